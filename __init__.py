@@ -1,0 +1,1 @@
+"""CoreAI for Blender: the add-on."""

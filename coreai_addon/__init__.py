@@ -1,0 +1,1 @@
+"""Language models build and edit Blender scenes through typed tools."""

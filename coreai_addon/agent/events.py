@@ -1,0 +1,75 @@
+"""What a turn yields while it runs, and what it ends with."""
+
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from .jsondata import Json, JsonObject
+from .messages import Image, Usage
+
+
+@dataclass(frozen=True)
+class Call:
+    """A finished tool call. It is false when the call failed, and `result` then says why."""
+
+    name: str
+    arguments: JsonObject
+    ok: bool
+    result: Json
+    images: tuple[Image, ...] = field(default=(), repr=False)
+    touched: tuple[str, ...] = field(default=(), repr=False)
+    seconds: float = field(default=0.0, repr=False)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A finished turn. When it failed or was stopped, `ok` is false and `error` says why."""
+
+    ok: bool
+    text: str
+    calls: tuple[Call, ...] = ()
+    usage: Usage = field(default_factory=Usage)
+    error: str | None = None
+    rounds: int = 0
+
+
+@dataclass(frozen=True)
+class Text:
+    """The next piece of the reply."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Reasoning:
+    """The next piece of the model's reasoning, which is no part of the reply."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that the user should know and the model did not say: a retry, a fallback."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class CallStarted:
+    name: str
+    arguments: JsonObject
+
+
+@dataclass(frozen=True)
+class CallFinished:
+    call: Call
+
+
+@dataclass(frozen=True)
+class Done:
+    reply: Reply
+
+
+Event: TypeAlias = Text | Reasoning | Notice | CallStarted | CallFinished | Done

@@ -1,0 +1,48 @@
+"""JSON as it crosses our boundaries: finite numbers and bounded nesting."""
+
+import json
+import math
+from typing import Any, TypeAlias
+
+Json: TypeAlias = Any
+JsonObject: TypeAlias = dict[str, Any]
+
+MAX_NESTING = 64
+
+
+def dumps(value: Json) -> str:
+    """Compact, on one line, with non-English text left readable."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def loads(text: str) -> Json:
+    """Decode `text`. Raises ValueError, which is a JSONDecodeError where there is a position."""
+    try:
+        value = json.loads(text, parse_float=_finite, parse_constant=_finite)
+    except RecursionError:
+        raise _too_deep() from None
+    check_nesting(value)
+    return value
+
+
+def check_nesting(value: Json) -> None:
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
+            return
+        level = [
+            child for item in containers for child in (item.values() if isinstance(item, dict) else item)
+        ]
+    raise _too_deep()
+
+
+def _finite(text: str) -> float:
+    number = float(text)
+    if not math.isfinite(number):
+        raise ValueError(f"{text} is not a finite number; write an ordinary number")
+    return number
+
+
+def _too_deep() -> ValueError:
+    return ValueError(f"JSON is nested more than {MAX_NESTING} levels deep; flatten it")

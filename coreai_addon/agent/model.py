@@ -1,0 +1,42 @@
+"""What the turn loop knows of a language model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Protocol, TypeAlias
+
+from .cancel import Cancel
+from .events import Notice, Reasoning, Text
+from .messages import Message, Replay, ToolCall, Usage
+from .tool import Tool
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    messages: tuple[Message, ...]
+    tools: tuple[Tool, ...] = ()
+
+
+@dataclass(frozen=True)
+class Completion:
+    """The end of a whole reply. A reply that is cut off on the way raises ModelError instead."""
+
+    calls: tuple[ToolCall, ...] = ()
+    usage: Usage = field(default_factory=Usage)
+    replay: Replay | None = None
+    # The model reached its output limit.
+    truncated: bool = False
+
+
+Piece: TypeAlias = Text | Reasoning | Notice | Completion
+
+
+class Model(Protocol):
+    def respond(self, request: Request, cancel: Cancel) -> Iterator[Piece]:
+        """Yield raw text and reasoning as they come, and one Completion last.
+
+        Raises ModelError, ContextOverflow or Cancelled.
+        """
+
+    def context_window(self) -> int | None:
+        """The window in tokens, where it is set or the server tells it."""

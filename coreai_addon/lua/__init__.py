@@ -1,0 +1,1 @@
+"""The Lua sandbox. It is handed callables and knows no tools."""

@@ -1,0 +1,1 @@
+"""Declaring, validating and dispatching tools, without Blender."""

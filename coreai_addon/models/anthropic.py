@@ -1,0 +1,118 @@
+"""Anthropic's Messages API."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from ..agent.jsondata import JsonObject
+from ..agent.messages import AssistantMessage, Image, Message, ToolMessage, Usage
+from ..agent.model import Request
+from .quirks import Quirk
+from .wire import Draft, Options, Prose, RawCall, Wire, declare, declined, interleave, prose
+
+# The API has no default of its own.
+MAX_TOKENS = 16000
+_CACHE = {"cache_control": {"type": "ephemeral"}}
+_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+def headers(key: str) -> dict[str, str]:
+    return {"anthropic-version": "2023-06-01", **({"x-api-key": key} if key else {})}
+
+
+def write(request: Request, options: Options) -> JsonObject:
+    turns = groupby(request.messages, key=lambda item: "assistant" if item.kind == "assistant" else "user")
+    contents = [(role, [block for message in run for block in _blocks(message)]) for role, run in turns]
+    system = _text(request.system)
+    if Quirk.NO_CACHE_CONTROL not in options.quirks:
+        # One mark covers the tools and the system prompt, which never change. The marks on the last two
+        # user turns write this round's cache and read the previous round's, however many calls lie between.
+        for blocks in [system, *[blocks for role, blocks in contents if role == "user"][-2:]]:
+            blocks[-1:] = [{**block, **_CACHE} for block in blocks[-1:]]
+    body: JsonObject = {
+        "model": options.model,
+        "max_tokens": options.max_output_tokens or MAX_TOKENS,
+        "messages": [{"role": role, "content": blocks} for role, blocks in contents],
+        "stream": options.stream,
+    }
+    if system:
+        body["system"] = system
+    if request.tools:
+        body["tools"] = [declare(tool, "input_schema") for tool in request.tools]
+    if options.schema:
+        body["output_config"] = {"format": {"type": "json_schema", "schema": options.schema}}
+    return body
+
+
+def _blocks(message: Message) -> Iterable[JsonObject]:
+    if isinstance(message, AssistantMessage):
+        calls = [
+            {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments}
+            for call in message.calls
+        ]
+        return interleave(message, _text(message.text), calls)
+    pictures = [_picture(image) for image in message.images]
+    if isinstance(message, ToolMessage):
+        content = [*_text(message.text), *pictures] if pictures else message.text
+        result = {"type": "tool_result", "tool_use_id": message.call_id, "content": content}
+        return [result if message.ok else {**result, "is_error": True}]
+    return [*pictures, *_text(message.full_text)] or _text("(empty)")
+
+
+def _text(text: str) -> list[JsonObject]:
+    return [{"type": "text", "text": text}] if text.strip() else []
+
+
+def _picture(image: Image) -> JsonObject:
+    source = {"type": "base64", "media_type": image.media_type, "data": image.base64}
+    return {"type": "image", "source": source}
+
+
+def read(events: Iterable[JsonObject], draft: Draft) -> Prose:
+    blocks: dict[int, list[JsonObject]] = {}
+    counts: dict[str, int] = {}
+    for event in _as_stream(events):
+        kind = event.get("type")
+        if kind in ("content_block_start", "content_block_delta"):
+            part = event.get("content_block") or event["delta"]
+            blocks.setdefault(event["index"], []).append(part)
+            yield from prose(part.get("text"), part.get("thinking"))
+        elif kind in ("message_start", "message_delta"):
+            usage = event.get("message", event).get("usage") or {}
+            counts.update({key: count for key, count in usage.items() if count})
+            reason = event.get("delta", {}).get("stop_reason")
+            if reason == "refusal":
+                raise declined(reason)
+            draft.truncated |= reason in ("max_tokens", "model_context_window_exceeded")
+        draft.complete |= kind == "message_stop"
+    draft.usage = Usage(sum(counts.get(key, 0) for key in _INPUT_COUNTS), int(counts.get("output_tokens", 0)))
+    for parts in blocks.values():
+        _keep(parts, draft)
+
+
+def _as_stream(events: Iterable[JsonObject]) -> Iterator[JsonObject]:
+    for event in events:
+        if event.get("type") != "message":
+            yield event
+            continue
+        for index, block in enumerate(event["content"]):
+            yield {"type": "content_block_start", "index": index, "content_block": block}
+        yield {"type": "message_delta", "delta": event, "usage": event.get("usage")}
+        yield {"type": "message_stop"}
+
+
+def _keep(parts: list[JsonObject], draft: Draft) -> None:
+    def joined(key: str) -> str:
+        return "".join(part.get(key) or "" for part in parts)
+
+    start = parts[0]
+    if start["type"] == "tool_use":
+        call = RawCall(str(start.get("id") or ""), str(start["name"]))
+        call.add(joined("partial_json") or start.get("input") or None)
+        draft.calls.append(call)
+    elif start["type"] == "redacted_thinking":
+        draft.keep_signed({"type": "redacted_thinking", "data": start["data"]})
+    elif start["type"] == "thinking" and joined("signature"):
+        draft.keep_signed({"type": "thinking", **{key: joined(key) for key in ("thinking", "signature")}})
+
+
+WIRE = Wire("messages", write, read, headers)

@@ -1,0 +1,112 @@
+"""What a server tells of its models."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from ..agent.cancel import Cancel
+from ..agent.errors import ModelError
+from ..agent.jsondata import Json, JsonObject
+from .link import Link
+from .presets import WireName
+
+# Ollama's own default, on most computers, holds little more than our first request. Memory grows with it.
+OLLAMA_WINDOW = 16384
+OLLAMA_DEFAULT_WINDOW = 4096
+_WINDOW_KEYS = ("max_model_len", "max_input_tokens", "context_window", "context_length", "max_context_length")
+_NOT_FOR_CHAT = re.compile(r"embed|rerank|whisper|tts|moderation|\bbge\b|minilm|dall-e", re.IGNORECASE)
+# JSON of another shape than the API's raises these where it is taken apart.
+MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
+
+
+@dataclass(frozen=True)
+class ModelFacts:
+    """None stands for what the server does not tell."""
+
+    name: str
+    owner: str = ""
+    window: int | None = None
+    tools: bool | None = None
+    vision: bool | None = None
+    loaded: bool = False
+
+
+def list_models(link: Link, wire: WireName, cancel: Cancel) -> list[ModelFacts]:
+    """The chat models, in the server's order."""
+    try:
+        if wire == "ollama":
+            models = [ModelFacts(str(entry["name"])) for entry in link.look_up("api/tags", cancel)["models"]]
+        else:
+            models = [_listed(entry) for entry in link.look_up("models", cancel)["data"] or ()]
+    except MISSHAPEN:
+        raise link.garbled("no list of models") from None
+    return [model for model in models if not _NOT_FOR_CHAT.search(model.name)]
+
+
+def examine(link: Link, provider: str, model: ModelFacts, cancel: Cancel) -> ModelFacts:
+    """Add what local servers tell at addresses of their own. Older versions tell less."""
+    with suppress(ModelError, *MISSHAPEN):
+        if provider == "ollama":
+            return _ollama(link, model, cancel)
+        if model.owner == "library":
+            return replace(model, window=_ollama_running(link, model.name, cancel) or OLLAMA_DEFAULT_WINDOW)
+        if provider == "llamacpp" or model.owner == "llamacpp":
+            return _llama_server(link, model, cancel)
+        if provider == "lmstudio" or model.owner == "organization_owner":
+            return _lm_studio(link, model, cancel)
+    return replace(model, window=OLLAMA_WINDOW) if provider == "ollama" else model
+
+
+def _listed(entry: JsonObject) -> ModelFacts:
+    window = next((entry[key] for key in _WINDOW_KEYS if entry.get(key)), None)
+    facts = ModelFacts(str(entry["id"]), str(entry.get("owned_by") or ""), _size(window))
+    if modalities := (entry.get("architecture") or {}).get("input_modalities"):
+        return replace(facts, vision="image" in modalities)
+    return facts
+
+
+def _ollama(link: Link, model: ModelFacts, cancel: Cancel) -> ModelFacts:
+    shown = link.look_up("api/show", cancel, {"model": model.name})
+    details = shown.get("model_info") or {}
+    trained = _size(details.get(f"{details.get('general.architecture')}.context_length"))
+    chosen = re.search(r"num_ctx\s+(\d+)", shown.get("parameters") or "")
+    running = _ollama_running(link, model.name, cancel)
+    # Asking for another window than the running one makes Ollama load the model again.
+    window = int(chosen[1]) if chosen else max(OLLAMA_WINDOW, running or 0)
+    model = replace(model, window=min(window, trained or window), loaded=running is not None)
+    if capabilities := shown.get("capabilities"):
+        return replace(model, tools="tools" in capabilities, vision="vision" in capabilities)
+    return model
+
+
+def _ollama_running(link: Link, name: str, cancel: Cancel) -> int | None:
+    with suppress(ModelError):
+        for entry in link.look_up("/api/ps", cancel).get("models") or ():
+            if entry["name"] in (name, f"{name}:latest"):
+                return _size(entry.get("context_length"))
+    return None
+
+
+def _llama_server(link: Link, model: ModelFacts, cancel: Cancel) -> ModelFacts:
+    properties = link.look_up("/props", cancel)
+    return replace(
+        model,
+        window=_size(properties["default_generation_settings"].get("n_ctx")),
+        # With a chat template that knows no tools, it accepts `tools` and leaves them out of the prompt.
+        tools=properties.get("chat_template_caps", {}).get("supports_tools"),
+        vision=properties.get("modalities", {}).get("vision"),
+    )
+
+
+def _lm_studio(link: Link, model: ModelFacts, cancel: Cancel) -> ModelFacts:
+    entry = {entry["id"]: entry for entry in link.look_up("/api/v0/models", cancel)["data"]}[model.name]
+    return replace(
+        model,
+        window=_size(entry.get("loaded_context_length")),
+        tools=True if "tool_use" in entry.get("capabilities", ()) else None,
+        loaded=entry.get("state") == "loaded",
+    )
+
+
+def _size(value: Json) -> int | None:
+    return value if isinstance(value, int) and value > 0 else None

@@ -1,0 +1,188 @@
+"""OpenAI's Chat Completions, as the many servers that imitate it speak it."""
+
+from collections.abc import Iterable
+
+from ..agent.jsondata import Json, JsonObject, dumps
+from ..agent.messages import AssistantMessage, Message, ToolMessage
+from ..agent.model import Request
+from .events import DONE, WHOLE
+from .faults import Refusal
+from .history import for_chat_template
+from .quirks import Quirk
+from .wire import (
+    Draft,
+    Options,
+    Prose,
+    RawCall,
+    Wire,
+    count_usage,
+    data_url,
+    declare,
+    declined,
+    prose,
+    replayed,
+)
+
+# What Gemini documents for calls that it did not write itself.
+_UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
+_REASONING_KEYS = ("reasoning_content", "reasoning")
+
+
+def write(request: Request, options: Options) -> JsonObject:
+    quirks = options.quirks
+    messages = [_message(message, quirks) for message in for_chat_template(request, quirks)]
+    if request.system and Quirk.NO_SYSTEM_ROLE not in quirks:
+        messages.insert(0, {"role": "system", "content": request.system})
+    body: JsonObject = {"model": options.model, "messages": messages, "stream": options.stream}
+    if options.stream and Quirk.NO_STREAM_OPTIONS not in quirks:
+        body["stream_options"] = {"include_usage": True}
+    if request.tools:
+        body["tools"] = [{"type": "function", "function": declare(tool)} for tool in request.tools]
+        if Quirk.NO_REASONING_WITH_TOOLS in quirks:
+            body["reasoning_effort"] = "none"
+    if options.max_output_tokens:
+        key = "max_completion_tokens" if Quirk.MAX_COMPLETION_TOKENS in quirks else "max_tokens"
+        body[key] = options.max_output_tokens
+    if options.schema:
+        schema = {"name": "step", "schema": options.schema}
+        body["response_format"] = {"type": "json_schema", "json_schema": schema}
+    return body
+
+
+def _message(message: Message, quirks: frozenset[Quirk]) -> JsonObject:
+    if isinstance(message, ToolMessage):
+        return {"role": "tool", "tool_call_id": message.call_id, "content": message.text}
+    if isinstance(message, AssistantMessage):
+        return _assistant(message, quirks)
+    if not message.images:
+        return {"role": "user", "content": message.full_text}
+    pictures = [{"type": "image_url", "image_url": {"url": data_url(image)}} for image in message.images]
+    return {"role": "user", "content": [{"type": "text", "text": message.full_text}, *pictures]}
+
+
+def _assistant(message: AssistantMessage, quirks: frozenset[Quirk]) -> JsonObject:
+    replay = replayed(message)
+    written: JsonObject = {"role": "assistant", "content": message.text, **replay.get("fields", {})}
+    if Quirk.NEEDS_REASONING in quirks:
+        written.setdefault("reasoning_content", " ")
+    for call in message.calls:
+        function = {"name": call.name, "arguments": dumps(call.arguments)}
+        entry: JsonObject = {"id": call.id, "type": "function", "function": function}
+        if extra := replay.get("calls", {}).get(call.id):
+            entry["extra_content"] = extra
+        elif Quirk.NEEDS_SIGNATURE in quirks and call is message.calls[0]:
+            entry["extra_content"] = _UNSIGNED
+        written.setdefault("tool_calls", []).append(entry)
+    return written
+
+
+def read(events: Iterable[JsonObject], draft: Draft) -> Prose:
+    reader = _Reader(draft)
+    for event in events:
+        if event is DONE:
+            draft.complete = True
+        elif event is WHOLE:
+            # Some servers mark the end in no other way, and some proxies end a cut body politely.
+            draft.complete |= reader.heard and all(call.whole for call in draft.calls)
+        else:
+            if usage := event.get("usage"):
+                draft.usage = count_usage(usage, "prompt_tokens", "completion_tokens")
+            for choice in (event.get("choices") or ())[:1]:
+                yield from reader.take(choice)
+    if fields := reader.replay_fields():
+        draft.replay["fields"] = fields
+
+
+class _Reader:
+    def __init__(self, draft: Draft) -> None:
+        self.heard = False
+        self._draft = draft
+        self._by_index: dict[int, RawCall] = {}
+        self._reasoning: dict[str, list[str]] = {}
+        self._details: list[list[JsonObject]] = []
+
+    def take(self, choice: JsonObject) -> Prose:
+        self.heard = True
+        if choice.get("error"):
+            raise Refusal(200, {"error": choice["error"]})
+        streamed = choice.get("delta") is not None
+        delta = choice["delta"] if streamed else choice.get("message") or {}
+        for key in _REASONING_KEYS:
+            if delta.get(key) and isinstance(delta[key], str):
+                self._reasoning.setdefault(key, []).append(delta[key])
+                yield from prose(reasoning=delta[key])
+                break
+        for detail in delta.get("reasoning_details") or ():
+            self._add_detail(detail)
+        yield from _content(delta.get("content") or delta.get("refusal"))
+        for entry in delta.get("tool_calls") or ():
+            self._add_call(entry, streamed)
+        reason = choice.get("finish_reason")
+        if reason in ("content_filter", "error", "insufficient_system_resource"):
+            raise declined(reason)
+        self._draft.truncated |= reason in ("length", "model_length")
+        # Some proxies say "stop" on every chunk, so only the latest word counts.
+        if reason or delta.get("content") or delta.get("tool_calls"):
+            self._draft.complete = bool(reason) or not streamed
+
+    def replay_fields(self) -> JsonObject:
+        if self._details:
+            return {"reasoning_details": [_join(fragments) for fragments in self._details]}
+        # Only a turn with calls needs its reasoning back, and the rest would fill the window.
+        return {key: "".join(parts) for key, parts in self._reasoning.items() if self._draft.calls}
+
+    def _add_detail(self, detail: JsonObject) -> None:
+        last = self._details[-1][-1] if self._details else {}
+        same_block = all(last.get(key) == detail.get(key) for key in ("type", "index"))
+        if last and same_block and "data" not in detail and not last.get("signature"):
+            self._details[-1].append(detail)
+        else:
+            self._details.append([detail])
+
+    def _add_call(self, entry: JsonObject, streamed: bool) -> None:
+        function = entry.get("function") or {}
+        call_id, name = str(entry.get("id") or ""), str(function.get("name") or "")
+        call = self._continued(entry, call_id, name) if streamed else None
+        if call is None:
+            call = RawCall(call_id)
+            self._draft.calls.append(call)
+        if "index" in entry:
+            self._by_index[entry["index"]] = call
+        call.id = call.id or call_id
+        if name != call.name:
+            call.name += name
+        call.add(function.get("arguments"))
+        call.extra = entry.get("extra_content") or call.extra
+
+    def _continued(self, entry: JsonObject, call_id: str, name: str) -> RawCall | None:
+        """The call that a fragment extends. An index may be missing or the same for all, and so may an id."""
+        latest = self._draft.calls[-1] if self._draft.calls else None
+        index = entry.get("index")
+        call = latest if index is None else self._by_index.get(index)
+        if call is None:
+            return None if name or call_id else latest
+        if call_id and call.id and call_id != call.id:
+            named = next((other for other in self._draft.calls if other.id == call_id), None)
+            return named or (None if name else call)
+        more = (entry.get("function") or {}).get("arguments")
+        return None if name and (more or not call_id) and call.whole else call
+
+
+def _content(content: Json) -> Prose:
+    if not isinstance(content, list):
+        yield from prose(content)
+        return
+    # Mistral's reasoning models send typed parts.
+    for part in content:
+        thinking = "".join(inner.get("text", "") for inner in part.get("thinking") or ())
+        yield from prose(part.get("text"), thinking)
+
+
+def _join(fragments: list[JsonObject]) -> JsonObject:
+    block = {key: value for fragment in fragments for key, value in fragment.items() if value is not None}
+    for key in block.keys() & {"text", "summary"}:
+        block[key] = "".join(fragment.get(key) or "" for fragment in fragments)
+    return block
+
+
+WIRE = Wire("chat/completions", write, read)

@@ -1,0 +1,132 @@
+"""What can go wrong with a request, and how it is put to the user."""
+
+import json
+import re
+from contextlib import suppress
+
+from ..agent.errors import ContextOverflow, ModelError
+from ..agent.jsondata import Json
+
+
+class Unreachable(ModelError):
+    """No connection could be made."""
+
+
+class Cut(ModelError):
+    """The reply ended before it was whole."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The connection to the model server was cut before the reply was complete, so nothing in that "
+            "reply was run. Try again; if it keeps happening, look at the server's log."
+        )
+
+
+class Garbled(ModelError):
+    """What came back is not what this API sends."""
+
+
+class Refusal(ModelError):
+    """The server said no. `detail` is the whole error, to match on, and the message is its gist."""
+
+    def __init__(self, status: int, body: Json, retry_after: float | None = None) -> None:
+        super().__init__(" ".join(_gist(body).split()))
+        self.status = status if status != 200 else _status_within(body)
+        self.detail = (body if isinstance(body, str) else f"{self} {json.dumps(body)}")[:4000].lower()
+        self.retry_after = retry_after
+
+    @property
+    def passing(self) -> bool:
+        """The same request may succeed a little later."""
+        busy = self.status in (408, 409, 429) or (self.status >= 500 and self.status not in (501, 505))
+        return busy and not self.unpaid
+
+    @property
+    def unpaid(self) -> bool:
+        return self.status == 402 or bool(re.search(r"insufficient_quota|credit balance", self.detail))
+
+    @property
+    def unknown_model(self) -> bool:
+        pattern = r"model.{0,120}(not.found|not exist|not a valid)|(invalid|unknown|no such).model|^model: "
+        return self.status in (400, 404, 422) and bool(re.search(pattern, self.detail))
+
+    @property
+    def wrong_key(self) -> bool:
+        return self.status in (401, 403) or (self.status == 400 and "api key" in self.detail)
+
+
+_OVERFLOW = re.compile(
+    r"context.length.exceeded|maximum (context|prompt) length|(prompt|input) (is )?too long"
+    r"|(exceed|greater than|longer than|overflow).{0,60}context|context.{0,40}(exceed|overflow)"
+    r"|input token count.{0,40}exceeds|reduce the length of the messages|request.too.large"
+)
+_WINDOW = re.compile(
+    r'(?:"n_ctx": |n_ctx: |(?:context|prompt) (?:length|size|window) (?:is |of |of only |\()|tokens > '
+    r"|tokens allowed \()(\d{3,})|(\d{3,}) maximum context"
+)
+
+
+def overflow(refusal: Refusal) -> ContextOverflow | None:
+    if refusal.status == 429 or not (refusal.status == 413 or _OVERFLOW.search(refusal.detail)):
+        return None
+    size = _WINDOW.search(refusal.detail)
+    return ContextOverflow(
+        f"The conversation does not fit the model's context window: {str(refusal)[:400]} "
+        "Start a new chat, or give the model a larger window.",
+        int(size[1] or size[2]) if size else None,
+    )
+
+
+def explain(refusal: Refusal, address: str, key_variable: str | None = None) -> ModelError:
+    if refusal.unpaid:
+        step = "Add credit to the account, or choose another provider."
+    elif refusal.wrong_key:
+        step = f"Check the API key, in the preferences or in {key_variable or 'COREAI_API_KEY'}."
+    elif refusal.status == 429:
+        wait = f"{refusal.retry_after:.0f} s" if refusal.retry_after else "a little"
+        step = f"That is a rate limit: wait {wait} and try again."
+    elif refusal.status in (404, 405):
+        step = "Check the base URL, the provider and the model's name."
+    elif refusal.status == 407:
+        step = "Put the proxy's user name and password in its address, in HTTP_PROXY."
+    elif refusal.status >= 500:
+        step = "The fault is the server's: try again later, or look at its log."
+    else:
+        step = "Check the base URL and the model, or try another model."
+    status = f" with HTTP {refusal.status}" if refusal.status != 200 else ""
+    reason = str(refusal)[:400].rstrip(".") or "no reason given"
+    return ModelError(f"The model server at {address} refused the request{status}: {reason}. {step}")
+
+
+def _gist(body: Json) -> str:
+    if isinstance(body, list):
+        return "; ".join(map(_gist, body))
+    if isinstance(body, dict):
+        metadata = body.get("metadata")
+        # OpenRouter's own message is generic, and the upstream provider's is tucked away.
+        if isinstance(metadata, dict) and metadata.get("raw"):
+            return f"{body.get('message', '')}: {_gist(metadata['raw'])}"
+        inner = [body[key] for key in ("error", "message", "detail") if body.get(key)]
+        return _gist(max(inner, key=lambda part: isinstance(part, dict))) if inner else json.dumps(body)
+    text = str(body).strip()
+    if text.startswith("<"):
+        title = re.search(r"(?i)<title>([^<]{1,200})", text)
+        return f"a web page ({title[1].strip()})" if title else "a web page"
+    with suppress(ValueError, RecursionError):
+        if text.startswith(("{", "[")):
+            return _gist(json.loads(text))
+    return text
+
+
+def _status_within(body: Json) -> int:
+    """The status that an error inside a successful response stands for."""
+    error = body.get("error") if isinstance(body, dict) else None
+    if not isinstance(error, dict):
+        return 200
+    code = str(error.get("code"))
+    if re.fullmatch(r"[45]\d\d", code):
+        return int(code)
+    kind = f"{code} {error.get('type')}"
+    if "rate_limit" in kind:
+        return 429
+    return 503 if re.search(r"overloaded|server_error|api_error", kind) else 200

@@ -1,0 +1,152 @@
+"""Tools for a model without tool support.
+
+The tools are described in the prompt, and the server's JSON-schema output holds each reply to one
+well-formed call or one message for the user. The turn loop sees ordinary calls and plain text.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..agent.events import Reasoning, Text
+from ..agent.jsondata import Json, JsonObject, dumps
+from ..agent.messages import AssistantMessage, Message, ToolMessage, UserMessage
+from ..agent.model import Request
+from ..agent.tool import Tool
+from .wire import Draft, Prose, RawCall
+
+_RULES = """Answer with one JSON object and nothing else.
+To use a tool: {"name":TOOL,"arguments":{...}}. Give only the arguments that the request calls for.
+When the request is done, or needs no tool: {"reply":TEXT}.
+
+Tools (* marks a required argument):"""
+_REPLY_START = re.compile(r'\s*\{\s*"reply"\s*:\s*"')
+_CALL_START = re.compile(r'\s*\{\s*"name"\s*:\s*"([^"\\]*)"')
+# Whole characters of a JSON string. Half a surrogate pair waits for its other half.
+_CHARACTERS = re.compile(
+    r'(?:[^"\\]+|\\[^u]|\\u[dD][89abAB]\w\w\\u\w{4}|\\u(?![dD][89abAB])\w{4})*+', re.ASCII
+)
+
+
+def schema(tools: Sequence[Tool]) -> JsonObject:
+    calls = [
+        _record(name={"const": tool.name}, arguments={"anyOf": list(tool.variants or [tool.parameters])})
+        for tool in tools
+    ]
+    return {"anyOf": [*calls, _record(reply={"type": "string"})]}
+
+
+def _record(**properties: JsonObject) -> JsonObject:
+    closed = {"required": list(properties), "additionalProperties": False}
+    return {"type": "object", "properties": properties, **closed}
+
+
+def rewrite(request: Request) -> Request:
+    """The same conversation with no native tools, calls or results in it."""
+    messages = [plain for message in request.messages for plain in _plain(message, bool(request.tools))]
+    if not request.tools:
+        return Request(request.system, tuple(messages))
+    system = "\n".join([request.system, "", _RULES, *map(_describe, request.tools)]).strip()
+    return Request(system, (*_worked_examples(request.tools), *messages))
+
+
+def _describe(tool: Tool) -> str:
+    forms = [_signature(variant) for variant in tool.variants or [tool.parameters]]
+    return "\n".join([f"{tool.name}: {tool.description}", *forms])
+
+
+def _signature(variant: JsonObject) -> str:
+    required = variant.get("required", ())
+    fields = []
+    for name, field in variant.get("properties", {}).items():
+        choices = field.get("enum") or ([field["const"]] if "const" in field else [])
+        mark = "*" if name in required and len(choices) != 1 else ""
+        fields.append(f"{name}{mark}={'|'.join(map(str, choices))}" if choices else f"{name}{mark}")
+    return f"- {' '.join(fields) or 'no arguments'}"
+
+
+def _worked_examples(tools: Sequence[Tool]) -> Iterator[Message]:
+    for tool in tools:
+        for example in tool.examples:
+            yield UserMessage(example.request)
+            yield AssistantMessage(_call(tool.name, example.arguments))
+            yield UserMessage(_result(tool.name, True, "{}"))
+            yield AssistantMessage(dumps({"reply": "Done."}))
+
+
+def _plain(message: Message, as_json: bool) -> Iterator[Message]:
+    if isinstance(message, UserMessage):
+        yield message
+    elif isinstance(message, ToolMessage):
+        yield UserMessage(_result(message.name, message.ok, message.text), message.images)
+    elif message.calls:
+        yield AssistantMessage("\n".join(_call(call.name, call.arguments) for call in message.calls))
+    else:
+        yield AssistantMessage(dumps({"reply": message.text}) if as_json else message.text)
+
+
+def _call(name: str, arguments: JsonObject) -> str:
+    return dumps({"name": name, "arguments": arguments})
+
+
+def _result(name: str, ok: bool, text: str) -> str:
+    return f"{name} {'succeeded' if ok else 'failed'}: {text}"
+
+
+def read(pieces: Iterable[Text | Reasoning], draft: Draft) -> Prose:
+    """Stream a reply's text and put a call into `draft`. Other text passes, for the loop to scan."""
+    stream = iter(pieces)
+    head = ""
+    for piece in stream:
+        if isinstance(piece, Reasoning):
+            yield piece
+            continue
+        head += piece.text
+        if start := _REPLY_START.match(head):
+            yield from _reply(head[start.end() :], stream)
+            return
+        if start := _CALL_START.match(head):
+            yield from _take_call(start[1], head + "".join(_texts(stream)), draft)
+            return
+        if len(head) > 200 or head.lstrip()[:1] not in "{":
+            break
+    if head:
+        yield Text(head)
+    yield from stream
+
+
+def _texts(pieces: Iterable[Text | Reasoning]) -> Iterator[str]:
+    return (piece.text for piece in pieces if isinstance(piece, Text))
+
+
+def _reply(pending: str, stream: Iterator[Text | Reasoning]) -> Prose:
+    texts = _texts(stream)
+    more: str | None = ""
+    while more is not None:
+        pending += more
+        whole = _CHARACTERS.match(pending)
+        if whole and whole[0]:
+            yield Text(_unescape(whole[0]))
+            pending = pending[whole.end() :]
+        if pending.startswith('"'):
+            pending = '"'
+        more = next(texts, None)
+
+
+def _unescape(characters: str) -> str:
+    try:
+        return str(json.loads(f'"{characters}"', strict=False))
+    except ValueError:
+        return characters
+
+
+def _take_call(name: str, text: str, draft: Draft) -> Prose:
+    try:
+        call: Json = json.loads(text, strict=False)
+    except ValueError:
+        call = {}
+    if "arguments" not in call and not draft.truncated:
+        yield Text(text)
+        return
+    draft.calls.append(RawCall(name=name))
+    draft.calls[-1].add(call.get("arguments"))

@@ -1,0 +1,74 @@
+"""The ways in which servers differ in what they accept, and the refusals that reveal each.
+
+A refused request is sent again with the first matching quirk that changes it, and the client keeps
+that quirk from then on.
+"""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from .faults import Refusal
+
+
+class Quirk(Enum):
+    NO_TOOLS = auto()
+    NO_SCHEMA = auto()
+    NO_VISION = auto()
+    NO_REPLAY = auto()
+    NO_STREAM = auto()
+    NO_STREAM_OPTIONS = auto()
+    NO_SYSTEM_ROLE = auto()
+    NO_CACHE_CONTROL = auto()
+    NO_ENCRYPTED_REASONING = auto()
+    NO_REASONING_WITH_TOOLS = auto()
+    NEEDS_REASONING = auto()
+    NEEDS_SIGNATURE = auto()
+    MAX_COMPLETION_TOKENS = auto()
+    SHORT_IDS = auto()
+    STRICT_ROLES = auto()
+
+
+_REFUSED = (
+    r"(not support|n't support|unsupported|not allowed|not permitted|not enabled|not available|unknown"
+    r"|unrecognized|unexpected|extra_forbidden|no .{0,20}support|only supported)"
+)
+
+
+def _refused(subject: str) -> str:
+    return rf"({subject}).{{0,120}}{_REFUSED}|{_REFUSED}.{{0,120}}({subject})"
+
+
+# Narrow signs come before wide ones.
+_SIGNS = {
+    Quirk.NO_REASONING_WITH_TOOLS: r"reasoning_effort",
+    Quirk.MAX_COMPLETION_TOKENS: rf"max_completion_tokens|{_refused('max_tokens')}",
+    Quirk.NO_STREAM_OPTIONS: r"stream_options|include_usage",
+    Quirk.NO_CACHE_CONTROL: r"cache_control",
+    Quirk.NEEDS_SIGNATURE: r"thought.?signature",
+    Quirk.NEEDS_REASONING: r"missing.{0,40}reasoning_content|reasoning_content.{0,60}(must|missing|required)",
+    Quirk.NO_REPLAY: r"reasoning|extra_content|thinking|signature|encrypted.content",
+    Quirk.NO_ENCRYPTED_REASONING: rf"encrypted.content|{_refused('include')}",
+    Quirk.SHORT_IDS: r"(tool.call|tool.use|call).ids?\b.{0,120}(must|should|invalid|too long|length)",
+    Quirk.STRICT_ROLES: r"role.{0,20}after.{0,20}role|roles must alternate|expected last role",
+    Quirk.NO_SYSTEM_ROLE: _refused(r"system (role|message|prompt)|developer instruction"),
+    Quirk.NO_VISION: r"image|vision|multi.?modal|mmproj|content.{0,20}must be a string",
+    Quirk.NO_STREAM: _refused(r"\bstream") + "|tools with stream|verified to stream",
+    Quirk.NO_TOOLS: _refused(r"\btools\b|tool.(use|call|choice)|function.call") + "|--jinja|auto-tool-choice",
+    Quirk.NO_SCHEMA: r"response_format|json.schema|grammar|\bformat\b|structured.output",
+}
+
+NOTICES = {
+    Quirk.NO_TOOLS: "This model has no tool support here, so the tools are described in its prompt.",
+    Quirk.NO_VISION: "This model cannot see pictures, so it carries on with the scene's geometry.",
+    Quirk.NO_REASONING_WITH_TOOLS: (
+        "Reasoning is off, because this model refuses tools with it on Chat Completions. "
+        "The `openai` provider has both."
+    ),
+}
+
+
+def suspects(refusal: Refusal) -> Iterator[Quirk]:
+    # llama-server answers 500 to what it does not support. Other 5xx and 429 say nothing of the request.
+    if refusal.status in (200, 400, 404, 415, 422, 500, 501) and not refusal.unknown_model:
+        yield from (quirk for quirk, sign in _SIGNS.items() if re.search(sign, refusal.detail))

@@ -1,0 +1,169 @@
+"""What the wire formats share."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from ..agent.errors import ModelError
+from ..agent.events import Reasoning, Text
+from ..agent.jsondata import Json, JsonObject, loads
+from ..agent.messages import AssistantMessage, Image, ToolCall, Usage, new_call_id
+from ..agent.model import Request
+from ..agent.tool import Tool
+from .quirks import Quirk
+
+CUT_OFF = "The call was cut off by the output limit and did not run. Do the work in smaller steps."
+
+
+@dataclass(frozen=True)
+class Options:
+    model: str
+    stream: bool
+    quirks: frozenset[Quirk]
+    max_output_tokens: int | None = None
+    window: int | None = None
+    # Constrains the reply's text.
+    schema: JsonObject | None = None
+
+
+@dataclass
+class RawCall:
+    """A call as the server wrote it, gathered from its fragments."""
+
+    id: str = ""
+    name: str = ""
+    fragments: list[str] = field(default_factory=list)
+    # Opaque data that must come back on this call.
+    extra: Json = None
+
+    def add(self, arguments: Json) -> None:
+        if arguments is not None:
+            text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+            self.fragments.append(text)
+
+    @property
+    def arguments(self) -> str:
+        return "".join(self.fragments).strip()
+
+    @property
+    def whole(self) -> bool:
+        try:
+            return isinstance(loads(self.arguments), dict)
+        except ValueError:
+            return False
+
+
+@dataclass
+class Draft:
+    """What a reader gathers besides the text that it yields."""
+
+    calls: list[RawCall] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    replay: JsonObject = field(default_factory=dict)
+    truncated: bool = False
+    complete: bool = False
+
+    def keep_signed(self, block: JsonObject) -> None:
+        """Keep a block of signed reasoning, with its place among the calls."""
+        self.replay.setdefault("signed", []).append({"calls_before": len(self.calls), "block": block})
+
+
+Prose: TypeAlias = Iterator[Text | Reasoning]
+
+
+def bearer(key: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {key}"} if key else {}
+
+
+@dataclass(frozen=True)
+class Wire:
+    path: str
+    write: Callable[[Request, Options], JsonObject]
+    read: Callable[[Iterable[JsonObject], Draft], Prose]
+    headers: Callable[[str], dict[str, str]] = bearer
+
+
+def prose(text: Json = None, reasoning: Json = None) -> Prose:
+    if reasoning and isinstance(reasoning, str):
+        yield Reasoning(reasoning)
+    if text and isinstance(text, str):
+        yield Text(text)
+
+
+def count_usage(counts: Json, input_key: str, output_key: str) -> Usage:
+    return Usage(int(counts.get(input_key) or 0), int(counts.get(output_key) or 0))
+
+
+def declined(reason: str) -> ModelError:
+    return ModelError(
+        f"The provider ended the reply early ({reason}), so nothing in it was run. "
+        "Reword the request, or try another model."
+    )
+
+
+def replayed(message: AssistantMessage) -> JsonObject:
+    return message.replay.data if message.replay else {}
+
+
+def interleave(
+    message: AssistantMessage, text: list[JsonObject], calls: list[JsonObject]
+) -> list[JsonObject]:
+    """The text and the calls, with each block of signed reasoning back where it stood."""
+    placed = [(entry["calls_before"], entry["block"]) for entry in replayed(message).get("signed", ())]
+    placed += [(0, block) for block in text] + list(enumerate(calls))
+    return [block for _, block in sorted(placed, key=lambda pair: pair[0])]
+
+
+def data_url(image: Image) -> str:
+    return f"data:{image.media_type};base64,{image.base64}"
+
+
+def declare(tool: Tool, schema_key: str = "parameters") -> JsonObject:
+    schema = portable({**tool.parameters, "type": "object"})
+    return {"name": tool.name, "description": tool.description, schema_key: {"properties": {}, **schema}}
+
+
+def portable(schema: JsonObject) -> JsonObject:
+    """Only the keywords that every server accepts: one unknown keyword can fail the whole request."""
+    options = [option for option in schema.get("anyOf", ()) if option.get("type") != "null"]
+    schema = {**options[0], **schema} if options else schema
+    kept = {key: schema[key] for key in ("type", "description", "required") if schema.get(key)}
+    if isinstance(kept.get("type"), list):
+        kept["type"] = next((kind for kind in kept["type"] if kind != "null"), "string")
+    choices = schema.get("enum") or ([schema["const"]] if "const" in schema else [])
+    if choices and all(isinstance(choice, str) for choice in choices):
+        kept["enum"] = choices
+    if "properties" in schema:
+        kept["properties"] = {name: portable(inner) for name, inner in schema["properties"].items()}
+    if kept.get("type") == "array":
+        kept["items"] = portable(schema.get("items") or {"type": "string"})
+    return kept
+
+
+def finish_calls(draft: Draft, taken: set[str]) -> Iterator[ToolCall]:
+    """Give each call an id that is not `taken`, a clean name, and arguments or the reason it has none."""
+    for raw in draft.calls:
+        if not raw.id or raw.id in taken:
+            raw.id = new_call_id()
+        taken.add(raw.id)
+        # gpt-oss leaks the tokens of its own format into the name.
+        name = re.sub(r"(?s)^functions\.|<\|.*", "", raw.name).strip()
+        if draft.truncated and raw is draft.calls[-1] and not raw.whole:
+            yield ToolCall(name, {}, raw.id, problem=CUT_OFF)
+            continue
+        try:
+            yield ToolCall(name, _arguments(raw.arguments), raw.id)
+        except ValueError as error:
+            problem = f"The arguments are not valid JSON ({error}). Send the call again with one JSON object."
+            yield ToolCall(name, {}, raw.id, problem=problem)
+
+
+def _arguments(text: str) -> JsonObject:
+    value = loads(text or "{}")
+    if isinstance(value, str):
+        value = loads(value or "{}")
+    if not isinstance(value, dict | None):
+        raise ValueError("an object was expected")
+    return value or {}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from .errors import CoreAIError
 from .jsondata import Json, JsonObject
 from .messages import Image, Usage
 
@@ -70,6 +71,8 @@ class CallFinished:
 @dataclass(frozen=True)
 class Done:
     reply: Reply
+    # What ended the turn, where that was the server, a setting or Stop rather than the model.
+    cause: CoreAIError | None = field(default=None, repr=False, compare=False)
 
 
 Event: TypeAlias = Text | Reasoning | Notice | CallStarted | CallFinished | Done

@@ -12,13 +12,15 @@ MAX_NESTING = 64
 
 def dumps(value: Json) -> str:
     """Compact, on one line, with non-English text left readable."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    # Half of a surrogate pair stays an escape, as nothing could encode it.
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
-def loads(text: str) -> Json:
+def loads(text: str, *, raw_newlines: bool = False) -> Json:
     """Decode `text`. Raises ValueError, which is a JSONDecodeError where there is a position."""
     try:
-        value = json.loads(text, parse_float=_finite, parse_constant=_finite)
+        value = json.loads(text, parse_float=_finite, parse_constant=_finite, strict=not raw_newlines)
     except RecursionError:
         raise _too_deep() from None
     check_nesting(value)

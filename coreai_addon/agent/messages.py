@@ -45,6 +45,8 @@ class UserMessage:
     # the start of every request stays the same and servers' prompt caches hit.
     context: str = ""
     kind: Literal["user"] = "user"
+    # Written by the loop (a reminder, the check), so a chat panel does not show it.
+    automatic: bool = False
 
     @property
     def full_text(self) -> str:
@@ -57,6 +59,7 @@ class AssistantMessage:
     calls: tuple[ToolCall, ...] = ()
     replay: Replay | None = None
     kind: Literal["assistant"] = "assistant"
+    automatic: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,9 @@ class ToolMessage:
     text: str
     images: tuple[Image, ...] = ()
     kind: Literal["tool"] = "tool"
+    # For a chat panel. The model never sees them.
+    touched: tuple[str, ...] = ()
+    seconds: float = 0.0
 
 
 Message: TypeAlias = UserMessage | AssistantMessage | ToolMessage

@@ -1,1 +1,45 @@
 """Language models build and edit Blender scenes through typed tools."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .agent.errors import CoreAIError, ModelError, ToolError, UsageError
+    from .agent.events import Call, CallFinished, CallStarted, Done, Notice, Reasoning, Reply, Text
+    from .api.agent import Agent
+    from .api.builder import AgentBuilder
+    from .api.shortcuts import ask, call
+
+__all__ = [
+    "Agent",
+    "AgentBuilder",
+    "Call",
+    "CallFinished",
+    "CallStarted",
+    "CoreAIError",
+    "Done",
+    "ModelError",
+    "Notice",
+    "Reasoning",
+    "Reply",
+    "Text",
+    "ToolError",
+    "UsageError",
+    "ask",
+    "call",
+]
+
+# Nothing is imported until it is used, so that enabling the add-on takes no time.
+_MODULES = ("agent.errors", "agent.events", "api.builder", "api.shortcuts")
+
+
+def __getattr__(name: str) -> object:
+    if name in __all__:
+        for path in _MODULES:
+            if hasattr(module := import_module(f".{path}", __name__), name):
+                return getattr(module, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

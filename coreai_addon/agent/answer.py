@@ -14,7 +14,7 @@ from .partial_text import PartialText
 from .repeats import signature
 from .reply_reader import ReplyReader
 from .settings import Settings
-from .text_calls import TextCalls
+from .text_calls import FORMAT_REMINDER, TextCalls
 from .tool import Tool
 
 
@@ -80,6 +80,9 @@ class Asker:
         calls = [*completion.calls, *(call for call in reader.calls if signature(call) not in native)]
         if not calls and not reader.text and not completion.truncated:
             calls = _call_ending("".join(thoughts), reader.forms)
+        if calls and reader.attempted:
+            # Without a result of its own, the model would take the unreadable call for done.
+            calls.append(ToolCall("unreadable_call", {}, source="text", problem=FORMAT_REMINDER))
         text = "" if reader.attempted else strip_for_display(reader.text, self._tools)
         cut_call = completion.truncated and reader.forms.cut_short
         message = AssistantMessage(text, tuple(self._named(call) for call in calls), completion.replay)

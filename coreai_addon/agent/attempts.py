@@ -15,7 +15,8 @@ _MAY_OPEN = re.compile(r"(?:[`~]++\w*+\s*+)?(?:\{|\[\s*+(?:[{T]|\Z)|<(?:[tf]|\Z)
 def may_be_attempt(opening: str, calls: TextCalls) -> bool:
     """Whether a reply that starts so must be held back until its end."""
     name, bracket, _ = opening.partition("(")
-    return bool(_MAY_OPEN.match(opening) or (bracket and calls.tool(name)))
+    tool = calls.tool(name) if bracket else None
+    return bool(_MAY_OPEN.match(opening) or (tool and tool.name == name))
 
 
 def is_attempt(reply: str, calls: TextCalls) -> bool:

@@ -71,10 +71,10 @@ class Dispatcher:
 
     def _invoke(self, tool: Tool | None, request: ToolCall, cancel: Cancel) -> Result:
         cancel.check()
-        if tool is None:
-            raise ToolError(self.unknown(request.name))
         if request.problem:
             raise ToolError(request.problem)
+        if tool is None:
+            raise ToolError(self.unknown(request.name))
         if tool.run is None:
             log.warning("The tool %s was called, but nothing is bound to it.", tool.name)
             raise ToolError(f"{tool.name} is not available here, so nothing was done. Carry on without it.")

@@ -34,7 +34,7 @@ class ReplyReader:
 
     def __init__(self, tools: Iterable[Tool]) -> None:
         self.calls: list[ToolCall] = []
-        # The reply is nothing but a call that cannot run. It is then never released as Text.
+        # All that is left of the reply is a call that cannot run. It is then never released as Text.
         self.attempted = False
         self.forms = TextCalls(tools)
         self._read: Callable[[PartialText, int], int] = self._prose
@@ -79,10 +79,11 @@ class ReplyReader:
 
     def _release(self, fresh: int, *, complete: bool) -> str:
         if not self._released:
+            suspect = may_be_attempt(self._opening, self.forms)
             if complete:
-                self.attempted = not self.calls and is_attempt(self.text, self.forms)
+                self.attempted = suspect and is_attempt(self.text, self.forms)
                 return "" if self.attempted else self.text
-            if may_be_attempt(self._opening, self.forms):
+            if suspect:
                 return ""
         if not complete and not "".join(self._visible[fresh:]).strip():
             return ""

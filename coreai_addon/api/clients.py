@@ -1,0 +1,42 @@
+"""Model clients, kept from turn to turn for their open connections and for what they have learned."""
+
+import sys
+import threading
+
+from ..agent.settings import Settings
+from ..models.connect import Client, connect
+
+_clients: dict[tuple[object, ...], Client] = {}
+_lock = threading.Lock()
+
+
+def client_for(settings: Settings) -> Client:
+    key = (settings.api_key, settings.model_dump_json())
+    if key not in _clients:
+        # Connecting can take seconds, and close_all must not wait for it.
+        client = connect(settings, permit)
+        with _lock:
+            if _clients.setdefault(key, client) is not client:
+                client.close()
+    return _clients[key]
+
+
+def forget(client: Client) -> None:
+    """Have the next turn look afresh: the server that was found may have gone, and another come."""
+    with _lock:
+        for key in [key for key, kept in _clients.items() if kept is client]:
+            del _clients[key]
+    client.close()
+
+
+def close_all() -> None:
+    for client in list(_clients.values()):
+        forget(client)
+
+
+def permit(url: str) -> None:
+    """Blender's online access setting applies where there is a Blender."""
+    if "bpy" in sys.modules:
+        from ..scene import application
+
+        application.permit(url)

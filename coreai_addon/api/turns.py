@@ -1,0 +1,98 @@
+"""Wires a role, a model, the scene and the store into one turn."""
+
+import sys
+from collections.abc import Generator
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from ..agent.cancel import Cancel
+from ..agent.conversation import Conversation, Ending
+from ..agent.errors import CoreAIError, ModelError, UsageError
+from ..agent.events import Done, Event, Reply
+from ..agent.jsondata import dumps
+from ..agent.messages import Image, UserMessage
+from ..agent.model import Model
+from ..agent.roles import EDITING_TOOLS, MEMORY, Role
+from ..agent.settings import Settings
+from ..agent.tool import Tool
+from ..agent.turn import Turn
+from ..store.memory import Memory
+from ..tools.memory import memory_tool
+from . import clients
+
+if TYPE_CHECKING:
+    from ..scene.workspace import Workspace
+
+
+def current_project(chosen: str | None = None) -> str:
+    """Whose memory and chats to use: the chosen name, else the open file's id, else "default"."""
+    if not chosen and "bpy" in sys.modules:
+        from ..scene.files import project_id
+
+        chosen = project_id()
+    return chosen or "default"
+
+
+def role_tools(role: Role, workspace: "Workspace | None", project: str) -> list[Tool]:
+    """All that `role` can call, in an order that never changes."""
+    if role.mode == "chat_only":
+        return []
+    built_in = dict(workspace.tools(read_only_config=role.read_only_config)) if workspace else {}
+    built_in[MEMORY] = memory_tool(Memory(project, role.name), role.memory_action)
+    return [*(built_in[name] for name in role.tools if name in built_in), *role.actions]
+
+
+def run_turn(
+    role: Role,
+    prompt: str,
+    settings: Settings,
+    *,
+    images: tuple[Image, ...] = (),
+    conversation: Conversation | None = None,
+    workspace: "Workspace | None" = None,
+    cancel: Cancel | None = None,
+    project: str | None = None,
+    model: Model | None = None,
+) -> Generator[Event, None, None]:
+    """Yield a turn's events, and Done last, with the cause of any failure. Nothing runs until the first.
+
+    A workspace that is given is left open. Without a model, the one that `settings` names is used.
+    """
+    conversation = conversation or Conversation()
+    with ExitStack() as stack:
+        try:
+            if not prompt.strip() and not images:
+                raise UsageError("The prompt is empty. Say what you want.")
+            client = None if model else clients.client_for(settings)
+            if workspace is None and role.needs_blender:
+                workspace = stack.enter_context(open_workspace(role, settings))
+            project = current_project(project)
+            tools = role_tools(role, workspace, project)
+            message = UserMessage(prompt, images, _context(role, workspace, project))
+        except CoreAIError as error:
+            # The prompt is kept, so that it can be tried again once the cause is mended.
+            if prompt.strip():
+                conversation.begin(UserMessage(prompt, images))
+                conversation.end(Ending(str(error)))
+            yield Done(Reply(ok=False, text="", error=str(error)), error)
+            return
+        review = workspace.review if workspace and set(EDITING_TOOLS) & set(role.tools) else None
+        answering = model or client
+        assert answering is not None
+        for event in Turn(role, answering, tools, conversation, settings, cancel or Cancel(), review).run(message):
+            if client and isinstance(event, Done) and isinstance(event.cause, ModelError):
+                clients.forget(client)
+            yield event
+
+
+def open_workspace(role: Role, settings: Settings) -> "Workspace":
+    from ..scene.workspace import Workspace
+
+    return Workspace(settings, inventory=role.inventory)
+
+
+def _context(role: Role, workspace: "Workspace | None", project: str) -> str:
+    parts = [workspace.summary()] if workspace and role.sees_scene else []
+    if MEMORY in role.tools and (remembered := Memory(project, role.name).read()):
+        parts.append(f"Your memory: {dumps(remembered)}")
+    return "\n".join(parts)

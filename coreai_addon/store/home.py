@@ -1,0 +1,11 @@
+"""The user data folder."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+
+def home() -> Path:
+    chosen = os.environ.get("COREAI_HOME")
+    return Path(chosen).expanduser() if chosen else user_data_path("coreai", appauthor=False)

@@ -38,13 +38,19 @@ class Asker:
         self._fixed = fixed_tokens(system, tools)
         self._settings = settings
 
-    def ask(self, cancel: Cancel, *, offer_tools: bool = True) -> Generator[Text | Reasoning | Notice, None, Answer]:
+    def ask(
+        self, cancel: Cancel, *, offer_tools: bool = True
+    ) -> Generator[Text | Reasoning | Notice, None, Answer]:
         window = self._window
         window.fit(self._room())
         while True:
             cancel.check()
             try:
-                return (yield from self._read(window.request(self._system, self._tools if offer_tools else ()), cancel))
+                return (
+                    yield from self._read(
+                        window.request(self._system, self._tools if offer_tools else ()), cancel
+                    )
+                )
             except ContextOverflow as overflow:
                 refused = window.tokens
                 window.learned = self._model, min(self._room(overflow.window), refused * 3 // 4)

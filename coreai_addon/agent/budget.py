@@ -90,7 +90,9 @@ class Window:
         self._summary = ""
         self._recount()
         # The turn before this one is what "it" and "that" refer to, so it stays if it can.
-        while len(self._turns) > 1 and self.tokens > (goal if len(self._turns) > 2 else room - summary_tokens):
+        while len(self._turns) > 1 and self.tokens > (
+            goal if len(self._turns) > 2 else room - summary_tokens
+        ):
             turn = self._turns.pop(0)
             self._forget([turn.prompt, *(message for group in turn.rounds for message in group)])
         rounds = self._turns[-1].rounds

@@ -71,7 +71,9 @@ class TextCalls:
     def _keyword_call(self, statement: ast.stmt) -> ToolCall:
         match statement:
             case ast.Expr(ast.Call(ast.Name(name), [], keywords)) if tool := self.tool(name):
-                values = {keyword.arg: ast.literal_eval(_JsonWords().visit(keyword.value)) for keyword in keywords}
+                values = {
+                    keyword.arg: ast.literal_eval(_JsonWords().visit(keyword.value)) for keyword in keywords
+                }
                 return ToolCall(tool.name, jsondata.loads(jsondata.dumps(values)), source="text")
         raise ValueError("not a call")
 

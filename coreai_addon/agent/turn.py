@@ -155,7 +155,9 @@ class Turn:
             return False
         if findings := review():
             yield Notice("The automatic check found something to look at.")
-            self._tell(f"Automatic check of your work:\n{findings}\nMend what is not meant, then answer briefly.")
+            self._tell(
+                f"Automatic check of your work:\n{findings}\nMend what is not meant, then answer briefly."
+            )
         return bool(findings)
 
     def _wrap_up(self) -> Generator[Event, None, None]:

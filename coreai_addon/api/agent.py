@@ -8,7 +8,6 @@ from ..agent.cancel import Cancel
 from ..agent.conversation import Conversation
 from ..agent.errors import Cancelled, UsageError
 from ..agent.events import Done, Event, Reply
-from ..agent.model import Model
 from ..agent.roles import Role
 from ..store.history import History
 from ..store.settings import resolve
@@ -30,14 +29,12 @@ class Agent:
         project: str | None = None,
         stores_history: bool = False,
         subscribers: Subscribers | None = None,
-        model: Model | None = None,
     ) -> None:
         self._role = role
         self._settings = dict(settings)
         self._project = project
         self._stores_history = stores_history
         self._subscribers = subscribers or {}
-        self._model = model
         self._chats: dict[str, Conversation] = {}
         self._cancel: Cancel | None = None
 
@@ -55,14 +52,30 @@ class Agent:
         if self._cancel:
             raise UsageError(f"{self.name} is in the middle of a turn. Let it end, or close its stream.")
         paths = [images] if isinstance(images, str | os.PathLike) else images
+        pictures = tuple(load_image(path) for path in paths)
+        settings = resolve(self._settings, self.name)
+        project = current_project(self._project)
+        chat = self._chat(project)
         self._cancel = Cancel()
+        events = run_turn(
+            self._role,
+            prompt,
+            settings,
+            images=pictures,
+            conversation=chat,
+            cancel=self._cancel,
+            project=project,
+        )
         try:
-            *_, done = yield from self._until_done(prompt, paths)
+            for event in events:
+                if not isinstance(event, Done):
+                    yield event
         finally:
+            events.close()
             self._cancel = None
-        if done.cause and not isinstance(done.cause, Cancelled):
-            raise done.cause
-        yield done
+        if isinstance(event, Done) and event.cause and not isinstance(event.cause, Cancelled):
+            raise event.cause
+        yield event
 
     def stop(self) -> None:
         """End the running turn, from any thread or from an action."""
@@ -83,25 +96,9 @@ class Agent:
         self._subscribers[event].append(callback)
         return lambda: self._subscribers[event].remove(callback)
 
-    def _until_done(
-        self, prompt: str, paths: Iterable[str | os.PathLike[str]]
-    ) -> Generator[Event, None, list[Done]]:
-        project = current_project(self._project)
+    def _chat(self, project: str) -> Conversation:
+        if not self._stores_history:
+            return self._chats.setdefault("", Conversation())
         if project not in self._chats:
-            self._chats[project] = History(project, self.name).load() if self._stores_history else Conversation()
-        ends = []
-        for event in run_turn(
-            self._role,
-            prompt,
-            resolve(self._settings, self.name),
-            images=tuple(load_image(path) for path in paths),
-            conversation=self._chats[project],
-            cancel=self._cancel,
-            project=project,
-            model=self._model,
-        ):
-            if isinstance(event, Done):
-                ends.append(event)
-            else:
-                yield event
-        return ends
+            self._chats[project] = History(project, self.name).load()
+        return self._chats[project]

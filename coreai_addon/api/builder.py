@@ -8,7 +8,6 @@ from typing import Self, get_args
 from ..agent.errors import UsageError
 from ..agent.jsondata import Json
 from ..agent.roles import BUILT_IN_TOOLS, MEMORY, MemoryAction, Mode, Role, find_role
-from ..agent.tool import Tool
 from ..store.preferences import validated
 from .agent import Agent, Subscribers
 from .host_tools import action_tool, event_tool
@@ -95,11 +94,16 @@ class AgentBuilder:
         self._settings |= {name: value for name, value in settings.items() if value is not None}
         return self
 
-    def with_action(self, name: str, description: str, function: Callable[..., object]) -> Self:
-        """Let the model call `function`, on the main thread. Its signature is the schema."""
+    def with_action(
+        self, name: str, description: str, function: Callable[..., object], *, repeatable: bool = False
+    ) -> Self:
+        """Let the model call `function`, on the main thread. Its signature is the schema.
+
+        The same call is not run twice in a turn unless it is `repeatable`, as a look-up or a dice roll is.
+        """
         self._check_name(name)
-        actions: tuple[Tool, ...] = (*self._role.actions, action_tool(name, description, function))
-        self._role = replace(self._role, actions=actions)
+        tool = action_tool(name, description, function, repeatable=repeatable)
+        self._role = replace(self._role, actions=(*self._role.actions, tool))
         return self
 
     def with_event_tool(self, name: str, description: str, *subscribers: Callable[[], object]) -> Self:

@@ -2,27 +2,32 @@
 
 import sys
 import threading
+from typing import TYPE_CHECKING
 
+from ..agent.cancel import Cancel
 from ..agent.settings import Settings
-from ..models.connect import Client, connect
 
-_clients: dict[tuple[object, ...], Client] = {}
+if TYPE_CHECKING:
+    from ..models.client import Client
+
+_clients: dict[tuple[object, ...], "Client"] = {}
 _lock = threading.Lock()
 
 
-def client_for(settings: Settings) -> Client:
+def client_for(settings: Settings, cancel: Cancel) -> "Client":
+    from ..models.connect import connect
+
     key = (settings.api_key, settings.model_dump_json())
     if key not in _clients:
         # Connecting can take seconds, and close_all must not wait for it.
-        client = connect(settings, permit)
+        client = connect(settings, permit, cancel)
         with _lock:
             if _clients.setdefault(key, client) is not client:
                 client.close()
     return _clients[key]
 
 
-def forget(client: Client) -> None:
-    """Have the next turn look afresh: the server that was found may have gone, and another come."""
+def forget(client: "Client") -> None:
     with _lock:
         for key in [key for key, kept in _clients.items() if kept is client]:
             del _clients[key]

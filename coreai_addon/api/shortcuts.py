@@ -30,6 +30,6 @@ def call(tool: str, /, **arguments: object) -> Call:
         request = ToolCall(tool, as_json(arguments))
     except ValueError as error:
         request = ToolCall(tool, {}, problem=f"The arguments are not plain data: {error}.")
-    with open_workspace(EVERY_TOOL, settings) as workspace:
+    with open_workspace(settings) as workspace:
         tools = role_tools(EVERY_TOOL, workspace, current_project())
         return Dispatcher(tools, settings).run(request, Cancel()).call

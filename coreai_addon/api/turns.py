@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Generator
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..agent.cancel import Cancel
@@ -11,17 +12,20 @@ from ..agent.errors import CoreAIError, ModelError, UsageError
 from ..agent.events import Done, Event, Reply
 from ..agent.jsondata import dumps
 from ..agent.messages import Image, UserMessage
-from ..agent.model import Model
-from ..agent.roles import EDITING_TOOLS, MEMORY, Role
+from ..agent.roles import BUILT_IN_TOOLS, DESIGNER, EDITING_TOOLS, MEMORY, Role
 from ..agent.settings import Settings
 from ..agent.tool import Tool
 from ..agent.turn import Turn
 from ..store.memory import Memory
 from ..tools.memory import memory_tool
 from . import clients
+from .host_tools import inventory_tool
 
 if TYPE_CHECKING:
     from ..scene.workspace import Workspace
+
+# Command files and `coreai.call` may use any tool, and share the default role's memory.
+EVERY_TOOL = replace(DESIGNER, tools=BUILT_IN_TOOLS)
 
 
 def current_project(chosen: str | None = None) -> str:
@@ -39,6 +43,8 @@ def role_tools(role: Role, workspace: "Workspace | None", project: str) -> list[
         return []
     built_in = dict(workspace.tools(read_only_config=role.read_only_config)) if workspace else {}
     built_in[MEMORY] = memory_tool(Memory(project, role.name), role.memory_action)
+    if role.inventory:
+        built_in["get_inventory"] = inventory_tool(role.inventory)
     return [*(built_in[name] for name in role.tools if name in built_in), *role.actions]
 
 
@@ -52,20 +58,20 @@ def run_turn(
     workspace: "Workspace | None" = None,
     cancel: Cancel | None = None,
     project: str | None = None,
-    model: Model | None = None,
 ) -> Generator[Event, None, None]:
     """Yield a turn's events, and Done last, with the cause of any failure. Nothing runs until the first.
 
-    A workspace that is given is left open. Without a model, the one that `settings` names is used.
+    A workspace that is given is left open.
     """
     conversation = conversation or Conversation()
+    cancel = cancel or Cancel()
     with ExitStack() as stack:
         try:
             if not prompt.strip() and not images:
                 raise UsageError("The prompt is empty. Say what you want.")
-            client = None if model else clients.client_for(settings)
+            client = clients.client_for(settings, cancel)
             if workspace is None and role.needs_blender:
-                workspace = stack.enter_context(open_workspace(role, settings))
+                workspace = stack.enter_context(open_workspace(settings))
             project = current_project(project)
             tools = role_tools(role, workspace, project)
             message = UserMessage(prompt, images, _context(role, workspace, project))
@@ -77,18 +83,21 @@ def run_turn(
             yield Done(Reply(ok=False, text="", error=str(error)), error)
             return
         review = workspace.review if workspace and set(EDITING_TOOLS) & set(role.tools) else None
-        answering = model or client
-        assert answering is not None
-        for event in Turn(role, answering, tools, conversation, settings, cancel or Cancel(), review).run(message):
-            if client and isinstance(event, Done) and isinstance(event.cause, ModelError):
+        for event in Turn(role, client, tools, conversation, settings, cancel, review).run(message):
+            if isinstance(event, Done) and isinstance(event.cause, ModelError) and not _is_named(settings):
+                # What was found may have gone, so the next turn looks afresh.
                 clients.forget(client)
             yield event
 
 
-def open_workspace(role: Role, settings: Settings) -> "Workspace":
+def open_workspace(settings: Settings) -> "Workspace":
     from ..scene.workspace import Workspace
 
-    return Workspace(settings, inventory=role.inventory)
+    return Workspace(settings)
+
+
+def _is_named(settings: Settings) -> bool:
+    return bool(settings.model and (settings.provider or settings.base_url))
 
 
 def _context(role: Role, workspace: "Workspace | None", project: str) -> str:

@@ -55,7 +55,9 @@ def save(settings: Settings) -> None:
 def validated(values: Mapping[str, object], origin: str) -> Settings:
     """Settings in which only what `values` gives counts as set."""
     try:
-        return Settings.model_validate({name: value for name, value in values.items() if value not in (None, "")})
+        return Settings.model_validate(
+            {name: value for name, value in values.items() if value not in (None, "")}
+        )
     except ValidationError as error:
         fault = error.errors()[0]
         name = ".".join(map(str, fault["loc"]))

@@ -16,7 +16,9 @@ def resolve(given: Mapping[str, object] | None = None, role: str | None = None) 
     environment = preferences.validated(variables, "the environment")
     chosen = preferences.validated(given or {}, "the arguments")
     role_models = {**saved.role_models, **chosen.role_models}
-    own = next((item for name, item in role_models.items() if name.casefold() == (role or "").casefold()), None)
+    own = next(
+        (item for name, item in role_models.items() if name.casefold() == (role or "").casefold()), None
+    )
     if own is None or chosen.provider or chosen.base_url:
         # COREAI_API_KEY names no server: it is the key for whichever one this command is pointed at.
         return overlay(saved, environment.model_copy(update=_set_in(chosen)))
@@ -38,4 +40,6 @@ def _differs(top: str | None, base: str | None) -> bool:
 
 
 def _set_in(layer: Endpoint) -> dict[str, object]:
-    return {name: value for name in layer.model_fields_set if (value := getattr(layer, name)) not in (None, "")}
+    return {
+        name: value for name in layer.model_fields_set if (value := getattr(layer, name)) not in (None, "")
+    }

@@ -27,6 +27,16 @@ def loads(text: str, *, raw_newlines: bool = False) -> Json:
     return value
 
 
+def load_at(text: str, start: int) -> tuple[Json, int]:
+    """The value that starts at `start`, and where it ends. Raises as `loads` does."""
+    try:
+        value, end = json.JSONDecoder(parse_float=_finite, parse_constant=_finite).raw_decode(text, start)
+    except RecursionError:
+        raise _too_deep() from None
+    check_nesting(value)
+    return value, end
+
+
 def check_nesting(value: Json) -> None:
     level = [value]
     for _ in range(MAX_NESTING + 1):

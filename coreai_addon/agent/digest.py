@@ -1,4 +1,4 @@
-"""A summary of the messages that no longer fit. It quotes them, so it costs no request and invents nothing."""
+"""A summary of what no longer fits. It only quotes, so it costs no request and invents nothing."""
 
 from collections import Counter, deque
 from dataclasses import dataclass, field

@@ -60,7 +60,8 @@ class Dispatcher:
             value = result.value
         except CoreAIError as error:
             value = str(error)
-        except Exception as error:  # noqa: BLE001 - a fault in one tool fails its call, not the turn
+        except Exception as error:
+            # A fault in one tool, or in the host's action, fails that call and not the turn.
             log.debug("%s raised", log_word(name), exc_info=True)
             value = f"{name} failed with {type(error).__name__}: {error}"
         seconds = time.perf_counter() - started

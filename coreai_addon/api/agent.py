@@ -43,7 +43,7 @@ class Agent:
         return self._role.name
 
     def ask(self, prompt: str, *, images: Pictures = ()) -> Reply:
-        """Run one turn to its end. Raises ModelError or UsageError where the server or a setting is at fault."""
+        """Run one turn to its end. A fault of the server or of a setting is raised."""
         (reply,) = (event.reply for event in self.stream(prompt, images=images) if isinstance(event, Done))
         return reply
 

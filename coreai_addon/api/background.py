@@ -42,8 +42,7 @@ class BackgroundTurn:
                     done = event
                 else:
                     self._events.append(event)
-        except Exception as error:
-            # Nobody else would see it on this thread, and the host would wait for ever.
+        except Exception as error:  # noqa: BLE001 - or the host would wait for Done for ever
             log.exception("The turn failed.")
             done = Done(Reply(ok=False, text="", error=f"{type(error).__name__}: {error}"))
         self._events.append(done)

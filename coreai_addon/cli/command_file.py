@@ -42,9 +42,13 @@ def read_commands(path: Path, max_mb: float) -> list[Command]:
         text = decode(within_limit(sys.stdin.buffer.read(byte_limit(max_mb) + 1), name, max_mb), name)
     else:
         name, text = str(path), read_text(path, max_mb)
+    return parse_commands(text, name)
+
+
+def parse_commands(text: str, name: str) -> list[Command]:
     if not text.strip():
         raise UsageError(f"{name} is empty. Give it a Lua script or tool calls.")
-    if path.suffix.lower() == ".lua":
+    if name.lower().endswith(".lua"):
         return [Command(ToolCall("execute_lua", {"code": text}, id=""), name)]
     return [_command(value, name, line) for line, value in json_values(text, name)]
 

@@ -19,7 +19,7 @@ def own_stdout(*, for_good: bool) -> Iterator[TextIO]:
     Blender also prints as the process ends, so a program that ends here keeps it so `for_good`.
     """
     sys.stdout.flush()
-    with open(os.dup(1), "w", encoding="utf-8", errors="backslashreplace") as real:
+    with os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace") as real:
         os.dup2(2, 1)
         try:
             with redirect_stdout(sys.stderr):

@@ -33,8 +33,8 @@ def transaction(*, write: bool = True) -> Iterator[sqlite3.Connection]:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as connection:
             connection.execute("PRAGMA foreign_keys = ON")
-            # A reader that later wants to write is refused at once, without the wait. So the lock comes first.
             is_new = _version(connection, path) == 0
+            # SQLite does not wait for a reader that turns writer, so the lock is taken first.
             connection.execute("BEGIN IMMEDIATE" if write or is_new else "BEGIN")
             if is_new and _version(connection, path) == 0:
                 for statement in (*_TABLES, f"PRAGMA user_version = {VERSION}"):

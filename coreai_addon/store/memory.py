@@ -31,7 +31,8 @@ class Memory:
             self._replace(connection, f"{present}\n{content}" if present else content)
 
     def clear(self) -> None:
-        self.write("")
+        with transaction() as connection:
+            connection.execute("DELETE FROM memory WHERE project = ? AND role = ?", (self.project, self.role))
 
     def _content(self, connection: sqlite3.Connection) -> str:
         query = "SELECT content FROM memory WHERE project = ? AND role = ?"

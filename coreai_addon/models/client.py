@@ -10,7 +10,7 @@ from ..agent.cancel import Cancel
 from ..agent.errors import ModelError
 from ..agent.events import Notice, Text
 from ..agent.jsondata import JsonObject
-from ..agent.messages import AssistantMessage, Replay
+from ..agent.messages import AssistantMessage, Replay, ToolCall
 from ..agent.model import Completion, Piece, Request
 from ..agent.settings import Settings
 from . import anthropic, chat, ollama, prompted, responses
@@ -32,6 +32,7 @@ WIRES: dict[WireName, Wire] = {
 RETRIES = 3
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 60
+UNREADABLE = "The server could not read your call, which was malformed or too long. Work in smaller steps."
 
 
 class Client:
@@ -76,6 +77,9 @@ class Client:
                         yield piece
                 return
             except (Refusal, Cut) as fault:
+                if isinstance(fault, Refusal) and fault.broken_call:
+                    yield Completion((ToolCall("unreadable_call", {}, problem=UNREADABLE),))
+                    return
                 # Text that was shown cannot be taken back. Calls leave only with the Completion.
                 if not spoken and (quirk := self._mend(fault, request, quirks, tried)):
                     tried.add(quirk)

@@ -51,6 +51,11 @@ class Refusal(ModelError):
         return self.status in (400, 404, 422) and bool(re.search(pattern, self.detail))
 
     @property
+    def broken_call(self) -> bool:
+        """The model wrote a call that the server itself could not parse."""
+        return bool(re.search(r"(failed to parse|error parsing) tool.call|tool_use_failed", self.detail))
+
+    @property
     def wrong_key(self) -> bool:
         return self.status in (401, 403) or (self.status == 400 and "api key" in self.detail)
 

@@ -66,7 +66,7 @@ PRESETS = {
             "DeepSeek",
             base_url="https://api.deepseek.com/v1",
             key_variable="DEEPSEEK_API_KEY",
-            model="deepseek-chat",
+            model="deepseek-flash",
         ),
         Preset(
             "mistral",

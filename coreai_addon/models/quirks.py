@@ -31,7 +31,7 @@ class Quirk(Enum):
 
 _REFUSED = (
     r"(not support|n't support|unsupported|not allowed|not permitted|not enabled|not available|unknown"
-    r"|unrecognized|unexpected|extra_forbidden|no .{0,20}support|only supported)"
+    r"|unrecognized|unexpected|extra_forbidden|no .{0,30}support|only supported)"
 )
 
 

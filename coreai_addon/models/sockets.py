@@ -12,7 +12,7 @@ import ssl
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -78,10 +78,11 @@ def _resolve(host: str, port: int, timeout: float | None) -> list[tuple[int, Any
     # The system's resolver cannot be interrupted. After Stop, this thread ends when that answers.
     thread = threading.Thread(target=look_up, name="coreai-dns", daemon=True)
     thread.start()
-    for _ in _slices(timeout, httpcore.ConnectTimeout):
-        if wait([found], SLICE_SECONDS).done:
-            break
-    thread.join()
+    slices = _slices(timeout, httpcore.ConnectTimeout)
+    thread.join(SLICE_SECONDS)
+    while thread.is_alive():
+        next(slices)
+        thread.join(SLICE_SECONDS)
     return found.result()
 
 

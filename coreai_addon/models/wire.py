@@ -50,9 +50,10 @@ class RawCall:
     @property
     def whole(self) -> bool:
         try:
-            return isinstance(loads(self.arguments), dict)
+            _arguments(self.arguments)
         except ValueError:
             return False
+        return bool(self.arguments)
 
 
 @dataclass

@@ -1,10 +1,21 @@
 import atexit
 import os
 import shutil
+import sys
 import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+_leaving = []
+
+
+@atexit.register
+def _leave():
+    if _leaving:
+        sys.stdout.flush()
+        os._exit(_leaving[0])
+
 
 # Before bpy is imported, or the user's own extensions and their wheels would be loaded.
 _resources = tempfile.mkdtemp(prefix="coreai-tests-")
@@ -25,6 +36,7 @@ def private_home(tmp_path, monkeypatch):
         if ours or name.endswith("_API_KEY"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("COREAI_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("COREAI_LOCAL_SERVERS", "")
 
 
 @pytest.fixture
@@ -34,3 +46,18 @@ def scene():
 
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     return bpy.context.scene
+
+
+@pytest.fixture
+def tools(scene):
+    """The scene's tools, on an empty scene."""
+    from support.scenes import Tools
+
+    return Tools()
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_sessionfinish(session):
+    """bpy 4.2 crashes at exit while pytest holds on to it, so leave with the tests' own status."""
+    if "bpy" in sys.modules and sys.modules["bpy"].app.version < (4, 5):
+        _leaving.append(int(session.exitstatus))

@@ -1,1 +1,17 @@
 """The only code in the package that touches Blender."""
+
+import atexit
+import sys
+
+import bpy
+
+
+def _release_bpy() -> None:
+    """Older bpy modules crash at exit unless `bpy` is freed, and `typing` caches classes that hold it."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith(__name__):
+            vars(module).pop("bpy", None)
+
+
+if not bpy.app.binary_path:
+    atexit.register(_release_bpy)

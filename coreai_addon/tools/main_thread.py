@@ -14,6 +14,10 @@ from ..agent.steps import Steps
 T = TypeVar("T")
 
 
+class Waiting(str):
+    """Progress that says the work waits for the user, so that it is not asked again at once."""
+
+
 class _Job(Generic[T]):
     def __init__(self, steps: Steps[T], cancel: Cancel | None) -> None:
         self.steps = steps
@@ -35,7 +39,8 @@ class _Job(Generic[T]):
         except Exception as error:  # noqa: BLE001 - raised again in the thread that waits
             self.outcome.set_exception(error)
             return False
-        self.progress = note or self.progress
+        if note or isinstance(self.progress, Waiting):
+            self.progress = note or ""
         return True
 
 
@@ -95,6 +100,13 @@ def serve(seconds: float) -> bool:
     while _jobs and time.perf_counter() < deadline:
         if not _jobs[0].advance():
             _jobs.popleft()
+        elif isinstance(_jobs[0].progress, Waiting):
+            return False
+    return bool(_jobs)
+
+
+def sliced() -> bool:
+    """Whether work is being done between the redraws of a window, where each step must be short."""
     return bool(_jobs)
 
 

@@ -1,0 +1,12 @@
+"""The actions of the scene's tools. Importing this package declares them all."""
+
+import importlib
+import pkgutil
+
+from ..toolset import ACTION_TOOLS
+
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f".{_module.name}", __name__)
+
+for _tool in ACTION_TOOLS:
+    _tool.add_help()

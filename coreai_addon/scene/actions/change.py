@@ -1,0 +1,86 @@
+"""Moving, turning, scaling and parenting."""
+
+from bpy.types import Object
+from pydantic import Field
+
+from ...agent.errors import ToolError
+from ...agent.jsondata import JsonObject
+from ...tools.names import quote
+from .. import overrides, transforms
+from ..edit import Edit
+from ..fields import Point, Posed, Targeted
+from ..toolset import scene_tool, world_command
+from ..transforms import NOTHING, Pose
+
+
+class Change(Posed, Targeted):
+    pass
+
+
+@world_command.action(
+    "change",
+    common=True,
+    hint='targetName, any transform fields, stringValue?: parent or "none"',
+    examples={"Move Post up to z 2": {"targetName": "Post", "z": 2}},
+)
+def change(arguments: Change, edit: Edit) -> str:
+    """Move, turn, scale or reparent an object. Only the given fields change.
+
+    A new parent leaves the object where it is, and the other fields are applied after that. With
+    Unity's axes it keeps its local numbers instead, unless `worldPositionStays` is set.
+    """
+    obj = edit.target(arguments.name)
+    pose, world = arguments.pose, arguments.world_position_stays
+    if arguments.parent:
+        parent = None if arguments.detaches else edit.find(arguments.parent, "parent")
+        transforms.reparent(edit, obj, parent, stay=world or not edit.space.unity)
+        if parent is None:
+            overrides.note_animated(edit, obj, "location", "rotation", "scale")
+    elif pose == Pose():
+        raise ToolError("Nothing to change. Give x, y, z, fx, fy, fz, a scale, or a parent in stringValue.")
+    _apply(edit, obj, pose, world)
+    return f"Changed {quote(obj.name)}."
+
+
+class SetTransform(Targeted):
+    position: Point = Field(default=Point(), description="In world space.")
+    rotation: Point = Field(default=Point(), description="Degrees, in world space.")
+    scale: Point = Field(default=Point(), description="The object's own scale.")
+
+
+@scene_tool.action("set_transform", common=True, hint="targetName, position?, rotation?, scale?")
+def set_transform(arguments: SetTransform, edit: Edit) -> JsonObject:
+    """Set an object's world position, world rotation and own scale. Only the given parts change."""
+    obj = edit.target(arguments.name)
+    if arguments.position.parts == arguments.rotation.parts == arguments.scale.parts == NOTHING:
+        raise ToolError('Nothing to set. Give position, rotation or scale, like {"x": 1, "y": 0, "z": 2}.')
+    _apply(edit, obj, Pose(arguments.position.parts, arguments.rotation.parts), world=True)
+    _apply(edit, obj, Pose(scale=arguments.scale.parts), world=False)
+    return get_transform(arguments, edit)
+
+
+@scene_tool.action("get_transform", reads=True, common=True)
+def get_transform(arguments: Targeted, edit: Edit) -> JsonObject:
+    """An object's world position, world rotation and own scale, and its local ones under a parent."""
+    obj, space = edit.find(arguments.name), edit.space
+    location, turn, _ = transforms.world_matrix(edit, obj).decompose()
+    own_rotation = space.rotation_out(transforms.rotation(obj))
+    plain = not (obj.parent or obj.constraints or obj.rigid_body)
+    vectors = {
+        "position": space.point_out(location),
+        "rotation": own_rotation if plain else space.rotation_out(turn),
+        "scale": space.scale_out(obj.scale),
+    }
+    if obj.parent:
+        vectors["localPosition"] = space.point_out(transforms.local_position(obj))
+        vectors["localRotation"] = own_rotation
+    described = {key: dict(zip("xyz", vector, strict=True)) for key, vector in vectors.items()}
+    return {"name": obj.name, "parent": obj.parent.name if obj.parent else None, **described}
+
+
+def _apply(edit: Edit, obj: Object, pose: Pose, world: bool) -> None:
+    (transforms.apply_world if world else transforms.apply_local)(edit, obj, pose)
+    parts = {"location": pose.position, "rotation": pose.rotation, "scale": pose.scale}
+    if changed := [name for name, part in parts.items() if part != NOTHING]:
+        overrides.note_animated(edit, obj, *changed)
+        overrides.note_constrained(edit, obj)

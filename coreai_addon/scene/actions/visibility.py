@@ -1,0 +1,65 @@
+"""Showing and hiding."""
+
+from bpy.types import Object
+from pydantic import Field
+
+from ...agent.steps import Steps
+from ...tools.names import quote
+from .. import overrides
+from ..edit import Edit
+from ..fields import Targeted
+from ..refs import Ref
+from ..toolset import world_command
+
+
+class SetActive(Targeted):
+    active: bool = Field(default=True, description="False hides it.")
+
+
+@world_command.action(
+    "set_active", common=True, hint="targetName, active?", lua={"set_active": ("name", "active")}
+)
+def set_active(arguments: SetActive, edit: Edit) -> Steps[str]:
+    """Show or hide an object and its children, in the viewport and in renders."""
+    yield from set_visible(edit, edit.target(arguments.name), arguments.active)
+    return f"{quote(arguments.name)} is {'shown' if arguments.active else 'hidden'}."
+
+
+@world_command.action("hide_panel", common=True)
+def hide_panel(arguments: Targeted, edit: Edit) -> Steps[str]:
+    """Hide an object and its children, such as a text from `show_text`."""
+    yield from set_visible(edit, edit.target(arguments.name), False)
+    return f"{quote(arguments.name)} is hidden."
+
+
+def set_visible(edit: Edit, obj: Object, visible: bool) -> Steps[None]:
+    family = edit.links.family(obj)
+    edit.leave_edit_mode(() if visible else family)
+    # Asked before any change, each of which makes Blender go over the whole view layer again.
+    closed = [member for member in family if visible and member.hide_get(view_layer=edit.view_layer)]
+    for member in closed:
+        _open_eye(edit, member)
+    for member in family:
+        edit.touch(member)
+        for switch in ("hide_viewport", "hide_render"):
+            if getattr(member, switch) == visible:
+                edit.journal.set(member, switch, not visible)
+        overrides.note_animated(edit, member, "hide_")
+        yield None
+    if visible and not edit.in_script and not obj.visible_get(view_layer=edit.view_layer):
+        edit.note(f"{quote(obj.name)} is in a hidden or excluded collection, which the user must show.")
+
+
+def _open_eye(edit: Edit, obj: Object) -> None:
+    scene, layer = Ref(edit.scene), edit.view_layer.name
+    obj.hide_set(False, view_layer=edit.view_layer)
+
+    def close(found: Object) -> None:
+        if (
+            (owner := scene.get())
+            and layer in owner.view_layers
+            and found.name in owner.view_layers[layer].objects
+        ):
+            found.hide_set(True, view_layer=owner.view_layers[layer])
+
+    edit.journal.on_undo(obj, close)

@@ -1,0 +1,54 @@
+"""Takes objects out of the scene in a way that can be taken back. They are freed when the edit is final."""
+
+from collections.abc import Sequence
+
+import bpy
+from bpy.types import Collection, Object
+
+from ..agent.errors import ToolError
+from ..agent.steps import Steps
+from ..tools.names import quote
+from . import helpers, index
+from .edit import Edit
+
+
+def delete(edit: Edit, objects: Sequence[Object]) -> Steps[None]:
+    """Delete `objects` and their detached helpers. Include the children: see `Links.family`."""
+    doomed = dict.fromkeys([*objects, *(helper for obj in objects for helper in helpers.detached(edit, obj))])
+    edit.leave_edit_mode(doomed)
+    for done, obj in enumerate(doomed):
+        _delete(edit, edit.touch(obj))
+        yield f"Deleting: {done:,} of {len(doomed):,}"
+
+
+def _delete(edit: Edit, obj: Object) -> None:
+    name = obj.name
+    holders = [collection for collection, _ in edit.links.collections(obj)]
+    here, simulated = edit.cached(_scene_collections), edit.cached(_physics_collections)
+    leaving = [collection for collection in holders if collection in here]
+    elsewhere = any(collection not in here and collection not in simulated for collection in holders)
+    for collection in leaving if elsewhere else holders:
+        if collection.library or collection.override_library:
+            raise ToolError(
+                f"{quote(name)} is part of the linked collection {quote(collection.name)}. Hide it instead."
+            )
+        edit.unlink(obj, collection)
+    index.discard(name)
+    del edit.touched[name]
+    if elsewhere:
+        edit.note(f"{quote(name)} stays in the file, because another scene or collection also holds it.")
+        return
+    for struct, attribute in edit.links.pointers(obj):
+        edit.journal.set(struct, attribute, None)
+    edit.journal.condemn(obj)
+
+
+def _scene_collections(edit: Edit) -> set[Collection]:
+    root = edit.scene.collection
+    assert root is not None
+    return {root, *root.children_recursive}
+
+
+def _physics_collections(edit: Edit) -> set[Collection | None]:
+    worlds = [scene.rigidbody_world for scene in bpy.data.scenes if scene.rigidbody_world]
+    return {collection for world in worlds for collection in (world.collection, world.constraints)}

@@ -1,0 +1,214 @@
+"""What a handler is given: the scene, the journal, and the checks that every action shares."""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import Future
+from typing import Any, TypeVar, cast
+
+import bpy
+from bpy.types import Collection, Object, Scene, ViewLayer
+
+from ..agent.errors import ToolError
+from ..agent.jsondata import Json
+from ..agent.settings import Settings
+from ..agent.steps import Steps
+from ..tools import paging
+from ..tools.main_thread import Waiting
+from ..tools.names import quote, quote_all, unknown
+from . import index, modes, refs
+from .journal import Journal
+from .links import Links
+from .space import Space
+
+T = TypeVar("T")
+# Puts a question to the user, and gives the answer when there is one.
+Approver = Callable[[str], Future[bool]]
+
+_MOST_NOTES = 8
+
+
+class Edit:
+    """The context of one call, or of one script with all its commands. Main thread only.
+
+    A handler validates first, then changes the scene through `journal` and the methods here. If it
+    raises, all that it did is taken back. One that may take over 10 ms is a generator of Steps.
+    """
+
+    def __init__(self, scene: Scene, settings: Settings, journal: Journal, approver: Approver | None) -> None:
+        self.settings = settings
+        self.journal = journal
+        self._approver = approver
+        self.in_script = False
+        self.begin_call()
+        self.enter(scene)
+
+    def begin_call(self) -> None:
+        self.notes: dict[str, None] = {}
+        self.touched: dict[str, None] = {}
+        # Run when the call, or the whole script, has succeeded.
+        self.afterwards: list[Callable[[], Steps[None]]] = []
+        self._objects_left = self.settings.max_objects
+
+    def enter(self, scene: Scene) -> None:
+        """Work in `scene` from here on."""
+        self.scene = scene
+        self.space = Space.of(scene, self.settings.axes)
+        self.forget()
+
+    def forget(self) -> None:
+        """Drop what is remembered of the scene, after it has changed in ways that Edit did not see."""
+        self.links = Links()
+        self._cache: dict[Callable[..., Any], Any] = {}
+
+    def cached(self, build: Callable[["Edit"], T]) -> T:
+        """`build(self)`, computed once for the call."""
+        if build not in self._cache:
+            self._cache[build] = build(self)
+        return cast(T, self._cache[build])
+
+    @property
+    def view_layer(self) -> ViewLayer:
+        shown = bpy.context.view_layer
+        return shown if shown and shown.id_data == self.scene else self.scene.view_layers[0]
+
+    def find(self, name: str, what: str = "object") -> Object:
+        """The object of that name in the scene, to read."""
+        if obj := index.find(self.scene, name):
+            return obj
+        if name in bpy.data.objects:
+            raise ToolError(f"{quote(name)} is in the file but not in the scene {quote(self.scene.name)}.")
+        raise ToolError(unknown(what, name, self.scene.objects.keys(), "list_objects shows the names."))
+
+    def target(self, name: str) -> Object:
+        """The object of that name, to change."""
+        return self.touch(self.find(name))
+
+    def touch(self, obj: Object) -> Object:
+        """Record that `obj` is about to change, or refuse if it cannot."""
+        if obj.library or (obj.override_library and obj.override_library.is_system_override):
+            raise ToolError(
+                f"{quote(obj.name)} is linked from a library file and cannot be changed here. "
+                "The user can make it local, or give it an editable library override."
+            )
+        self.touched[obj.name] = None
+        return obj
+
+    def new_object(
+        self, name: str, data: bpy.types.ID | None, collection: Collection | None = None
+    ) -> Object:
+        """An object of exactly this name, in the active collection unless another is given."""
+        self.count_objects(1)
+        obj = self.journal.made(bpy.data.objects.new(name, data))
+        self.require_name(obj, name)
+        return self._adopt(obj, collection)
+
+    def copy_object(
+        self, source: Object, name: str, collection: Collection | None = None, exact: bool = True
+    ) -> Object:
+        """A copy that shares its data with `source`. Unless `exact`, a name in use gets a number."""
+        self.count_objects(1)
+        obj = self.journal.made(source.copy())
+        obj.name = name
+        if exact:
+            self.require_name(obj, name)
+        return self._adopt(obj, collection)
+
+    def require_name(self, obj: Object, name: str) -> None:
+        """Refuse unless Blender gave `obj` the name that it was asked to: it alters one in silence."""
+        if obj.name == name:
+            return
+        if name not in bpy.data.objects:
+            longest = len(obj.name.encode())
+            raise ToolError(f"The name {quote(name)} is too long: keep it within about {longest} bytes.")
+        where = "" if index.find(self.scene, name) else " elsewhere in this file"
+        raise ToolError(f"The name {quote(name)} is in use{where}. Choose another, or change that object.")
+
+    def count_objects(self, count: int) -> None:
+        self.require_room(count)
+        self._objects_left -= count
+
+    def require_room(self, count: int) -> None:
+        """Refuse now if `count` more objects would pass the limit."""
+        if count > self._objects_left:
+            raise ToolError(
+                f"One call may make at most {self.settings.max_objects:,} objects. Make fewer at a time."
+            )
+
+    def link(self, obj: Object, collection: Collection) -> None:
+        self.journal.link(collection, obj, self.scene)
+        self.links.linked(obj, collection, self.scene)
+
+    def unlink(self, obj: Object, collection: Collection) -> None:
+        self.journal.unlink(collection, obj, self.scene)
+        self.links.unlinked(obj, collection)
+
+    def own_data(self, obj: Object) -> Any:
+        """The data of `obj`, copied first if other objects or a library share it."""
+        self.leave_edit_mode([obj])
+        data = obj.data
+        assert data is not None
+        if data.library or data.users - data.use_fake_user > 1:
+            self.journal.set(obj, "data", self.journal.made(data.copy()))
+        return obj.data
+
+    def leave_edit_mode(self, objects: Iterable[Object]) -> None:
+        if modes.leave_edit_mode(objects):
+            self.note("Blender went back to Object Mode. The user's edits are kept.")
+
+    def note(self, text: str) -> None:
+        """Add to the result something that the model should know."""
+        if len(self.notes) < _MOST_NOTES:
+            self.notes[text] = None
+
+    def approve(self, verb: str, objects: Sequence[Object]) -> Steps[None]:
+        """Ask before `verb` ("Delete") is done to those of `objects` that the user made."""
+        if self._approver and (theirs := [obj.name for obj in objects if obj.session_uid not in refs.ours]):
+            yield from self.ask(f"{verb} {quote_all(theirs, 3)}?")
+
+    def ask(self, question: str) -> Steps[None]:
+        """Go on only if the user agrees. Where there is no one to ask, go on."""
+        if self._approver is None:
+            return
+        answer = self._approver(question)
+        try:
+            while not answer.done():
+                self.links = Links()
+                yield Waiting("Waiting for your answer")
+        finally:
+            answer.cancel()
+        if answer.cancelled() or not answer.result():
+            raise ToolError(f"The user said no to this: {question} Do not try it again; ask what they want.")
+
+    def listing(
+        self, key: str, items: Sequence[T], row: Callable[[T], Json], asked: paging.Paged
+    ) -> Steps[Json]:
+        """A page of rows for a model. A script gets them all, as a plain list."""
+        if not self.in_script:
+            return paging.page(key, items, row, asked, self.settings.max_result_chars)
+        rows = []
+        for item in paging.window(items, asked):
+            rows.append(row(item))
+            yield None
+        return rows
+
+    def _adopt(self, obj: Object, collection: Collection | None) -> Object:
+        self.link(obj, collection or self.cached(_active_collection))
+        index.add(self.scene, obj)
+        refs.ours.add(obj.session_uid)
+        self.touched[obj.name] = None
+        return obj
+
+
+def outcome(value: Any) -> Steps[Any]:
+    """What a handler gave back, after running it to its end if it is a generator."""
+    return (yield from value) if isinstance(value, Generator) else value
+
+
+def _active_collection(edit: Edit) -> Collection:
+    layer = edit.view_layer.active_layer_collection
+    if layer and (collection := layer.collection):
+        hidden = layer.exclude or layer.hide_viewport or collection.hide_viewport
+        if not (hidden or collection.library or collection.override_library):
+            return collection
+    edit.note("The active collection is hidden or linked, so new objects are in the scene's own collection.")
+    assert edit.scene.collection is not None
+    return edit.scene.collection

@@ -1,0 +1,54 @@
+"""Opens and saves .blend files for headless runs."""
+
+import uuid
+from pathlib import Path
+
+import bpy
+
+from ..agent.errors import UsageError
+from . import blend_data
+
+
+def start_empty() -> None:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+
+
+def open_blend(path: Path) -> None:
+    """Scripts and Python drivers in the file stay off."""
+    if not path.is_file():
+        raise UsageError(f"There is no file {path}. Check the path of the .blend.")
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
+    except RuntimeError as error:
+        raise UsageError(
+            f"Blender {bpy.app.version_string} cannot open {path} ({reason(error)}). It is damaged, "
+            "no .blend, or from a newer Blender. Try its backup (.blend1), or a newer Blender."
+        ) from None
+
+
+def save_blend(path: Path) -> None:
+    """Blender writes beside `path` and then renames, so a failure leaves the old file whole."""
+    try:
+        bpy.ops.wm.save_as_mainfile(filepath=str(path.resolve()), copy=True, check_existing=False)
+    except RuntimeError as error:
+        raise UsageError(
+            f"Cannot write {path} ({reason(error)}). Choose a folder that can be written."
+        ) from None
+
+
+def reason(error: Exception) -> str:
+    """Blender's report, on one line."""
+    return " ".join(str(error).removeprefix("Error:").split())
+
+
+def project_id() -> str | None:
+    """The id that ties this file to its memory and chats."""
+    found = blend_data.read("project")
+    return found if isinstance(found, str) else None
+
+
+def ensure_project_id() -> str:
+    if (found := project_id()) is None:
+        found = uuid.uuid4().hex
+        blend_data.write("project", found)
+    return found

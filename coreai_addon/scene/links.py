@@ -1,0 +1,88 @@
+"""Who points at whom. Blender answers `children` and `users_collection` by walking the whole file."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import bpy
+from bpy.types import Collection, Object, Scene
+
+from .refs import alive
+
+
+class Links:
+    """Each map is built on first use. Edit keeps it true for the length of one call."""
+
+    def children(self, obj: Object) -> list[Object]:
+        listed = dict.fromkeys(child for child in self._children.get(obj.session_uid, ()) if alive(child))
+        return [child for child in listed if child.parent == obj and child.users]
+
+    def family(self, obj: Object) -> list[Object]:
+        """`obj` and all that is under it, parents first."""
+        members = [obj]
+        for member in members:
+            members += self.children(member)
+        return members
+
+    def collections(self, obj: Object) -> list[tuple[Collection, Scene | None]]:
+        """The collections that hold `obj`. A scene's own collection comes with that scene."""
+        return list(self._holders.get(obj.session_uid, ()))
+
+    def pointers(self, obj: Object) -> list[tuple[Any, str]]:
+        """The modifiers, constraints and scenes that point at `obj`, each with the property."""
+        return self._pointers.get(obj.session_uid, [])
+
+    def parented(self, child: Object, parent: Object) -> None:
+        if "_children" in self.__dict__:
+            self._children[parent.session_uid].append(child)
+
+    def linked(self, obj: Object, collection: Collection, scene: Scene) -> None:
+        if "_holders" in self.__dict__:
+            self._holders[obj.session_uid].append(
+                (collection, scene if collection.is_embedded_data else None)
+            )
+
+    def unlinked(self, obj: Object, collection: Collection) -> None:
+        if "_holders" in self.__dict__:
+            self._holders[obj.session_uid] = [held for held in self.collections(obj) if held[0] != collection]
+
+    @cached_property
+    def _children(self) -> defaultdict[int, list[Object]]:
+        children = defaultdict(list)
+        for obj in bpy.data.objects:
+            if parent := obj.parent:
+                children[parent.session_uid].append(obj)
+        return children
+
+    @cached_property
+    def _holders(self) -> defaultdict[int, list[tuple[Collection, Scene | None]]]:
+        everywhere: list[tuple[Any, Scene | None]] = [
+            (collection, None) for collection in bpy.data.collections
+        ]
+        everywhere += [(scene.collection, scene) for scene in bpy.data.scenes]
+        holders = defaultdict(list)
+        for holder in everywhere:
+            for obj in holder[0].objects:
+                holders[obj.session_uid].append(holder)
+        return holders
+
+    @cached_property
+    def _pointers(self) -> dict[int, list[tuple[Any, str]]]:
+        structs: list[Any] = list(bpy.data.scenes)
+        for obj in bpy.data.objects:
+            if obj.modifiers or obj.constraints:
+                structs += [*obj.modifiers, *obj.constraints]
+        pointers = defaultdict(list)
+        for struct in structs:
+            for attribute, target in object_pointers(struct) if not struct.id_data.library else ():
+                pointers[target.session_uid].append((struct, attribute))
+        return pointers
+
+
+def object_pointers(struct: Any) -> Iterator[tuple[str, Object]]:
+    """The properties of `struct` that point at an object and can be changed."""
+    for prop in struct.bl_rna.properties:
+        pointer = prop.type == "POINTER" and prop.fixed_type.identifier == "Object" and not prop.is_readonly
+        if pointer and (target := getattr(struct, prop.identifier)):
+            yield prop.identifier, target

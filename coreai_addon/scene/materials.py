@@ -1,0 +1,161 @@
+"""Colours objects without touching any other object that shares their mesh or material."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import bpy
+from bpy.types import Material, Node, Object
+
+from ..tools.colors import Rgba, html
+from ..tools.names import quote
+from .edit import Edit
+from .refs import alive
+
+PRINCIPLED = "ShaderNodeBsdfPrincipled"
+_PREFIX = "Color "
+
+
+def takes_material(obj: Object) -> bool:
+    return hasattr(obj.data, "materials")
+
+
+def new_material(edit: Edit, name: str) -> Material:
+    material = edit.journal.made(bpy.data.materials.new(name))
+    if bpy.app.version < (5, 0):
+        material.use_nodes = True
+    return material
+
+
+def shaders(material: Material) -> list[Node]:
+    """The surface shaders that have a colour. Nodes are found by type, since names are translated."""
+    tree = material.node_tree
+    if tree is None or (bpy.app.version < (5, 0) and not material.use_nodes):
+        return []
+    nodes = [
+        node for node in tree.nodes if any(out.type == "SHADER" and out.is_linked for out in node.outputs)
+    ]
+    principled = [node for node in nodes if node.bl_idname == PRINCIPLED]
+    return principled or [
+        node for node in nodes if socket(node, "Color") and node.bl_idname != "ShaderNodeBsdfTransparent"
+    ]
+
+
+def socket(node: Node, identifier: str) -> Any:
+    return next((found for found in node.inputs if found.identifier == identifier), None)
+
+
+def set_input(edit: Edit, material: Material, target: Any, value: Any) -> None:
+    """Give a shader's input a value. What was plugged into it is unplugged, and stays in the material."""
+    tree = material.node_tree
+    assert tree is not None
+    for link in target.links if target.is_linked else ():
+        edit.journal.on_undo(material, _relink(link.from_socket.path_from_id(), target.path_from_id()))
+        tree.links.remove(link)
+        edit.note(
+            f"The nodes that fed {target.identifier} in {quote(material.name)} are unplugged, not removed."
+        )
+    edit.journal.set(target, "default_value", value, owner=material)
+
+
+def assign(edit: Edit, obj: Object, material: Material, slot: int = 0) -> None:
+    """Put `material` into a slot of `obj` alone."""
+    if not obj.material_slots:
+        data: Any = edit.own_data(obj) if obj.data and obj.data.library else obj.data
+        data.materials.append(None)
+        edit.journal.on_undo(data, _drop_last_slot)
+    held = obj.material_slots[slot]
+    if held.material:
+        edit.journal.retire(held.material)
+    if _data_is_shared(obj):
+        edit.journal.set(held, "link", "OBJECT")
+    edit.journal.set(held, "material", material)
+
+
+def own(edit: Edit, obj: Object, slot: int = 0) -> Material:
+    """The material in a slot, made or copied first so that changing it changes `obj` alone."""
+    held = obj.material_slots[slot] if obj.material_slots else None
+    material = held.material if held else None
+    if held and material and not _is_plain(material):
+        through_shared_data = held.link == "DATA" and _data_is_shared(obj)
+        if material.users == 1 and not (through_shared_data or material.library or material.use_fake_user):
+            return material
+    material = edit.journal.made(material.copy()) if material else new_material(edit, obj.name)
+    material.name = obj.name
+    assign(edit, obj, material, slot)
+    return material
+
+
+def paint(edit: Edit, obj: Object, color: Rgba) -> None:
+    """Colour every slot of `obj`, keeping the other qualities of the materials that it has."""
+    for slot, material in enumerate([held.material for held in obj.material_slots] or [None]):
+        if material is None or _is_plain(material):
+            assign(edit, obj, plain(edit, color), slot)
+        elif material.node_tree and not shaders(material):
+            edit.note(f"{quote(material.name)} has no colour to set, so a plain material takes its place.")
+            assign(edit, obj, plain(edit, color), slot)
+        else:
+            tint(edit, own(edit, obj, slot), color)
+
+
+def tint(edit: Edit, material: Material, color: Rgba) -> None:
+    alpha = color.alpha if color.alpha < 1 else material.diffuse_color[3]
+    edit.journal.set(material, "diffuse_color", (*color.rgb, alpha))
+    for node in shaders(material):
+        set_input(edit, material, socket(node, "Base Color") or socket(node, "Color"), (*color.rgb, 1.0))
+        if color.alpha < 1 and (opacity := socket(node, "Alpha")):
+            set_input(edit, material, opacity, color.alpha)
+
+
+def plain(edit: Edit, color: Rgba) -> Material:
+    """A material of just this colour, which all objects of the colour share."""
+    known = edit.cached(_plain_materials)
+    material = known.get(color)
+    if material is None or not alive(material):
+        name = _PREFIX + html(color)
+        material = bpy.data.materials.get(name)
+        if material is None or not _is_plain(material):
+            material = new_material(edit, name)
+            tint(edit, material, color)
+        known[color] = material
+    return material
+
+
+def _plain_materials(edit: Edit) -> dict[Rgba, Material]:
+    return {}
+
+
+def _is_plain(material: Material) -> bool:
+    """Whether it is one of our shared colours, and the user has not made more of it since."""
+    name, tree = material.name, material.node_tree
+    if not name.startswith(_PREFIX) or material.library or tree is None or len(tree.nodes) != 2:
+        return False
+    node = next((node for node in tree.nodes if node.bl_idname == PRINCIPLED), None)
+    if node is None:
+        return False
+    value: dict[str, Any] = {given.identifier: getattr(given, "default_value", 0) for given in node.inputs}
+    weights = ("Metallic", "Emission Strength", "Transmission Weight", "Coat Weight", "Subsurface Weight")
+    return (
+        name.partition(".")[0] == _PREFIX + html([*value["Base Color"][:3], value["Alpha"]])
+        and value["Roughness"] == 0.5
+        and not any(value[weight] for weight in weights)
+    )
+
+
+def _data_is_shared(obj: Object) -> bool:
+    data = obj.data
+    return data is not None and (data.library is not None or data.users - data.use_fake_user > 1)
+
+
+def _drop_last_slot(data: Any) -> None:
+    if len(data.materials) == 1 and data.materials[0] is None:
+        data.materials.pop()
+
+
+def _relink(source: str, target: str) -> Callable[[Any], None]:
+    def undo(material: Any) -> None:
+        tree = material.node_tree
+        with suppress(ValueError):  # The user has removed one of the nodes.
+            tree.links.new(tree.path_resolve(source), tree.path_resolve(target))
+
+    return undo

@@ -1,0 +1,76 @@
+"""Removes data-blocks for good, with whatever only they used."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import bpy
+from bpy.types import ID
+
+from ..agent.steps import Steps
+from ..tools import main_thread
+from . import modes, refs
+from .refs import Ref
+
+# What is in a scene by being linked, so that having users says nothing about whose it is.
+CONTAINERS = (bpy.types.Object, bpy.types.Collection, bpy.types.Scene)
+# Each removal walks the whole file, so one batch is the quickest. With a window it is cut up.
+_SLICE = 100
+
+
+def remove(blocks: Sequence[Ref[ID]], unused: Sequence[Ref[ID]], progress: str, deep: bool) -> Steps[None]:
+    """Remove `blocks`, then those of `unused` that have no users left.
+
+    With `deep`, also whatever the removed ones were the last to use.
+    """
+    candidates = dict.fromkeys(unused)
+    if blocks:
+        yield from _spare_the_rest({ref.uid for ref in blocks})
+    while blocks := blocks or [ref for ref in candidates if _is_orphan(ref.get())]:
+        size = _SLICE if main_thread.sliced() else len(blocks)
+        for start in range(0, len(blocks), size):
+            batch = [block for ref in blocks[start : start + size] if (block := ref.get())]
+            if deep:
+                candidates.update((Ref(used), None) for block in batch for used in _used_by(block) if used)
+            modes.leave_edit_mode(block for block in batch if isinstance(block, bpy.types.Object))
+            bpy.data.batch_remove(batch)
+            yield f"{progress}: removed {min(start + size, len(blocks)):,} of {len(blocks):,}"
+        for ref in blocks:
+            candidates.pop(ref, None)
+            refs.ours.discard(ref.uid)
+        blocks = []
+
+
+def _spare_the_rest(doomed: set[int]) -> Steps[None]:
+    """Keep in place, and in the scene, what the user has put under something that goes."""
+    for obj in bpy.data.objects:
+        if (parent := obj.parent) and parent.session_uid in doomed and obj.session_uid not in doomed:
+            world = obj.matrix_world.copy()
+            obj.parent = None
+            obj.matrix_world = world
+    yield None
+    for collection in bpy.data.collections:
+        if collection.session_uid in doomed and bpy.context.scene:
+            for obj in collection.objects:
+                if obj.session_uid not in doomed and obj.users == 1:
+                    bpy.context.scene.collection.objects.link(obj)
+
+
+def _is_orphan(block: ID | None) -> bool:
+    return block is not None and block.users == 0 and block.asset_data is None
+
+
+def _used_by(block: Any) -> Iterator[ID | None]:
+    yield from getattr(block, "materials", ())
+    for attribute in ("data", "sound", "image", "world"):
+        yield getattr(block, attribute, None)
+    if animation := getattr(block, "animation_data", None):
+        yield animation.action
+        yield from (strip.action for track in animation.nla_tracks for strip in track.strips)
+    tree = block if isinstance(block, bpy.types.NodeTree) else getattr(block, "node_tree", None)
+    for node in tree.nodes if tree else ():
+        yield getattr(node, "image", None) or getattr(node, "node_tree", None)
+    if isinstance(block, bpy.types.Object):
+        yield from (slot.material for slot in block.material_slots)
+        yield from (system.settings for system in block.particle_systems)
+        for modifier in block.modifiers:
+            yield getattr(modifier, "texture", None) or getattr(modifier, "node_group", None)

@@ -1,0 +1,179 @@
+"""One turn's, or one command file's, access to the scene. Every call to a scene tool passes through here."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any, Self
+
+import bpy
+
+from ..agent.cancel import Cancel
+from ..agent.errors import Cancelled, CoreAIError, ToolError
+from ..agent.jsondata import JsonObject
+from ..agent.settings import Settings
+from ..agent.steps import Steps
+from ..agent.tool import Result, Tool
+from ..tools import main_thread
+from ..tools.actions import ActionTool
+from . import actions, baseline, config, inventory, refs, review, scripting, snapshot, summary  # noqa: F401
+from .edit import Approver, Edit, outcome
+from .journal import Journal
+from .toolset import ACTION_TOOLS
+
+_log = logging.getLogger("coreai")
+Work = Callable[[Edit], Any]
+
+
+class Workspace:
+    """May be used from any thread: the work is done on the main one.
+
+    Edits can be reverted until `close`, which makes them final and frees what they destroyed.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        approve: Approver | None = None,
+        inventory: inventory.Provider | None = None,
+    ) -> None:
+        self._settings = settings
+        self._approve = approve
+        self._inventory = inventory
+        self._journal = Journal()
+        self._loads = refs.loads
+        self._scene: refs.Ref[bpy.types.Scene] | None = None
+        self._touched: dict[str, None] = {}
+        self._batching = False
+        self._kept: tuple[int, Edit] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def changed(self) -> bool:
+        """Whether there is anything to revert."""
+        return len(self._journal) > 0 and self._loads == refs.loads
+
+    def tools(self, read_only_config: bool = False, read_only_scene: bool = False) -> dict[str, Tool]:
+        declared = [tool.tool(partial(self._act, tool, read_only_scene)) for tool in ACTION_TOOLS]
+        declared += [
+            snapshot.TOOL.bind(self._run),
+            scripting.TOOL.bind(self._run),
+            config.tool(read_only_config).bind(self._run),
+            inventory.tool(self._inventory).bind(self._run),
+        ]
+        return {tool.name: tool for tool in declared}
+
+    def summary(self) -> str:
+        return str(self._run(summary.summarise, None, reads=True).value)
+
+    def review(self, cancel: Cancel | None = None) -> str | None:
+        """What is wrong with the objects that were touched, and how to mend it."""
+        if not self._touched:
+            return None
+        found = self._run(partial(review.review, names=list(self._touched)), cancel, reads=True).value
+        return str(found) if found else None
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """For a run of calls with nothing else changing the scene between them, which is then quicker."""
+        self._batching = True
+        try:
+            yield
+        finally:
+            self._batching, self._kept = False, None
+
+    def revert(self) -> None:
+        """Take back every edit made here. What the user did meanwhile stays."""
+        if self.changed:
+            main_thread.run(self._journal.roll_back())
+        self._touched, self._kept = {}, None
+
+    def close(self) -> None:
+        if self.changed and self._journal.has_garbage:
+            main_thread.run(self._journal.commit())
+        self._journal.forget()
+
+    def _act(self, tool: ActionTool[Edit], read_only: bool, given: JsonObject, cancel: Cancel) -> Result:
+        action, arguments = tool.resolve(given)
+        if read_only and not action.reads:
+            raise ToolError(f"This role may look at the scene but not change it, so it cannot {action.name}.")
+        return self._run(partial(action.handler, arguments), cancel, action.reads)
+
+    def _run(self, work: Work, cancel: Cancel | None, reads: bool) -> Result:
+        return main_thread.run(self._call(work, reads), cancel)
+
+    def _call(self, work: Work, reads: bool) -> Steps[Result]:
+        """One call, all or nothing."""
+        edit = self._begin()
+        if not reads:
+            baseline.remember(edit.scene)
+        with self._journal.savepoint() as start:
+            try:
+                value = yield from _until_undo(_perform(work, edit))
+            except (Exception, KeyboardInterrupt) as error:
+                self._kept = None
+                yield from self._journal.roll_back(start)
+                if isinstance(error, CoreAIError | KeyboardInterrupt):
+                    raise
+                raise _as_tool_error(error) from error
+        self._scene = refs.Ref(edit.scene)
+        self._touched |= edit.touched
+        return _result(value, edit, reads)
+
+    def _begin(self) -> Edit:
+        refs.watch()
+        if self._loads != refs.loads:
+            raise Cancelled("Stopped, because another file was opened.")
+        if self._kept and self._kept[0] == refs.epoch:
+            self._kept[1].begin_call()
+            return self._kept[1]
+        # The turn stays in its scene even if the user looks at another.
+        scene = self._scene.get() if self._scene else bpy.context.scene
+        if scene is None:
+            raise Cancelled("Stopped, because the scene was deleted.")
+        edit = Edit(scene, self._settings, self._journal, self._approve)
+        self._kept = (refs.epoch, edit) if self._batching else None
+        return edit
+
+
+def _perform(work: Work, edit: Edit) -> Steps[Any]:
+    value = yield from outcome(work(edit))
+    for finish in edit.afterwards:
+        yield from finish()
+    return value
+
+
+def _until_undo(steps: Steps[Any]) -> Steps[Any]:
+    """Run `steps`, but never resume them after an undo, which leaves their references dangling."""
+    epoch = refs.epoch
+    try:
+        while refs.epoch == epoch:
+            yield next(steps)
+    except StopIteration as end:
+        return end.value
+    finally:
+        steps.close()
+    raise Cancelled("Stopped by undo.")
+
+
+def _as_tool_error(error: Exception) -> ToolError:
+    if isinstance(error, ReferenceError):
+        return ToolError("Something that this call worked on was deleted meanwhile. Look at the scene again.")
+    _log.debug("A call failed inside Blender", exc_info=error)
+    return ToolError(f"Blender could not do this ({type(error).__name__}: {error}). Nothing was changed.")
+
+
+def _result(value: Any, edit: Edit, reads: bool) -> Result:
+    result = value if isinstance(value, Result) else Result(value)
+    value = result.value
+    if edit.notes and isinstance(value, dict):
+        value = value | {"notes": list(edit.notes)}
+    elif edit.notes and isinstance(value, str) and not result.images:
+        value = " ".join([value, *(f"Note: {note}" for note in edit.notes)])
+    return replace(result, value=value, touched=tuple(edit.touched), read_only=reads or result.read_only)

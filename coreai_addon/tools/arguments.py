@@ -1,0 +1,121 @@
+"""Argument models that forgive what has one meaning, and explain the rest."""
+
+import functools
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic.alias_generators import to_camel
+from pydantic_core import ErrorDetails
+
+from ..agent.errors import ToolError
+from ..agent.jsondata import Json
+from .names import fold, quote, unknown
+
+
+def _storable(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("Blender cannot store a null character; leave it out")
+    return text
+
+
+Coordinate = Annotated[float, Field(ge=-1_000_000, le=1_000_000)]
+Storable = Annotated[str, AfterValidator(_storable)]
+Name = Annotated[str, Field(min_length=1), AfterValidator(_storable)]
+
+
+class Arguments(BaseModel):
+    """The arguments of a tool or an action.
+
+    A field goes by its camelCase name, or its alias, on the wire. Its Python name is accepted too,
+    and is how Lua spells it.
+    """
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+        extra="forbid",
+        frozen=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _forgive(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        known = spellings(cls)
+        clean: dict[str, Any] = {}
+        for key, value in given.items():
+            if value is None:
+                continue
+            field = known.get(key) or known.get(fold(str(key)))
+            if field is None:
+                raise ValueError(unknown("field", str(key), wire_names(cls)))
+            if field.choices and isinstance(value, str):
+                value = field.choices.get(fold(value), value)
+            elif field.numeric and isinstance(value, bool):
+                raise ValueError(f"{field.wire} must be a number, not true or false")
+            if clean.setdefault(field.wire, value) is not value and clean[field.wire] != value:
+                raise ValueError(f"{field.wire} is given twice, once as {quote(key)}; keep one")
+        return clean
+
+
+@dataclass(frozen=True)
+class Spelling:
+    wire: str
+    choices: dict[str, str]
+    numeric: bool
+
+
+@functools.cache
+def spellings(model: type[Arguments]) -> dict[str, Spelling]:
+    """The fields of `model` under each name that is accepted, as written and folded."""
+    table: dict[str, Spelling] = {}
+    for name, info in model.model_fields.items():
+        leaves = _leaves(info.annotation)
+        choices = {fold(leaf): leaf for leaf in leaves if isinstance(leaf, str)}
+        numeric = bool(leaves & {int, float}) and not leaves & {bool, str}
+        field = Spelling(info.alias or name, choices, numeric)
+        table |= dict.fromkeys((name, to_camel(name), fold(name), field.wire, fold(field.wire)), field)
+    return table
+
+
+def wire_names(model: type[Arguments]) -> list[str]:
+    return [info.alias or name for name, info in model.model_fields.items()]
+
+
+def _leaves(annotation: Any) -> set[Any]:
+    origin, parts = get_origin(annotation), get_args(annotation)
+    if origin is None:
+        return {annotation}
+    if origin is Literal:
+        return set(parts)
+    return set().union(*map(_leaves, parts[:1] if origin is Annotated else parts))
+
+
+A = TypeVar("A", bound=Arguments)
+
+
+def parse(model: type[A], given: Json) -> A:
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        raise ToolError(explain(error)) from None
+
+
+def explain(error: ValidationError) -> str:
+    """The first few faults, in a sentence each."""
+    return " ".join(_sentence(fault) for fault in error.errors(include_url=False)[:4])
+
+
+def _sentence(fault: ErrorDetails) -> str:
+    where = ".".join(str(part) for part in fault["loc"])
+    if fault["type"] == "missing":
+        return f"{where} is required."
+    if fault["type"] == "value_error":
+        text = str(fault["ctx"]["error"]).rstrip(".")
+    else:
+        text = f"{fault['msg'].removeprefix('Input ')}, but is {fault['input']!r:.80}"
+    return f"{where}: {text}." if where else f"{text}."

@@ -1,0 +1,120 @@
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import bpy
+import pytest
+from mathutils import Matrix
+
+from coreai_addon.agent.cancel import Cancel
+from coreai_addon.agent.errors import Cancelled, ToolError, UsageError
+from coreai_addon.agent.settings import Settings
+from coreai_addon.scene.workspace import Workspace
+from coreai_addon.tools import main_thread
+from support.scenes import near, position, state
+
+
+def world(workspace, action, name, cancel=None, **fields):
+    call = {"action": action, "targetName": name, **fields}
+    return workspace.tools()["world_command"].run(call, cancel or Cancel())
+
+
+@pytest.fixture
+def artists_scene(scene):
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
+    cube = bpy.data.objects["Cube"]
+    bpy.data.objects["Light"].parent = cube
+    bpy.data.objects["Light"].matrix_parent_inverse = Matrix.Translation((1, 2, 3)) @ Matrix.Rotation(
+        1, 4, "X"
+    )
+    twin = bpy.data.objects.new("Twin", cube.data)
+    bpy.context.scene.collection.objects.link(twin)
+    twin.modifiers.new("Cut", "BOOLEAN").object = cube
+    twin.hide_set(True)
+
+
+def edit_everything(workspace):
+    world(workspace, "set_color", "Twin", color="red")
+    world(workspace, "set_color", "Cube", color="blue")
+    world(workspace, "set_active", "Twin")
+    world(workspace, "change", "Light", parent="Twin", x=3, fz=20)
+    world(workspace, "destroy", "Cube")
+    world(workspace, "destroy", "Camera")
+    world(workspace, "spawn", "Cube", prefabKey="sphere", color="green")
+    world(workspace, "change", "Twin", parent="Cube")
+    workspace.tools()["game_config"].run({"action": "update", "content": '{"a": 1}'}, Cancel())
+
+
+@pytest.mark.parametrize("undo_between", [False, True])
+def test_revert_restores_the_file_exactly(artists_scene, undo_between):
+    before = state()
+    workspace = Workspace(Settings())
+    edit_everything(workspace)
+    assert bpy.data.objects["Twin"].modifiers[0].object is None
+    if undo_between:
+        bpy.ops.ed.undo_push(message="Ours")
+        bpy.data.objects["Twin"].location.x = 9
+        bpy.ops.ed.undo_push(message="Theirs")
+        bpy.ops.ed.undo()
+    workspace.revert()
+    assert state() == before
+    assert bpy.data.objects["Twin"].hide_get()
+
+
+def test_revert_keeps_what_the_user_did_meanwhile(tools):
+    box, ball = tools.spawn("Box"), tools.spawn("Ball")
+    workspace = Workspace(Settings())
+    world(workspace, "change", "Box", x=1, y=1)
+    world(workspace, "spawn", "Shelf", prefabKey="cube", z=2, color="red")
+    box.location.y, box.name = 7, "Crate"
+    ball.parent = bpy.data.objects["Shelf"]
+    ball.data.materials.append(ball.parent.active_material)
+    bpy.context.view_layer.update()
+    workspace.revert()
+    assert bpy.data.objects.keys() == ["Ball", "Crate"]
+    assert (*position(box), *position(ball)) == near(0, 7, 0, 0, 0, 2)
+    assert ball.active_material.diffuse_color[:] == (1, 0, 0, 1)
+
+
+def test_a_turn_never_edits_a_file_that_was_opened_later(tools):
+    workspace = Workspace(Settings())
+    world(workspace, "spawn", "Box", prefabKey="cube")
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
+    before = state()
+    with pytest.raises(Cancelled, match="another file"):
+        world(workspace, "destroy", "Cube")
+    workspace.revert()
+    assert state() == before
+
+
+def test_only_the_users_objects_need_approval(artists_scene):
+    questions = []
+
+    def decline(question):
+        questions.append(question)
+        answer = Future()
+        answer.set_result(False)
+        return answer
+
+    with Workspace(Settings(), approve=decline) as workspace:
+        world(workspace, "spawn", "Ours", prefabKey="cube")
+        world(workspace, "destroy", "Ours")
+        with pytest.raises(ToolError, match="said no"):
+            world(workspace, "destroy", "Cube")
+    assert questions == ['Delete "Cube", "Light"?']
+    assert bpy.data.objects.keys() == ["Camera", "Cube", "Light", "Twin"]
+
+
+def test_a_background_thread_is_served_by_the_main_one(scene):
+    threads = []
+    workspace = Workspace(Settings(), inventory=lambda: threads.append(threading.current_thread()) or [])
+    with ThreadPoolExecutor() as pool:
+        with pytest.raises(UsageError, match="main thread"):
+            pool.submit(world, workspace, "spawn", "Box", prefabKey="cube").result()
+        main_thread.start_serving()
+        try:
+            done = pool.submit(workspace.tools()["get_inventory"].run, {}, Cancel())
+            while not done.done():
+                main_thread.serve(0.01)
+        finally:
+            main_thread.stop_serving()
+    assert (done.result().value, threads, len(scene.objects)) == ([], [threading.main_thread()], 0)

@@ -55,8 +55,10 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
     return version
 
 
-def newer_format(path: Path, found: int, known: int) -> UsageError:
+def newer_format(
+    path: Path, found: int, known: int, otherwise: str = "set COREAI_HOME to another folder"
+) -> UsageError:
     return UsageError(
         f"{path} was written by a newer CoreAI (format {found}; this one reads {known}), and is left "
-        "as it is. Update CoreAI, or set COREAI_HOME to another folder."
+        f"as it is. Update CoreAI, or {otherwise}."
     )

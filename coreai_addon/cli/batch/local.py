@@ -1,0 +1,33 @@
+"""Runs jobs on this computer."""
+
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
+
+from ...agent.errors import UsageError
+from .folder import Folder
+from .jobs import Job
+from .orders import Assignment, Order, Outcome
+from .summary import Line
+from .workers import Pool
+
+
+def run_locally(
+    jobs: Sequence[Job], order_for: Callable[[Job], Order], folder: Folder, workers: int
+) -> Generator[Line, None, None]:
+    """Yield each job's line once its files are in place."""
+
+    def work(job: Job) -> Line:
+        draft = folder.new_draft()
+        try:
+            outcome = pool.run(Assignment(order=order_for(job), blend=job.blend, draft=draft))
+        except UsageError as error:
+            outcome = Outcome(error=str(error))
+        return folder.commit(job, outcome, draft)
+
+    with ThreadPoolExecutor(workers) as threads, closing(Pool()) as pool:
+        try:
+            for future in as_completed([threads.submit(work, job) for job in jobs]):
+                yield future.result()
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)

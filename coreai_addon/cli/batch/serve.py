@@ -1,0 +1,105 @@
+"""The inside of a worker process: takes jobs on standard input, and does each in a clean scene."""
+
+import json
+import os
+import queue
+import secrets
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NoReturn, TextIO
+
+from ...agent.cancel import Cancel
+from ...agent.errors import CoreAIError
+from ...agent.events import Call, CallFinished, Done, Notice, Reply
+from ...agent.jsondata import dumps
+from ...agent.roles import find_role
+from ...agent.settings import Settings
+from ...api.turns import run_turn
+from ...scene import files
+from ...scene.snapshot import picture
+from ...store.files import write_atomically
+from ...store.memory import Memory
+from ...store.settings import resolve
+from ..command_file import parse_commands, run_commands
+from .orders import MARK, Assignment, CallRecord, Order, Outcome, Progress
+
+Send = Callable[[Progress], None]
+
+
+def serve(stdout: TextIO) -> int:
+    def send(progress: Progress) -> None:
+        print(f"\n{MARK}{dumps(progress.model_dump())}", file=stdout, flush=True)
+
+    lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(lines,), daemon=True).start()
+    send(Progress())
+    while (line := lines.get()) is not None:
+        send(Progress(outcome=_work(Assignment.model_validate(json.loads(line)), send)))
+    return 0
+
+
+def _listen(lines: "queue.SimpleQueue[bytes | None]") -> NoReturn:
+    """The end of the input means that the batch is over or was killed. Either way, the worker goes."""
+    with os.fdopen(os.dup(0), "rb") as orders, open(os.devnull, "rb") as nothing:  # noqa: PTH123
+        # On Windows, loading a library waits for a read of descriptor 0 to end.
+        os.dup2(nothing.fileno(), 0)
+        for line in orders:
+            lines.put(line)
+    lines.put(None)
+    # An idle worker has ended by then, and tidily. This is for one that is in the middle of a job.
+    threading.Event().wait(2)
+    os._exit(1)
+
+
+def _work(assignment: Assignment, send: Send) -> Outcome:
+    order, reply = assignment.order, Reply(ok=False, text="")
+    try:
+        settings = resolve(order.settings, order.role)
+        if assignment.blend:
+            files.open_blend(assignment.blend)
+        else:
+            files.start_empty()
+        reply = _build(order, settings, send)
+        if reply.ok:
+            files.save_blend(assignment.draft)
+    except CoreAIError as error:
+        reply = replace(reply, ok=False, error=str(error))
+    if reply.ok and order.picture:
+        try:
+            write_atomically(assignment.draft.with_suffix(".jpg"), picture(settings))
+        except CoreAIError as error:
+            send(Progress(notice=f"There is no picture. {error}"))
+    return Outcome(ok=reply.ok, text=reply.text, usage=reply.usage, error=reply.error)
+
+
+def _build(order: Order, settings: Settings, send: Send) -> Reply:
+    # A memory of its own, unless one is named, so that no job depends on which ran before it.
+    memory = Memory(order.project or f"batch-{secrets.token_hex(8)}", order.role)
+    try:
+        if order.prompt:
+            return _ask(order, order.prompt, settings, memory.project, send)
+        commands = parse_commands(order.script, order.script_name)
+        return run_commands(
+            commands, settings, Cancel(), project=memory.project, show=lambda _, call: send(_progress(call))
+        ).reply
+    finally:
+        if not order.project and memory.read():
+            memory.clear()
+
+
+def _ask(order: Order, prompt: str, settings: Settings, project: str, send: Send) -> Reply:
+    for event in run_turn(find_role(order.role), prompt, settings, project=project):
+        match event:
+            case CallFinished(call):
+                send(_progress(call))
+            case Notice(text):
+                send(Progress(notice=text))
+            case Done():
+                reply = event.reply
+    return reply
+
+
+def _progress(call: Call) -> Progress:
+    result = "(a picture)" if call.images else call.result
+    return Progress(call=CallRecord(name=call.name, arguments=call.arguments, ok=call.ok, result=result))

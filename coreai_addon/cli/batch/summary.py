@@ -1,0 +1,78 @@
+"""A batch at a glance: JSON lines, CSV and a contact sheet."""
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import asdict, astuple, dataclass, fields
+from html import escape
+from pathlib import Path
+from string import Template
+from urllib.parse import quote
+
+from ...agent.jsondata import dumps
+from ...store.files import write_atomically
+
+SHEET = "index.html"
+SUMMARY_FILES = ("summary.jsonl", "summary.csv", SHEET)
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    ok: bool
+    prompt: str | None
+    script: str | None
+    text: str
+    error: str | None
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    seconds: float
+    # Names of files in the output folder.
+    blend: str | None
+    picture: str | None
+    transcript: str
+
+
+def write_summaries(folder: Path, title: str, lines: Sequence[Line]) -> None:
+    texts = ("".join(f"{dumps(asdict(line))}\n" for line in lines), _csv(lines), _sheet(title, lines))
+    for name, text in zip(SUMMARY_FILES, texts, strict=True):
+        # Without a byte order mark, Excel reads CSV in the system's own code page.
+        encoding = "utf-8-sig" if name.endswith(".csv") else "utf-8"
+        write_atomically(folder / name, text.encode(encoding, errors="replace"))
+
+
+def _csv(lines: Sequence[Line]) -> str:
+    table = io.StringIO()
+    writer = csv.writer(table)
+    writer.writerow(field.name for field in fields(Line))
+    writer.writerows(map(_cell, astuple(line)) for line in lines)
+    return table.getvalue()
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value
+
+
+def _sheet(title: str, lines: Sequence[Line]) -> str:
+    page = Template(Path(__file__).with_name("sheet.html").read_text(encoding="utf-8"))
+    failed = sum(not line.ok for line in lines)
+    tally = f"{len(lines) - failed} done, {failed} failed"
+    return page.substitute(title=escape(title), tally=tally, cards="\n".join(map(_card, lines)))
+
+
+def _card(line: Line) -> str:
+    picture = f'<div class="blank">{"No picture" if line.ok else "Failed"}</div>'
+    if line.picture:
+        address = quote(line.picture)
+        picture = f'<a href="{address}"><img src="{address}" alt="{escape(line.name)}" loading="lazy"></a>'
+    files = {".blend": line.blend, "transcript": line.transcript}
+    links = [f'<a href="{quote(name)}">{label}</a>' for label, name in files.items() if name]
+    return (
+        f'<article class="{"done" if line.ok else "failed"}">{picture}<h2>{escape(line.name)}</h2>'
+        f"<p>{escape(line.prompt or line.script or '')}</p>"
+        f'<p class="reply">{escape(line.error or line.text)}</p>'
+        f"<footer>{' · '.join([*links, f'{line.seconds:.1f} s'])}</footer></article>"
+    )

@@ -7,6 +7,9 @@ from pathlib import Path
 
 from ..agent.errors import UsageError
 
+# Starts the name of a file that is not finished.
+DRAFT = ".coreai-draft-"
+
 
 def read_bytes(path: Path, max_mb: float) -> bytes:
     try:
@@ -42,7 +45,7 @@ def read_text(path: Path, max_mb: float) -> str:
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
     """The file is either as it was or complete, whenever the process dies."""
-    draft = path.with_name(f".coreai-{secrets.token_hex(4)}.tmp")
+    draft = path.with_name(f"{DRAFT}{secrets.token_hex(4)}.tmp")
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)

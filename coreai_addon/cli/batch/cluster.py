@@ -54,7 +54,8 @@ def run_on_cluster(
         dask = import_module("distributed")
     except ImportError:
         raise UsageError("--scheduler needs Dask: pip install 'coreai-blender[cluster]'") from None
-    waiting, running = deque(jobs), {}
+    waiting = deque(jobs)
+    running: dict[str, Job] = {}
     with _connect(dask, address) as client:
         finishing = dask.as_completed(loop=client.loop)
         while waiting or running:

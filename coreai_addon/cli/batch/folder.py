@@ -9,9 +9,9 @@ from pathlib import Path
 
 from ...agent.errors import UsageError
 from ...store.database import newer_format
-from ...store.files import write_atomically
+from ...store.files import DRAFT, write_atomically
 from .jobs import Job
-from .orders import DRAFT, Outcome
+from .orders import Outcome
 from .summary import SUMMARY_FILES, Line
 
 VERSION = 1

@@ -9,8 +9,6 @@ from ...agent.messages import Usage
 
 # Starts each line from a worker, as other add-ons may print before our command has standard output.
 MARK = "\x1ecoreai "
-# Starts the name of each file that is not finished.
-DRAFT = ".coreai-draft-"
 
 
 class Order(BaseModel):

@@ -26,8 +26,8 @@ def worker_command() -> list[str]:
         online = "--online-mode" if blender.app.online_access else "--offline-mode"
         return [blender.app.binary_path, "--background", online, "--command", "coreai", *words]
     # -P, so that a file of the user's in the working folder is not taken for a module.
-    start = "import sys; sys.path.append(sys.argv.pop(1)); from coreai_addon.cli.main import main; sys.exit(main())"
-    return [sys.executable, "-P", "-c", start, str(Path(__file__).parents[3]), *words]
+    start = "import sys; sys.path.append(sys.argv.pop(1)); from coreai_addon.cli.main import main"
+    return [sys.executable, "-P", "-c", f"{start}; sys.exit(main())", str(Path(__file__).parents[3]), *words]
 
 
 class Worker:

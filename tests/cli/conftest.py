@@ -1,0 +1,39 @@
+import json
+from dataclasses import dataclass
+
+import pytest
+
+from coreai_addon.cli.main import main
+from support.server import ModelServer
+
+
+@dataclass
+class Ran:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def coreai(capfd, tmp_path, monkeypatch):
+    """Runs the command in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COREAI_LOCAL_SERVERS", "")
+
+    def run(*words):
+        capfd.readouterr()
+        return Ran(main([str(word) for word in words]), *capfd.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with ModelServer() as server:
+        for name, value in server.environment().items():
+            monkeypatch.setenv(name, value)
+        yield server

@@ -18,6 +18,8 @@ _TABLES = (
     " body TEXT NOT NULL)",
     "CREATE INDEX message_of_turn ON message (turn)",
 )
+# Not WAL, which fails where the home folder is on a network drive, as it is in many studios.
+_PRAGMAS = ("foreign_keys = ON", "journal_mode = TRUNCATE", "synchronous = NORMAL")
 _BUSY_SECONDS = 30
 
 
@@ -32,7 +34,8 @@ def transaction(*, write: bool = True) -> Iterator[sqlite3.Connection]:
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as connection:
-            connection.execute("PRAGMA foreign_keys = ON")
+            for pragma in _PRAGMAS:
+                connection.execute(f"PRAGMA {pragma}")
             is_new = _version(connection, path) == 0
             # SQLite does not wait for a reader that turns writer, so the lock is taken first.
             connection.execute("BEGIN IMMEDIATE" if write or is_new else "BEGIN")

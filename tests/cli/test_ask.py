@@ -108,7 +108,8 @@ def test_no_server_gives_3_and_the_next_step(coreai, command):
     ran = coreai(*command, "--json")
     assert ran.code == 3
     assert "Install Ollama" in ran.json["error"]
-    assert coreai(*command, "--base-url", refusing_address()).code == 3
+    with refusing_address() as address:
+        assert coreai(*command, "--base-url", address).code == 3
 
 
 def test_doctor_finds_a_server_and_can_save_it(coreai, server, monkeypatch):

@@ -131,7 +131,8 @@ def test_one_bad_job_keeps_every_job_from_starting(coreai):
 def test_a_missing_scheduler_is_named(coreai, monkeypatch):
     monkeypatch.setattr("coreai_addon.cli.batch.cluster._CONNECT_SECONDS", 1)
     write_jobs(scripted("a"))
-    ran = coreai(*BATCH, "--scheduler", refusing_address().replace("http", "tcp"))
+    with refusing_address() as address:
+        ran = coreai(*BATCH, "--scheduler", address)
     assert ran.code == 2
     assert "No Dask scheduler answers" in ran.err
 

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -74,3 +75,10 @@ def test_preferences_as_windows_editors_save_them(encoding):
     preferences.save(Settings())
     preferences.preferences_path().write_text(json.dumps(SAVED, indent=1), encoding, newline="\r\n")
     assert resolve().model == "saved"
+
+
+def test_the_manual_has_every_setting_with_its_default_and_description():
+    page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text(encoding="utf-8")
+    for name, field in Settings.model_fields.items():
+        default = "" if field.default is None else f"`{json.dumps(field.default)}`"
+        assert f"| `{name}` | {default} | {field.description} |" in page

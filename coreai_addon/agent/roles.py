@@ -32,6 +32,7 @@ class Role:
     tools: tuple[str, ...] = ()
     # What a memory call without an action does.
     memory_action: MemoryAction = "append"
+    # It may only read game_config, and likewise scene_tool unless it has a tool that edits.
     read_only_config: bool = False
     mode: Mode = "tools_and_chat"
     # Tools that the host program supplies.
@@ -39,8 +40,8 @@ class Role:
     inventory: Callable[[], Json] | None = None
 
     @property
-    def callable_tools(self) -> tuple[str, ...]:
-        return () if self.mode == "chat_only" else self.tools
+    def edits(self) -> bool:
+        return any(name in EDITING_TOOLS for name in self.tools)
 
     @property
     def sees_scene(self) -> bool:

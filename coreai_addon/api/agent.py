@@ -54,8 +54,7 @@ class Agent:
         paths = [images] if isinstance(images, str | os.PathLike) else images
         pictures = tuple(load_image(path) for path in paths)
         settings = resolve(self._settings, self.name)
-        project = current_project(self._project)
-        chat = self._chat(project)
+        chat = self._chat()
         self._cancel = Cancel()
         events = run_turn(
             self._role,
@@ -64,7 +63,7 @@ class Agent:
             images=pictures,
             conversation=chat,
             cancel=self._cancel,
-            project=project,
+            project=self._project,
         )
         try:
             for event in events:
@@ -96,9 +95,10 @@ class Agent:
         self._subscribers[event].append(callback)
         return lambda: self._subscribers[event].remove(callback)
 
-    def _chat(self, project: str) -> Conversation:
+    def _chat(self) -> Conversation:
         if not self._stores_history:
             return self._chats.setdefault("", Conversation())
+        project = current_project(self._project)
         if project not in self._chats:
             self._chats[project] = History(project, self.name).load()
         return self._chats[project]

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Generator
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ..agent.cancel import Cancel
@@ -12,11 +13,12 @@ from ..agent.errors import CoreAIError, ModelError, UsageError
 from ..agent.events import Done, Event, Reply
 from ..agent.jsondata import dumps
 from ..agent.messages import Image, UserMessage
-from ..agent.roles import BUILT_IN_TOOLS, DESIGNER, EDITING_TOOLS, MEMORY, Role
+from ..agent.roles import BUILT_IN_TOOLS, DESIGNER, MEMORY, Role
 from ..agent.settings import Settings
 from ..agent.tool import Tool
 from ..agent.turn import Turn
 from ..store.memory import Memory
+from ..tools import main_thread
 from ..tools.memory import memory_tool
 from . import clients
 from .host_tools import inventory_tool
@@ -33,7 +35,7 @@ def current_project(chosen: str | None = None) -> str:
     if not chosen and "bpy" in sys.modules:
         from ..scene.files import project_id
 
-        chosen = project_id()
+        chosen = main_thread.call(project_id)
     return chosen or "default"
 
 
@@ -41,7 +43,9 @@ def role_tools(role: Role, workspace: "Workspace | None", project: str) -> list[
     """All that `role` can call, in an order that never changes."""
     if role.mode == "chat_only":
         return []
-    built_in = dict(workspace.tools(read_only_config=role.read_only_config)) if workspace else {}
+    built_in = (
+        workspace.tools(role.read_only_config, role.read_only_config and not role.edits) if workspace else {}
+    )
     built_in[MEMORY] = memory_tool(Memory(project, role.name), role.memory_action)
     if role.inventory:
         built_in["get_inventory"] = inventory_tool(role.inventory)
@@ -72,7 +76,7 @@ def run_turn(
             client = clients.client_for(settings, cancel)
             if workspace is None and role.needs_blender:
                 workspace = stack.enter_context(open_workspace(settings))
-            project = current_project(project)
+            project = current_project(project) if MEMORY in role.tools else ""
             tools = role_tools(role, workspace, project)
             message = UserMessage(prompt, images, _context(role, workspace, project))
         except CoreAIError as error:
@@ -82,7 +86,7 @@ def run_turn(
                 conversation.end(Ending(str(error)))
             yield Done(Reply(ok=False, text="", error=str(error)), error)
             return
-        review = workspace.review if workspace and set(EDITING_TOOLS) & set(role.tools) else None
+        review = partial(workspace.review, cancel) if workspace and role.edits else None
         for event in Turn(role, client, tools, conversation, settings, cancel, review).run(message):
             if isinstance(event, Done) and isinstance(event.cause, ModelError) and not _is_named(settings):
                 # What was found may have gone, so the next turn looks afresh.

@@ -60,9 +60,10 @@ def test_each_role_has_the_tools_of_the_matrix_and_no_other(server, role):
 
 
 def test_a_role_can_be_given_an_optional_tool(server):
-    server.add(call("execute_lua", code="report(add(1, 2))"), "Three.")
-    builder = coreai.AgentBuilder.from_role("Creator").with_tools("execute_lua").without_tools("memory")
-    assert "3" in builder.build().ask("Add").calls[0].result
+    server.add(SPAWN, "Made.")
+    builder = coreai.AgentBuilder.from_role("Analyzer").with_tools("world_command").without_tools("memory")
+    builder.build().ask("A box")
+    assert "Box" in bpy.data.objects
     assert "memory" not in [tool["function"]["name"] for tool in server.requests[0]["tools"]]
 
 

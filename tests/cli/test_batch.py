@@ -25,10 +25,11 @@ def write_jobs(*jobs):
     Path("jobs/list.jsonl").write_text("\n".join(map(json.dumps, jobs)))
 
 
-def scripted(name, **more):
+def scripted(name, makes=None, **more):
     Path("jobs").mkdir(exist_ok=True)
-    Path(f"jobs/{name}.lua").write_text(f"coreai_world_spawn{{prefab='cube', name='{name}'}}")
-    return {"script": f"{name}.lua", **more}
+    spawn = {"tool": "world_command", "action": "spawn", "prefabKey": "cube", "targetName": makes or name}
+    Path(f"jobs/{name}.json").write_text(json.dumps(spawn))
+    return {"script": f"{name}.json", **more}
 
 
 def objects_in(name):
@@ -52,7 +53,7 @@ def batch_workers():
 
 def test_each_job_gets_a_clean_scene_and_its_files_and_text_stays_text(coreai, server):
     scripted("base")
-    coreai("run", "jobs/base.lua", "--out", "jobs/base.blend")
+    coreai("run", "jobs/base.json", "--out", "jobs/base.blend")
     Path("jobs/bad.lua").write_text("error('no good')")
     asked = {"name": "../<b>x", "prompt": "=1+1 <script>"}
     write_jobs(scripted("a", blend="base.blend"), {"script": "bad.lua"}, asked)
@@ -67,7 +68,7 @@ def test_each_job_gets_a_clean_scene_and_its_files_and_text_stays_text(coreai, s
     }
     endings |= {"summary": "csv jsonl", "index": "html"}
     assert {path.name for path in OUT.iterdir()} == {f"{a}.{b}" for a in endings for b in endings[a].split()}
-    assert "no good" in transcript("bad")["error"]
+    assert transcript("bad")["error"].startswith("bad.lua: ")
     row = list(csv.DictReader((OUT / "summary.csv").read_text("utf-8-sig").splitlines()))[-1]
     assert (row["prompt"], row["text"]) == ("'=1+1 <script>", "'@made")
     sheet = (OUT / "index.html").read_text()
@@ -101,7 +102,7 @@ def test_a_killed_batch_resumes_and_redoes_only_what_changed(coreai, server):
         batch.kill()
     assert all(worker.status() == "zombie" for worker in psutil.wait_procs(workers, timeout=5)[1])
     before = (OUT / "a.blend").stat().st_mtime_ns
-    Path("jobs/b.lua").write_text("coreai_world_spawn{prefab='cube', name='changed'}")
+    scripted("b", makes="changed")
     assert coreai(*BATCH, "--jobs", 1, "--no-pictures").code == 0
     assert (OUT / "a.blend").stat().st_mtime_ns == before
     assert (objects_in("b"), objects_in("slow")) == (["changed"], ["Asked"])
@@ -142,7 +143,7 @@ def test_a_cluster_finishes_though_a_worker_is_killed_and_sees_no_key(coreai, se
     from distributed import LocalCluster
 
     scripted("base")
-    coreai("run", "jobs/base.lua", "--out", "jobs/base.blend")
+    coreai("run", "jobs/base.json", "--out", "jobs/base.blend")
     write_jobs({"prompt": "slow"}, *(scripted(name, blend="base.blend") for name in "abcd"))
     server.add(Stall(), SPAWN, "Made.")
     monkeypatch.setenv("COREAI_API_KEY", "clients-key")

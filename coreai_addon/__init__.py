@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from .api.agent import Agent
     from .api.builder import AgentBuilder
     from .api.shortcuts import ask, call
+    from .scene.prefabs import register as register_prefab
 
 __all__ = [
     "Agent",
@@ -27,6 +28,7 @@ __all__ = [
     "UsageError",
     "ask",
     "call",
+    "register_prefab",
 ]
 
 # Nothing is imported until it is used, so that enabling the add-on takes no time.
@@ -34,6 +36,8 @@ _MODULES = ("agent.errors", "agent.events", "api.builder", "api.shortcuts")
 
 
 def __getattr__(name: str) -> object:
+    if name == "register_prefab":
+        return import_module(".scene.prefabs", __name__).register
     if name in __all__:
         for path in _MODULES:
             if hasattr(module := import_module(f".{path}", __name__), name):

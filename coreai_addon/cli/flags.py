@@ -36,6 +36,7 @@ def add_settings(parser: ArgumentParser) -> None:
     group.add_argument(
         "--axes", type=str.lower, choices=("blender", "unity"), help="the axes of every number"
     )
+    group.add_argument("--seed", type=int, metavar="N", help="make Lua's math.random repeatable")
     group.add_argument(
         "--allow-folder",
         type=path,
@@ -69,6 +70,8 @@ def given_settings(options: Namespace) -> dict[str, object]:
     flags = vars(options)
     given = dict(_assignment(text) for text in flags.get("set") or ())
     given |= {name: flags[name] for name in ("provider", "base_url", "model", "axes") if flags.get(name)}
+    if flags.get("seed") is not None:
+        given["lua_seed"] = options.seed
     folders = flags.get("allow_folder") or ()
     for folder in folders:
         if not folder.is_dir():

@@ -189,7 +189,6 @@ def test_importing_the_package_loads_nothing_and_chatting_needs_no_blender(serve
     code = """
 import sys, coreai_addon
 assert not {"pydantic", "httpx"} & set(sys.modules)
-assert all(getattr(coreai_addon, name) for name in coreai_addon.__all__)
 assert coreai_addon.ask("Hi", role="SmartChat").text == "Hi."
 assert "bpy" not in sys.modules
 """

@@ -51,6 +51,14 @@ def test_call_takes_blender_values_and_is_false_when_it_fails():
     assert box.location.x == 2
 
 
+def test_a_registered_prefab_can_be_spawned():
+    assert all(getattr(coreai, name) for name in coreai.__all__)
+    coreai.call("world_command", action="spawn", prefabKey="empty", targetName="Original")
+    coreai.register_prefab("Marker", bpy.data.objects["Original"])
+    assert coreai.call("world_command", action="spawn", prefabKey="Marker", targetName="Copy")
+    assert bpy.data.objects["Copy"].type == "EMPTY"
+
+
 @pytest.mark.parametrize("role", ROLES)
 def test_each_role_has_the_tools_of_the_matrix_and_no_other(server, role):
     server.add([SPAWN, call("game_config", action="update", content='{"a": 1}')], "Tried.")

@@ -41,7 +41,11 @@ class StarterError(Exception):
 
 
 def find_program(name: str) -> str | None:
-    folders = [str(SERVERS / "bin"), str(SERVERS / "Library" / "bin"), os.environ.get("PATH", "")]
+    folders = [
+        str(SERVERS / name / "bin"),
+        str(SERVERS / name / "Library" / "bin"),
+        os.environ.get("PATH", ""),
+    ]
     return shutil.which(name, path=os.pathsep.join(folders))
 
 
@@ -71,7 +75,8 @@ def _install_ollama() -> str:
     if conda := next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None):
         print(f"Installing Ollama from conda-forge into {SERVERS}.", flush=True)
         channel = ["--override-channels", "--channel", "conda-forge"]
-        subprocess.run([conda, "create", "--yes", "--quiet", "--prefix", SERVERS, *channel, "ollama=*=cpu*"])
+        prefix = ["--prefix", str(SERVERS / "ollama")]
+        subprocess.run([conda, "create", "--yes", "--quiet", *prefix, *channel, "ollama=0.24.*=cpu*"])
     if ollama := find_program("ollama"):
         return ollama
     raise StarterError(HOW_TO_INSTALL)

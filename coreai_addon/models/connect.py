@@ -23,14 +23,6 @@ SEARCH_SECONDS = 2
 MAX_MODELS_COMPARED = 12
 
 
-class NoServer(ModelError):
-    """Nothing is configured, and no server was found on this computer."""
-
-
-class NoModel(ModelError):
-    """The server is there, but it has no model to talk to."""
-
-
 def connect(settings: Settings, permit: Callable[[str], None], cancel: Cancel | None = None) -> Client:
     """Find the server and the model, and ask what it can do.
 
@@ -90,7 +82,7 @@ def _search(settings: Settings, permit: Callable[[str], None], cancel: Cancel) -
     tried = ", ".join(f"{preset.label} at {address}" for preset, address in local_servers())
     keyed = [preset for preset in PRESETS.values() if os.environ.get(preset.key_variable or "")]
     hosted = f"`--provider {keyed[0].name}`, whose key is set" if keyed else "`--provider` or `--base-url`"
-    raise NoServer(
+    raise ModelError(
         f"No model server is configured, and none was found on this computer{tried and f' (tried {tried})'}. "
         f"Install Ollama from https://ollama.com and run `ollama pull {RECOMMENDED_LOCAL_MODEL}`, "
         f"or choose a provider in the preferences or with {hosted}."
@@ -186,7 +178,7 @@ def _choose(
         return usual
     if not models:
         step = f"Run `ollama pull {RECOMMENDED_LOCAL_MODEL}`" if preset.name == "ollama" else "Load one there"
-        raise NoModel(f"The server at {link.address} has no chat model. {step}, and try again.")
+        raise ModelError(f"The server at {link.address} has no chat model. {step}, and try again.")
     if _is_home(preset, link.root):
         # Prices differ too much to guess.
         names = ", ".join(model.name for model in models[:MAX_MODELS_COMPARED])
@@ -194,6 +186,8 @@ def _choose(
     # Ollama's cloud models would send the scene away without the user's having chosen that.
     local = [model for model in models if not model.name.endswith(("-cloud", ":cloud"))]
     if not local:
-        raise NoModel(f"{link.address} has only cloud models. Name one with `--model`, or download another.")
+        raise ModelError(
+            f"{link.address} has only cloud models. Name one with `--model`, or download another."
+        )
     compared = [examine(link, preset.name, model, cancel) for model in local[:MAX_MODELS_COMPARED]]
     return max(compared, key=lambda model: (model.tools is not False, model.loaded, model.vision is True))

@@ -28,15 +28,18 @@ class Diagnosis:
     model: str | None = None
     models: tuple[str, ...] = ()
     context_window: int | None = None
+    # A provider, an address or a model was chosen, and not looked for.
+    configured: bool = False
 
 
 def diagnose(settings: Settings, permit: Callable[[str], None], cancel: Cancel | None = None) -> Diagnosis:
     """Costs no tokens, unless the server does not list the model. Raises only Cancelled."""
     cancel = cancel or Cancel()
+    configured = bool(settings.provider or settings.base_url or settings.model)
     try:
         client = connect(settings.model_copy(update={"max_output_tokens": 16}), permit, cancel)
     except (ModelError, UsageError) as error:
-        return Diagnosis(False, "No model is ready.", str(error))
+        return Diagnosis(False, "No model is ready.", str(error), configured=configured)
     with closing(client):
         models = _models(client, cancel)
         ok, step = True, _advice(client)
@@ -49,7 +52,9 @@ def diagnose(settings: Settings, permit: Callable[[str], None], cancel: Cancel |
     server = f"{PRESETS[client.provider].label.removeprefix('Other ')} at {client.base_url}"
     found = f"{server}, with {_describe(client)}." if ok else f"{server}, but {client.model} does not answer."
     window = client.context_window()
-    return Diagnosis(ok, found, step, client.provider, client.base_url, client.model, models, window)
+    return Diagnosis(
+        ok, found, step, client.provider, client.base_url, client.model, models, window, configured
+    )
 
 
 def _models(client: Client, cancel: Cancel) -> tuple[str, ...]:

@@ -36,6 +36,10 @@ class Refusal(ModelError):
         self.retry_after = retry_after
 
     @property
+    def reason(self) -> str:
+        return str(self)[:400].rstrip(".") or "no reason given"
+
+    @property
     def passing(self) -> bool:
         """The same request may succeed a little later."""
         busy = self.status in (408, 409, 429) or (self.status >= 500 and self.status not in (501, 505))
@@ -76,7 +80,7 @@ def overflow(refusal: Refusal) -> ContextOverflow | None:
         return None
     size = _WINDOW.search(refusal.detail)
     return ContextOverflow(
-        f"The conversation does not fit the model's context window: {str(refusal)[:400]} "
+        f"The conversation does not fit the model's context window: {refusal.reason}. "
         "Start a new chat, or give the model a larger window.",
         int(size[1] or size[2]) if size else None,
     )
@@ -99,8 +103,7 @@ def explain(refusal: Refusal, address: str, key_variable: str | None = None) -> 
     else:
         step = "Check the base URL and the model, or try another model."
     status = f" with HTTP {refusal.status}" if refusal.status != 200 else ""
-    reason = str(refusal)[:400].rstrip(".") or "no reason given"
-    return ModelError(f"The model server at {address} refused the request{status}: {reason}. {step}")
+    return ModelError(f"The model server at {address} refused the request{status}: {refusal.reason}. {step}")
 
 
 def _gist(body: Json) -> str:

@@ -16,7 +16,7 @@ from .files import reason
 def contents(path: Path, kinds: Iterable[str], assets_only: bool = False) -> dict[str, list[str]]:
     """The names in `path`, for each of `kinds` ("objects", "scenes"). Raises OSError."""
     with _opened(path, assets_only) as (source, _):
-        return {kind: list(getattr(source, kind)) for kind in kinds}
+        return {kind: list(getattr(source, kind, ())) for kind in kinds}
 
 
 def append(edit: Edit, path: Path, kind: str, names: Sequence[str]) -> list[Any]:

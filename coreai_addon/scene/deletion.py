@@ -34,7 +34,6 @@ def _delete(edit: Edit, obj: Object) -> None:
             )
         edit.unlink(obj, collection)
     index.discard(name)
-    del edit.touched[name]
     if elsewhere:
         edit.note(f"{quote(name)} stays in the file, because another scene or collection also holds it.")
         return

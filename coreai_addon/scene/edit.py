@@ -1,5 +1,6 @@
 """What a handler is given: the scene, the journal, and the checks that every action shares."""
 
+import logging
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future
 from typing import Any, TypeVar, cast
@@ -44,6 +45,8 @@ class Edit:
     def begin_call(self) -> None:
         self.notes: dict[str, None] = {}
         self.touched: dict[str, None] = {}
+        # The objects behind `touched`, some of which may have been removed since.
+        self.unsettled: dict[Object, None] = {}
         # Run when the call, or the whole script, has succeeded.
         self.afterwards: list[Callable[[], Steps[None]]] = []
         self._objects_left = self.settings.max_objects
@@ -89,7 +92,7 @@ class Edit:
                 f"{quote(obj.name)} is linked from a library file and cannot be changed here. "
                 "The user can make it local, or give it an editable library override."
             )
-        self.touched[obj.name] = None
+        self.touched[obj.name] = self.unsettled[obj] = None
         return obj
 
     def new_object(
@@ -194,13 +197,23 @@ class Edit:
         self.link(obj, collection or self.cached(_active_collection))
         index.add(self.scene, obj)
         refs.ours.add(obj.session_uid)
-        self.touched[obj.name] = None
+        self.touched[obj.name] = self.unsettled[obj] = None
         return obj
 
 
 def outcome(value: Any) -> Steps[Any]:
     """What a handler gave back, after running it to its end if it is a generator."""
     return (yield from value) if isinstance(value, Generator) else value
+
+
+def as_tool_error(error: Exception) -> ToolError:
+    """What the model is told of an exception from a handler."""
+    if isinstance(error, ToolError):
+        return error
+    if isinstance(error, ReferenceError):
+        return ToolError("Something that this call worked on was deleted meanwhile. Look at the scene again.")
+    logging.getLogger("coreai").debug("A call failed inside Blender", exc_info=error)
+    return ToolError(f"Blender could not do this ({type(error).__name__}: {error}).")
 
 
 def _active_collection(edit: Edit) -> Collection:

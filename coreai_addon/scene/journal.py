@@ -1,6 +1,7 @@
 """Records our edits, so that they can be taken back while the user's own edits stay."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from .refs import Ref
 
 B = TypeVar("B", bound=ID)
 _UNDOING = "Taking back the changes"
-_CONDEMNED = re.compile(r"^~\d+ ")
+_CONDEMNED = re.compile(r"^\.~\d+ ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +53,7 @@ class Journal:
 
     def __init__(self) -> None:
         # A Ref stands for a data-block that we made, a callable for the way to undo a change.
-        self._entries: list[Ref[ID] | Callable[[], object]] = []
+        self._entries: list[Ref[ID] | _Together | Callable[[], object]] = []
         self._made_at: dict[int, int] = {}
         self._savepoint = 0
 
@@ -116,13 +117,23 @@ class Journal:
             ref = Ref(block)
             self._entries.append(lambda: (found := ref.get()) is not None and undo(found))
 
+    def on_undo_together(self, block: B, undo: Callable[[list[B]], object]) -> None:
+        """Like `on_undo`, for what is slow by the call: `undo` is called once, last, with all its blocks."""
+        if not self.is_fresh(block):
+            self._entries.append(_Together(Ref(block), undo))
+
     def retire(self, block: ID) -> None:
         """Remove `block` when the edits become final, unless something still uses it then."""
         self._entries.append(_Retired(Ref(block), if_unused=True))
 
+    def set_aside(self, block: ID) -> None:
+        """Free the name of `block`. The dot hides it from Blender's menus."""
+        if not is_set_aside(block):
+            self.set(block, "name", f".~{block.session_uid} {block.name}")
+
     def condemn(self, block: ID) -> None:
         """Remove `block` when the edits become final. Its name is free at once."""
-        self.set(block, "name", f"~{block.session_uid} {block.name}")
+        self.set_aside(block)
         self._entries.append(_Retired(Ref(block), if_unused=False))
 
     @contextmanager
@@ -138,16 +149,22 @@ class Journal:
         entries = self._entries[to:]
         del self._entries[to:]
         made, renames = [], []
+        groups: defaultdict[Callable[..., object], dict[Ref[ID], None]] = defaultdict(dict)
         for done, entry in enumerate(reversed(entries)):
             if isinstance(entry, Ref):
                 made.append(entry)
                 del self._made_at[entry.uid]
             elif isinstance(entry, _Assignment) and entry.attribute == "name" and not entry.path:
                 renames.append(entry)
+            elif isinstance(entry, _Together):
+                groups[entry.undo][entry.block] = None
             else:
                 entry()
             if done % 50 == 49:
                 yield f"{_UNDOING}: {done + 1:,} of {len(entries):,}"
+        for undo, members in groups.items():
+            undo([block for ref in members if (block := ref.get())])
+            yield None
         objects = [ref for ref in made if isinstance(ref.get(), removal.CONTAINERS)]
         yield from removal.remove(objects, unused=made, progress=_UNDOING, deep=False)
         # Last, since what we made may have held these names.
@@ -185,12 +202,22 @@ class Journal:
 
 
 @dataclass(frozen=True, slots=True)
+class _Together:
+    block: Ref[ID]
+    undo: Callable[..., object]
+
+
+@dataclass(frozen=True, slots=True)
 class _Retired:
     block: Ref[ID]
     if_unused: bool
 
     def __call__(self) -> None:
         """Dropping the entry is all that it takes to keep the block."""
+
+
+def is_set_aside(block: ID) -> bool:
+    return _CONDEMNED.match(block.name) is not None
 
 
 def living_name(block: ID) -> str:

@@ -14,12 +14,14 @@ from ..agent.steps import Steps
 from ..tools.names import fold, quote
 from . import appending, blend_data, primitives
 from .edit import Edit
+from .journal import is_set_aside
 from .links import Links
 from .refs import alive
 
 Prefab = Object | Collection
 # A custom property of our text block. It points at the prefabs, so it follows their renames.
 _REGISTER = "prefabs"
+_ORIGIN = "coreai_asset"
 _LONGEST_KEY = 63
 
 
@@ -50,7 +52,7 @@ def unregister(key: str) -> None:
 
 def marked() -> Iterator[Prefab]:
     for blocks in (bpy.data.collections, bpy.data.objects):
-        yield from (block for block in blocks if block.asset_data)
+        yield from (block for block in blocks if block.asset_data and not is_set_aside(block))
 
 
 def library_assets(edit: Edit) -> Steps[list[LibraryAsset]]:
@@ -109,6 +111,7 @@ def _from_library(edit: Edit, key: str) -> Steps[Prefab | None]:
     originals = (
         [block, *block.all_objects, *block.children_recursive] if isinstance(block, Collection) else [block]
     )
+    _reuse_data(edit, asset, [original for original in originals if isinstance(original, Object)])
     for original in originals:
         original.asset_clear()
         original.use_fake_user = False
@@ -116,6 +119,19 @@ def _from_library(edit: Edit, key: str) -> Steps[Prefab | None]:
     edit.links = Links()
     assert isinstance(block, Prefab)
     return block
+
+
+def _reuse_data(edit: Edit, asset: LibraryAsset, objects: list[Object]) -> None:
+    """Use the meshes that an earlier spawn of this asset brought, so that the file holds each once."""
+    earlier = {mesh.get(_ORIGIN): mesh for mesh in bpy.data.meshes}  # type: ignore[func-returns-value]
+    for number, obj in enumerate(objects):
+        if isinstance(mesh := obj.data, bpy.types.Mesh) and not mesh.library:
+            origin = f"{asset.name}/{number}/{asset.path.stat().st_mtime_ns}"
+            if origin in earlier:
+                obj.data = earlier[origin]
+                edit.journal.retire(mesh)
+            else:
+                mesh[_ORIGIN] = origin
 
 
 def _library_files() -> Iterator[Path]:

@@ -49,10 +49,15 @@ def alive(block: bpy.types.ID) -> bool:
         return False
 
 
+def kinds() -> list[str]:
+    """The lists of `bpy.data`, which differ between versions."""
+    lists = (prop.identifier for prop in bpy.data.bl_rna.properties if prop.type == "COLLECTION")
+    return [kind for kind in lists if kind != "all_ids"]
+
+
 def all_blocks() -> Iterator[bpy.types.ID]:
-    for prop in bpy.data.bl_rna.properties:
-        if prop.type == "COLLECTION" and prop.identifier != "all_ids":
-            yield from getattr(bpy.data, prop.identifier)
+    for kind in kinds():
+        yield from getattr(bpy.data, kind)
 
 
 @persistent  # type: ignore[untyped-decorator]

@@ -1,17 +1,127 @@
-"""`execute_lua`."""
+"""`execute_lua`: every action of the scene's tools, as a function in a Lua script."""
 
-from ..agent.errors import ToolError
-from ..tools.arguments import Arguments
+import re
+from functools import partial
+
+from pydantic import Field
+
+from ..agent.errors import Cancelled, ToolError
+from ..agent.jsondata import Json, JsonObject
+from ..agent.steps import Steps
+from ..agent.tool import Result
+from ..lua import sandbox
+from ..tools.actions import Action, lua_signature
+from ..tools.arguments import Arguments, parse, spellings
+from ..tools.names import unknown
+from ..tools.schema import schema
 from ..tools.single import SingleTool
-from .edit import Edit
+from .edit import Edit, as_tool_error, outcome
+from .toolset import ACTION_TOOLS
+
+_DESCRIPTION = (
+    "Run a Lua 5.4 script: best for many objects. If it fails, nothing changes. No os, io or require. "
+    "report(text) returns text. Each action is a function coreai_world_*, coreai_component_* or "
+    "coreai_scene_*, taking its required fields in order, then a table of the rest: "
+    "coreai_world_spawn({prefab='cube',name='A',z=1,rz=45,scaleX=2,color='red',parent='B'}); "
+    "coreai_world_change('A',{x=2}). Queries return tables."
+)
 
 
 class ExecuteLua(Arguments):
-    code: str
+    code: str = Field(min_length=1)
 
 
-def execute(arguments: ExecuteLua, edit: Edit) -> str:
-    raise ToolError("Lua is not available.")
+def execute(arguments: ExecuteLua, edit: Edit) -> Steps[str]:
+    settings = edit.settings
+    actions = {
+        name: action for tool in ACTION_TOOLS for action in tool.actions.values() for name in action.lua
+    }
+    bindings = {name: sandbox.Binding(action.returns, action.makes) for name, action in actions.items()}
+    limits = sandbox.Limits(
+        seconds=settings.lua_seconds,
+        memory_bytes=settings.lua_memory_mb * sandbox.MEGABYTE,
+        report_bytes=int(settings.lua_report_mb * sandbox.MEGABYTE),
+        objects=settings.max_objects,
+    )
+    edit.in_script = True
+    try:
+        if not settings.allow_lua:
+            raise ToolError("Lua is turned off in the settings (allow_lua). Use the other tools.")
+        perform = partial(_perform, edit, actions)
+        code = arguments.code.removeprefix("\ufeff")
+        report = yield from sandbox.run(code, bindings, perform, limits, settings.lua_seed)
+    except ToolError as error:
+        advice = _advice(str(error), actions)
+        raise ToolError(f"[Error] Lua execution failed: {error}{advice} The scene is unchanged.") from None
+    finally:
+        edit.in_script = False
+    return "Lua executed successfully" if report is None else report
 
 
-TOOL = SingleTool("execute_lua", "Run a Lua script.", ExecuteLua, execute)
+TOOL = SingleTool("execute_lua", _DESCRIPTION, ExecuteLua, execute)
+
+
+def _perform(
+    edit: Edit, actions: dict[str, Action[Edit]], function: str, given: list[Json], catchable: bool
+) -> Steps[Json]:
+    action = actions[function]
+    arguments = _arguments(action, function, given)
+    try:
+        if catchable:
+            value = yield from _alone(edit, action, arguments)
+        else:
+            value = yield from outcome(action.handler(arguments, edit))
+    except Cancelled:
+        raise
+    except Exception as error:
+        raise as_tool_error(error) from error
+    if not action.returns:
+        return None
+    return value.value if isinstance(value, Result) else value
+
+
+def _alone(edit: Edit, action: Action[Edit], arguments: Arguments) -> Steps[Json]:
+    """A command whose failure the script may catch, and which then must have left nothing behind."""
+    planned = len(edit.afterwards)
+    with edit.journal.savepoint() as start:
+        try:
+            return (yield from outcome(action.handler(arguments, edit)))
+        except Exception:
+            del edit.afterwards[planned:]
+            if len(edit.journal) > start:
+                yield from edit.journal.roll_back(start)
+                edit.forget()
+            raise
+
+
+def _arguments(action: Action[Edit], function: str, given: list[Json]) -> Arguments:
+    positional = action.lua[function]
+    named: JsonObject = given.pop() if _ends_in_fields(action, positional, given) else {}
+    try:
+        if len(given) > len(positional) and any(value is not None for value in given[len(positional) :]):
+            raise ToolError("There are too many arguments.")
+        return parse(action.arguments, dict(zip(positional, given, strict=False)) | named if given else named)
+    except ToolError as error:
+        rest = ", ".join(field for field in action.arguments.model_fields if field not in positional)
+        table = f", where the table may have {rest}" if rest else ""
+        raise ToolError(f"{error} Use {lua_signature(action, function)}{table}.") from None
+
+
+def _ends_in_fields(action: Action[Edit], positional: tuple[str, ...], given: list[Json]) -> bool:
+    """Whether the last argument is the table of further fields, and not itself a field's value."""
+    if not given or not isinstance(given[-1], dict):
+        return False
+    if len(given) > len(positional):
+        return True
+    wire = spellings(action.arguments)[positional[len(given) - 1]].wire
+    return bool(schema(action.arguments)["properties"][wire]["type"] != "object")
+
+
+def _advice(error: str, actions: dict[str, Action[Edit]]) -> str:
+    end = "" if error.endswith(".") else "."
+    missing = re.search(r"a nil value \(global '(\w+)'\)", error)
+    if missing and missing[1].startswith("coreai"):
+        return f"{end} {unknown('function', missing[1], actions)}"
+    if missing and missing[1] in ("os", "io", "require", "load", "loadstring", "dofile", "debug", "bpy"):
+        return f"{end} The sandbox has no {missing[1]}; do without it."
+    return end

@@ -1,6 +1,5 @@
 """One turn's, or one command file's, access to the scene. Every call to a scene tool passes through here."""
 
-import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,11 +17,10 @@ from ..agent.tool import Result, Tool
 from ..tools import main_thread
 from ..tools.actions import ActionTool
 from . import actions, baseline, config, inventory, refs, review, scripting, snapshot, summary  # noqa: F401
-from .edit import Approver, Edit, outcome
+from .edit import Approver, Edit, as_tool_error, outcome
 from .journal import Journal
-from .toolset import ACTION_TOOLS
+from .toolset import ACTION_TOOLS, AFTER_EDITS
 
-_log = logging.getLogger("coreai")
 Work = Callable[[Edit], Any]
 
 
@@ -36,11 +34,9 @@ class Workspace:
         self,
         settings: Settings,
         approve: Approver | None = None,
-        inventory: inventory.Provider | None = None,
     ) -> None:
         self._settings = settings
         self._approve = approve
-        self._inventory = inventory
         self._journal = Journal()
         self._loads = refs.loads
         self._scene: refs.Ref[bpy.types.Scene] | None = None
@@ -65,7 +61,7 @@ class Workspace:
             snapshot.TOOL.bind(self._run),
             scripting.TOOL.bind(self._run),
             config.tool(read_only_config).bind(self._run),
-            inventory.tool(self._inventory).bind(self._run),
+            inventory.TOOL.bind(self._run),
         ]
         return {tool.name: tool for tool in declared}
 
@@ -112,7 +108,7 @@ class Workspace:
         """One call, all or nothing."""
         edit = self._begin()
         if not reads:
-            baseline.remember(edit.scene)
+            baseline.remember_if_unsaved(edit.scene)
         with self._journal.savepoint() as start:
             try:
                 value = yield from _until_undo(_perform(work, edit))
@@ -121,7 +117,7 @@ class Workspace:
                 yield from self._journal.roll_back(start)
                 if isinstance(error, CoreAIError | KeyboardInterrupt):
                     raise
-                raise _as_tool_error(error) from error
+                raise as_tool_error(error) from error
         self._scene = refs.Ref(edit.scene)
         self._touched |= edit.touched
         return _result(value, edit, reads)
@@ -144,6 +140,8 @@ class Workspace:
 
 def _perform(work: Work, edit: Edit) -> Steps[Any]:
     value = yield from outcome(work(edit))
+    for settle in AFTER_EDITS if edit.unsettled else ():
+        yield from settle(edit)
     for finish in edit.afterwards:
         yield from finish()
     return value
@@ -160,13 +158,6 @@ def _until_undo(steps: Steps[Any]) -> Steps[Any]:
     finally:
         steps.close()
     raise Cancelled("Stopped by undo.")
-
-
-def _as_tool_error(error: Exception) -> ToolError:
-    if isinstance(error, ReferenceError):
-        return ToolError("Something that this call worked on was deleted meanwhile. Look at the scene again.")
-    _log.debug("A call failed inside Blender", exc_info=error)
-    return ToolError(f"Blender could not do this ({type(error).__name__}: {error}). Nothing was changed.")
 
 
 def _result(value: Any, edit: Edit, reads: bool) -> Result:

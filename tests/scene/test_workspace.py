@@ -1,5 +1,4 @@
-import threading
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 import bpy
 import pytest
@@ -105,16 +104,16 @@ def test_only_the_users_objects_need_approval(artists_scene):
 
 
 def test_a_background_thread_is_served_by_the_main_one(scene):
-    threads = []
-    workspace = Workspace(Settings(), inventory=lambda: threads.append(threading.current_thread()) or [])
+    workspace = Workspace(Settings())
     with ThreadPoolExecutor() as pool:
         with pytest.raises(UsageError, match="main thread"):
             pool.submit(world, workspace, "spawn", "Box", prefabKey="cube").result()
         main_thread.start_serving()
         try:
-            done = pool.submit(workspace.tools()["get_inventory"].run, {}, Cancel())
+            done = pool.submit(world, workspace, "spawn", "Box", prefabKey="cube")
+            assert not wait([done], timeout=0.05).done
             while not done.done():
                 main_thread.serve(0.01)
         finally:
             main_thread.stop_serving()
-    assert (done.result().value, threads, len(scene.objects)) == ([], [threading.main_thread()], 0)
+    assert (done.result().touched, scene.objects.keys()) == (("Box",), ["Box"])

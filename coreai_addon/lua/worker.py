@@ -1,0 +1,84 @@
+"""The process in which Lua runs. It is started as a script, and imports nothing of CoreAI.
+
+Each line on standard input is JSON: a script to run, or the reply to a command. Each line on standard
+output is a word and JSON. Text is read as Latin-1 here, so that its UTF-8 bytes pass through Lua as they are.
+"""
+
+import json
+import os
+import queue
+import signal
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+_incoming: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+
+def _listen() -> None:
+    """Standard input ends when Blender does, however it does. Lua leaves this thread free to notice."""
+    for line in sys.stdin.buffer:
+        _incoming.put(line)
+    os._exit(0)
+
+
+def _next_message() -> Any:
+    return json.loads(_incoming.get().decode("latin-1"), parse_int=_integer)
+
+
+def _integer(digits: str) -> float:
+    return int(digits) if len(digits) < 19 else float(digits)
+
+
+def _send(kind: str, payload: str) -> None:
+    try:
+        sys.stdout.buffer.write(f"{kind} {payload}\n".encode("latin-1"))
+        sys.stdout.buffer.flush()
+    except Exception:  # noqa: BLE001 - an exception would reach the script as a Python object
+        os._exit(1)
+    if kind == "limit":
+        os._exit(0)
+
+
+def _run(runtime: Any, prelude: str, job: dict[str, Any]) -> None:
+    """Each script gets a Lua state of its own."""
+    lua = runtime(
+        encoding="latin-1",
+        source_encoding="latin-1",
+        register_eval=False,
+        register_builtins=False,
+        max_memory=0,
+    )
+
+    def receive() -> Any:
+        try:
+            return lua.table_from(_next_message(), recursive=True)
+        except Exception:  # noqa: BLE001 - as above; the reply did not fit
+            _send("limit", '"memory"')
+
+    bindings, limits = (lua.table_from(job[key], recursive=True) for key in ("bindings", "limits"))
+    lua.set_max_memory(job["limits"]["memory_bytes"])
+    _send("started", "null")
+    try:
+        lua.execute(prelude, _send, receive, job["code"], bindings, limits, job["seed"])
+    except MemoryError:
+        _send("limit", '"memory"')
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_listen, daemon=True).start()
+    sys.path.append(sys.argv[1])
+    try:
+        from lupa.lua54 import LuaRuntime
+    except ImportError as error:
+        _send("unavailable", json.dumps(str(error)))
+        os._exit(1)
+    prelude = Path(__file__).with_name("prelude.lua").read_text(encoding="latin-1")
+    while True:
+        _run(LuaRuntime, prelude, _next_message())
+
+
+if __name__ == "__main__":
+    main()

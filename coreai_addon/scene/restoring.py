@@ -1,0 +1,97 @@
+"""Puts a scene from a file in the place of one that is open, under the same names."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+import bpy
+from bpy.types import ID, Scene
+
+from . import appending, refs
+from .edit import Edit
+from .journal import is_set_aside
+from .refs import Ref
+
+# The user's interface and scripts are no part of a scene.
+_NOT_RESTORED = {
+    "brushes",
+    "libraries",
+    "palettes",
+    "screens",
+    "shape_keys",
+    "texts",
+    "window_managers",
+    "workspaces",
+}
+
+
+def show(edit: Edit, scene: Scene, instead_of: Scene) -> None:
+    """Work in `scene`, and show it in each window that shows `instead_of`."""
+    _swap_in_windows(instead_of, scene)
+    shown = Ref(scene)
+    edit.journal.on_undo(instead_of, lambda before: _swap_in_windows(shown.get(), before))
+    edit.enter(scene)
+
+
+def restore(edit: Edit, path: Path, name: str) -> Scene:
+    """Replace the scene, and all that it uses, with what `path` has. Other scenes follow what they share."""
+    old_scene = edit.scene
+    edit.leave_edit_mode(old_scene.objects)
+    own, wanted_elsewhere = _ownership(old_scene)
+    kinds = [kind for kind in refs.kinds() if kind not in _NOT_RESTORED]
+    on_disk = {kind: set(names) for kind, names in appending.contents(path, kinds).items()}
+    old = {
+        (kind, block.name): block
+        for kind in kinds
+        for block in getattr(bpy.data, kind)
+        if not block.library and (block in own or block.name in on_disk.get(kind, ()))
+    }
+    for block in old.values():
+        edit.journal.set_aside(block)
+    (scene,) = appending.append(edit, path, "scenes", [name])
+    new = {
+        (kind, block.name): block for kind in kinds for block in getattr(bpy.data, kind) if not block.library
+    }
+    show(edit, scene, old_scene)
+    for key, block in old.items():
+        if key in new and block in wanted_elsewhere:
+            _take_over(edit, block, new[key])
+        if key in new or (block in own and block not in wanted_elsewhere):
+            edit.journal.condemn(block)
+        else:
+            edit.journal.set(block, "name", key[1])
+    return edit.scene
+
+
+def _take_over(edit: Edit, old: ID, new: ID) -> None:
+    old.user_remap(new)
+    new.use_fake_user = old.use_fake_user
+    successor = Ref(new)
+    edit.journal.on_undo(old, lambda found: (block := successor.get()) and block.user_remap(found))
+
+
+def _ownership(scene: Scene) -> tuple[set[ID], set[ID]]:
+    """What `scene` uses, and what the rest of the file does."""
+    uses: defaultdict[ID, list[ID]] = defaultdict(list)
+    for block, users in bpy.data.user_map().items():
+        for user in users:
+            uses[user].append(block)
+
+    def reach(roots: Iterable[ID], barrier: ID | None) -> set[ID]:
+        found, frontier = set(), list(roots)
+        while frontier:
+            if (block := frontier.pop()) not in found and block != barrier:
+                found.add(block)
+                frontier += uses[block]
+        return found
+
+    kept = (block for block in refs.all_blocks() if block.use_fake_user and not is_set_aside(block))
+    others = (other for other in bpy.data.scenes if not is_set_aside(other))
+    return reach([scene], None), reach([*others, *kept], scene)
+
+
+def _swap_in_windows(old: Scene | None, new: Scene) -> None:
+    assert bpy.context.window_manager is not None
+    for window in bpy.context.window_manager.windows:
+        if window.scene == old:
+            window.scene = new

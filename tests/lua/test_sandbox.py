@@ -1,0 +1,149 @@
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import psutil
+import pytest
+
+from coreai_addon.agent.cancel import Cancel
+from coreai_addon.agent.errors import Cancelled
+from coreai_addon.agent.settings import Settings
+from coreai_addon.lua import sandbox
+from coreai_addon.scene.workspace import Workspace
+from support.scenes import Tools, refused, state
+
+# The query makes Blender carry out the edits before the script runs away.
+EDITS = "coreai_world_set_color('Box', 'blue') coreai_world_destroy('Box') coreai_world_list_objects()\n"
+TIME = {"lua_seconds": 0.3}, "ran for more than 0.3 s"
+MEMORY = {"lua_memory_mb": 16}, "more than 16 MB of memory"
+OBJECTS = {"max_objects": 200}, "more than 200 objects"
+SPAWN = "coreai_world_spawn({prefab='cube', name='C' .. i})"
+RUNAWAYS = {
+    "endless loop": ("while true do end", *TIME),
+    "loop inside pcall": ("while true do pcall(function() while true do end end) end", *TIME),
+    "loop inside a coroutine": ("coroutine.wrap(function() while true do end end)()", *TIME),
+    "loop in an error handler": ("xpcall(error, function() while true do end end)", *TIME),
+    "loop in __close": (
+        "local x <close> = setmetatable({}, {__close = function() repeat until nil end})",
+        *TIME,
+    ),
+    "loop in __gc": (
+        "setmetatable({}, {__gc = function() while true do end end})",
+        {},
+        "__gc is not available",
+    ),
+    "slow pattern": ("string.find(string.rep('a', 400), 'a-a-a-a-a-b')", *TIME),
+    "endless queries": ("while true do coreai_world_list_objects() end", {"lua_seconds": 0.3}, "more than"),
+    "memory bomb": ("local s = 'x' while true do s = s .. s end", *MEMORY),
+    "table bomb": ("local t = {} while true do t = {t} end", *MEMORY),
+    "memory bomb inside pcall": ("pcall(string.rep, 'x', 1 << 30)", *MEMORY),
+    "deep recursion": ("local function f() return 1 + f() end f()", {}, "line 2: stack overflow"),
+    "flood of reports": ("while true do pcall(report, ('x'):rep(999)) end", {}, "reported more than 1 MB"),
+    "endless spawning": (f"for i = 1, math.huge do {SPAWN} end", *OBJECTS),
+    "endless spawning inside pcall": (f"for i = 1, math.huge do pcall(function() {SPAWN} end) end", *OBJECTS),
+}
+
+
+@pytest.mark.parametrize("runaway", RUNAWAYS)
+def test_a_runaway_ends_with_the_scene_unchanged_and_the_next_script_runs(tools, runaway):
+    code, settings, message = RUNAWAYS[runaway]
+    tools.spawn("Box", color="red")
+    refused(message, Tools(**settings).lua, EDITS + code)
+    assert tools.lua("report(#coreai_world_list_objects())") == "1"
+
+
+def test_a_script_sees_plain_data_and_safe_libraries_only(tools):
+    found = tools.lua("""
+        local seen = {}
+        local function walk(value)
+            if type(value) == 'userdata' then report('userdata') end
+            if type(value) ~= 'table' or seen[value] then return end
+            seen[value] = true
+            for _, item in pairs(value) do walk(item) end
+            walk(getmetatable(value))
+        end
+        walk({_G, getmetatable(''), coreai_world_list_prefabs(), {pcall(coreai_world_destroy, 'x')}})
+        for name in pairs(_G) do if not name:find('^coreai_') then report(name) end end
+        if string.dump or ('').dump then report('dump') end
+    """)
+    assert sorted(found.split()) == sorted(
+        [
+            "_G",
+            "_VERSION",
+            "add",
+            "assert",
+            "coroutine",
+            "error",
+            "getmetatable",
+            "ipairs",
+            "math",
+            "next",
+            "pairs",
+            "pcall",
+            "print",
+            "rawequal",
+            "rawget",
+            "rawlen",
+            "rawset",
+            "report",
+            "select",
+            "setmetatable",
+            "string",
+            "table",
+            "tonumber",
+            "tostring",
+            "type",
+            "unpack",
+            "utf8",
+            "xpcall",
+        ]
+    )
+
+
+def test_bytecode_is_refused(tools):
+    refused("binary chunk", tools.lua, "\x1bLuaT")
+
+
+def test_nothing_survives_a_script(tools):
+    tools.lua("secret = 1 string.format = nil math.pi = 3 getmetatable('').__index = {} report('fine')")
+    assert tools.lua("report(secret, ('%.2f'):format(math.pi))") == "nil 3.14"
+
+
+def test_stop_takes_a_spinning_script_back(tools):
+    tools.spawn("Box", color="red")
+    before, cancel = state(), Cancel()
+    threading.Timer(0.3, cancel.stop).start()
+    with Workspace(Settings(lua_seconds=500)) as workspace, pytest.raises(Cancelled):
+        workspace.tools()["execute_lua"].run({"code": EDITS + "while true do end"}, cancel)
+    assert state() == before
+
+
+def test_when_lua_cannot_start_it_says_why_and_the_other_tools_work(tools, monkeypatch, tmp_path):
+    sandbox.shut_down()
+    (tmp_path / "lupa").mkdir()
+    (tmp_path / "lupa" / "__init__.py").write_text("raise ImportError('built for another Python')")
+    monkeypatch.syspath_prepend(tmp_path)
+    refused("Lua cannot start.*built for another Python", tools.lua, "report(1)")
+    assert tools.spawn("Box").name == "Box"
+
+
+def test_the_worker_dies_with_its_parent_even_inside_a_pattern_match():
+    script = """
+from coreai_addon.lua import sandbox
+def announce(*_):
+    print(flush=True)
+    yield
+code = "go() string.find(string.rep('a', 900), 'a-a-a-a-a-b')"
+list(sandbox.run(code, {"go": sandbox.Binding(True, False)}, announce, sandbox.Limits(500, 2**26, 9, 9), None))
+"""
+    root = Path(__file__).parents[2]
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, cwd=root) as parent:
+        parent.stdout.readline()
+        (worker,) = psutil.Process(parent.pid).children()
+        while worker.cpu_times().user < 0.3:
+            pass
+        parent.kill()
+    # Without an init process to reap it, a dead orphan stays a zombie.
+    _, alive = psutil.wait_procs([worker], timeout=3)
+    assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)

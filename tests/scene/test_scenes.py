@@ -1,0 +1,108 @@
+import bpy
+import pytest
+
+from coreai_addon.agent.cancel import Cancel
+from coreai_addon.agent.settings import Settings
+from coreai_addon.scene.workspace import Workspace
+from support.scenes import Tools, refused, reopen, state
+
+
+def outline():
+    kinds = ("scenes", "collections", "objects", "meshes", "cameras", "lights", "worlds", "libraries")
+    objects = {
+        obj.name: (obj.location[:], obj.active_material and obj.active_material.name)
+        for obj in bpy.context.scene.objects
+    }
+    return bpy.context.scene.name, objects, [getattr(bpy.data, kind).keys() for kind in kinds]
+
+
+def wreck(tools):
+    tools.world("change", "Cube", x=9)
+    tools.world("set_color", "Cube", color="red")
+    tools.world("destroy", "Light")
+    tools.spawn("Extra", color="blue")
+
+
+@pytest.fixture
+def default_scene(scene):
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
+
+
+def test_load_scene_switches_and_later_calls_follow(tools, scene):
+    level = bpy.data.scenes.new("Level_2")
+    tools.lua("coreai_world_load_scene('level_2') coreai_world_spawn({prefab='cube', name='A'})")
+    tools.spawn("B")
+    assert (bpy.context.scene, sorted(level.objects.keys()), len(scene.objects)) == (level, ["A", "B"], 0)
+    refused("boom", tools.lua, "coreai_world_load_scene('Scene') coreai_world_list_objects() error('boom')")
+    assert bpy.context.scene == level
+
+
+def test_load_scene_brings_one_from_an_allowed_folder_once(tools, tmp_path):
+    tools.spawn("Boss")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "Arena.blend"))
+    (tmp_path / "Broken.blend").write_text("no")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    allowed = Tools(allowed_folders=[tmp_path])
+    refused("No folder is allowed", tools.world, "load_scene", stringValue="Arena")
+    refused("outside the allowed", allowed.world, "load_scene", stringValue="../Arena")
+    refused("holds no scene", allowed.world, "load_scene", stringValue="Broken")
+    for _ in range(2):
+        allowed.world("load_scene", stringValue="arena")
+    assert (bpy.context.scene.objects.keys(), bpy.data.scenes.keys()) == (["Boss"], ["Arena", "Scene"])
+
+
+@pytest.mark.parametrize("saved", [True, False])
+def test_reload_goes_back_and_keeps_a_recovery_copy(tools, default_scene, tmp_path, saved):
+    if saved:
+        reopen(tmp_path)
+    before, path = outline(), bpy.data.filepath
+    for _ in range(2):
+        wreck(tools)
+        tools.world("reload_scene")
+        assert (outline(), bpy.data.filepath) == (before, path)
+        assert bpy.data.objects["Cube"].active_material.diffuse_color[1] > 0.5
+        assert "Color #0000ff" not in bpy.data.materials
+    assert [path.name for path in tmp_path.glob("*.blend")] == ["saved.blend"] * saved
+    bpy.ops.wm.open_mainfile(filepath=str(max((tmp_path / "home" / "recovery").iterdir())))
+    assert sorted(bpy.data.scenes["Scene"].objects.keys()) == ["Camera", "Cube", "Extra"]
+
+
+def test_reload_keeps_other_scenes_and_what_they_share(tools, default_scene, tmp_path):
+    bpy.data.scenes.new("Other").collection.objects.link(bpy.data.objects["Cube"])
+    reopen(tmp_path)
+    wreck(tools)
+    bpy.data.scenes["Other"].collection.objects.link(bpy.data.objects.new("Unsaved", None))
+    tools.world("reload_scene")
+    assert sorted(bpy.data.scenes["Other"].objects.keys()) == ["Cube", "Unsaved"]
+    assert bpy.data.scenes["Other"].objects["Cube"] == bpy.context.scene.objects["Cube"]
+    assert bpy.data.objects["Cube"].location.x == 0
+
+
+def test_reload_keeps_relative_paths(tools, default_scene, tmp_path):
+    reopen(tmp_path)
+    image = bpy.data.images.new("Wood", 1, 1)
+    image.source, image.filepath = "FILE", "//textures/wood.png"
+    bpy.data.materials["Material"].node_tree.nodes.new("ShaderNodeTexImage").image = image
+    reopen(tmp_path)
+    tools.world("reload_scene")
+    assert bpy.data.images["Wood"].filepath.replace("\\", "/") == "//textures/wood.png"
+
+
+def test_reload_in_a_script_waits_for_its_success(tools, default_scene):
+    before = outline()
+    wreck(tools)
+    refused("boom", tools.lua, "coreai_world_reload_scene() coreai_world_list_objects() error('boom')")
+    assert tools.lua("coreai_world_reload_scene() report(#coreai_world_list_objects('Extra'))").startswith(
+        "1"
+    )
+    assert outline() == before
+
+
+def test_a_reload_can_be_reverted(tools, default_scene):
+    bpy.data.scenes.new("Other").collection.objects.link(bpy.data.objects["Cube"])
+    wreck(tools)
+    before = state()
+    workspace = Workspace(Settings())
+    workspace.tools()["world_command"].run({"action": "reload_scene"}, Cancel())
+    workspace.revert()
+    assert state() == before

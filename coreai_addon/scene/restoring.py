@@ -67,13 +67,18 @@ def _take_over(edit: Edit, old: ID, new: ID) -> None:
     old.user_remap(new)
     new.use_fake_user = old.use_fake_user
     successor = Ref(new)
-    edit.journal.on_undo(old, lambda found: (block := successor.get()) and block.user_remap(found))
+
+    def hand_back(found: ID) -> None:
+        if block := successor.get():
+            block.user_remap(found)
+
+    edit.journal.on_undo(old, hand_back)
 
 
 def _ownership(scene: Scene) -> tuple[set[ID], set[ID]]:
     """What `scene` uses, and what the rest of the file does."""
     uses: defaultdict[ID, list[ID]] = defaultdict(list)
-    for block, users in bpy.data.user_map().items():
+    for block, users in bpy.data.user_map().items():  # type: ignore[call-arg]
         for user in users:
             uses[user].append(block)
 

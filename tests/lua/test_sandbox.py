@@ -135,7 +135,8 @@ def announce(*_):
     print(flush=True)
     yield
 code = "go() string.find(string.rep('a', 900), 'a-a-a-a-a-b')"
-list(sandbox.run(code, {"go": sandbox.Binding(True, False)}, announce, sandbox.Limits(500, 2**26, 9, 9), None))
+limits = sandbox.Limits(500, 2**26, 9, 9)
+list(sandbox.run(code, {"go": sandbox.Binding(True, False)}, announce, limits, None))
 """
     root = Path(__file__).parents[2]
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, cwd=root) as parent:

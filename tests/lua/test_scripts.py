@@ -97,7 +97,7 @@ def test_a_caught_failure_leaves_nothing_and_the_script_goes_on(tools):
     report = tools.lua("""
         coreai_world_spawn({prefab='cube', name='A'})
         report(pcall(coreai_world_change, 'A', {x=5, parent='A'}))
-        report(coroutine.resume(coroutine.create(function() coreai_world_spawn({prefab='cube', name='A'}) end)))
+        report(coroutine.resume(coroutine.create(function() coreai_world_spawn('cube', 'A') end)))
         coreai_world_spawn({prefab='cube', name='B'})
     """)
     assert [line.split()[:3] for line in report.splitlines()] == [

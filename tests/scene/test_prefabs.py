@@ -74,5 +74,5 @@ def test_assets_come_from_the_users_libraries(tools, library):
     )
     assert bpy.data.objects.keys() == ["A", "A.Body", "A.Hat", "B", "B.Body", "B.Hat", "Rock"]
     assert (bpy.data.meshes.keys(), bpy.data.materials.keys()) == (["Body", "Hat", "Rock"], ["Color #ff0000"])
-    assert not (bpy.data.collections or bpy.data.libraries)
+    assert len(bpy.data.collections) == len(bpy.data.libraries) == 0
     assert position(bpy.data.objects["B.Hat"]) == near(50, 0, 2)

@@ -4,6 +4,6 @@ from ..agent.steps import Steps
 from .edit import Edit
 
 
-def review(edit: Edit, names: list[str]) -> Steps[str | None]:
+def review(edit: Edit, names: list[str], request: str = "") -> Steps[str | None]:
     yield None
     return None

@@ -1,0 +1,129 @@
+"""Turning things towards others, and framing the camera."""
+
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+from mathutils import Quaternion, Vector
+from pydantic import Field
+
+from ...agent.errors import ToolError
+from ...tools.arguments import Coordinate, Name
+from ...tools.names import quote
+from .. import framing, helpers, moving, transforms
+from ..edit import Edit
+from ..fields import Targeted
+from ..shapes import Array, Reader
+from ..survey import Survey
+from ..targets import Targets
+from ..toolset import world_command
+
+_AIMED = ("CAMERA", "LIGHT", "SPEAKER")
+
+
+class LookAt(Targeted):
+    reference: Name | None = Field(default=None, description="The object whose middle it turns to.")
+    x: Coordinate | None = Field(default=None, description="Or a point in the world.")
+    y: Coordinate | None = None
+    z: Coordinate | None = None
+
+
+@world_command.action("look_at", hint="targetName, reference", lua={"look_at": ("name", "reference")})
+def look_at(arguments: LookAt, edit: Edit) -> str:
+    """Aim a camera or a light at an object or a point. Anything else stays upright and turns its front.
+
+    The front is the side that the front view shows: -Y, or with Unity's axes +Z.
+    """
+    obj, reader, given = edit.target(arguments.name), Reader(edit), (arguments.x, arguments.y, arguments.z)
+    if arguments.reference:
+        reference = edit.find(arguments.reference, "reference")
+        point = Vector(reader.whole(reference, without=[obj] if obj != reference else []).center.tolist())
+    elif given != transforms.NOTHING:
+        point = edit.space.point_in(given)
+    else:
+        raise ToolError("Say what to look at: an object in reference, or a point in x, y and z.")
+    position, rotation, _ = transforms.world_matrix(edit, obj).decompose()
+    eye, way = _eye(edit, obj), point - position
+    if (way if eye else way.xy).length < 1e-6:
+        raise ToolError(f"{quote(obj.name)} is at that very spot. Move it away first.")
+    if eye:
+        _aim(edit, obj, eye, way.to_track_quat("-Z", "Y"))
+    else:
+        front = math.pi / 2 if edit.space.unity else -math.pi / 2
+        turn = math.atan2(way.y, way.x) - front - rotation.to_euler().z
+        moving.orient(edit, obj, Quaternion((0, 0, 1), turn) @ rotation)
+    return f"{quote(obj.name)} faces {quote(arguments.reference) if arguments.reference else 'that point'}."
+
+
+class Frame(Targets):
+    direction: framing.Direction | None = Field(
+        default=None, description="The side to look from. Default: as the camera looks now."
+    )
+    camera: Name | None = Field(default=None, description="Made if need be. Default: the scene's camera.")
+    margin: float = Field(default=0.08, ge=0, le=0.45, description="The share of the picture at each edge.")
+
+
+@world_command.action("frame", hint="targetNames?, direction?: aims the camera", lua={"frame": ("names",)})
+def frame(arguments: Frame, edit: Edit) -> str:
+    """Move the camera so that objects fill its picture, and make it the scene's camera.
+
+    With no targets it takes in the whole scene, but for a wide ground. A scene without a camera gets one.
+    """
+    objects = [obj for obj in arguments.found(edit) if obj.type != "CAMERA"]
+    points = framing.subject_points(Survey(edit), objects)
+    if not len(points):
+        raise ToolError("There is nothing to frame. Spawn something first.")
+    if np.ptp(points, axis=0).max() == 0:
+        points = framing.corners(points[0] - edit.space.metre, points[0] + edit.space.metre)
+    camera, is_new = _camera(edit, arguments.camera)
+    carrier = edit.touch(camera.parent if camera.parent and helpers.is_helper(camera) else camera)
+    direction = arguments.direction or ("corner" if is_new else None)
+    if direction:
+        _aim(edit, carrier, camera, framing.seen_from(direction))
+    position, rotation, _ = transforms.world_matrix(edit, camera).decompose()
+    wanted, zoom = framing.View.of(camera.data, edit.scene).fit(rotation, points, arguments.margin)
+    moving.shift(edit, carrier, wanted - np.array(position))
+    _fit_lens(edit, camera, zoom, (wanted - points) @ np.array(rotation.to_matrix())[:, 2])
+    if edit.scene.camera != camera:
+        edit.journal.set(edit.scene, "camera", camera)
+    return f"{quote(carrier.name)} is the scene's camera, at {edit.space.point_out(wanted.tolist())}."
+
+
+def _eye(edit: Edit, obj: Object) -> Object | None:
+    """The camera or light that `obj` is, or that it carries as a component."""
+    carried = (child for child in edit.links.children(obj) if helpers.is_helper(child))
+    return obj if obj.type in _AIMED else next((child for child in carried if child.type in _AIMED[:2]), None)
+
+
+def _aim(edit: Edit, carrier: Object, eye: Object, rotation: Quaternion) -> None:
+    now, held = (transforms.world_matrix(edit, obj).decompose()[1] for obj in (eye, carrier))
+    moving.orient(edit, carrier, rotation @ now.inverted() @ held)
+
+
+def _camera(edit: Edit, name: str | None) -> tuple[Object, bool]:
+    if name is None:
+        cameras = (obj for obj in edit.scene.objects if obj.type == "CAMERA")
+        present = edit.scene.camera if edit.scene.camera and edit.scene.camera.type == "CAMERA" else None
+        if present := present or next(cameras, None):
+            return present, False
+        name = "Scene Camera" if "Camera" in bpy.data.objects else "Camera"
+    if name not in bpy.data.objects:
+        return edit.new_object(name, edit.journal.made(bpy.data.cameras.new(name))), True
+    eye = _eye(edit, edit.find(name, "camera"))
+    if eye is None or eye.type != "CAMERA":
+        raise ToolError(f"{quote(name)} is no camera. Name a camera, or a new name to make one.")
+    return eye, False
+
+
+def _fit_lens(edit: Edit, camera: Object, zoom: float, depths: Array) -> None:
+    lens: Any = camera.data
+    wanted = {
+        "ortho_scale": lens.ortho_scale * zoom,
+        "clip_start": min(lens.clip_start, float(depths.min()) / 2),
+        "clip_end": max(lens.clip_end, float(depths.max()) * 2),
+    }
+    for attribute, value in wanted.items():
+        if value != getattr(lens, attribute):
+            edit.journal.set(edit.own_data(edit.touch(camera)), attribute, value)

@@ -1,0 +1,93 @@
+"""Names, collections and the selection."""
+
+import bpy
+from bpy.types import Object, Scene
+from pydantic import Field
+
+from ...agent.errors import ToolError
+from ...agent.steps import Steps
+from ...tools.arguments import Name
+from ...tools.names import quote, quote_all
+from .. import collections, helpers, index
+from ..edit import Edit
+from ..fields import Targeted
+from ..refs import Ref
+from ..targets import Targets
+from ..toolset import world_command
+
+
+class Rename(Targeted):
+    new_name: Name = Field(description="A name that is not in use.")
+
+
+@world_command.action("rename")
+def rename(arguments: Rename, edit: Edit) -> str:
+    """Give an object another name."""
+    obj, name = edit.find(arguments.name), arguments.new_name
+    if name != obj.name and name in bpy.data.objects:
+        # Asked first, since some versions of Blender would rename the other object.
+        edit.require_name(obj, name)
+    edit.journal.set(edit.touch(obj), "name", name)
+    edit.require_name(obj, name)
+    del edit.touched[arguments.name]
+    index.add(edit.scene, edit.touch(obj))
+    return f"{quote(arguments.name)} is now {quote(name)}."
+
+
+class MoveToCollection(Targets):
+    collection: Name = Field(description="Made if there is none of this name.")
+
+
+@world_command.action(
+    "move_to_collection", hint="targetNames, collection", lua={"move_to_collection": ("names", "collection")}
+)
+def move_to_collection(arguments: MoveToCollection, edit: Edit) -> Steps[str]:
+    """Move objects, with their children, into a collection. With no targets, only make the collection."""
+    objects = dict.fromkeys(part for obj in arguments.found(edit) for part in edit.links.family(obj))
+    wanted, root = collections.find_or_make(edit, arguments.collection), edit.scene.collection
+    assert root is not None
+    here = {root, *root.children_recursive}
+    for obj in objects:
+        holders = [holder for holder, _ in edit.links.collections(obj) if holder in here]
+        if helpers.is_helper(obj) and not obj.visible_get(view_layer=edit.view_layer):
+            continue
+        if any(holder.library or holder.override_library for holder in holders):
+            raise ToolError(f"{quote(obj.name)} is part of a linked collection, and cannot leave it.")
+        if wanted not in holders:
+            edit.link(obj, wanted)
+        for holder in holders:
+            if holder != wanted:
+                edit.unlink(obj, holder)
+        yield None
+    return f"The collection {quote(wanted.name)} holds {len(wanted.objects):,} objects."
+
+
+@world_command.action("select", hint="targetNames", lua={"select": ("names",)})
+def select(arguments: Targets, edit: Edit) -> str:
+    """Select these objects and no others. The first becomes the active one. With no targets, deselect all."""
+    objects, layer = arguments.found(edit), edit.view_layer
+    layer.update()
+    if barred := [obj.name for obj in objects if obj.hide_select or not obj.visible_get(view_layer=layer)]:
+        raise ToolError(
+            f"{quote_all(barred)} cannot be selected while hidden or locked. Use set_active first."
+        )
+    active, name = layer.objects.active, layer.name
+    edit.leave_edit_mode([active] if active else [])
+    before, was_active = [Ref(obj) for obj in layer.objects.selected], Ref(active) if active else None
+    edit.journal.on_undo(
+        edit.scene,
+        lambda scene: _select(
+            scene, name, [ref.get() for ref in before], was_active.get() if was_active else None
+        ),
+    )
+    _select(edit.scene, name, [*objects], objects[0] if objects else None)
+    return f"Selected {quote_all([obj.name for obj in objects]) or 'nothing'}."
+
+
+def _select(scene: Scene, layer_name: str, objects: list[Object | None], active: Object | None) -> None:
+    if (layer := scene.view_layers.get(layer_name)) is None:
+        return
+    wanted, present = set(objects), set(layer.objects)
+    for obj in present & wanted.symmetric_difference(layer.objects.selected):
+        obj.select_set(obj in wanted, view_layer=layer)
+    layer.objects.active = active if active in present else None

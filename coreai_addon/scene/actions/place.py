@@ -1,0 +1,178 @@
+"""Putting objects where they belong, by their geometry."""
+
+from typing import Literal
+
+import numpy as np
+from bpy.types import Object
+from pydantic import Field
+
+from ...agent.errors import ToolError
+from ...agent.steps import Steps
+from ...tools.arguments import Coordinate, Name
+from ...tools.names import quote, quote_all
+from .. import contact, moving, placing, shapes, transforms
+from ..edit import Edit
+from ..fields import Targeted
+from ..shapes import UP, Array, Reader, Shape
+from ..survey import Survey
+from ..targets import Targets, ancestors
+from ..toolset import world_command
+
+# In metres. A flat thing that lies in the very plane of its support would flicker.
+FILM = 0.001
+
+
+class Place(Targeted):
+    relation: Literal["on", "beside", "left_of", "right_of", "in_front_of", "behind", "above", "inside"]
+    reference: Name = Field(description="The other object.")
+    gap: float | None = Field(
+        default=None, ge=-1e6, le=1e6, description="Metres. Default: 0; at a side up to 0.1; above 0.5."
+    )
+
+
+@world_command.action("place", common=True, hint="targetName, relation, reference, gap?")
+def place(arguments: Place, edit: Edit) -> str:
+    """Put an object or a group on, in, above or next to another, by their real surfaces.
+
+    `on` and `inside` keep an object that is over the reference already where it is, and otherwise
+    take the free spot nearest the middle. Left, right, front and behind are as in the front view.
+    """
+    obj, reference = edit.target(arguments.name), edit.find(arguments.reference, "reference")
+    if obj == reference or obj in ancestors(reference):
+        raise ToolError(f"{quote(reference.name)} moves with {quote(obj.name)}. Choose another reference.")
+    survey, family = Survey(edit), set(edit.links.family(obj))
+    mover, other = survey.whole(obj), survey.whole(reference, without=family)
+    ignored = family | set(edit.links.family(reference))
+
+    def obstacles(offset: Array) -> list[str]:
+        moved = mover.moved(offset)
+        near = survey.around(moved, 0, ignored).items()
+        return [
+            found.name
+            for found, shape in near
+            if contact.collides(moved, shape) and not contact.encloses(shape, other)
+        ]
+
+    grounds = [shape for shape in survey.under(other, ignored).values() if placing.is_bed(shape, other)]
+    offset = _offset(arguments, edit, mover, other, grounds, lambda offset: not obstacles(offset))
+    if crowd := obstacles(offset):
+        edit.note(f"There was no free spot, so it overlaps {quote_all(crowd, 3)}.")
+    moving.shift(edit, obj, offset)
+    lifted = arguments.relation in ("on", "inside") and (arguments.gap or 0) > 0
+    moving.set_hovers(edit, obj, arguments.relation == "above" or lifted)
+    relation = arguments.relation.replace("_", " ")
+    return f"{quote(obj.name)} is {relation} {quote(reference.name)}, at {_position(edit, obj)}."
+
+
+def _offset(
+    arguments: Place, edit: Edit, mover: Shape, other: Shape, grounds: list[Shape], is_free: placing.IsFree
+) -> Array:
+    relation, metre = arguments.relation, edit.space.metre
+    gap = None if arguments.gap is None else arguments.gap * metre
+    if relation == "above":
+        return placing.above(mover, other, metre / 2 if gap is None else gap)
+    if relation not in ("on", "inside"):
+        sides = placing.nearest_sides(mover, other) if relation == "beside" else [relation]
+        gap = min(metre / 10, mover.span / 4 or metre) if gap is None else gap
+        return placing.next_to(mover, other, sides, gap, grounds, is_free)
+    if not len(other.triangles):
+        raise ToolError(f"{quote(arguments.reference)} has no surface. Choose a mesh, or a group with one.")
+    offset = (placing.on if relation == "on" else placing.inside)(mover, other, is_free)
+    if offset is None:
+        own, outer = (edit.space.point_out(shape.size.tolist()) for shape in (mover, other))
+        raise ToolError(
+            f"There is no room for {quote(arguments.name)} (size {own}) "
+            f"inside {quote(arguments.reference)} (size {outer}). "
+            'Make it smaller, or use "on".'
+        )
+    offset[2] += _film(edit, mover) if gap is None else gap
+    return offset
+
+
+class Drop(Targets):
+    together: bool = Field(default=False, description="As one piece, not each by itself.")
+
+
+@world_command.action("drop", hint="targetNames: onto what is below", lua={"drop": ("names",)})
+def drop(arguments: Drop, edit: Edit) -> Steps[str]:
+    """Let objects down onto the surface below them, or lift them out of one that they are sunk in.
+
+    With nothing below, an object comes to rest at height 0.
+    """
+    objects, survey = arguments.movable(edit), Survey(edit)
+    pieces = []
+    for members in [objects] if arguments.together else [[obj] for obj in objects]:
+        pieces.append((shapes.merge([survey.whole(obj) for obj in members]), members))
+        yield None
+    waiting = {part for obj in objects for part in edit.links.family(obj)}
+    for mover, members in sorted(pieces, key=lambda piece: piece[0].low[2]):
+        column = survey.within(np.append(mover.low[:2], -np.inf), np.append(mover.high[:2], np.inf), waiting)
+        rise = placing.settle(mover, list(column.values()))
+        if rise is None:
+            edit.note(f"There is nothing below {quote(members[0].name)}, so it rests at height 0.")
+        offset = UP * (-mover.low[2] if rise is None else rise + _film(edit, mover))
+        for obj in members:
+            moving.shift(edit, obj, offset)
+            moving.set_hovers(edit, obj, False)
+            survey.shifted(family := edit.links.family(obj), offset)
+            waiting.difference_update(family)
+        yield None
+    return _moved(edit, objects)
+
+
+class Align(Targets):
+    axis: Literal["x", "y", "z"]
+    edge: Literal["min", "center", "max"] = Field(default="center", description="The part that is lined up.")
+    reference: Name | None = Field(default=None, description="Stays where it is. Default: the first target.")
+
+
+@world_command.action(
+    "align", hint="targetNames, axis, edge?: min|center|max", lua={"align": ("names", "axis")}
+)
+def align(arguments: Align, edit: Edit) -> Steps[str]:
+    """Move objects along one axis until their middles, or their low or high ends, are level."""
+    objects, reader = arguments.movable(edit), Reader(edit)
+    if len(objects) == 1 and not arguments.reference:
+        raise ToolError("Name at least two objects in targetNames, or give a reference.")
+    reference = edit.find(arguments.reference, "reference") if arguments.reference else objects[0]
+    axis = edit.space.swap("x", "y", "z").index(arguments.axis)
+
+    def level(shape: Shape) -> float:
+        return float({"min": shape.low, "center": shape.center, "max": shape.high}[arguments.edge][axis])
+
+    others = [obj for obj in objects if obj != reference]
+    wanted = level(reader.whole(reference, (part for obj in others for part in edit.links.family(obj))))
+    for obj in others:
+        moving.shift(edit, obj, np.eye(3)[axis] * (wanted - level(reader.whole(obj))))
+        yield None
+    return _moved(edit, objects)
+
+
+class MoveBy(Targets):
+    x: Coordinate = Field(default=0, description="Metres, along the world's axes.")
+    y: Coordinate = 0
+    z: Coordinate = 0
+
+
+@world_command.action("move_by", hint="targetNames, x,y,z", lua={"move_by": ("names",)})
+def move_by(arguments: MoveBy, edit: Edit) -> Steps[str]:
+    """Move objects by an offset from where they are."""
+    objects = arguments.movable(edit)
+    offset = np.array(edit.space.point_in((arguments.x, arguments.y, arguments.z)))
+    for obj in objects:
+        moving.shift(edit, obj, offset)
+        yield None
+    return _moved(edit, objects)
+
+
+def _film(edit: Edit, shape: Shape) -> float:
+    return FILM * edit.space.metre if len(shape.triangles) and shape.size[2] <= shape.noise else 0.0
+
+
+def _position(edit: Edit, obj: Object) -> list[float]:
+    return edit.space.point_out(transforms.world_matrix(edit, obj).to_translation())
+
+
+def _moved(edit: Edit, objects: list[Object]) -> str:
+    shown = ", ".join(f"{quote(obj.name)} is at {_position(edit, obj)}" for obj in objects[:4])
+    return f"{shown}, and {len(objects) - 4:,} more have moved." if len(objects) > 4 else f"{shown}."

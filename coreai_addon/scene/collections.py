@@ -1,0 +1,37 @@
+"""Finds and makes the scene's collections."""
+
+import bpy
+from bpy.types import Collection
+
+from ..agent.errors import ToolError
+from ..tools.names import quote
+from .edit import Edit
+
+
+def find_or_make(edit: Edit, name: str) -> Collection:
+    """The scene's collection of that name, in any case. One that is missing is made at the top."""
+    root = edit.scene.collection
+    assert root is not None
+    present = [root, *root.children_recursive]
+    alike = [collection for collection in present if collection.name.casefold() == name.casefold()]
+    if alike:
+        found = min(alike, key=lambda collection: (collection.library is not None, collection.name != name))
+        if found.library or found.override_library:
+            raise ToolError(f"The collection {quote(name)} is linked from a library file. Choose another.")
+        if found.hide_viewport or found.hide_render or not _is_shown(edit.view_layer.layer_collection, found):
+            edit.note(f"The collection {quote(found.name)} is hidden or excluded, and so is what it holds.")
+        return found
+    made = edit.journal.made(bpy.data.collections.new(name))
+    if made.name != name:
+        cause = (
+            "belongs to a collection outside this scene" if name in bpy.data.collections else "is too long"
+        )
+        raise ToolError(f"The name {quote(name)} {cause}. Choose another.")
+    root.children.link(made)
+    return made
+
+
+def _is_shown(layer: bpy.types.LayerCollection | None, collection: Collection) -> bool:
+    if layer is None or layer.exclude or layer.hide_viewport:
+        return False
+    return layer.collection == collection or any(_is_shown(child, collection) for child in layer.children)

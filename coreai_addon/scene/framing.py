@@ -1,0 +1,100 @@
+"""What a camera sees, and where it must stand to see something."""
+
+import itertools
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from bpy.types import Object, Scene
+from mathutils import Matrix, Quaternion, Vector
+
+from .shapes import Array, Shape
+from .survey import Survey
+
+Direction: TypeAlias = Literal["front", "back", "left", "right", "top", "corner"]
+_TOWARDS_VIEWER = {
+    "front": (0, -1, 0),
+    "back": (0, 1, 0),
+    "left": (-1, 0, 0),
+    "right": (1, 0, 0),
+    "top": (0, 0, 1),
+    "corner": (0.55, -0.8, 0.5),
+}
+_CORNERS = np.array(list(itertools.product((False, True), repeat=3)))
+
+
+def seen_from(direction: Direction) -> Quaternion:
+    return Quaternion() if direction == "top" else Vector(_TOWARDS_VIEWER[direction]).to_track_quat("Z", "Y")
+
+
+@dataclass(frozen=True)
+class View:
+    """A camera's picture as a rectangle: at a distance of 1, or for an orthographic one at any."""
+
+    low: Array
+    high: Array
+    orthographic: bool
+
+    @classmethod
+    def of(cls, lens: Any, scene: Scene) -> "View":
+        frame, flat = np.array(lens.view_frame(scene=scene)), lens.type == "ORTHO"
+        corners = frame[:, :2] if flat else frame[:, :2] / -frame[:, 2:]
+        return cls(corners.min(axis=0), corners.max(axis=0), flat)
+
+    def project(self, matrix: Matrix, points: Array) -> Array:
+        """Across and up the picture from 0 to 1, and the distance in front of a camera at `matrix`."""
+        position, rotation, _ = matrix.decompose()
+        local = (points - np.array(position)) @ np.array(rotation.to_matrix())
+        depth = -local[..., 2:]
+        flat = local[..., :2] if self.orthographic else local[..., :2] / np.maximum(depth, 1e-9)
+        return np.concatenate(((flat - self.low) / (self.high - self.low), depth), axis=-1)
+
+    def fit(self, rotation: Quaternion, points: Array, margin: float) -> tuple[Array, float]:
+        """The position that fills the picture with `points`, and the factor for an orthographic scale."""
+        axes = np.array(rotation.to_matrix())
+        local = points @ axes
+        flat, depth = local[:, :2], local[:, 2:]
+        span = max(float(np.ptp(local, axis=0).max()), 1e-3)
+        inset = (self.high - self.low) * margin
+        low, high = self.low + inset, self.high - inset
+        if self.orthographic:
+            zoom = max(float((np.ptp(flat, axis=0) / (high - low)).max()), 1e-3)
+            middle = (flat.min(axis=0) + flat.max(axis=0) - (low + high) * zoom) / 2
+            return axes @ np.append(middle, depth.max() + span), zoom
+        # Each edge of the picture is a plane, which is pushed in until it meets a point.
+        upper, lower = (flat + high * depth).max(axis=0), (flat + low * depth).min(axis=0)
+        back = max(float(((upper - lower) / (high - low)).max()), depth.max() + span / 10)
+        return axes @ np.append((upper + lower - (high + low) * back) / 2, back), 1.0
+
+
+def corners(low: Array, high: Array) -> Array:
+    """The eight corners of a box, or of each in a list."""
+    return np.where(_CORNERS, high[..., None, :], low[..., None, :])
+
+
+def subjects(survey: Survey) -> Array:
+    """The places in the survey of all that is worth a look: not the ground, a backdrop or a sky dome."""
+    solid = np.array([number for number, obj in enumerate(survey.objects) if survey.is_solid(obj)], int)
+    low, high = survey.low[solid], survey.high[solid]
+    spans = np.linalg.norm(high - low, axis=1)
+    order = np.argsort(-spans)
+    for count in range(min(len(solid) - 1, 4), 0, -1):
+        large, rest = order[:count], order[count:]
+        start, end = low[rest].min(axis=0), high[rest].max(axis=0)
+        sizes = np.sort(high[large] - low[large], axis=1)
+        flat, holds = sizes[:, 0] < sizes[:, 1] / 5, (high[large, 2] >= end[2]) & (low[large, 2] <= start[2])
+        if (spans[large] > 2 * np.linalg.norm(end - start)).all() and (flat | holds).all():
+            return solid[np.sort(rest)]
+    return solid
+
+
+def subject_points(survey: Survey, objects: list[Object]) -> Array:
+    """What to fit into a picture of `objects`, or with none of the scene."""
+    if objects:
+        return np.concatenate([_outline(survey.whole(obj)) for obj in objects])
+    numbers = subjects(survey)
+    return corners(survey.low[numbers], survey.high[numbers]).reshape(-1, 3)
+
+
+def _outline(shape: Shape) -> Array:
+    return shape.points if len(shape.points) <= 20_000 else corners(shape.low, shape.high)

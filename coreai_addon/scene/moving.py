@@ -1,0 +1,33 @@
+"""Moves objects in world space, and remembers which are in the air on purpose."""
+
+import numpy as np
+from bpy.types import Object
+from mathutils import Quaternion, Vector
+
+from . import overrides, transforms
+from .edit import Edit
+from .shapes import Array
+
+_HOVERS = "coreai_hovers"
+
+
+def shift(edit: Edit, obj: Object, offset: Array) -> None:
+    transforms.move_by(edit, obj, Vector(np.round(offset, 6).tolist()))
+    overrides.note_animated(edit, obj, "location")
+    overrides.note_constrained(edit, obj)
+
+
+def orient(edit: Edit, obj: Object, rotation: Quaternion) -> None:
+    outer = transforms.parent_space(edit, obj).decompose()[1]
+    transforms.set_rotation(edit, obj, outer.inverted() @ rotation)
+    overrides.note_animated(edit, obj, "rotation")
+    overrides.note_constrained(edit, obj)
+
+
+def hovers(obj: Object) -> bool:
+    return _HOVERS in obj  # type: ignore[operator]
+
+
+def set_hovers(edit: Edit, obj: Object, value: bool) -> None:
+    if hovers(obj) != value:
+        edit.journal.set_custom(obj, _HOVERS, value or None)

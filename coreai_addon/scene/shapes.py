@@ -1,0 +1,177 @@
+"""Objects' surfaces as they are evaluated: triangles in world space, with modifiers and instances."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+from mathutils.bvhtree import BVHTree
+from numpy.typing import NDArray
+
+from . import helpers, transforms
+from .edit import Edit
+
+Array: TypeAlias = NDArray[Any]
+SURFACES = frozenset({"MESH", "CURVE", "SURFACE", "META", "FONT"})
+UP = np.array((0.0, 0.0, 1.0))
+# Of one object's instances. Geometry nodes can make more than memory holds.
+_MOST_INSTANCED_POINTS = 2_000_000
+
+
+class Shape:
+    """Plain data, so it outlives any change in the scene."""
+
+    def __init__(self, points: Array, triangles: Array) -> None:
+        self.points = points
+        self.triangles = triangles
+        by_axis = np.ascontiguousarray(points.T)
+        self.low: Array = by_axis.min(axis=1)
+        self.high: Array = by_axis.max(axis=1)
+        self.size: Array = self.high - self.low
+        self.center: Array = (self.low + self.high) / 2
+
+    @cached_property
+    def span(self) -> float:
+        return math.hypot(*self.size.tolist())
+
+    @cached_property
+    def noise(self) -> float:
+        """A length that cannot be told from zero here, since Blender's numbers have 32 bits."""
+        return float(2e-5 * self.span + 1e-6 * max(map(abs, self.center.tolist())) + 1e-7)
+
+    @cached_property
+    def tree(self) -> Any:
+        return BVHTree.FromPolygons(self.points.tolist(), self.triangles.tolist(), all_triangles=True)
+
+    @cached_property
+    def edges(self) -> Array:
+        pairs = np.sort(self.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1).astype(np.int64)
+        return np.stack(
+            np.divmod(np.unique(pairs[:, 0] * len(self.points) + pairs[:, 1]), len(self.points)), 1
+        )
+
+    @cached_property
+    def is_block(self) -> bool:
+        """Whether it is the same as the box around it: an unturned cube or plane."""
+        if (len(self.points), len(self.triangles)) not in ((8, 12), (4, 2)):
+            return False
+        at_corners = np.abs(np.abs(self.points - self.center) - self.size / 2).max() <= self.noise
+        return bool(at_corners and (len(self.points) == 8 or self.size.min() <= self.noise))
+
+    def moved(self, offset: Array) -> "Shape":
+        return Shape(self.points + offset, self.triangles)
+
+    def transformed(self, matrix: Matrix) -> "Shape":
+        return _placed(self.points, self.triangles, matrix)
+
+    def shrunk(self, margins: Array | float) -> "Shape":
+        """Smaller by a margin at each end of each axis."""
+        factors = np.maximum(1 - 2 * margins / np.maximum(self.size, 1e-12), 0)
+        return Shape(self.center + (self.points - self.center) * factors, self.triangles)
+
+
+def merge(shapes: Sequence[Shape]) -> Shape:
+    if len(shapes) == 1:
+        return shapes[0]
+    starts = np.cumsum([0, *(len(shape.points) for shape in shapes[:-1])])
+    triangles = [shape.triangles + start for shape, start in zip(shapes, starts, strict=True)]
+    return Shape(np.concatenate([shape.points for shape in shapes]), np.concatenate(triangles))
+
+
+def is_scenery(obj: Object) -> bool:
+    """False for what only serves other objects: helpers, and the cutters of booleans."""
+    return obj.display_type != "WIRE" and not helpers.is_helper(obj)
+
+
+def is_shown(edit: Edit, obj: Object) -> bool:
+    return not obj.hide_render and obj.visible_get(view_layer=edit.view_layer)
+
+
+def may_have_instances(obj: Object) -> bool:
+    return obj.instance_type != "NONE" or any(modifier.type == "NODES" for modifier in obj.modifiers)
+
+
+class Reader:
+    """Reads shapes while the scene stands still. It evaluates the scene only for objects that need it."""
+
+    def __init__(self, edit: Edit) -> None:
+        self._edit = edit
+        self._shapes: dict[Object, Shape | None] = {}
+
+    def own(self, obj: Object) -> Shape | None:
+        """Without its children. None if it has no faces."""
+        if obj not in self._shapes:
+            self._shapes[obj] = self._read(obj)
+        return self._shapes[obj]
+
+    def whole(self, obj: Object, without: Iterable[Object] = ()) -> Shape:
+        """With its children. One with no faces at all, such as a light, is a point."""
+        left_out = set(without)
+        parts = [part for part in self._edit.links.family(obj) if part not in left_out]
+        parts = [part for part in parts if part == obj or is_scenery(part)]
+        shown = [part for part in parts if not (part.hide_render or part.hide_viewport)]
+        if shapes := [shape for part in shown or parts if (shape := self.own(part))]:
+            return merge(shapes)
+        origin = transforms.world_matrix(self._edit, obj).to_translation()
+        return Shape(np.array([origin.to_tuple()]), np.empty((0, 3), np.int32))
+
+    def forget(self, objects: Iterable[Object]) -> None:
+        for obj in objects:
+            self._shapes.pop(obj, None)
+
+    def _read(self, obj: Object) -> Shape | None:
+        mesh: Any = obj.data
+        surface = None
+        if obj.type == "MESH" and not (obj.modifiers or mesh.shape_keys or mesh.is_editmode):
+            surface = _surface(mesh)
+        elif obj.type in SURFACES:
+            evaluated = obj.evaluated_get(self._graph)
+            surface = _surface(evaluated.to_mesh())
+            evaluated.to_mesh_clear()
+        if surface:
+            return _placed(*surface, transforms.world_matrix(self._edit, obj))
+        # Instances on a surface, such as grass, are nothing to stand on.
+        return self._instances.get(obj) if may_have_instances(obj) else None
+
+    @cached_property
+    def _graph(self) -> Any:
+        self._edit.view_layer.update()
+        return self._edit.view_layer.depsgraph
+
+    @cached_property
+    def _instances(self) -> dict[Object, Shape]:
+        surfaces: dict[int, tuple[Array, Array] | None] = {}
+        parts: dict[Object, list[Shape]] = {}
+        points: dict[Object, int] = {}
+        for item in self._graph.object_instances:
+            if not item.is_instance or item.particle_system or item.object.type != "MESH":
+                continue
+            owner, key = item.parent.original, item.object.data.as_pointer()
+            if key not in surfaces:
+                surfaces[key] = _surface(item.object.data)
+            if (surface := surfaces[key]) and points.get(owner, 0) < _MOST_INSTANCED_POINTS:
+                parts.setdefault(owner, []).append(_placed(*surface, item.matrix_world))
+                points[owner] = points.get(owner, 0) + len(surface[0])
+        return {owner: merge(shapes) for owner, shapes in parts.items()}
+
+
+def _surface(mesh: Any) -> tuple[Array, Array] | None:
+    if mesh is None or not mesh.polygons:
+        return None
+    points = np.empty(len(mesh.vertices) * 3, np.float32)
+    mesh.attributes["position"].data.foreach_get("vector", points)
+    # By way of the corners, which Blender copies in one piece: asking for the vertices is far slower.
+    corners, vertices = np.empty(len(mesh.loop_triangles) * 3, np.uint32), np.empty(len(mesh.loops), np.int32)
+    mesh.loop_triangles.foreach_get("loops", corners)
+    mesh.attributes[".corner_vert"].data.foreach_get("value", vertices)
+    return points.reshape(-1, 3), vertices[corners].reshape(-1, 3)
+
+
+def _placed(points: Array, triangles: Array, matrix: Any) -> Shape:
+    rows = np.array(matrix, float)
+    return Shape(
+        points @ rows[:3, :3].T + rows[:3, 3], triangles[:, ::-1] if matrix.is_negative else triangles
+    )

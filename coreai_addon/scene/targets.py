@@ -1,0 +1,71 @@
+"""The fields of actions that take several objects at once."""
+
+from fnmatch import fnmatchcase
+from typing import Annotated
+
+from bpy.types import Object
+from pydantic import BeforeValidator, Field
+
+from ..agent.errors import ToolError
+from ..agent.jsondata import Json
+from ..tools.arguments import Arguments, Name
+from ..tools.names import quote
+from . import helpers, index
+from .edit import Edit
+
+_NAMES_SHOWN = 12
+
+
+def _as_list(given: Json) -> Json:
+    # An empty Lua table arrives as an object.
+    return [given] if isinstance(given, str) else given or []
+
+
+class Targets(Arguments):
+    names: Annotated[list[Name], BeforeValidator(_as_list)] = Field(
+        default=[], alias="targetNames", description="Names, or globs such as `Tree*`."
+    )
+    name: Name | None = Field(default=None, alias="targetName", description="One name, in place of those.")
+
+    def found(self, edit: Edit) -> list[Object]:
+        given = [*([self.name] if self.name else []), *self.names]
+        return list(dict.fromkeys(obj for name in given for obj in _matching(edit, name)))
+
+    def movable(self, edit: Edit) -> list[Object]:
+        """At least one object to change, without those that go along with a parent among them."""
+        if not (objects := self.found(edit)):
+            raise ToolError("Name the objects in targetNames.")
+        return [edit.touch(obj) for obj in topmost(objects)]
+
+
+def _matching(edit: Edit, name: str) -> list[Object]:
+    if not set(name) & {"*", "?"} or index.find(edit.scene, name):
+        return [edit.find(name)]
+    pattern = name.casefold()
+    found = [obj for obj in edit.scene.objects if fnmatchcase(obj.name.casefold(), pattern)]
+    if not (found := [obj for obj in found if not helpers.is_helper(obj)]):
+        raise ToolError(f"No object's name fits {quote(name)}. list_objects shows the names.")
+    return sorted(found, key=lambda obj: obj.name)
+
+
+def ancestors(obj: Object) -> list[Object]:
+    """From the parent up."""
+    line = []
+    while obj.parent is not None:
+        obj = obj.parent
+        line.append(obj)
+    return line
+
+
+def topmost(objects: list[Object]) -> list[Object]:
+    among = set(objects)
+    return [obj for obj in objects if among.isdisjoint(ancestors(obj))]
+
+
+def named(edit: Edit, objects: list[Object]) -> Json:
+    """What an action that makes several objects returns: a script gets every name, as a plain list."""
+    names = [obj.name for obj in objects]
+    if edit.in_script:
+        return names
+    rest = {"last": names[-1]} if len(names) > _NAMES_SHOWN else {}
+    return {"total": len(names), "objects": names[:_NAMES_SHOWN], **rest}

@@ -78,12 +78,22 @@ class Conversation:
         self._journal = journal
         for exchange in self.exchanges:
             exchange.messages += exchange.closing()
-        self._refill()
+        self._window: Window | None = None
+
+    @property
+    def window(self) -> Window:
+        """Filled on first use, which is on the turn's thread and not on the one that draws."""
+        if self._window is None:
+            self._window = Window()
+            for exchange in self.exchanges:
+                for message in (exchange.prompt, *exchange.messages):
+                    self._window.add(message)
+        return self._window
 
     def begin(self, prompt: UserMessage) -> None:
         key = self._journal.begin(prompt) if self._journal else 0
-        self.exchanges.append(Exchange(prompt, key=key))
         self.window.add(prompt)
+        self.exchanges.append(Exchange(prompt, key=key))
 
     def add(self, message: Message) -> None:
         exchange = self.exchanges[-1]
@@ -108,19 +118,11 @@ class Conversation:
             return None
         if self._journal:
             self._journal.remove(self.exchanges[-1].key)
-        exchange = self.exchanges.pop()
-        self._refill()
-        return exchange.prompt
+        self._window = None
+        return self.exchanges.pop().prompt
 
     def clear(self) -> None:
         """Start a new chat."""
         if self._journal:
             self._journal.clear()
-        self.exchanges = []
-        self._refill()
-
-    def _refill(self) -> None:
-        self.window = Window()
-        for exchange in self.exchanges:
-            for message in (exchange.prompt, *exchange.messages):
-                self.window.add(message)
+        self.exchanges, self._window = [], None

@@ -5,11 +5,19 @@ import threading
 from typing import TYPE_CHECKING
 
 from ..agent.cancel import Cancel
-from ..agent.settings import Settings
+from ..agent.settings import Endpoint, Settings
 
 if TYPE_CHECKING:
     from ..models.client import Client
 
+_CLIENT_SETTINGS = (
+    *Endpoint.model_fields,
+    "stream",
+    "timeout",
+    "context_window",
+    "max_output_tokens",
+    "max_reply_mb",
+)
 _clients: dict[tuple[object, ...], "Client"] = {}
 _lock = threading.Lock()
 
@@ -17,7 +25,7 @@ _lock = threading.Lock()
 def client_for(settings: Settings, cancel: Cancel) -> "Client":
     from ..models.connect import connect
 
-    key = (settings.api_key, settings.model_dump_json())
+    key = tuple(getattr(settings, name) for name in _CLIENT_SETTINGS)
     if key not in _clients:
         # Connecting can take seconds, and close_all must not wait for it.
         client = connect(settings, permit, cancel)

@@ -86,6 +86,8 @@ def _decode(text: str, start: int, name: str, line: int) -> tuple[Json, int]:
         return jsondata.load_at(text, start)
     except json.JSONDecodeError as error:
         reason = f"this is not valid JSON. {error.msg.removesuffix(' at')} at column {error.colno}"
+        if text.startswith(("#", "//", "/*", "```"), error.pos):
+            reason = "JSON has no comments and no code fences. Remove this one"
         # A line that lacks its end is only found out where the next value starts.
         if error.lineno > line and text[error.pos : error.pos + 1] in ("{", ""):
             reason = "the value that starts here never ends, or lacks a comma. Check its brackets"

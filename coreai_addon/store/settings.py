@@ -12,6 +12,9 @@ _VARIABLES = {"base_url": "COREAI_BASE_URL", "model": "COREAI_MODEL", "api_key":
 def resolve(given: Mapping[str, object] | None = None, role: str | None = None) -> Settings:
     """Settings for `role`, whose own model, if it has one, yields only to what is `given`."""
     saved = preferences.load()
+    if saved.provider and not saved.base_url and os.environ.get(f"{saved.provider.upper()}_API_KEY"):
+        # The provider's own variable comes before a saved key. The client reads it.
+        saved = saved.model_copy(update={"api_key": None})
     variables = {name: os.environ.get(variable, "").strip() for name, variable in _VARIABLES.items()}
     environment = preferences.validated(variables, "the environment")
     chosen = preferences.validated(given or {}, "the arguments")

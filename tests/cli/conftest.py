@@ -4,7 +4,9 @@ from dataclasses import dataclass
 import pytest
 
 from coreai_addon.cli.main import main
-from support.server import ModelServer
+from support.configured_server import server
+
+__all__ = ["server"]
 
 
 @dataclass
@@ -29,11 +31,3 @@ def coreai(capfd, tmp_path, monkeypatch):
         return Ran(main([str(word) for word in words]), *capfd.readouterr())
 
     return run
-
-
-@pytest.fixture
-def server(monkeypatch):
-    with ModelServer() as server:
-        for name, value in server.environment().items():
-            monkeypatch.setenv(name, value)
-        yield server

@@ -93,6 +93,7 @@ GOOD = '{"name": "memory", "arguments": {"content": "ran"}}'
         (f'{GOOD}\n{{"name": "memory", "arguments": []}}', "line 2: the arguments are not an object"),
         (f"{GOOD}\n" + '{"a":' * 100_000, "line 2: JSON is nested"),
         (f'{GOOD}\n{{"name": "é"}}', "line 2: this is not UTF-8"),
+        (f"{GOOD}\n// next\n", "line 2: JSON has no comments"),
         (" \n", "is empty"),
         (GOOD + " " * 2**20, "larger than the limit of 1 MB"),
     ],

@@ -45,6 +45,13 @@ def test_the_key_in_the_environment_follows_a_flag_but_not_a_role(monkeypatch):
     assert endpoint(resolve(role="Analyzer")) == ("http://saved.invalid", "big", "key")
 
 
+def test_a_providers_variable_comes_before_its_saved_key(monkeypatch):
+    preferences.save(Settings(provider="groq", api_key="saved-key"))
+    assert resolve().api_key is not None
+    monkeypatch.setenv("GROQ_API_KEY", "newer-key")
+    assert resolve().api_key is None
+
+
 def test_the_host_takes_the_place_of_the_file(monkeypatch):
     preferences.save(Settings(**SAVED))
     monkeypatch.setattr(preferences, "_host", None)

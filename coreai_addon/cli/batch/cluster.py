@@ -1,5 +1,6 @@
 """Runs jobs on a Dask cluster. Files travel as bytes, as no disk is shared, and keys do not travel."""
 
+import logging
 import tempfile
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
@@ -54,6 +55,8 @@ def run_on_cluster(
         dask = import_module("distributed")
     except ImportError:
         raise UsageError("--scheduler needs Dask: pip install 'coreai-blender[cluster]'") from None
+    # It would log a traceback for each fault that is reported here in a line.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
     waiting = deque(jobs)
     running: dict[str, Job] = {}
     with _connect(dask, address) as client:

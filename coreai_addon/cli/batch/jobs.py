@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
@@ -54,7 +55,8 @@ def read_jobs(path: Path, settings: Settings, default_role: str) -> list[Job]:
 def file_stem(name: str) -> str:
     """One name that every file system takes, and that leads into no other folder."""
     stem = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]', "_", unicodedata.normalize("NFC", name))
-    stem = stem.encode(errors="ignore")[:_STEM_BYTES].decode(errors="ignore").strip(". ") or "job"
+    encoding = sys.getfilesystemencoding()
+    stem = stem.encode(encoding, "ignore")[:_STEM_BYTES].decode(encoding, "ignore").strip(". ") or "job"
     return f"_{stem}" if _WINDOWS_DEVICES.match(stem) else stem
 
 

@@ -25,6 +25,7 @@ class Answer:
     truncated: bool
     # It has neither a call nor words that stand as a reply.
     unusable: bool
+    silent: bool
 
 
 class Asker:
@@ -92,7 +93,13 @@ class Asker:
         text = "" if reader.attempted else strip_for_display(reader.text, self._tools)
         cut_call = completion.truncated and reader.forms.cut_short
         message = AssistantMessage(text, tuple(self._named(call) for call in calls), completion.replay)
-        return Answer(message, completion.usage, completion.truncated, not calls and (cut_call or not text))
+        return Answer(
+            message,
+            completion.usage,
+            completion.truncated,
+            not calls and (cut_call or not text),
+            not reader.text,
+        )
 
     def _named(self, call: ToolCall) -> ToolCall:
         names = {tool.name.casefold(): tool.name for tool in self._tools}

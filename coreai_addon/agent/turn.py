@@ -48,6 +48,7 @@ class Turn:
         self._calls: list[Call] = []
         self._usage = Usage()
         self._rounds = 0
+        self._checked = False
 
     def run(self, prompt: UserMessage) -> Generator[Event, None, None]:
         """Yield the turn's events, and Done last, however it ends."""
@@ -139,7 +140,8 @@ class Turn:
         """Why a reply without calls cannot end the turn."""
         if self._role.mode == "tools_only":
             return None if any(self._calls) else "it made no call that worked."
-        if answer.unusable:
+        # After the check, silence means that there was nothing to mend: the answer is already given.
+        if answer.unusable and not (self._checked and answer.silent):
             return "its reply was empty, or a call that could not be read. Try again, or use a larger model."
         return None
 
@@ -150,10 +152,11 @@ class Turn:
 
     def _check_work(self) -> Generator[Event, None, bool]:
         """Once in a turn, show the model what is wrong with what it built. True if something is."""
-        review, self._review = self._review, None
-        if review is None or not any(self._calls) or self._rounds >= self._settings.max_rounds:
+        out_of_rounds = self._rounds >= self._settings.max_rounds
+        if self._review is None or self._checked or not any(self._calls) or out_of_rounds:
             return False
-        if findings := review():
+        self._checked = True
+        if findings := self._review():
             yield Notice("The automatic check found something to look at.")
             self._tell(
                 f"Automatic check of your work:\n{findings}\nMend what is not meant, then answer briefly."

@@ -213,6 +213,7 @@ def test_the_check_comes_once_and_only_after_work(bench):
     assert reply.text == "Built.\n\nMended."
     assert "A floats" in bench.told(2)
     assert sum(isinstance(event, Notice) for event in bench.events) == 1
+    assert bench.run(edit(), "Built.", "", review=lambda: "A floats").ok
     assert bench.run("Hello.", review=lambda: "A floats").ok
     assert bench.run(edit(), "Built.", review=lambda: "A floats", auto_check=False).ok
 

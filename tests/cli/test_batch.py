@@ -68,7 +68,7 @@ def test_each_job_gets_a_clean_scene_and_its_files_and_text_stays_text(coreai, s
     }
     endings |= {"summary": "csv jsonl", "index": "html"}
     assert {path.name for path in OUT.iterdir()} == {f"{a}.{b}" for a in endings for b in endings[a].split()}
-    assert transcript("bad")["error"].startswith("bad.lua: ")
+    assert all(part in transcript("bad")["error"] for part in ("bad.lua", "no good"))
     row = list(csv.DictReader((OUT / "summary.csv").read_text("utf-8-sig").splitlines()))[-1]
     assert (row["prompt"], row["text"]) == ("'=1+1 <script>", "'@made")
     sheet = (OUT / "index.html").read_text()

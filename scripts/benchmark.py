@@ -30,7 +30,13 @@ class Bench:
         with tempfile.TemporaryDirectory() as folder:
             out = Path(folder, "figures.json")
             private = {"PYTHONPATH": str(ROOT), "COREAI_HOME": folder, "BLENDER_USER_RESOURCES": folder}
-            command = [str(self.python), str(ROOT / "scripts" / "benchmark_cases.py"), case, str(count), str(out)]
+            command = [
+                str(self.python),
+                str(ROOT / "scripts" / "benchmark_cases.py"),
+                case,
+                str(count),
+                str(out),
+            ]
             done = subprocess.run(command, env=os.environ | private, capture_output=True, text=True)
             if not out.exists():
                 sys.exit(f"The case {case} failed:\n{done.stderr}")
@@ -82,7 +88,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=PARTS, action="append", help="run just this part")
     parser.add_argument("--repeats", type=int, default=3, help="runs of each case; the median counts")
-    parser.add_argument("--python", type=Path, help="an interpreter that has bpy, psutil and our dependencies")
+    parser.add_argument(
+        "--python", type=Path, help="an interpreter that has bpy, psutil and our dependencies"
+    )
     options = parser.parse_args()
     bench = Bench(options.python or prepare("benchmark", [*dependencies(), "psutil"]), options.repeats)
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores\n")

@@ -136,7 +136,9 @@ def turns(count: int) -> Figures:
     scripted = import_module("support.server")
     by_hand(100)
     with scripted.ModelServer() as server, import_module("httpx").Client(trust_env=False) as client:
-        agent = coreai.AgentBuilder.from_role("Designer").with_model(scripted.MODEL, base_url=server.url).build()
+        agent = (
+            coreai.AgentBuilder.from_role("Designer").with_model(scripted.MODEL, base_url=server.url).build()
+        )
         ours, bare = [], []
         for turn in range(count + 100):
             if turn == 100:

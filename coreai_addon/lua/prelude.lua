@@ -12,7 +12,7 @@ local concat, getinfo, running = table.concat, debug.getinfo, coroutine.running
 local math_type, huge = math.type, math.huge
 
 local SOURCE = "=script"
-local COMMANDS_PER_MESSAGE = 100
+local COMMANDS_PER_MESSAGE = 400
 
 local function escape(character)
   return format("\\u%04x", byte(character))

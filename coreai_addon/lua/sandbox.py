@@ -4,8 +4,9 @@ import atexit
 import json
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from typing import NamedTuple, Protocol
 
 from ..agent import jsondata
 from ..agent.errors import ToolError
@@ -51,21 +52,32 @@ class Limits:
         return ToolError(f"the script was stopped, because {messages[limit]}.")
 
 
-# Carries out a binding, given its name, its arguments, and whether the script may go on after a failure.
-Perform = Callable[[str, list[Json], bool], Steps[Json]]
+class Command(NamedTuple):
+    line: int
+    name: str
+    arguments: list[Json]
+
+
+class Host(Protocol):
+    def combine(self, commands: list[Command]) -> list[Command]:
+        """Commands that do the same as these, which nothing comes between, but sooner."""
+
+    def perform(self, name: str, arguments: list[Json], catchable: bool) -> Steps[Json]:
+        """Carry out a binding. With `catchable`, the script may go on after a ToolError."""
+
 
 _warm: list[Worker] = []
 
 
 def run(
-    code: str, bindings: Mapping[str, Binding], perform: Perform, limits: Limits, seed: int | None
+    code: str, bindings: Mapping[str, Binding], host: Host, limits: Limits, seed: int | None
 ) -> Steps[str | None]:
     """What the script reported, if anything. Raises ToolError, with the line where there is one."""
     worker = _warm.pop() if _warm else Worker()
     if not worker.alive:
         worker.kill()
         worker = Worker()
-    script = _Script(worker, perform, limits)
+    script = _Script(worker, host, limits)
     try:
         declared = {name: vars(binding) for name, binding in bindings.items()}
         worker.send({"code": code, "bindings": declared, "limits": asdict(limits), "seed": seed})
@@ -87,9 +99,9 @@ def shut_down() -> None:
 
 
 class _Script:
-    def __init__(self, worker: Worker, perform: Perform, limits: Limits) -> None:
+    def __init__(self, worker: Worker, host: Host, limits: Limits) -> None:
         self._worker = worker
-        self._perform = perform
+        self._host = host
         self._limits = limits
         self._seconds_left = limits.seconds
         # In this thread's working time, so that waiting for the user's approval does not count.
@@ -108,13 +120,13 @@ class _Script:
             queued, last = yield from self._run_lua(resumed)
             if last.kind in ("limit", "died", "error"):
                 raise _failure(last, self._limits)
-            for line in queued:
-                for command in _decode(line):
-                    yield from self._command(command, catchable=False)
+            yield from self._drain(queued)
             if last.kind == "done":
                 report: str | None = _decode(last)
                 return report
-            self._worker.send((yield from self._command(_decode(last), catchable=last.kind == "try")))
+            self._worker.send(
+                (yield from self._command(Command(*_decode(last)), catchable=last.kind == "try"))
+            )
             resumed = time.perf_counter()
 
     def _run_lua(self, resumed: float) -> Steps[tuple[list[Line], Line]]:
@@ -128,19 +140,24 @@ class _Script:
         self.ended = line.kind in ("done", "error")
         return queued, line
 
+    def _drain(self, queued: list[Line]) -> Steps[None]:
+        for line in queued:
+            for command in self._host.combine([Command(*command) for command in _decode(line)]):
+                yield from self._command(command, catchable=False)
+
     def _wait(self, until: float) -> Steps[Line | None]:
         while (line := self._worker.receive(_POLL_SECONDS)) is None and time.perf_counter() < until:
             yield f"Running Lua: {self._done:,} commands done" if self._done else "Running Lua"
         return line
 
-    def _command(self, command: list[Json], catchable: bool) -> Steps[Json]:
+    def _command(self, command: Command, catchable: bool) -> Steps[Json]:
         line, name, arguments = command
         if self._done % 8 == 0 and time.thread_time() > self._deadline:
             raise self._limits.exceeded("total")
         self._done += 1
         yield f"Running Lua: {self._done:,} commands done" if self._done % 50 == 0 else None
         try:
-            return {"value": (yield from self._perform(name, arguments, catchable))}
+            return {"value": (yield from self._host.perform(name, arguments, catchable))}
         except ToolError as error:
             if catchable:
                 return {"error": f"{name}: {error}"}

@@ -1,8 +1,9 @@
 """What a handler is given: the scene, the journal, and the checks that every action shares."""
 
 import logging
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
+from types import GeneratorType
 from typing import Any, TypeVar, cast
 
 import bpy
@@ -25,6 +26,10 @@ T = TypeVar("T")
 Approver = Callable[[str], Future[bool]]
 
 _MOST_NOTES = 8
+
+
+class Grave(str):
+    """A question that is put to the user whatever they have allowed so far."""
 
 
 class Edit:
@@ -203,7 +208,7 @@ class Edit:
 
 def outcome(value: Any) -> Steps[Any]:
     """What a handler gave back, after running it to its end if it is a generator."""
-    return (yield from value) if isinstance(value, Generator) else value
+    return (yield from value) if isinstance(value, GeneratorType) else value
 
 
 def as_tool_error(error: Exception) -> ToolError:

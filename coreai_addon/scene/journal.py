@@ -177,8 +177,10 @@ class Journal:
         """Make the edits final."""
         retired = [entry for entry in self._entries if isinstance(entry, _Retired)]
         self.forget()
+        condemned = (entry.block for entry in retired if not entry.if_unused)
         yield from removal.remove(
-            [entry.block for entry in retired if not entry.if_unused],
+            # The user's undo may have brought one back to life, under its own name.
+            [ref for ref in condemned if (block := ref.get()) and is_set_aside(block)],
             unused=[entry.block for entry in retired if entry.if_unused],
             progress="Tidying up",
             deep=True,
@@ -190,6 +192,8 @@ class Journal:
     def _on_undo_membership(
         self, collection: bpy.types.Collection, obj: bpy.types.Object, scene: bpy.types.Scene, undo: str
     ) -> None:
+        if self.is_fresh(obj):
+            return
         # A scene's own collection is embedded in it, and cannot be referred to by itself.
         holder: Ref[Any] = Ref(scene if collection.is_embedded_data else collection)
 

@@ -33,6 +33,9 @@ class Links:
         """The modifiers, constraints and scenes that point at `obj`, each with the property."""
         return self._pointers.get(obj.session_uid, [])
 
+    def pointers_changed(self) -> None:
+        self.__dict__.pop("_pointers", None)
+
     def parented(self, child: Object, parent: Object) -> None:
         if "_children" in self.__dict__:
             self._children[parent.session_uid].append(child)

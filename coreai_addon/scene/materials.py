@@ -60,8 +60,9 @@ def set_input(edit: Edit, material: Material, target: Any, value: Any) -> None:
 
 def assign(edit: Edit, obj: Object, material: Material, slot: int = 0) -> None:
     """Put `material` into a slot of `obj` alone."""
+    data: Any = obj.data
     if not obj.material_slots:
-        data: Any = edit.own_data(obj) if obj.data and obj.data.library else obj.data
+        data = edit.own_data(obj) if data.library else data
         data.materials.append(None)
         edit.journal.on_undo(data, _drop_last_slot)
     held = obj.material_slots[slot]
@@ -136,7 +137,7 @@ def _is_plain(material: Material) -> bool:
     value: dict[str, Any] = {given.identifier: getattr(given, "default_value", 0) for given in node.inputs}
     weights = ("Metallic", "Emission Strength", "Transmission Weight", "Coat Weight", "Subsurface Weight")
     return (
-        name.partition(".")[0] == _PREFIX + html([*value["Base Color"][:3], value["Alpha"]])
+        name.partition(".")[0] == _PREFIX + html((*value["Base Color"][:3], value["Alpha"]))
         and value["Roughness"] == 0.5
         and not any(value[weight] for weight in weights)
     )

@@ -83,7 +83,7 @@ def make(edit: Edit, shape: str, name: str, color: Rgba | None = None, share: bo
     stock, key = edit.cached(_new_stock), (shape, color)
     if share:
         if key not in stock.shared or not alive(stock.shared[key]):
-            stock.shared[key] = make(edit, shape, shape.title(), color)
+            stock.shared[key] = _build(edit, shape, shape.title(), color)
         return stock.shared[key]
     if key not in stock.seen:
         stock.seen.add(key)

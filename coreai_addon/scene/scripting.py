@@ -1,7 +1,8 @@
 """`execute_lua`: every action of the scene's tools, as a function in a Lua script."""
 
 import re
-from functools import partial
+from contextlib import suppress
+from dataclasses import dataclass
 
 from pydantic import Field
 
@@ -12,9 +13,11 @@ from ..agent.tool import Result
 from ..lua import sandbox
 from ..tools.actions import Action, lua_signature
 from ..tools.arguments import Arguments, parse, spellings
-from ..tools.names import unknown
+from ..tools.colors import parse_color
+from ..tools.names import fold, unknown
 from ..tools.schema import schema
 from ..tools.single import SingleTool
+from . import primitives
 from .edit import Edit, as_tool_error, outcome
 from .toolset import ACTION_TOOLS
 
@@ -47,9 +50,8 @@ def execute(arguments: ExecuteLua, edit: Edit) -> Steps[str]:
     try:
         if not settings.allow_lua:
             raise ToolError("Lua is turned off in the settings (allow_lua). Use the other tools.")
-        perform = partial(_perform, edit, actions)
         code = arguments.code.removeprefix("\ufeff")
-        report = yield from sandbox.run(code, bindings, perform, limits, settings.lua_seed)
+        report = yield from sandbox.run(code, bindings, _Host(edit, actions), limits, settings.lua_seed)
     except ToolError as error:
         advice = _advice(str(error), actions)
         raise ToolError(f"[Error] Lua execution failed: {error}{advice} The scene is unchanged.") from None
@@ -61,23 +63,49 @@ def execute(arguments: ExecuteLua, edit: Edit) -> Steps[str]:
 TOOL = SingleTool("execute_lua", _DESCRIPTION, ExecuteLua, execute)
 
 
-def _perform(
-    edit: Edit, actions: dict[str, Action[Edit]], function: str, given: list[Json], catchable: bool
-) -> Steps[Json]:
-    action = actions[function]
-    arguments = _arguments(action, function, given)
-    try:
-        if catchable:
-            value = yield from _alone(edit, action, arguments)
-        else:
-            value = yield from outcome(action.handler(arguments, edit))
-    except Cancelled:
-        raise
-    except Exception as error:
-        raise as_tool_error(error) from error
-    if not action.returns:
-        return None
-    return value.value if isinstance(value, Result) else value
+@dataclass(frozen=True)
+class _Host:
+    edit: Edit
+    actions: dict[str, Action[Edit]]
+
+    def combine(self, commands: list[sandbox.Command]) -> list[sandbox.Command]:
+        combined: list[sandbox.Command] = []
+        for command in commands:
+            if not (combined and _spawn_in_color(combined[-1], command)):
+                combined.append(command)
+        return combined
+
+    def perform(self, name: str, arguments: list[Json], catchable: bool) -> Steps[Json]:
+        action = self.actions[name]
+        parsed = _arguments(action, name, arguments)
+        try:
+            if catchable:
+                value = yield from _alone(self.edit, action, parsed)
+            else:
+                value = yield from outcome(action.handler(parsed, self.edit))
+        except Cancelled:
+            raise
+        except Exception as error:
+            raise as_tool_error(error) from error
+        if not action.returns:
+            return None
+        return value.value if isinstance(value, Result) else value
+
+
+def _spawn_in_color(spawn: sandbox.Command, after: sandbox.Command) -> bool:
+    """Move the colour of `after` into `spawn`, if it is that primitive's set_color.
+
+    Giving a mesh a material makes Blender walk every object. Copying a mesh that has one does not.
+    """
+    match spawn.name, spawn.arguments, after.name, after.arguments:
+        case "coreai_world_spawn", [
+            {"prefab": str(shape), "name": name} as fields
+        ], "coreai_world_set_color", [target, str(color)]:
+            if target == name and shape in primitives.SHAPES and "color" not in map(fold, fields):
+                with suppress(ValueError):
+                    fields["color"] = parse_color(color)
+                    return True
+    return False
 
 
 def _alone(edit: Edit, action: Action[Edit], arguments: Arguments) -> Steps[Json]:

@@ -1,6 +1,6 @@
 """Reads and writes where objects are, whatever their parents and rotation modes."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from bpy.types import Object
 from mathutils import Euler, Matrix, Quaternion, Vector
@@ -14,8 +14,7 @@ NOTHING: Partial = (None, None, None)
 _IDENTITY = Matrix.Identity(4)
 
 
-@dataclass(frozen=True, slots=True)
-class Pose:
+class Pose(NamedTuple):
     """A transform as a call gives it: in the call's axes, and only in part."""
 
     position: Partial = NOTHING
@@ -140,11 +139,14 @@ def reparent(edit: Edit, obj: Object, parent: Object | None, stay: bool = True) 
         ancestor = ancestor.parent
     if parent == obj.parent:
         return
+    if not stay:
+        attach(edit, obj, parent)
+        return
     outer = parent_space(edit, obj)
-    if parent is not None and stay:
+    if parent is not None:
         outer = _inverse(world_matrix(edit, parent), parent) @ outer
     attach(edit, obj, parent)
-    if not stay or _close(outer, _IDENTITY):
+    if _close(outer, _IDENTITY):
         return
     basis = outer @ obj.matrix_basis
     sheared = not _close(Matrix.LocRotScale(*basis.decompose()), basis)

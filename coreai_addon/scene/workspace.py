@@ -68,11 +68,13 @@ class Workspace:
     def summary(self) -> str:
         return str(self._run(summary.summarise, None, reads=True).value)
 
-    def review(self, cancel: Cancel | None = None) -> str | None:
+    def review(self, cancel: Cancel | None = None, request: str = "") -> str | None:
         """What is wrong with the objects that were touched, and how to mend it."""
         if not self._touched:
             return None
-        found = self._run(partial(review.review, names=list(self._touched)), cancel, reads=True).value
+        found = self._run(
+            partial(review.review, names=list(self._touched), request=request), cancel, reads=True
+        ).value
         return str(found) if found else None
 
     @contextmanager

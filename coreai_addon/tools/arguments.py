@@ -1,8 +1,7 @@
 """Argument models that forgive what has one meaning, and explain the rest."""
 
 import functools
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
@@ -53,17 +52,18 @@ class Arguments(BaseModel):
             field = known.get(key) or known.get(fold(str(key)))
             if field is None:
                 raise ValueError(unknown("field", str(key), wire_names(cls)))
-            if field.choices and isinstance(value, str):
-                value = field.choices.get(fold(value), value)
-            elif field.numeric and isinstance(value, bool):
-                raise ValueError(f"{field.wire} must be a number, not true or false")
-            if clean.setdefault(field.wire, value) is not value and clean[field.wire] != value:
-                raise ValueError(f"{field.wire} is given twice, once as {quote(key)}; keep one")
+            wire, choices, numeric = field
+            if choices and isinstance(value, str):
+                value = choices.get(fold(value), value)
+            elif numeric and (value is True or value is False):
+                raise ValueError(f"{wire} must be a number, not true or false")
+            if wire in clean and clean[wire] != value:
+                raise ValueError(f"{wire} is given twice, once as {quote(key)}; keep one")
+            clean[wire] = value
         return clean
 
 
-@dataclass(frozen=True)
-class Spelling:
+class Spelling(NamedTuple):
     wire: str
     choices: dict[str, str]
     numeric: bool

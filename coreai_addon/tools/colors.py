@@ -34,7 +34,8 @@ def parse_color(text: str) -> Rgba:
     return Rgba(_linear(red), _linear(green), _linear(blue), alpha[0] / 255 if alpha else 1.0)
 
 
-def html(linear: Sequence[float]) -> str:
+@functools.lru_cache(maxsize=1024)
+def html(linear: tuple[float, ...]) -> str:
     """`#rrggbb`, or `#rrggbbaa` where it is see-through."""
     channels = [_encoded(value) for value in linear[:3]]
     channels += [round(max(alpha, 0) * 255) for alpha in linear[3:] if alpha < 1]

@@ -53,6 +53,8 @@ def run(steps: Steps[T], cancel: Cancel | None = None) -> T:
     """Carry out `steps` on the main thread and wait for the value."""
     job = _Job(steps, cancel)
     if threading.current_thread() is threading.main_thread():
+        if _jobs and not _jobs[0].steps.gi_running:  # type: ignore[attr-defined]
+            raise UsageError("CoreAI's sidebar is in the middle of a call. Wait for it, or press Stop.")
         while job.advance():
             pass
     else:

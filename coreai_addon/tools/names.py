@@ -1,9 +1,9 @@
 """Matching the names that models and people type against the valid ones."""
 
 import difflib
-import json
 from collections.abc import Collection, Iterable
 from itertools import islice
+from json.encoder import encode_basestring
 
 from ..agent.errors import ToolError
 
@@ -14,7 +14,7 @@ _COMPARED = 400
 
 def quote(text: str) -> str:
     """`text` as data in a message: on one line, and short."""
-    return json.dumps(text if len(text) <= 300 else text[:300] + "…", ensure_ascii=False)
+    return encode_basestring(text if len(text) <= 300 else text[:300] + "…")
 
 
 def quote_all(names: Collection[str], most: int = 8) -> str:

@@ -131,12 +131,13 @@ def test_when_lua_cannot_start_it_says_why_and_the_other_tools_work(tools, monke
 def test_the_worker_dies_with_its_parent_even_inside_a_pattern_match():
     script = """
 from coreai_addon.lua import sandbox
-def announce(*_):
-    print(flush=True)
-    yield
+class Host:
+    def perform(*_):
+        print(flush=True)
+        yield
 code = "go() string.find(string.rep('a', 900), 'a-a-a-a-a-b')"
 limits = sandbox.Limits(500, 2**26, 9, 9)
-list(sandbox.run(code, {"go": sandbox.Binding(True, False)}, announce, limits, None))
+list(sandbox.run(code, {"go": sandbox.Binding(True, False)}, Host(), limits, None))
 """
     root = Path(__file__).parents[2]
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, cwd=root) as parent:

@@ -126,3 +126,12 @@ def test_any_name_crosses_both_ways_as_text(name):
     literal = "".join(f"\\{byte:03}" for byte in name.encode())
     code = f"coreai_world_spawn({{prefab='empty', name='{literal}'}}) report(coreai_world_list_objects())"
     assert [row["name"] for row in json.loads(Tools().lua(code))] == bpy.data.objects.keys() == [name]
+
+
+def test_a_colour_straight_after_the_spawn_acts_like_any_other(tools):
+    spawn = "coreai_world_spawn({prefab='cube', name='%s'})\n"
+    tools.lua(
+        spawn % "A" + spawn % "B" + "coreai_world_set_color('B', 'red') coreai_world_set_color('B', 'blue')"
+    )
+    assert [obj.material_slots.keys() for obj in bpy.data.objects] == [[], ["Color #0000ff"]]
+    refused("line 2: .*no colour", tools.lua, spawn % "C" + "coreai_world_set_color('C', 'shiny')")

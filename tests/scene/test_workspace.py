@@ -74,6 +74,15 @@ def test_revert_keeps_what_the_user_did_meanwhile(tools):
     assert ball.active_material.diffuse_color[:] == (1, 0, 0, 1)
 
 
+def test_closing_spares_what_undo_has_brought_back(artists_scene):
+    bpy.ops.ed.undo_push(message="Before")
+    with Workspace(Settings()) as workspace:
+        world(workspace, "destroy", "Cube")
+        bpy.ops.ed.undo_push(message="Turn")
+        bpy.ops.ed.undo()
+    assert sorted(bpy.context.scene.objects.keys()) == ["Camera", "Cube", "Light", "Twin"]
+
+
 def test_a_turn_never_edits_a_file_that_was_opened_later(tools):
     workspace = Workspace(Settings())
     world(workspace, "spawn", "Box", prefabKey="cube")

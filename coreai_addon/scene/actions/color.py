@@ -33,7 +33,10 @@ def set_color(arguments: SetColor, edit: Edit) -> Steps[str]:
 
 
 def color_object(edit: Edit, obj: Object, color: Rgba) -> Steps[None]:
-    family = [obj] if materials.takes_material(obj) or obj.type == "LIGHT" else edit.links.family(obj)
+    if materials.takes_material(obj):
+        materials.paint(edit, obj, color)
+        return
+    family = [obj] if obj.type == "LIGHT" else edit.links.family(obj)
     solids = [part for part in family if materials.takes_material(part)]
     parts = [part for part in solids if not helpers.is_helper(part)] or solids
     lights = [] if parts else [part for part in family if part.type == "LIGHT"]

@@ -11,7 +11,7 @@ from ...tools import folders
 from ...tools.arguments import Arguments, Name
 from ...tools.names import fold, quote, unknown
 from .. import appending, baseline, restoring
-from ..edit import Edit
+from ..edit import Edit, Grave
 from ..journal import is_set_aside
 from ..toolset import world_command
 
@@ -70,7 +70,7 @@ def reload_scene(arguments: ReloadScene, edit: Edit) -> Steps[str]:
     In a file that was never saved, that is the state before the first edit by an agent. In a Lua
     script it happens when the script has succeeded.
     """
-    yield from edit.ask(f"Reload {quote(edit.scene.name)}, and drop its unsaved changes?")
+    yield from edit.ask(Grave(f"Reload {quote(edit.scene.name)}, and drop its unsaved changes?"))
     edit.afterwards.append(partial(_reload, edit))
     return f"Reloaded the scene {quote(edit.scene.name)}."
 

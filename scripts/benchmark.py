@@ -44,10 +44,8 @@ class Bench:
 
 
 def row(what: str, ours: float, baseline: float, unit: str, against: str, target: str = "") -> None:
-    print(
-        f"| {what} | {ours:,.4g} {unit} | {baseline:,.4g} {unit}, {against} | {ours / baseline:.3g} | {target} |",
-        flush=True,
-    )
+    figures = f"{ours:,.4g} {unit} | {baseline:,.4g} {unit}, {against} | {ours / baseline:.3g}"
+    print(f"| {what} | {figures} | {target} |", flush=True)
 
 
 def building(bench: Bench) -> None:

@@ -131,7 +131,7 @@ def snapshot(count: int) -> Figures:
 
 
 def turns(count: int) -> Figures:
-    """Whole turns of two rounds against a scripted loopback server, beside bare requests of the same bodies."""
+    """Turns of two rounds against a scripted loopback server, beside bare requests of the same bodies."""
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
     scripted = import_module("support.server")
     by_hand(100)

@@ -1,0 +1,33 @@
+"""Questions that wait for the user's answer."""
+
+from concurrent.futures import Future
+
+from .. import preferences
+from . import windows
+
+
+class Approvals:
+    """For one turn. A call waits on its question, so there is one at a time."""
+
+    def __init__(self) -> None:
+        self._question = ""
+        self._answer: Future[bool] | None = None
+        self._allow_all = False
+
+    @property
+    def question(self) -> str:
+        return self._question if self._answer and not self._answer.done() else ""
+
+    def ask(self, question: str) -> Future[bool]:
+        self._question, self._answer = question, Future()
+        if self._allow_all or not preferences.current().ask_first:
+            self._answer.set_result(True)
+        else:
+            windows.show_sidebar()
+            windows.redraw()
+        return self._answer
+
+    def answer(self, allowed: bool, for_all: bool = False) -> None:
+        if self._answer and not self._answer.done():
+            self._allow_all |= allowed and for_all
+            self._answer.set_result(allowed)

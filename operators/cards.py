@@ -1,0 +1,105 @@
+"""A turn as the sidebar shows it, built from its events as they come or from the stored chat."""
+
+import itertools
+import time
+from dataclasses import dataclass, field
+
+from ..coreai_addon.agent.conversation import Ending, Exchange
+from ..coreai_addon.agent.errors import Cancelled
+from ..coreai_addon.agent.events import Call, CallFinished, CallStarted, Done, Event, Notice, Reasoning, Text
+from ..coreai_addon.agent.jsondata import JsonObject, dumps
+from ..coreai_addon.agent.messages import Image
+
+STOPPED = str(Cancelled())
+_numbers = itertools.count(1)
+_TOOL_TITLES = {
+    "execute_lua": "Lua script",
+    "camera_snapshot": "Snapshot",
+    "get_inventory": "Read the inventory",
+}
+_TOOL_NOUNS = {"memory": "memory", "game_config": "config"}
+_SUBJECTS = ("targetName", "targetNames", "componentType")
+
+
+@dataclass
+class Step:
+    """A tool call. It is running until it has its `call`."""
+
+    name: str
+    arguments: JsonObject
+    call: Call | None = None
+
+    @property
+    def title(self) -> str:
+        if self.name in _TOOL_TITLES:
+            return _TOOL_TITLES[self.name]
+        verb = str(self.arguments.get("action") or ("update" if self.name in _TOOL_NOUNS else self.name))
+        verb = verb.replace("_", " ").capitalize()
+        if self.name in _TOOL_NOUNS:
+            return f"{verb} {_TOOL_NOUNS[self.name]}"
+        given = filter(None, map(self.arguments.get, _SUBJECTS))
+        subjects = [
+            str(name) for value in given for name in (value[:9] if isinstance(value, list) else [value])
+        ]
+        return " ".join(f"{verb}: {', '.join(subjects)}"[:200].split()) if subjects else verb[:200]
+
+    @property
+    def details(self) -> list[str]:
+        """The arguments, with a script as it was written, and then the result."""
+        lines = [
+            value if name == "code" and isinstance(value, str) else f"{name}: {dumps(value)}"
+            for name, value in self.arguments.items()
+        ]
+        parts = ["\n".join(lines) or "No arguments"]
+        if self.call and not self.call.images:
+            parts.append(self.call.result if isinstance(self.call.result, str) else dumps(self.call.result))
+        return parts
+
+
+Item = Text | Reasoning | Notice | Step
+
+
+@dataclass
+class Card:
+    prompt: str
+    images: tuple[Image, ...] = ()
+    items: list[Item] = field(default_factory=list)
+    # None while the turn runs.
+    ending: Ending | None = None
+    # The calls of an MCP client, which are no part of the conversation.
+    remote: bool = False
+    reverted: bool = False
+    # Which of the card's parts the user has opened.
+    unfolded: set[str] = field(default_factory=set)
+    number: int = field(default_factory=lambda: next(_numbers))
+    started: float = field(default_factory=time.monotonic)
+
+    @classmethod
+    def of(cls, exchange: Exchange) -> "Card":
+        items: list[Item] = [
+            Text(item) if isinstance(item, str) else Step(item.name, item.arguments, item)
+            for item in exchange.items()
+        ]
+        ending = exchange.ending or Ending("Blender closed before this turn ended.")
+        return cls(exchange.prompt.text, exchange.prompt.images, items, ending)
+
+    @property
+    def seconds(self) -> float:
+        return self.ending.seconds if self.ending else time.monotonic() - self.started
+
+    @property
+    def words(self) -> str:
+        return "\n\n".join(item.text.strip() for item in self.items if isinstance(item, Text))
+
+    def add(self, event: Event) -> None:
+        last = self.items[-1] if self.items else None
+        if isinstance(event, Done):
+            self.ending = Ending(event.reply.error, event.reply.usage, self.seconds)
+        elif isinstance(event, CallStarted):
+            self.items.append(Step(event.name, event.arguments))
+        elif isinstance(event, CallFinished):
+            next(item for item in reversed(self.items) if isinstance(item, Step)).call = event.call
+        elif isinstance(last, Text | Reasoning) and type(last) is type(event):
+            self.items[-1] = type(last)(last.text + event.text)
+        else:
+            self.items.append(event)

@@ -1,0 +1,184 @@
+"""Operators on the running turn and on the conversation."""
+
+# Blender declares a property with a call where the type would stand.
+# mypy: disable-error-code="valid-type"
+
+from typing import TYPE_CHECKING, Any
+
+from bpy.props import EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, Event
+
+from .. import properties
+from ..coreai_addon.agent.errors import UsageError
+from . import runtime
+from .command import Command
+
+if TYPE_CHECKING:
+    from .cards import Card, Step
+
+
+class Stop(Command):
+    """Stop the turn. A call that is under way is taken back"""
+
+    bl_idname = "coreai.stop"
+    bl_label = "Stop"
+
+    def act(self, context: Context) -> None:
+        if work := runtime.session().work:
+            work.stop()
+
+
+_ANSWERS = {
+    "ALLOW": "Let the model do this",
+    "ALLOW_ALL": "Let the model do this, and ask no more in this turn",
+    "DENY": "Leave it as it is, and tell the model so",
+}
+
+
+class Answer(Command):
+    """Answer the question"""
+
+    bl_idname = "coreai.answer"
+    bl_label = "Answer"
+
+    answer: EnumProperty(items=[(name, name.replace("_", " ").title(), "") for name in _ANSWERS])
+
+    @classmethod
+    def description(cls, context: Context, given: Any) -> str:
+        return _ANSWERS[given.answer]
+
+    def act(self, context: Context) -> None:
+        if work := runtime.session().work:
+            work.approvals.answer(self.answer != "DENY", for_all=self.answer == "ALLOW_ALL")
+
+
+class RevertTurn(Command):
+    """Take back what this turn did to the scene. What you did meanwhile stays"""
+
+    bl_idname = "coreai.revert_turn"
+    bl_label = "Revert Turn"
+
+    def act(self, context: Context) -> None:
+        runtime.session().revert()
+
+
+class Retry(Command):
+    """Revert this turn and send its prompt again"""
+
+    bl_idname = "coreai.retry"
+    bl_label = "Retry"
+
+    def act(self, context: Context) -> None:
+        from . import agents
+
+        runtime.session().retry(agents.find(properties.current().role))
+
+
+class NewChat(Command):
+    """Delete this conversation and start afresh. The scene and the role's memory stay"""
+
+    bl_idname = "coreai.new_chat"
+    bl_label = "New Chat"
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        assert context.window_manager is not None
+        message = "This conversation is deleted. The scene and the memory stay."
+        return context.window_manager.invoke_confirm(self, event, message=message, confirm_text="New Chat")
+
+    def act(self, context: Context) -> None:
+        session = runtime.session()
+        session.require_idle()
+        session.chat(properties.current().role).clear()
+
+
+class Page(Command):
+    """Show other turns of this conversation"""
+
+    bl_idname = "coreai.page"
+    bl_label = "Turn the Page"
+
+    skipped: IntProperty(min=0)
+
+    def act(self, context: Context) -> None:
+        runtime.session().chat(properties.current().role).skipped = self.skipped
+
+
+class Unfold(Command):
+    """Show or hide the details"""
+
+    bl_idname = "coreai.unfold"
+    bl_label = "Details"
+
+    card: IntProperty()
+    part: StringProperty()
+
+    def act(self, context: Context) -> None:
+        _card(self.card).unfolded ^= {self.part}
+
+
+class Copy(Command):
+    """Copy the text to the clipboard"""
+
+    bl_idname = "coreai.copy"
+    bl_label = "Copy"
+
+    card: IntProperty()
+    item: IntProperty(
+        description="A call of the turn, in place of its reply", default=-1, options={"SKIP_SAVE"}
+    )
+
+    def act(self, context: Context) -> None:
+        assert context.window_manager is not None
+        card = _card(self.card)
+        if self.item >= 0:
+            text = "\n\n".join(_step(card, self.item).details)
+        else:
+            text = "\n\n".join(filter(None, (card.words, card.ending.error if card.ending else None)))
+        context.window_manager.clipboard = text
+        self.report({"INFO"}, "Copied")
+
+
+class SelectTouched(Command):
+    """Select the objects that this call made or changed"""
+
+    bl_idname = "coreai.select_touched"
+    bl_label = "Select What the Call Touched"
+    bl_options = {"INTERNAL", "UNDO"}  # noqa: RUF012
+
+    card: IntProperty()
+    item: IntProperty()
+
+    def act(self, context: Context) -> None:
+        call, layer = _step(_card(self.card), self.item).call, context.view_layer
+        assert layer is not None
+        if context.mode != "OBJECT":
+            raise UsageError("Objects are selected in Object Mode. Switch to it first.")
+        names = set(call.touched if call else ())
+        layer.update()
+        found = [
+            obj for obj in layer.objects if obj.name in names and obj.visible_get() and not obj.hide_select
+        ]
+        if not found:
+            raise UsageError("What this call touched is gone, renamed or hidden.")
+        for obj in list(layer.objects.selected):
+            obj.select_set(False)
+        for obj in found:
+            obj.select_set(True)
+        layer.objects.active = found[0]
+
+
+def _card(number: int) -> "Card":
+    if card := runtime.session().card(number):
+        return card
+    raise UsageError("That turn is no longer in the chat.")
+
+
+def _step(card: "Card", index: int) -> "Step":
+    from .cards import Step
+
+    if index < len(card.items) and isinstance(step := card.items[index], Step):
+        return step
+    raise UsageError("That call is no longer in the chat.")
+
+
+CLASSES = (Stop, Answer, RevertTurn, Retry, NewChat, Page, Unfold, Copy, SelectTouched)

@@ -1,0 +1,111 @@
+"""The add-on's one timer. It runs while there are tasks, and lends them the main thread in short slices."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Generic, Protocol, TypeVar
+
+import bpy
+
+from ..coreai_addon.tools import main_thread
+from . import windows
+
+T = TypeVar("T")
+
+# A step that begins within the slice runs to its end, so this leaves room under a frame's 16 ms.
+SLICE_SECONDS = 0.008
+_PAUSE_SECONDS = 0.01
+_THREAD_END_SECONDS = 2
+
+
+class Task(Protocol):
+    def advance(self) -> bool:
+        """Called on the main thread at each tick. False when the task has ended."""
+
+    def stop(self) -> None: ...
+
+
+class Errand(Generic[T]):
+    """Runs `work` on a thread, and then gives its outcome to `then` on the main one."""
+
+    def __init__(
+        self,
+        work: Callable[[], T],
+        then: Callable[[Future[T]], object],
+        stop: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.stop = stop
+        self._then = then
+        self._outcome: Future[T] = Future()
+        self._thread = threading.Thread(target=self._run, args=(work,), name="CoreAI errand", daemon=True)
+        add(self)
+        self._thread.start()
+
+    def _run(self, work: Callable[[], T]) -> None:
+        try:
+            self._outcome.set_result(work())
+        except Exception as error:  # noqa: BLE001 - raised again where the outcome is read
+            self._outcome.set_exception(error)
+
+    def advance(self) -> bool:
+        if self._thread.is_alive():
+            return True
+        self._then(self._outcome)
+        windows.redraw()
+        return False
+
+
+_tasks: list[Task] = []
+
+
+def add(task: Task) -> None:
+    _tasks.append(task)
+    main_thread.start_serving()
+    if not bpy.app.timers.is_registered(tick):
+        bpy.app.timers.register(tick, persistent=True)
+
+
+def tick() -> float | None:
+    more = not windows.occupation() and main_thread.serve(SLICE_SECONDS)
+    for task in tuple(_tasks):
+        _advance(task)
+    if not _tasks:
+        main_thread.stop_serving()
+        return None
+    return 0 if more else _PAUSE_SECONDS
+
+
+def wait_for(task: Task) -> None:
+    """Block until `task` has ended, doing the timer's work meanwhile."""
+    while task in _tasks:
+        if not main_thread.serve(SLICE_SECONDS):
+            time.sleep(0.001)
+        _advance(task)
+
+
+def stop_all() -> None:
+    """End every task without letting it touch Blender again."""
+    for task in _tasks:
+        task.stop()
+    main_thread.stop_serving()
+    deadline = time.monotonic() + _THREAD_END_SECONDS
+    while _tasks and time.monotonic() < deadline:
+        _advance(_tasks[0])
+        time.sleep(0.001)
+    _tasks.clear()
+    if bpy.app.timers.is_registered(tick):
+        bpy.app.timers.unregister(tick)
+
+
+def _advance(task: Task) -> None:
+    if task not in _tasks:
+        return
+    # Off the list meanwhile, as a task's last act may be to wait for another.
+    _tasks.remove(task)
+    try:
+        if task.advance():
+            _tasks.append(task)
+    except Exception:  # Blender drops a timer that raises, and the other tasks would wait for ever.
+        logging.getLogger("coreai").exception("A background task failed.")

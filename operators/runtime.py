@@ -1,0 +1,160 @@
+"""The add-on's life: the session of the open file, made on first use, and ended by a load or by disabling."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from .. import preferences, properties
+
+if TYPE_CHECKING:
+    from ..coreai_addon import Reply
+    from .session import Session
+
+_session: "Session | None" = None
+_loading = False
+_command: Any = None
+# Why the add-on's libraries could not be loaded.
+fault = ""
+
+
+def start() -> None:
+    global _command
+    for event, handler in _subscriptions():
+        event.append(handler)
+    _command = bpy.utils.register_cli_command("coreai", _run_command)  # type: ignore[func-returns-value]
+
+
+def shut_down() -> None:
+    global fault
+    for event, handler in _subscriptions():
+        event.remove(handler)
+    bpy.utils.unregister_cli_command(_command)
+    if _session:
+        _session.wind_up()
+    _end_session()
+    _call_if_loaded("api.clients", "close_all")
+    _call_if_loaded("lua.sandbox", "shut_down")
+    _call_if_loaded("scene.refs", "unwatch")
+    fault = ""
+
+
+def session() -> "Session":
+    """The open file's session, made now if need be."""
+    global _session
+    if _session is None:
+        from .session import Session
+
+        preferences.take_effect()
+        _session = Session()
+    return _session
+
+
+def ready() -> "Session | None":
+    """The session if there is one. Otherwise it is prepared without holding up the window."""
+    global _loading
+    if _session is None and not _loading and not fault:
+        from .clock import Errand
+
+        _loading = True
+        Errand(_import_libraries, _libraries_imported)
+    return _session
+
+
+def ask(
+    prompt: str,
+    callback: Callable[["Reply"], object] | None,
+    role: str | None,
+    images: Iterable[str | os.PathLike[str]],
+) -> None:
+    from ..coreai_addon.api.images import load_image
+    from . import agents, clock
+
+    chosen = agents.find(role or properties.current().role)
+    turn = session().send(chosen, prompt, tuple(load_image(path) for path in images), callback)
+    properties.current().role = chosen.name
+    if bpy.app.background:
+        clock.wait_for(turn)
+
+
+def follow_bridge_switch() -> None:
+    pass
+
+
+def _import_libraries() -> None:
+    import_module(".session", __package__)
+    import_module("..coreai_addon.models.diagnose", __package__)
+
+
+def _libraries_imported(outcome: Future[None]) -> None:
+    global _loading, fault
+    if error := outcome.exception():
+        fault = (
+            f"CoreAI could not load its libraries ({error}). "
+            "Install the zip that is made for this computer, and restart Blender."
+        )
+    elif _loading:
+        session()
+    _loading = False
+
+
+def _end_session() -> None:
+    global _session, _loading
+    _loading = False
+    if _session:
+        _session.end()
+    if clock := sys.modules.get(f"{__package__}.clock"):
+        clock.stop_all()
+    if connection := sys.modules.get(f"{__package__}.connection"):
+        connection.forget()
+    _session = None
+
+
+def _call_if_loaded(module: str, function: str) -> None:
+    if loaded := sys.modules.get(f"{preferences.__package__}.coreai_addon.{module}"):
+        getattr(loaded, function)()
+
+
+def _run_command(words: list[str]) -> int:
+    from ..coreai_addon.cli.main import main
+
+    preferences.take_effect()
+    return main(words)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _before_load(*_: object) -> None:
+    _end_session()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _before_save(path: str, *_: object) -> None:
+    if _session:
+        _session.before_save(is_startup_file=not path)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _before_undo(*_: object) -> None:
+    if _session and _session.work:
+        _session.work.interrupt(keep_step=True)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _before_redo(*_: object) -> None:
+    if _session and _session.work:
+        _session.work.interrupt(keep_step=False)
+
+
+def _subscriptions() -> list[tuple[list[Any], Any]]:
+    handlers = bpy.app.handlers
+    return [
+        (handlers.load_pre, _before_load),
+        (handlers.save_pre, _before_save),
+        (handlers.undo_pre, _before_undo),
+        (handlers.redo_pre, _before_redo),
+    ]

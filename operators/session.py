@@ -1,0 +1,218 @@
+"""All that the sidebar holds for the open file: its chats, the work in hand, and the turn to revert."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+from ..coreai_addon.agent.cancel import Cancel
+from ..coreai_addon.agent.conversation import Conversation
+from ..coreai_addon.agent.errors import UsageError
+from ..coreai_addon.agent.events import Done, Event, Reply
+from ..coreai_addon.agent.messages import Image
+from ..coreai_addon.agent.roles import Role
+from ..coreai_addon.api.turns import run_turn
+from ..coreai_addon.scene import refs
+from ..coreai_addon.scene.workspace import Workspace
+from ..coreai_addon.store.history import History
+from ..coreai_addon.store.settings import resolve
+from . import clock, project
+from .approvals import Approvals
+from .cards import Card
+from .work import Work
+
+
+class Chat:
+    """One role's conversation. It is read on a thread, since a long one takes a while."""
+
+    def __init__(self, history: History) -> None:
+        self.history = history
+        self.conversation = Conversation(journal=history)
+        self.cards: list[Card] = []
+        self.loaded = False
+        self.fault = ""
+        # How many of the newest cards the user has paged past.
+        self.skipped = 0
+        self._loading = clock.Errand(self._read, self._take)
+
+    def wait(self) -> None:
+        clock.wait_for(self._loading)
+
+    def clear(self) -> None:
+        self.wait()
+        self.conversation.clear()
+        self.cards, self.fault, self.skipped = [], "", 0
+
+    def _read(self) -> tuple[Conversation, list[Card]]:
+        conversation = self.history.load()
+        return conversation, [Card.of(exchange) for exchange in conversation.exchanges]
+
+    def _take(self, outcome: Future[tuple[Conversation, list[Card]]]) -> None:
+        self.loaded = True
+        if error := outcome.exception():
+            self.fault = str(error)
+        else:
+            self.conversation, self.cards = outcome.result()
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A picture or a long text that goes with the next prompt."""
+
+    label: str
+    content: Image | str
+
+
+@dataclass(frozen=True)
+class _Edits:
+    card: Card
+    workspace: Workspace
+
+
+class Session:
+    def __init__(self) -> None:
+        refs.watch()
+        self.project = project.identify()
+        self.attachments: list[Attachment] = []
+        self.work: Work | None = None
+        self.ended = False
+        self._chats: dict[str, Chat] = {}
+        self._last: _Edits | None = None
+        self._claimed = False
+
+    def chat(self, role: str) -> Chat:
+        if role not in self._chats:
+            self._chats[role] = Chat(History(self.project, role))
+        return self._chats[role]
+
+    def card(self, number: int) -> Card | None:
+        cards = (card for chat in self._chats.values() for card in reversed(chat.cards))
+        return next((card for card in cards if card.number == number), None)
+
+    @property
+    def revertible(self) -> Card | None:
+        return self._last.card if self._last and not self.work and self._last.workspace.changed else None
+
+    def send(
+        self,
+        role: Role,
+        prompt: str,
+        images: tuple[Image, ...] = (),
+        callback: Callable[[Reply], object] | None = None,
+    ) -> Work:
+        self.require_idle()
+        if not prompt.strip() and not images:
+            raise UsageError("The prompt is empty. Say what you want.")
+        settings = resolve(role=role.name)
+        chat = self.chat(role.name)
+        chat.wait()
+        self.claim_file()
+        card, approvals, earlier = Card(prompt, images), Approvals(), self._last
+        workspace = Workspace(settings, approve=approvals.ask)
+
+        def events(cancel: Cancel) -> Iterator[Event]:
+            if earlier:
+                earlier.workspace.close()
+            yield from run_turn(
+                role,
+                prompt,
+                settings,
+                images=images,
+                conversation=chat.conversation,
+                workspace=workspace,
+                cancel=cancel,
+                project=self.project,
+            )
+
+        chat.cards.append(card)
+        chat.skipped = 0
+        self._last = _Edits(card, workspace)
+        return self._begin(prompt, card, workspace, approvals, events, callback)
+
+    def revert(self, then: Callable[[], object] = lambda: None) -> None:
+        """Take back the last turn's edits, and leave the user's own."""
+        self.require_idle()
+        if (last := self._last) is None or not last.workspace.changed:
+            raise UsageError("There is no turn to revert. Use Edit > Undo History.")
+
+        def events(cancel: Cancel) -> Iterator[Event]:
+            last.workspace.revert()
+            yield Done(Reply(ok=True, text=""))
+
+        def reverted(reply: Reply) -> None:
+            if not reply.ok:
+                raise UsageError(f"The turn could not be reverted: {reply.error}")
+            last.card.reverted = True
+            then()
+
+        self._begin("Revert Turn", Card(""), last.workspace, Approvals(), events, reverted)
+
+    def retry(self, role: Role) -> None:
+        """Take back the last turn, with its edits where that is still possible, and send its prompt again."""
+        self.require_idle()
+        chat = self.chat(role.name)
+        if not chat.cards or (card := chat.cards[-1]).remote:
+            raise UsageError("There is no turn to try again.")
+
+        def again() -> None:
+            exchanges = chat.conversation.exchanges
+            if exchanges and exchanges[-1].prompt.text == card.prompt:
+                chat.conversation.take_back()
+            chat.cards.pop()
+            self.send(role, card.prompt, card.images)
+
+        if self.revertible is card:
+            self.revert(then=again)
+        else:
+            again()
+
+    def claim_file(self) -> None:
+        """From now on the file carries its id. An undo can take it out, so each save puts it back."""
+        self._claimed = True
+        project.stamp(self.project)
+
+    def before_save(self, is_startup_file: bool) -> None:
+        if self._last and not self.work:
+            self._last.workspace.close()
+        if is_startup_file:
+            # Or every new file would share this one's chat.
+            project.stamp(None)
+        elif self._claimed or any(chat.cards for chat in self._chats.values()):
+            project.stamp(self.project)
+
+    def end(self) -> None:
+        """Take no more work. Blender may be quitting, when an undo step would crash it."""
+        self.ended = True
+        if self.work:
+            self.work.wants_undo_step = False
+            self.work.stop()
+
+    def wind_up(self) -> None:
+        """End, and leave the file with no half-done call and no leftovers."""
+        self.end()
+        if self.work:
+            clock.wait_for(self.work)
+        if self._last:
+            self._last.workspace.close()
+
+    def require_idle(self) -> None:
+        if self.ended:
+            raise UsageError("CoreAI is leaving this file, and takes no more work in it.")
+        if self.work:
+            raise UsageError("CoreAI is in the middle of a turn. Wait for it, or press Stop.")
+
+    def _begin(
+        self,
+        name: str,
+        card: Card,
+        workspace: Workspace,
+        approvals: Approvals,
+        events: Callable[[Cancel], Iterator[Event]],
+        callback: Callable[[Reply], object] | None,
+    ) -> Work:
+        def then(reply: Reply) -> None:
+            self.work = None
+            if callback:
+                callback(reply)
+
+        self.work = Work(name, card, workspace, approvals, events, then)
+        return self.work

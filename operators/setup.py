@@ -1,0 +1,50 @@
+"""Operators for the connection and the preferences."""
+
+# Blender declares a property with a call where the type would stand.
+# mypy: disable-error-code="valid-type"
+
+from bpy.props import IntProperty
+from bpy.types import Context
+
+from .. import preferences, properties
+from . import runtime
+from .command import Command
+
+
+class TestConnection(Command):
+    """Reach the server, list its models, and explain any failure"""
+
+    bl_idname = "coreai.test_connection"
+    bl_label = "Test Connection"
+
+    def act(self, context: Context) -> None:
+        from . import connection
+
+        runtime.session()
+        connection.test(properties.current().role)
+
+
+class AddFolder(Command):
+    """Allow models to read and write files in another folder"""
+
+    bl_idname = "coreai.add_folder"
+    bl_label = "Allow a Folder"
+
+    def act(self, context: Context) -> None:
+        preferences.current().folders.add()
+
+
+class RemoveFolder(Command):
+    """No longer allow this folder"""
+
+    bl_idname = "coreai.remove_folder"
+    bl_label = "Remove Folder"
+
+    index: IntProperty(min=0)
+
+    def act(self, context: Context) -> None:
+        preferences.current().folders.remove(self.index)
+        preferences.mark_changed()
+
+
+CLASSES = (TestConnection, AddFolder, RemoveFolder)

@@ -1,0 +1,157 @@
+"""One turn of the conversation."""
+
+from typing import Any
+
+from ..coreai_addon.agent.events import Notice, Reasoning, Text
+from ..coreai_addon.agent.messages import Image
+from ..operators.cards import STOPPED, Card, Step
+from ..operators.session import Session
+from .text import ICON, MOST_LINES, Page, button, counted, left, plain
+from .thumbnails import thumbnail
+
+_ROWS_SHOWN = 8
+_MOST_ROWS = 300
+_PROMPT_LINES = 5
+_REPLY_LINES = 30
+_DETAIL_LINES = 14
+_PICTURE_UNITS = 9
+
+
+def draw(page: Page, card: Card, session: Session, is_newest: bool) -> None:
+    page = page.within(page.layout.column(align=True))
+    head = page.box()
+    icon = "PLUGIN" if card.remote else "USER"
+    _passage(head, card, "prompt", card.prompt or "(A picture)", _PROMPT_LINES, icon=icon)
+    for image in card.images:
+        _picture(head, image, _PICTURE_UNITS / 2)
+    if card.items or card.ending:
+        body = page.box()
+        _items(body, card, _ROWS_SHOWN if is_newest else 0)
+        _ending(body, card, session, is_newest)
+
+
+def duration(seconds: float) -> str:
+    if seconds >= 60:
+        return f"{seconds // 60:.0f} min {seconds % 60 // 1:.0f} s"
+    return f"{round(seconds, 1 if seconds < 10 else 0):g} s"
+
+
+def _items(page: Page, card: Card, room: int) -> None:
+    """The last `room` rows and the closing words. Whatever came before folds into one row."""
+    closing = bool(card.items) and isinstance(card.items[-1], Text)
+    first = max(len(card.items) - closing - room, 0)
+    earlier = [item for item in card.items[:first] if isinstance(item, Step)]
+    if first > 1 and earlier:
+        failed = sum(step.call is not None and not step.call.ok for step in earlier)
+        label = counted(len(earlier), "earlier call" if room else "call") + (
+            f", {failed} failed" * bool(failed)
+        )
+        if _fold(page, card, "earlier", label):
+            first = max(len(card.items) - _MOST_ROWS, 0)
+    else:
+        first = 0
+    pictured = [index for index, item in enumerate(card.items) if _pictures(item)]
+    if pictured and pictured[-1] < first:
+        _picture(page, _pictures(card.items[pictured[-1]])[0], _PICTURE_UNITS / 1.5)
+    for index, item in enumerate(card.items[first:], first):
+        if isinstance(item, Step):
+            _step(page, card, index, item, show_picture=index in pictured[-1:])
+        elif isinstance(item, Reasoning):
+            if _fold(page, card, str(index), "Reasoning"):
+                page.write(item.text.strip(), dim=True)
+        elif isinstance(item, Notice):
+            page.write(item.text, icon="INFO", dim=True)
+        elif item.text.strip():
+            page.layout.separator(factor=0.3)
+            _passage(page, card, str(index), plain(item.text[:200_000].strip()), _REPLY_LINES)
+            page.layout.separator(factor=0.3)
+
+
+def _pictures(item: object) -> tuple[Image, ...]:
+    return item.call.images if isinstance(item, Step) and item.call else ()
+
+
+def _step(page: Page, card: Card, index: int, step: Step, show_picture: bool) -> None:
+    call, is_open = step.call, str(index) in card.unfolded
+    icon = "SORTTIME" if call is None else "CHECKMARK" if call.ok else "ERROR"
+    row = page.layout.row(align=True)
+    row.scale_y = 0.9
+    title = left(row.row())
+    if call and call.touched:
+        many = f" ({len(call.touched):,} objects)" if len(call.touched) > 1 else ""
+        button(title, "select_touched", step.title + many, icon, flat=True, card=card.number, item=index)
+    else:
+        button(title, "unfold", step.title, icon, flat=True, card=card.number, part=str(index))
+    arrow = row.row()
+    arrow.alignment, arrow.active = "RIGHT", False
+    button(arrow, "unfold", icon=_arrow(is_open), flat=True, card=card.number, part=str(index))
+    if is_open:
+        _details(page.box(), card, index, step)
+    elif call is not None and not call.ok:
+        page.write(str(call.result), icon="BLANK1", dim=True, most=2)
+    for image in _pictures(step) if show_picture or is_open else ():
+        _picture(page, image, _PICTURE_UNITS)
+
+
+def _details(page: Page, card: Card, index: int, step: Step) -> None:
+    for part, text in enumerate(step.details):
+        _passage(page, card, f"{index}.{part}", text, _DETAIL_LINES, dim=part == 0)
+        page.layout.separator(factor=0.5)
+    row = page.layout.row(align=True)
+    row.active = False
+    row.label(
+        text=step.name + (f" · {step.call.seconds * 1000:,.0f} ms" if step.call else ""), translate=False
+    )
+    button(row, "copy", icon="COPYDOWN", flat=True, card=card.number, item=index)
+
+
+def _ending(page: Page, card: Card, session: Session, is_newest: bool) -> None:
+    if (ending := card.ending) is None:
+        return
+    if ending.error == STOPPED:
+        page.write("Stopped", icon="SNAP_FACE", dim=True)
+    elif ending.error:
+        page.write(plain(ending.error), icon="ERROR", alert=is_newest, most=_REPLY_LINES)
+    tokens = ending.usage.input_tokens + ending.usage.output_tokens
+    facts = ["Reverted" * card.reverted, duration(ending.seconds), counted(tokens, "token") * bool(tokens)]
+    row = page.layout.row(align=True)
+    row.active = False
+    row.label(text=" · ".join(filter(None, facts)), translate=False)
+    if card.words or ending.error:
+        button(row, "copy", icon="COPYDOWN", flat=True, card=card.number)
+    can_retry = is_newest and not card.remote and not session.work
+    if can_retry or session.revertible is card:
+        row = page.layout.row(align=True)
+        if session.revertible is card:
+            button(row, "revert_turn", "Revert Turn" if page.width > 210 else "Revert", "LOOP_BACK")
+        if can_retry:
+            button(row, "retry", "Retry", "FILE_REFRESH")
+
+
+def _passage(page: Page, card: Card, part: str, text: str, most: int, **style: Any) -> None:
+    is_open = part in card.unfolded
+    is_cut = page.write(text, most=MOST_LINES if is_open else most, **style)
+    if is_open and is_cut:
+        page.write("Copy gives the rest.", dim=True)
+    if is_open or is_cut:
+        _fold(page, card, part, "Less" if is_open else "More")
+
+
+def _fold(page: Page, card: Card, part: str, label: str) -> bool:
+    row = left(page.layout)
+    row.active, row.scale_y = False, 0.9
+    button(row, "unfold", label, _arrow(part in card.unfolded), flat=True, card=card.number, part=part)
+    return part in card.unfolded
+
+
+def _arrow(is_open: bool) -> str:
+    return "DOWNARROW_HLT" if is_open else "RIGHTARROW"
+
+
+def _picture(page: Page, image: Image, units: float) -> None:
+    icon, path = thumbnail(image)
+    row = page.layout.row(align=True)
+    row.template_icon(icon_value=icon, scale=min(units, page.width / ICON - 1))
+    corner = row.row()
+    corner.active = False
+    corner.operator("wm.path_open", text="", icon="FULLSCREEN_ENTER", emboss=False).filepath = str(path)

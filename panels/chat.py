@@ -1,0 +1,111 @@
+"""The chat panel. The prompt is at the top and the newest turn under it, so neither scrolls out of sight."""
+
+from typing import Any
+
+from .. import properties
+from ..operators import connection
+from ..operators.session import Chat, Session
+from ..operators.work import Work
+from . import cards, roles, settings
+from .text import Page, button, left
+
+TURNS_SHOWN = 5
+# Under this width, what would share a row gets one of its own.
+_NARROW = 230
+
+
+def draw(page: Page, session: Session) -> None:
+    fields = properties.current()
+    chat = session.chat(fields.role)
+    connection.keep_fresh(fields.role)
+    unready = connection.diagnosis is not None and not connection.diagnosis.ok
+    _pickers(page, session, chat, unready)
+    if fields.show_connection or unready:
+        settings.draw_connection(page.box())
+    _composer(page, session)
+    if session.work:
+        _progress(page, session.work)
+    if chat.fault:
+        page.box().write(chat.fault, icon="ERROR")
+    if chat.cards:
+        _conversation(page, session, chat)
+    elif chat.loaded and not unready:
+        _starters(page, fields.role, enabled=not session.work)
+
+
+def _pickers(page: Page, session: Session, chat: Chat, unready: bool) -> None:
+    fields = properties.current()
+    column = page.layout.column()
+    row = column.row(align=True)
+    role = row.row(align=True)
+    role.enabled = not session.work
+    icon: Any = roles.introduction(fields.role).icon
+    role.menu("COREAI_MT_roles", text=fields.role, icon=icon, translate=False)
+    new = role.row(align=True)
+    new.enabled = bool(chat.cards or chat.fault)
+    button(new, "new_chat", icon="FILE_NEW")
+    row = column.row(align=True)
+    settings.draw_model(row)
+    row.prop(fields, "show_connection", text="", icon="UNLINKED" if unready else "LINKED")
+
+
+def _composer(page: Page, session: Session) -> None:
+    column = page.layout.column(align=True)
+    row = column.row(align=True)
+    row.scale_y = 1.5
+    row.prop(properties.current(), "prompt", text="", placeholder="Say what you want…")
+    row = column.row(align=True)
+    row.scale_y = 1.15
+    split = row.split(factor=0.45 if page.width < _NARROW else 0.33, align=True)
+    split.menu("COREAI_MT_attach", text="Attach")
+    if session.work:
+        split.alert = True
+        button(split, "stop", "Stop", "SNAP_FACE")
+    else:
+        button(split, "send", "Send", "PLAY")
+    for index, attachment in enumerate(session.attachments):
+        row = page.layout.row(align=True)
+        icon: Any = "TEXT" if isinstance(attachment.content, str) else "IMAGE_DATA"
+        row.label(text=attachment.label, icon=icon, translate=False)
+        button(row, "detach", icon="X", flat=True, index=index)
+
+
+def _progress(page: Page, work: Work) -> None:
+    if not (question := work.approvals.question):
+        page.write(f"{work.status}…  {cards.duration(work.card.seconds // 1)}", icon="SORTTIME")
+        return
+    box = page.box()
+    box.write(question, icon="QUESTION", most=12)
+    box.layout.separator(factor=0.5)
+    column = box.layout.column(align=True)
+    row = column.row(align=True)
+    row.scale_y = 1.3
+    button(row, "answer", "Allow", "CHECKMARK", answer="ALLOW")
+    button(row, "answer", "Deny", "X", answer="DENY")
+    button(column, "answer", "Allow All in This Turn", answer="ALLOW_ALL")
+
+
+def _starters(page: Page, role: str, enabled: bool) -> None:
+    introduction = roles.introduction(role)
+    page.layout.separator(factor=0.5)
+    page.write(introduction.purpose, dim=True)
+    column = page.layout.column()
+    column.enabled = enabled
+    for label, prompt in introduction.starters:
+        button(column, "send", label, prompt=prompt)
+
+
+def _conversation(page: Page, session: Session, chat: Chat) -> None:
+    end = max(len(chat.cards) - chat.skipped, 1)
+    start = max(end - TURNS_SHOWN, 0)
+    if chat.skipped:
+        newer = max(chat.skipped - TURNS_SHOWN, 0)
+        row = page.layout.row(align=True)
+        button(row, "page", f"{chat.skipped:,} Newer", "TRIA_UP", skipped=newer)
+        button(row, "page", icon="TRIA_UP_BAR", skipped=0)
+    for card in reversed(chat.cards[start:end]):
+        page.layout.separator(factor=0.4)
+        cards.draw(page, card, session, is_newest=card is chat.cards[-1])
+    if start:
+        older = chat.skipped + TURNS_SHOWN
+        button(left(page.layout), "page", f"{start:,} older", "TRIA_DOWN", flat=True, skipped=older)

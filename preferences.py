@@ -1,0 +1,176 @@
+"""The add-on's preferences. Blender keeps them in the user's own settings, and never in a .blend."""
+
+# Blender declares a property with a call where the type would stand.
+# mypy: disable-error-code="valid-type"
+
+import zlib
+from typing import Any, cast
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import AddonPreferences, Context, PropertyGroup
+
+from .coreai_addon.models.presets import PRESETS
+
+AUTOMATIC = "automatic"
+_LABELS = {AUTOMATIC: "Find a Local Server"} | {name: preset.label for name, preset in PRESETS.items()}
+# Blender saves an item's number, which must therefore outlast a change to the list.
+_PROVIDERS = [(name, label, "", zlib.crc32(name.encode()) & 0xFFFF) for name, label in _LABELS.items()]
+# Those that Settings has under the same name. Zero stands for unset.
+_SWITCHES = ("stream", "auto_check", "allow_lua", "allow_primitives", "axes")
+_NUMBERS = ("timeout", "max_rounds", "context_window", "max_output_tokens", "lua_seconds", "max_objects")
+
+
+def _test_again(_: object, context: Context) -> None:
+    from .operators import connection
+
+    connection.forget()
+    # The outcome is shown even if it is good, until the next prompt.
+    cast(Any, context.window_manager).coreai.show_connection = True
+
+
+def _switch_bridge(_: object, context: Context) -> None:
+    from .operators import runtime
+
+    runtime.follow_bridge_switch()
+
+
+class RoleModel(PropertyGroup):
+    """Its `name` is the role's."""
+
+    model: StringProperty()
+
+
+class Server(PropertyGroup):
+    """Each provider has its own, so that a key is never sent to another."""
+
+    base_url: StringProperty(name="Address", description="The server's base URL", update=_test_again)
+    api_key: StringProperty(
+        name="API Key",
+        description="Kept in Blender's preferences on this computer, and never in a .blend",
+        subtype="PASSWORD",
+        update=_test_again,
+    )
+    model: StringProperty()
+    role_models: CollectionProperty(type=RoleModel)
+
+
+class Folder(PropertyGroup):
+    path: StringProperty(name="Folder", subtype="DIR_PATH")
+
+
+class Preferences(AddonPreferences):
+    bl_idname = __package__
+
+    provider: EnumProperty(
+        name="Provider",
+        description="Where the model runs",
+        items=_PROVIDERS,
+        default=AUTOMATIC,
+        update=_test_again,
+    )
+    ask_first: BoolProperty(
+        name="Ask Before Deleting My Work",
+        description="Ask before a model deletes or replaces something that you made",
+        default=True,
+    )
+    allow_lua: BoolProperty(
+        name="Lua Scripts", description="Let models run sandboxed scripts, for large jobs", default=True
+    )
+    allow_primitives: BoolProperty(
+        name="Primitives", description="Let models add cubes and the like, as well as prefabs", default=True
+    )
+    auto_check: BoolProperty(
+        name="Check Each Build",
+        description="End a turn with a check of what it built, which the model may mend",
+        default=True,
+    )
+    stream: BoolProperty(name="Stream Replies", description="Show a reply as it is written", default=True)
+    axes: EnumProperty(
+        name="Axes",
+        description="The axes of every number in a call",
+        items=[("blender", "Blender", "Z is up"), ("unity", "Unity", "Y is up")],
+    )
+    timeout: FloatProperty(
+        name="Server Timeout", description="Seconds that a server may stay silent", default=300, min=1
+    )
+    max_rounds: IntProperty(name="Rounds", description="Rounds of calls in one turn", default=25, min=1)
+    context_window: IntProperty(
+        name="Context Window", description="The model's window in tokens. At 0 the server is asked", min=0
+    )
+    max_output_tokens: IntProperty(
+        name="Reply Tokens", description="Tokens in one reply. At 0 the provider's usual limit holds", min=0
+    )
+    lua_seconds: FloatProperty(
+        name="Lua Seconds", description="A script's own run time, without its commands", default=10, min=0.1
+    )
+    max_objects: IntProperty(name="Objects", description="Objects made by one call", default=100_000, min=1)
+    folders: CollectionProperty(type=Folder)
+    serve_mcp: BoolProperty(
+        name="Let MCP Clients Connect",
+        description="Let a chat app on this computer work in this Blender, with undo and your approval",
+        update=_switch_bridge,
+    )
+
+    @property
+    def server(self) -> Server:
+        return cast(Server, getattr(self, _slot(self.provider)))
+
+
+def _slot(provider: str) -> str:
+    return f"server_{provider.replace('-', '_')}"
+
+
+for _provider in _LABELS:
+    Preferences.__annotations__[_slot(_provider)] = PointerProperty(type=Server)  # type: ignore[func-returns-value]
+
+CLASSES = (RoleModel, Server, Folder, Preferences)
+
+
+def current() -> Preferences:
+    assert bpy.context.preferences is not None
+    return cast(Preferences, bpy.context.preferences.addons[__package__].preferences)
+
+
+def mark_changed() -> None:
+    """Blender saves by itself only what was changed through a field."""
+    assert bpy.context.preferences is not None
+    bpy.context.preferences.is_dirty = True
+
+
+def take_effect() -> None:
+    """Make these the package's saved settings. This imports pydantic, so it waits for the first use."""
+    from .coreai_addon.store.preferences import use_host
+
+    use_host(_as_settings)
+
+
+def _as_settings() -> dict[str, Any]:
+    assert bpy.context.preferences is not None
+    if __package__ not in bpy.context.preferences.addons:
+        return {}  # `blender --addons` enables an add-on without preferences.
+    saved = current()
+    server = saved.server
+    return {
+        "provider": None if saved.provider == AUTOMATIC else saved.provider,
+        "base_url": server.base_url.strip(),
+        "model": server.model,
+        "api_key": server.api_key,
+        "role_models": {own.name: {"model": own.model} for own in server.role_models if own.model},
+        "allowed_folders": [bpy.path.abspath(folder.path) for folder in saved.folders if _is_usable(folder)],
+        **{name: getattr(saved, name) for name in _SWITCHES},
+        **{name: getattr(saved, name) or None for name in _NUMBERS},
+    }
+
+
+def _is_usable(folder: Folder) -> bool:
+    """A path relative to the .blend means nothing until that is saved."""
+    return bool(folder.path and (bpy.data.filepath or not folder.path.startswith("//")))

@@ -1,0 +1,77 @@
+"""Runs inside the Blender application, and carries out the Python that a test sends down a pipe."""
+
+import ast
+import json
+import os
+import select
+import sys
+import traceback
+
+import bpy
+
+requests, answers = (int(word) for word in sys.argv[sys.argv.index("--") + 1 :])
+requests, answers = os.fdopen(requests), os.fdopen(answers, "w")
+
+
+def view():
+    window = bpy.context.window_manager.windows[0]
+    return window, next(area for area in window.screen.areas if area.type == "VIEW_3D")
+
+
+def region(kind="UI"):
+    return next(region for region in view()[1].regions if region.type == kind)
+
+
+def inside(kind="WINDOW"):
+    window, area = view()
+    return bpy.context.temp_override(window=window, area=area, region=region(kind))
+
+
+def corners(kind="UI"):
+    """A region's left, top, width and height on the screen."""
+    window, found = view()[0], region(kind)
+    return window.x + found.x, window.height - found.y - found.height, found.width, found.height
+
+
+def under_pointer():
+    """The sidebar's button under the pointer, as its property's path or its Python command."""
+    with inside("UI"):
+        if bpy.ops.ui.copy_python_command_button.poll():
+            bpy.ops.ui.copy_python_command_button()
+            return bpy.context.window_manager.clipboard
+        return bpy.context.property[1] if bpy.context.property else ""
+
+
+def add_on(module):
+    return sys.modules[f"bl_ext.user_default.coreai.{module}"]
+
+
+def session():
+    return add_on("operators.runtime").session()
+
+
+def names():
+    return sorted(bpy.context.scene.objects.keys())
+
+
+def run(code):
+    tree = ast.parse(code)
+    last = tree.body.pop().value if isinstance(tree.body[-1], ast.Expr) else ast.Constant(None)
+    exec(compile(tree, "<test>", "exec"), globals())
+    return eval(compile(ast.fix_missing_locations(ast.Expression(last)), "<test>", "eval"), globals())  # noqa: S307
+
+
+def poll():
+    if select.select([requests], [], [], 0)[0]:
+        line = requests.readline()
+        if not line:
+            os._exit(1)
+        try:
+            answer = {"value": run(json.loads(line))}
+        except Exception:  # noqa: BLE001 - the test raises it
+            answer = {"error": traceback.format_exc()}
+        print(json.dumps(answer, default=repr), file=answers, flush=True)
+    return 0.01
+
+
+bpy.app.timers.register(poll, persistent=True)

@@ -1,20 +1,132 @@
-"""Objects that back another object's component. They go with it, and are not listed by themselves."""
+"""Objects that back another object's component. They go with it, and are not listed by themselves.
 
-from bpy.types import Object
+What shows, such as a light, is a child of its owner. The rest is backstage, in one hidden collection.
+"""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+from bpy.types import ID, Collection, Object, Scene
+
+from . import refs
 from .edit import Edit
 
+# A custom property, which on an object holds its role.
 TAG = "coreai_helper"
+# The constraint that ties an object which is no mesh to the mesh that is simulated in its place.
+TIE = "CoreAI Body"
+# Leaves room for a role and Blender's numbering within the 63 bytes that names have before Blender 5.
+_LONGEST_OWNER_NAME = 36
 
 
 def is_helper(obj: Object) -> bool:
     return TAG in obj  # type: ignore[operator]
 
 
-def detached(edit: Edit, obj: Object) -> list[Object]:
+def role(obj: Any) -> str | None:
+    found: str | None = obj.get(TAG)
+    return found
+
+
+def children(edit: Edit, obj: Object, wanted: str) -> list[Object]:
+    return [child for child in edit.links.children(obj) if role(child) == wanted]
+
+
+def child(edit: Edit, obj: Object, wanted: str) -> Object | None:
+    return next(iter(children(edit, obj, wanted)), None)
+
+
+def add_child(edit: Edit, obj: Object, its_role: str, source: ID | None) -> Any:
+    """A helper under `obj`, in its collection. `source` is its data, or an object to copy."""
+    usable = edit.cached(_editable_collections)
+    home = next((held for held, _ in edit.links.collections(obj) if held in usable), edit.scene.collection)
+    helper = _new(edit, obj.name, its_role, source, home)
+    helper.parent = obj
+    helper.hide_viewport = helper.hide_render = obj.hide_viewport and obj.hide_render
+    edit.links.parented(helper, obj)
+    return helper
+
+
+def add_backstage(edit: Edit, obj: Object | None, its_role: str, source: ID | None) -> Any:
+    """A helper of `obj`, or of the whole scene, in the hidden collection."""
+    helper = _new(edit, obj.name if obj else "CoreAI", its_role, source, backstage(edit) or _open(edit))
+    edit.cached(_by_owner)[obj].append(helper)
+    return helper
+
+
+def backstage(edit: Edit) -> Collection | None:
+    return next((child for child in edit.scene.collection.children if role(child)), None)
+
+
+def detached(edit: Edit, obj: Object | None) -> list[Object]:
     """The helpers of `obj` that are not its children."""
-    return []
+    owned = edit.cached(_by_owner)
+    found = [*owned.get(obj, ()), *(_pointed_at(obj) if obj else ())]
+    found += [inner for helper in found for inner in owned.get(helper, ())]
+    return [helper for helper in dict.fromkeys(found) if refs.alive(helper) and helper.users]
+
+
+def find_backstage(edit: Edit, obj: Object | None, wanted: str) -> Any:
+    return next((helper for helper in detached(edit, obj) if role(helper) == wanted), None)
 
 
 def copied(edit: Edit, copies: dict[Object, Object]) -> None:
     """Give each copy the components that its source has. Child helpers are among the copies already."""
+    from .components import upkeep  # It deletes and copies objects, which is what calls this.
+
+    upkeep.copied(edit, copies)
+
+
+def _new(edit: Edit, owner: str, its_role: str, source: ID | None, collection: Collection) -> Object:
+    edit.count_objects(1)
+    name = f"{owner.encode()[:_LONGEST_OWNER_NAME].decode(errors='ignore')}.{its_role}"
+    if isinstance(source, Object):
+        helper = source.copy()
+        helper.name = name
+    else:
+        helper = bpy.data.objects.new(name, source)
+    edit.journal.made(helper)[TAG] = its_role
+    edit.link(helper, collection)
+    refs.ours.add(helper.session_uid)
+    return helper
+
+
+def _open(edit: Edit) -> Collection:
+    collection = edit.journal.made(bpy.data.collections.new("CoreAI Helpers"))
+    collection[TAG] = "backstage"
+    collection.hide_select = True
+    hang(edit.scene, collection)
+    return collection
+
+
+def hang(scene: Scene, collection: Collection) -> None:
+    """Put the backstage collection into a scene, out of sight."""
+    scene.collection.children.link(collection)
+    # Only the eye is closed: what is disabled in viewports or renders is not evaluated for physics.
+    for layer in scene.view_layers:
+        layer.layer_collection.children[collection.name].hide_viewport = True
+
+
+def _pointed_at(obj: Object) -> Iterator[Object]:
+    tie: Any = obj.constraints.get(TIE)
+    # Settings that the user has shared with another object keep their particle.
+    own = [system.settings for system in obj.particle_systems if system.settings.users == 1]
+    targets = [tie and tie.target, *(settings.instance_object for settings in own)]
+    return (target for target in targets if target and is_helper(target))
+
+
+def _by_owner(edit: Edit) -> defaultdict[Object | None, list[Object]]:
+    owned: defaultdict[Object | None, list[Object]] = defaultdict(list)
+    collection = backstage(edit)
+    for helper in collection.objects if collection else ():
+        joint = helper.rigid_body_constraint
+        tie: Any = helper.constraints.get(TIE)
+        owned[joint.object2 if joint else tie and tie.target].append(helper)
+    return owned
+
+
+def _editable_collections(edit: Edit) -> set[Collection]:
+    inside = edit.scene.collection.children_recursive
+    return {collection for collection in inside if not (collection.library or collection.override_library)}

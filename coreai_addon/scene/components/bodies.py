@@ -1,0 +1,178 @@
+"""What rigid bodies and colliders share: in Blender they are one thing, and only a mesh can have it.
+
+Any other object gets a stand-in: a mesh backstage that is simulated in its place.
+"""
+
+from typing import Any
+
+import bpy
+import numpy
+from bpy.types import Mesh, Object
+from mathutils import Matrix, Vector
+
+from ...agent.steps import Steps
+from .. import bounds, deletion, helpers
+from ..edit import Edit
+from . import mounting, physics_world, stored
+
+STAND_IN = "Body"
+# Blender centres a shape on the origin and sizes it to the mesh. Any other is a child in a compound.
+_SHAPE = "Collider"
+PRIMITIVES = ("BOX", "SPHERE", "CAPSULE")
+_CORNERS = [Vector((x, y, z)) / 2 for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]
+_RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
+
+
+def carrier(edit: Edit, obj: Object) -> Any:
+    """The object that Blender simulates for `obj`, or None."""
+    if obj.type != "MESH":
+        return helpers.find_backstage(edit, obj, STAND_IN)
+    return obj if obj.rigid_body and not stored.read(obj).leaving else None
+
+
+def body(edit: Edit, obj: Object) -> Any:
+    return (found := carrier(edit, obj)) and found.rigid_body
+
+
+def is_dynamic(settings: Any) -> bool:
+    return bool(settings and settings.type == "ACTIVE" and not settings.kinematic)
+
+
+def ensure(edit: Edit, obj: Object) -> Any:
+    """The object's body. A new one is a collider that follows the object."""
+    if found := carrier(edit, obj):
+        return physics_world.join(edit, found)
+    holder = obj
+    if obj.type != "MESH":
+        holder = helpers.add_backstage(edit, obj, STAND_IN, points_mesh(edit, obj.name, []))
+        holder.display_type = "WIRE"
+        for ray in _RAYS:
+            setattr(holder, f"visible_{ray}", False)
+    stored.write(edit, obj, leaving=False)
+    settings = physics_world.join(edit, holder)
+    defaults = {"type": "PASSIVE", "kinematic": True, "collision_shape": "CONVEX_HULL", "mass": 1}
+    defaults |= {"linear_damping": 0, "angular_damping": 0.05, "use_margin": True}
+    # Bullet multiplies the values of two bodies, so a collider passes the other body's bounce on.
+    defaults |= {"collision_margin": 0.001 * edit.space.metre, "friction": 0.75, "restitution": 1}
+    for attribute, value in defaults.items():
+        edit.journal.set(settings, attribute, value)
+    return settings
+
+
+def remove(edit: Edit, obj: Object) -> Steps[None]:
+    parts = [part for part in helpers.detached(edit, obj) if part.rigid_body or part.rigid_body_constraint]
+    if layers := stored.read(obj).layers:
+        edit.journal.set(body(edit, obj), "collision_collections", layers)
+    _untie(edit, obj)
+    yield from deletion.delete(edit, [*parts, *helpers.children(edit, obj, _SHAPE)])
+    blank = {
+        name: getattr(stored.Stored(), name) for name in ("collider", "trigger", "size", "center", "layers")
+    }
+    stored.write(edit, obj, **blank, asleep=False, carried=False, leaving=obj.type == "MESH")
+
+
+def shape(edit: Edit, obj: Object) -> str:
+    settings = body(edit, obj)
+    inner: Any = settings.collision_shape == "COMPOUND" and helpers.child(edit, obj, _SHAPE)
+    return str((inner.rigid_body if inner else settings).collision_shape)
+
+
+def extent(edit: Edit, obj: Object) -> tuple[Vector, Vector]:
+    """The collider's size and centre, before the object's scale."""
+    kept = stored.read(obj)
+    half = Vector((0.5, 0.5, 0.5)) * edit.space.metre
+    box = mounting.own_box(edit, obj) or bounds.Box(-half, half)
+    return Vector(kept.size) if kept.size else box.size, Vector(kept.center) if kept.center else box.center
+
+
+def set_shape(edit: Edit, obj: Object, wanted: str) -> Steps[None]:
+    """Give the body a shape, at the size and centre that are stored or else around the object."""
+    size, center = extent(edit, obj)
+    fits = stored.read(obj).size is None and center.length <= 1e-4 * size.length
+    compound = obj.type == "MESH" and wanted in PRIMITIVES and not fits
+    inner: Any = helpers.child(edit, obj, _SHAPE) if body(edit, obj).collision_shape == "COMPOUND" else None
+    if compound:
+        if inner is None:
+            inner = helpers.add_child(edit, obj, _SHAPE, points_mesh(edit, obj.name, []))
+            inner.display_type, inner.hide_select = "BOUNDS", True
+            physics_world.join(edit, inner).type = "PASSIVE"
+        _swap_mesh(edit, inner, points_mesh(edit, obj.name, [corner * size for corner in _CORNERS]))
+        edit.journal.set(inner, "location", center)
+        edit.journal.set(inner, "display_bounds_type", wanted)
+        edit.journal.set(inner.rigid_body, "collision_shape", wanted)
+    elif inner:
+        yield from deletion.delete(edit, [inner])
+    edit.journal.set(body(edit, obj), "collision_shape", "COMPOUND" if compound else wanted)
+
+
+def seat_stand_in(edit: Edit, obj: Object, stand_in: Any) -> Matrix:
+    """Fit the stand-in to the object, and let the one that is moved lead the other. Gives its matrix."""
+    size, center = extent(edit, obj)
+    offset = Matrix.Translation(center)
+    mesh = (
+        None if stand_in.rigid_body.collision_shape in PRIMITIVES else _joined(edit, obj, offset.inverted())
+    )
+    _swap_mesh(edit, stand_in, mesh or points_mesh(edit, obj.name, [corner * size for corner in _CORNERS]))
+    start = mounting.rest_matrix(obj) @ offset
+    dynamic = is_dynamic(stand_in.rigid_body)
+    leader, follower = (stand_in, obj) if dynamic else (obj, stand_in)
+    _untie(edit, leader)
+    _tie(edit, follower, leader, start.inverted_safe() if dynamic else Matrix.Identity(4))
+    location, turn, scale = (start if dynamic else offset).decompose()
+    for attribute, value in (("location", location), ("rotation_euler", turn.to_euler()), ("scale", scale)):
+        edit.journal.set(stand_in, attribute, value)
+    return start
+
+
+def points_mesh(edit: Edit, name: str, points: Any, faces: Any = ()) -> Mesh:
+    """Without faces it shows in no render, whatever is done to its object."""
+    mesh = edit.journal.made(bpy.data.meshes.new(name))
+    mesh.from_pydata(points, [], faces)
+    return mesh
+
+
+def _joined(edit: Edit, obj: Object, outer: Matrix) -> Mesh | None:
+    points: list[list[float]] = []
+    faces: list[list[int]] = []
+    concave = body(edit, obj).collision_shape == "MESH"
+    for part, matrix in mounting.solids(edit, obj):
+        if (mesh := part.to_mesh()) and mesh.vertices:
+            mesh.transform(outer @ matrix)
+            flat = numpy.empty(3 * len(mesh.vertices), numpy.float32)
+            mesh.vertices.foreach_get("co", flat)
+            if concave:
+                faces += [[len(points) + corner for corner in face.vertices] for face in mesh.polygons]
+            points += flat.reshape(-1, 3).tolist()
+        part.to_mesh_clear()
+    return points_mesh(edit, obj.name, points, faces) if points else None
+
+
+def _swap_mesh(edit: Edit, helper: Any, mesh: Mesh) -> None:
+    edit.journal.retire(helper.data)
+    edit.journal.set(helper, "data", mesh)
+
+
+def _tie(edit: Edit, follower: Any, leader: Object, inverse: Matrix) -> None:
+    if helpers.TIE not in follower.constraints:
+        _new_tie(follower)
+        edit.journal.on_undo(follower, _drop_tie)
+    edit.journal.set(follower.constraints[helpers.TIE], "target", leader)
+    edit.journal.set(follower.constraints[helpers.TIE], "inverse_matrix", inverse)
+
+
+def _untie(edit: Edit, obj: Any) -> None:
+    if tie := obj.constraints.get(helpers.TIE):
+        edit.journal.set(tie, "target", None)
+        edit.journal.set(tie, "inverse_matrix", Matrix.Identity(4))
+        edit.journal.on_undo(obj, _new_tie)
+        _drop_tie(obj)
+
+
+def _new_tie(obj: Any) -> None:
+    tie = obj.constraints.new("CHILD_OF")
+    tie.name, tie.set_inverse_pending = helpers.TIE, False
+
+
+def _drop_tie(obj: Any) -> None:
+    if tie := obj.constraints.get(helpers.TIE):
+        obj.constraints.remove(tie)

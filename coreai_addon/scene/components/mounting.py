@@ -1,0 +1,63 @@
+"""Where a child helper sits on its owner."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from bpy.types import ID, Object
+from mathutils import Matrix, Vector
+
+from .. import bounds, helpers
+from ..edit import Edit
+
+UPRIGHT = (math.pi / 2, 0, 0)
+_SOLID = ("MESH", "CURVE", "SURFACE", "FONT", "META")
+
+
+def mount(edit: Edit, obj: Object, role: str, source: ID | None) -> Any:
+    """A child helper that the owner's present scale does not stretch."""
+    helper = helpers.add_child(edit, obj, role, source)
+    helper.matrix_parent_inverse = Matrix.Diagonal([1 / (side or 1) for side in stretch(obj)]).to_4x4()
+    return helper
+
+
+def mount_aimed(edit: Edit, obj: Object, role: str, data: ID) -> Any:
+    """A light or a camera. Unity's look along their forward axis, and Blender's look down."""
+    helper = mount(edit, obj, role, data)
+    if edit.space.unity:
+        helper.rotation_euler = UPRIGHT
+    return helper
+
+
+def stretch(obj: Object) -> tuple[float, ...]:
+    return rest_matrix(obj).to_scale().to_tuple()
+
+
+def rest_matrix(obj: Object) -> Matrix:
+    """The world matrix that the object's own numbers give: where a simulation starts it."""
+    if obj.parent is None:
+        return obj.matrix_basis.copy()
+    outer = rest_matrix(obj.parent)
+    if obj.parent_type != "OBJECT":
+        return obj.matrix_world.copy()
+    return outer @ obj.matrix_parent_inverse @ obj.matrix_basis
+
+
+def solids(edit: Edit, obj: Object) -> Iterator[tuple[Object, Matrix]]:
+    """`obj` if it has a surface, or else its parts that have, each with its matrix within `obj`."""
+    if obj.type in _SOLID:
+        yield obj, Matrix.Identity(4)
+        return
+    inward = rest_matrix(obj).inverted_safe()
+    for part in edit.links.family(obj):
+        if part.type in _SOLID and not helpers.is_helper(part):
+            yield part, inward @ rest_matrix(part)
+    if shown := obj.instance_collection if obj.instance_type == "COLLECTION" else None:
+        offset = Matrix.Translation(-shown.instance_offset)
+        yield from ((part, offset @ rest_matrix(part)) for part in shown.all_objects if part.type in _SOLID)
+
+
+def own_box(edit: Edit, obj: Object) -> bounds.Box | None:
+    """Around what `obj` shows, along its own axes and before its scale."""
+    corners = (matrix @ Vector(corner) for part, matrix in solids(edit, obj) for corner in part.bound_box)
+    return bounds.Box.around(corners)

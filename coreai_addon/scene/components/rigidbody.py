@@ -1,0 +1,111 @@
+"""The rigidbody and rigidbody2d components."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from bpy.types import Object
+
+from ...agent.steps import Steps
+from .. import overrides
+from ..edit import Edit
+from . import bodies, kinds, stored
+from .declaration import Channel, Component, Property
+
+
+def _holder(edit: Edit, obj: Object, planar: bool) -> Object | None:
+    settings = bodies.body(edit, obj)
+    return obj if settings and settings.type == "ACTIVE" and stored.read(obj).planar == planar else None
+
+
+def _add(edit: Edit, obj: Object, planar: bool) -> None:
+    is_new = not bodies.carrier(edit, obj)
+    settings = bodies.ensure(edit, obj)
+    if settings.type == "ACTIVE":
+        edit.note("An object has one body, so this takes the place of the one that it had.")
+    else:
+        edit.journal.set(settings, "type", "ACTIVE")
+        edit.journal.set(settings, "kinematic", False)
+        if settings.restitution == 1:
+            edit.journal.set(settings, "restitution", 0)
+    stored.write(edit, obj, planar=planar, **({"collider": "implied"} if is_new else {}))
+    if is_new:
+        edit.note("A body moves as the frames play, and lands only on what has a collider or a body.")
+    if any(path.startswith(("location", "rotation")) for path in overrides.animated_paths(obj)):
+        edit.note("Physics overrides an object's keyframes unless isKinematic is set.")
+
+
+def _remove(edit: Edit, obj: Object) -> Steps[None]:
+    stored.write(edit, obj, gravity=1, planar=False, kicks={})
+    if stored.read(obj).collider == "given":
+        edit.journal.set(bodies.body(edit, obj), "type", "PASSIVE")
+        edit.journal.set(bodies.body(edit, obj), "kinematic", True)
+    else:
+        yield from bodies.remove(edit, obj)
+
+
+def of_body(
+    name: str,
+    kind: kinds.Kind,
+    description: str,
+    attribute: str,
+    inward: Callable[[Any], Any] = lambda value: value,
+    outward: Callable[[Any], Any] = lambda value: value,
+) -> Property:
+    return Property(
+        name,
+        kind,
+        description,
+        lambda edit, obj: outward(getattr(bodies.body(edit, obj), attribute)),
+        lambda edit, obj, value: edit.journal.set(bodies.body(edit, obj), attribute, inward(value)),
+        lambda edit, obj: [Channel(bodies.body(edit, obj), attribute)],
+    )
+
+
+def _drag(name: str, description: str, attribute: str) -> Property:
+    """Unity's drag is a rate of decay. Blender's damping is the share of speed that is lost each second."""
+    return of_body(
+        name,
+        kinds.number(),
+        description,
+        attribute,
+        lambda drag: 1 - math.exp(-min(drag, 15)),
+        lambda damping: round(-math.log(max(1 - damping, math.exp(-15))), 3),
+    )
+
+
+_PROPERTIES = (
+    of_body("mass", kinds.number(0.001), "Kilograms.", "mass"),
+    Property(
+        "useGravity",
+        kinds.SWITCH,
+        "Without it, the body floats, and still moves when it is pushed or hit.",
+        lambda _, obj: stored.read(obj).gravity != 0,
+        lambda edit, obj, on: stored.write(edit, obj, gravity=(stored.read(obj).gravity or 1) if on else 0),
+    ),
+    Property(
+        "gravityScale",
+        kinds.SIGNED,
+        "1 is the scene's gravity. Below 0 it rises.",
+        lambda _, obj: stored.read(obj).gravity,
+        lambda edit, obj, scale: stored.write(edit, obj, gravity=scale),
+    ),
+    of_body("isKinematic", kinds.SWITCH, "It follows its keyframes, and pushes other bodies.", "kinematic"),
+    _drag("drag", "Slows it down: 1 leaves 37% of its speed after a second.", "linear_damping"),
+    _drag("angularDrag", "Slows its spin in the same way.", "angular_damping"),
+    of_body("friction", kinds.number(), "0 is ice.", "friction"),
+    of_body("bounciness", kinds.FRACTION, "The share of its speed that it keeps in a bounce.", "restitution"),
+)
+
+
+def _component(name: str, description: str, planar: bool) -> Component:
+    return Component(
+        name, description, partial(_holder, planar=planar), partial(_add, planar=planar), _remove, _PROPERTIES
+    )
+
+
+RIGIDBODY = _component(
+    "rigidbody", "Falls and collides as the frames play. It needs no collider of its own.", False
+)
+RIGIDBODY_2D = _component("rigidbody2d", "A rigidbody held to Blender's XZ plane, which is Unity's XY.", True)

@@ -1,0 +1,79 @@
+"""Properties of an object's material, which the components that draw something share."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from bpy.types import Material, Object
+
+from ...tools.colors import Rgba, html
+from .. import helpers, materials
+from ..edit import Edit
+from . import kinds
+from .declaration import Channel, Property
+
+
+def parts(edit: Edit, obj: Object) -> list[Object]:
+    """`obj` if it has a surface, or else those under it that have."""
+    if materials.takes_material(obj):
+        return [obj]
+    return [
+        part
+        for part in edit.links.family(obj)
+        if materials.takes_material(part) and not helpers.is_helper(part)
+    ]
+
+
+def own_materials(edit: Edit, obj: Object) -> Iterator[Material]:
+    for part in parts(edit, obj):
+        if not helpers.is_helper(part):
+            edit.touch(part)
+        for slot in range(len(part.material_slots) or 1):
+            yield materials.own(edit, part, slot)
+
+
+def first_material(edit: Edit, obj: Object) -> Material | None:
+    return next(
+        (slot.material for part in parts(edit, obj) for slot in part.material_slots if slot.material), None
+    )
+
+
+def shader_input(material: Material | None, identifier: str) -> Any:
+    return (
+        next((materials.socket(node, identifier) for node in materials.shaders(material)), None)
+        if material
+        else None
+    )
+
+
+def channels(edit: Edit, obj: Object, identifier: str, in_solid_view: str | None = None) -> list[Channel]:
+    found = []
+    for material in {
+        slot.material for part in parts(edit, obj) for slot in part.material_slots if slot.material
+    }:
+        sockets = [materials.socket(node, identifier) for node in materials.shaders(material)]
+        found += [Channel(socket, "default_value", material) for socket in sockets if socket]
+        found += [Channel(material, in_solid_view)] if in_solid_view else []
+    return found
+
+
+def _color(edit: Edit, obj: Object) -> str | None:
+    material = first_material(edit, obj)
+    if material is None:
+        return None
+    socket = shader_input(material, "Base Color")
+    return html(socket.default_value[:3] if socket and not socket.is_linked else material.diffuse_color[:3])
+
+
+def _set_color(edit: Edit, obj: Object, color: Rgba) -> None:
+    for part in parts(edit, obj):
+        materials.paint(edit, part if helpers.is_helper(part) else edit.touch(part), color)
+
+
+COLOR = Property(
+    "color",
+    kinds.COLOR,
+    "The surface's colour.",
+    _color,
+    _set_color,
+    lambda edit, obj: channels(edit, obj, "Base Color", "diffuse_color"),
+)

@@ -1,0 +1,114 @@
+"""The textmesh component."""
+
+from functools import partial
+from typing import Any
+
+import bpy
+from bpy.types import Object
+from mathutils import Vector
+
+from ...tools.colors import Rgba
+from .. import bounds, helpers, materials
+from ..edit import Edit
+from . import kinds, mounting, stored, surface
+from .declaration import Channel, Component, Property, carried, remove_child
+
+_ROLE = "Text"
+# Unity's line is characterSize * fontSize / 10 metres high, and its default font has size 13.
+_DEFAULT_FONT_SIZE = 13
+# A wide letter of Blender's own font, as a share of the line's height.
+_LETTER_WIDTH = 0.58
+_DARK, _LIGHT = Rgba(0.01, 0.01, 0.01), Rgba(1, 1, 1)
+
+
+def _add(edit: Edit, obj: Object) -> None:
+    fonts = len(bpy.data.fonts)
+    text: Any = edit.journal.made(bpy.data.curves.new(obj.name, "FONT"))
+    if len(bpy.data.fonts) > fonts:
+        edit.journal.made(text.font)
+    text.body, text.align_x, text.align_y = "Text", "CENTER", "CENTER"
+    text.size = _DEFAULT_FONT_SIZE / 10 * edit.space.metre
+    helper = mounting.mount(edit, obj, _ROLE, text)
+    helper.rotation_euler = mounting.UPRIGHT
+    ink = _LIGHT
+    if box := _panel(edit, obj):
+        gap = 0.002 * max(box.size.length, edit.space.metre)
+        helper.location = box.center
+        if _lies_flat(box):
+            helper.rotation_euler, helper.location.z = (0, 0, 0), box.high.z + gap
+        else:
+            helper.location.y = box.low.y - gap
+        paper = surface.first_material(edit, obj)
+        ink = _DARK if paper is None or sum(paper.diffuse_color[:3]) > 0.9 else _LIGHT
+    materials.paint(edit, helper, ink)
+    _fit(edit, helper)
+
+
+def _panel(edit: Edit, obj: Object) -> bounds.Box | None:
+    """What the text is written on, in the unscaled space of the helper."""
+    box, stretch = mounting.own_box(edit, obj), Vector(mounting.stretch(obj))
+    return box and bounds.Box.around([box.low * stretch, box.high * stretch])
+
+
+def _lies_flat(box: bounds.Box) -> bool:
+    return box.size.z < min(box.size.x, box.size.y) / 4
+
+
+def _fit(edit: Edit, holder: Any) -> None:
+    """Size the text to its panel, until a size is asked for."""
+    if not helpers.is_helper(holder) or stored.read(holder).sized or not holder.parent:
+        return
+    if box := _panel(edit, holder.parent):
+        lines = holder.data.body.split("\n")
+        by_width = 0.9 * box.size.x / (_LETTER_WIDTH * max(1, *map(len, lines)))
+        by_height = 0.7 * (box.size.y if _lies_flat(box) else box.size.z) / len(lines)
+        edit.journal.set(holder.data, "size", min(by_width, by_height))
+
+
+def _set_text(edit: Edit, holder: Object, text: str) -> None:
+    edit.journal.set(edit.own_data(holder), "body", text.replace("\r\n", "\n"))
+    _fit(edit, holder)
+
+
+def _character_size(edit: Edit, holder: Any) -> float:
+    return float(holder.data.size / edit.space.metre * 10 / stored.read(holder).font_size)
+
+
+def _resize(edit: Edit, holder: Object, character_size: float, font_size: float) -> None:
+    edit.journal.set(edit.own_data(holder), "size", character_size * font_size / 10 * edit.space.metre)
+    stored.write(edit, holder, font_size=font_size, sized=True)
+
+
+def _size_channel(edit: Edit, holder: Object) -> list[Channel]:
+    return [Channel(holder.data, "size")]
+
+
+TEXT_MESH = Component(
+    "textmesh",
+    "Text. It is fitted to the front of the object, or to the top of a flat one, until a size is set.",
+    carried("FONT", _ROLE),
+    _add,
+    partial(remove_child, role=_ROLE),
+    (
+        Property("text", kinds.TEXT, "What it says.", lambda _, holder: holder.data.body, _set_text),
+        Property(
+            "fontSize",
+            kinds.number(0, 1000),
+            "A line is fontSize x characterSize / 10 metres high. 0 is the default, 13.",
+            lambda _, holder: stored.read(holder).font_size,
+            lambda edit, holder, size: _resize(
+                edit, holder, _character_size(edit, holder), size or _DEFAULT_FONT_SIZE
+            ),
+            _size_channel,
+        ),
+        Property(
+            "characterSize",
+            kinds.number(0.001, 1000),
+            "Scales the text.",
+            _character_size,
+            lambda edit, holder, size: _resize(edit, holder, size, stored.read(holder).font_size),
+            _size_channel,
+        ),
+        surface.COLOR,
+    ),
+)

@@ -1,0 +1,125 @@
+"""Keeps components true when their objects are moved, hidden, copied or destroyed."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from bpy.types import Object
+
+from ...agent.steps import Steps
+from .. import deletion, helpers
+from ..edit import Edit
+from ..refs import Ref, alive
+from . import bodies, joints, mounting, particle_system, physics_world, stored
+
+_NO_LAYERS = [False] * 20
+
+
+def settle(edit: Edit) -> Steps[None]:
+    """Bring helpers and the physics cache up to date with what a call has changed."""
+    changed, edit.unsettled = [obj for obj in edit.unsettled if alive(obj)], {}
+    for obj in changed:
+        if not obj.hide_render and stored.read(obj).renderer != "on":
+            edit.journal.set(obj, "hide_render", True)
+    if edit.scene.rigidbody_world:
+        yield from _settle_physics(edit, changed)
+    if any(helpers.is_helper(obj) and not obj.users for obj in [*changed, *edit.unsettled]):
+        yield from _clear_backstage(edit)
+    edit.unsettled = {}
+
+
+def _settle_physics(edit: Edit, changed: list[Object]) -> Steps[None]:
+    stale = any(obj.rigid_body for obj in changed)
+    leaving = []
+    for obj in _affected(edit, (obj for obj in changed if obj.users)):
+        if carrier := bodies.carrier(edit, obj):
+            stale = True
+            yield from _settle_body(edit, obj, carrier)
+        elif obj.rigid_body:
+            leaving.append(obj)
+            stored.write(edit, obj, leaving=False)
+        yield None
+    if leaving:
+        physics_world.leave(edit, leaving)
+    if stale:
+        edit.journal.on_undo(edit.scene, physics_world.outdate)
+        yield from physics_world.refresh(edit)
+
+
+def _affected(edit: Edit, changed: Iterable[Object]) -> list[Object]:
+    """What is under the changed objects moves with them, and a group's shape is that of its parts."""
+    below: dict[Object, None] = {}
+    above: dict[Object, None] = {}
+    for obj in changed:
+        if obj not in below:
+            below |= dict.fromkeys(edit.links.family(obj))
+        above |= dict.fromkeys(outer for outer in _ancestors(obj) if outer.type != "MESH")
+    return [obj for obj in below | above if not helpers.is_helper(obj) and not obj.library]
+
+
+def _ancestors(obj: Object) -> Iterator[Object]:
+    while obj.parent is not None:
+        obj = obj.parent
+        yield obj
+
+
+def _settle_body(edit: Edit, obj: Object, carrier: Any) -> Steps[None]:
+    start = mounting.rest_matrix(obj) if carrier == obj else bodies.seat_stand_in(edit, obj, carrier)
+    _settle_contact(edit, obj, carrier.rigid_body)
+    _settle_carried(edit, obj, carrier)
+    yield from joints.rig(edit, obj, carrier, start.to_translation())
+
+
+def _settle_carried(edit: Edit, obj: Object, carrier: Any) -> None:
+    """A part's collider would block the body that carries it, so it sits the simulation out."""
+    outer = (bodies.body(edit, ancestor) for ancestor in _ancestors(obj))
+    moved = any(bodies.is_dynamic(body) and body.collision_shape != "COMPOUND" for body in outer)
+    carried = moved and carrier.rigid_body.type == "PASSIVE"
+    world = physics_world.ensure(edit).collection
+    if carried and any(held == world for held, _ in edit.links.collections(carrier)):
+        edit.unlink(carrier, world)
+        edit.note("A body collides by its own shape, so the colliders of the parts under it are idle.")
+    elif not carried and stored.read(obj).carried:
+        physics_world.join(edit, carrier)
+    stored.write(edit, obj, carried=carried)
+
+
+def _settle_contact(edit: Edit, obj: Object, body: Any) -> None:
+    kept = stored.read(obj)
+    asleep = obj.hide_viewport and obj.hide_render
+    if asleep != kept.asleep:
+        stored.write(edit, obj, asleep=asleep)
+        edit.journal.set(body, "enabled", not asleep)
+    ghost = asleep or kept.trigger or kept.collider == "removed"
+    if ghost and kept.layers is None:
+        stored.write(edit, obj, layers=list(body.collision_collections))
+        edit.journal.set(body, "collision_collections", _NO_LAYERS)
+    elif not ghost and kept.layers is not None:
+        edit.journal.set(body, "collision_collections", kept.layers)
+        stored.write(edit, obj, layers=None)
+
+
+def _clear_backstage(edit: Edit) -> Steps[None]:
+    collection = helpers.backstage(edit)
+    if collection is None or any(helpers.role(obj) != joints.ANCHOR for obj in collection.objects):
+        return
+    yield from deletion.delete(edit, collection.objects[:])
+    scene = Ref(edit.scene)
+    edit.scene.collection.children.unlink(collection)
+    edit.journal.on_undo(
+        collection, lambda found: helpers.hang(owner, found) if (owner := scene.get()) else None
+    )
+    edit.journal.condemn(collection)
+
+
+def copied(edit: Edit, copies: dict[Object, Object]) -> None:
+    for source, copy in copies.items():
+        if copy.rigid_body:
+            physics_world.join(edit, copy)
+        elif copy.type != "MESH" and (stand_in := bodies.carrier(edit, source)):
+            twin = helpers.add_backstage(edit, copy, bodies.STAND_IN, stand_in)
+            physics_world.join(edit, twin)
+            for tied, leader in ((copy, twin), (twin, copy)):
+                if tie := tied.constraints.get(helpers.TIE):
+                    tie.target = leader
+        if copy.particle_systems:
+            particle_system.own_settings(edit, copy)

@@ -1,6 +1,7 @@
 """Matching the names that models and people type against the valid ones."""
 
 import difflib
+import functools
 from collections.abc import Collection, Iterable
 from itertools import islice
 from json.encoder import encode_basestring
@@ -22,6 +23,7 @@ def quote_all(names: Collection[str], most: int = 8) -> str:
     return ", ".join(quote(name) for name in islice(names, most)) + rest
 
 
+@functools.lru_cache(maxsize=1024)
 def fold(name: str) -> str:
     """The same for `setColor`, `set_color` and `SET COLOR`."""
     return name.casefold().replace("_", "").replace(" ", "")

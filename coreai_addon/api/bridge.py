@@ -1,0 +1,129 @@
+"""Blender's end of `coreai mcp --attach`: a loopback server that takes calls from holders of its token."""
+
+import json
+import queue
+import secrets
+import select
+import socket
+import socketserver
+import threading
+from collections.abc import Callable, Generator
+from concurrent.futures import Future, InvalidStateError, wait
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from ..agent import jsondata
+from ..agent.cancel import Cancel
+from ..agent.errors import CoreAIError, UsageError
+from ..agent.events import CallFinished, CallStarted, Done, Event, Reply
+from ..agent.jsondata import JsonObject
+from ..agent.messages import ToolCall
+from ..agent.roles import Role, find_role
+from ..agent.settings import Settings
+from ..scene.workspace import Workspace
+from ..store.files import write_atomically
+from . import attach, remote
+
+_LONGEST_REQUEST = 64 * 1024 * 1024
+_POLL_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One call from an MCP client. It waits until `events` has run or `refuse` is called."""
+
+    role: Role
+    call: ToolCall
+    # Stopped when the client gives up. Stop it for the user's Stop too.
+    cancel: Cancel = field(default_factory=Cancel)
+    answer: Future[JsonObject] = field(default_factory=Future)
+
+    def events(self, settings: Settings, workspace: Workspace) -> Generator[Event, None, None]:
+        """Carry the call out as a turn of its own, on a background thread."""
+        try:
+            yield CallStarted(self.call.name, self.call.arguments)
+            outcome = remote.perform(self.role, self.call, settings, workspace, self.cancel)
+            self._reply(remote.answer(outcome, settings))
+            yield CallFinished(outcome.call)
+            yield Done(Reply(ok=True, text="", calls=(outcome.call,)))
+        except CoreAIError as error:
+            self.refuse(str(error))
+            yield Done(Reply(ok=False, text="", error=str(error)), error)
+        finally:
+            self.refuse("Blender did not carry out the call.")
+
+    def refuse(self, reason: str) -> None:
+        self._reply(attach.failure(reason))
+
+    def _reply(self, answer: JsonObject) -> None:
+        with suppress(InvalidStateError):
+            self.answer.set_result(answer)
+
+
+class Bridge:
+    """Listens until `close`. Its threads never touch Blender: the host asks for `next_visit`."""
+
+    def __init__(self, roles: Callable[[str], Role] = find_role) -> None:
+        self._roles = roles
+        self._token = secrets.token_urlsafe(32)
+        self._visits: queue.SimpleQueue[Visit] = queue.SimpleQueue()
+        self._closing = Cancel()
+        self._server = socketserver.ThreadingTCPServer((attach.HOST, 0), self._serve)  # type: ignore[arg-type]
+        self._door = json.dumps({"version": 1, "port": self._server.server_address[1], "token": self._token})
+        try:
+            attach.token_path().parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(attach.token_path(), self._door.encode(), mode=0o600)
+        except (OSError, UsageError) as error:
+            self._server.server_close()
+            raise UsageError(f"MCP cannot start, as its token cannot be written ({error}).") from None
+        self._thread = threading.Thread(
+            target=self._server.serve_forever, args=(_POLL_SECONDS,), name="coreai-mcp", daemon=True
+        )
+        self._thread.start()
+
+    def next_visit(self) -> Visit | None:
+        """The call that has waited longest, if its client still wants it."""
+        while not self._visits.empty():
+            if not (visit := self._visits.get()).cancel.stopped:
+                return visit
+        return None
+
+    def close(self) -> None:
+        self._closing.stop()
+        self._server.shutdown()
+        self._server.server_close()
+        self._thread.join()
+        # Another Blender may have taken over since.
+        with suppress(OSError):
+            if attach.token_path().read_text(encoding="utf-8") == self._door:
+                attach.token_path().unlink()
+
+    def _serve(self, connection: socket.socket, *_: object) -> None:
+        with suppress(OSError, CoreAIError), self._closing.interrupting(lambda: attach.hang_up(connection)):
+            connection.settimeout(attach.GREETING_SECONDS)
+            connection.sendall(attach.GREETING)
+            with connection.makefile("rb") as lines:
+                line = lines.readline(_LONGEST_REQUEST)
+            try:
+                answer = self._answer(jsondata.loads(line.decode()), connection)
+            except (ValueError, KeyError, TypeError):
+                answer = {"refused": "Blender cannot read this request. Send plain JSON of less than 64 MB."}
+            except UsageError as error:
+                answer = {"refused": str(error)}
+            connection.sendall(json.dumps(answer).encode() + b"\n")
+
+    def _answer(self, message: JsonObject, connection: socket.socket) -> JsonObject:
+        token = message.get("token") if isinstance(message, dict) else None
+        if not isinstance(token, str) or not secrets.compare_digest(token.encode(), self._token.encode()):
+            raise UsageError("Blender refused the token. Turn MCP off and on again in its sidebar.")
+        role = self._roles(str(message["role"]))
+        if "name" not in message:
+            return {"tools": remote.listing(role)}
+        visit = Visit(role, ToolCall(str(message["name"]), dict(message["arguments"])))
+        self._visits.put(visit)
+        while not wait([visit.answer], _POLL_SECONDS).done:
+            # The caller sends nothing more, so a readable connection is one that was hung up.
+            if select.select([connection], [], [], 0)[0]:
+                visit.cancel.stop()
+                visit.refuse("Stopped.")
+        return visit.answer.result()

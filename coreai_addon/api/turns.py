@@ -86,7 +86,7 @@ def run_turn(
                 conversation.end(Ending(str(error)))
             yield Done(Reply(ok=False, text="", error=str(error)), error)
             return
-        review = partial(workspace.review, cancel) if workspace and role.edits else None
+        review = partial(workspace.review, cancel, prompt) if workspace and role.edits else None
         for event in Turn(role, client, tools, conversation, settings, cancel, review).run(message):
             if isinstance(event, Done) and isinstance(event.cause, ModelError) and not _is_named(settings):
                 # What was found may have gone, so the next turn looks afresh.

@@ -74,6 +74,12 @@ class Journal:
         """Whether any rollback that is still possible would remove `block`."""
         return self._made_at.get(block.session_uid, -1) >= self._savepoint
 
+    def made_or_moved(self) -> set[int]:
+        """The session_uid of each data-block that we made, and of each object that we transformed."""
+        changes = (entry for entry in self._entries if isinstance(entry, _Assignment) and not entry.path)
+        moves = ("location", "rotation_", "scale", "parent")
+        return {*self._made_at, *(entry.owner.uid for entry in changes if entry.attribute.startswith(moves))}
+
     def set(self, struct: bpy_struct, attribute: str, value: Any, owner: ID | None = None) -> None:
         """Assign an RNA property. For a node or a socket, `owner` is its material, light or world."""
         block = owner or struct.id_data

@@ -61,7 +61,7 @@ def _is_orphan(block: ID | None) -> bool:
 
 def _used_by(block: Any) -> Iterator[ID | None]:
     yield from getattr(block, "materials", ())
-    for attribute in ("data", "sound", "image", "world"):
+    for attribute in ("data", "sound", "image", "world", "font"):
         yield getattr(block, attribute, None)
     if animation := getattr(block, "animation_data", None):
         yield animation.action

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import get_args, get_origin
 
 from pydantic import Field
 
@@ -12,10 +13,9 @@ from ..agent.steps import Steps
 from ..agent.tool import Result
 from ..lua import sandbox
 from ..tools.actions import Action, lua_signature
-from ..tools.arguments import Arguments, parse, spellings
+from ..tools.arguments import Arguments, parse
 from ..tools.colors import parse_color
 from ..tools.names import fold, unknown
-from ..tools.schema import schema
 from ..tools.single import SingleTool
 from . import primitives
 from .edit import Edit, as_tool_error, outcome
@@ -34,7 +34,7 @@ class ExecuteLua(Arguments):
     code: str = Field(min_length=1)
 
 
-def execute(arguments: ExecuteLua, edit: Edit) -> Steps[str]:
+def execute(arguments: ExecuteLua, edit: Edit) -> Steps[Result]:
     settings = edit.settings
     actions = {
         name: action for tool in ACTION_TOOLS for action in tool.actions.values() for name in action.lua
@@ -46,6 +46,7 @@ def execute(arguments: ExecuteLua, edit: Edit) -> Steps[str]:
         report_bytes=int(settings.lua_report_mb * sandbox.MEGABYTE),
         objects=settings.max_objects,
     )
+    edits_before = len(edit.journal)
     edit.in_script = True
     try:
         if not settings.allow_lua:
@@ -57,7 +58,8 @@ def execute(arguments: ExecuteLua, edit: Edit) -> Steps[str]:
         raise ToolError(f"[Error] Lua execution failed: {error}{advice} The scene is unchanged.") from None
     finally:
         edit.in_script = False
-    return "Lua executed successfully" if report is None else report
+    only_looked = len(edit.journal) == edits_before and not edit.afterwards
+    return Result("Lua executed successfully" if report is None else report, read_only=only_looked)
 
 
 TOOL = SingleTool("execute_lua", _DESCRIPTION, ExecuteLua, execute)
@@ -141,8 +143,8 @@ def _ends_in_fields(action: Action[Edit], positional: tuple[str, ...], given: li
         return False
     if len(given) > len(positional):
         return True
-    wire = spellings(action.arguments)[positional[len(given) - 1]].wire
-    return bool(schema(action.arguments)["properties"][wire]["type"] != "object")
+    kind = action.arguments.model_fields[positional[len(given) - 1]].annotation
+    return not any(get_origin(form) is dict for form in (kind, *get_args(kind)))
 
 
 def _advice(error: str, actions: dict[str, Action[Edit]]) -> str:

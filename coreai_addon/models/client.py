@@ -102,7 +102,7 @@ class Client:
         draft = Draft()
         with closing(self._link.post(self._wire.path, body, cancel)) as events:
             pieces = self._wire.read(self._heard(events), draft)
-            if Quirk.NO_TOOLS in quirks and request.tools:
+            if Quirk.NO_TOOLS in quirks and prompted.applies(request):
                 pieces = prompted.read(pieces, draft)
             try:
                 for piece in pieces:
@@ -134,8 +134,8 @@ class Client:
     def _body(self, request: Request, quirks: frozenset[Quirk]) -> JsonObject:
         stream = self._settings.stream and Quirk.NO_STREAM not in quirks
         options = Options(self.model, stream, quirks, self._settings.max_output_tokens, self.context_window())
-        if Quirk.NO_TOOLS in quirks:
-            if request.tools and Quirk.NO_SCHEMA not in quirks:
+        if Quirk.NO_TOOLS in quirks and prompted.applies(request):
+            if Quirk.NO_SCHEMA not in quirks:
                 options = replace(options, schema=prompted.schema(request.tools))
             request = prompted.rewrite(request)
         return self._wire.write(fit(request, self._origin, quirks), options)

@@ -23,6 +23,10 @@ SEARCH_SECONDS = 2
 MAX_MODELS_COMPARED = 12
 
 
+class NoServer(ModelError):
+    """No server is configured, and none was found on this computer."""
+
+
 def connect(settings: Settings, permit: Callable[[str], None], cancel: Cancel | None = None) -> Client:
     """Find the server and the model, and ask what it can do.
 
@@ -82,7 +86,7 @@ def _search(settings: Settings, permit: Callable[[str], None], cancel: Cancel) -
     tried = ", ".join(f"{preset.label} at {address}" for preset, address in local_servers())
     keyed = [preset for preset in PRESETS.values() if os.environ.get(preset.key_variable or "")]
     hosted = f"`--provider {keyed[0].name}`, whose key is set" if keyed else "`--provider` or `--base-url`"
-    raise ModelError(
+    raise NoServer(
         f"No model server is configured, and none was found on this computer{tried and f' (tried {tried})'}. "
         f"Install Ollama from https://ollama.com and run `ollama pull {RECOMMENDED_LOCAL_MODEL}`, "
         f"or choose a provider in the preferences or with {hosted}."

@@ -10,7 +10,7 @@ from ..agent.messages import UserMessage
 from ..agent.model import Request
 from ..agent.settings import Settings
 from .client import Client
-from .connect import RECOMMENDED_LOCAL_MODEL, connect
+from .connect import RECOMMENDED_LOCAL_MODEL, NoServer, connect
 from .presets import PRESETS
 
 SMALL_WINDOW = 8000
@@ -30,6 +30,8 @@ class Diagnosis:
     context_window: int | None = None
     # A provider, an address or a model was chosen, and not looked for.
     configured: bool = False
+    # A server was looked for, and there is none.
+    no_server: bool = False
 
 
 def diagnose(settings: Settings, permit: Callable[[str], None], cancel: Cancel | None = None) -> Diagnosis:
@@ -39,7 +41,8 @@ def diagnose(settings: Settings, permit: Callable[[str], None], cancel: Cancel |
     try:
         client = connect(settings.model_copy(update={"max_output_tokens": 16}), permit, cancel)
     except (ModelError, UsageError) as error:
-        return Diagnosis(False, "No model is ready.", str(error), configured=configured)
+        absent = isinstance(error, NoServer)
+        return Diagnosis(False, "No model is ready.", str(error), configured=configured, no_server=absent)
     with closing(client):
         models = _models(client, cancel)
         ok, step = True, _advice(client)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..agent.jsondata import JsonObject
+from ..agent.jsondata import JsonObject, dumps
 from ..agent.messages import AssistantMessage, Message, ToolMessage
 from ..agent.model import Request
 from .history import for_chat_template
@@ -26,7 +26,9 @@ def write(request: Request, options: Options) -> JsonObject:
     if request.tools:
         body["tools"] = [{"type": "function", "function": declare(tool)} for tool in request.tools]
     if options.schema:
-        body["format"] = options.schema
+        # Ollama cuts the grammar off at four times the schema's length, and then crashes on it. Optional
+        # fields expand more than that, so the schema is padded. The model never sees it.
+        body["format"] = {**options.schema, "description": " " * 4 * len(dumps(options.schema))}
     return body
 
 

@@ -20,6 +20,7 @@ To use a tool: {"name":TOOL,"arguments":{...}}. Give only the arguments that the
 When the request is done, or needs no tool: {"reply":TEXT}.
 
 Tools (* marks a required argument):"""
+_REPLY_ONLY = 'Answer with one JSON object and nothing else: {"reply":TEXT}.'
 _REPLY_START = re.compile(r'\s*\{\s*"reply"\s*:\s*"')
 _CALL_START = re.compile(r'\s*\{\s*"name"\s*:\s*"([^"\\]*)"')
 # Whole characters of a JSON string. Half a surrogate pair waits for its other half.
@@ -30,39 +31,57 @@ _CHARACTERS = re.compile(
 
 def schema(tools: Sequence[Tool]) -> JsonObject:
     calls = [
-        _record(name={"const": tool.name}, arguments={"anyOf": list(tool.variants or [tool.parameters])})
+        _record(
+            name={"const": tool.name},
+            arguments={"anyOf": [*map(_closed, tool.variants or [tool.parameters])]},
+        )
         for tool in tools
     ]
     return {"anyOf": [*calls, _record(reply={"type": "string"})]}
 
 
 def _record(**properties: JsonObject) -> JsonObject:
-    closed = {"required": list(properties), "additionalProperties": False}
-    return {"type": "object", "properties": properties, **closed}
+    return _closed({"type": "object", "properties": properties, "required": list(properties)})
+
+
+def _closed(node: JsonObject) -> JsonObject:
+    """The schema with no room for other fields, and without descriptions, which the model never sees."""
+    closed = {key: value for key, value in node.items() if key != "description"}
+    if "items" in node:
+        closed["items"] = _closed(node["items"])
+    if node.get("properties"):
+        closed["properties"] = {name: _closed(field) for name, field in node["properties"].items()}
+        closed["additionalProperties"] = False
+    elif node.get("type") == "object":
+        # An object that names no fields is a free one, and llama.cpp takes silence for "none".
+        closed.setdefault("additionalProperties", True)
+    return closed
+
+
+def applies(request: Request) -> bool:
+    """A model that has been making calls is held to the form even when it has no tools left to call."""
+    return bool(request.tools) or any(isinstance(message, ToolMessage) for message in request.messages)
 
 
 def rewrite(request: Request) -> Request:
     """The same conversation with no native tools, calls or results in it."""
-    messages = [plain for message in request.messages for plain in _plain(message, bool(request.tools))]
-    if not request.tools:
-        return Request(request.system, tuple(messages))
-    system = "\n".join([request.system, "", _RULES, *map(_describe, request.tools)]).strip()
-    return Request(system, (*_worked_examples(request.tools), *messages))
+    examples = list(_worked_examples(request.tools))
+    rules = [_RULES, *map(_describe, request.tools)] if request.tools else [_REPLY_ONLY]
+    if examples:
+        rules.append(f"The first {len(examples)} messages are examples of the form, and did not happen.")
+    system = "\n".join([request.system, "", *rules]).strip()
+    return Request(system, (*examples, *map(_plain, request.messages)))
 
 
 def _describe(tool: Tool) -> str:
-    forms = [_signature(variant) for variant in tool.variants or [tool.parameters]]
-    return "\n".join([f"{tool.name}: {tool.description}", *forms])
-
-
-def _signature(variant: JsonObject) -> str:
-    required = variant.get("required", ())
+    """What a model with tool support is told, in fewer tokens. The variants reach it as the schema."""
     fields = []
-    for name, field in variant.get("properties", {}).items():
-        choices = field.get("enum") or ([field["const"]] if "const" in field else [])
-        mark = "*" if name in required and len(choices) != 1 else ""
-        fields.append(f"{name}{mark}={'|'.join(map(str, choices))}" if choices else f"{name}{mark}")
-    return f"- {' '.join(fields) or 'no arguments'}"
+    for name, field in tool.parameters.get("properties", {}).items():
+        choices = [str(choice) for choice in field.get("enum", ())]
+        told = all(choice in tool.description for choice in choices)
+        mark = "*" if name in tool.parameters.get("required", ()) else ""
+        fields.append(f"{name}{mark}" if told else f"{name}{mark}={'|'.join(choices)}")
+    return f"- {tool.name}({', '.join(fields)}): {tool.description}"
 
 
 def _worked_examples(tools: Sequence[Tool]) -> Iterator[Message]:
@@ -74,15 +93,13 @@ def _worked_examples(tools: Sequence[Tool]) -> Iterator[Message]:
             yield AssistantMessage(dumps({"reply": "Done."}))
 
 
-def _plain(message: Message, as_json: bool) -> Iterator[Message]:
+def _plain(message: Message) -> Message:
     if isinstance(message, UserMessage):
-        yield message
-    elif isinstance(message, ToolMessage):
-        yield UserMessage(_result(message.name, message.ok, message.text), message.images)
-    elif message.calls:
-        yield AssistantMessage("\n".join(_call(call.name, call.arguments) for call in message.calls))
-    else:
-        yield AssistantMessage(dumps({"reply": message.text}) if as_json else message.text)
+        return message
+    if isinstance(message, ToolMessage):
+        return UserMessage(_result(message.name, message.ok, message.text), message.images)
+    calls = "\n".join(_call(call.name, call.arguments) for call in message.calls)
+    return AssistantMessage(calls or dumps({"reply": message.text}))
 
 
 def _call(name: str, arguments: JsonObject) -> str:
@@ -90,7 +107,9 @@ def _call(name: str, arguments: JsonObject) -> str:
 
 
 def _result(name: str, ok: bool, text: str) -> str:
-    return f"{name} {'succeeded' if ok else 'failed'}: {text}"
+    if ok:
+        return f"{name} succeeded: {text}\nIf that completes the request, reply."
+    return f"{name} failed: {text}\nMend the call."
 
 
 def read(pieces: Iterable[Text | Reasoning], draft: Draft) -> Prose:

@@ -55,11 +55,13 @@ _SIGNS = {
     Quirk.NO_VISION: r"image|vision|multi.?modal|mmproj|content.{0,20}must be a string",
     Quirk.NO_STREAM: _refused(r"\bstream") + "|tools with stream|verified to stream",
     Quirk.NO_TOOLS: _refused(r"\btools\b|tool.(use|call|choice)|function.call") + "|--jinja|auto-tool-choice",
-    Quirk.NO_SCHEMA: r"response_format|json.schema|grammar|\bformat\b|structured.output",
+    # Older versions of Ollama crash on a large schema.
+    Quirk.NO_SCHEMA: r"response_format|json.schema|grammar|\bformat\b|structured.output|runner has unexpected",
 }
 
 NOTICES = {
     Quirk.NO_TOOLS: "This model has no tool support here, so the tools are described in its prompt.",
+    Quirk.NO_SCHEMA: "The server cannot hold this model to a schema, so some calls may need a second try.",
     Quirk.NO_VISION: "This model cannot see pictures, so it carries on with the scene's geometry.",
     Quirk.NO_REASONING_WITH_TOOLS: (
         "Reasoning is off, because this model refuses tools with it on Chat Completions. "

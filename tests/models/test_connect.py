@@ -225,7 +225,7 @@ def test_a_diagnosis_tells_what_was_found_and_costs_no_tokens():
 def test_a_diagnosis_names_the_next_step(server_options, model, step):
     with ModelServer(**server_options) as server:
         found = diagnose(server.settings("ollama", model=model), anywhere)
-    assert not found.ok
+    assert (found.ok, found.no_server, found.configured) == (False, False, True)
     assert step in found.next_step
 
 
@@ -234,6 +234,6 @@ def test_with_no_server_the_diagnosis_says_where_it_looked_and_what_to_install(m
     with refusing_address() as off:
         monkeypatch.setenv("COREAI_LOCAL_SERVERS", f"ollama={off}")
         found = diagnose(Settings(), anywhere)
-    assert not found.ok
+    assert (found.ok, found.no_server, found.configured) == (False, True, False)
     for part in (f"Ollama at {off}", "Install Ollama", "--provider anthropic"):
         assert part in found.next_step

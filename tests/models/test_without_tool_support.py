@@ -94,11 +94,18 @@ def test_a_server_without_schemas_gets_the_prompt_alone_and_its_text_passes_whol
     assert "response_format" not in server.requests[1]
 
 
-def test_a_request_without_tools_is_answered_in_plain_text():
-    with talking(json.dumps(CUBE), "I added a cube.", **NO_TOOLS) as (client, server):
+def test_once_the_tools_are_taken_away_only_a_reply_is_admitted():
+    with talking(json.dumps(CUBE), '{"reply":"I added a cube."}', **NO_TOOLS) as (client, server):
         assert hear(client, *hear(client, tools=(WORLD,)).history(), tools=()).text == "I added a cube."
-    assert "format" not in server.requests[1]
+    assert not jsonschema.Draft202012Validator(server.requests[1]["format"]).is_valid(CUBE)
     assert [message["role"] for message in server.requests[1]["messages"]][2:] == ["assistant", "user"]
+
+
+def test_a_plain_chat_is_left_plain():
+    with talking("Hi.", **NO_TOOLS) as (client, server):
+        heard = hear(client, tools=())
+    assert (heard.text, heard.notices) == ("Hi.", [])
+    assert "JSON" not in str(server.requests[0])
 
 
 def test_a_prompted_call_cut_by_the_output_limit_must_not_run():

@@ -8,7 +8,6 @@ from typing import Any
 
 import bpy
 
-from ..agent import jsondata
 from ..agent.errors import ToolError
 from ..agent.jsondata import Json, JsonObject
 from .journal import Journal
@@ -46,9 +45,9 @@ def _document() -> JsonObject:
     if text is None:
         return {"version": VERSION}
     try:
-        document: Any = jsondata.loads(text.as_string())
+        document: Any = json.loads(text.as_string())
         newer = document["version"] > VERSION
-    except (ValueError, TypeError, KeyError) as error:
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise ToolError(
             f"The text block {TEXT_NAME} in this file is damaged ({error}). "
             "Mend or delete it in Blender's Text Editor."

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import bpy
 
-from ..agent.errors import UsageError
+from ..agent.errors import ToolError, UsageError
 from . import blend_data
 
 
@@ -43,7 +43,10 @@ def reason(error: Exception) -> str:
 
 def project_id() -> str | None:
     """The id that ties this file to its memory and chats."""
-    found = blend_data.read("project")
+    try:
+        found = blend_data.read("project")
+    except ToolError:
+        return None  # Damaged or newer data must not keep the tools that never read it from working.
     return found if isinstance(found, str) else None
 
 

@@ -1,0 +1,44 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from coreai_addon.agent.errors import ToolError
+from coreai_addon.tools import folders
+from coreai_addon.tools.colors import html, parse_color
+
+
+@given(st.binary(min_size=3, max_size=4).filter(lambda channels: channels[3:] != b"\xff"))
+def test_a_colour_survives_the_way_to_linear_and_back(channels):
+    assert html(parse_color(f"#{channels.hex().upper()}")) == f"#{channels.hex()}"
+
+
+@pytest.mark.parametrize("text", ["#f00", "FF0000", " Red ", "rgb(255, 0, 0)"])
+def test_ways_to_write_red(text):
+    assert parse_color(text) == (1, 0, 0, 1)
+
+
+@given(st.text(max_size=20))
+def test_any_text_is_a_colour_or_a_clear_error(text):
+    try:
+        outcome = "fine" if all(0 <= channel <= 1 for channel in parse_color(text)) else "out of range"
+    except ValueError as error:
+        outcome = str(error)
+    assert outcome == "fine" or outcome.endswith("Write #rrggbb or an HTML colour name.")
+
+
+def test_a_file_is_found_in_any_case_and_without_its_suffix(tmp_path):
+    (tmp_path / "Alarm.WAV").touch()
+    assert folders.readable("alarm", [tmp_path], {".wav"}) == tmp_path / "Alarm.WAV"
+    (tmp_path / "alarm.ogg").touch()
+    with pytest.raises(ToolError, match="Name one in full"):
+        folders.readable("alarm", [tmp_path], {".wav", ".ogg"})
+
+
+@pytest.mark.parametrize("name", ["../secret.wav", "link.wav", "link", "ABSOLUTE"])
+def test_nothing_outside_the_allowed_folders_is_reached(tmp_path, name):
+    allowed, secret = tmp_path / "allowed", tmp_path / "secret.wav"
+    allowed.mkdir()
+    secret.touch()
+    (allowed / "link.wav").symlink_to(secret)
+    with pytest.raises(ToolError, match="outside the allowed folders"):
+        folders.readable(name.replace("ABSOLUTE", str(secret)), [allowed], {".wav"})

@@ -1,0 +1,78 @@
+import json
+
+import jsonschema
+import pytest
+
+import coreai_addon as coreai
+from coreai_addon.agent.settings import Settings
+from coreai_addon.scene.toolset import ACTION_TOOLS
+from coreai_addon.scene.workspace import Workspace
+from support.scenes import near, position, refused
+from support.server import PROVIDERS, ModelServer
+
+TOOLS = Workspace(Settings()).tools().values()
+
+
+def nodes(schema):
+    yield schema
+    for child in [*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])]:
+        yield from nodes(child)
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_designers_prompt_and_schemas_fit_in_10000_characters(scene, provider):
+    with ModelServer("Hello.") as server:
+        coreai.ask("Hi", provider=provider, base_url=server.url, model="scripted")
+    (request,) = server.requests
+    assert len(request["tools"]) == 7
+    assert len(json.dumps(request, ensure_ascii=False)) <= 10_000
+
+
+def test_schemas_use_only_what_every_server_accepts():
+    for node in (node for tool in TOOLS for node in nodes(tool.parameters)):
+        assert node.keys() <= {"type", "description", "properties", "required", "items", "enum"}
+        assert isinstance(node["type"], str)
+        assert node["type"] != "array" or "items" in node
+        assert "enum" not in node or node["type"] == "string"
+    fields = [field for tool in TOOLS for field in tool.parameters["properties"].values()]
+    assert all(node["properties"] for field in fields for node in nodes(field) if node["type"] == "object")
+
+
+def test_a_declared_field_has_one_type_in_every_action():
+    for tool in TOOLS:
+        declared = tool.parameters["properties"]
+        clashes = [
+            (variant["properties"]["action"]["enum"], name)
+            for variant in tool.variants
+            for name, field in variant["properties"].items()
+            if name in declared and field["type"] != declared[name]["type"]
+        ]
+        assert clashes == []
+
+
+def test_worked_examples_fit_their_schemas():
+    examples = [(tool, example) for tool in TOOLS for example in tool.examples]
+    assert examples
+    for tool, example in examples:
+        jsonschema.validate(example.arguments, {"anyOf": list(tool.variants or [tool.parameters])})
+
+
+def test_help_lists_and_explains_every_action(tools):
+    for tool in ACTION_TOOLS:
+        summaries = tools.call(tool.name, action="help")
+        assert summaries.keys() == tool.actions.keys()
+        assert len(json.dumps(summaries)) < Settings().max_result_chars
+        for name, summary in summaries.items():
+            assert summary.endswith(".")
+            assert tools.call(tool.name, action="help", topic=name)["call"].startswith(f"{name}(")
+
+
+def test_options_carry_fields_that_the_schema_leaves_out(tools):
+    assert position(tools.spawn("Box", options='{"x": 2}')) == near(2, 0, 0)
+    refused("not valid JSON", tools.spawn, "Other", options="x=2")
+
+
+def test_another_actions_field_is_refused_unless_blank(tools):
+    tools.spawn("Box")
+    refused('destroy has no field "x", which belongs to', tools.world, "destroy", "Box", x=1)
+    assert tools.world("destroy", "Box", x=0, stringValue="") == 'Destroyed "Box".'

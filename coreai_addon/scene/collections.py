@@ -11,7 +11,6 @@ from .edit import Edit
 def find_or_make(edit: Edit, name: str) -> Collection:
     """The scene's collection of that name, in any case. One that is missing is made at the top."""
     root = edit.scene.collection
-    assert root is not None
     present = [root, *root.children_recursive]
     alike = [collection for collection in present if collection.name.casefold() == name.casefold()]
     if alike:
@@ -29,6 +28,15 @@ def find_or_make(edit: Edit, name: str) -> Collection:
         raise ToolError(f"The name {quote(name)} {cause}. Choose another.")
     root.children.link(made)
     return made
+
+
+def editable(edit: Edit) -> set[Collection]:
+    """The scene's collections that can take and lose objects."""
+    root = edit.scene.collection
+    return {
+        root,
+        *(inner for inner in root.children_recursive if not (inner.library or inner.override_library)),
+    }
 
 
 def _is_shown(layer: bpy.types.LayerCollection | None, collection: Collection) -> bool:

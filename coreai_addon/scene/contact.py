@@ -79,7 +79,8 @@ def crosses(a: Shape, b: Shape) -> bool:
     slack = 10 * a.noise + 1e-6 * b.span
     if not (len(a.triangles) and len(b.triangles) and boxes_meet(a, b, -slack)):
         return False
-    return bool(b.tree.overlap(a.shrunk(slack).tree))
+    # Scaling alone would push a hollow's faces outwards, and insetting alone trusts the normals.
+    return bool(b.tree.overlap(a.shrunk(slack).tree) and b.tree.overlap(a.inset(slack).tree))
 
 
 def encloses(outer: Shape, inner: Shape) -> bool:

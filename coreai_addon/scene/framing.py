@@ -78,12 +78,14 @@ def subjects(survey: Survey) -> Array:
     low, high = survey.low[solid], survey.high[solid]
     spans = np.linalg.norm(high - low, axis=1)
     order = np.argsort(-spans)
-    for count in range(min(len(solid) - 1, 4), 0, -1):
+    for count in range(min(len(solid) - 1, 6), 0, -1):
         large, rest = order[:count], order[count:]
         start, end = low[rest].min(axis=0), high[rest].max(axis=0)
         sizes = np.sort(high[large] - low[large], axis=1)
-        flat, holds = sizes[:, 0] < sizes[:, 1] / 5, (high[large, 2] >= end[2]) & (low[large, 2] <= start[2])
-        if (spans[large] > 2 * np.linalg.norm(end - start)).all() and (flat | holds).all():
+        times = spans[large] / max(np.linalg.norm(end - start), 1e-9)
+        is_flat = (sizes[:, 0] < sizes[:, 1] / 5) & (sizes[:, 2] >= 3 * survey.metre) & (times > 1.25)
+        is_dome = ((low[large] <= start) & (high[large] >= end)).all(axis=1) & (times > 5)
+        if (is_flat | (is_dome & (sizes[:, 0] >= 10 * survey.metre))).all():
             return solid[np.sort(rest)]
     return solid
 
@@ -94,6 +96,14 @@ def subject_points(survey: Survey, objects: list[Object]) -> Array:
         return np.concatenate([_outline(survey.whole(obj)) for obj in objects])
     numbers = subjects(survey)
     return corners(survey.low[numbers], survey.high[numbers]).reshape(-1, 3)
+
+
+def with_room(points: Array, metre: float) -> Array:
+    """The points themselves, or a box around what has no size."""
+    if len(points) and np.ptp(points, axis=0).max() > 0:
+        return points
+    middle = points[0] if len(points) else np.zeros(3)
+    return corners(middle - metre, middle + metre)
 
 
 def _outline(shape: Shape) -> Array:

@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,8 @@ import bpy
 from ..tools import main_thread
 from .edit import Edit
 from .journal import Journal
+
+_our_slots: set[tuple[int, int]] = set()
 
 
 @contextmanager
@@ -75,14 +78,24 @@ def use_solid_shading(journal: Journal, scene: Any) -> None:
     world = journal.made(bpy.data.worlds.new("Snapshot"))
     journal.set(scene, "world", world)
     if has_graphics():
-        world.color = (0.2, 0.21, 0.23)
+        world.color = (0.035, 0.05, 0.08)
+        # The studio light is dim: without this, white is mid grey.
+        configure(journal, scene.view_settings, exposure=0.8)
         configure(journal, scene.render, engine="BLENDER_WORKBENCH")
-        configure(journal, scene.display, render_aa="FXAA")
+        # In this one direction, Y is up.
+        configure(
+            journal, scene.display, render_aa="FXAA", light_direction=(-0.3, 0.88, 0.36), shadow_shift=0.02
+        )
         shading = {
             "light": "STUDIO",
             "color_type": "MATERIAL",
             "show_xray": False,
             "show_object_outline": True,
+            "show_backface_culling": False,
+            "use_dof": False,
+            # A shadow is what shows whether something stands or floats.
+            "show_shadows": True,
+            "shadow_intensity": 0.45,
         }
         configure(journal, scene.display.shading, **shading)
     else:
@@ -96,12 +109,62 @@ def use_solid_shading(journal: Journal, scene: Any) -> None:
         configure(journal, scene.cycles, device="CPU", samples=8, use_denoising=False)
 
 
+def use_quick_lighting(journal: Journal, scene: Any) -> None:
+    """The scene's own lights and world in a rough Cycles render: without a GPU, EEVEE is far slower."""
+    configure(journal, scene.render, engine="CYCLES", use_motion_blur=False, use_persistent_data=False)
+    configure(journal, scene.cycles, samples=12, time_limit=10, max_bounces=6, use_denoising=True)
+    configure(journal, scene.cycles, denoising_prefilter="FAST", denoising_quality="FAST")
+
+
 def render(edit: Edit) -> None:
-    had_result = any(image.type == "RENDER_RESULT" for image in bpy.data.images)
-    bpy.ops.render.render(write_still=True, scene=edit.scene.name, layer=edit.view_layer.name)
-    if not had_result:
-        for image in [image for image in bpy.data.images if image.type == "RENDER_RESULT"]:
-            bpy.data.images.remove(image)
+    with _spare_result():
+        bpy.ops.render.render(write_still=True, scene=edit.scene.name, layer=edit.view_layer.name)
+
+
+@contextmanager
+def _spare_result() -> Iterator[None]:
+    """Keep the user's own Render Result, by rendering into a slot that they do not use."""
+    result = _result()
+    shown = result.render_slots.active_index if result else 0
+    try:
+        if result is not None:
+            result.render_slots.active_index = _spare_slot(result, shown)
+        yield
+    finally:
+        if result is not None:
+            result.render_slots.active_index = shown
+        elif made := _result():
+            bpy.data.images.remove(made)
+
+
+def _spare_slot(result: Any, shown: int) -> int:
+    """The last slot that is empty, or was when we first took it. Python can neither clear nor remove one."""
+    slots = result.render_slots
+    for index in reversed(range(len(slots))):
+        if (result.session_uid, index) in _our_slots and index != shown:
+            return index
+        _our_slots.discard((result.session_uid, index))
+        if index != shown and _is_empty(result, index):
+            break
+    else:
+        index = len(slots)
+        slots.new(name="CoreAI")
+    _our_slots.add((result.session_uid, index))
+    return index
+
+
+def _is_empty(result: Any, index: int) -> bool:
+    result.render_slots.active_index = index
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            result.save_render(str(Path(folder, "slot")))
+        except RuntimeError:
+            return True
+    return False
+
+
+def _result() -> Any:
+    return next((image for image in bpy.data.images if image.type == "RENDER_RESULT"), None)
 
 
 @functools.cache

@@ -1,9 +1,70 @@
 """The automatic check at the end of a building turn."""
 
+import re
+
+from bpy.types import Object
+
+from ..agent import jsondata
 from ..agent.steps import Steps
+from ..tools.names import quote
+from . import checking, index, transforms
+from .checking.findings import Finding, Scope
 from .edit import Edit
+from .survey import Survey
+
+_SHOWN = 6
+_NUMBER = re.compile(r"(?<![\w.])\d*\.?\d+|(?<=\b[xyz])\d*\.?\d+")
+_ALOFT = re.compile(
+    r"\b(float|hover|fly|flie|levitat|orbit|suspend|hang|above|rais|lift|up\b|high|air\b|mid-?air)"
+)
+_MERGED = re.compile(
+    r"\b(bur[yi]|s[iu]nk|embed|overlap|intersect|through|half|lower|down\b|same (place|spot|pos))"
+)
+_VERBS = {"floats": "floats {} m from", "sinks": "sinks {} m into", "intersects": "runs {} m into"}
 
 
 def review(edit: Edit, names: list[str], request: str = "") -> Steps[str | None]:
-    yield None
-    return None
+    """What is plainly wrong with the objects that the turn made or moved, unless `request` asks for it."""
+    placed = edit.journal.made_or_moved()
+    objects = [obj for name in names if (obj := index.find(edit.scene, name)) and obj.session_uid in placed]
+    if not objects:
+        return None
+    scope = Scope(edit, Survey(edit), objects, automatic=True)
+    ours = {part for obj in objects for part in edit.links.family(obj)}
+    findings = [
+        finding
+        for finding in (yield from checking.find(scope))
+        if ours.issuperset(finding.moved) and not _was_asked_for(edit, finding, request.casefold())
+    ]
+    lines = [_line(edit, finding) for finding in findings[:_SHOWN]]
+    if len(findings) > _SHOWN:
+        lines.append("There are more: scene_tool's check lists them.")
+    return "\n".join(lines) or None
+
+
+def _was_asked_for(edit: Edit, finding: Finding, request: str) -> bool:
+    numbers = {float(number) for number in _NUMBER.findall(request)} | ({0} if "origin" in request else set())
+    if finding.problem == "out_of_frame":
+        return bool(finding.other and _is_at(edit, finding.other, numbers))
+    if (_ALOFT if finding.problem == "floats" else _MERGED).search(request):
+        return True
+    # "Move it by 2" names the distance and not the place.
+    by_that_much = round(finding.amount / edit.space.metre, 3) in numbers - {0}
+    return by_that_much or any(_is_at(edit, obj, numbers) for obj in finding.moved)
+
+
+def _is_at(edit: Edit, obj: Object, numbers: set[float]) -> bool:
+    """Whether the request names its height, or each of its coordinates that is not zero."""
+    position = transforms.world_matrix(edit, obj).to_translation()
+    x, y, height = (round(abs(part) / edit.space.metre, 3) for part in position.to_tuple())
+    return height in numbers - {0} or ({x, y, height} - {0} or {0}) <= numbers
+
+
+def _line(edit: Edit, finding: Finding) -> str:
+    row = finding.row(edit)
+    unmeasured = "coincides with" if finding.problem == "coincides" else "is out of the view of"
+    fault = _VERBS.get(finding.problem, unmeasured).format(row.get("metres"))
+    return (
+        f"- {quote(row['object'])} {fault} {quote(row['other'])}. "
+        f"Mend: world_command {jsondata.dumps(finding.mend)}"
+    )

@@ -72,6 +72,18 @@ class Shape:
         factors = np.maximum(1 - 2 * margins / np.maximum(self.size, 1e-12), 0)
         return Shape(self.center + (self.points - self.center) * factors, self.triangles)
 
+    def inset(self, depth: float) -> "Shape":
+        """With each point moved inwards, against the normals of its faces."""
+        a, b, c = (self.points[self.triangles[:, corner]] for corner in range(3))
+        normals = np.zeros_like(self.points)
+        np.add.at(normals, self.triangles, _unit(np.cross(b - a, c - a))[:, None])
+        return Shape(self.points - _unit(normals) * 2 * depth, self.triangles)
+
+
+def _unit(vectors: Array) -> Array:
+    units: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
+    return units
+
 
 def merge(shapes: Sequence[Shape]) -> Shape:
     if len(shapes) == 1:

@@ -16,6 +16,7 @@ class Survey(Reader):
 
     def __init__(self, edit: Edit) -> None:
         super().__init__(edit)
+        self.metre = edit.space.metre
         edit.view_layer.update()
         members = edit.view_layer.objects
         self.objects: list[Object] = members[:]

@@ -136,3 +136,13 @@ def test_revert_takes_it_back(scene, call):
     assert everything() != before
     workspace.revert()
     assert everything() == before
+
+
+def test_a_script_gets_the_names(tools):
+    block("Post")
+    code = """local posts = coreai_world_arrange("Post", "row", 20)
+    coreai_world_move_by(posts, {z = 1})
+    coreai_world_drop(coreai_world_duplicate(posts[20], "Gate", {y = 4}))"""
+    tools.lua(code)
+    assert position(bpy.data.objects["Post.019"]) == near(28.5, 0, 1.5)
+    assert position(bpy.data.objects["Gate"]) == near(28.5, 4, 0.5)

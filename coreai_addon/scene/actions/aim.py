@@ -75,8 +75,7 @@ def frame(arguments: Frame, edit: Edit) -> str:
     points = framing.subject_points(Survey(edit), objects)
     if not len(points):
         raise ToolError("There is nothing to frame. Spawn something first.")
-    if np.ptp(points, axis=0).max() == 0:
-        points = framing.corners(points[0] - edit.space.metre, points[0] + edit.space.metre)
+    points = framing.with_room(points, edit.space.metre)
     camera, is_new = _camera(edit, arguments.camera)
     carrier = edit.touch(camera.parent if camera.parent and helpers.is_helper(camera) else camera)
     direction = arguments.direction or ("corner" if is_new else None)

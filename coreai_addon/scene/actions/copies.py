@@ -17,7 +17,7 @@ from ...agent.jsondata import Json
 from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import quote
-from .. import contact, copying, moving, scattering, transforms
+from .. import collections, contact, copying, moving, scattering, transforms
 from ..edit import Edit
 from ..fields import Point, Posed, Targeted
 from ..shapes import Array, Reader, Shape
@@ -212,18 +212,9 @@ def _copy(edit: Edit, source: Object, name: str) -> Steps[Object]:
     """In the collection of its source."""
     family = edit.links.family(source)
     edit.leave_edit_mode(family)
-    here = edit.cached(_editable_collections)
+    here = edit.cached(collections.editable)
     home = next((holder for holder, _ in edit.links.collections(source) if holder in here), None)
     return (yield from copying.copy_family(edit, family, name, home))[source]
-
-
-def _editable_collections(edit: Edit) -> set[bpy.types.Collection]:
-    root = edit.scene.collection
-    assert root is not None
-    return {
-        root,
-        *(child for child in root.children_recursive if not (child.library or child.override_library)),
-    }
 
 
 def _free_names(name: str) -> Iterator[str]:

@@ -18,9 +18,6 @@ from ..survey import Survey
 from ..targets import Targets, ancestors
 from ..toolset import world_command
 
-# In metres. A flat thing that lies in the very plane of its support would flicker.
-FILM = 0.001
-
 
 class Place(Targeted):
     relation: Literal["on", "beside", "left_of", "right_of", "in_front_of", "behind", "above", "inside"]
@@ -166,7 +163,7 @@ def move_by(arguments: MoveBy, edit: Edit) -> Steps[str]:
 
 
 def _film(edit: Edit, shape: Shape) -> float:
-    return FILM * edit.space.metre if len(shape.triangles) and shape.size[2] <= shape.noise else 0.0
+    return placing.FILM * edit.space.metre if len(shape.triangles) and shape.size[2] <= shape.noise else 0.0
 
 
 def _position(edit: Edit, obj: Object) -> list[float]:

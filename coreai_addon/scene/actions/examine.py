@@ -1,0 +1,99 @@
+"""Sight for a model without vision."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Material
+
+from ...agent.jsondata import JsonObject
+from ...agent.steps import Steps
+from ...tools.colors import html
+from ...tools.paging import Paged, page
+from .. import checking, helpers, materials, overrides, transforms
+from ..checking.findings import Scope
+from ..edit import Edit
+from ..fields import Targeted
+from ..shapes import Reader
+from ..space import rounded
+from ..survey import Survey
+from ..targets import Targets
+from ..toolset import scene_tool
+from .component import present
+
+_LISTED = 20
+
+
+@scene_tool.action("inspect", reads=True)
+def inspect(arguments: Targeted, edit: Edit) -> JsonObject:
+    """An object's world bounds and size with its children, and its materials, modifiers and components."""
+    obj, space = edit.find(arguments.name), edit.space
+    position, rotation, _ = transforms.world_matrix(edit, obj).decompose()
+    described: JsonObject = {
+        "name": obj.name,
+        "type": obj.type.lower(),
+        "position": space.point_out(position),
+        "rotation": space.rotation_out(rotation),
+        "scale": space.scale_out(obj.scale),
+    }
+    shape = Reader(edit).whole(obj)
+    if len(shape.triangles):
+        low, high, size = (
+            space.point_out(vector) for vector in np.array((shape.low, shape.high, shape.size)).tolist()
+        )
+        described |= {"bounds": {"min": low, "max": high}, "size": size, "triangles": len(shape.triangles)}
+    children = [child.name for child in edit.links.children(obj) if not helpers.is_helper(child)]
+    slots = (slot for part in edit.links.family(obj) for slot in part.material_slots)
+    used = list(dict.fromkeys(slot.material for slot in slots if slot.material))
+    described |= {
+        "materials": [_material(material) for material in used[:_LISTED]],
+        "modifiers": [{"name": modifier.name, "type": modifier.type.lower()} for modifier in obj.modifiers],
+        "components": present(edit, obj),
+        "collections": [collection.name for collection, _ in edit.links.collections(obj)],
+    }
+    if_any = {
+        "parent": obj.parent and obj.parent.name,
+        "children": children[:_LISTED],
+        "moreChildren": max(len(children) - _LISTED, 0),
+        "constraints": [constraint.type.lower() for constraint in obj.constraints],
+        "animated": list(overrides.animated_paths(obj))[:_LISTED],
+        "hidden": not obj.visible_get(view_layer=edit.view_layer),
+        "linked": obj.library is not None,
+    }
+    return described | {key: value for key, value in if_any.items() if value}
+
+
+def _material(material: Material) -> JsonObject:
+    described: JsonObject = {"name": material.name, "color": html(material.diffuse_color[:])}
+    nodes = materials.shaders(material)
+    if shader := next((node for node in nodes if node.bl_idname == materials.PRINCIPLED), None):
+        base: Any = materials.socket(shader, "Base Color")
+        described |= {"textured": True} if base.is_linked else {"color": html(base.default_value[:])}
+        for name in ("Metallic", "Roughness"):
+            described[name.lower()] = rounded([materials.socket(shader, name).default_value], 2)[0]
+    return described
+
+
+class Check(Paged, Targets):
+    pass
+
+
+@scene_tool.action(
+    "check", reads=True, hint="targetNames?: finds what floats or overlaps", lua={"check": ("names",)}
+)
+def check(arguments: Check, edit: Edit) -> Steps[JsonObject]:
+    """Name what floats, sinks, intersects, coincides or is out of frame, each with the call that mends it.
+
+    With no targets it checks the whole scene. Parts of one group may overlap, and whatever touches
+    something that is held up counts as held up. It stops at 100 findings.
+    """
+    scope = Scope(edit, Survey(edit), arguments.found(edit) or None)
+    findings = yield from checking.find(scope)
+    room = 10**9 if edit.in_script else edit.settings.max_result_chars - 200
+    result = {"checked": len(scope.parts)} | page(
+        "findings", findings, lambda found: found.row(edit), arguments, room
+    )
+    if len(findings) == checking.MOST_FINDINGS:
+        edit.note("There may be more. Mend these, and check again.")
+    if findings:
+        edit.note("Leave what is meant. Parts that share a parent may overlap.")
+    return result

@@ -1,0 +1,68 @@
+"""Objects that are in exactly the same place, where they hide each other and flicker."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+from bpy.types import Object
+
+from ...agent.jsondata import JsonObject
+from .. import contact
+from ..placing import FILM
+from ..shapes import UP, Shape
+from .findings import Finding, Scope, root
+
+
+def find(scope: Scope) -> Iterator[Finding | None]:
+    survey = scope.survey
+    boxes = np.hstack((survey.low, survey.high)) / scope.edit.space.metre
+    alike = defaultdict(list)
+    for obj, box in zip(survey.objects, map(tuple, boxes.round(3).tolist()), strict=True):
+        alike[box].append(obj)
+    yield None
+    for objects in alike.values():
+        if len(objects) > 1 and any(obj in scope.parts for obj in objects):
+            # The oldest stays, unless it is the one being checked.
+            solid = [obj for obj in objects if survey.is_solid(obj)]
+            first, *rest = sorted(solid, key=lambda obj: (obj in scope.parts, obj.session_uid))
+            yield from (_double(scope, obj, first) for obj in rest if obj in scope.parts)
+    thin = (survey.high - survey.low)[:, 2] < 1e-5 * scope.edit.space.metre
+    yield from (_film(scope, obj) for obj, number in scope.parts.items() if thin[number])
+
+
+def _double(scope: Scope, obj: Object, first: Object) -> Finding | None:
+    own, other = scope.survey.own(obj), scope.survey.own(first)
+    if obj in scope.settled or not (own and other and _are_same(own, other)):
+        return None
+    if root(obj) == root(first):
+        if scope.edit.links.children(obj):
+            return None
+        return Finding(obj, "coincides", first, 0, {"action": "destroy", "targetName": obj.name}, [obj])
+    obj, first = root(obj), root(first)
+    mend: JsonObject = {
+        "action": "place",
+        "targetName": obj.name,
+        "relation": "beside",
+        "reference": first.name,
+    }
+    return Finding(obj, "coincides", first, 0, mend, [obj])
+
+
+def _are_same(a: Shape, b: Shape) -> bool:
+    if a.points.shape != b.points.shape:
+        return False
+    # Sorted along a skew line, since the order of the vertices says nothing.
+    first, second = (np.sort(shape.points @ (0.31, 0.53, 0.79)) for shape in (a, b))
+    return bool(np.abs(first - second).max() <= a.span / 1000)
+
+
+def _film(scope: Scope, obj: Object) -> Finding | None:
+    """A flat thing that lies in the very surface of another."""
+    if obj in scope.settled or not (shape := scope.survey.own(obj)):
+        return None
+    slack = FILM * scope.edit.space.metre / 10
+    for found, other in scope.survey.around(shape, slack, [obj]).items():
+        hit = contact.top(other, *shape.center[:2]) if other.span > shape.span else None
+        if hit and abs(hit.height - shape.low[2]) < slack and abs(hit.facing) > 0.9999:
+            return Finding(obj, "coincides", found, 0, scope.move([obj], UP * slack * 10), [obj])
+    return None

@@ -1,0 +1,133 @@
+"""What a check looks at, and what it finds."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from bpy.types import Object
+
+from ...agent.jsondata import JsonObject
+from .. import materials, shapes
+from ..components import stored
+from ..edit import Edit
+from ..shapes import Array, Shape
+from ..space import rounded
+from ..survey import Survey
+from ..targets import ancestors
+
+
+@dataclass(frozen=True)
+class Finding:
+    obj: Object
+    problem: Literal["floats", "sinks", "intersects", "coincides", "out_of_frame"]
+    other: Object | None
+    # In Blender's units. For what is out of frame, the share of it that is.
+    amount: float
+    # The arguments of the world_command call that mends it.
+    mend: JsonObject
+    # `obj` first, then what shares its fault.
+    moved: list[Object]
+
+    def row(self, edit: Edit) -> JsonObject:
+        row: JsonObject = {"object": self.obj.name, "problem": self.problem}
+        if self.other:
+            row["other"] = self.other.name
+        if self.problem == "out_of_frame":
+            row["percent"] = round(self.amount * 100)
+        else:
+            row["metres"] = rounded([self.amount / edit.space.metre], 3)[0]
+        return row | {"mend": {"name": "world_command", "arguments": self.mend}}
+
+
+@dataclass
+class Scope:
+    edit: Edit
+    survey: Survey
+    # None for the whole scene.
+    targets: list[Object] | None
+    # Nobody asked for this check, so it reports only what is plainly wrong.
+    automatic: bool = False
+    # What an earlier finding will move.
+    settled: set[Object] = field(default_factory=set)
+    _groups: dict[Object, Shape | None] = field(default_factory=dict)
+
+    @cached_property
+    def parts(self) -> dict[Object, int]:
+        """The visible solids to check, from the lowest up, with their places in the survey."""
+        survey = self.survey
+        wanted = {part for obj in self.targets or () for part in self.edit.links.family(obj)}
+        ordered = (
+            (survey.objects[number], number) for number in survey.low[:, 2].argsort(kind="stable").tolist()
+        )
+        return {
+            obj: number
+            for obj, number in ordered
+            if (self.targets is None or obj in wanted) and survey.is_solid(obj)
+        }
+
+    def solids(self, obj: Object) -> list[Object]:
+        return [
+            part
+            for part in self.edit.links.family(obj)
+            if self.survey.is_solid(part) and self.survey.own(part)
+        ]
+
+    def group(self, obj: Object) -> Shape | None:
+        """All that is visible of `obj` and its children."""
+        if obj not in self._groups:
+            parts = [shape for part in self.solids(obj) if (shape := self.survey.own(part))]
+            self._groups[obj] = shapes.merge(parts) if parts else None
+        return self._groups[obj]
+
+    def reach(self, shape: Shape) -> float:
+        """The gap that still looks like contact."""
+        metre = self.edit.space.metre
+        return (
+            min(max(shape.span / 50, metre / 400), metre / 50) * (2.5 if self.automatic else 1) + shape.noise
+        )
+
+    def is_room(self, obj: Object, shape: Shape) -> bool:
+        """Whether things are meant to be in it: a room made of one box, a sky dome, water or glass."""
+        return bool(shape.size.min() >= 2.2 * self.edit.space.metre) or is_clear(obj)
+
+    def move(self, objects: list[Object], offset: Array) -> JsonObject:
+        parts = zip("xyz", self.edit.space.point_out(offset.tolist()), strict=True)
+        moves = {axis: part for axis, part in parts if part}
+        return {"action": "move_by", "targetNames": [obj.name for obj in objects], **moves}
+
+
+def root(obj: Object) -> Object:
+    return ancestors(obj)[-1] if obj.parent else obj
+
+
+def along(axis: int, distance: float) -> Array:
+    offset = np.zeros(3)
+    offset[axis] = distance
+    return offset
+
+
+def is_clear(obj: Object) -> bool:
+    """Water, glass and triggers, which other things may be in."""
+    if stored.read(obj).trigger:
+        return True
+    if any(word in obj.name.casefold() for word in ("water", "lake", "river", "ocean", "pond", "moat")):
+        return True
+    return any(value > 0.3 for value in _inputs(obj, "Transmission Weight")) or any(
+        value < 0.9 for value in _inputs(obj, "Alpha")
+    )
+
+
+def glows(obj: Object) -> bool:
+    pairs = zip(_inputs(obj, "Emission Strength"), _inputs(obj, "Emission Color"), strict=True)
+    return any(strength * max(color[:3]) > 0 for strength, color in pairs)
+
+
+def _inputs(obj: Object, identifier: str) -> list[Any]:
+    used = [slot.material for slot in obj.material_slots if slot.material]
+    nodes = [node for material in used for node in materials.shaders(material)]
+    return [
+        materials.socket(node, identifier).default_value
+        for node in nodes
+        if node.bl_idname == materials.PRINCIPLED
+    ]

@@ -1,0 +1,58 @@
+"""What the scene's camera does not show."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from bpy.types import Object
+
+from ...agent.jsondata import JsonObject
+from .. import framing
+from ..shapes import Array
+from .findings import Finding, Scope, root
+
+
+def find(scope: Scope) -> Iterator[Finding | None]:
+    camera: Any = scope.edit.scene.camera
+    if camera is None or camera.type != "CAMERA" or camera.data.type not in ("PERSP", "ORTHO"):
+        return
+    view = framing.View.of(camera.data, scope.edit.scene)
+
+    def outside(points: Array) -> Array:
+        """For each point, which of the six sides of the camera's view it lies beyond, as bits."""
+        seen = view.project(camera.matrix_world, points)
+        low, high = seen < (-1e-3, -1e-3, camera.data.clip_start), seen > (1.001, 1.001, camera.data.clip_end)
+        bits: Array = low @ (1, 2, 4) + high @ (8, 16, 32)
+        return bits
+
+    if scope.targets and not scope.automatic:
+        mend: JsonObject = {"action": "frame", "targetNames": [obj.name for obj in scope.targets]}
+        for obj in scope.targets:
+            shape = scope.group(obj)
+            share = float((outside(shape.points) > 0).mean()) if shape else 0
+            is_ground = shape and share and shape.size[2] < shape.span / 20 and not outside(shape.center)
+            yield Finding(obj, "out_of_frame", camera, share, mend, []) if share and not is_ground else None
+    elif not scope.automatic or {camera, camera.parent} & set(scope.targets or ()):
+        yield from _unseen(scope, camera, outside)
+
+
+def _unseen(scope: Scope, camera: Object, outside: Any) -> Iterator[Finding | None]:
+    """Things that are wholly out of the picture. Not so one of many copies, of which others are in it."""
+    survey = scope.survey
+    numbers = framing.subjects(survey)
+    bits = outside(framing.corners(survey.low[numbers], survey.high[numbers])).T
+    hidden = bits[0] & bits[1] & bits[2] & bits[3] & bits[4] & bits[5] & bits[6] & bits[7]
+    things: defaultdict[Object, list[Object]] = defaultdict(list)
+    shown: set[Any] = set()
+    for number, is_hidden in zip(numbers.tolist(), hidden.tolist(), strict=True):
+        part = survey.objects[number]
+        things[root(part)].append(part)
+        shown.update(() if is_hidden else (root(part), part.data or part.instance_collection))
+        yield None
+    if scope.automatic and shown:
+        return
+    for thing, parts in things.items():
+        if thing not in shown and shown.isdisjoint(part.data or part.instance_collection for part in parts):
+            yield Finding(thing, "out_of_frame", camera, 1, {"action": "frame"}, [])
+            if scope.automatic:
+                return

@@ -1,0 +1,205 @@
+"""What sinks into the thing that it stands on, or runs into another. A group is one thing here."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Object
+
+from .. import contact, placing
+from ..shapes import Array, Shape
+from .findings import Finding, Scope, along, is_clear, root
+
+_WAYS = ((2, 1), (0, 1), (0, -1), (1, 1), (1, -1), (2, -1))
+_MOST_NEIGHBOURS = 12
+_MOST_RIDERS = 30
+
+
+@dataclass(frozen=True)
+class _Clash:
+    mover: Object
+    shape: Shape
+    # The part of another thing that is in the way.
+    part: Object
+    fixed: Shape
+
+
+def find(scope: Scope) -> Iterator[Finding | None]:
+    tried: set[tuple[Object, Object]] = set()
+    for obj, number in scope.parts.items():
+        for other in _neighbours(scope, obj, number):
+            clash = _clash(scope, obj, other)
+            if clash and (clash.mover, clash.part) not in tried:
+                tried.add((clash.mover, clash.part))
+                yield _judge(scope, clash)
+        yield None
+
+
+def _neighbours(scope: Scope, obj: Object, number: int) -> Iterator[Object]:
+    """The parts of other things whose boxes reach furthest into its own."""
+    survey = scope.survey
+    low, high = survey.low[number], survey.high[number]
+    near = survey.numbers(low, high)
+    depths = np.minimum(high - survey.low[near], survey.high[near] - low).min(axis=1)
+    order = np.argsort(-depths)[: np.count_nonzero(depths > scope.edit.space.metre / 250)]
+    own, count = root(obj), 0
+    for other in (survey.objects[place] for place in near[order].tolist()):
+        if obj in scope.settled or count == _MOST_NEIGHBOURS:
+            return
+        if other not in scope.settled and root(other) != own and survey.is_solid(other):
+            count += 1
+            yield other
+
+
+def _clash(scope: Scope, obj: Object, other: Object) -> _Clash | None:
+    """The smaller thing is to move. Of two much alike, the newer or the one that is being checked."""
+    own, theirs = scope.group(root(obj)), scope.group(root(other))
+    if not (own and theirs):
+        return None
+    if other in scope.parts and math.isclose(own.span, theirs.span, rel_tol=0.01):
+        gives_way = root(obj).session_uid > root(other).session_uid
+    else:
+        gives_way = own.span < theirs.span * (1 if other in scope.parts else 2)
+    if not gives_way and scope.automatic and other not in scope.parts:
+        return None
+    mover, shape, part = (root(obj), own, other) if gives_way else (root(other), theirs, obj)
+    fixed = scope.survey.own(part)
+    return _Clash(mover, shape, part, fixed) if fixed else None
+
+
+def _judge(scope: Scope, clash: _Clash) -> Finding | None:
+    shape, fixed, other = clash.shape, clash.fixed, root(clash.part)
+    if _is_shallow(scope, shape, fixed) or _are_parts_of_one(clash.mover, other):
+        return None
+    if not _collides(scope, shape, clash) or is_clear(clash.part) or is_clear(clash.mover):
+        return None
+    ways = _ways_out(scope, clash)
+    if not ways or _is_meant(scope, clash, *ways[0]):
+        return None
+    axis, distance = ways[0]
+    if axis == 2 and distance > 0:
+        movers = _with_riders(scope, clash, distance)
+        return Finding(clash.mover, "sinks", other, distance, scope.move(movers, along(2, distance)), movers)
+    offsets = [along(*way) for way in ways if way[0] != 2] or [along(axis, distance)]
+    offset = next((offset for offset in offsets if _is_free(scope, clash, offset)), offsets[0])
+    return Finding(
+        clash.mover, "intersects", other, abs(distance), scope.move([clash.mover], offset), [clash.mover]
+    )
+
+
+def _is_shallow(scope: Scope, shape: Shape, fixed: Shape) -> bool:
+    """A foot in a rug, or a tree rooted in a hill."""
+    if any(b.high[2] - a.low[2] <= _allowed_sink(scope, a) for a, b in ((shape, fixed), (fixed, shape))):
+        return True
+    hit = contact.top(fixed, *shape.center[:2]) if placing.is_bed(fixed, shape) else None
+    if hit is None or abs(hit.facing) > 0.99999:
+        return False
+    return bool(hit.height - shape.low[2] <= shape.size[2] * (0.6 if scope.automatic else 0.4))
+
+
+def _allowed_sink(scope: Scope, shape: Shape) -> float:
+    is_tall = shape.size[2] > max(1.5 * scope.edit.space.metre, 1.2 * shape.size[:2].max())
+    return float(shape.size[2] * (0.2 if scope.automatic else 0.15 if is_tall else 0.04))
+
+
+def _collides(scope: Scope, shape: Shape, clash: _Clash) -> bool:
+    fixed = clash.fixed
+    return contact.crosses(shape, fixed) or (
+        contact.encloses(fixed, shape) and not scope.is_room(clash.part, fixed)
+    )
+
+
+def _ways_out(scope: Scope, clash: _Clash) -> list[tuple[int, float]]:
+    """Each axis with a move along it that ends the clash, the shortest first."""
+    shape, fixed = clash.shape, clash.fixed
+    obstacles = [fixed]
+    may_be_hollow = not fixed.is_block or scope.is_room(clash.part, fixed)
+    # Out of a hollow thing, the way is past the faces that it crosses and no others.
+    if may_be_hollow and (crossed := sorted({face for face, _ in fixed.tree.overlap(shape.tree)})):
+        points = fixed.points[fixed.triangles[crossed]].reshape(-1, 3)
+        obstacles.append(Shape(points, np.arange(len(points)).reshape(-1, 3)))
+    ways: dict[tuple[int, int], float] = {}
+    for axis, sign in _WAYS:
+        for distance in sorted(contact.clearance(shape, obstacle, axis, sign) for obstacle in obstacles):
+            if distance > 0 and not _collides(scope, shape.moved(along(axis, sign * distance)), clash):
+                ways[axis, sign] = distance
+                break
+    if placing.is_bed(fixed, shape) and fixed.low[2] < shape.center[2] + shape.size[2] / 4 and (2, 1) in ways:
+        ways.pop((2, -1), None)
+    if fixed.low[2] <= scope.reach(shape):
+        ways.pop((2, -1), None)
+    return [
+        (axis, sign * ways[axis, sign]) for axis, sign in sorted(ways, key=lambda way: round(ways[way], 5))
+    ]
+
+
+def _is_meant(scope: Scope, clash: _Clash, axis: int, distance: float) -> bool:
+    """Whether the shortest way out shows this to be a joint or a mounting."""
+    shape, fixed, depth = clash.shape, clash.fixed, abs(distance)
+    if axis == 2 and distance < 0:
+        # It hangs from the other, or holds it up, unless it comes out at the top.
+        return bool(shape.high[2] <= fixed.high[2] or fixed.size[2] <= fixed.noise)
+    if axis == 2:
+        is_built_on = scope.automatic and not placing.is_bed(fixed, shape)
+        return depth <= _allowed_sink(scope, shape) or (is_built_on and _is_modelling(scope, clash))
+    if depth <= shape.size[axis] * (0.2 if scope.automatic else 0.08) or _is_modelling(scope, clash):
+        return True
+    is_off_the_floor = shape.low[2] > fixed.low[2] + fixed.size[2] / 10
+    is_panel = shape.size[axis] < shape.size.max() / 4
+    is_wall_end = fixed.size[1 - axis] < fixed.size[axis] / 4 and depth < fixed.size[axis] / 4
+    is_upright = fixed.size[2] > shape.size[2] / 2
+    return bool(
+        is_upright and (is_wall_end or ((is_off_the_floor or is_panel) and fixed.span > 1.5 * shape.span))
+    )
+
+
+def _is_modelling(scope: Scope, clash: _Clash) -> bool:
+    """Two loose shapes of different kinds from the same turn, such as a trunk and a crown."""
+    loose = not (clash.part.parent or len(scope.solids(clash.mover)) > 1)
+    return (
+        scope.automatic and loose and clash.part in scope.parts and _words(clash.mover) != _words(clash.part)
+    )
+
+
+def _are_parts_of_one(a: Object, b: Object) -> bool:
+    """As `TableTop` and `Table_Leg2` are, while `Chair1` and `Chair2` are two of a kind."""
+    first, second = _words(a), _words(b)
+    return first != second and first[:1] == second[:1] and not set(first[:1]) & _ADJECTIVES
+
+
+def _words(obj: Object) -> list[str]:
+    return [word.casefold() for word in re.findall(r"[^\W\d_][^\W\d_A-Z]+|[A-Z]{2,}", obj.name)]
+
+
+_ADJECTIVES = {"big", "small", "large", "new", "old", "left", "right", "red", "green", "blue", "cube", "box"}
+
+
+def _with_riders(scope: Scope, clash: _Clash, depth: float) -> list[Object]:
+    """With what stands on it or is sunk along with it: a loose table's top, and its other legs."""
+    things, foot, reach = [clash.mover], clash.shape.low[2], scope.reach(clash.shape)
+    seen = {clash.mover, root(clash.part)}
+    for thing in things:
+        shape = scope.group(thing)
+        assert shape is not None
+        for other in dict.fromkeys(map(root, scope.survey.around(shape, reach, scope.settled))):
+            rider = None if other in seen else scope.group(other)
+            if (
+                rider
+                and (rider.low[2] > foot + depth + reach or abs(rider.low[2] - foot) < reach)
+                and contact.touches(shape, rider, reach)
+            ):
+                things.append(other)
+                seen.add(other)
+        if len(things) > _MOST_RIDERS:
+            return things[:1]
+    return things
+
+
+def _is_free(scope: Scope, clash: _Clash, offset: Array) -> bool:
+    moved = clash.shape.moved(offset)
+    near = scope.survey.around(moved, 0, set(scope.edit.links.family(clash.mover)))
+    return not any(
+        contact.crosses(moved, other) and not _is_shallow(scope, moved, other) for other in near.values()
+    )

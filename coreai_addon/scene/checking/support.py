@@ -1,0 +1,147 @@
+"""What floats. An object is held up if a chain of contacts leads from it to the ground."""
+
+import math
+from collections.abc import Generator, Iterator
+
+import numpy as np
+from bpy.types import Object
+
+from ...agent.jsondata import JsonObject
+from .. import contact, moving, overrides, placing, shapes
+from ..components import stored
+from ..shapes import UP, Shape
+from ..targets import ancestors, topmost
+from .findings import Finding, Scope, along, glows, root
+
+# In metres: something this near a wall or a ceiling was meant to be on it.
+_NEARLY_MOUNTED = 0.25
+
+
+def find(scope: Scope) -> Iterator[Finding | None]:
+    held: set[Object] = set(scope.settled)
+    for obj in scope.parts:
+        if obj not in held and scope.survey.own(obj):
+            island, is_held = yield from _island(scope, obj, held)
+            held.update(island)
+            if not is_held and not any(_may_hover(part) for part in island):
+                yield _judge(scope, island)
+        yield None
+
+
+def _island(
+    scope: Scope, start: Object, held: set[Object]
+) -> Generator[None, None, tuple[dict[Object, Shape], bool]]:
+    """What is joined to `start`, as far as it takes to find something that is held up."""
+    first = scope.survey.own(start)
+    assert first is not None
+    island, queue = {start: first}, [start]
+    while queue:
+        shape = island[queue.pop()]
+        reach = scope.reach(shape)
+        near = scope.survey.around(shape, reach, island)
+        below = sorted((other for obj, other in near.items() if obj in held), key=lambda other: -other.span)
+        if any(contact.touches(shape, other, reach) for other in below) or _is_ground(scope, shape, island):
+            return island, True
+        # The lowest is taken next.
+        for obj in sorted(near.keys() - held, key=lambda obj: (-near[obj].low[2], obj.name)):
+            if contact.touches(shape, near[obj], reach):
+                island[obj] = near[obj]
+                queue.append(obj)
+            yield None
+    return island, False
+
+
+def _is_ground(scope: Scope, shape: Shape, island: dict[Object, Shape]) -> bool:
+    """Whether it reaches height 0, and there is no ground elsewhere that it should be on."""
+    reach = scope.reach(shape)
+    if shape.low[2] > reach:
+        return False
+    ceiling = math.inf if shape.low[2] < -reach else shape.low[2]
+    middle = shape.center[:2]
+    column = scope.survey.within(np.append(middle, -math.inf), np.append(middle, ceiling), island)
+    return not any(placing.is_bed(other, shape) for other in column.values())
+
+
+def _may_hover(obj: Object) -> bool:
+    """Labels, lamps, what moves, and what was placed `above` something."""
+    if obj.type == "FONT" or obj.particle_systems or stored.read(obj).trigger or glows(obj):
+        return True
+    return any(
+        moving.hovers(link)
+        or link.constraints
+        or (link.rigid_body and link.rigid_body.type == "ACTIVE")
+        or "location" in overrides.animated_paths(link)
+        for link in (obj, *ancestors(obj))
+    )
+
+
+def _judge(scope: Scope, island: dict[Object, Shape]) -> Finding | None:
+    movers = _movers(scope, island)
+    if not movers:
+        return None
+    whole, survey = shapes.merge(list(island.values())), scope.survey
+    falls = {obj: contact.travel(whole, other) for obj, other in survey.under(whole, island).items()}
+    below = min(falls, key=falls.__getitem__, default=None)
+    if below is None or not math.isfinite(falls[below]):
+        return _over_nothing(scope, island, whole, movers)
+    if falls[below] <= scope.reach(whole):
+        return None
+    if mount := _mount(scope, island, whole, min(falls[below] / 3, _NEARLY_MOUNTED * scope.edit.space.metre)):
+        distance, axis, sign, wall = mount
+        return Finding(
+            movers[0], "floats", wall, distance, scope.move(movers, along(axis, sign * distance)), movers
+        )
+    other = below if root(below) == root(movers[0]) else root(below)
+    return Finding(movers[0], "floats", other, falls[below], _drop(movers), movers)
+
+
+def _movers(scope: Scope, island: dict[Object, Shape]) -> list[Object]:
+    """The fewest objects that carry the island and nothing else. None if it is the parent of more."""
+
+    def is_within(obj: Object) -> bool:
+        return all(part in island for part in scope.solids(obj))
+
+    within = {obj: is_within(obj) for obj in {link for part in island for link in (part, *ancestors(part))}}
+    if not all(within[part] for part in island):
+        return []
+    lowest_first = sorted(island, key=lambda part: (island[part].low[2], part.name))
+    lines = (link for part in lowest_first for link in (part, *ancestors(part)) if within[link])
+    return topmost(list(dict.fromkeys(lines)))
+
+
+def _mount(
+    scope: Scope, island: dict[Object, Shape], whole: Shape, within: float
+) -> tuple[float, int, int, Object] | None:
+    """The shortest move, sideways or up, that brings it against something larger."""
+    ways = [
+        (distance, axis, sign, obj)
+        for obj, other in scope.survey.around(whole, within, island).items()
+        for axis, sign in ((0, 1), (0, -1), (1, 1), (1, -1), (2, 1))
+        if other.span > 1.5 * whole.span and (distance := contact.travel(whole, other, axis, sign)) <= within
+    ]
+    return min(ways, key=lambda way: way[0], default=None)
+
+
+def _over_nothing(
+    scope: Scope, island: dict[Object, Shape], whole: Shape, movers: list[Object]
+) -> Finding | None:
+    survey, reach = scope.survey, scope.reach(whole)
+    if whole.low[2] < -reach:
+        column = survey.within(whole.center, np.append(whole.center[:2], math.inf), island)
+        for obj, bed in column.items():
+            lift = contact.clearance(whole, bed) if placing.is_bed(bed, whole) else -math.inf
+            if lift > 0 and not scope.is_room(obj, bed):
+                return Finding(movers[0], "sinks", obj, lift, scope.move(movers, UP * lift), movers)
+        return None
+    standing = (
+        survey.objects[number] for number in np.flatnonzero(np.abs(survey.low[:, 2]) <= reach).tolist()
+    )
+    if scope.automatic or not any(survey.is_solid(obj) for obj in standing):
+        return None
+    return Finding(movers[0], "floats", None, float(whole.low[2]), _drop(movers), movers)
+
+
+def _drop(movers: list[Object]) -> JsonObject:
+    if len(movers) == 1:
+        return {"action": "drop", "targetName": movers[0].name}
+    return {"action": "drop", "targetNames": [obj.name for obj in movers], "together": True}

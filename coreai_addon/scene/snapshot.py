@@ -150,7 +150,7 @@ class _Shoot:
         camera.location, camera.rotation_euler = position.tolist(), rotation.to_euler()
         lens.ortho_scale *= zoom
         lens.clip_start, lens.clip_end = depths.min() / 10, depths.max() * 50
-        if self._target and self._is_hidden(camera, float(depths.min())):
+        if self._is_hidden(camera, float(depths.min())):
             lens.clip_start = depths.min() * 0.99
 
     def _is_hidden(self, camera: Object, nearest: float) -> bool:

@@ -10,6 +10,9 @@ from bpy.types import Material, Node, Object
 from ..tools.colors import Rgba, html
 from ..tools.names import quote
 from .edit import Edit
+from .journal import Journal
+from .looks import patterns
+from .nodes import socket as socket
 from .refs import alive
 
 PRINCIPLED = "ShaderNodeBsdfPrincipled"
@@ -41,21 +44,21 @@ def shaders(material: Material) -> list[Node]:
     ]
 
 
-def socket(node: Node, identifier: str) -> Any:
-    return next((found for found in node.inputs if found.identifier == identifier), None)
-
-
 def set_input(edit: Edit, material: Material, target: Any, value: Any) -> None:
     """Give a shader's input a value. What was plugged into it is unplugged, and stays in the material."""
-    tree = material.node_tree
-    assert tree is not None
-    for link in target.links if target.is_linked else ():
-        edit.journal.on_undo(material, _relink(link.from_socket.path_from_id(), target.path_from_id()))
-        tree.links.remove(link)
+    if target.is_linked:
+        unplug(edit.journal, material, target)
         edit.note(
             f"The nodes that fed {target.identifier} in {quote(material.name)} are unplugged, not removed."
         )
     edit.journal.set(target, "default_value", value, owner=material)
+
+
+def unplug(journal: Journal, material: Material, target: Any) -> None:
+    assert material.node_tree is not None
+    for link in target.links:
+        journal.on_undo(material, _relink(link.from_socket.path_from_id(), target.path_from_id()))
+        material.node_tree.links.remove(link)
 
 
 def assign(edit: Edit, obj: Object, material: Material, slot: int = 0) -> None:
@@ -103,9 +106,20 @@ def tint(edit: Edit, material: Material, color: Rgba) -> None:
     alpha = color.alpha if color.alpha < 1 else material.diffuse_color[3]
     edit.journal.set(material, "diffuse_color", (*color.rgb, alpha))
     for node in shaders(material):
-        set_input(edit, material, socket(node, "Base Color") or socket(node, "Color"), (*color.rgb, 1.0))
+        for target in _color_inputs(node):
+            if target.is_linked and patterns.is_pattern(source := target.links[0].from_node):
+                edit.journal.set(target, "default_value", (*color.rgb, 1.0), owner=material)
+                target = source.inputs["Color"]
+            set_input(edit, material, target, (*color.rgb, 1.0))
         if color.alpha < 1 and (opacity := socket(node, "Alpha")):
             set_input(edit, material, opacity, color.alpha)
+
+
+def _color_inputs(shader: Node) -> list[Any]:
+    """The surface's colour, and that of its glow if it glows in the same one."""
+    surface, glow = socket(shader, "Base Color") or socket(shader, "Color"), socket(shader, "Emission Color")
+    alike = glow and not glow.is_linked and glow.default_value[:] == surface.default_value[:]
+    return [surface, glow] if alike and socket(shader, "Emission Strength").default_value else [surface]
 
 
 def plain(edit: Edit, color: Rgba) -> Material:
@@ -150,7 +164,8 @@ def _data_is_shared(obj: Object) -> bool:
 
 def _drop_last_slot(data: Any) -> None:
     if len(data.materials) == 1 and data.materials[0] is None:
-        data.materials.pop()
+        # Unlike `pop`, this takes the slot from the objects too.
+        data.materials.clear()
 
 
 def _relink(source: str, target: str) -> Callable[[Any], None]:

@@ -8,11 +8,12 @@ import bmesh
 import bpy
 from bmesh.types import BMesh
 from bpy.types import Mesh
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ..tools.colors import Rgba
 from . import materials
 from .edit import Edit
+from .modelling import solids
 from .refs import alive
 
 _SEGMENTS = 32
@@ -50,6 +51,31 @@ def _capsule(mesh: BMesh) -> None:
     shade_smooth(mesh)
 
 
+def _cone(mesh: BMesh) -> None:
+    bmesh.ops.create_cone(
+        mesh, cap_ends=True, segments=_SEGMENTS, radius1=0.5, radius2=0, depth=1, calc_uvs=True
+    )
+    shade_smooth(mesh)
+
+
+def _torus(mesh: BMesh) -> None:
+    """A quarter of a metre thick."""
+    angles = [math.tau * step / 16 for step in (*range(16), 0)]
+    solids.lathe(mesh, [Vector((0.375 + math.cos(angle) / 8, math.sin(angle) / 8)) for angle in angles], 48)
+    shade_smooth(mesh)
+
+
+def _icosphere(mesh: BMesh) -> None:
+    bmesh.ops.create_icosphere(mesh, subdivisions=3, radius=0.5, calc_uvs=True)
+    shade_smooth(mesh)
+
+
+def _wedge(mesh: BMesh) -> None:
+    """A ramp that rises towards the back."""
+    corners = [Vector((x, y, z)) / 2 for x in (-1, 1) for y, z in ((-1, -1), (1, -1), (1, 1))]
+    solids.polygons(mesh, corners, [(0, 1, 2), (3, 4, 5), (0, 1, 4, 3), (1, 2, 5, 4), (2, 0, 3, 5)])
+
+
 def shade_smooth(mesh: BMesh, sharper_than: float = 40) -> None:
     """Smooth, but for edges that bend by more than so many degrees."""
     mesh.normal_update()
@@ -65,6 +91,12 @@ SHAPES: dict[str, Callable[[BMesh], None]] = {
     "cylinder": _cylinder,
     "capsule": _capsule,
     "plane": _plane,
+    "cone": _cone,
+    "torus": _torus,
+    "icosphere": _icosphere,
+    "wedge": _wedge,
+    # Its corners come from a modifier, and so stay round under any scale.
+    "rounded_box": _cube,
 }
 _UNITY_SIZES = {"cylinder": (1, 1, 2), "plane": (10, 10, 1)}
 

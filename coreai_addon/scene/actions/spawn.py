@@ -6,22 +6,22 @@ from pydantic import Field
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Name
-from ...tools.colors import Color
-from ...tools.names import fold, quote, unknown
-from .. import copying, prefabs, primitives, transforms
+from ...tools.names import fold, quote, quote_all, unknown
+from .. import building, copying, prefabs, primitives, transforms
 from ..edit import Edit
-from ..fields import Posed
+from ..modelling import bevel
 from ..toolset import world_command
 from .color import color_object
+
+_SHAPES = {fold(shape): shape for shape in (*primitives.SHAPES, "empty")}
 
 
 class Source(Arguments):
     prefab: Name = Field(alias="prefabKey", description="A prefab, a primitive or `empty`.")
     name: Name = Field(alias="targetName", description="A name that is not in use.")
-    color: Color | None = Field(default=None, description="An HTML colour or its name.")
 
 
-class Spawn(Posed, Source):
+class Spawn(building.Built, Source):
     share_mesh: bool = Field(default=False, description="Share one mesh among this script's like primitives.")
 
 
@@ -45,26 +45,47 @@ def spawn(arguments: Spawn, edit: Edit) -> Steps[str]:
     return f"Spawned {quote(arguments.name)}."
 
 
+class SpawnBatch(Arguments):
+    items: list[Spawn] = Field(
+        min_length=1, description="The fields of `spawn` for each. Parents come first."
+    )
+
+
+@world_command.action("spawn_batch", makes=True, hint="items: spawn's fields")
+def spawn_batch(arguments: SpawnBatch, edit: Edit) -> Steps[str]:
+    """Spawn many objects in one call: all of them, or none."""
+    edit.require_room(len(arguments.items))
+    for index, item in enumerate(arguments.items):
+        try:
+            yield from make(item, edit)
+        except ToolError as error:
+            raise ToolError(f"items.{index} ({quote(item.name)}): {error} Nothing was spawned.") from None
+        yield None
+    return f"Spawned {quote_all([item.name for item in arguments.items])}."
+
+
 def make(arguments: Spawn, edit: Edit, collection: Collection | None = None) -> Steps[Object]:
-    parent = edit.find(arguments.parent, "parent") if arguments.parent and not arguments.detaches else None
+    parent, collection = building.parent(edit, arguments), collection or building.destination(edit, arguments)
     if prefab := (yield from prefabs.find(edit, arguments.prefab)):
         obj = yield from copying.instantiate(edit, prefab, arguments.name, collection)
-        if arguments.color:
+        if arguments.color and not arguments.material:
             yield from color_object(edit, obj, arguments.color)
     else:
         obj = _primitive(arguments, edit, collection)
-    if parent is not None:
-        transforms.reparent(edit, obj, parent, stay=arguments.world_position_stays)
-    apply = transforms.apply_world if arguments.world_position_stays else transforms.apply_local
-    apply(edit, obj, arguments.pose)
+    building.place(edit, obj, arguments, parent)
+    if not prefab and arguments.bevel is None and _SHAPES[fold(arguments.prefab)] == "rounded_box":
+        thinnest = min(map(abs, transforms.world_matrix(edit, obj).to_scale().to_tuple()))
+        bevel.bevel(edit, obj, thinnest / 5, segments=6)
+    if arguments.material or arguments.bevel:
+        yield from building.dress(edit, obj, arguments)
     return obj
 
 
 def _primitive(arguments: Spawn, edit: Edit, collection: Collection | None) -> Object:
-    shape = fold(arguments.prefab)
+    shape = _SHAPES.get(fold(arguments.prefab))
     allowed = edit.settings.allow_primitives
-    if shape not in primitives.SHAPES and shape != "empty":
-        keys = [*prefabs.keys(edit), *([*primitives.SHAPES, "empty"] if allowed else [])]
+    if shape is None:
+        keys = [*prefabs.keys(edit), *(_SHAPES.values() if allowed else [])]
         raise ToolError(
             unknown("prefab or primitive", arguments.prefab, keys, "list_prefabs shows them all.")
         )
@@ -74,5 +95,6 @@ def _primitive(arguments: Spawn, edit: Edit, collection: Collection | None) -> O
         empty = edit.new_object(arguments.name, None, collection)
         empty.empty_display_size = edit.space.metre / 2
         return empty
-    mesh = primitives.make(edit, shape, arguments.name, arguments.color, arguments.share_mesh)
+    color = None if arguments.material else arguments.color
+    mesh = primitives.make(edit, shape, arguments.name, color, arguments.share_mesh)
     return edit.new_object(arguments.name, mesh, collection)

@@ -1,0 +1,59 @@
+"""Importing and exporting."""
+
+from functools import partial
+
+from pydantic import Field
+
+from ...agent.errors import ToolError
+from ...agent.jsondata import JsonObject
+from ...agent.steps import Steps
+from ...tools import folders
+from ...tools.arguments import Name
+from .. import bounds, building
+from ..edit import Edit
+from ..exchange import outbox, reading, writing
+from ..toolset import world_command
+
+
+class Import(building.Placed):
+    file: Name = Field(description="A glTF, OBJ, FBX, STL or USD file in an allowed folder.")
+    name: Name | None = Field(default=None, alias="targetName", description="Without it, the file's name.")
+
+
+@world_command.action("import", makes=True, returns=True)
+def import_file(arguments: Import, edit: Edit) -> JsonObject:
+    """Bring a model into the scene, under one new empty. Gives its name and its size in metres."""
+    path = folders.readable(arguments.file, edit.settings.allowed_folders, reading.FORMATS)
+    parent = building.parent(edit, arguments)
+    root = edit.new_object(arguments.name or path.stem, None, building.destination(edit, arguments))
+    root.empty_display_size = edit.space.metre / 2
+    objects = reading.read(edit, path, root)
+    building.place(edit, root, arguments, parent)
+    edit.view_layer.update()
+    box = bounds.box(objects)
+    return {"name": root.name, "objects": len(objects), "size": box and edit.space.point_out(box.size)}
+
+
+class Export(outbox.Written):
+    name: Name | None = Field(default=None, alias="targetName", description="One object or group to export.")
+    names: list[Name] = Field(default=[], alias="targetNames", description="Several. Without either, all.")
+
+
+@world_command.action("export", returns=True)
+def export_file(arguments: Export, edit: Edit) -> Steps[JsonObject]:
+    """Write the visible objects as .glb, .gltf, .obj, .fbx, .stl, .usd, .usda, .usdc or .usdz.
+
+    Modifiers are applied, and procedural materials become their plain colour.
+    """
+    named = [edit.find(name) for name in (arguments.name, *arguments.names) if name]
+    edit.view_layer.update()
+    candidates = [obj for root in named for obj in edit.links.family(root)] or edit.view_layer.objects
+    objects = [
+        obj
+        for obj in dict.fromkeys(candidates)
+        if not obj.hide_render and obj.visible_get(view_layer=edit.view_layer)
+    ]
+    if not objects:
+        raise ToolError("There is nothing visible to export. Make something, or show it with set_active.")
+    files = yield from outbox.send(edit, arguments, writing.FORMATS, partial(writing.write, edit, objects))
+    return {"files": [str(path) for path in files], "objects": len(objects)}

@@ -1,0 +1,78 @@
+"""Lighting rigs and skies."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from ...agent.errors import ToolError
+from ...agent.steps import Steps
+from ...tools.arguments import Arguments, Coordinate, Name
+from ...tools.colors import Color
+from ...tools.names import quote_all
+from .. import collections, deletion
+from ..edit import Edit
+from ..looks import rigs, sky
+from ..toolset import world_command
+
+
+class SetLighting(Arguments):
+    rig: Literal["studio", "daylight", "sunset", "night"]
+    name: Name | None = Field(
+        default=None, alias="targetName", description="The subject. Without it, the whole scene."
+    )
+    strength: float = Field(default=1, ge=0, le=100, description="Multiplies the rig's light.")
+    angle: Coordinate | None = Field(
+        default=None,
+        description="Where the main light stands, in degrees from the front: 90 is right (+x), 180 behind. "
+        "Without it, to the left of the camera.",
+    )
+    elevation: float | None = Field(default=None, ge=0, le=90, description="The main light's, in degrees.")
+
+
+@world_command.action("set_lighting", hint="rig: studio|daylight|sunset|night")
+def set_lighting(arguments: SetLighting, edit: Edit) -> Steps[str]:
+    """Light the scene with lamps and a sky, sized to the subject. It replaces an earlier rig.
+
+    Call it once the subject and the camera are in place. Other lights stay as they are. Blender's default
+    colour management gets a look with more contrast.
+    """
+    lights: list[Any] = [obj for obj in edit.scene.objects if obj.type == "LIGHT"]
+    others = [obj.name for obj in lights if not obj.get(rigs.TAG) and not obj.hide_render]
+    earlier = [obj for light in lights if light.get(rigs.TAG) for obj in edit.links.family(light)]
+    yield from edit.approve("Replace", earlier)
+    yield from deletion.delete(edit, earlier)
+    subject = edit.links.family(edit.find(arguments.name)) if arguments.name else list(edit.scene.objects)
+    aim = rigs.Aim(arguments.strength, arguments.angle, arguments.elevation)
+    made = rigs.set_up(edit, arguments.rig, subject, aim, collections.find_or_make(edit, "Lighting"))
+    view: Any = edit.scene.view_settings
+    if (view.view_transform, view.look) == ("AgX", "None"):
+        # Blender's default is flat, as it is meant to be graded.
+        edit.journal.set(view, "look", "AgX - Medium High Contrast")
+    if others:
+        edit.note(f"These lights shine too: {quote_all(others, 4)}.")
+    return f"Lit the scene with {quote_all([obj.name for obj in made])}."
+
+
+class SetSky(Arguments):
+    color: Color | None = Field(default=None, description="One colour all round.")
+    image: Name | None = Field(default=None, description="An HDRI or other panorama in an allowed folder.")
+    sky: Literal["daylight", "sunset", "night"] | None = Field(default=None, description="A sky with clouds.")
+    strength: float = Field(default=1, ge=0, le=100, description="Multiplies its light.")
+    angle: Coordinate | None = Field(default=None, description="Turns it about the vertical, in degrees.")
+
+
+@world_command.action("set_sky", hint="color|image|sky")
+def set_sky(arguments: SetSky, edit: Edit) -> str:
+    """Set the background, which also lights the scene. Lamps stay as they are."""
+    if sum(given is not None for given in (arguments.color, arguments.image, arguments.sky)) != 1:
+        raise ToolError("Give exactly one of color, image and sky.")
+    if arguments.color is not None:
+        sky.fill(edit, arguments.color, arguments.strength)
+    elif arguments.image is not None:
+        sky.wrap(edit, arguments.image, arguments.strength, arguments.angle or 0)
+    elif arguments.sky is not None:
+        sun = rigs.direction(
+            edit, arguments.sky, rigs.RIGS[arguments.sky][0], rigs.Aim(angle=arguments.angle)
+        )
+        sky.paint(edit, sky.SKIES[arguments.sky], sun, arguments.strength)
+    return "Set the sky."

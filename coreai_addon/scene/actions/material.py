@@ -1,0 +1,87 @@
+"""Giving objects materials."""
+
+from dataclasses import replace
+
+from bpy.types import Material, Object
+from pydantic import Field
+
+from ...agent.errors import ToolError
+from ...agent.steps import Steps
+from ...tools.arguments import Name
+from ...tools.colors import Color
+from ...tools.names import quote
+from .. import materials
+from ..edit import Edit
+from ..fields import Targeted
+from ..looks import presets, textures
+from ..looks.presets import Finish
+from ..toolset import world_command
+
+
+class SetMaterial(Targeted):
+    material: Name | None = Field(
+        default=None, description=f"A material of the file, or a preset: {', '.join(presets.PRESETS)}."
+    )
+    color: Color | None = Field(default=None, description="Takes the place of the preset's own colour.")
+    roughness: float | None = Field(default=None, ge=0, le=1)
+    metallic: float | None = Field(default=None, ge=0, le=1)
+    emission: float | None = Field(default=None, ge=0, le=10_000, description="How strongly it glows.")
+    size: float | None = Field(
+        default=None, gt=0, le=10_000, description="Enlarges a pattern. For an image, its width in metres."
+    )
+    image: Name | None = Field(
+        default=None, description="A picture in an allowed folder, repeated every metre."
+    )
+    roughness_image: Name | None = None
+    normal_image: Name | None = None
+    uv: bool = Field(default=False, description="Lay the images by the UV map: once across a plane.")
+
+
+@world_command.action(
+    "set_material",
+    hint="material: wood|metal|glass|stone|brick|fabric|water|grass|glow|..., color?, image?",
+    lua={"set_material": ("name", "material")},
+)
+def set_material(arguments: SetMaterial, edit: Edit) -> Steps[str]:
+    """Give an object, or the parts under an empty, a material. Without `material`, adjust the one it has.
+
+    Patterns and images keep their true size however the object is scaled.
+    """
+    obj = edit.target(arguments.name)
+    finish = Finish(
+        arguments.color, arguments.roughness, arguments.metallic, arguments.emission, arguments.size
+    )
+    inputs = {
+        "Base Color": arguments.image,
+        "Roughness": arguments.roughness_image,
+        "Normal": arguments.normal_image,
+    }
+    if files := {identifier: file for identifier, file in inputs.items() if file}:
+        yield from presets.cover(edit, obj, _textured(arguments, edit, finish, files))
+    elif arguments.material:
+        yield from presets.cover(edit, obj, presets.resolve(edit, arguments.material, finish))
+    elif finish != Finish():
+        yield from _adjust(edit, obj, finish)
+    else:
+        raise ToolError(f"Give an image, or as material one of: {', '.join(presets.PRESETS)}.")
+    return f"Set the material of {quote(obj.name)}."
+
+
+def _textured(arguments: SetMaterial, edit: Edit, finish: Finish, files: dict[str, str]) -> Material:
+    base = presets.find(edit, arguments.material) if arguments.material else "plastic"
+    if not isinstance(base, str):
+        raise ToolError(f"Images go on a preset, so that {quote(base.name)} stays whole. Leave material out.")
+    if arguments.image and arguments.color:
+        raise ToolError("The image gives the colour. Leave out color or image.")
+    material = presets.build(edit, base, replace(finish, size=None), patterned=not arguments.image)
+    material.name = arguments.name
+    textures.apply(edit, material, files, arguments.uv)
+    presets.adjust(edit, material, Finish(size=finish.size))
+    return material
+
+
+def _adjust(edit: Edit, obj: Object, finish: Finish) -> Steps[None]:
+    for part in presets.surfaces(edit, obj):
+        for slot in range(max(len(part.material_slots), 1)):
+            presets.adjust(edit, materials.own(edit, edit.touch(part), slot), finish)
+        yield None

@@ -1,0 +1,45 @@
+"""Smooth and flat shading."""
+
+import math
+
+from bpy.types import Mesh
+from pydantic import Field
+
+from ...agent.errors import ToolError
+from ...agent.steps import Steps
+from ...tools.names import quote
+from ..edit import Edit
+from ..fields import Targeted
+from ..toolset import world_command
+
+
+class Smooth(Targeted):
+    angle: float = Field(
+        default=40, ge=0, le=180, description="Edges that bend more stay sharp. 0 is flat shading."
+    )
+
+
+@world_command.action("smooth", hint="")
+def smooth(arguments: Smooth, edit: Edit) -> Steps[str]:
+    """Shade a mesh, or the meshes under an empty, smoothly. The geometry stays as it is."""
+    obj = edit.target(arguments.name)
+    parts = [obj] if obj.type == "MESH" else [part for part in edit.links.family(obj) if part.type == "MESH"]
+    if not parts:
+        raise ToolError(f"{quote(obj.name)} has no mesh to shade. Name a mesh or a group of them.")
+    edit.leave_edit_mode(parts)
+    for part in parts:
+        old = edit.touch(part).data
+        assert isinstance(old, Mesh)
+        shared, name = old.library or old.users > 1, old.name
+        mesh = edit.journal.made(old.copy())
+        if arguments.angle:
+            mesh.shade_smooth()
+            mesh.set_sharp_from_angle(angle=math.radians(arguments.angle))
+        else:
+            mesh.shade_flat()
+        edit.journal.set(part, "data", mesh)
+        if not shared:
+            edit.journal.condemn(old)
+            mesh.name = name
+        yield None
+    return f"Shaded {quote(obj.name)} {'smooth' if arguments.angle else 'flat'}."

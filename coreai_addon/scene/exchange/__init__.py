@@ -1,0 +1,1 @@
+"""Files that leave Blender or come into it."""

@@ -1,0 +1,1 @@
+"""Materials, skies and lighting rigs."""

@@ -1,0 +1,62 @@
+"""Where a point of a surface is, in true lengths, so that no scale stretches a texture."""
+
+from typing import NamedTuple
+
+from .. import nodes
+from ..edit import Edit
+from ..nodes import Graph, Value
+
+_AXES = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
+
+
+class Coordinates(NamedTuple):
+    # In the object's own space.
+    solid: Value
+    # On the face: x is level and y is up.
+    flat: Value
+    # On the face: x runs along the object's longer side. No two objects start at the same place.
+    grain: Value
+
+
+def add(edit: Edit, graph: Graph, size: Value) -> Coordinates:
+    """Coordinates in which `size`, in Blender's units, is 1."""
+    group = nodes.shared_group(edit, "True Size Coordinates", "ShaderNodeTree", _build)
+    node = graph.add("ShaderNodeGroup", node_tree=group)
+    graph.feed(node.inputs[0], size)
+    return Coordinates(*node.outputs)
+
+
+def _build(graph: Graph) -> None:
+    size = graph.input("Size", "Float", 1)
+    to_world = {"vector_type": "VECTOR", "convert_from": "OBJECT", "convert_to": "WORLD"}
+    axes = [graph.add("ShaderNodeVectorTransform", {0: axis}, **to_world).outputs[0] for axis in _AXES]
+    lengths = [graph.vector("LENGTH", axis) for axis in axes]
+    local = graph.add("ShaderNodeTexCoord").outputs["Object"]
+    solid = graph.vector("MULTIPLY", local, graph.vector("DIVIDE", graph.combine(*lengths), size))
+    x, y, z = graph.split(solid)
+
+    normal = graph.add("ShaderNodeNewGeometry").outputs["True Normal"]
+    facing = [
+        graph.math("ABSOLUTE", graph.vector("DOT_PRODUCT", normal, graph.vector("NORMALIZE", axis)))
+        for axis in axes
+    ]
+    # Roofs count as walls, so that their tiles lie in level rows.
+    on_side, on_top = (
+        graph.math("GREATER_THAN", facing[0], facing[1]),
+        graph.math("GREATER_THAN", facing[2], 0.9),
+    )
+
+    def on_face(x: Value, y: Value, z: Value) -> Value:
+        wall = graph.mix(on_side, graph.combine(x, z), graph.combine(y, z))
+        return graph.mix(on_top, wall, graph.combine(x, y))
+
+    flat = on_face(x, y, z)
+    (u, v, _), (width, height, _) = graph.split(flat), graph.split(on_face(*lengths))
+    # Where the sides are equal, grain stands upright, as on a turned leg, and lies along x on top.
+    upright = graph.math(
+        "GREATER_THAN", graph.math("DIVIDE", height, width), graph.remap(on_top, 0, 1, 0.99, 1.01)
+    )
+    start = graph.math("MULTIPLY", graph.add("ShaderNodeObjectInfo").outputs["Random"], 37)
+    grain = graph.vector("ADD", graph.mix(upright, flat, graph.combine(v, u)), graph.combine(0, 0, start))
+    for name, value in (("Solid", solid), ("Flat", flat), ("Grain", grain)):
+        graph.output(name, "Vector", value)

@@ -1,0 +1,210 @@
+"""Ready-made physically based materials."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+from bpy.types import Material, Object
+
+from ...agent.errors import ToolError
+from ...agent.steps import Steps
+from ...tools.colors import Rgba, parse_color
+from ...tools.names import choose, fold, quote
+from .. import helpers, materials
+from ..edit import Edit
+from ..nodes import Graph, socket
+from ..refs import alive
+from . import patterns
+
+_TAG = "coreai_preset"
+
+
+@dataclass(frozen=True)
+class Preset:
+    color: str
+    roughness: float
+    pattern: patterns.Pattern | None = None
+    # Further inputs of the Principled BSDF.
+    inputs: Mapping[str, float] = field(default_factory=dict)
+
+
+_METAL = {"Metallic": 1.0}
+_MATTE = {"Specular IOR Level": 0.15}
+PRESETS = {
+    "wood": Preset("#a87848", 0.42, patterns.wood),
+    "planks": Preset("#b58a5c", 0.38, patterns.planks),
+    "metal": Preset("#c4c6c9", 0.32, None, _METAL),
+    "chrome": Preset("#e8eaec", 0.05, None, _METAL),
+    "gold": Preset("#f5cf87", 0.22, None, _METAL),
+    "copper": Preset("#f0ad8c", 0.27, None, _METAL),
+    "glass": Preset("#ffffff", 0.0, patterns.glass, {"Transmission Weight": 1}),
+    "water": Preset("#1d4a54", 0.04, patterns.water, {"IOR": 1.33}),
+    "stone": Preset("#8c8983", 0.85, patterns.stone),
+    "masonry": Preset("#b0a694", 0.9, patterns.masonry, _MATTE),
+    "brick": Preset("#9a4f38", 0.85, patterns.brick),
+    "marble": Preset("#ecebe7", 0.14, patterns.marble),
+    "concrete": Preset("#a3a19c", 0.8, patterns.concrete),
+    "plaster": Preset("#e6e1d8", 0.85, patterns.plaster, _MATTE),
+    "tiles": Preset("#dfe3e2", 0.15, patterns.tiles),
+    "shingles": Preset("#96503a", 0.65, patterns.shingles),
+    "fabric": Preset("#8b95a1", 0.95, patterns.fabric, {**_MATTE, "Sheen Weight": 0.12}),
+    "leather": Preset("#7a4526", 0.42, patterns.leather),
+    "plastic": Preset("#d8d8d8", 0.35),
+    "ceramic": Preset("#f0ede6", 0.3, None, {"Coat Weight": 0.8}),
+    "rubber": Preset("#262626", 0.75),
+    "grass": Preset("#4d6b2c", 0.95, patterns.grass, _MATTE),
+    "foliage": Preset("#35552a", 0.7, patterns.foliage, _MATTE),
+    "sand": Preset("#d1b98c", 0.95, patterns.sand, _MATTE),
+    "glow": Preset("#ffd9a3", 0.5, None, {"Emission Strength": 5}),
+}
+
+
+@dataclass(frozen=True)
+class Finish:
+    """What a call changes of a preset."""
+
+    color: Rgba | None = None
+    roughness: float | None = None
+    metallic: float | None = None
+    emission: float | None = None
+    size: float | None = None
+
+
+def find(edit: Edit, name: str) -> Material | str:
+    """A preset's name, or a material of the file. As with prefabs, the user's own wins."""
+    theirs = edit.cached(_their_materials)
+    if name in theirs and alive(theirs[name]):
+        return theirs[name]
+    if fold(name) in PRESETS:
+        return fold(name)
+    everything = {material.name: material for material in bpy.data.materials}
+    try:
+        return everything[choose("material", name, [*PRESETS, *everything])]
+    except ToolError as error:
+        raise ToolError(f"{error} The presets are: {', '.join(PRESETS)}.") from None
+
+
+def resolve(edit: Edit, name: str, finish: Finish) -> Material:
+    """The material that a call names. One of the file is copied if `finish` changes it."""
+    found = find(edit, name)
+    if isinstance(found, str):
+        return _shared(edit, found, finish)
+    if finish != Finish():
+        found = edit.journal.made(found.copy())
+        adjust(edit, found, finish)
+    return found
+
+
+def surfaces(edit: Edit, obj: Object) -> list[Object]:
+    """`obj`, or if it has no surface itself, the parts under it."""
+    family = [obj] if materials.takes_material(obj) else edit.links.family(obj)
+    parts = [part for part in family if materials.takes_material(part)]
+    if not parts:
+        raise ToolError(f"{quote(obj.name)} has no surface. Name a mesh, a curve, a text or a group of them.")
+    return [part for part in parts if not helpers.is_helper(part)] or parts
+
+
+def cover(edit: Edit, obj: Object, material: Material) -> Steps[None]:
+    """Put `material` into every slot of the surfaces of `obj`."""
+    for part in surfaces(edit, obj):
+        for slot in range(max(len(part.material_slots), 1)):
+            materials.assign(edit, edit.touch(part), material, slot)
+        yield None
+
+
+def _shared(edit: Edit, name: str, finish: Finish) -> Material:
+    """The material that all objects with this preset and finish have."""
+    known, key = edit.cached(_untouched), repr((name, finish, edit.space.metre))
+    material = known.get(key)
+    if material is None or not alive(material) or _tag(material) != f"{key} {_fingerprint(material)}":
+        material = known[key] = build(edit, name, finish)
+        material[_TAG] = f"{key} {_fingerprint(material)}"
+    return material
+
+
+def build(edit: Edit, name: str, finish: Finish, patterned: bool = True) -> Material:
+    preset = PRESETS[name]
+    material = materials.new_material(edit, name.title())
+    graph, shader = Graph(material.node_tree), materials.shaders(material)[0]
+    for identifier, value in {"Roughness": preset.roughness, **preset.inputs}.items():
+        socket(shader, identifier).default_value = value
+    if preset.pattern and patterned:
+        node = patterns.add(edit, graph, preset.pattern)
+        node.inputs["Size"].default_value = edit.space.metre
+        for output in node.outputs:
+            graph.feed(socket(shader, output.name), output)
+        graph.arrange()
+    if "Emission Strength" in preset.inputs:
+        socket(shader, "Emission Color").default_value = socket(shader, "Base Color").default_value
+    if "Transmission Weight" in preset.inputs:
+        material.diffuse_color[3] = 0.3
+        material.use_raytrace_refraction = True
+    material.roughness, material.metallic = preset.roughness, preset.inputs.get("Metallic", 0) / 2
+    materials.tint(edit, material, parse_color(preset.color))
+    adjust(edit, material, finish)
+    return material
+
+
+def adjust(edit: Edit, material: Material, finish: Finish) -> None:
+    shaders = [node for node in materials.shaders(material) if node.bl_idname == materials.PRINCIPLED]
+    if not shaders:
+        raise ToolError(
+            f"{quote(material.name)} has no Principled BSDF to adjust. Give a preset as material."
+        )
+    if finish.color is not None:
+        materials.tint(edit, material, finish.color)
+    values = {
+        "Roughness": finish.roughness,
+        "Metallic": finish.metallic,
+        "Emission Strength": finish.emission,
+    }
+    for shader in shaders:
+        if finish.emission and not socket(shader, "Emission Strength").default_value:
+            materials.set_input(
+                edit, material, socket(shader, "Emission Color"), socket(shader, "Base Color").default_value
+            )
+        for identifier, value in values.items():
+            if value is not None:
+                materials.set_input(edit, material, socket(shader, identifier), value)
+    if finish.roughness is not None:
+        edit.journal.set(material, "roughness", finish.roughness)
+    if finish.size is not None:
+        sized = [
+            node for node in _nodes(material) if node.bl_idname == "ShaderNodeGroup" and "Size" in node.inputs
+        ]
+        for node in sized:
+            materials.set_input(edit, material, node.inputs["Size"], finish.size * edit.space.metre)
+        if not sized:
+            edit.note(f"{quote(material.name)} has no pattern, so size does nothing.")
+
+
+def _their_materials(edit: Edit) -> dict[str, Material]:
+    return {material.name: material for material in bpy.data.materials if not _tag(material)}
+
+
+def _untouched(edit: Edit) -> dict[str, Material]:
+    tags = [(_tag(material), material) for material in bpy.data.materials if not material.library]
+    return {
+        key: material
+        for tag, material in tags
+        for key, _, fingerprint in [tag.rpartition(" ")]
+        if key and fingerprint == _fingerprint(material)
+    }
+
+
+def _tag(material: Any) -> str:
+    return str(material.get(_TAG, ""))
+
+
+def _nodes(material: Material) -> list[Any]:
+    return list(material.node_tree.nodes) if material.node_tree else []
+
+
+def _fingerprint(material: Material) -> str:
+    """Changes when anyone alters the material, which is then no longer handed out."""
+    inputs = [given for node in _nodes(material) for given in node.inputs]
+    values: list[Any] = [(given.is_linked, getattr(given, "default_value", 0)) for given in inputs]
+    plain = [(linked, tuple(value) if hasattr(value, "__len__") else value) for linked, value in values]
+    return str(zlib.crc32(repr(plain).encode()))

@@ -1,0 +1,107 @@
+"""Worlds: a colour, a picture, or a painted sky. Each is a few nodes that look alike in Cycles and EEVEE."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+from ...tools.colors import Rgba, parse_color
+from ...tools.names import quote
+from ..edit import Edit
+from ..nodes import Graph, Value
+from . import textures
+
+_TAG = "coreai_sky"
+
+
+@dataclass(frozen=True)
+class Sky:
+    ground: str
+    horizon: str
+    low: str
+    zenith: str
+    # The light around the sun.
+    glow: str
+    clouds: str
+    strength: float
+    stars: bool = False
+
+
+SKIES = {
+    "daylight": Sky("#8d8c84", "#dbe9f7", "#8fbcf2", "#4f86db", "#8a8270", "#ffffff", 1.0),
+    "sunset": Sky("#54463f", "#ffc490", "#b9a9bd", "#4f6fb0", "#ffab52", "#ffc0a0", 0.9),
+    "night": Sky("#0e1119", "#2f4166", "#1d2c52", "#101936", "#36425c", "#303a55", 1.0, stars=True),
+}
+
+
+def paint(edit: Edit, sky: Sky, sun: Vector, strength: float) -> None:
+    graph = _new_world(edit, parse_color(sky.low))
+    looking = graph.vector("NORMALIZE", graph.add("ShaderNodeTexCoord").outputs["Generated"])
+    up = graph.split(looking)[2]
+    gradient = graph.add("ShaderNodeValToRGB", {0: graph.remap(up, -1, 1)})
+    stops = gradient.color_ramp.elements
+    stops[0].position, stops[1].position = 0.44, 0.78
+    stops[0].color, stops[1].color = parse_color(sky.ground), parse_color(sky.zenith)
+    for position, color in ((0.495, sky.horizon), (0.58, sky.low)):
+        stops.new(position).color = parse_color(color)
+    color = gradient.outputs[0]
+    if sky.stars:
+        nearest = graph.add("ShaderNodeTexVoronoi", {"Vector": looking, "Scale": 70}).outputs[0]
+        color = graph.mix(
+            graph.math("MULTIPLY", graph.remap(nearest, 0.07, 0.02), graph.remap(up, 0, 0.2)),
+            color,
+            (2, 2, 2, 1),
+        )
+    # Dividing by height lays the clouds on a level sheet, which crowds them towards the horizon.
+    sheet = graph.vector("DIVIDE", looking, graph.math("ADD", graph.math("ABSOLUTE", up), 0.14))
+    cover = graph.math(
+        "MULTIPLY", graph.remap(graph.noise(sheet, 0.8, 5), 0.5, 0.68, 0, 0.9), graph.remap(up, 0, 0.08)
+    )
+    color = graph.mix(cover, color, [*(1.5 * channel for channel in parse_color(sky.clouds).rgb), 1])
+    near_sun = graph.math("POWER", graph.remap(graph.vector("DOT_PRODUCT", looking, sun[:]), 0, 1), 6)
+    # Cycles would spend seconds on a fine map of where this soft light comes from.
+    world: Any = edit.scene.world
+    world.cycles.sampling_method, world.cycles.sample_map_resolution = "MANUAL", 128
+    _finish(graph, graph.mix(near_sun, color, parse_color(sky.glow), "ADD"), sky.strength * strength)
+
+
+def fill(edit: Edit, color: Rgba, strength: float) -> None:
+    _finish(_new_world(edit, color), (*color.rgb, 1), strength)
+
+
+def wrap(edit: Edit, file: str, strength: float, degrees: float) -> None:
+    """A panorama, such as an HDRI."""
+    image = textures.load(edit, file)
+    graph = _new_world(edit, Rgba(0.3, 0.3, 0.3))
+    looking = graph.add("ShaderNodeTexCoord").outputs["Generated"]
+    turned = graph.add("ShaderNodeMapping", {"Vector": looking, "Rotation": (0, 0, -math.radians(degrees))})
+    _finish(
+        graph, graph.add("ShaderNodeTexEnvironment", {0: turned.outputs[0]}, image=image).outputs[0], strength
+    )
+
+
+def _new_world(edit: Edit, solid_view: Rgba) -> Graph:
+    old: Any = edit.scene.world
+    if old and old.users == 1 and not old.library:
+        if old.get(_TAG):
+            edit.journal.condemn(old)
+        else:
+            # Blender would drop it from the file at the next save.
+            edit.journal.set(old, "use_fake_user", True)
+            edit.note(f"The world {quote(old.name)} is no longer shown, and stays in the file.")
+    world: Any = edit.journal.made(bpy.data.worlds.new("Sky"))
+    world[_TAG] = True
+    if bpy.app.version < (5, 0):
+        world.use_nodes = True
+    world.color = solid_view.rgb
+    world.node_tree.nodes.clear()
+    edit.journal.set(edit.scene, "world", world)
+    return Graph(world.node_tree)
+
+
+def _finish(graph: Graph, color: Value, strength: float) -> None:
+    background = graph.add("ShaderNodeBackground", {"Color": color, "Strength": strength})
+    graph.add("ShaderNodeOutputWorld", {0: background.outputs[0]})
+    graph.arrange()

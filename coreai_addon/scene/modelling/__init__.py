@@ -1,0 +1,1 @@
+"""Meshes from numbers, and the modifiers that refine them."""

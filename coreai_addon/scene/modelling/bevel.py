@@ -1,0 +1,21 @@
+"""Rounded edges, as a modifier that stays even under any scale."""
+
+from bpy.types import Object
+
+from ..edit import Edit
+from . import stack
+
+NAME = "Bevel"
+
+
+def bevel(edit: Edit, obj: Object, metres: float | None, segments: int | None = None) -> None:
+    """Add the bevel, or change what is given of the one that is there."""
+    modifier = obj.modifiers.get(NAME)
+    if modifier is None or modifier.type != "BEVEL":
+        modifier = stack.add(edit, obj, "BEVEL", NAME)
+        modifier.face_strength_mode = "FSTR_ALL"
+        metres, segments = metres or 0.02, segments or 4
+    if metres is not None:
+        edit.journal.set(modifier, "width", metres * edit.space.metre)
+    if segments is not None:
+        edit.journal.set(modifier, "segments", segments)

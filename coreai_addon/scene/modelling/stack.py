@@ -1,0 +1,162 @@
+"""An object's modifier stack: where ours go in it, and how heavy it may get."""
+
+from contextlib import suppress
+from typing import Any
+
+from bpy.types import Object
+
+from ...agent.errors import ToolError
+from ...tools.names import quote
+from ..edit import Edit
+from ..links import object_pointers
+from . import true_scale
+from .true_scale import APPLY, RESTORE, SMOOTH_AND_RESTORE
+
+MOST_FACES = 1_000_000
+# The exact solver is far slower for each face than the other modifiers are.
+MOST_BOOLEAN_FACES = 100_000
+_NORMALS = "Bevel Normals"
+# These relate the mesh to another object, so they need it as that object sees it.
+_UNSCALED = ("BOOLEAN", "MIRROR")
+
+
+def add(edit: Edit, obj: Object, kind: str, name: str) -> Any:
+    """A new modifier, after those that are there. Its lengths are true whatever the object's scale."""
+    if kind == "BEVEL" and _NORMALS not in obj.modifiers:
+        # Normals weighted by area are the only kind that an uneven scale leaves right.
+        normals = _insert(edit, obj, "WEIGHTED_NORMAL", _NORMALS, len(obj.modifiers))
+        normals.keep_sharp = normals.use_face_influence = True
+    bevelled = _NORMALS in obj.modifiers
+    end = obj.modifiers.find(_NORMALS) if bevelled else len(obj.modifiers)
+    if kind in _UNSCALED:
+        modifier = _insert(edit, obj, kind, name, end)
+        if bevelled:
+            _open_pair(edit, obj, end + 1, smooth=True)
+        return modifier
+    if end and true_scale.role(obj.modifiers[end - 1]) in (RESTORE, SMOOTH_AND_RESTORE):
+        if bevelled:
+            _become(edit, obj.modifiers[end - 1], SMOOTH_AND_RESTORE)
+        return _insert(edit, obj, kind, name, end - 1)
+    if kind == "SUBSURF":
+        return _insert(edit, obj, kind, name, end)
+    _open_pair(edit, obj, end, smooth=bevelled)
+    return _insert(edit, obj, kind, name, end + 1)
+
+
+def remove(edit: Edit, obj: Object, modifier: Any) -> None:
+    """Remove `modifier`, with those that only served it."""
+    _remove(edit, obj, modifier)
+    if any(other.type == "BEVEL" for other in obj.modifiers):
+        return
+    if normals := obj.modifiers.get(_NORMALS):
+        _remove(edit, obj, normals)
+    for first, second in reversed(list(zip(obj.modifiers, obj.modifiers[1:], strict=False))):
+        if true_scale.role(second) == SMOOTH_AND_RESTORE:
+            _become(edit, second, RESTORE)
+        if (true_scale.role(first), true_scale.role(second)) == (APPLY, RESTORE):
+            _remove(edit, obj, second)
+            remove(edit, obj, first)
+            return
+
+
+def faces(obj: Any, depth: int = 0) -> int:
+    """About how many faces the stack makes, reckoned without running it. Refuses if it is too many."""
+    count = max(len(obj.data.polygons), len(obj.data.loops) // 4)
+    for modifier in obj.modifiers:
+        count *= _growth(modifier, count)
+        if modifier.type == "BOOLEAN" and modifier.object and depth < 4:
+            count += faces(modifier.object, depth + 1)
+            _require(obj, count, MOST_BOOLEAN_FACES, "for a boolean")
+    _require(obj, count, MOST_FACES, "from modifiers")
+    return count
+
+
+def _growth(modifier: Any, count: int) -> int:
+    match modifier.type:
+        case "SUBSURF":
+            return int(4 ** max(modifier.levels, modifier.render_levels))
+        case "ARRAY":
+            return int(modifier.count)
+        case "MIRROR":
+            return int(2 ** sum(modifier.use_axis))
+        case "SOLIDIFY":
+            return 2
+        case "BEVEL":
+            # A coarse mesh is all corners. In a fine one, few edges are sharp enough to be bevelled.
+            return int(modifier.segments + 1) ** (2 if count < 100 else 1)
+    return 1
+
+
+def _require(obj: Object, count: int, most: int, purpose: str) -> None:
+    if count > most:
+        raise ToolError(
+            f"{quote(obj.name)} would have about {count:,} faces, and the limit {purpose} is {most:,}. "
+            "Use fewer levels, segments or copies."
+        )
+
+
+def _open_pair(edit: Edit, obj: Object, index: int, smooth: bool) -> None:
+    for offset, (name, role) in enumerate(
+        [(APPLY, APPLY), (RESTORE, SMOOTH_AND_RESTORE if smooth else RESTORE)]
+    ):
+        modifier = _insert(edit, obj, "NODES", name, index + offset)
+        modifier.node_group = true_scale.group(edit, role)
+        modifier.show_expanded = False
+
+
+def _insert(edit: Edit, obj: Object, kind: Any, name: str, index: int) -> Any:
+    _keep_active(edit, obj)
+    modifier = obj.modifiers.new(name, kind)
+    name = modifier.name
+    _move(obj, name, index)
+    modifier.show_expanded = name != _NORMALS
+
+    def undo(found: Object) -> None:
+        if name in found.modifiers:
+            found.modifiers.remove(found.modifiers[name])
+
+    edit.journal.on_undo(obj, undo)
+    return modifier
+
+
+def _remove(edit: Edit, obj: Object, modifier: Any) -> None:
+    for attribute in ("texture", "node_group", *(name for name, _ in object_pointers(modifier))):
+        if block := getattr(modifier, attribute, None):
+            edit.journal.set(modifier, attribute, None)
+            if not isinstance(block, Object):
+                edit.journal.retire(block)
+    _keep_active(edit, obj)
+    name, kind, index = modifier.name, modifier.type, obj.modifiers.find(modifier.name)
+    plain = [prop for prop in modifier.bl_rna.properties if not prop.is_readonly and prop.type != "POINTER"]
+    values = {prop.identifier: _copy(getattr(modifier, prop.identifier)) for prop in plain}
+    obj.modifiers.remove(modifier)
+
+    def undo(found: Object) -> None:
+        again = found.modifiers.new(name, kind)
+        for attribute, value in values.items():
+            if _copy(getattr(again, attribute)) != value:
+                setattr(again, attribute, value)
+        _move(found, again.name, min(index, len(found.modifiers) - 1))
+
+    edit.journal.on_undo(obj, undo)
+
+
+def _keep_active(edit: Edit, obj: Object) -> None:
+    name = obj.modifiers.active.name if obj.modifiers.active else ""
+    edit.journal.on_undo(obj, lambda found: setattr(found.modifiers, "active", found.modifiers.get(name)))
+
+
+def _become(edit: Edit, modifier: Any, role: str) -> None:
+    if modifier.node_group:
+        edit.journal.retire(modifier.node_group)
+    edit.journal.set(modifier, "node_group", true_scale.group(edit, role))
+
+
+def _move(obj: Object, name: str, index: int) -> None:
+    if (now := obj.modifiers.find(name)) != index:
+        with suppress(RuntimeError):  # Blender keeps a few modifiers, such as pinned ones, in their place.
+            obj.modifiers.move(now, index)
+
+
+def _copy(value: Any) -> Any:
+    return value if isinstance(value, str | int | float | set) else tuple(value)

@@ -14,7 +14,14 @@ from .edit import Edit
 
 def delete(edit: Edit, objects: Sequence[Object]) -> Steps[None]:
     """Delete `objects` and their detached helpers. Include the children: see `Links.family`."""
-    doomed = dict.fromkeys([*objects, *(helper for obj in objects for helper in helpers.detached(edit, obj))])
+    doomed = dict.fromkeys(objects)
+    for obj in objects:
+        doomed |= dict.fromkeys(helpers.detached(edit, obj))
+        yield None
+    # The first question of each kind walks the whole file, so each gets a step of its own.
+    for question in (edit.links.collections, edit.links.pointers) if objects else ():
+        question(objects[0])
+        yield None
     edit.leave_edit_mode(doomed)
     for done, obj in enumerate(doomed):
         _delete(edit, edit.touch(obj))

@@ -100,6 +100,14 @@ class Edit:
         self.touched[obj.name] = self.unsettled[obj] = None
         return obj
 
+    def family(self, obj: Object) -> Steps[list[Object]]:
+        """`links.family`, in steps, for one that may be large."""
+        members = []
+        for member in self.links.walk(obj):
+            members.append(member)
+            yield None
+        return members
+
     def new_object(
         self, name: str, data: bpy.types.ID | None, collection: Collection | None = None
     ) -> Object:

@@ -20,10 +20,14 @@ class Links:
 
     def family(self, obj: Object) -> list[Object]:
         """`obj` and all that is under it, parents first."""
+        return list(self.walk(obj))
+
+    def walk(self, obj: Object) -> Iterator[Object]:
+        """`family`, one at a time."""
         members = [obj]
         for member in members:
+            yield member
             members += self.children(member)
-        return members
 
     def collections(self, obj: Object) -> list[tuple[Collection, Scene | None]]:
         """The collections that hold `obj`. A scene's own collection comes with that scene."""

@@ -1,5 +1,6 @@
 """Removes data-blocks for good, with whatever only they used."""
 
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,8 +14,8 @@ from .refs import Ref
 
 # What is in a scene by being linked, so that having users says nothing about whose it is.
 CONTAINERS = (bpy.types.Object, bpy.types.Collection, bpy.types.Scene)
-# Each removal walks the whole file, so one batch is the quickest. With a window it is cut up.
-_SLICE = 100
+_SLICE_SECONDS = 0.01
+_SMALLEST_BATCH = 16
 
 
 def remove(blocks: Sequence[Ref[ID]], unused: Sequence[Ref[ID]], progress: str, deep: bool) -> Steps[None]:
@@ -26,14 +27,19 @@ def remove(blocks: Sequence[Ref[ID]], unused: Sequence[Ref[ID]], progress: str, 
     if blocks:
         yield from _spare_the_rest({ref.uid for ref in blocks})
     while blocks := blocks or [ref for ref in candidates if _is_orphan(ref.get())]:
-        size = _SLICE if main_thread.sliced() else len(blocks)
-        for start in range(0, len(blocks), size):
-            batch = [block for ref in blocks[start : start + size] if (block := ref.get())]
+        # Each batch walks the whole file, so one is the quickest. With a window, each must fit a slice.
+        done, size = 0, _SMALLEST_BATCH if main_thread.sliced() else len(blocks)
+        while some := blocks[done : done + size]:
+            started = time.perf_counter()
+            batch = [block for ref in some if (block := ref.get())]
             if deep:
                 candidates.update((Ref(used), None) for block in batch for used in _used_by(block) if used)
             modes.leave_edit_mode(block for block in batch if isinstance(block, bpy.types.Object))
             bpy.data.batch_remove(batch)
-            yield f"{progress}: removed {min(start + size, len(blocks)):,} of {len(blocks):,}"
+            done += len(some)
+            growth = min(_SLICE_SECONDS / (time.perf_counter() - started), 2)
+            size = max(_SMALLEST_BATCH, int(size * growth))
+            yield f"{progress}: removed {done:,} of {len(blocks):,}"
         for ref in blocks:
             candidates.pop(ref, None)
             refs.ours.discard(ref.uid)

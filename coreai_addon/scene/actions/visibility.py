@@ -33,7 +33,7 @@ def hide_panel(arguments: Targeted, edit: Edit) -> Steps[str]:
 
 
 def set_visible(edit: Edit, obj: Object, visible: bool) -> Steps[None]:
-    family = edit.links.family(obj)
+    family = yield from edit.family(obj)
     edit.leave_edit_mode(() if visible else family)
     # Asked before any change, each of which makes Blender go over the whole view layer again.
     closed = [member for member in family if visible and member.hide_get(view_layer=edit.view_layer)]

@@ -49,9 +49,9 @@ def add_child(edit: Edit, obj: Object, its_role: str, source: ID | None) -> Any:
     return helper
 
 
-def add_backstage(edit: Edit, obj: Object | None, its_role: str, source: ID | None) -> Any:
-    """A helper of `obj`, or of the whole scene, in the hidden collection."""
-    helper = _new(edit, obj.name if obj else "CoreAI", its_role, source, backstage(edit) or _open(edit))
+def add_backstage(edit: Edit, obj: Object, its_role: str, source: ID | None) -> Any:
+    """A helper of `obj` in the hidden collection."""
+    helper = _new(edit, obj.name, its_role, source, backstage(edit) or _open(edit))
     edit.cached(_by_owner)[obj].append(helper)
     return helper
 
@@ -60,15 +60,15 @@ def backstage(edit: Edit) -> Collection | None:
     return next((child for child in edit.scene.collection.children if role(child)), None)
 
 
-def detached(edit: Edit, obj: Object | None) -> list[Object]:
+def detached(edit: Edit, obj: Object) -> list[Object]:
     """The helpers of `obj` that are not its children."""
     owned = edit.cached(_by_owner)
-    found = [*owned.get(obj, ()), *(_pointed_at(obj) if obj else ())]
+    found = [*owned.get(obj, ()), *_pointed_at(obj)]
     found += [inner for helper in found for inner in owned.get(helper, ())]
     return [helper for helper in dict.fromkeys(found) if refs.alive(helper) and helper.users]
 
 
-def find_backstage(edit: Edit, obj: Object | None, wanted: str) -> Any:
+def find_backstage(edit: Edit, obj: Object, wanted: str) -> Any:
     return next((helper for helper in detached(edit, obj) if role(helper) == wanted), None)
 
 

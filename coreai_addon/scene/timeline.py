@@ -1,7 +1,24 @@
 """Frames and seconds."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
 from bpy.types import Scene
+from pydantic import Field
+
+Frame = Annotated[int, Field(ge=0, le=1_000_000)]
 
 
 def fps(scene: Scene) -> float:
     return scene.render.fps / scene.render.fps_base
+
+
+@contextmanager
+def keeping_frame(scene: Scene) -> Iterator[None]:
+    """For a block that steps through frames."""
+    frame, subframe = scene.frame_current, scene.frame_subframe
+    try:
+        yield
+    finally:
+        scene.frame_set(frame, subframe=subframe)

@@ -14,9 +14,10 @@ from ...tools import folders
 from ...tools.names import quote, quote_all
 from .. import deletion, helpers, timeline
 from ..edit import Edit
+from ..keys import Channel
 from ..refs import alive
 from . import kinds, stored
-from .declaration import Channel, Component, Property, carried, remove_child
+from .declaration import Component, Property, carried, remove_child
 
 _ROLE = "Speaker"
 # A speaker plays once for each strip, and Python cannot add one. So each further play is a child speaker.
@@ -34,6 +35,8 @@ def _template(edit: Edit) -> Object:
         ):
             bpy.ops.object.speaker_add(location=(0, 0, 0), rotation=(0, 0, 0))
         template: Any = edit.journal.made(scene.objects[0])
+        template.select_set(False, view_layer=scene.view_layers[0])
+        scene.view_layers[0].update()
     finally:
         bpy.data.scenes.remove(scene)
     template.name = edit.journal.made(template.data).name = "~template"
@@ -70,6 +73,14 @@ def _own(edit: Edit, holder: Any) -> Any:
     return data
 
 
+def _put(edit: Edit, holder: Object, attribute: str, value: Any) -> None:
+    data = _own(edit, holder)
+    # Blender does not notice by itself that a speaker has changed.
+    edit.journal.on_undo(data, lambda found: found.update_tag())
+    edit.journal.set(data, attribute, value)
+    data.update_tag()
+
+
 def _start(edit: Edit, holder: Object) -> float | None:
     strips = [strip for part in (holder, *helpers.children(edit, holder, _REPEAT)) if (strip := _strip(part))]
     return min((strip.frame_start for strip in strips), default=None)
@@ -77,7 +88,7 @@ def _start(edit: Edit, holder: Object) -> float | None:
 
 def play(edit: Edit, holder: Object, frame: float) -> Steps[None]:
     """Sound the clip from `frame` on, and no longer from where it started before."""
-    edit.journal.set(_own(edit, holder), "muted", False)
+    _put(edit, holder, "muted", False)
     yield from _schedule(edit, holder, frame)
 
 
@@ -143,12 +154,12 @@ def _find_clip(edit: Edit, name: str) -> Sound:
 def _set_clip(edit: Edit, holder: Any, name: str) -> Steps[None]:
     if old := holder.data.sound:
         edit.journal.retire(old)
-    edit.journal.set(_own(edit, holder), "sound", _find_clip(edit, name) if name else None)
+    _put(edit, holder, "sound", _find_clip(edit, name) if name else None)
     yield from _schedule(edit, holder)
 
 
 def _set_pitch(edit: Edit, holder: Object, pitch: float) -> Steps[None]:
-    edit.journal.set(_own(edit, holder), "pitch", pitch)
+    _put(edit, holder, "pitch", pitch)
     yield from _schedule(edit, holder)
 
 
@@ -166,11 +177,11 @@ def _set_play_on_awake(edit: Edit, holder: Object, on: bool) -> Steps[None]:
     if on:
         yield from play(edit, holder, edit.scene.frame_start)
     elif _plays_on_awake(edit, holder):
-        edit.journal.set(_own(edit, holder), "muted", True)
+        _put(edit, holder, "muted", True)
 
 
 def _set_blend(edit: Edit, holder: Any, blend: float) -> None:
-    edit.journal.set(_own(edit, holder), "attenuation", blend)
+    _put(edit, holder, "attenuation", blend)
     edit.note(
         "spatialBlend sets the fade with distance. Blender always pans a mono clip, and never a stereo one."
     )
@@ -199,7 +210,7 @@ AUDIO_SOURCE = Component(
             kinds.FRACTION,
             "1 is the clip's own loudness.",
             lambda _, holder: holder.data.volume,
-            lambda edit, holder, volume: edit.journal.set(_own(edit, holder), "volume", volume),
+            lambda edit, holder, volume: _put(edit, holder, "volume", volume),
             partial(_channel, "volume"),
         ),
         Property(

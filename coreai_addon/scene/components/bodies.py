@@ -3,10 +3,10 @@
 Any other object gets a stand-in: a mesh backstage that is simulated in its place.
 """
 
+from itertools import product
 from typing import Any
 
 import bpy
-import numpy
 from bpy.types import Mesh, Object
 from mathutils import Matrix, Vector
 
@@ -18,8 +18,8 @@ from . import mounting, physics_world, stored
 STAND_IN = "Body"
 # Blender centres a shape on the origin and sizes it to the mesh. Any other is a child in a compound.
 _SHAPE = "Collider"
+NO_LAYERS = (False,) * 20
 PRIMITIVES = ("BOX", "SPHERE", "CAPSULE")
-_CORNERS = [Vector((x, y, z)) / 2 for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]
 _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 
 
@@ -96,7 +96,7 @@ def set_shape(edit: Edit, obj: Object, wanted: str) -> Steps[None]:
             inner = helpers.add_child(edit, obj, _SHAPE, points_mesh(edit, obj.name, []))
             inner.display_type, inner.hide_select = "BOUNDS", True
             physics_world.join(edit, inner).type = "PASSIVE"
-        _swap_mesh(edit, inner, points_mesh(edit, obj.name, [corner * size for corner in _CORNERS]))
+        _swap_mesh(edit, inner, points_mesh(edit, obj.name, corners(size)))
         edit.journal.set(inner, "location", center)
         edit.journal.set(inner, "display_bounds_type", wanted)
         edit.journal.set(inner.rigid_body, "collision_shape", wanted)
@@ -109,10 +109,10 @@ def seat_stand_in(edit: Edit, obj: Object, stand_in: Any) -> Matrix:
     """Fit the stand-in to the object, and let the one that is moved lead the other. Gives its matrix."""
     size, center = extent(edit, obj)
     offset = Matrix.Translation(center)
-    mesh = (
-        None if stand_in.rigid_body.collision_shape in PRIMITIVES else _joined(edit, obj, offset.inverted())
-    )
-    _swap_mesh(edit, stand_in, mesh or points_mesh(edit, obj.name, [corner * size for corner in _CORNERS]))
+    form = stand_in.rigid_body.collision_shape
+    points, faces = ([], []) if form in PRIMITIVES else mounting.surface(edit, obj, form == "MESH")
+    points = [point - center for point in points] or corners(size)
+    _swap_mesh(edit, stand_in, points_mesh(edit, obj.name, points, faces))
     start = mounting.rest_matrix(obj) @ offset
     dynamic = is_dynamic(stand_in.rigid_body)
     leader, follower = (stand_in, obj) if dynamic else (obj, stand_in)
@@ -131,20 +131,8 @@ def points_mesh(edit: Edit, name: str, points: Any, faces: Any = ()) -> Mesh:
     return mesh
 
 
-def _joined(edit: Edit, obj: Object, outer: Matrix) -> Mesh | None:
-    points: list[list[float]] = []
-    faces: list[list[int]] = []
-    concave = body(edit, obj).collision_shape == "MESH"
-    for part, matrix in mounting.solids(edit, obj):
-        if (mesh := part.to_mesh()) and mesh.vertices:
-            mesh.transform(outer @ matrix)
-            flat = numpy.empty(3 * len(mesh.vertices), numpy.float32)
-            mesh.vertices.foreach_get("co", flat)
-            if concave:
-                faces += [[len(points) + corner for corner in face.vertices] for face in mesh.polygons]
-            points += flat.reshape(-1, 3).tolist()
-        part.to_mesh_clear()
-    return points_mesh(edit, obj.name, points, faces) if points else None
+def corners(size: Vector) -> list[Vector]:
+    return [Vector(signs) * size / 2 for signs in product((-1, 1), repeat=3)]
 
 
 def _swap_mesh(edit: Edit, helper: Any, mesh: Mesh) -> None:

@@ -9,8 +9,9 @@ from bpy.types import Object
 from mathutils import Vector
 
 from ..edit import Edit
+from ..keys import Channel
 from . import kinds, mounting
-from .declaration import Channel, Component, Property, carried, of_data, remove_child
+from .declaration import Component, Property, carried, of_data, remove_child
 
 _ROLE = "Camera"
 

@@ -13,19 +13,10 @@ from ...tools.colors import html
 from ...tools.names import choose, quote
 from .. import deletion, helpers, overrides
 from ..edit import Edit, outcome
+from ..keys import Channel
 from ..space import rounded
 from . import kinds
 from .kinds import Kind
-
-
-@dataclass(frozen=True)
-class Channel:
-    """An RNA property that can have keyframes."""
-
-    struct: Any
-    attribute: str
-    # The material, where `struct` is one of its sockets.
-    owner: Any = None
 
 
 @dataclass(frozen=True)
@@ -70,13 +61,13 @@ class Component:
             yield from outcome(self.add(edit, obj))
         return self.holder(edit, obj)
 
-    def apply(self, edit: Edit, obj: Object, values: Mapping[str, Any], quietly: bool = False) -> Steps[Any]:
+    def apply(self, edit: Edit, obj: Object, values: Mapping[str, Any]) -> Steps[Any]:
         """Set parsed values, on a component that is added if need be. Returns its holder."""
         holder = yield from self.ensure(edit, obj)
         for prop in self.properties:
             if prop.name in values:
                 yield from outcome(prop.set(edit, holder, values[prop.name]))
-                for channel in prop.channels(edit, holder) if prop.channels and not quietly else ():
+                for channel in prop.channels(edit, holder) if prop.channels else ():
                     overrides.note_keyed(edit, obj, prop.name, channel.struct, channel.attribute)
         return holder
 

@@ -1,7 +1,7 @@
-"""What Blender's bodies cannot do by themselves, done by constraints to an anchor that never moves.
+"""What Blender's bodies cannot do by themselves, each done by a constraint to an anchor that stands still.
 
 A motor gives one body a force or a velocity along one world axis, and needs no keyframes on the user's
-object. It pushes where its empty stood when the simulation began, so that must be the body's origin.
+object. It pushes where its anchor stood when the simulation began, so that must be the body's origin.
 """
 
 import math
@@ -9,16 +9,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from bpy.types import Object
+from bpy.types import Mesh, Object
 from mathutils import Vector
 
 from ...agent.steps import Steps
 from .. import deletion, helpers, timeline
 from ..edit import Edit
+from ..refs import alive
 from . import bodies, physics_world, stored
 from .stored import Kick
 
-ANCHOR = "Anchor"
 _AXES = {"X": Vector((1, 0, 0)), "Y": Vector((0, 1, 0)), "Z": Vector((0, 0, 1))}
 _UNREACHED_SPEED = 1e7
 _UNLIMITED_FORCE = 1e15
@@ -39,11 +39,11 @@ def rig(edit: Edit, obj: Object, carrier: Any, origin: Vector) -> Steps[None]:
         helpers.role(part): part for part in helpers.detached(edit, carrier) if part.rigid_body_constraint
     }
     for joint in _wanted(edit, stored.read(obj), carrier.rigid_body):
-        empty: Any = present.pop(joint.role, None) or _new(edit, carrier, joint)
-        edit.journal.set(empty, "location", origin)
-        edit.journal.set(empty, "rotation_euler", joint.axis.to_track_quat("X", "Z").to_euler())
+        anchor: Any = present.pop(joint.role, None) or _new(edit, carrier, joint)
+        edit.journal.set(anchor, "location", origin)
+        edit.journal.set(anchor, "rotation_euler", joint.axis.to_track_quat("X", "Z").to_euler())
         for attribute, value in joint.settings.items():
-            edit.journal.set(empty.rigid_body_constraint, attribute, value)
+            edit.journal.set(anchor.rigid_body_constraint, attribute, value)
     if present:
         yield from deletion.delete(edit, list(present.values()))
 
@@ -90,19 +90,27 @@ def _motor(role: str, axis: Vector, speed: float, force: float, frame: int | Non
 
 
 def _new(edit: Edit, carrier: Object, joint: _Joint) -> Any:
-    empty = helpers.add_backstage(edit, carrier, joint.role, None)
-    constraint = physics_world.join_constraint(edit, empty)
-    constraint.object1, constraint.object2 = _anchor(edit), carrier
-    if joint.frame is not None:
-        # Blender evaluates so simple an expression itself, also where scripts are not trusted.
-        constraint.driver_add("enabled").driver.expression = f"{joint.frame - 1} < frame <= {joint.frame}"
-    return empty
-
-
-def _anchor(edit: Edit) -> Any:
-    if anchor := helpers.find_backstage(edit, None, ANCHOR):
-        return anchor
-    anchor = helpers.add_backstage(edit, None, ANCHOR, bodies.points_mesh(edit, ANCHOR, [(0, 0, 0)]))
+    mesh = edit.cached(_dot)
+    anchor = helpers.add_backstage(edit, carrier, joint.role, mesh if alive(mesh) else _dot(edit))
     body = physics_world.join(edit, anchor)
-    body.type, body.collision_shape, body.collision_collections = "PASSIVE", "SPHERE", [False] * 20
+    body.type, body.collision_shape, body.collision_collections = "PASSIVE", "SPHERE", bodies.NO_LAYERS
+    constraint = physics_world.join_constraint(edit, anchor)
+    constraint.object1, constraint.object2 = anchor, carrier
+    if joint.frame is not None:
+        _switch_on_at(anchor, joint.frame)
     return anchor
+
+
+def _dot(edit: Edit) -> Mesh:
+    return bodies.points_mesh(edit, "Anchor", [(0, 0, 0)])
+
+
+def _switch_on_at(anchor: Any, frame: int) -> None:
+    # Blender evaluates so simple an expression itself, also where scripts are not trusted.
+    switch = "rigid_body_constraint.enabled"
+    anchor.driver_add(switch).driver.expression = f"{frame - 1} < frame <= {frame}"
+    # The simulation waits for a body's transform, but races with a switch. So the transform waits for it.
+    wait = anchor.driver_add("scale", 0).driver
+    variable = wait.variables.new()
+    variable.name, variable.targets[0].id, variable.targets[0].data_path = "on", anchor, switch
+    wait.expression = "1 + 0 * on"

@@ -10,8 +10,9 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
 from ..edit import Edit
+from ..keys import Channel
 from . import kinds, mounting, stored
-from .declaration import Channel, Component, Property, carried, of_data, remove_child
+from .declaration import Component, Property, carried, of_data, remove_child
 
 _ROLE = "Light"
 _TYPES = {"point": "POINT", "spot": "SPOT", "directional": "SUN", "area": "AREA"}
@@ -146,7 +147,7 @@ LIGHT = Component(
             "The whole cone in degrees. Setting it makes the light a spot.",
             _spot_angle,
             _set_spot_angle,
-            lambda _, holder: [Channel(holder.data, "spot_size")],
+            lambda _, holder: [Channel(holder.data, "spot_size")] if holder.data.type == "SPOT" else [],
         ),
         of_data(
             "intensity", kinds.number(), "1 is a room lamp, or daylight if directional.", "energy", _unit

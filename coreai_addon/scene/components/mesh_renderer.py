@@ -12,8 +12,9 @@ from ...tools.colors import Rgba, parse_color
 from ...tools.names import quote
 from .. import materials
 from ..edit import Edit
+from ..keys import Channel
 from . import kinds, stored, surface
-from .declaration import Channel, Component, Property
+from .declaration import Component, Property
 
 _STRENGTH = kinds.number()
 
@@ -116,7 +117,6 @@ MESH_RENDERER = Component(
             "False leaves it out of renders. Its physics and its children stay.",
             lambda _, obj: not obj.hide_render,
             _set_enabled,
-            lambda edit, obj: [Channel(part, "hide_render") for part in surface.parts(edit, obj)],
         ),
         surface.COLOR,
         _quality("metallic", "1 is metal.", 0),

@@ -61,3 +61,16 @@ def own_box(edit: Edit, obj: Object) -> bounds.Box | None:
     """Around what `obj` shows, along its own axes and before its scale."""
     corners = (matrix @ Vector(corner) for part, matrix in solids(edit, obj) for corner in part.bound_box)
     return bounds.Box.around(corners)
+
+
+def surface(edit: Edit, obj: Object, with_faces: bool = False) -> tuple[list[Vector], list[list[int]]]:
+    """The vertices and faces of what `obj` shows, in its own space."""
+    points: list[Vector] = []
+    faces: list[list[int]] = []
+    for part, matrix in solids(edit, obj):
+        if mesh := part.to_mesh():
+            if with_faces:
+                faces += [[len(points) + corner for corner in face.vertices] for face in mesh.polygons]
+            points += [matrix @ vertex.co for vertex in mesh.vertices]
+        part.to_mesh_clear()
+    return points, faces

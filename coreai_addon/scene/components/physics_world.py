@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import bpy
@@ -11,7 +12,7 @@ from bpy.types import Collection, Object, Scene
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
-from .. import refs
+from .. import refs, timeline
 from ..edit import Edit
 from ..refs import Ref
 
@@ -22,7 +23,7 @@ def ensure(edit: Edit) -> Any:
         with bpy.context.temp_override(scene=scene):
             bpy.ops.rigidbody.world_add()
         edit.journal.on_undo(scene, _remove_world)
-        cache = scene.rigidbody_world.point_cache
+        cache = ensure(edit).point_cache
         cache.frame_start, cache.frame_end = scene.frame_start, scene.frame_end
     return scene.rigidbody_world
 
@@ -130,6 +131,21 @@ def first_frame(scene: Scene) -> int:
     return world.point_cache.frame_start if world else scene.frame_start
 
 
+def reach_scene_end(edit: Edit) -> int:
+    """Let physics run as long as the timeline does. Gives its last frame."""
+    world, end = edit.scene.rigidbody_world, edit.scene.frame_end
+    if world and world.point_cache.frame_end < end:
+        scene = edit.scene
+        edit.journal.on_undo(scene, partial(_end_at, world.point_cache.frame_end))
+        _end_at(end, scene)
+    return world.point_cache.frame_end if world else end
+
+
+def _end_at(frame: int, scene: Scene) -> None:
+    if scene.rigidbody_world:
+        scene.rigidbody_world.point_cache.frame_end = frame
+
+
 def refresh(edit: Edit) -> Steps[None]:
     """Drop what was simulated before an edit, and simulate again up to the current frame."""
     scene = edit.scene
@@ -145,12 +161,10 @@ def refresh(edit: Edit) -> Steps[None]:
     held = re.search(r"\d+", cache.info)
     if cache.frame_start < frame or (held and int(held[0]) > 2):
         last = min(max(frame, cache.frame_start + 1), cache.frame_end)
-        try:
+        with timeline.keeping_frame(scene):
             for step in range(cache.frame_start, last + 1):
                 scene.frame_set(step)
                 yield f"Simulating: frame {step} of {last}"
-        finally:
-            scene.frame_set(frame)
 
 
 def outdate(scene: Any) -> None:

@@ -10,8 +10,9 @@ from bpy.types import Object
 from ...agent.steps import Steps
 from .. import overrides
 from ..edit import Edit
+from ..keys import Channel
 from . import bodies, kinds, stored
-from .declaration import Channel, Component, Property
+from .declaration import Component, Property
 
 
 def _holder(edit: Edit, obj: Object, planar: bool) -> Object | None:

@@ -8,8 +8,9 @@ from bpy.types import Material, Object
 from ...tools.colors import Rgba, html
 from .. import helpers, materials
 from ..edit import Edit
+from ..keys import Channel
 from . import kinds
-from .declaration import Channel, Property
+from .declaration import Property
 
 
 def parts(edit: Edit, obj: Object) -> list[Object]:
@@ -23,18 +24,19 @@ def parts(edit: Edit, obj: Object) -> list[Object]:
     ]
 
 
-def own_materials(edit: Edit, obj: Object) -> Iterator[Material]:
-    for part in parts(edit, obj):
-        if not helpers.is_helper(part):
-            edit.touch(part)
-        for slot in range(len(part.material_slots) or 1):
-            yield materials.own(edit, part, slot)
+def own_materials(edit: Edit, obj: Object) -> list[Material]:
+    touched = [part if helpers.is_helper(part) else edit.touch(part) for part in parts(edit, obj)]
+    return [
+        materials.own(edit, part, slot) for part in touched for slot in range(len(part.material_slots) or 1)
+    ]
+
+
+def _materials(edit: Edit, obj: Object) -> Iterator[Material]:
+    return (slot.material for part in parts(edit, obj) for slot in part.material_slots if slot.material)
 
 
 def first_material(edit: Edit, obj: Object) -> Material | None:
-    return next(
-        (slot.material for part in parts(edit, obj) for slot in part.material_slots if slot.material), None
-    )
+    return next(_materials(edit, obj), None)
 
 
 def shader_input(material: Material | None, identifier: str) -> Any:
@@ -47,9 +49,7 @@ def shader_input(material: Material | None, identifier: str) -> Any:
 
 def channels(edit: Edit, obj: Object, identifier: str, in_solid_view: str | None = None) -> list[Channel]:
     found = []
-    for material in {
-        slot.material for part in parts(edit, obj) for slot in part.material_slots if slot.material
-    }:
+    for material in dict.fromkeys(_materials(edit, obj)):
         sockets = [materials.socket(node, identifier) for node in materials.shaders(material)]
         found += [Channel(socket, "default_value", material) for socket in sockets if socket]
         found += [Channel(material, in_solid_view)] if in_solid_view else []

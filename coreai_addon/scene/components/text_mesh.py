@@ -10,14 +10,15 @@ from mathutils import Vector
 from ...tools.colors import Rgba
 from .. import bounds, helpers, materials
 from ..edit import Edit
+from ..keys import Channel
 from . import kinds, mounting, stored, surface
-from .declaration import Channel, Component, Property, carried, remove_child
+from .declaration import Component, Property, carried, remove_child
 
 _ROLE = "Text"
 # Unity's line is characterSize * fontSize / 10 metres high, and its default font has size 13.
 _DEFAULT_FONT_SIZE = 13
 # A wide letter of Blender's own font, as a share of the line's height.
-_LETTER_WIDTH = 0.58
+_LETTER_WIDTH = 0.52
 _DARK, _LIGHT = Rgba(0.01, 0.01, 0.01), Rgba(1, 1, 1)
 
 

@@ -6,12 +6,10 @@ from typing import Any
 from bpy.types import Object
 
 from ...agent.steps import Steps
-from .. import deletion, helpers
+from .. import helpers
 from ..edit import Edit
 from ..refs import Ref, alive
 from . import bodies, joints, mounting, particle_system, physics_world, stored
-
-_NO_LAYERS = [False] * 20
 
 
 def settle(edit: Edit) -> Steps[None]:
@@ -23,7 +21,7 @@ def settle(edit: Edit) -> Steps[None]:
     if edit.scene.rigidbody_world:
         yield from _settle_physics(edit, changed)
     if any(helpers.is_helper(obj) and not obj.users for obj in [*changed, *edit.unsettled]):
-        yield from _clear_backstage(edit)
+        _clear_backstage(edit)
     edit.unsettled = {}
 
 
@@ -92,17 +90,16 @@ def _settle_contact(edit: Edit, obj: Object, body: Any) -> None:
     ghost = asleep or kept.trigger or kept.collider == "removed"
     if ghost and kept.layers is None:
         stored.write(edit, obj, layers=list(body.collision_collections))
-        edit.journal.set(body, "collision_collections", _NO_LAYERS)
+        edit.journal.set(body, "collision_collections", bodies.NO_LAYERS)
     elif not ghost and kept.layers is not None:
         edit.journal.set(body, "collision_collections", kept.layers)
         stored.write(edit, obj, layers=None)
 
 
-def _clear_backstage(edit: Edit) -> Steps[None]:
+def _clear_backstage(edit: Edit) -> None:
     collection = helpers.backstage(edit)
-    if collection is None or any(helpers.role(obj) != joints.ANCHOR for obj in collection.objects):
+    if collection is None or collection.objects:
         return
-    yield from deletion.delete(edit, collection.objects[:])
     scene = Ref(edit.scene)
     edit.scene.collection.children.unlink(collection)
     edit.journal.on_undo(

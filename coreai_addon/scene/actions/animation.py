@@ -1,0 +1,86 @@
+"""Playing, stopping and listing animations."""
+
+from bpy.types import Object
+from pydantic import Field
+
+from ...agent.jsondata import Json, JsonObject
+from ...agent.steps import Steps
+from ...tools.arguments import Name
+from ...tools.names import choose, quote
+from ...tools.paging import Paged
+from .. import clips, timeline
+from ..clips import Clip
+from ..components import bodies
+from ..edit import Edit
+from ..fields import Targeted
+from ..space import rounded
+from ..toolset import world_command
+
+
+class PlayAnimation(Targeted):
+    animation: Name = Field(alias="animationName", description="One that `list_animations` shows.")
+    loop: bool = Field(default=False, description="Repeat it up to the scene's last frame.")
+
+
+class ListAnimations(Paged, Targeted):
+    pass
+
+
+@world_command.action("play_animation", common=True)
+def play_animation(arguments: PlayAnimation, edit: Edit) -> str:
+    """Play an action or an NLA strip from the current frame, in place of what the object played.
+
+    What it played before is kept, in a muted NLA track.
+    """
+    obj = edit.target(arguments.name)
+    known = _by_name(edit, obj, arguments.animation)
+    advice = "list_animations shows them." if known else "It has none. Make one with keyframe."
+    name = choose("animation", arguments.animation, known, advice)
+    frame = edit.scene.frame_current
+    for clip in {clip.player: clip for clip in known[name]}.values():
+        clips.play(edit, clip, frame, arguments.loop)
+    if bodies.is_dynamic(bodies.body(edit, obj)):
+        edit.note("Its rigidbody overrides the animation unless isKinematic is set.")
+    return f"{quote(obj.name)} plays {quote(name)} from frame {frame}."
+
+
+@world_command.action("stop_animation", common=True)
+def stop_animation(arguments: Targeted, edit: Edit) -> str:
+    """Hold an object in its present pose. Its animations are kept, and can be played again."""
+    obj = edit.target(arguments.name)
+    stopped = [player for player in clips.players(edit, obj) if clips.stop(edit, player)]
+    return (
+        f"Stopped the animation of {quote(obj.name)}."
+        if stopped
+        else f"{quote(obj.name)} was playing nothing."
+    )
+
+
+@world_command.action("list_animations", reads=True, common=True)
+def list_animations(arguments: ListAnimations, edit: Edit) -> Steps[Json]:
+    """List the animations of an object and its parts, then the file's other actions that fit it."""
+    obj = edit.find(arguments.name)
+    own = {clip.name for clip in clips.own(edit, obj)}
+
+    def row(named: tuple[str, list[Clip]]) -> JsonObject:
+        name, found = named
+        first, last = found[0].action.frame_range
+        seconds = rounded([(last - first) / timeline.fps(edit.scene)], 2)[0]
+        return {
+            "name": name,
+            "seconds": seconds,
+            "playing": any(clip.playing for clip in found),
+            "own": name in own,
+        }
+
+    return edit.listing("animations", list(_by_name(edit, obj).items()), row, arguments)
+
+
+def _by_name(edit: Edit, obj: Object, wanted: str | None = None) -> dict[str, list[Clip]]:
+    """One name may stand for a clip on each of several parts."""
+    known: dict[str, list[Clip]] = {}
+    for clip in clips.own(edit, obj):
+        known.setdefault(clip.name, []).append(clip)
+    for clip in clips.fitting(edit, obj, wanted) if wanted not in known else ():
+        known.setdefault(clip.name, [clip])
+    return known

@@ -1,0 +1,83 @@
+"""Setting rigid bodies in motion."""
+
+from bpy.types import Object
+from mathutils import Vector
+from pydantic import Field
+
+from ...agent.errors import ToolError
+from ...agent.steps import Steps
+from ...tools.arguments import Coordinate
+from ...tools.names import quote
+from ..components import bodies, physics_world, stored
+from ..components.rigidbody import RIGIDBODY
+from ..components.stored import Kick
+from ..edit import Edit
+from ..fields import Targeted
+from ..timeline import Frame
+from ..toolset import world_command
+
+_POSITIONAL = ("name", "fx", "fy", "fz")
+
+
+class Push(Targeted):
+    fx: Coordinate | None = Field(default=None, description="Along the world's axes. A missing part is 0.")
+    fy: Coordinate | None = None
+    fz: Coordinate | None = None
+    frame: Frame | None = Field(default=None, description="When. Default: the current frame.")
+
+
+@world_command.action(
+    "apply_force", common=True, hint="targetName, fx,fy,fz: impulse", lua={"apply_force": _POSITIONAL}
+)
+def apply_force(arguments: Push, edit: Edit) -> Steps[str]:
+    """Give a rigid body an impulse in newton seconds: its velocity changes by that over its mass.
+
+    Impulses at one frame add up, and add to a velocity that was set there before.
+    """
+    obj, frame, impulse = yield from _prepare(arguments, edit)
+    earlier = stored.read(obj).kicks.get(frame, Kick())
+    _store(edit, obj, frame, Kick(velocity=earlier.velocity, impulse=(Vector(earlier.impulse) + impulse)[:]))
+    gain = edit.space.point_out(impulse / bodies.body(edit, obj).mass)
+    return f"{quote(obj.name)} gains {gain} m/s at frame {frame}, and moves as the frames play."
+
+
+@world_command.action(
+    "set_velocity", common=True, hint="targetName, fx,fy,fz: m/s", lua={"set_velocity": _POSITIONAL}
+)
+def set_velocity(arguments: Push, edit: Edit) -> Steps[str]:
+    """Give a rigid body a velocity in metres a second, in place of any earlier push at that frame."""
+    obj, frame, velocity = yield from _prepare(arguments, edit)
+    _store(edit, obj, frame, Kick(velocity=velocity[:]))
+    return (
+        f"{quote(obj.name)} leaves frame {frame} at {edit.space.point_out(velocity)} m/s as the frames play."
+    )
+
+
+def _prepare(arguments: Push, edit: Edit) -> Steps[tuple[Object, int, Vector]]:
+    obj, parts = edit.target(arguments.name), (arguments.fx, arguments.fy, arguments.fz)
+    if parts == (None, None, None):
+        raise ToolError("Give the direction and strength in fx, fy and fz.")
+    body = bodies.body(edit, obj)
+    if body is None or body.type != "ACTIVE":
+        edit.note(f"{quote(obj.name)} had no rigidbody, so it was given one.")
+        yield from RIGIDBODY.ensure(edit, obj)
+    elif body.kinematic and not body.id_data.animation_data:
+        raise ToolError(
+            f"{quote(obj.name)} is kinematic, so physics does not move it. Set isKinematic to 0 first."
+        )
+    bodies.ensure(edit, obj)
+    frame = edit.scene.frame_current if arguments.frame is None else arguments.frame
+    frame = max(frame, physics_world.first_frame(edit.scene))
+    if frame >= (last := physics_world.reach_scene_end(edit)):
+        raise ToolError(
+            f"Physics ends at frame {last}, so a push at {frame} would not show. Give an earlier frame."
+        )
+    vector = edit.space.point_in(parts)
+    if vector.y and stored.read(obj).planar:
+        edit.note("A rigidbody2d stays in its plane, so the part across it is dropped.")
+        vector.y = 0
+    return obj, frame, vector
+
+
+def _store(edit: Edit, obj: Object, frame: int, kick: Kick) -> None:
+    stored.write(edit, obj, kicks=stored.read(obj).kicks | {frame: kick})

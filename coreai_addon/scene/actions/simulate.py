@@ -1,0 +1,131 @@
+"""Finding out what physics will do."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy
+from bpy.types import Object
+from pydantic import Field
+
+from ...agent.errors import ToolError
+from ...agent.jsondata import JsonObject
+from ...agent.steps import Steps
+from ...tools.names import quote_all
+from ...tools.paging import Paged
+from .. import helpers, timeline
+from ..components import bodies, physics_world, stored, upkeep
+from ..components.volumes import Volume
+from ..edit import Edit
+from ..space import rounded
+from ..toolset import scene_tool
+
+# Metres a second, and as much turning, below which a body counts as still.
+_STILL = 0.02
+_ENTRIES_SHOWN = 20
+
+
+class Simulate(Paged):
+    seconds: float | None = Field(default=None, gt=0, le=100_000, description="Default: the whole timeline.")
+
+
+@dataclass
+class _Track:
+    obj: Object
+    matrix: Any
+    before: Any
+    last_moved: int
+
+    def advance(self, edit: Edit, frame: int) -> None:
+        self.before, self.matrix = self.matrix, numpy.array(self.obj.matrix_world)
+        change = numpy.abs(self.matrix - self.before) * timeline.fps(edit.scene)
+        turned = change[:3, :3].max() > _STILL * numpy.abs(self.matrix[:3, :3]).max()
+        if turned or change[:3, 3].max() > _STILL * edit.space.metre:
+            self.last_moved = frame
+
+    def velocity(self, edit: Edit) -> Any:
+        return (self.matrix - self.before)[:3, 3] * timeline.fps(edit.scene)
+
+
+@scene_tool.action("simulate", reads=True, hint="seconds?")
+def simulate(arguments: Simulate, edit: Edit) -> Steps[JsonObject]:
+    """Play the physics from its first frame, and report where bodies end up and which triggers they enter.
+
+    The scene is left at the frame that it was at.
+    """
+    yield from upkeep.settle(edit)
+    scene = edit.scene
+    physical = [obj for obj in scene.objects if not helpers.is_helper(obj) and bodies.carrier(edit, obj)]
+    movers = [obj for obj in physical if bodies.body(edit, obj).type == "ACTIVE"]
+    if not movers or not scene.rigidbody_world:
+        raise ToolError(
+            "Nothing here has a rigidbody. Add one with component_command, and a collider to land on."
+        )
+    triggers = [obj for obj in physical if stored.read(obj).trigger and not stored.read(obj).asleep]
+    first, last = physics_world.first_frame(scene), _last_frame(edit, arguments.seconds)
+    volumes = {obj: Volume.of(edit, obj) for obj in [*movers, *triggers] if triggers}
+    entered: dict[tuple[str, str], int] = {}
+    with timeline.keeping_frame(scene):
+        scene.frame_set(first)
+        tracks = [_Track(obj, start := numpy.array(obj.matrix_world), start, first) for obj in movers]
+        for frame in range(first + 1, last + 1):
+            scene.frame_set(frame)
+            for track in tracks:
+                track.advance(edit, frame)
+            for pair in _contacts(tracks, triggers, volumes):
+                entered.setdefault(pair, frame)
+            yield f"Simulating: frame {frame} of {last}"
+    return (yield from _report(edit, arguments, tracks, entered, last))
+
+
+def _last_frame(edit: Edit, seconds: float | None) -> int:
+    world: Any = edit.scene.rigidbody_world
+    first, end = world.point_cache.frame_start, world.point_cache.frame_end
+    if not world.enabled:
+        raise ToolError("The user has turned this scene's rigid body world off, so nothing moves.")
+    wanted = first + round(seconds * timeline.fps(edit.scene)) if seconds else min(end, edit.scene.frame_end)
+    if wanted > end:
+        edit.note(f"This scene's physics ends at frame {end}.")
+    return int(max(first + 1, min(wanted, end)))
+
+
+def _contacts(
+    tracks: list[_Track], triggers: list[Object], volumes: dict[Object, Volume]
+) -> list[tuple[str, str]]:
+    if not triggers:
+        return []
+    # Swept, or a quick body would jump over a thin trigger.
+    swept = [volumes[track.obj].placed(track.before, track.matrix) for track in tracks]
+    boxes = numpy.array([volume.box() for volume in swept])
+    found = []
+    for trigger in triggers:
+        volume = volumes[trigger].placed(numpy.array(trigger.matrix_world))
+        low, high = volume.box()
+        for place in numpy.flatnonzero(((boxes[:, 0] <= high) & (boxes[:, 1] >= low)).all(axis=1)):
+            if tracks[place].obj != trigger and swept[place].overlaps(volume):
+                found.append((trigger.name, tracks[place].obj.name))
+    return found
+
+
+def _report(
+    edit: Edit, asked: Paged, tracks: list[_Track], entered: dict[tuple[str, str], int], last: int
+) -> Steps[JsonObject]:
+    tracks.sort(key=lambda track: track.obj.name)
+    if falling := [track.obj.name for track in tracks if track.velocity(edit)[2] < -20 * edit.space.metre]:
+        edit.note(f"Still falling: {quote_all(falling)}. Give the ground a collider.")
+    entries = [
+        {"trigger": trigger, "body": name, "frame": frame} for (trigger, name), frame in entered.items()
+    ]
+    listed = yield from edit.listing("bodies", tracks, partial(_row, edit, last), asked)
+    if edit.in_script:
+        return {"lastFrame": last, "entered": entries, "bodies": listed}
+    more = {"enteredTotal": len(entries)} if len(entries) > _ENTRIES_SHOWN else {}
+    return {"lastFrame": last, "entered": entries[:_ENTRIES_SHOWN], **more, **listed}
+
+
+def _row(edit: Edit, last: int, track: _Track) -> JsonObject:
+    x, y, z = rounded(edit.space.point_out(track.matrix[:3, 3].tolist()), 3)
+    row: JsonObject = {"name": track.obj.name, "x": x, "y": y, "z": z}
+    if track.last_moved < last:
+        return row | {"restsFromFrame": track.last_moved}
+    return row | {"velocity": rounded(edit.space.point_out(track.velocity(edit).tolist()), 2)}

@@ -1,0 +1,153 @@
+"""The animations that an object can play: its action, its NLA strips, and the file's other actions."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from . import helpers, keys, overrides
+from .edit import Edit
+from .journal import is_set_aside
+
+_TRACK_PREFIX = "Play "
+
+
+@dataclass(frozen=True)
+class Clip:
+    name: str
+    # An object, or its shape keys.
+    player: Any
+    action: Any
+    # None before Blender 4.4.
+    slot: Any
+    playing: bool = False
+
+
+def players(edit: Edit, obj: Object) -> Iterator[Any]:
+    """A character's animations are often on the armature under it, or on the one that deforms it."""
+    for member in dict.fromkeys([*edit.links.family(obj), obj.find_armature()]):
+        if member and not helpers.is_helper(member):
+            yield member
+            if shapes := getattr(member.data, "shape_keys", None):
+                yield shapes
+
+
+def own(edit: Edit, obj: Object) -> Iterator[Clip]:
+    for player in players(edit, obj):
+        if (animation := player.animation_data) is None:
+            continue
+        if animation.action:
+            yield Clip(animation.action.name, player, animation.action, keys.slot_of(animation), True)
+        for track in animation.nla_tracks:
+            for strip in (strip for strip in track.strips if strip.action):
+                playing = animation.use_nla and not (track.mute or strip.mute)
+                for name in dict.fromkeys((strip.name, strip.action.name)):
+                    yield Clip(name, player, strip.action, keys.slot_of(strip), playing)
+
+
+def fitting(edit: Edit, obj: Object, wanted: str | None = None) -> Iterator[Clip]:
+    """The file's actions that animate what the object, or an armature of it, has.
+
+    If one is called just `wanted`, the others are not looked at.
+    """
+    able = [obj, *(player for player in players(edit, obj) if getattr(player, "pose", None))]
+    for action in [named] if wanted and (named := bpy.data.actions.get(wanted)) else bpy.data.actions:
+        found = (
+            Clip(action.name, player, action, slot) for player in able for slot in _slots(action, player)
+        )
+        if not is_set_aside(action) and (clip := next(filter(_fits, found), None)):
+            yield clip
+
+
+def _slots(action: Any, player: Object) -> list[Any]:
+    if not getattr(action, "layers", None):
+        return [None] if getattr(action, "id_root", "OBJECT") in ("OBJECT", "UNSPECIFIED", "") else []
+    slots = [slot for slot in action.slots if slot.target_id_type in ("OBJECT", "UNSPECIFIED")]
+    return sorted(slots, key=lambda slot: slot.name_display != player.name)
+
+
+def _fits(clip: Clip) -> bool:
+    paths = {curve.data_path for curve in overrides.curves(clip.action, clip.slot)}
+    posed = {path for path in paths if path.startswith("pose.")}
+    return any(keys.resolves(clip.player, path) for path in posed or paths)
+
+
+def play(edit: Edit, clip: Clip, frame: int, loop: bool) -> None:
+    """Make `clip` the one thing that animates its player, from `frame` on."""
+    for path in {curve.data_path for curve in overrides.curves(clip.action, clip.slot)}:
+        keys.keep(edit, clip.player, path)
+    animation = keys.animation_of(edit, clip.player)
+    stop(edit, clip.player)
+    first, last = clip.action.frame_range
+    # Imported clips begin at 0, and Blender's timeline at 1.
+    if 0 <= frame - first <= 1 and not loop:
+        keys.assign(edit, animation, clip.action, clip.slot)
+        return
+    track = _track(edit, clip.player, clip.action, clip.slot)
+    repeats = math.ceil((edit.scene.frame_end - frame) / max(last - first, 1)) if loop else 1
+    edit.journal.set(track.strips[0], "repeat", min(max(repeats, 1), 1000))
+    edit.journal.set(track.strips[0], "frame_start_ui", frame)
+    _switch(edit, track, "mute", False)
+    edit.journal.set(animation, "use_nla", True)
+
+
+def stop(edit: Edit, player: Any) -> bool:
+    """Hold the present pose, and say whether anything played. The action is kept in a muted track."""
+    animation = player.animation_data
+    if animation is None:
+        return False
+    keys.require_editable(player)
+    if isinstance(player, Object):
+        edit.touch(player)
+    tracks = [track for track in animation.nla_tracks if any(strip.action for strip in track.strips)]
+    playing = [track for track in tracks if not track.mute]
+    for track in tracks:
+        if track.is_solo:
+            _switch(edit, track, "is_solo", False)
+    for track in playing:
+        _switch(edit, track, "mute", True)
+    if (action := animation.action) is None:
+        return bool(playing)
+    if all(strip.action != action for track in tracks for strip in track.strips):
+        _track(edit, player, action, keys.slot_of(animation))
+    keys.assign(edit, animation, None, None)
+    return True
+
+
+def _switch(edit: Edit, track: Any, attribute: str, on: bool) -> None:
+    """Blender 4.2 knows no path to a track, which the journal would need."""
+    place, old = list(track.id_data.animation_data.nla_tracks).index(track), getattr(track, attribute)
+
+    def undo(found: Any) -> None:
+        with suppress(AttributeError, IndexError):  # The user has removed it.
+            setattr(found.animation_data.nla_tracks[place], attribute, old)
+
+    edit.journal.on_undo(track.id_data, undo)
+    setattr(track, attribute, on)
+
+
+def _track(edit: Edit, player: Any, action: Any, slot: Any) -> Any:
+    """A track of ours that holds just this action. A new one is muted."""
+    tracks = player.animation_data.nla_tracks
+    for track in tracks:
+        if track.name.startswith(_TRACK_PREFIX) and [strip.action for strip in track.strips] == [action]:
+            return track
+    active = tracks.active and tracks.active.name
+    track = tracks.new()
+    tracks.active = tracks[active] if active else track
+    track.name, track.mute = _TRACK_PREFIX + action.name, True
+    strip = track.strips.new(action.name, int(action.frame_range[0]), action)
+    if slot is not None:
+        strip.action_slot = slot
+    name = track.name
+
+    def remove(found: Any) -> None:
+        with suppress(AttributeError, KeyError):  # The user has removed it.
+            found.animation_data.nla_tracks.remove(found.animation_data.nla_tracks[name])
+
+    edit.journal.on_undo(player, remove)
+    return track

@@ -3,6 +3,7 @@
 from concurrent.futures import Future
 
 from .. import preferences
+from ..coreai_addon.scene.edit import Grave
 from . import windows
 
 
@@ -20,7 +21,7 @@ class Approvals:
 
     def ask(self, question: str) -> Future[bool]:
         self._question, self._answer = question, Future()
-        if self._allow_all or not preferences.current().ask_first:
+        if not isinstance(question, Grave) and (self._allow_all or not preferences.current().ask_first):
             self._answer.set_result(True)
         else:
             windows.show_sidebar()

@@ -10,11 +10,22 @@ from bpy.types import Context, Event
 
 from .. import properties
 from ..coreai_addon.agent.errors import UsageError
-from . import runtime
+from . import runtime, windows
 from .command import Command
 
 if TYPE_CHECKING:
     from .cards import Card, Step
+
+
+class UndoStep(Command):
+    """Marks the end of a turn, which Adjust Last Operation would otherwise undo along with the step before it"""
+
+    bl_idname = "coreai.undo_step"
+    bl_label = windows.UNDO_STEP
+    bl_options = {"INTERNAL", "REGISTER", "UNDO"}
+
+    def act(self, context: Context) -> None:
+        """Blender makes the step when this returns."""
 
 
 class Stop(Command):
@@ -143,7 +154,7 @@ class SelectTouched(Command):
 
     bl_idname = "coreai.select_touched"
     bl_label = "Select What the Call Touched"
-    bl_options = {"INTERNAL", "UNDO"}  # noqa: RUF012
+    bl_options = {"INTERNAL", "UNDO"}
 
     card: IntProperty()
     item: IntProperty()
@@ -181,4 +192,4 @@ def _step(card: "Card", index: int) -> "Step":
     raise UsageError("That call is no longer in the chat.")
 
 
-CLASSES = (Stop, Answer, RevertTurn, Retry, NewChat, Page, Unfold, Copy, SelectTouched)
+CLASSES = (UndoStep, Stop, Answer, RevertTurn, Retry, NewChat, Page, Unfold, Copy, SelectTouched)

@@ -11,7 +11,7 @@ from . import windows
 class Command(Operator):
     """Does `act`, and shows an error that was raised on purpose as a report rather than a traceback."""
 
-    bl_options = {"INTERNAL"}  # noqa: RUF012
+    bl_options = {"INTERNAL"}
 
     def act(self, context: Context) -> None:
         raise NotImplementedError
@@ -29,7 +29,7 @@ class Command(Operator):
 class Form(Command):
     """Asks for its properties in a dialog first."""
 
-    bl_options = {"INTERNAL", "UNDO"}  # noqa: RUF012
+    bl_options = {"INTERNAL", "UNDO"}
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         assert context.window_manager is not None

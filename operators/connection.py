@@ -3,6 +3,8 @@
 from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
+import bpy
+
 from ..coreai_addon.agent.cancel import Cancel
 from ..coreai_addon.agent.errors import UsageError
 
@@ -13,8 +15,8 @@ if TYPE_CHECKING:
 diagnosis: "Diagnosis | None" = None
 models: tuple[str, ...] = ()
 _running: Cancel | None = None
-# The role whose settings were tested. None when a test is due.
-_tested: str | None = None
+# The role that was tested, and whether Blender was online. None when a test is due.
+_tested: tuple[str, bool] | None = None
 
 
 def testing() -> bool:
@@ -29,8 +31,14 @@ def forget() -> None:
     _running = _tested = None
 
 
+def heard(answered: bool) -> None:
+    """A turn has ended. If it was answered, a failure on show is out of date."""
+    if answered and diagnosis and not diagnosis.ok:
+        forget()
+
+
 def keep_fresh(role: str) -> None:
-    if _tested != role:
+    if _tested != (role, bpy.app.online_access):
         test(role)
 
 
@@ -48,7 +56,7 @@ def test(role: str) -> None:
 
     forget()
     _running = cancel = Cancel()
-    _tested = role
+    _tested = role, bpy.app.online_access
     try:
         settings = resolve(role=role)
     except UsageError as error:

@@ -38,7 +38,7 @@ class EditMemory(Form):
 
     bl_idname = "coreai.edit_memory"
     bl_label = "Memory"
-    bl_options = {"INTERNAL"}  # noqa: RUF012
+    bl_options = {"INTERNAL"}
     bl_property = "text"
 
     replacing: StringProperty(options=_HIDDEN)
@@ -163,7 +163,7 @@ class RemoveEntry(Command):
 
     bl_idname = "coreai.remove_entry"
     bl_label = "Remove"
-    bl_options = {"INTERNAL", "UNDO"}  # noqa: RUF012
+    bl_options = {"INTERNAL", "UNDO"}
 
     kind: EnumProperty(items=[(kind, kind.title(), "") for kind in ("PREFAB", "CONFIG", "ITEM", "AGENT")])
     key: StringProperty()

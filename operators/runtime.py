@@ -76,7 +76,8 @@ def ask(
     from . import agents, clock
 
     chosen = agents.find(role or properties.current().role)
-    turn = session().send(chosen, prompt, tuple(load_image(path) for path in images), callback)
+    pictures = tuple(load_image(path) for path in images)
+    turn = session().send(chosen, prompt, pictures, callback, attended=not bpy.app.background)
     properties.current().role = chosen.name
     if bpy.app.background:
         clock.wait_for(turn)

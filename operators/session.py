@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..coreai_addon.agent.cancel import Cancel
 from ..coreai_addon.agent.conversation import Conversation
 from ..coreai_addon.agent.errors import UsageError
-from ..coreai_addon.agent.events import Done, Event, Reply
+from ..coreai_addon.agent.events import Done, Event, Notice, Reply
 from ..coreai_addon.agent.messages import Image
 from ..coreai_addon.agent.roles import Role
 from ..coreai_addon.api.turns import run_turn
@@ -15,7 +15,7 @@ from ..coreai_addon.scene import refs
 from ..coreai_addon.scene.workspace import Workspace
 from ..coreai_addon.store.history import History
 from ..coreai_addon.store.settings import resolve
-from . import clock, project
+from . import clock, connection, project
 from .approvals import Approvals
 from .cards import Card
 from .work import Work
@@ -98,6 +98,7 @@ class Session:
         prompt: str,
         images: tuple[Image, ...] = (),
         callback: Callable[[Reply], object] | None = None,
+        attended: bool = True,
     ) -> Work:
         self.require_idle()
         if not prompt.strip() and not images:
@@ -107,7 +108,7 @@ class Session:
         chat.wait()
         self.claim_file()
         card, approvals, earlier = Card(prompt, images), Approvals(), self._last
-        workspace = Workspace(settings, approve=approvals.ask)
+        workspace = Workspace(settings, approve=approvals.ask if attended else None)
 
         def events(cancel: Cancel) -> Iterator[Event]:
             if earlier:
@@ -123,10 +124,15 @@ class Session:
                 project=self.project,
             )
 
+        def answered(reply: Reply) -> None:
+            connection.heard(reply.ok)
+            if callback:
+                callback(reply)
+
         chat.cards.append(card)
         chat.skipped = 0
         self._last = _Edits(card, workspace)
-        return self._begin(prompt, card, workspace, approvals, events, callback)
+        return self._begin(card, workspace, approvals, events, answered)
 
     def revert(self, then: Callable[[], object] = lambda: None) -> None:
         """Take back the last turn's edits, and leave the user's own."""
@@ -136,15 +142,17 @@ class Session:
 
         def events(cancel: Cancel) -> Iterator[Event]:
             last.workspace.revert()
-            yield Done(Reply(ok=True, text=""))
+            # A revert always runs to its end. Stop only calls off what would follow it.
+            yield Done(Reply(ok=not cancel.stopped, text=""))
 
         def reverted(reply: Reply) -> None:
-            if not reply.ok:
-                raise UsageError(f"The turn could not be reverted: {reply.error}")
-            last.card.reverted = True
-            then()
+            last.card.reverted = reply.error is None
+            if reply.error:
+                last.card.add(Notice(f"The turn could not be wholly reverted: {reply.error}"))
+            elif reply.ok and not self.ended:
+                then()
 
-        self._begin("Revert Turn", Card(""), last.workspace, Approvals(), events, reverted)
+        self._begin(Card(""), last.workspace, Approvals(), events, reverted)
 
     def retry(self, role: Role) -> None:
         """Take back the last turn, with its edits where that is still possible, and send its prompt again."""
@@ -202,17 +210,15 @@ class Session:
 
     def _begin(
         self,
-        name: str,
         card: Card,
         workspace: Workspace,
         approvals: Approvals,
         events: Callable[[Cancel], Iterator[Event]],
-        callback: Callable[[Reply], object] | None,
+        callback: Callable[[Reply], object],
     ) -> Work:
         def then(reply: Reply) -> None:
             self.work = None
-            if callback:
-                callback(reply)
+            callback(reply)
 
-        self.work = Work(name, card, workspace, approvals, events, then)
+        self.work = Work(card, workspace, approvals, events, then)
         return self.work

@@ -3,7 +3,7 @@
 # Blender declares a property with a call where the type would stand.
 # mypy: disable-error-code="valid-type"
 
-from bpy.props import IntProperty
+from bpy.props import IntProperty, StringProperty
 from bpy.types import Context
 
 from .. import preferences, properties
@@ -22,6 +22,21 @@ class TestConnection(Command):
 
         runtime.session()
         connection.test(properties.current().role)
+        properties.current().show_connection = True
+
+
+class CopyCommand(Command):
+    """Copy this command, which downloads a model. Run it in a terminal"""
+
+    bl_idname = "coreai.copy_command"
+    bl_label = "Copy Command"
+
+    command: StringProperty()
+
+    def act(self, context: Context) -> None:
+        assert context.window_manager is not None
+        context.window_manager.clipboard = self.command
+        self.report({"INFO"}, "Copied. Run it in a terminal, and then test the connection")
 
 
 class AddFolder(Command):
@@ -47,4 +62,4 @@ class RemoveFolder(Command):
         preferences.mark_changed()
 
 
-CLASSES = (TestConnection, AddFolder, RemoveFolder)
+CLASSES = (TestConnection, CopyCommand, AddFolder, RemoveFolder)

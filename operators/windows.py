@@ -8,6 +8,7 @@ import bpy
 from bpy.types import Area, Region, SpaceView3D, Window
 
 TAB = "CoreAI"
+UNDO_STEP = "CoreAI Turn"
 
 
 def every() -> list[Window]:
@@ -50,10 +51,15 @@ def occupation() -> str:
     return next((item.name for item in running if item.bl_options & {"BLOCKING", "MACRO"}), "")
 
 
-def push_undo(name: str) -> None:
+def push_undo(*, within_undo: bool = False) -> None:
+    """Make an undo step of all that has changed since the last one."""
+    operators: Any = bpy.ops
     with bpy.context.temp_override(window=bpy.context.window or next(iter(every()), None)):
-        if bpy.ops.ed.undo_push.poll():  # type: ignore[call-arg]
-            bpy.ops.ed.undo_push(message=f"CoreAI: {' '.join(name[:40].split())}")
+        if within_undo:
+            # Blender makes no step for an operator while it is undoing.
+            operators.ed.undo_push(message=UNDO_STEP)
+        else:
+            operators.coreai.undo_step("EXEC_DEFAULT", True)
 
 
 def _regions() -> Iterator[tuple[Area, Region]]:

@@ -23,7 +23,6 @@ class Work:
 
     def __init__(
         self,
-        name: str,
         card: Card,
         workspace: Workspace,
         approvals: Approvals,
@@ -34,7 +33,6 @@ class Work:
         self.approvals = approvals
         # Cleared once an undo step would do harm: after an undo, during a load, or as Blender quits.
         self.wants_undo_step = True
-        self._name = name
         self._workspace = workspace
         self._then = then
         self._cancel = Cancel()
@@ -66,7 +64,7 @@ class Work:
             return
         if keep_step and self.wants_undo_step and bpy.context.mode == "OBJECT":
             # The undo then takes back our edits, and not the user's last step along with them.
-            windows.push_undo(self._name)
+            windows.push_undo(within_undo=True)
         self.wants_undo_step = False
         self.stop()
 
@@ -87,7 +85,7 @@ class Work:
     def _finish(self, reply: Reply) -> None:
         self._thread.join(1)
         if self.wants_undo_step and (self._had_changes or self._workspace.changed):
-            windows.push_undo(self._name)
+            windows.push_undo()
         windows.redraw()
         self._then(reply)
 

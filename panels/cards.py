@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from bpy.types import UILayout
+
 from ..coreai_addon.agent.events import Notice, Reasoning, Text
 from ..coreai_addon.agent.messages import Image
 from ..operators.cards import STOPPED, Card, Step
@@ -14,7 +16,7 @@ _MOST_ROWS = 300
 _PROMPT_LINES = 5
 _REPLY_LINES = 30
 _DETAIL_LINES = 14
-_PICTURE_UNITS = 9
+_PICTURE_UNITS = 7
 
 
 def draw(page: Page, card: Card, session: Session, is_newest: bool) -> None:
@@ -52,7 +54,7 @@ def _items(page: Page, card: Card, room: int) -> None:
         first = 0
     pictured = [index for index, item in enumerate(card.items) if _pictures(item)]
     if pictured and pictured[-1] < first:
-        _picture(page, _pictures(card.items[pictured[-1]])[0], _PICTURE_UNITS / 1.5)
+        _picture(page, _pictures(card.items[pictured[-1]])[0], _PICTURE_UNITS / (1 if room else 1.5))
     for index, item in enumerate(card.items[first:], first):
         if isinstance(item, Step):
             _step(page, card, index, item, show_picture=index in pictured[-1:])
@@ -83,7 +85,7 @@ def _step(page: Page, card: Card, index: int, step: Step, show_picture: bool) ->
     else:
         button(title, "unfold", step.title, icon, flat=True, card=card.number, part=str(index))
     arrow = row.row()
-    arrow.alignment, arrow.active = "RIGHT", False
+    arrow.alignment = "RIGHT"
     button(arrow, "unfold", icon=_arrow(is_open), flat=True, card=card.number, part=str(index))
     if is_open:
         _details(page.box(), card, index, step)
@@ -97,11 +99,7 @@ def _details(page: Page, card: Card, index: int, step: Step) -> None:
     for part, text in enumerate(step.details):
         _passage(page, card, f"{index}.{part}", text, _DETAIL_LINES, dim=part == 0)
         page.layout.separator(factor=0.5)
-    row = page.layout.row(align=True)
-    row.active = False
-    row.label(
-        text=step.name + (f" · {step.call.seconds * 1000:,.0f} ms" if step.call else ""), translate=False
-    )
+    row = _footnote(page, step.name, f"{step.call.seconds * 1000:,.0f} ms" if step.call else "")
     button(row, "copy", icon="COPYDOWN", flat=True, card=card.number, item=index)
 
 
@@ -114,9 +112,7 @@ def _ending(page: Page, card: Card, session: Session, is_newest: bool) -> None:
         page.write(plain(ending.error), icon="ERROR", alert=is_newest, most=_REPLY_LINES)
     tokens = ending.usage.input_tokens + ending.usage.output_tokens
     facts = ["Reverted" * card.reverted, duration(ending.seconds), counted(tokens, "token") * bool(tokens)]
-    row = page.layout.row(align=True)
-    row.active = False
-    row.label(text=" · ".join(filter(None, facts)), translate=False)
+    row = _footnote(page, *facts)
     if card.words or ending.error:
         button(row, "copy", icon="COPYDOWN", flat=True, card=card.number)
     can_retry = is_newest and not card.remote and not session.work
@@ -126,6 +122,15 @@ def _ending(page: Page, card: Card, session: Session, is_newest: bool) -> None:
             button(row, "revert_turn", "Revert Turn" if page.width > 210 else "Revert", "LOOP_BACK")
         if can_retry:
             button(row, "retry", "Retry", "FILE_REFRESH")
+
+
+def _footnote(page: Page, *facts: str) -> UILayout:
+    """Draw `facts` faintly, and give the row that they are in."""
+    row = page.layout.row(align=True)
+    faint = row.row()
+    faint.active = False
+    faint.label(text=" · ".join(filter(None, facts)), translate=False)
+    return row
 
 
 def _passage(page: Page, card: Card, part: str, text: str, most: int, **style: Any) -> None:
@@ -139,7 +144,7 @@ def _passage(page: Page, card: Card, part: str, text: str, most: int, **style: A
 
 def _fold(page: Page, card: Card, part: str, label: str) -> bool:
     row = left(page.layout)
-    row.active, row.scale_y = False, 0.9
+    row.scale_y = 0.9
     button(row, "unfold", label, _arrow(part in card.unfolded), flat=True, card=card.number, part=part)
     return part in card.unfolded
 
@@ -150,8 +155,7 @@ def _arrow(is_open: bool) -> str:
 
 def _picture(page: Page, image: Image, units: float) -> None:
     icon, path = thumbnail(image)
-    row = page.layout.row(align=True)
-    row.template_icon(icon_value=icon, scale=min(units, page.width / ICON - 1))
-    corner = row.row()
-    corner.active = False
-    corner.operator("wm.path_open", text="", icon="FULLSCREEN_ENTER", emboss=False).filepath = str(path)
+    row = left(page.layout)
+    row.separator(factor=2.6)
+    row.template_icon(icon_value=icon, scale=min(units, page.width / ICON - 2))
+    row.operator("wm.path_open", text="", icon="FULLSCREEN_ENTER", emboss=False).filepath = str(path)

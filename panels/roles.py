@@ -1,10 +1,12 @@
 """How each role is introduced: its icon, what it is for, and prompts to start with."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bpy.types import UILayout
 
-from ..coreai_addon.agent.roles import ROLES
+from ..coreai_addon.agent.errors import CoreAIError
+from ..coreai_addon.agent.roles import ROLES, Role
 from ..operators import agents
 from .text import button
 
@@ -76,7 +78,11 @@ def introduction(role: str) -> Introduction:
 
 
 def draw_menu(layout: UILayout) -> None:
-    for names in (ROLES, agents.custom()):
+    custom: dict[str, Role] = {}
+    # The Agents panel says what is wrong, and the built-in roles still work.
+    with suppress(CoreAIError):
+        custom = agents.custom()
+    for names in filter(None, (ROLES, custom)):
         for name in names:
             button(layout, "pick_role", name, introduction(name).icon, name=name)
         layout.separator()

@@ -1,6 +1,7 @@
 """The connection box, which the sidebar and the preferences share, and the rest of the preferences."""
 
 import os
+from typing import Any
 
 import bpy
 from bpy.types import Context, UILayout
@@ -52,10 +53,26 @@ def _diagnosis(page: Page) -> None:
     if found is None or connection.testing():
         page.write("Looking for the server…", icon="SORTTIME")
         return
+    if found.no_server:
+        _first_steps(page)
+        return
     page.write(found.found, icon="CHECKMARK" if found.ok else "ERROR")
     page.write(plain(found.next_step), icon="BLANK1", dim=found.ok)
     if overrides := [name for name in _OVERRIDES if os.environ.get(name)]:
         page.write(f"The environment wins over these fields: {', '.join(overrides)}.", icon="INFO", dim=True)
+
+
+def _first_steps(page: Page) -> None:
+    from ..coreai_addon.models.connect import RECOMMENDED_LOCAL_MODEL
+
+    page.write("No model server is running on this computer.", icon="INFO")
+    page.layout.separator(factor=0.5)
+    page.write("Have an API key? Pick its provider above.\n\nOr run a model here, for free:")
+    column = page.layout.column(align=True)
+    link: Any = column.operator("wm.url_open", text="Get Ollama", icon="URL")
+    link.url = "https://ollama.com/download"
+    command = f"ollama pull {RECOMMENDED_LOCAL_MODEL}"
+    button(column, "copy_command", command, "COPYDOWN", command=command)
 
 
 def draw_preferences(layout: UILayout, context: Context) -> None:

@@ -46,7 +46,7 @@ class COREAI_PT_chat(_Sidebar):
 
 class COREAI_PT_file(_Sidebar):
     bl_label = "This File"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+    bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, page: "Page", session: "Session") -> None:
         from . import file_data

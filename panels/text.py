@@ -63,13 +63,14 @@ class Page:
         )
         column = self.layout.column(align=True)
         column.scale_y, column.active, column.alert = _LINE_SPACING, not dim, alert
-        for line in shown[:most]:
+        is_cut = len(shown) > most
+        for line in (*shown[: most - 1], f"{shown[most - 1][:-2]}…") if is_cut else shown:
             if line:
                 column.label(text=line, icon=icon, translate=False)
                 icon = "BLANK1" if indent else "NONE"
             else:
                 column.separator()
-        return len(shown) > most
+        return is_cut
 
 
 def button(

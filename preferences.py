@@ -37,10 +37,10 @@ def _test_again(_: object, context: Context) -> None:
     cast(Any, context.window_manager).coreai.show_connection = True
 
 
-def _switch_bridge(_: object, context: Context) -> None:
-    from .operators import runtime
-
-    runtime.follow_bridge_switch()
+def _pin(folder: "Folder", context: Context) -> None:
+    """A path relative to the .blend would allow another folder in each file."""
+    if folder.path.startswith("//"):
+        folder.path = bpy.path.abspath(folder.path) if bpy.data.filepath else ""
 
 
 class RoleModel(PropertyGroup):
@@ -64,7 +64,7 @@ class Server(PropertyGroup):
 
 
 class Folder(PropertyGroup):
-    path: StringProperty(name="Folder", subtype="DIR_PATH")
+    path: StringProperty(name="Folder", subtype="DIR_PATH", update=_pin)
 
 
 class Preferences(AddonPreferences):
@@ -114,11 +114,6 @@ class Preferences(AddonPreferences):
     )
     max_objects: IntProperty(name="Objects", description="Objects made by one call", default=100_000, min=1)
     folders: CollectionProperty(type=Folder)
-    serve_mcp: BoolProperty(
-        name="Let MCP Clients Connect",
-        description="Let a chat app on this computer work in this Blender, with undo and your approval",
-        update=_switch_bridge,
-    )
 
     @property
     def server(self) -> Server:
@@ -165,12 +160,7 @@ def _as_settings() -> dict[str, Any]:
         "model": server.model,
         "api_key": server.api_key,
         "role_models": {own.name: {"model": own.model} for own in server.role_models if own.model},
-        "allowed_folders": [bpy.path.abspath(folder.path) for folder in saved.folders if _is_usable(folder)],
+        "allowed_folders": [folder.path for folder in saved.folders if folder.path],
         **{name: getattr(saved, name) for name in _SWITCHES},
         **{name: getattr(saved, name) or None for name in _NUMBERS},
     }
-
-
-def _is_usable(folder: Folder) -> bool:
-    """A path relative to the .blend means nothing until that is saved."""
-    return bool(folder.path and (bpy.data.filepath or not folder.path.startswith("//")))

@@ -91,6 +91,10 @@ class Card:
     def words(self) -> str:
         return "\n\n".join(item.text.strip() for item in self.items if isinstance(item, Text))
 
+    def resume(self) -> None:
+        """Run again, with the clock going on from where it stopped."""
+        self.started, self.ending = time.monotonic() - self.seconds, None
+
     def add(self, event: Event) -> None:
         last = self.items[-1] if self.items else None
         if isinstance(event, Done):

@@ -35,12 +35,13 @@ def shut_down() -> None:
     for event, handler in _subscriptions():
         event.remove(handler)
     bpy.utils.unregister_cli_command(_command)
+    _call_if_loaded("operators.mcp", "turn_off")
     if _session:
         _session.wind_up()
     _end_session()
-    _call_if_loaded("api.clients", "close_all")
-    _call_if_loaded("lua.sandbox", "shut_down")
-    _call_if_loaded("scene.refs", "unwatch")
+    _call_if_loaded("coreai_addon.api.clients", "close_all")
+    _call_if_loaded("coreai_addon.lua.sandbox", "shut_down")
+    _call_if_loaded("coreai_addon.scene.refs", "unwatch")
     fault = ""
 
 
@@ -83,10 +84,6 @@ def ask(
         clock.wait_for(turn)
 
 
-def follow_bridge_switch() -> None:
-    pass
-
-
 def _import_libraries() -> None:
     import_module(".session", __package__)
     import_module("..coreai_addon.models.diagnose", __package__)
@@ -109,15 +106,14 @@ def _end_session() -> None:
     _loading = False
     if _session:
         _session.end()
-    if clock := sys.modules.get(f"{__package__}.clock"):
-        clock.stop_all()
-    if connection := sys.modules.get(f"{__package__}.connection"):
-        connection.forget()
+    _call_if_loaded("operators.clock", "stop_all")
+    _call_if_loaded("operators.connection", "forget")
     _session = None
 
 
 def _call_if_loaded(module: str, function: str) -> None:
-    if loaded := sys.modules.get(f"{preferences.__package__}.coreai_addon.{module}"):
+    """What was never imported has nothing to end, and importing it would take time."""
+    if loaded := sys.modules.get(f"{preferences.__package__}.{module}"):
         getattr(loaded, function)()
 
 

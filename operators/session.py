@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+from .. import properties
 from ..coreai_addon.agent.cancel import Cancel
 from ..coreai_addon.agent.conversation import Conversation
 from ..coreai_addon.agent.errors import UsageError
@@ -19,6 +21,9 @@ from . import clock, connection, project
 from .approvals import Approvals
 from .cards import Card
 from .work import Work
+
+if TYPE_CHECKING:
+    from ..coreai_addon.api.bridge import Visit
 
 
 class Chat:
@@ -36,6 +41,10 @@ class Chat:
 
     def wait(self) -> None:
         clock.wait_for(self._loading)
+
+    def show(self, card: Card) -> None:
+        self.cards.append(card)
+        self.skipped = 0
 
     def clear(self) -> None:
         self.wait()
@@ -90,7 +99,9 @@ class Session:
 
     @property
     def revertible(self) -> Card | None:
-        return self._last.card if self._last and not self.work and self._last.workspace.changed else None
+        """The turn that Revert Turn would take back."""
+        last = None if self.work else self._last
+        return last.card if last and last.workspace.changed and not last.card.remote else None
 
     def send(
         self,
@@ -103,44 +114,56 @@ class Session:
         self.require_idle()
         if not prompt.strip() and not images:
             raise UsageError("The prompt is empty. Say what you want.")
-        settings = resolve(role=role.name)
-        chat = self.chat(role.name)
+        settings, chat = resolve(role=role.name), self.chat(role.name)
         chat.wait()
-        self.claim_file()
-        card, approvals, earlier = Card(prompt, images), Approvals(), self._last
+        card, approvals, cancel = Card(prompt, images), Approvals(), Cancel()
         workspace = Workspace(settings, approve=approvals.ask if attended else None)
-
-        def events(cancel: Cancel) -> Iterator[Event]:
-            if earlier:
-                earlier.workspace.close()
-            yield from run_turn(
-                role,
-                prompt,
-                settings,
-                images=images,
-                conversation=chat.conversation,
-                workspace=workspace,
-                cancel=cancel,
-                project=self.project,
-            )
+        events = run_turn(
+            role,
+            prompt,
+            settings,
+            images=images,
+            conversation=chat.conversation,
+            workspace=workspace,
+            cancel=cancel,
+            project=self.project,
+        )
 
         def answered(reply: Reply) -> None:
             connection.heard(reply.ok)
             if callback:
                 callback(reply)
 
-        chat.cards.append(card)
-        chat.skipped = 0
-        self._last = _Edits(card, workspace)
-        return self._begin(card, workspace, approvals, events, answered)
+        chat.show(card)
+        events = self._succeed(_Edits(card, workspace), events)
+        return self._begin(card, workspace, approvals, events, answered, cancel)
+
+    def receive(self, visit: "Visit") -> None:
+        """Carry out an MCP client's call. Calls that follow each other share a card in the chat on show."""
+        self.require_idle()
+        settings, chat = resolve(role=visit.role.name), self.chat(properties.current().role)
+        chat.wait()
+        if not (chat.cards and chat.cards[-1].remote):
+            chat.show(Card("MCP client", remote=True))
+        card, approvals = chat.cards[-1], Approvals()
+        card.resume()
+        workspace = Workspace(settings, approve=approvals.ask)
+        events = self._succeed(_Edits(card, workspace), visit.events(settings, workspace))
+
+        def ended(reply: Reply) -> None:
+            # This counts only where the call never began, and so has no answer yet.
+            visit.refuse(reply.error or "")
+
+        self._begin(card, workspace, approvals, events, ended, visit.cancel)
 
     def revert(self, then: Callable[[], object] = lambda: None) -> None:
         """Take back the last turn's edits, and leave the user's own."""
         self.require_idle()
-        if (last := self._last) is None or not last.workspace.changed:
+        if (last := self._last) is None or not self.revertible:
             raise UsageError("There is no turn to revert. Use Edit > Undo History.")
+        cancel = Cancel()
 
-        def events(cancel: Cancel) -> Iterator[Event]:
+        def events() -> Iterator[Event]:
             last.workspace.revert()
             # A revert always runs to its end. Stop only calls off what would follow it.
             yield Done(Reply(ok=not cancel.stopped, text=""))
@@ -152,7 +175,7 @@ class Session:
             elif reply.ok and not self.ended:
                 then()
 
-        self._begin(Card(""), last.workspace, Approvals(), events, reverted)
+        self._begin(Card(""), last.workspace, Approvals(), events(), reverted, cancel)
 
     def retry(self, role: Role) -> None:
         """Take back the last turn, with its edits where that is still possible, and send its prompt again."""
@@ -208,17 +231,30 @@ class Session:
         if self.work:
             raise UsageError("CoreAI is in the middle of a turn. Wait for it, or press Stop.")
 
+    def _succeed(self, edits: _Edits, events: Iterator[Event]) -> Iterator[Event]:
+        """Make `edits` the latest. The earlier ones become final as `events` begin, in slices."""
+        earlier, self._last = self._last, edits
+        self.claim_file()
+
+        def in_order() -> Iterator[Event]:
+            if earlier:
+                earlier.workspace.close()
+            yield from events
+
+        return in_order()
+
     def _begin(
         self,
         card: Card,
         workspace: Workspace,
         approvals: Approvals,
-        events: Callable[[Cancel], Iterator[Event]],
+        events: Iterator[Event],
         callback: Callable[[Reply], object],
+        cancel: Cancel,
     ) -> Work:
         def then(reply: Reply) -> None:
             self.work = None
             callback(reply)
 
-        self.work = Work(card, workspace, approvals, events, then)
+        self.work = Work(card, workspace, approvals, events, then, cancel)
         return self.work

@@ -39,6 +39,20 @@ class CopyCommand(Command):
         self.report({"INFO"}, "Copied. Run it in a terminal, and then test the connection")
 
 
+class CopyClientConfiguration(Command):
+    """Copy the JSON that tells an MCP client how to reach this Blender"""
+
+    bl_idname = "coreai.copy_client_configuration"
+    bl_label = "Copy Client Configuration"
+
+    def act(self, context: Context) -> None:
+        from . import mcp
+
+        assert context.window_manager is not None
+        context.window_manager.clipboard = mcp.client_configuration()
+        self.report({"INFO"}, "Copied. Paste it into your client's MCP settings")
+
+
 class AddFolder(Command):
     """Allow models to read and write files in another folder"""
 
@@ -62,4 +76,4 @@ class RemoveFolder(Command):
         preferences.mark_changed()
 
 
-CLASSES = (TestConnection, CopyCommand, AddFolder, RemoveFolder)
+CLASSES = (TestConnection, CopyCommand, CopyClientConfiguration, AddFolder, RemoveFolder)

@@ -66,7 +66,7 @@ def set_item(index: int, name: str, kind: str, quantity: int, price: float) -> N
     """Change the item at `index`, keeping any other fields of its own, or add one."""
     if not name:
         raise UsageError("An item needs a name.")
-    is_new = not 0 <= index < len(inventory())
+    is_new = index not in range(len(inventory()))
     items = blend_data.read(INVENTORY, [])
     # Blender's fields hold single precision, in which 9.99 is 9.9899998.
     price = float(f"{price:.7g}")

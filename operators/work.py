@@ -26,8 +26,9 @@ class Work:
         card: Card,
         workspace: Workspace,
         approvals: Approvals,
-        events: Callable[[Cancel], Iterator[Event]],
+        events: Iterator[Event],
         then: Callable[[Reply], object],
+        cancel: Cancel,
     ) -> None:
         self.card = card
         self.approvals = approvals
@@ -35,12 +36,12 @@ class Work:
         self.wants_undo_step = True
         self._workspace = workspace
         self._then = then
-        self._cancel = Cancel()
+        self._cancel = cancel
         self._had_changes = workspace.changed
         self._redrawn = 0.0
         self._stale = True
         clock.add(self)
-        self._thread = BackgroundTurn(events(self._cancel), self._cancel)
+        self._thread = BackgroundTurn(events, cancel)
 
     @property
     def status(self) -> str:

@@ -20,7 +20,8 @@ def draw(page: Page, session: Session) -> None:
     connection.keep_fresh(fields.role)
     unready = connection.diagnosis is not None and not connection.diagnosis.ok
     _pickers(page, session, chat, unready)
-    if fields.show_connection or unready:
+    # Someone who works through MCP needs no model here.
+    if fields.show_connection or (unready and not fields.mcp):
         settings.draw_connection(page.box())
     _composer(page, session)
     if session.work:
@@ -82,7 +83,9 @@ def _progress(page: Page, work: Work) -> None:
     row.scale_y = 1.3
     button(row, "answer", "Allow", "CHECKMARK", answer="ALLOW")
     button(row, "answer", "Deny", "X", answer="DENY")
-    button(column, "answer", "Allow All in This Turn", answer="ALLOW_ALL")
+    button(
+        column, "answer", f"Allow All in This {'Call' if work.card.remote else 'Turn'}", answer="ALLOW_ALL"
+    )
 
 
 def _starters(page: Page, role: str, enabled: bool) -> None:

@@ -8,7 +8,7 @@ from bpy.types import Context, UILayout
 
 from .. import preferences, properties
 from ..coreai_addon.models.presets import PRESETS
-from ..operators import connection, runtime
+from ..operators import connection, mcp, runtime
 from .text import Page, button, plain
 
 _OVERRIDES = ("COREAI_BASE_URL", "COREAI_MODEL", "COREAI_API_KEY")
@@ -73,6 +73,16 @@ def _first_steps(page: Page) -> None:
     link.url = "https://ollama.com/download"
     command = f"ollama pull {RECOMMENDED_LOCAL_MODEL}"
     button(column, "copy_command", command, "COPYDOWN", command=command)
+
+
+def draw_mcp(page: Page) -> None:
+    if mcp.fault:
+        page.write(mcp.fault, icon="ERROR")
+    elif mcp.is_on():
+        page.write("Clients on this computer can connect. Their calls show in the chat.", icon="CHECKMARK")
+    else:
+        page.write("Turn this on to work from a chat application, with no API key.", dim=True)
+    button(page.layout, "copy_client_configuration", "Copy Client Configuration", "COPYDOWN")
 
 
 def draw_preferences(layout: UILayout, context: Context) -> None:

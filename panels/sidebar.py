@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import bpy
 from bpy.types import AddonPreferences, Context, Menu, Panel
 
+from .. import properties
 from ..coreai_addon.agent.errors import CoreAIError
 from ..operators import runtime
 from ..operators.windows import TAB
@@ -54,6 +55,20 @@ class COREAI_PT_file(_Sidebar):
         file_data.draw(page, session)
 
 
+class COREAI_PT_mcp(_Sidebar):
+    bl_label = "MCP"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header(self, context: Context) -> None:
+        assert self.layout is not None
+        self.layout.prop(properties.current(), "mcp", text="")
+
+    def fill(self, page: "Page", session: "Session") -> None:
+        from . import settings
+
+        settings.draw_mcp(page)
+
+
 class COREAI_MT_roles(Menu):
     """Who you talk to. Each role has its own tools, chat and memory"""
 
@@ -90,4 +105,4 @@ def draw_preferences(self: AddonPreferences, context: Context) -> None:
     settings.draw_preferences(self.layout, context)
 
 
-CLASSES = (COREAI_PT_chat, COREAI_PT_file, COREAI_MT_roles, COREAI_MT_attach)
+CLASSES = (COREAI_PT_chat, COREAI_PT_file, COREAI_PT_mcp, COREAI_MT_roles, COREAI_MT_attach)

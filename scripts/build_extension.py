@@ -84,10 +84,21 @@ def add_wheels(stage: Path, platform: str) -> list[str]:
     (stage / "wheels").mkdir()
     for python in PYTHONS:
         for wheel in download(platform, python):
-            # Early Blender 4.2 releases ignore Python tags, and of two wheels keep the name that sorts
-            # last. A build tag puts the wheel for 3.13 first, so that they keep the one for their 3.11.
-            shutil.copy(wheel, stage / "wheels" / wheel.name.replace("-cp313-cp313-", "-0-cp313-cp313-"))
+            shutil.copy(wheel, stage / "wheels" / name_for_blender(wheel.name, python))
     return sorted(f"./wheels/{wheel.name}" for wheel in (stage / "wheels").iterdir())
+
+
+def name_for_blender(wheel: str, python: str) -> str:
+    """A name under which every Blender picks the compiled wheel for its own Python.
+
+    Early 4.2 releases ignore Python tags and keep the name that sorts last, so a build tag puts the wheels
+    that are not for their 3.11 first. Some later ones do not know that an `abi3` wheel fits newer Pythons.
+    """
+    name, version, *_, abi, platform = wheel.split("-")
+    if abi == "none":
+        return wheel
+    build_tag = "" if python == PYTHONS[0] else "0-"
+    return f"{name}-{version}-{build_tag}cp{python.replace('.', '')}-{abi}-{platform}"
 
 
 def download(platform: str, python: str) -> list[Path]:

@@ -33,7 +33,8 @@ def test_with_no_server_the_first_run_says_what_to_do_until_a_test_finds_one(sid
     assert "LM Studio at" in sidebar.draw().text
 
 
-def test_the_test_explains_a_missing_key_and_a_refused_one(sidebar, server):
+def test_the_test_explains_a_missing_key_and_a_refused_one(sidebar, server, monkeypatch):
+    monkeypatch.setenv("HTTPS_PROXY", server.url)
     server.pages["/v1/models"] = Fail(401, "no")
     sidebar.preferences.server.api_key = KEY
     assert "key" in sidebar.draw().text
@@ -88,6 +89,7 @@ def test_the_preferences_have_the_packages_defaults(sidebar):
     assert settings.resolve().model_dump() == settings.Settings().model_dump()
 
 
+@pytest.mark.filterwarnings("ignore:Folder.path")
 def test_folders_are_allowed_in_the_preferences_and_an_empty_row_allows_nothing(sidebar, tmp_path):
     for _ in range(3):
         sidebar.draw("preferences").press("Allow a Folder")

@@ -65,8 +65,8 @@ def test_a_blocking_call_is_refused_while_the_sidebar_is_inside_a_call(sidebar, 
     server.add(lua("for i = 1, 500 do coreai_world_spawn({prefab='empty', name='E' .. i}) end"), "Done.")
     sidebar.send()
     sidebar.until_making()
-    refusal = sidebar.coreai.call("execute_lua", code="report(1)")
-    assert "middle of a call" in refusal.result
+    with pytest.raises(sidebar.coreai.UsageError, match="middle of a call"):
+        sidebar.coreai.call("execute_lua", code="report(1)")
     with pytest.raises(sidebar.coreai.UsageError, match="middle of a turn"):
         sidebar.coreai.ask_in_background("Go")
     sidebar.finish()

@@ -185,7 +185,7 @@ def test_a_target_that_the_user_deletes_while_asked_about_it_fails_only_that_cal
     bpy.ops.coreai.answer(answer="ALLOW")
     sidebar.finish()
     assert names() == ["A"]
-    assert "deleted meanwhile" in str(server.requests[1]["messages"][-1])
+    assert [step.call.ok for step in sidebar.session.revertible.items[:2]] == [False, True]
 
 
 def test_edits_that_the_user_makes_in_edit_mode_during_a_turn_are_kept(sidebar, server):

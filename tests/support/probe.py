@@ -6,6 +6,7 @@ import os
 import select
 import sys
 import traceback
+from importlib import import_module
 
 import bpy
 
@@ -38,12 +39,16 @@ def under_pointer():
     with inside("UI"):
         if bpy.ops.ui.copy_python_command_button.poll():
             bpy.ops.ui.copy_python_command_button()
-            return bpy.context.window_manager.clipboard
+            return copied()
         return bpy.context.property[1] if bpy.context.property else ""
 
 
+def copied():
+    return bpy.context.window_manager.clipboard
+
+
 def add_on(module):
-    return sys.modules[f"bl_ext.user_default.coreai.{module}"]
+    return import_module(f"bl_ext.user_default.coreai.{module}")
 
 
 def session():

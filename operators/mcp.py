@@ -1,0 +1,61 @@
+"""The MCP switch: while it is on, calls from `coreai mcp --attach` run as the sidebar's own do."""
+
+import json
+import os
+import shutil
+from typing import TYPE_CHECKING
+
+import bpy
+
+from ..coreai_addon.agent.errors import CoreAIError
+from . import runtime
+
+if TYPE_CHECKING:
+    from ..coreai_addon.api.bridge import Bridge
+
+_POLL_SECONDS = 0.03
+_bridge: "Bridge | None" = None
+# Why it could not be turned on.
+fault = ""
+
+
+def is_on() -> bool:
+    return _bridge is not None
+
+
+def turn_on() -> None:
+    global _bridge, fault
+    from ..coreai_addon.api.bridge import Bridge
+
+    try:
+        _bridge, fault = _bridge or Bridge(), ""
+    except CoreAIError as error:
+        fault = str(error)
+    if _bridge and not bpy.app.timers.is_registered(poll):
+        bpy.app.timers.register(poll, persistent=True)
+
+
+def turn_off() -> None:
+    global _bridge
+    if bpy.app.timers.is_registered(poll):
+        bpy.app.timers.unregister(poll)
+    if _bridge:
+        _bridge.close()
+    _bridge = None
+
+
+def poll() -> float:
+    session = runtime.session()
+    if _bridge and not session.work and (visit := _bridge.next_visit()):
+        try:
+            session.receive(visit)
+        except CoreAIError as error:
+            visit.refuse(str(error))
+    return _POLL_SECONDS
+
+
+def client_configuration() -> str:
+    server: dict[str, object] = {"command": shutil.which("coreai") or "coreai", "args": ["mcp", "--attach"]}
+    if home := os.environ.get("COREAI_HOME"):
+        server["env"] = {"COREAI_HOME": home}
+    return json.dumps({"mcpServers": {"coreai": server}}, indent=2)

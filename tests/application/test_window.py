@@ -1,0 +1,247 @@
+"""The built zip in the real application, worked with the mouse and the keyboard. The model is scripted."""
+
+import base64
+import io
+import json
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import PIL.Image
+import pytest
+
+from support.blender import PATIENCE, Window
+from support.mcp_client import converse
+from support.server import ModelServer, Stall, call
+
+pytestmark = pytest.mark.real_part
+
+MANY = "for i = 1, 20000 do coreai_world_spawn({prefab='empty', name='E' .. i}) end"
+ASKED = "session().work and session().work.approvals.question"
+MAKING = "len(bpy.data.objects) > 20"
+IMPORT = "from bl_ext.user_default import coreai"
+
+
+def spawn(name, **fields):
+    return call("world_command", action="spawn", prefabKey="cube", targetName=name, **fields)
+
+
+@pytest.fixture(scope="module")
+def server():
+    with ModelServer() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def launched(blender, server):
+    # Nothing is configured: the add-on finds the server as it would find LM Studio.
+    with Window(blender, COREAI_LOCAL_SERVERS=f"lmstudio={server.url}") as window:
+        window("add_on('preferences').current().auto_check = False")
+        window.open_tab()
+        window(
+            "with inside(): bpy.ops.wm.save_as_mainfile(filepath=bpy.app.tempdir + 'start.blend', copy=True)"
+        )
+        yield window
+        assert "Traceback" not in window.log
+
+
+@pytest.fixture
+def window(launched, server):
+    """The default scene, with a Cube that counts as the user's, and an empty chat."""
+    launched("bpy.ops.wm.open_mainfile(filepath=bpy.app.tempdir + 'start.blend', load_ui=False)")
+    launched("session().chat('Designer').clear(); bpy.context.window_manager.coreai.prompt = ''")
+    launched.until(
+        "add_on('operators.connection').diagnosis and not add_on('operators.connection').testing()"
+    )
+    server.replies.clear()
+    server.stalled.clear()
+    return launched
+
+
+def added(window):
+    return sorted(set(window("names()")) - {"Camera", "Cube", "Light"})
+
+
+def test_enter_sends_a_typed_prompt_and_one_ctrl_z_takes_the_turn_back(window, server):
+    window("with inside(): bpy.ops.mesh.primitive_cone_add('EXEC_DEFAULT', True)")
+    script = "for i = 1, 2 do coreai_world_spawn({prefab='sphere', name='Ball' .. i, y=i}) end"
+    server.add(spawn("Box", x=3), call("execute_lua", code=script), "Done.")
+    window.type("A box and two spheres")
+    window.until("'Ball2' in names() and session().work is None")
+    assert server.requests[-1]["messages"][1]["content"].endswith("A box and two spheres")
+    assert added(window) == ["Ball1", "Ball2", "Box", "Cone"]
+    # Or Adjust Last Operation would still be the cone's, and would drop the turn.
+    assert window("bpy.context.window_manager.operators[-1].name") == "CoreAI Turn"
+    window.press("ctrl+z")
+    window.until("'Box' not in names()")
+    assert added(window) == ["Cone"]
+    window.press("ctrl+shift+z")
+    window.until("'Box' in names()")
+    window.click("select_touched")
+    assert window("[obj.name for obj in bpy.context.view_layer.objects.selected]") == ["Box"]
+    window.click("coreai.copy(", across=0.83)
+    assert window("copied()") == "Done."
+    window.click("revert_turn")
+    window.until("'Box' not in names() and session().work is None")
+    assert added(window) == ["Cone"]
+
+
+def test_a_click_elsewhere_does_not_send_and_stop_ends_a_silent_turn(window, server):
+    server.add(Stall())
+    window.type("Wait", then=None)
+    window.point_at("WINDOW")
+    window.xdotool("click", 1)
+    window.until("bpy.context.window_manager.coreai.prompt == 'Wait'")
+    assert window("session().work is None")
+    window.click("coreai.send", across=0.7)
+    assert server.stalled.wait(PATIENCE)
+    window.click("coreai.stop", across=0.7)
+    window.until_idle()
+    assert window("session().chat('Designer').cards[-1].ending.error") == "Stopped by the user."
+
+
+def test_a_question_opens_a_closed_sidebar_and_allow_lets_the_deletion_through(window, server):
+    server.add(call("world_command", action="destroy", targetName="Cube"), "Done.")
+    window("with inside(): view()[1].spaces.active.show_region_ui = False")
+    window(f"{IMPORT}; heard = []; coreai.ask_in_background('Delete the cube', heard.append)")
+    window.until(ASKED)
+    window.until("region().width > 1")
+    assert "Cube" in window("names()")
+    window.click("'ALLOW')")
+    assert window.until("[reply.text for reply in heard]") == ["Done."]
+    assert "Cube" not in window("names()")
+
+
+def test_a_blocking_call_in_the_python_console_is_one_undo_step(window, server):
+    server.add([spawn("A"), spawn("B", x=3)], "Done.")
+    window(
+        "console = next(a for a in view()[0].screen.areas if a.type == 'PROPERTIES'); console.type = 'CONSOLE'"
+    )
+    x, y = window("console.x + console.width // 2, view()[0].height - console.y - console.height // 2")
+    window.xdotool("mousemove", x, y)
+    line = f"{IMPORT}; coreai.ask('Two boxes').text"
+    window(
+        f"with bpy.context.temp_override(window=view()[0], area=console): bpy.ops.console.insert(text={line!r})"
+    )
+    window.xdotool("key", "Return")
+    window.until("any(line.type == 'INPUT' for line in console.spaces.active.scrollback)")
+    assert "'Done.'" in window("[line.body for line in console.spaces.active.scrollback]")
+    assert added(window) == ["A", "B"]
+    window.press("ctrl+z")
+    window.until("'A' not in names()")
+    assert window("names()") == ["Camera", "Cube", "Light"]
+
+
+def test_a_snapshot_shows_the_users_own_view_even_when_the_window_is_hidden(window):
+    window(
+        f"{IMPORT}; coreai.call('world_command', action='spawn', prefabKey='cube', targetName='Far', x=50, color='red')"
+    )
+    handle = subprocess.check_output(
+        ["xdotool", "getmouselocation", "--shell"], env=window.environment, text=True
+    )
+    handle = handle.rpartition("WINDOW=")[2].strip()
+    window.xdotool("windowunmap", handle)
+    encoded = window("""
+        turned = view()[1].spaces.active.region_3d
+        before = turned.view_location.copy(), turned.view_distance
+        turned.view_location, turned.view_distance = (50, 0, 0), 5
+        picture = coreai.call("camera_snapshot", width=320).result
+        turned.view_location, turned.view_distance = before
+        picture
+    """)
+    window.xdotool("windowmap", "--sync", handle)
+    picture = PIL.Image.open(io.BytesIO(base64.b64decode(encoded)))
+    (red, green, _), corner = picture.getpixel((160, 90)), picture.getpixel((5, 5))
+    assert picture.size == (320, 180)
+    assert red > 2 * green
+    assert max(corner) - min(corner) < 20
+    assert window("[image.name for image in bpy.data.images if image.name == 'Snapshot']") == []
+
+
+def test_a_turn_waits_while_the_user_drags_and_ctrl_z_stops_its_script(window, server):
+    window.press("g")
+    window.until("view()[0].modal_operators")
+    server.add(call("execute_lua", code=MANY))
+    window(f"{IMPORT}; coreai.ask_in_background('Many')")
+    window.until("session().work.status == 'Waiting for Move'")
+    window.xdotool("key", "x", "2", "Return")
+    window.until(MAKING)
+    window.xdotool("key", "ctrl+z")
+    window.until_idle()
+    assert window("names(), bpy.data.objects['Cube'].location.x") == [["Camera", "Cube", "Light"], 2]
+
+
+def test_a_turn_outlives_its_area_and_edit_mode(window, server):
+    server.add(
+        call("execute_lua", code=MANY.replace("20000", "400")), call("camera_snapshot", width=64), "Done."
+    )
+    window(f"{IMPORT}; heard = []; coreai.ask_in_background('Many', heard.append)")
+    window("with inside(): bpy.ops.object.mode_set(mode='EDIT')")
+    window("area = view()[1]; area.type = 'TEXT_EDITOR'")
+    assert window.until("[[call.ok for call in reply.calls] for reply in heard]") == [[True, True]]
+    window("area.type = 'VIEW_3D'")
+    assert len(added(window)) == 400
+    window.open_tab()
+
+
+def test_the_mcp_sdks_client_works_in_the_window_with_approvals(window, monkeypatch):
+    window("bpy.context.window_manager.coreai.mcp = True; bpy.ops.coreai.copy_client_configuration()")
+    configured = json.loads(window("bpy.context.window_manager.clipboard"))["mcpServers"]["coreai"]
+    monkeypatch.setenv("COREAI_HOME", configured["env"]["COREAI_HOME"])
+
+    async def conversation(client):
+        tools = [tool.name for tool in (await client.list_tools()).tools]
+        await client.call_tool("world_command", spawn("Box", x=3).arguments)
+        picture = (await client.call_tool("camera_snapshot", {"width": 160})).content[-1]
+        denied = await client.call_tool("world_command", {"action": "destroy", "targetName": "Cube"})
+        return "execute_lua" in tools, picture.type, denied.is_error
+
+    with ThreadPoolExecutor() as pool:
+        client = pool.submit(converse, configured["args"][1:], conversation)
+        window.until(ASKED)
+        window.click("'DENY'", across=0.7)
+        assert client.result() == (True, "image", True)
+    window.until_idle()
+    assert window("names()") == ["Box", "Camera", "Cube", "Light"]
+    window.press("ctrl+z")
+    window.until("names() == ['Camera', 'Cube', 'Light']")
+    window("bpy.context.window_manager.coreai.mcp = False")
+
+
+def test_every_panel_menu_and_dialog_draws(window):
+    window("""
+        def everything(self, context):
+            page = add_on("panels.text").Page.of(self.layout, context)
+            for _, _, fill in add_on("panels.file_data").SECTIONS:
+                fill(page, session())
+            add_on("panels.settings").draw_mcp(page)
+            add_on("panels.settings").draw_preferences(self.layout, context)
+            for menu in ("COREAI_MT_roles", "COREAI_MT_attach"):
+                self.layout.menu_contents(menu)
+            drawn.append(True)
+
+        drawn = []
+        bpy.ops.coreai.edit_item(name="Rope")
+        bpy.ops.coreai.edit_config(key="rate", value="2")
+        bpy.types.COREAI_PT_chat.append(everything)
+        region().tag_redraw()
+    """)
+    window.until("drawn")
+    window("bpy.types.COREAI_PT_chat.remove(everything)")
+    window.point_at("WINDOW")
+    window("with inside(): bpy.ops.coreai.edit_agent('INVOKE_DEFAULT')")
+    window.settle()
+    window.xdotool("type", "--delay", 20, "Smith")
+    window.xdotool("key", "Return")
+    window.xdotool("key", "Return")
+    window.until("bpy.context.window_manager.coreai.role == 'Smith'")
+    window("bpy.context.window_manager.coreai.role = 'Designer'")
+    assert "Traceback" not in window.log
+
+
+def test_quitting_in_the_middle_of_a_script_ends_cleanly(window, server):
+    """Last, as it ends the shared window."""
+    server.add(call("execute_lua", code=MANY))
+    window(f"{IMPORT}; coreai.ask_in_background('Many')")
+    window.until(MAKING)
+    window("with inside(): bpy.ops.wm.quit_blender()")
+    assert window.process.wait(PATIENCE) == 0

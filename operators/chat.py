@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class UndoStep(Command):
-    """Marks the end of a turn, which Adjust Last Operation would otherwise undo along with the step before it"""
+    """Ends a turn, which Adjust Last Operation would otherwise undo with the step before it"""
 
     bl_idname = "coreai.undo_step"
     bl_label = windows.UNDO_STEP

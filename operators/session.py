@@ -135,8 +135,8 @@ class Session:
                 callback(reply)
 
         chat.show(card)
-        events = self._succeed(_Edits(card, workspace), events)
-        return self._begin(card, workspace, approvals, events, answered, cancel)
+        in_order = self._succeed(_Edits(card, workspace), events)
+        return self._begin(card, workspace, approvals, in_order, answered, cancel)
 
     def receive(self, visit: "Visit") -> None:
         """Carry out an MCP client's call. Calls that follow each other share a card in the chat on show."""

@@ -101,7 +101,7 @@ def test_a_click_elsewhere_does_not_send_and_stop_ends_a_silent_turn(window, ser
 
 def test_a_question_opens_a_closed_sidebar_and_allow_lets_the_deletion_through(window, server):
     server.add(call("world_command", action="destroy", targetName="Cube"), "Done.")
-    window("with inside(): view()[1].spaces.active.show_region_ui = False")
+    window("with inside(): area_of().spaces.active.show_region_ui = False")
     window(f"{IMPORT}; heard = []; coreai.ask_in_background('Delete the cube', heard.append)")
     window.until(ASKED)
     window.until("region().width > 1")
@@ -113,15 +113,11 @@ def test_a_question_opens_a_closed_sidebar_and_allow_lets_the_deletion_through(w
 
 def test_a_blocking_call_in_the_python_console_is_one_undo_step(window, server):
     server.add([spawn("A"), spawn("B", x=3)], "Done.")
-    window(
-        "console = next(a for a in view()[0].screen.areas if a.type == 'PROPERTIES'); console.type = 'CONSOLE'"
-    )
-    x, y = window("console.x + console.width // 2, view()[0].height - console.y - console.height // 2")
+    window("console = area_of('PROPERTIES'); console.type = 'CONSOLE'")
+    x, y = window("console.x + console.width // 2, main().height - console.y - console.height // 2")
     window.xdotool("mousemove", x, y)
     line = f"{IMPORT}; coreai.ask('Two boxes').text"
-    window(
-        f"with bpy.context.temp_override(window=view()[0], area=console): bpy.ops.console.insert(text={line!r})"
-    )
+    window(f"console.spaces.active.history[-1].body = {line!r}")
     window.xdotool("key", "Return")
     window.until("any(line.type == 'INPUT' for line in console.spaces.active.scrollback)")
     assert "'Done.'" in window("[line.body for line in console.spaces.active.scrollback]")
@@ -132,16 +128,14 @@ def test_a_blocking_call_in_the_python_console_is_one_undo_step(window, server):
 
 
 def test_a_snapshot_shows_the_users_own_view_even_when_the_window_is_hidden(window):
-    window(
-        f"{IMPORT}; coreai.call('world_command', action='spawn', prefabKey='cube', targetName='Far', x=50, color='red')"
-    )
+    window(f"{IMPORT}; coreai.call('world_command', **{spawn('Far', x=50, color='red').arguments})")
     handle = subprocess.check_output(
         ["xdotool", "getmouselocation", "--shell"], env=window.environment, text=True
     )
     handle = handle.rpartition("WINDOW=")[2].strip()
     window.xdotool("windowunmap", handle)
     encoded = window("""
-        turned = view()[1].spaces.active.region_3d
+        turned = area_of().spaces.active.region_3d
         before = turned.view_location.copy(), turned.view_distance
         turned.view_location, turned.view_distance = (50, 0, 0), 5
         picture = coreai.call("camera_snapshot", width=320).result
@@ -159,7 +153,7 @@ def test_a_snapshot_shows_the_users_own_view_even_when_the_window_is_hidden(wind
 
 def test_a_turn_waits_while_the_user_drags_and_ctrl_z_stops_its_script(window, server):
     window.press("g")
-    window.until("view()[0].modal_operators")
+    window.until("main().modal_operators")
     server.add(call("execute_lua", code=MANY))
     window(f"{IMPORT}; coreai.ask_in_background('Many')")
     window.until("session().work.status == 'Waiting for Move'")
@@ -176,7 +170,7 @@ def test_a_turn_outlives_its_area_and_edit_mode(window, server):
     )
     window(f"{IMPORT}; heard = []; coreai.ask_in_background('Many', heard.append)")
     window("with inside(): bpy.ops.object.mode_set(mode='EDIT')")
-    window("area = view()[1]; area.type = 'TEXT_EDITOR'")
+    window("area = area_of(); area.type = 'TEXT_EDITOR'")
     assert window.until("[[call.ok for call in reply.calls] for reply in heard]") == [[True, True]]
     window("area.type = 'VIEW_3D'")
     assert len(added(window)) == 400

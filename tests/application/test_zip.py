@@ -19,7 +19,8 @@ TRIAL = """
 import json, os, sys, threading, bpy
 
 def install():
-    bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
+    options = {"repo": "user_default", "enable_on_install": True}
+    bpy.ops.extensions.package_install_files(filepath=sys.argv[1], **options)
 
 def script():
     from bl_ext.user_default import coreai

@@ -150,7 +150,7 @@ class Window:
 
     def open_tab(self):
         self.point_at("WINDOW")
-        self("with inside(): view()[1].spaces.active.show_region_ui = True")
+        self("with inside(): area_of().spaces.active.show_region_ui = True")
         self.until("region().width > 1 and region().active_panel_category != 'UNSUPPORTED'")
         self("region().active_panel_category = 'CoreAI'; region().tag_redraw()")
         self.until("add_on('operators.runtime')._session is not None")

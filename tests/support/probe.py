@@ -14,23 +14,25 @@ requests, answers = (int(word) for word in sys.argv[sys.argv.index("--") + 1 :])
 requests, answers = os.fdopen(requests), os.fdopen(answers, "w")
 
 
-def view():
-    window = bpy.context.window_manager.windows[0]
-    return window, next(area for area in window.screen.areas if area.type == "VIEW_3D")
+def main():
+    return bpy.context.window_manager.windows[0]
+
+
+def area_of(kind="VIEW_3D"):
+    return next(area for area in main().screen.areas if area.type == kind)
 
 
 def region(kind="UI"):
-    return next(region for region in view()[1].regions if region.type == kind)
+    return next(region for region in area_of().regions if region.type == kind)
 
 
 def inside(kind="WINDOW"):
-    window, area = view()
-    return bpy.context.temp_override(window=window, area=area, region=region(kind))
+    return bpy.context.temp_override(window=main(), area=area_of(), region=region(kind))
 
 
 def corners(kind="UI"):
     """A region's left, top, width and height on the screen."""
-    window, found = view()[0], region(kind)
+    window, found = main(), region(kind)
     return window.x + found.x, window.height - found.y - found.height, found.width, found.height
 
 

@@ -1,0 +1,1 @@
+"""`coreai eval`: scene tasks, their graders, and the report."""

@@ -55,14 +55,13 @@ def test_another_right_answer_passes_too(name, code):
 
 
 @pytest.mark.parametrize("code", ["", 'box("A", 0, 0, 0, 0, 0, 1); lamp("L", 0, 0, 1, {}); world.frame("A")'])
-def test_every_grader_fails_a_wrecked_scene_without_raising(scene, code):
+def test_every_grader_copes_with_a_scene_that_lacks_all_it_needs(scene, code):
     running.scripted("reference")(replace(TASKS[0], reference=code))
     still = recording.record([1])[1]
-    for task in TASKS:
-        assert (
-            not all(item.met for item in task.grade(still, dict.fromkeys(task.frames, still)))
-            or task.name == "clear-rocks"
-        )
+    grades = {task.name: task.grade(still, dict.fromkeys(task.frames, still)) for task in TASKS}
+    assert [name for name, criteria in grades.items() if all(item.met for item in criteria)] == [
+        "clear-rocks"
+    ]
 
 
 def test_moving_the_table_to_the_cup_is_no_answer():

@@ -86,7 +86,9 @@ def by_model(settings: Settings, timeout: float) -> Solver:
 def _run_script(code: str) -> None:
     props = (Path(__file__).with_name("props.lua")).read_text(encoding="utf-8")
     with Workspace(Settings()) as workspace:
-        workspace.tools()["execute_lua"].run({"code": f"{props}\n{code}"}, Cancel())
+        execute = workspace.tools()["execute_lua"].run
+        assert execute is not None
+        execute({"code": f"{props}\n{code}"}, Cancel())
 
 
 def _picture(still: recording.Still) -> bytes:

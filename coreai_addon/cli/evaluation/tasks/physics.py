@@ -44,13 +44,13 @@ def ball_into_box(scene: Scene) -> Verdicts:
     + _BALL % "-1.5, 0, 1.32",
     reference=_SOLID + 'add("Ramp", "boxcollider"); add("Ball", "rigidbody"); add("Ball", "spherecollider")',
     wrong=_SOLID + 'add("Ball", "rigidbody"); add("Ball", "spherecollider")',
-    frames=(1, 20, 72),
+    frames=(1, 24, 120),
 )
 def down_the_ramp(scene: Scene) -> Verdicts:
-    early, late = scene.at(20, "Ball"), scene.at(72, "Ball")
-    surface = scene.at(20, "Ramp").height(*early.center[:2])
-    yield "It is on the ramp at frame 20", surface > 0 and near(early.low[2], surface, 0.1)
-    yield "It is on the floor beyond it after three seconds", late.low[0] > 1.9 and near(late.low[2], 0, 0.1)
+    early, late = scene.at(24, "Ball"), scene.at(120, "Ball")
+    surface = scene.at(24, "Ramp").height(*early.center[:2])
+    yield "It is on the ramp after a second", surface > 0 and near(early.low[2], surface, 0.1)
+    yield "It is on the floor beyond it after five seconds", late.low[0] > 1.9 and near(late.low[2], 0, 0.1)
 
 
 _BODIES = (
@@ -65,7 +65,7 @@ _BODIES = (
     reference=_BODIES + 'add("Ball", "rigidbody", {mass = 5}); world.set_velocity("Ball", {fx = 8, fz = 1})',
     wrong=_BODIES + 'world.set_velocity("Ball", {fx = -8, fz = 1})',
     changes=("Ball",),
-    frames=(1, *range(2, 73, 2), 120),
+    frames=(*range(1, 73, 2), 120),
 )
 def knock_down(scene: Scene) -> Verdicts:
     distances = [np.hypot(*(scene.at(frame, "Ball").center[:2] - (2, 0))) for frame in scene.after]

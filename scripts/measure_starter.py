@@ -77,7 +77,9 @@ def measure(cases: Sequence[Case], url: str, model: str) -> None:
         bpy.context.view_layer.update()
         wrong = [*faults(case, list(bpy.context.scene.objects)), *([] if reply.ok else ["the turn failed"])]
         right += not wrong
-        print(f"{time.monotonic() - started:5.1f} s  {case.prompt}: {', '.join(wrong) or 'right'}", flush=True)
+        print(
+            f"{time.monotonic() - started:5.1f} s  {case.prompt}: {', '.join(wrong) or 'right'}", flush=True
+        )
     print(f"{right} of {len(cases)} right")
 
 

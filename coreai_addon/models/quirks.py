@@ -56,7 +56,7 @@ _SIGNS = {
     Quirk.NO_STREAM: _refused(r"\bstream") + "|tools with stream|verified to stream",
     Quirk.NO_TOOLS: _refused(r"\btools\b|tool.(use|call|choice)|function.call") + "|--jinja|auto-tool-choice",
     # Older versions of Ollama crash on a large schema.
-    Quirk.NO_SCHEMA: r"response_format|json.schema|grammar|\bformat\b|structured.output|runner has unexpected",
+    Quirk.NO_SCHEMA: r"(\b|_)format\b|json.schema|grammar|structured.output|runner has unexpectedly stopped",
 }
 
 NOTICES = {

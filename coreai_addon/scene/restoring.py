@@ -44,7 +44,8 @@ def restore(edit: Edit, path: Path, name: str) -> Scene:
         (kind, block.name): block
         for kind in kinds
         for block in getattr(bpy.data, kind)
-        if not block.library and (block in own or block.name in on_disk.get(kind, ()))
+        if not (block.library or block.is_property_readonly("name"))
+        and (block in own or block.name in on_disk.get(kind, ()))
     }
     for block in old.values():
         edit.journal.set_aside(block)
@@ -64,8 +65,8 @@ def restore(edit: Edit, path: Path, name: str) -> Scene:
 
 
 def _take_over(edit: Edit, old: ID, new: ID) -> None:
+    # This hands over a fake user too.
     old.user_remap(new)
-    new.use_fake_user = old.use_fake_user
     successor = Ref(new)
 
     def hand_back(found: ID) -> None:

@@ -11,7 +11,7 @@ _USE_CHANGE = "Use change with"
 world_command: ActionTool[Edit] = ActionTool(
     "world_command",
     "Build and edit the scene. x,y,z: position in metres. fx,fy,fz: rotation in degrees. "
-    "Primitives are 1 m across and centred, so scale is size.",
+    "Primitives are 1 m across and centred, so scale is size. Most actions take targetName.",
     lua_prefix="coreai_world_",
     removed={
         "move": f"{_USE_CHANGE} x, y and z.",

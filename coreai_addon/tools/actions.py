@@ -151,7 +151,7 @@ class ActionTool(Generic[C]):
             actions = self.actions.values()
             calls = "; ".join(
                 f"{action.name}({','.join(action.required) if action.hint is None else action.hint})"
-                for action in sorted(actions, key=lambda action: not action.common)
+                for action in self._ranked()
             )
             self._declared = (
                 f"{self.description} Actions: {calls}.",
@@ -161,6 +161,13 @@ class ActionTool(Generic[C]):
             )
         description, parameters, variants, examples = self._declared
         return Tool(self.name, description, parameters, run, variants, examples)
+
+    def _ranked(self) -> list[Action[C]]:
+        """The most used first, since small models lean to what they read first."""
+        return sorted(
+            self.actions.values(),
+            key=lambda action: (not action.common, not action.examples, not action.makes, action.name),
+        )
 
     def _find(self, name: str) -> Action[C]:
         if name in self.actions:
@@ -185,8 +192,10 @@ class ActionTool(Generic[C]):
             )
 
     def _parameters(self) -> JsonObject:
-        fields: JsonObject = {"action": {"type": "string", "enum": list(self.actions)}}
-        for action in self.actions.values():
+        fields: JsonObject = {
+            "action": {"type": "string", "enum": [action.name for action in self._ranked()]}
+        }
+        for action in self._ranked():
             if action.common:
                 for name, field in schema(action.arguments)["properties"].items():
                     fields.setdefault(name, undescribed(field))

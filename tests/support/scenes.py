@@ -88,6 +88,8 @@ _VOLATILE = {
     "matrix_local",
     "bound_box",
     "is_visible",
+    "library_weak_reference",
+    "point_cache",
 }
 _INTERFACE = (bpy.types.Screen, bpy.types.WindowManager, bpy.types.WorkSpace, bpy.types.Brush)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..agent.jsondata import Json, JsonObject, dumps
+from ..agent.jsondata import Json, JsonObject
 from ..agent.messages import AssistantMessage, Message, ToolMessage
 from ..agent.model import Request
 from .events import DONE, WHOLE
@@ -21,6 +21,7 @@ from .wire import (
     declined,
     prose,
     replayed,
+    serialise,
 )
 
 # What Gemini documents for calls that it did not write itself.
@@ -66,7 +67,7 @@ def _assistant(message: AssistantMessage, quirks: frozenset[Quirk]) -> JsonObjec
     if Quirk.NEEDS_REASONING in quirks:
         written.setdefault("reasoning_content", " ")
     for call in message.calls:
-        function = {"name": call.name, "arguments": dumps(call.arguments)}
+        function = {"name": call.name, "arguments": serialise(call.arguments)}
         entry: JsonObject = {"id": call.id, "type": "function", "function": function}
         if extra := replay.get("calls", {}).get(call.id):
             entry["extra_content"] = extra

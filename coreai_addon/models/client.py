@@ -126,7 +126,7 @@ class Client:
         first = next(events, None)
         if first is None or first is WHOLE:
             raise Cut
-        if not first.keys() & {"choices", "message", "done", "type", "output", "usage", "id"}:
+        if first and not first.keys() & {"choices", "message", "done", "type", "output", "usage", "id"}:
             raise self._link.garbled("JSON of an unknown shape")
         yield first
         yield from events

@@ -10,13 +10,14 @@ import httpx
 
 from ..agent.cancel import Cancel
 from ..agent.errors import ModelError
-from ..agent.jsondata import JsonObject, dumps
+from ..agent.jsondata import JsonObject
 from ..agent.settings import Settings
 from .address import is_loopback, shown
 from .events import DONE, WHOLE, decode
 from .faults import Cut, Garbled, Refusal, Unreachable
 from .route import Route
 from .sockets import WATCH, Watch
+from .wire import serialise
 
 CONNECT_SECONDS = 10
 LOOKUP_SECONDS = 10
@@ -62,6 +63,8 @@ class Link:
         self, path: str, body: JsonObject | None, watch: Watch, silence: float, limit_mb: float
     ) -> Generator[JsonObject, None, None]:
         self._permit(self.address)
+        if self._http.is_closed:
+            raise ModelError(f"The connection to {self.address} was closed during the turn. Try again.")
         watched = Context()
         watched.run(WATCH.set, watch)
         try:
@@ -99,10 +102,10 @@ class Link:
         timeout = httpx.Timeout(silence, connect=min(silence, CONNECT_SECONDS))
         if body is None:
             return self._http.build_request("GET", url, timeout=timeout)
-        # Half a surrogate pair, which a model can write, would be refused in every later request.
-        content = dumps(body).encode(errors="replace")
         headers = {"Content-Type": "application/json"}
-        return self._http.build_request("POST", url, content=content, headers=headers, timeout=timeout)
+        return self._http.build_request(
+            "POST", url, content=serialise(body), headers=headers, timeout=timeout
+        )
 
     def _send(self, request: httpx.Request) -> httpx.Response:
         for _ in range(MAX_REDIRECTS + 1):

@@ -52,7 +52,7 @@ _SIGNS = {
     Quirk.SHORT_IDS: r"(tool.call|tool.use|call).ids?\b.{0,120}(must|should|invalid|too long|length)",
     Quirk.STRICT_ROLES: r"role.{0,20}after.{0,20}role|roles must alternate|expected last role",
     Quirk.NO_SYSTEM_ROLE: _refused(r"system (role|message|prompt)|developer instruction"),
-    Quirk.NO_VISION: r"image|vision|multi.?modal|mmproj|content.{0,20}must be a string",
+    Quirk.NO_VISION: r"image|\bvision|multi.?modal|mmproj|content.{0,20}must be a string",
     Quirk.NO_STREAM: _refused(r"\bstream") + "|tools with stream|verified to stream",
     Quirk.NO_TOOLS: _refused(r"\btools\b|tool.(use|call|choice)|function.call") + "|--jinja|auto-tool-choice",
     # Older versions of Ollama crash on a large schema.

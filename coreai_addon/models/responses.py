@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..agent.jsondata import JsonObject, dumps
+from ..agent.jsondata import JsonObject
 from ..agent.messages import AssistantMessage, Message, ToolMessage
 from ..agent.model import Request
 from .faults import Refusal
@@ -20,6 +20,7 @@ from .wire import (
     interleave,
     prose,
     replayed,
+    serialise,
 )
 
 
@@ -53,7 +54,7 @@ def _items(message: Message) -> Iterable[JsonObject]:
                 "type": "function_call",
                 "call_id": call.id,
                 "name": call.name,
-                "arguments": dumps(call.arguments),
+                "arguments": serialise(call.arguments),
             }
             for call in message.calls
         ]

@@ -74,6 +74,11 @@ class Draft:
 Prose: TypeAlias = Iterator[Text | Reasoning]
 
 
+def serialise(value: Json) -> str:
+    """JSON without the half surrogate pairs that a model can write, which would fail every later request."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
+
+
 def bearer(key: str) -> dict[str, str]:
     return {"Authorization": f"Bearer {key}"} if key else {}
 

@@ -175,9 +175,11 @@ def test_an_overflow_is_recognised_with_the_window_that_it_names(error, window):
 
 
 def test_half_a_surrogate_pair_does_not_poison_the_conversation():
-    with talking("Hi.") as (client, server):
-        hear(client, UserMessage("a\ud83db"))
-    assert server.requests[0]["messages"][1]["content"] == "a?b"
+    with talking(call("spawn", kind="\ud83d"), "Hi.") as (client, server):
+        _, *rest = hear(client).history()
+        hear(client, UserMessage("a\ud83db"), *rest)
+    asked, called, _ = server.requests[1]["messages"][1:]
+    assert (asked["content"], called["tool_calls"][0]["function"]["arguments"]) == ("a?b", '{"kind":"?"}')
 
 
 def test_an_unreachable_server_is_named_without_its_password():
@@ -248,6 +250,13 @@ def test_stop_ends_the_wait_for_a_server_that_never_accepts(scheme, queued):
             filler.connect_ex(listener.getsockname())
         settings = Settings(base_url=f"{scheme}://127.0.0.1:{listener.getsockname()[1]}", model="any")
         assert_stop_ends(lambda cancel: connect(settings, anywhere, cancel))
+
+
+def test_a_client_that_was_closed_under_a_turn_says_so():
+    with talking() as (client, _):
+        client.close()
+        with pytest.raises(ModelError, match="was closed"):
+            hear(client)
 
 
 def test_a_reply_that_is_abandoned_frees_the_client():

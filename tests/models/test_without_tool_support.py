@@ -16,12 +16,7 @@ from support.server import MODEL, PROVIDERS, Fail, Say
 
 def form(action, **fields):
     properties = {"action": {"const": action}, **fields}
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": [*properties],
-        "additionalProperties": False,
-    }
+    return {"type": "object", "properties": properties, "required": [*properties]}
 
 
 WORLD = Tool(
@@ -85,6 +80,16 @@ def test_the_schema_admits_only_whole_calls_and_replies():
     assert not admits({**CUBE, "name": "other"})
     for wrong in ({"action": "spawn"}, {"action": "destroy", "kind": "cube"}, {**CUBE["arguments"], "x": 1}):
         assert not admits({"name": "world", "arguments": wrong})
+
+
+def test_an_ollama_that_crashes_on_the_schema_is_asked_without_it():
+    with talking(Fail(500, "model runner has unexpectedly stopped"), json.dumps(CUBE), **NO_TOOLS) as (
+        client,
+        _,
+    ):
+        heard = hear(client, tools=(WORLD,))
+    assert heard.calls == [("world", CUBE["arguments"])]
+    assert "cannot hold this model to a schema" in heard.notices[1]
 
 
 def test_a_server_without_schemas_gets_the_prompt_alone_and_its_text_passes_whole():

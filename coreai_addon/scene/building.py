@@ -1,10 +1,9 @@
 """What all actions that make an object share: its name, place, collection and look."""
 
-from bpy.types import Collection, Object
+from bpy.types import Collection, Material, Object
 from pydantic import Field
 
 from ..agent.errors import ToolError
-from ..agent.steps import Steps
 from ..tools.arguments import Name
 from ..tools.colors import Color
 from . import collections, transforms
@@ -42,15 +41,17 @@ def place(edit: Edit, obj: Object, arguments: Placed, under: Object | None) -> N
         transforms.move_by(edit, obj, edit.scene.cursor.location)
 
 
-def dress(edit: Edit, obj: Object, arguments: Built) -> Steps[None]:
-    """Apply the material and the bevel. A plain colour is left to the caller, which has a quicker way."""
-    if arguments.material:
-        finish = presets.Finish(arguments.color)
-        yield from presets.cover(edit, obj, presets.resolve(edit, arguments.material, finish))
-    if arguments.bevel:
-        if obj.type != "MESH":
-            raise ToolError(
-                "Only a mesh has edges to bevel. Leave bevel out, or bevel its parts with modifier."
-            )
-        bevel.bevel(edit, obj, arguments.bevel)
-        stack.faces(obj)
+def material(edit: Edit, arguments: Built) -> Material | None:
+    """The material that is named, in the colour that is given."""
+    return (
+        presets.resolve(edit, arguments.material, presets.Finish(arguments.color))
+        if arguments.material
+        else None
+    )
+
+
+def round_edges(edit: Edit, obj: Object, metres: float) -> None:
+    if obj.type != "MESH":
+        raise ToolError("Only a mesh has edges to bevel. Leave bevel out, or bevel its parts with modifier.")
+    bevel.bevel(edit, obj, metres)
+    stack.faces(obj)

@@ -16,6 +16,8 @@ from .nodes import socket as socket
 from .refs import alive
 
 PRINCIPLED = "ShaderNodeBsdfPrincipled"
+# On the materials that we make: what a preset was made from, while it may still be handed out again.
+TAG, _ALTERED = "coreai_material", "altered"
 _PREFIX = "Color "
 
 
@@ -28,6 +30,10 @@ def new_material(edit: Edit, name: str) -> Material:
     if bpy.app.version < (5, 0):
         material.use_nodes = True
     return material
+
+
+def tag(material: Any) -> str:
+    return str(material.get(TAG, ""))
 
 
 def shaders(material: Material) -> list[Node]:
@@ -83,9 +89,11 @@ def own(edit: Edit, obj: Object, slot: int = 0) -> Material:
     if held and material and not _is_plain(material):
         through_shared_data = held.link == "DATA" and _data_is_shared(obj)
         if material.users == 1 and not (through_shared_data or material.library or material.use_fake_user):
+            if tag(material) not in ("", _ALTERED):
+                edit.journal.set_custom(material, TAG, _ALTERED)
             return material
     material = edit.journal.made(material.copy()) if material else new_material(edit, obj.name)
-    material.name = obj.name
+    material.name, material[TAG] = obj.name, _ALTERED
     assign(edit, obj, material, slot)
     return material
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import bmesh
 import bpy
 from bmesh.types import BMesh
-from bpy.types import Mesh
+from bpy.types import Material, Mesh
 from mathutils import Matrix, Vector
 
 from ..tools.colors import Rgba
@@ -101,28 +101,32 @@ SHAPES: dict[str, Callable[[BMesh], None]] = {
 _UNITY_SIZES = {"cylinder": (1, 1, 2), "plane": (10, 10, 1)}
 
 
+# A shape, with its colour or its material's session_uid.
+_Key = tuple[str, Rgba | int | None]
+
+
 @dataclass
 class _Stock:
     """The meshes that one call has made already. A copy is far quicker than a new one, and shares memory."""
 
-    templates: dict[tuple[str, Rgba | None], Mesh] = field(default_factory=dict)
-    shared: dict[tuple[str, Rgba | None], Mesh] = field(default_factory=dict)
-    seen: set[tuple[str, Rgba | None]] = field(default_factory=set)
+    templates: dict[_Key, Mesh] = field(default_factory=dict)
+    shared: dict[_Key, Mesh] = field(default_factory=dict)
+    seen: set[_Key] = field(default_factory=set)
 
 
-def make(edit: Edit, shape: str, name: str, color: Rgba | None = None, share: bool = False) -> Mesh:
+def make(edit: Edit, shape: str, name: str, look: Rgba | Material | None = None, share: bool = False) -> Mesh:
     """A mesh of its own, or with `share` the one that this call's like primitives have."""
-    stock, key = edit.cached(_new_stock), (shape, color)
+    stock, key = edit.cached(_new_stock), (shape, look.session_uid if isinstance(look, Material) else look)
     if share:
         if key not in stock.shared or not alive(stock.shared[key]):
-            stock.shared[key] = _build(edit, shape, shape.title(), color)
+            stock.shared[key] = _build(edit, shape, shape.title(), look)
         return stock.shared[key]
     if key not in stock.seen:
         stock.seen.add(key)
-        return _build(edit, shape, name, color)
+        return _build(edit, shape, name, look)
     if key not in stock.templates or not alive(stock.templates[key]):
         # Blender keeps its lists sorted and searches them from the end, where this name goes.
-        stock.templates[key] = _build(edit, shape, "~template", color)
+        stock.templates[key] = _build(edit, shape, "~template", look)
         edit.journal.retire(stock.templates[key])
     mesh = edit.journal.made(stock.templates[key].copy())
     mesh.name = name
@@ -133,7 +137,7 @@ def _new_stock(edit: Edit) -> _Stock:
     return _Stock()
 
 
-def _build(edit: Edit, shape: str, name: str, color: Rgba | None) -> Mesh:
+def _build(edit: Edit, shape: str, name: str, look: Rgba | Material | None) -> Mesh:
     geometry = bmesh.new()
     geometry.loops.layers.uv.new("UVMap")
     SHAPES[shape](geometry)
@@ -142,6 +146,6 @@ def _build(edit: Edit, shape: str, name: str, color: Rgba | None) -> Mesh:
     mesh = edit.journal.made(bpy.data.meshes.new(name))
     geometry.to_mesh(mesh)
     geometry.free()
-    if color is not None:
-        mesh.materials.append(materials.plain(edit, color))
+    if look is not None:
+        mesh.materials.append(look if isinstance(look, Material) else materials.plain(edit, look))
     return mesh

@@ -175,3 +175,18 @@ def test_a_render_shows_the_scene_and_leaves_its_settings(tools, folder):
     red, green, _, alpha = picture.getpixel((32, 18))
     assert (picture.size, picture.getpixel((0, 0))[3], alpha) == ((64, 36), 0, 255)
     assert red > 2 * green
+
+
+@pytest.mark.parametrize("suffix", ["glb", "obj", "fbx", "stl", "usdc"])
+def test_a_turn_keeps_to_its_scene_while_the_user_looks_at_another(tools, scene, folder, suffix):
+    with Workspace(tools.settings) as workspace:
+        run = workspace.tools()["world_command"].run
+        run(
+            {"action": "spawn", "prefabKey": "cube", "targetName": "Box", "scaleX": 3, "bevel": 0.1}, Cancel()
+        )
+        bpy.context.window.scene = other = bpy.data.scenes.new("Other")
+        run({"action": "export", "file": f"crate.{suffix}"}, Cancel())
+        assert tuple(run({"action": "import", "file": f"crate.{suffix}"}, Cancel()).value["size"]) == near(
+            3, 1, 1
+        )
+    assert (bpy.context.scene, len(other.objects), "crate" in scene.objects) == (other, 0, True)

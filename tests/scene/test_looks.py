@@ -159,3 +159,14 @@ def test_a_panorama_is_the_background(tools, tmp_path):
     refused("exactly one", tools.world, "set_sky", image="park", color="red")
     tools.world("set_sky", image="park")
     assert seen_from_above(tools).mean(axis=(0, 1)) == pytest.approx([0, 255, 0], abs=2)
+
+
+def test_recolouring_within_a_script_does_not_reach_later_spawns(tools):
+    tools.lua("""
+        coreai_world_spawn{prefab="cube", name="wood", material="wood"}
+        coreai_world_set_color("wood", "blue")
+        for i = 1, 3 do coreai_world_spawn{prefab="cube", name="Log" .. i, material="wood"} end
+        coreai_world_set_color("Log3", "blue")""")
+    logs = [bpy.data.objects["Log1"], bpy.data.objects["Log2"], tools.spawn("Log4", material="wood")]
+    (material,) = {log.active_material for log in logs}
+    assert material.diffuse_color[0] > material.diffuse_color[2]

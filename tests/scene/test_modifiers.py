@@ -98,3 +98,10 @@ def test_a_wrong_or_huge_modifier_is_refused(tools, kind, fields, message):
     tools.spawn("Box", "sphere")
     modify(tools, "array", count=3)
     refused(message, modify, tools, kind, **fields)
+
+
+def test_a_cutter_cannot_grow_past_the_limit_either(tools):
+    tools.spawn("Box")
+    tools.spawn("Hole", "sphere")
+    modify(tools, "boolean", reference="Hole")
+    refused("limit for a boolean", modify, tools, "array", "Hole", count=400)

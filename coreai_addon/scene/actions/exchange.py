@@ -12,6 +12,7 @@ from ...tools.arguments import Name
 from .. import bounds, building
 from ..edit import Edit
 from ..exchange import outbox, reading, writing
+from ..targets import Targets
 from ..toolset import world_command
 
 
@@ -34,18 +35,17 @@ def import_file(arguments: Import, edit: Edit) -> JsonObject:
     return {"name": root.name, "objects": len(objects), "size": box and edit.space.point_out(box.size)}
 
 
-class Export(outbox.Written):
-    name: Name | None = Field(default=None, alias="targetName", description="One object or group to export.")
-    names: list[Name] = Field(default=[], alias="targetNames", description="Several. Without either, all.")
+class Export(Targets, outbox.Written):
+    pass
 
 
 @world_command.action("export", returns=True)
 def export_file(arguments: Export, edit: Edit) -> Steps[JsonObject]:
     """Write the visible objects as .glb, .gltf, .obj, .fbx, .stl, .usd, .usda, .usdc or .usdz.
 
-    Modifiers are applied, and procedural materials become their plain colour.
+    With no targets, all of them. Modifiers are applied, and procedural materials become their plain colour.
     """
-    named = [edit.find(name) for name in (arguments.name, *arguments.names) if name]
+    named = arguments.found(edit)
     edit.view_layer.update()
     candidates = [obj for root in named for obj in edit.links.family(root)] or edit.view_layer.objects
     objects = [

@@ -11,31 +11,34 @@ from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
-from ...tools.arguments import Arguments, Name
+from ...tools.arguments import Name
 from ...tools.names import quote
-from .. import deletion, helpers, transforms
+from .. import deletion, helpers, index, transforms
 from ..edit import Edit
 from ..modelling import stack
+from ..targets import Targets
 from ..toolset import world_command
 
 _SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
 
 
-class Join(Arguments):
+class Join(Targets):
     name: Name = Field(alias="targetName", description="The result. If it exists, it is joined too.")
-    names: list[Name] = Field(default=[], alias="targetNames", description="The other objects.")
 
 
 @world_command.action("join", hint="targetNames", lua={"join": ("name", "names")})
 def join(arguments: Join, edit: Edit) -> Steps[str]:
     """Replace objects, and all under them, by one mesh with their materials. Modifiers are applied.
 
-    Its origin, parent and collection are those of the first. Lights and cameras stay, as its children.
+    Its origin, parent and collection are those of the first. Lights, cameras and hidden parts
+    stay, as its children.
     """
     yield from edit.approve("Join", _members(arguments, edit))
     members = _members(arguments, edit)
     parts = [
-        obj for obj in members if obj.type in _SURFACES and not obj.hide_render and not helpers.is_helper(obj)
+        obj
+        for obj in members
+        if obj.type in _SURFACES and not (obj.hide_render or obj.hide_viewport) and not helpers.is_helper(obj)
     ]
     if not parts:
         raise ToolError("There is nothing with a surface to join. Name meshes in targetNames, or a group.")
@@ -66,8 +69,8 @@ def join(arguments: Join, edit: Edit) -> Steps[str]:
 
 
 def _members(arguments: Join, edit: Edit) -> list[Object]:
-    names = [arguments.name] if arguments.name in edit.scene.objects or not arguments.names else []
-    roots = [edit.target(name) for name in (*names, *arguments.names)]
+    is_new = arguments.names and not index.find(edit.scene, arguments.name)
+    roots = Targets(targetNames=arguments.names).found(edit) if is_new else arguments.found(edit)
     return list(dict.fromkeys(obj for root in roots for obj in edit.links.family(root)))
 
 

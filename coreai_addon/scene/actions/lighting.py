@@ -41,7 +41,7 @@ def set_lighting(arguments: SetLighting, edit: Edit) -> Steps[str]:
     earlier = [obj for light in lights if light.get(rigs.TAG) for obj in edit.links.family(light)]
     yield from edit.approve("Replace", earlier)
     yield from deletion.delete(edit, earlier)
-    subject = edit.links.family(edit.find(arguments.name)) if arguments.name else list(edit.scene.objects)
+    subject = [edit.find(arguments.name)] if arguments.name else []
     aim = rigs.Aim(arguments.strength, arguments.angle, arguments.elevation)
     made = rigs.set_up(edit, arguments.rig, subject, aim, collections.find_or_make(edit, "Lighting"))
     view: Any = edit.scene.view_settings

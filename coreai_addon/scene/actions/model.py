@@ -11,7 +11,6 @@ from mathutils import Vector, geometry
 from pydantic import BeforeValidator, Field
 
 from ...agent.errors import ToolError
-from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.names import quote
 from .. import building, materials, primitives
@@ -54,7 +53,7 @@ class Mesh(building.Built, Named):
 
 
 @world_command.action("mesh", makes=True, hint="vertices,faces")
-def mesh(arguments: Mesh, edit: Edit) -> Steps[str]:
+def mesh(arguments: Mesh, edit: Edit) -> str:
     """Make a mesh from vertices and faces. A closed one faces outwards whatever the order of its corners."""
     first, count = int(all(0 not in face for face in arguments.faces)), len(arguments.vertices)
     for face in arguments.faces:
@@ -66,11 +65,7 @@ def mesh(arguments: Mesh, edit: Edit) -> Steps[str]:
     order = -1 if edit.space.unity else 1
     faces = [[corner - first for corner in face[::order]] for face in arguments.faces]
     vertices = [edit.space.point_in(vertex) for vertex in arguments.vertices]
-    return (
-        yield from _make(
-            arguments, edit, lambda made: solids.polygons(made, vertices, faces), smooth_below=30
-        )
-    )
+    return _make(arguments, edit, lambda made: solids.polygons(made, vertices, faces), smooth_below=30)
 
 
 class Extrude(building.Built, Named):
@@ -82,7 +77,7 @@ class Extrude(building.Built, Named):
 
 
 @world_command.action("extrude", makes=True, hint="outline,height")
-def extrude(arguments: Extrude, edit: Edit) -> Steps[str]:
+def extrude(arguments: Extrude, edit: Edit) -> str:
     """Make a solid by raising an outline, which may be concave."""
     points = _flat(edit, arguments.outline)
     outline = _line(points if points[0] == points[-1] else [*points, points[0]], arguments.curved, 4)[:-1]
@@ -97,9 +92,7 @@ def extrude(arguments: Extrude, edit: Edit) -> Steps[str]:
             "The outline crosses itself or encloses nothing. List its corners in order around it."
         )
     height = arguments.height * edit.space.metre
-    return (
-        yield from _make(arguments, edit, lambda made: solids.prism(made, outline, height), smooth_below=30)
-    )
+    return _make(arguments, edit, lambda made: solids.prism(made, outline, height), smooth_below=30)
 
 
 class Lathe(building.Built, Named):
@@ -113,7 +106,7 @@ class Lathe(building.Built, Named):
 
 
 @world_command.action("lathe", makes=True, hint="profile: [[radius,height]]")
-def lathe(arguments: Lathe, edit: Edit) -> Steps[str]:
+def lathe(arguments: Lathe, edit: Edit) -> str:
     """Make a vase, a column or a wheel by turning a profile about the vertical."""
     radii = [radius for radius, _ in arguments.profile]
     if min(radii) < 0 or not max(radii):
@@ -123,7 +116,7 @@ def lathe(arguments: Lathe, edit: Edit) -> Steps[str]:
     profile = _line(_flat(edit, arguments.profile), arguments.curved, 2)
     profile = [Vector((max(point.x, 0), point.y, 0)) for point in profile]
     _require_size(len(profile) * arguments.segments)
-    return (yield from _make(arguments, edit, lambda made: solids.lathe(made, profile, arguments.segments)))
+    return _make(arguments, edit, lambda made: solids.lathe(made, profile, arguments.segments))
 
 
 class Tube(building.Built, Named):
@@ -137,15 +130,13 @@ class Tube(building.Built, Named):
 
 
 @world_command.action("tube", makes=True, hint="points,radius")
-def tube(arguments: Tube, edit: Edit) -> Steps[str]:
+def tube(arguments: Tube, edit: Edit) -> str:
     """Make a pipe, a cable, a handle or a branch along points."""
     path = _line([edit.space.point_in(point) for point in arguments.points], arguments.curved, 2)
     _require_size(len(path) * arguments.segments)
     start, end = arguments.radius, arguments.end_radius or arguments.radius
     radii = [(start + (end - start) * step / (len(path) - 1)) * edit.space.metre for step in range(len(path))]
-    return (
-        yield from _make(arguments, edit, lambda made: solids.tube(made, path, radii, arguments.segments))
-    )
+    return _make(arguments, edit, lambda made: solids.tube(made, path, radii, arguments.segments))
 
 
 def _flat(edit: Edit, pairs: Sequence[Sequence[float]]) -> list[Vector]:
@@ -162,7 +153,7 @@ def _line(points: list[Vector], curved: bool, least: int) -> list[Vector]:
 def _require_size(vertices: int) -> None:
     if vertices > _MOST_VERTICES:
         raise ToolError(
-            f"That is {vertices:,} vertices, and the limit is {_MOST_VERTICES:,}. Use fewer points or segments."
+            f"That is {vertices:,} vertices, and the limit is {_MOST_VERTICES:,}. Use fewer segments."
         )
 
 
@@ -171,7 +162,7 @@ def _make(
     edit: Edit,
     build: Callable[[BMesh], None],
     smooth_below: float = 40,
-) -> Steps[str]:
+) -> str:
     if not edit.settings.allow_primitives:
         raise ToolError("Making meshes is turned off in the settings. Spawn a prefab from list_prefabs.")
     parent = building.parent(edit, arguments)
@@ -183,8 +174,11 @@ def _make(
     primitives.shade_smooth(made, smooth_below)
     made.to_mesh(data)
     made.free()
-    if arguments.color and not arguments.material:
+    if material := building.material(edit, arguments):
+        data.materials.append(material)
+    elif arguments.color:
         data.materials.append(materials.plain(edit, arguments.color))
     building.place(edit, obj, arguments, parent)
-    yield from building.dress(edit, obj, arguments)
+    if arguments.bevel:
+        building.round_edges(edit, obj, arguments.bevel)
     return f"Made {quote(obj.name)} with {len(data.polygons):,} faces."

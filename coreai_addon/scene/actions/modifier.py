@@ -53,15 +53,25 @@ def modifier(arguments: Modify, edit: Edit) -> str:
     if obj.type != "MESH":
         raise ToolError(f"{quote(obj.name)} is no mesh. Name a mesh, or join a group's parts into one.")
     apply, takes = _KINDS[arguments.kind]
-    if extra := sorted(arguments.model_fields_set - {"name", "kind", "remove", *takes}):
-        if any(getattr(arguments, field) for field in extra):
-            raise ToolError(f"{arguments.kind} takes {', '.join(takes)}, and not {', '.join(extra)}.")
+    foreign = arguments.model_fields_set - {"name", "kind", "remove", *takes}
+    if extra := sorted(field for field in foreign if getattr(arguments, field)):
+        raise ToolError(f"{arguments.kind} takes {', '.join(takes)}, and not {', '.join(extra)}.")
     if arguments.remove:
         _remove(arguments, edit, obj)
         return f"Removed the {arguments.kind} modifier of {quote(obj.name)}."
     apply(arguments, edit, obj)
     stack.faces(obj)
+    for struct, _ in edit.links.pointers(obj) if obj.display_type == "WIRE" else ():
+        if isinstance(struct, bpy.types.BooleanModifier):
+            stack.faces(struct.id_data)
+    if arguments.kind in ("subdivision", "displace") and _looks_faceted(obj):
+        edit.note("It is shaded flat. For a soft look, use smooth with an angle of 180.")
     return f"{quote(obj.name)} has the {arguments.kind} modifier."
+
+
+def _looks_faceted(obj: Any) -> bool:
+    faces = obj.data.polygons
+    return bool(faces) and not faces[0].use_smooth and bevel.NAME not in obj.modifiers
 
 
 def _remove(arguments: Modify, edit: Edit, obj: Object) -> None:

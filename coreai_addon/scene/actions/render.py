@@ -43,6 +43,9 @@ def render(arguments: Render, edit: Edit) -> Steps[JsonObject]:
     if edit.scene.world is None and not any(obj.type == "LIGHT" for obj in edit.scene.objects):
         edit.note("The scene has no light and no sky, so the picture is dark. Use set_lighting.")
 
+    if not _can_denoise(edit.scene):
+        edit.note("This Blender has no denoiser. More samples make the picture less grainy.")
+
     def produce(path: Path) -> None:
         with rendering.temporarily() as journal:
             rendering.output_jpeg(journal, edit.scene, path, width, height)
@@ -74,6 +77,11 @@ def _size(arguments: Render, own: Any) -> tuple[int, int]:
     return width, arguments.height or round(width / aspect)
 
 
+def _can_denoise(scene: Any) -> bool:
+    """Some Linux distributions build Blender without a denoiser. The choice of one then reads as empty."""
+    return bool(scene.cycles.denoiser)
+
+
 def _configure(journal: Journal, scene: Any, arguments: Render, file_format: str) -> None:
     output = scene.render.image_settings
     output.file_format = file_format
@@ -81,5 +89,9 @@ def _configure(journal: Journal, scene: Any, arguments: Render, file_format: str
     rendering.configure(journal, output, quality=90)
     rendering.configure(journal, scene.render, engine="CYCLES", film_transparent=arguments.transparent)
     rendering.configure(
-        journal, scene.cycles, samples=arguments.samples, time_limit=arguments.seconds, use_denoising=True
+        journal,
+        scene.cycles,
+        samples=arguments.samples,
+        time_limit=arguments.seconds,
+        use_denoising=_can_denoise(scene),
     )

@@ -9,6 +9,7 @@ from ...tools.arguments import Arguments, Name
 from ...tools.names import fold, quote, quote_all, unknown
 from .. import building, copying, prefabs, primitives, transforms
 from ..edit import Edit
+from ..looks import presets
 from ..modelling import bevel
 from ..toolset import world_command
 from .color import color_object
@@ -68,16 +69,18 @@ def make(arguments: Spawn, edit: Edit, collection: Collection | None = None) -> 
     parent, collection = building.parent(edit, arguments), collection or building.destination(edit, arguments)
     if prefab := (yield from prefabs.find(edit, arguments.prefab)):
         obj = yield from copying.instantiate(edit, prefab, arguments.name, collection)
-        if arguments.color and not arguments.material:
+        if material := building.material(edit, arguments):
+            yield from presets.cover(edit, obj, material)
+        elif arguments.color:
             yield from color_object(edit, obj, arguments.color)
     else:
         obj = _primitive(arguments, edit, collection)
     building.place(edit, obj, arguments, parent)
-    if not prefab and arguments.bevel is None and _SHAPES[fold(arguments.prefab)] == "rounded_box":
+    if arguments.bevel:
+        building.round_edges(edit, obj, arguments.bevel)
+    elif not prefab and arguments.bevel is None and _SHAPES[fold(arguments.prefab)] == "rounded_box":
         thinnest = min(map(abs, transforms.world_matrix(edit, obj).to_scale().to_tuple()))
         bevel.bevel(edit, obj, thinnest / 5, segments=6)
-    if arguments.material or arguments.bevel:
-        yield from building.dress(edit, obj, arguments)
     return obj
 
 
@@ -95,6 +98,6 @@ def _primitive(arguments: Spawn, edit: Edit, collection: Collection | None) -> O
         empty = edit.new_object(arguments.name, None, collection)
         empty.empty_display_size = edit.space.metre / 2
         return empty
-    color = None if arguments.material else arguments.color
-    mesh = primitives.make(edit, shape, arguments.name, color, arguments.share_mesh)
+    look = building.material(edit, arguments) or arguments.color
+    mesh = primitives.make(edit, shape, arguments.name, look, arguments.share_mesh)
     return edit.new_object(arguments.name, mesh, collection)

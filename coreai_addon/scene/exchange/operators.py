@@ -25,13 +25,7 @@ def run(edit: Edit, operator: str, failure: str, **options: Any) -> None:
         known = function.get_rna_type().properties
     except KeyError:
         raise ToolError(f"{failure}: this Blender lacks the format, or its add-on is turned off.") from None
-    manager = bpy.context.window_manager
-    window = bpy.context.window or (manager.windows[0] if manager and manager.windows else None)
-    edit.leave_edit_mode(edit.view_layer.objects)
-    with (
-        _undisturbed(edit),
-        bpy.context.temp_override(window=window, scene=edit.scene, view_layer=edit.view_layer),
-    ):
+    with _shown(edit), _undisturbed(edit):
         try:
             outcome = function(**{key: value for key, value in options.items() if key in known})
         except RuntimeError as error:
@@ -39,6 +33,22 @@ def run(edit: Edit, operator: str, failure: str, **options: Any) -> None:
             raise ToolError(f"{failure} ({reason(RuntimeError(last_line))[:300]}).") from None
     if "FINISHED" not in outcome:
         raise ToolError(f"{failure}.")
+
+
+@contextmanager
+def _shown(edit: Edit) -> Iterator[None]:
+    """Put the scene into the window: Blender crashes if the context names another than that shows."""
+    window = bpy.context.window or bpy.data.window_managers[0].windows[0]
+    scene, layer = window.scene, window.view_layer
+    with bpy.context.temp_override(window=window):
+        if scene != edit.scene:
+            window.scene = edit.scene
+        try:
+            edit.leave_edit_mode(edit.view_layer.objects)
+            yield
+        finally:
+            if window.scene != scene:
+                window.scene, window.view_layer = scene, layer
 
 
 @contextmanager

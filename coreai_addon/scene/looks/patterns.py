@@ -161,8 +161,8 @@ def fabric(graph: Graph, at: Coordinates, color: Value) -> Surface:
         graph.noise(graph.vector("MULTIPLY", at.flat, threads), 1, 0)
         for threads in ((260, 30, 1), (30, 260, 1))
     )
-    color = _vary(graph, _vary(graph, color, warp, 0.84, 1.16), weft, 0.84, 1.16)
-    return Surface(color, graph.noise(at.solid, 7, 1), 0.012)
+    color = _vary(graph, _vary(graph, color, warp, 0.9, 1.1), weft, 0.9, 1.1)
+    return Surface(color, graph.noise(at.solid, 7, 0), 0.008)
 
 
 def leather(graph: Graph, at: Coordinates, color: Value) -> Surface:
@@ -176,11 +176,18 @@ def grass(graph: Graph, at: Coordinates, color: Value) -> Surface:
     turf = _tinge(
         graph, _vary(graph, color, rough, 0.65, 1.3), graph.remap(patches, 0.4, 0.65), 1.9, 1.25, 0.9
     )
-    strata = graph.noise(graph.vector("MULTIPLY", at.solid, (1, 1, 2.5)), 0.3, 5, 0.7)
-    rock = _vary(graph, (0.2, 0.175, 0.15, 1), strata, 0.35, 1.6)
+    fractured = {
+        "Vector": graph.vector("MULTIPLY", at.solid, (1, 1, 0.6)),
+        "Scale": 0.4,
+        "Detail": 2,
+        "Roughness": 0.55,
+    }
+    blocks = graph.add("ShaderNodeTexVoronoi", fractured, distance="CHEBYCHEV", normalize=True).outputs[0]
+    rock = _vary(graph, _vary(graph, (0.15, 0.145, 0.135, 1), blocks, 1.25, 0.3), rough, 0.6, 1.4)
     level = graph.split(graph.add("ShaderNodeNewGeometry").outputs["Normal"])[2]
     steep = graph.remap(graph.math("MULTIPLY_ADD", rough, 0.4, graph.math("ABSOLUTE", level)), 0.98, 0.92)
-    return Surface(graph.mix(steep, turf, rock), rough, 0.35)
+    height = graph.math("SUBTRACT", rough, graph.math("MULTIPLY", blocks, graph.math("MULTIPLY", steep, 4)))
+    return Surface(graph.mix(steep, turf, rock), height, 0.4)
 
 
 def foliage(graph: Graph, at: Coordinates, color: Value) -> Surface:

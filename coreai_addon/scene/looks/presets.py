@@ -18,8 +18,6 @@ from ..nodes import Graph, socket
 from ..refs import alive
 from . import patterns
 
-_TAG = "coreai_preset"
-
 
 @dataclass(frozen=True)
 class Preset:
@@ -30,6 +28,7 @@ class Preset:
     inputs: Mapping[str, float] = field(default_factory=dict)
 
 
+_VARIANT = "variant"
 _METAL = {"Metallic": 1.0}
 _MATTE = {"Specular IOR Level": 0.15}
 PRESETS = {
@@ -50,14 +49,14 @@ PRESETS = {
     "tiles": Preset("#dfe3e2", 0.15, patterns.tiles),
     "shingles": Preset("#96503a", 0.65, patterns.shingles),
     "fabric": Preset("#8b95a1", 0.95, patterns.fabric, {**_MATTE, "Sheen Weight": 0.12}),
-    "leather": Preset("#7a4526", 0.42, patterns.leather),
+    "leather": Preset("#7a4526", 0.5, patterns.leather),
     "plastic": Preset("#d8d8d8", 0.35),
     "ceramic": Preset("#f0ede6", 0.3, None, {"Coat Weight": 0.8}),
     "rubber": Preset("#262626", 0.75),
     "grass": Preset("#4d6b2c", 0.95, patterns.grass, _MATTE),
     "foliage": Preset("#35552a", 0.7, patterns.foliage, _MATTE),
     "sand": Preset("#d1b98c", 0.95, patterns.sand, _MATTE),
-    "glow": Preset("#ffd9a3", 0.5, None, {"Emission Strength": 5}),
+    "glow": Preset("#ffd9a3", 0.5, None, {"Emission Strength": 3}),
 }
 
 
@@ -91,10 +90,14 @@ def resolve(edit: Edit, name: str, finish: Finish) -> Material:
     found = find(edit, name)
     if isinstance(found, str):
         return _shared(edit, found, finish)
-    if finish != Finish():
-        found = edit.journal.made(found.copy())
-        adjust(edit, found, finish)
-    return found
+    if finish == Finish():
+        return found
+    variants, key = edit.cached(_no_variants), (found.session_uid, finish)
+    if key not in variants or not alive(variants[key]) or materials.tag(variants[key]) != _VARIANT:
+        variants[key] = edit.journal.made(found.copy())
+        variants[key][materials.TAG] = _VARIANT
+        adjust(edit, variants[key], finish)
+    return variants[key]
 
 
 def surfaces(edit: Edit, obj: Object) -> list[Object]:
@@ -118,15 +121,16 @@ def _shared(edit: Edit, name: str, finish: Finish) -> Material:
     """The material that all objects with this preset and finish have."""
     known, key = edit.cached(_untouched), repr((name, finish, edit.space.metre))
     material = known.get(key)
-    if material is None or not alive(material) or _tag(material) != f"{key} {_fingerprint(material)}":
+    if material is None or not alive(material) or not materials.tag(material).startswith(key):
         material = known[key] = build(edit, name, finish)
-        material[_TAG] = f"{key} {_fingerprint(material)}"
+        material[materials.TAG] = f"{key} {_fingerprint(material)}"
     return material
 
 
 def build(edit: Edit, name: str, finish: Finish, patterned: bool = True) -> Material:
     preset = PRESETS[name]
     material = materials.new_material(edit, name.title())
+    material[materials.TAG] = name
     graph, shader = Graph(material.node_tree), materials.shaders(material)[0]
     for identifier, value in {"Roughness": preset.roughness, **preset.inputs}.items():
         socket(shader, identifier).default_value = value
@@ -180,22 +184,22 @@ def adjust(edit: Edit, material: Material, finish: Finish) -> None:
             edit.note(f"{quote(material.name)} has no pattern, so size does nothing.")
 
 
+def _no_variants(edit: Edit) -> dict[tuple[int, Finish], Material]:
+    return {}
+
+
 def _their_materials(edit: Edit) -> dict[str, Material]:
-    return {material.name: material for material in bpy.data.materials if not _tag(material)}
+    return {material.name: material for material in bpy.data.materials if not materials.tag(material)}
 
 
 def _untouched(edit: Edit) -> dict[str, Material]:
-    tags = [(_tag(material), material) for material in bpy.data.materials if not material.library]
+    tags = [(materials.tag(material), material) for material in bpy.data.materials if not material.library]
     return {
         key: material
         for tag, material in tags
         for key, _, fingerprint in [tag.rpartition(" ")]
         if key and fingerprint == _fingerprint(material)
     }
-
-
-def _tag(material: Any) -> str:
-    return str(material.get(_TAG, ""))
 
 
 def _nodes(material: Material) -> list[Any]:

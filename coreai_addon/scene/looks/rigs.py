@@ -1,7 +1,6 @@
 """Sets of lights that suit a subject of any size."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +9,9 @@ from bpy.types import Collection, Object
 from mathutils import Vector
 
 from ...tools.colors import Rgba, parse_color
-from .. import bounds, transforms
+from .. import framing, transforms
 from ..edit import Edit
+from ..survey import Survey
 from . import sky
 
 TAG = "coreai_rig"
@@ -32,7 +32,7 @@ class Lamp:
 
 RIGS = {
     "studio": (
-        Lamp("Key Light", "#fff6ec", 3.2, -50, 38, width=3.5),
+        Lamp("Key Light", "#fff6ec", 4, -50, 38, width=3.5),
         Lamp("Fill Light", "#eef4ff", 0.7, 60, 18, width=4),
         Lamp("Rim Light", "#ffffff", 2.4, 140, 45, width=2.5),
     ),
@@ -60,12 +60,12 @@ def direction(edit: Edit, rig: str, lamp: Lamp, aim: Aim) -> Vector:
     return Vector((math.sin(around) * math.cos(up), -math.cos(around) * math.cos(up), math.sin(up)))
 
 
-def set_up(edit: Edit, rig: str, subject: Sequence[Object], aim: Aim, into: Collection) -> list[Object]:
+def set_up(edit: Edit, rig: str, subject: list[Object], aim: Aim, into: Collection) -> list[Object]:
     centre, radius = _extent(edit, subject)
     if rig in sky.SKIES:
         sky.paint(edit, sky.SKIES[rig], direction(edit, rig, RIGS[rig][0], aim), aim.strength)
     else:
-        sky.fill(edit, Rgba(0.16, 0.16, 0.17), aim.strength)
+        sky.fill(edit, Rgba(0.22, 0.22, 0.23), aim.strength)
     made = []
     for lamp in RIGS[rig]:
         towards = direction(edit, rig, lamp, aim)
@@ -89,15 +89,11 @@ def _light(edit: Edit, lamp: Lamp, radius: float, strength: float) -> Any:
     return light
 
 
-def _extent(edit: Edit, subject: Sequence[Object]) -> tuple[Vector, float]:
-    """The centre and the radius of the subject, without any floor that it stands on."""
-    edit.view_layer.update()
-    boxed = [(obj, box.size) for obj in subject if not obj.hide_render and (box := bounds.box([obj]))]
-    standing = [obj for obj, size in boxed if size.z > 0.03 * min(size.x, size.y)]
-    box = bounds.box(standing or [obj for obj, _ in boxed])
-    if box is None:
-        return Vector(), edit.space.metre
-    return box.center, max(box.size.length / 2, 0.01 * edit.space.metre)
+def _extent(edit: Edit, subject: list[Object]) -> tuple[Vector, float]:
+    """The centre and the radius of the subject, or with none of the scene without its ground."""
+    points = framing.with_room(framing.subject_points(Survey(edit), subject), edit.space.metre)
+    low, high = Vector(points.min(axis=0).tolist()), Vector(points.max(axis=0).tolist())
+    return (low + high) / 2, (high - low).length / 2
 
 
 def _viewer(edit: Edit) -> float:

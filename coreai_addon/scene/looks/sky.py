@@ -30,8 +30,8 @@ class Sky:
 
 
 SKIES = {
-    "daylight": Sky("#8d8c84", "#dbe9f7", "#8fbcf2", "#4f86db", "#8a8270", "#ffffff", 1.0),
-    "sunset": Sky("#54463f", "#ffc490", "#b9a9bd", "#4f6fb0", "#ffab52", "#ffc0a0", 0.9),
+    "daylight": Sky("#8d8c84", "#dbe9f7", "#9cc5f5", "#5a92e6", "#8a8270", "#ffffff", 1.0),
+    "sunset": Sky("#54463f", "#ffb066", "#e6c0a4", "#3a76c4", "#ff9a3d", "#ffc29c", 1.1),
     "night": Sky("#0e1119", "#2f4166", "#1d2c52", "#101936", "#36425c", "#303a55", 1.0, stars=True),
 }
 
@@ -42,9 +42,9 @@ def paint(edit: Edit, sky: Sky, sun: Vector, strength: float) -> None:
     up = graph.split(looking)[2]
     gradient = graph.add("ShaderNodeValToRGB", {0: graph.remap(up, -1, 1)})
     stops = gradient.color_ramp.elements
-    stops[0].position, stops[1].position = 0.44, 0.78
+    stops[0].position, stops[1].position = 0.44, 0.63
     stops[0].color, stops[1].color = parse_color(sky.ground), parse_color(sky.zenith)
-    for position, color in ((0.495, sky.horizon), (0.58, sky.low)):
+    for position, color in ((0.495, sky.horizon), (0.545, sky.low)):
         stops.new(position).color = parse_color(color)
     color = gradient.outputs[0]
     if sky.stars:

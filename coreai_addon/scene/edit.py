@@ -65,6 +65,8 @@ class Edit:
     def forget(self) -> None:
         """Drop what is remembered of the scene, after it has changed in ways that Edit did not see."""
         self.links = Links()
+        # Each touch in order, so that what is cached can be brought up to date from where it left off.
+        self.changed: list[Object] = []
         self._cache: dict[Callable[..., Any], Any] = {}
 
     def cached(self, build: Callable[["Edit"], T]) -> T:
@@ -97,7 +99,7 @@ class Edit:
                 f"{quote(obj.name)} is linked from a library file and cannot be changed here. "
                 "The user can make it local, or give it an editable library override."
             )
-        self.touched[obj.name] = self.unsettled[obj] = None
+        self._record(obj)
         return obj
 
     def family(self, obj: Object) -> Steps[list[Object]]:
@@ -206,11 +208,15 @@ class Edit:
             yield None
         return rows
 
+    def _record(self, obj: Object) -> None:
+        self.touched[obj.name] = self.unsettled[obj] = None
+        self.changed.append(obj)
+
     def _adopt(self, obj: Object, collection: Collection | None) -> Object:
         self.link(obj, collection or self.cached(_active_collection))
         index.add(self.scene, obj)
         refs.ours.add(obj.session_uid)
-        self.touched[obj.name] = self.unsettled[obj] = None
+        self._record(obj)
         return obj
 
 

@@ -63,8 +63,11 @@ def backstage(edit: Edit) -> Collection | None:
 def detached(edit: Edit, obj: Object) -> list[Object]:
     """The helpers of `obj` that are not its children."""
     owned = edit.cached(_by_owner)
-    found = [*owned.get(obj, ()), *_pointed_at(obj)]
-    found += [inner for helper in found for inner in owned.get(helper, ())]
+    if pointed_at := list(_pointed_at(obj)):
+        # Remembered, since a stand-in and its owner may swap roles during the call.
+        owned[obj] = list(dict.fromkeys([*owned[obj], *pointed_at]))
+    own = owned.get(obj, [])
+    found = [*own, *(inner for helper in own for inner in owned.get(helper, ()))]
     return [helper for helper in dict.fromkeys(found) if refs.alive(helper) and helper.users]
 
 
@@ -123,7 +126,10 @@ def _by_owner(edit: Edit) -> defaultdict[Object | None, list[Object]]:
     for helper in collection.objects if collection else ():
         joint = helper.rigid_body_constraint
         tie: Any = helper.constraints.get(TIE)
-        owned[joint.object2 if joint else tie and tie.target].append(helper)
+        if joint:
+            owned[joint.object2] += filter(None, (helper, joint.object1))
+        elif tie:
+            owned[tie.target].append(helper)
     return owned
 
 

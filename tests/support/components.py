@@ -43,7 +43,7 @@ def velocity(places, frame):
     return ((places[frame] - places[frame - 1]) * FPS)[:]
 
 
-class _Turn(Tools):
+class Turn(Tools):
     def __init__(self, workspace):
         self._tools = workspace.tools()
 
@@ -56,7 +56,7 @@ def reverted(tools):
     """Tools whose calls must change the file, and leave no trace once they are reverted."""
     before = state()
     with Workspace(tools.settings) as workspace:
-        yield _Turn(workspace)
+        yield Turn(workspace)
         assert state() != before
         workspace.revert()
     after = state()

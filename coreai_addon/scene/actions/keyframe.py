@@ -13,7 +13,7 @@ from ...agent.steps import Steps
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote
 from .. import keys, overrides, transforms
-from ..components import bodies, catalog, physics_world, surface
+from ..components import bodies, catalog, physics_world, stored, surface
 from ..components.declaration import Property
 from ..edit import Edit, outcome
 from ..fields import Targeted
@@ -152,7 +152,7 @@ def note_simulated(edit: Edit, obj: Object) -> None:
     if bodies.is_dynamic(body):
         edit.note(f"The rigidbody of {quote(obj.name)} overrides its keyframes unless isKinematic is set.")
     elif body and not body.kinematic:
-        edit.journal.set(body, "kinematic", True)
+        stored.write(edit, obj, follows=True)
 
 
 def _key_properties(arguments: Keyframe, edit: Edit, obj: Object) -> Steps[None]:

@@ -28,6 +28,8 @@ _SUFFIXES = (".aac", ".ac3", ".aif", ".aiff", ".flac", ".m4a", ".mp3", ".oga", "
 
 def _template(edit: Edit) -> Object:
     """A speaker with a sound strip, which only an operator can make. In a scene apart, it selects nothing."""
+    if active := bpy.context.object:
+        edit.leave_edit_mode([active])
     scene = bpy.data.scenes.new("Speaker")
     try:
         with bpy.context.temp_override(

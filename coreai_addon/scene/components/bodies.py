@@ -3,6 +3,7 @@
 Any other object gets a stand-in: a mesh backstage that is simulated in its place.
 """
 
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -11,13 +12,14 @@ from bpy.types import Mesh, Object
 from mathutils import Matrix, Vector
 
 from ...agent.steps import Steps
-from .. import bounds, deletion, helpers
+from .. import bounds, deletion, helpers, keys
 from ..edit import Edit
 from . import mounting, physics_world, stored
 
 STAND_IN = "Body"
 # Blender centres a shape on the origin and sizes it to the mesh. Any other is a child in a compound.
 _SHAPE = "Collider"
+_KINEMATIC = "rigid_body.kinematic"
 NO_LAYERS = (False,) * 20
 PRIMITIVES = ("BOX", "SPHERE", "CAPSULE")
 _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
@@ -48,9 +50,9 @@ def ensure(edit: Edit, obj: Object) -> Any:
         holder.display_type = "WIRE"
         for ray in _RAYS:
             setattr(holder, f"visible_{ray}", False)
-    stored.write(edit, obj, leaving=False)
+    stored.write(edit, obj, leaving=False, follows=True)
     settings = physics_world.join(edit, holder)
-    defaults = {"type": "PASSIVE", "kinematic": True, "collision_shape": "CONVEX_HULL", "mass": 1}
+    defaults = {"type": "PASSIVE", "kinematic": False, "collision_shape": "CONVEX_HULL", "mass": 1}
     defaults |= {"linear_damping": 0, "angular_damping": 0.05, "use_margin": True}
     # Bullet multiplies the values of two bodies, so a collider passes the other body's bounce on.
     defaults |= {"collision_margin": 0.001 * edit.space.metre, "friction": 0.75, "restitution": 1}
@@ -63,12 +65,34 @@ def remove(edit: Edit, obj: Object) -> Steps[None]:
     parts = [part for part in helpers.detached(edit, obj) if part.rigid_body or part.rigid_body_constraint]
     if layers := stored.read(obj).layers:
         edit.journal.set(body(edit, obj), "collision_collections", layers)
+    set_following(edit, carrier(edit, obj), False)
     _untie(edit, obj)
     yield from deletion.delete(edit, [*parts, *helpers.children(edit, obj, _SHAPE)])
     blank = {
         name: getattr(stored.Stored(), name) for name in ("collider", "trigger", "size", "center", "layers")
     }
-    stored.write(edit, obj, **blank, asleep=False, carried=False, leaving=obj.type == "MESH")
+    stored.write(edit, obj, **blank, asleep=False, carried=False, follows=False, leaving=obj.type == "MESH")
+
+
+def set_following(edit: Edit, holder: Any, on: bool) -> None:
+    """Let a collider follow its animation, from the simulation's second step on.
+
+    One that does so from the start is built at scale 1, and flings away whatever is near.
+    """
+    if on != bool(holder.animation_data and holder.animation_data.drivers.find(_KINEMATIC)):
+        first = physics_world.first_frame(edit.scene)
+        keys.animation_of(edit, holder)
+        edit.journal.keep(holder.rigid_body, "kinematic")
+        edit.journal.on_undo(holder, partial(_drive, not on, first))
+        _drive(on, first, holder)
+
+
+def _drive(on: bool, first: int, holder: Any) -> None:
+    if holder.rigid_body and on:
+        holder.driver_add(_KINEMATIC).driver.expression = f"frame > {first + 1}"
+    elif holder.rigid_body:
+        holder.driver_remove(_KINEMATIC)
+        holder.rigid_body.kinematic = False
 
 
 def shape(edit: Edit, obj: Object) -> str:

@@ -1,7 +1,7 @@
-"""What Blender's bodies cannot do by themselves, each done by a constraint to an anchor that stands still.
+"""What Blender's bodies cannot do by themselves, done by constraints to an anchor that stands still.
 
 A motor gives one body a force or a velocity along one world axis, and needs no keyframes on the user's
-object. It pushes where its anchor stood when the simulation began, so that must be the body's origin.
+object. It pushes where its empty stood when the simulation began, so the empty follows the body's origin.
 """
 
 import math
@@ -19,6 +19,7 @@ from ..refs import alive
 from . import bodies, physics_world, stored
 from .stored import Kick
 
+_ANCHOR = "Anchor"
 _AXES = {"X": Vector((1, 0, 0)), "Y": Vector((0, 1, 0)), "Z": Vector((0, 0, 1))}
 _UNREACHED_SPEED = 1e7
 _UNLIMITED_FORCE = 1e15
@@ -35,17 +36,28 @@ class _Joint:
 
 def rig(edit: Edit, obj: Object, carrier: Any, origin: Vector) -> Steps[None]:
     """Make the joints of a body match what is stored for it."""
-    present = {
-        helpers.role(part): part for part in helpers.detached(edit, carrier) if part.rigid_body_constraint
+    wanted = list(_wanted(edit, stored.read(obj), carrier.rigid_body))
+    parts = [part for part in helpers.detached(edit, carrier) if is_part(part)]
+    empties: dict[str | None, Any] = {
+        helpers.role(part): part for part in parts if part.rigid_body_constraint
     }
-    for joint in _wanted(edit, stored.read(obj), carrier.rigid_body):
-        anchor: Any = present.pop(joint.role, None) or _new(edit, carrier, joint)
-        edit.journal.set(anchor, "location", origin)
-        edit.journal.set(anchor, "rotation_euler", joint.axis.to_track_quat("X", "Z").to_euler())
+    if empties.keys() != {joint.role for joint in wanted}:
+        if parts:
+            yield from deletion.delete(edit, parts)
+        anchor = _anchor(edit, carrier, origin) if wanted else None
+        empties = {joint.role: _new(edit, carrier, anchor, joint) for joint in wanted}
+    for joint in wanted:
+        empty = empties[joint.role]
         for attribute, value in joint.settings.items():
-            edit.journal.set(anchor.rigid_body_constraint, attribute, value)
-    if present:
-        yield from deletion.delete(edit, list(present.values()))
+            edit.journal.set(empty.rigid_body_constraint, attribute, value)
+        edit.journal.set(empty, "location", origin)
+        edit.journal.set(empty, "rotation_euler", joint.axis.to_track_quat("X", "Z").to_euler())
+        # It is evaluated after the simulation, which may begin before anything has been.
+        edit.journal.set(empty, "matrix_world", empty.matrix_basis)
+
+
+def is_part(helper: Object) -> bool:
+    return helper.rigid_body_constraint is not None or helpers.role(helper) == _ANCHOR
 
 
 def _wanted(edit: Edit, kept: stored.Stored, body: Any) -> Iterator[_Joint]:
@@ -89,28 +101,37 @@ def _motor(role: str, axis: Vector, speed: float, force: float, frame: int | Non
     return _Joint(role, axis, {"type": "MOTOR", "use_motor_lin": True, **settings}, frame)
 
 
-def _new(edit: Edit, carrier: Object, joint: _Joint) -> Any:
+def _anchor(edit: Edit, carrier: Object, origin: Vector) -> Any:
     mesh = edit.cached(_dot)
-    anchor = helpers.add_backstage(edit, carrier, joint.role, mesh if alive(mesh) else _dot(edit))
+    anchor = helpers.add_backstage(edit, carrier, _ANCHOR, mesh if alive(mesh) else _dot(edit))
+    anchor.location = origin
     body = physics_world.join(edit, anchor)
     body.type, body.collision_shape, body.collision_collections = "PASSIVE", "SPHERE", bodies.NO_LAYERS
-    constraint = physics_world.join_constraint(edit, anchor)
-    constraint.object1, constraint.object2 = anchor, carrier
-    if joint.frame is not None:
-        _switch_on_at(anchor, joint.frame)
     return anchor
 
 
 def _dot(edit: Edit) -> Mesh:
-    return bodies.points_mesh(edit, "Anchor", [(0, 0, 0)])
+    return bodies.points_mesh(edit, _ANCHOR, [(0, 0, 0)])
 
 
-def _switch_on_at(anchor: Any, frame: int) -> None:
-    # Blender evaluates so simple an expression itself, also where scripts are not trusted.
+def _new(edit: Edit, carrier: Object, anchor: Any, joint: _Joint) -> Any:
+    empty = helpers.add_backstage(edit, carrier, joint.role, None)
+    empty.constraints.new("COPY_LOCATION").target = carrier
+    constraint = physics_world.join_constraint(edit, empty)
+    constraint.object1, constraint.object2 = anchor, carrier
+    if joint.frame is not None:
+        _switch_on_at(empty, anchor, joint.frame)
+    return empty
+
+
+def _switch_on_at(empty: Any, anchor: Any, frame: int) -> None:
+    # Blender evaluates such simple expressions itself, also where scripts are not trusted.
     switch = "rigid_body_constraint.enabled"
-    anchor.driver_add(switch).driver.expression = f"{frame - 1} < frame <= {frame}"
-    # The simulation waits for a body's transform, but races with a switch. So the transform waits for it.
-    wait = anchor.driver_add("scale", 0).driver
-    variable = wait.variables.new()
-    variable.name, variable.targets[0].id, variable.targets[0].data_path = "on", anchor, switch
-    wait.expression = "1 + 0 * on"
+    empty.driver_add(switch).driver.expression = f"{frame - 1} < frame <= {frame}"
+    # The simulation races with a switch, but waits for a body's transform. So the anchor's waits for it.
+    wait = (
+        anchor.animation_data.drivers[0] if anchor.animation_data else anchor.driver_add("scale", 0)
+    ).driver
+    wait.expression = "1"
+    target = wait.variables.new().targets[0]
+    target.id, target.data_path = empty, switch

@@ -26,6 +26,8 @@ def _add(edit: Edit, obj: Object, planar: bool) -> None:
     if settings.type == "ACTIVE":
         edit.note("An object has one body, so this takes the place of the one that it had.")
     else:
+        bodies.set_following(edit, settings.id_data, False)
+        stored.write(edit, obj, follows=False)
         edit.journal.set(settings, "type", "ACTIVE")
         edit.journal.set(settings, "kinematic", False)
         if settings.restitution == 1:
@@ -41,7 +43,8 @@ def _remove(edit: Edit, obj: Object) -> Steps[None]:
     stored.write(edit, obj, gravity=1, planar=False, kicks={})
     if stored.read(obj).collider == "given":
         edit.journal.set(bodies.body(edit, obj), "type", "PASSIVE")
-        edit.journal.set(bodies.body(edit, obj), "kinematic", True)
+        edit.journal.set(bodies.body(edit, obj), "kinematic", False)
+        stored.write(edit, obj, follows=True)
     else:
         yield from bodies.remove(edit, obj)
 

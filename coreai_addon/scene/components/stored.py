@@ -37,6 +37,8 @@ class Stored(BaseModel):
     layers: list[bool] | None = None
     # It is held still because it is hidden.
     asleep: bool = False
+    # A collider that is kept in step with the object's animation.
+    follows: bool = False
     # It is out of the simulation, as part of something that has a body.
     carried: bool = False
     # Its body is to be taken off when the call ends.

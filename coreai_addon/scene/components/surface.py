@@ -9,6 +9,7 @@ from ...tools.colors import Rgba, html
 from .. import helpers, materials
 from ..edit import Edit
 from ..keys import Channel
+from ..looks import patterns
 from . import kinds
 from .declaration import Property
 
@@ -51,9 +52,17 @@ def channels(edit: Edit, obj: Object, identifier: str, in_solid_view: str | None
     found = []
     for material in dict.fromkeys(_materials(edit, obj)):
         sockets = [materials.socket(node, identifier) for node in materials.shaders(material)]
+        if identifier == "Base Color":
+            sockets = [_pattern_color(socket) or socket for socket in sockets]
         found += [Channel(socket, "default_value", material) for socket in sockets if socket]
         found += [Channel(material, in_solid_view)] if in_solid_view else []
     return found
+
+
+def _pattern_color(socket: Any) -> Any:
+    """Where the colour of a preset such as wood is set."""
+    source = socket and socket.is_linked and socket.links[0].from_node
+    return source.inputs["Color"] if source and patterns.is_pattern(source) else None
 
 
 def _color(edit: Edit, obj: Object) -> str | None:

@@ -1,15 +1,18 @@
 """Keeps components true when their objects are moved, hidden, copied or destroyed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from bpy.types import Object
 
 from ...agent.steps import Steps
-from .. import helpers
+from .. import helpers, overrides
 from ..edit import Edit
 from ..refs import Ref, alive
-from . import bodies, joints, mounting, particle_system, physics_world, stored
+from ..targets import ancestors
+from . import bodies, bullet, joints, mounting, particle_system, physics_world, stored
+
+_TRANSFORM = ("location", "rotation", "scale")
 
 
 def settle(edit: Edit) -> Steps[None]:
@@ -27,20 +30,31 @@ def settle(edit: Edit) -> Steps[None]:
 
 def _settle_physics(edit: Edit, changed: list[Object]) -> Steps[None]:
     stale = any(obj.rigid_body for obj in changed)
-    leaving = []
+    leaving: dict[Object, None] = {}
     for obj in _affected(edit, (obj for obj in changed if obj.users)):
         if carrier := bodies.carrier(edit, obj):
             stale = True
             yield from _settle_body(edit, obj, carrier)
         elif obj.rigid_body:
-            leaving.append(obj)
+            leaving[obj] = None
             stored.write(edit, obj, leaving=False)
         yield None
-    if leaving:
-        physics_world.leave(edit, leaving)
+    touched = dict.fromkeys([*changed, *edit.unsettled])
+    outside = [obj for obj in touched if _is_outside(edit, obj) and obj not in leaving]
+    loose = [obj for obj in touched if obj.rigid_body_constraint and not obj.users]
+    if (leaving or outside or loose) and bullet.members(edit.scene) is not None:
+        stale = True
+        yield from physics_world.unbake(edit)
+        physics_world.release(edit, list(leaving), outside, loose)
     if stale:
-        edit.journal.on_undo(edit.scene, physics_world.outdate)
         yield from physics_world.refresh(edit)
+
+
+def _is_outside(edit: Edit, obj: Object) -> bool:
+    """Whether it has a body's settings, and is in no world."""
+    if obj.rigid_body is None or physics_world.is_member(edit, obj):
+        return False
+    return not edit.links.collections(obj) or stored.read(obj).carried
 
 
 def _affected(edit: Edit, changed: Iterable[Object]) -> list[Object]:
@@ -50,35 +64,39 @@ def _affected(edit: Edit, changed: Iterable[Object]) -> list[Object]:
     for obj in changed:
         if obj not in below:
             below |= dict.fromkeys(edit.links.family(obj))
-        above |= dict.fromkeys(outer for outer in _ancestors(obj) if outer.type != "MESH")
+        above |= dict.fromkeys(outer for outer in ancestors(obj) if outer.type != "MESH")
     return [obj for obj in below | above if not helpers.is_helper(obj) and not obj.library]
 
 
-def _ancestors(obj: Object) -> Iterator[Object]:
-    while obj.parent is not None:
-        obj = obj.parent
-        yield obj
+def _is_animated(obj: Object) -> bool:
+    keyed = any(path.removeprefix("delta_").startswith(_TRANSFORM) for path in overrides.animated_paths(obj))
+    return keyed or obj.parent_type != "OBJECT" or any(item.name != helpers.TIE for item in obj.constraints)
 
 
 def _settle_body(edit: Edit, obj: Object, carrier: Any) -> Steps[None]:
     start = mounting.rest_matrix(obj) if carrier == obj else bodies.seat_stand_in(edit, obj, carrier)
     _settle_contact(edit, obj, carrier.rigid_body)
     _settle_carried(edit, obj, carrier)
+    if stored.read(obj).follows:
+        bodies.set_following(edit, carrier, any(map(_is_animated, (obj, *ancestors(obj)))))
+    elif carrier.rigid_body.kinematic and min(mounting.stretch(obj)) < 0.9:
+        edit.note(
+            "Blender starts a kinematic body at scale 1, which may fling what is near. A collider alone does not."
+        )
     yield from joints.rig(edit, obj, carrier, start.to_translation())
 
 
 def _settle_carried(edit: Edit, obj: Object, carrier: Any) -> None:
     """A part's collider would block the body that carries it, so it sits the simulation out."""
-    outer = (bodies.body(edit, ancestor) for ancestor in _ancestors(obj))
+    outer = (bodies.body(edit, ancestor) for ancestor in ancestors(obj))
     moved = any(bodies.is_dynamic(body) and body.collision_shape != "COMPOUND" for body in outer)
     carried = moved and carrier.rigid_body.type == "PASSIVE"
-    world = physics_world.ensure(edit).collection
-    if carried and any(held == world for held, _ in edit.links.collections(carrier)):
-        edit.unlink(carrier, world)
+    if carried and physics_world.is_member(edit, carrier):
+        edit.unlink(edit.touch(carrier), physics_world.ensure(edit).collection)
         edit.note("A body collides by its own shape, so the colliders of the parts under it are idle.")
-    elif not carried and stored.read(obj).carried:
+    elif not carried and stored.read(carrier).carried:
         physics_world.join(edit, carrier)
-    stored.write(edit, obj, carried=carried)
+    stored.write(edit, carrier, carried=carried)
 
 
 def _settle_contact(edit: Edit, obj: Object, body: Any) -> None:
@@ -111,10 +129,10 @@ def _clear_backstage(edit: Edit) -> None:
 def copied(edit: Edit, copies: dict[Object, Object]) -> None:
     for source, copy in copies.items():
         if copy.rigid_body:
-            physics_world.join(edit, copy)
+            physics_world.join_copy(edit, copy)
         elif copy.type != "MESH" and (stand_in := bodies.carrier(edit, source)):
             twin = helpers.add_backstage(edit, copy, bodies.STAND_IN, stand_in)
-            physics_world.join(edit, twin)
+            physics_world.join_copy(edit, twin)
             for tied, leader in ((copy, twin), (twin, copy)):
                 if tie := tied.constraints.get(helpers.TIE):
                     tie.target = leader

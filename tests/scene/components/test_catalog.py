@@ -174,6 +174,29 @@ def test_helpers_are_hidden_with_their_owner_and_are_not_listed(tools):
     assert [child.hide_render for child in box.children if helpers.is_helper(child)] == [True] * 4
 
 
+def test_components_work_while_the_user_edits_a_mesh(tools):
+    bpy.ops.mesh.primitive_cube_add()
+    cube = bpy.context.object
+    for kind, values in VALUES.items():
+        bpy.ops.object.mode_set(mode="EDIT")
+        give(tools, cube.name, kind, **values)
+        assert components(tools, cube.name)[kind] == values
+        tools.component("remove", cube.name, componentType=kind)
+    assert (cube.rigid_body, cube.children) == (None, ())
+
+
+@pytest.mark.parametrize("hidden", ["exclude", "hide_viewport"])
+def test_helpers_join_their_owner_in_a_hidden_collection(tools, scene, hidden):
+    box = tools.spawn("Box", collection="Store")
+    setattr(bpy.context.view_layer.layer_collection.children["Store"], hidden, True)
+    with reverted(tools) as turn:
+        for kind, values in VALUES.items():
+            give(turn, "Box", kind, **values)
+        assert {child.users_collection for child in box.children if not child.rigid_body} == {
+            (bpy.data.collections["Store"],)
+        }
+
+
 BLANK = {"stringValue": "", "floatValue": 0, "boolValue": 0, "x": 0, "y": 0, "z": 0}
 
 

@@ -83,6 +83,24 @@ def test_a_change_never_replays_the_old_cache(tools, scene, baked):
     assert ball.matrix_world.to_euler()[:] == near(0, 0, 0, within=1e-3)
 
 
+def test_a_pushed_body_can_be_moved_by_hand(tools, tmp_path):
+    weightless(tools)
+    tools.world("set_velocity", "Ball", fx=24)
+    reopen(tmp_path)
+    ball = bpy.data.objects["Ball"]
+    ball.location = (0, 5, 3)
+    assert path("Ball", 11)[11][:] == near(10, 5, 3, within=0.01)
+    assert ball.matrix_world.to_euler()[:] == near(0, 0, 0, within=1e-3)
+
+
+def test_playing_may_begin_with_the_second_frame(tools, scene):
+    ball = weightless(tools, y=5)
+    tools.world("set_velocity", "Ball", fx=24)
+    for frame in (2, 3):
+        scene.frame_set(frame)
+    assert ball.matrix_world.translation[:] == near(2, 5, 0, within=0.01)
+
+
 def test_a_weightless_body_hangs_still_and_responds_to_a_hit(tools):
     weightless(tools, "Target", z=5)
     assert path("Target", 120)[120][:] == near(0, 0, 5, within=0.005)
@@ -185,6 +203,19 @@ def test_a_spawned_plane_can_be_the_ground(tools):
     for kind in ("boxcollider", "meshcollider"):
         give(tools, "Ground", kind)
         assert resting_height("Crate") == 0.5
+
+
+@pytest.mark.parametrize("rise", [0, 1])
+def test_a_thin_floor_holds_a_stack_also_while_it_rises(tools, rise):
+    tools.spawn("Lift", z=-0.05, scaleX=3, scaleY=3, scaleZ=0.1)
+    give(tools, "Lift", "boxcollider")
+    if rise:
+        tools.world("keyframe", "Lift", frame=36, z=0.95)
+    for level in range(3):
+        tools.spawn(f"Block{level}", z=0.25 + level / 2, scale=0.3, scaleZ=0.5)
+        give(tools, f"Block{level}", "rigidbody")
+    heights = [place.z for place in path("Block2", 48).values()]
+    assert (max(heights), heights[-1]) == near(1.25 + rise, 1.25 + rise, within=0.02)
 
 
 def test_bounciness_and_friction(tools):

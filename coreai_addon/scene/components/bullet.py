@@ -1,0 +1,121 @@
+"""Keeps Blender's physics engine from using what has been freed, which would crash Blender.
+
+Bullet has a record of each body and joint, and renews them only when the simulation starts over. The record
+of one that was unlinked from the world is left behind, and points into a world that is gone. So joints are
+let go of first, by a start with nothing at their ends, and bodies next, by the operator that takes them off.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from ...agent.steps import Steps
+from .. import timeline
+
+ENDS = ("object1", "object2")
+
+
+def members(scene: Any) -> Any:
+    """The collection of the scene's bodies, or None."""
+    return scene.rigidbody_world and scene.rigidbody_world.collection
+
+
+def restart(scene: Any) -> Steps[None]:
+    """Empty the cache, and simulate up to the current frame."""
+    world, frame = scene.rigidbody_world, scene.frame_current
+    cache = world.point_cache
+    held = re.search(r"\d+", cache.info)
+    # A start leaves two frames. Not clearing those again keeps a long run of calls linear.
+    if cache.frame_start < frame or (held and int(held[0]) > 2):
+        with timeline.keeping_frame(scene):
+            yield from _play(scene, frame)
+    else:
+        _outdate(world)
+
+
+def _outdate(world: Any) -> None:
+    world.solver_iterations = world.solver_iterations
+
+
+def _play(scene: Any, frame: int) -> Steps[None]:
+    """Blender starts over only on the step from the first frame to the second, with an outdated cache."""
+    cache = scene.rigidbody_world.point_cache
+    _outdate(scene.rigidbody_world)
+    last = min(max(frame, cache.frame_start + 1), cache.frame_end)
+    for step in range(cache.frame_start, last + 1):
+        scene.frame_set(step)
+        yield f"Simulating: frame {step} of {last}"
+
+
+def release(scene: Any, leaving: Sequence[Object], kept: Sequence[Object], joints: Sequence[Object]) -> None:
+    """Free the records of joints that have lost an end, and of these bodies, which end up in no world.
+
+    `leaving` lose their settings, and `kept` do not. `joints` are those that were unlinked already.
+    """
+    world, bodies = scene.rigidbody_world, [*leaving, *kept]
+    saved = [settings(obj) for obj in kept]
+    # The operator would put a body that has no other home into the scene's own collection.
+    with _lent(scene.collection, [obj for obj in bodies if obj.users == obj.use_fake_user]):
+        if (group := members(scene)) is not None:
+            for obj in set(bodies).difference(group.objects):
+                group.objects.link(obj)
+        if group is not None and world.constraints:
+            with _lent(world.constraints, joints):
+                _free_loose_joints(scene)
+        if bodies:
+            _take_off(scene, bodies)
+    for obj, values in zip(kept, saved, strict=True):
+        restore(scene, obj, values)
+        group.objects.unlink(obj)
+
+
+def _free_loose_joints(scene: Any) -> None:
+    joints = [obj.rigid_body_constraint for obj in scene.rigidbody_world.constraints.all_objects]
+    if not all(getattr(joint, end) for joint in joints if joint for end in ENDS):
+        with timeline.keeping_frame(scene):
+            for _ in _play(scene, scene.rigidbody_world.point_cache.frame_start):
+                pass
+
+
+def _take_off(scene: Any, bodies: Sequence[Object]) -> None:
+    """All at once, since each call of an operator walks the whole scene."""
+    first = bodies[0]
+    hidden, first.hide_viewport = first.hide_viewport, False
+    try:
+        with bpy.context.temp_override(
+            scene=scene, object=first, active_object=first, selected_objects=bodies
+        ):
+            bpy.ops.rigidbody.objects_remove()
+    finally:
+        first.hide_viewport = hidden
+
+
+@contextmanager
+def _lent(collection: Any, objects: Sequence[Object]) -> Iterator[None]:
+    for obj in objects:
+        collection.objects.link(obj)
+    try:
+        yield
+    finally:
+        for obj in objects:
+            collection.objects.unlink(obj)
+
+
+def settings(obj: Any) -> dict[str, Any]:
+    body = obj.rigid_body
+    names = [prop.identifier for prop in body.bl_rna.properties if not prop.is_readonly]
+    return {name: getattr(body, name) for name in names} | {
+        "collision_collections": body.collision_collections[:]
+    }
+
+
+def restore(scene: Any, obj: Any, values: dict[str, Any]) -> None:
+    """Make `obj` a body with these settings."""
+    if obj.rigid_body is None or members(scene) not in obj.users_collection:
+        members(scene).objects.link(obj)
+    for attribute, value in values.items():
+        setattr(obj.rigid_body, attribute, value)

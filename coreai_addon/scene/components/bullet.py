@@ -73,6 +73,24 @@ def release(scene: Any, leaving: Sequence[Object], kept: Sequence[Object], joint
         group.objects.unlink(obj)
 
 
+def before_removal(blocks: Sequence[Any]) -> None:
+    """A body that is freed is taken out of every scene's simulation, which corrupts all but its own."""
+    simulated = [scene for scene in bpy.data.scenes if scene.rigidbody_world]
+    doomed = set(blocks) if simulated else set()
+    for scene in simulated:
+        if scene in doomed:
+            remove_world(scene)
+        elif len(simulated) > 1 and members(scene) is not None:
+            release(
+                scene, [obj for obj in members(scene).objects if obj in doomed and obj.rigid_body], (), ()
+            )
+
+
+def remove_world(scene: Any) -> None:
+    with bpy.context.temp_override(scene=scene):
+        bpy.ops.rigidbody.world_remove()
+
+
 def _free_loose_joints(scene: Any) -> None:
     joints = [obj.rigid_body_constraint for obj in scene.rigidbody_world.constraints.all_objects]
     if not all(getattr(joint, end) for joint in joints if joint for end in ENDS):

@@ -147,8 +147,7 @@ def _after_undo(blocks: Sequence[Object | Collection | Scene]) -> None:
 def _remove(collection: Any, scenes: Sequence[Scene]) -> None:
     for scene in scenes:
         if _WITH_WORLD in collection and bullet.members(scene) == collection:
-            with bpy.context.temp_override(scene=scene):
-                bpy.ops.rigidbody.world_remove()
+            bullet.remove_world(scene)
     bpy.data.collections.remove(collection)
 
 

@@ -23,7 +23,12 @@ MANIFEST = FOLDER.joinpath("models", "manifests", "registry.ollama.ai", "library
 START_SECONDS = 120
 
 # Greedy, so that a request always gives the same scene, and short, because so small a model can ramble.
-MODELFILE = "FROM ./weights\nPARAMETER temperature 0\nPARAMETER num_predict 256\n"
+# Ollama's usual penalty on repeats would steer it away from the very names that the examples show.
+MODELFILE = """FROM ./weights
+PARAMETER temperature 0
+PARAMETER num_predict 256
+PARAMETER repeat_penalty 1
+"""
 DOWNLOAD = """
 import sys
 from huggingface_hub import snapshot_download
@@ -58,15 +63,17 @@ def weights() -> Path:
 def fetch() -> None:
     """Install Ollama and the model into the cache folder, if they are not there yet."""
     ollama = find_program("ollama") or _install_ollama()
-    if MANIFEST.exists():
+    recipe = FOLDER / "Modelfile"
+    if MANIFEST.exists() and recipe.exists() and recipe.read_text(encoding="utf-8") == MODELFILE:
         return
+    MANIFEST.unlink(missing_ok=True)
     print(f"Downloading the starter model, {REPOSITORY} (0.7 GB, once).", flush=True)
     python = prepare("hub", ["huggingface_hub"], BPY_PYTHONS)
     FOLDER.mkdir(parents=True, exist_ok=True)
     _run([python, "-c", DOWNLOAD, REPOSITORY, FOLDER / "weights"], "Downloading the starter model")
-    (FOLDER / "Modelfile").write_text(MODELFILE, encoding="utf-8")
+    recipe.write_text(MODELFILE, encoding="utf-8")
     with ollama_server() as url:
-        command = [ollama, "create", MODEL, "--quantize", "q8_0", "--file", str(FOLDER / "Modelfile")]
+        command = [ollama, "create", MODEL, "--quantize", "q8_0", "--file", str(recipe)]
         _run(command, "Importing the starter model", {"OLLAMA_HOST": url})
     shutil.rmtree(FOLDER / "weights")
 

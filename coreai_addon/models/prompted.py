@@ -70,7 +70,7 @@ def rewrite(request: Request) -> Request:
     if examples:
         rules.append(f"The first {len(examples)} messages are examples of the form, and did not happen.")
     system = "\n".join([request.system, "", *rules]).strip()
-    return Request(system, (*examples, *map(_plain, request.messages)))
+    return Request(system, (*examples, *_plain(request.messages)))
 
 
 def _describe(tool: Tool) -> str:
@@ -93,13 +93,19 @@ def _worked_examples(tools: Sequence[Tool]) -> Iterator[Message]:
             yield AssistantMessage(dumps({"reply": "Done."}))
 
 
-def _plain(message: Message) -> Message:
-    if isinstance(message, UserMessage):
-        return message
-    if isinstance(message, ToolMessage):
-        return UserMessage(_result(message.name, message.ok, message.text), message.images)
-    calls = "\n".join(_call(call.name, call.arguments) for call in message.calls)
-    return AssistantMessage(calls or dumps({"reply": message.text}))
+def _plain(messages: Iterable[Message]) -> Iterator[Message]:
+    for message in messages:
+        if isinstance(message, UserMessage):
+            # A small model follows the examples best when the request stands alone, as theirs do.
+            if message.context:
+                yield UserMessage(message.context)
+                yield AssistantMessage(dumps({"reply": "Noted."}))
+            yield UserMessage(message.text, message.images)
+        elif isinstance(message, ToolMessage):
+            yield UserMessage(_result(message.name, message.ok, message.text), message.images)
+        else:
+            calls = "\n".join(_call(call.name, call.arguments) for call in message.calls)
+            yield AssistantMessage(calls or dumps({"reply": message.text}))
 
 
 def _call(name: str, arguments: JsonObject) -> str:

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coreai_addon.agent.events import Text
+from coreai_addon.agent.messages import UserMessage
 from coreai_addon.agent.tool import Example, Tool
 from coreai_addon.models import prompted
 from coreai_addon.models.wire import Draft
@@ -104,6 +105,13 @@ def test_once_the_tools_are_taken_away_only_a_reply_is_admitted():
         assert hear(client, *hear(client, tools=(WORLD,)).history(), tools=()).text == "I added a cube."
     assert not jsonschema.Draft202012Validator(server.requests[1]["format"]).is_valid(CUBE)
     assert [message["role"] for message in server.requests[1]["messages"]][2:] == ["assistant", "user"]
+
+
+def test_the_request_stands_apart_from_the_scene_summary():
+    with talking("Hi.", **NO_TOOLS) as (client, server):
+        hear(client, UserMessage("Add a cube", context="The scene is empty."), tools=(WORLD,))
+    summary, _, asked = server.requests[0]["messages"][-3:]
+    assert (summary["content"], asked["content"]) == ("The scene is empty.", "Add a cube")
 
 
 def test_a_plain_chat_is_left_plain():

@@ -51,7 +51,7 @@ class Step:
             for name, value in self.arguments.items()
         ]
         parts = ["\n".join(lines) or "No arguments"]
-        if self.call and not self.call.images:
+        if self.call is not None and not self.call.images:
             parts.append(self.call.result if isinstance(self.call.result, str) else dumps(self.call.result))
         return parts
 

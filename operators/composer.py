@@ -11,7 +11,7 @@ from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Event
 
 from .. import properties
-from ..coreai_addon.agent.errors import UsageError
+from ..coreai_addon.agent.errors import CoreAIError, UsageError
 from . import runtime
 from .command import Command
 
@@ -45,7 +45,7 @@ class ConfirmPrompt(Command):
         if event.type in ("RET", "NUMPAD_ENTER") and not session.work:
             try:
                 _send("")
-            except UsageError as error:
+            except CoreAIError as error:
                 # A report from inside a field's update would only reach the terminal.
                 session.chat(properties.current().role).fault = str(error)
         return {"FINISHED"}

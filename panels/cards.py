@@ -16,7 +16,7 @@ _MOST_ROWS = 300
 _PROMPT_LINES = 5
 _REPLY_LINES = 30
 _DETAIL_LINES = 14
-_PICTURE_UNITS = 7
+_PICTURE_UNITS = 8
 
 
 def draw(page: Page, card: Card, session: Session, is_newest: bool) -> None:
@@ -97,9 +97,9 @@ def _step(page: Page, card: Card, index: int, step: Step, show_picture: bool) ->
 
 def _details(page: Page, card: Card, index: int, step: Step) -> None:
     for part, text in enumerate(step.details):
-        _passage(page, card, f"{index}.{part}", text, _DETAIL_LINES, dim=part == 0)
-        page.layout.separator(factor=0.5)
-    row = _footnote(page, step.name, f"{step.call.seconds * 1000:,.0f} ms" if step.call else "")
+        _passage(page, card, f"{index}.{part}", text, _DETAIL_LINES)
+        page.layout.separator(type="LINE")
+    row = _footnote(page, step.name, "" if step.call is None else f"{step.call.seconds * 1000:,.0f} ms")
     button(row, "copy", icon="COPYDOWN", flat=True, card=card.number, item=index)
 
 
@@ -119,7 +119,7 @@ def _ending(page: Page, card: Card, session: Session, is_newest: bool) -> None:
     if can_retry or session.revertible is card:
         row = page.layout.row(align=True)
         if session.revertible is card:
-            button(row, "revert_turn", "Revert Turn" if page.width > 210 else "Revert", "LOOP_BACK")
+            button(row, "revert_turn", "Revert Turn" if page.width > 195 else "Revert", "LOOP_BACK")
         if can_retry:
             button(row, "retry", "Retry", "FILE_REFRESH")
 
@@ -157,5 +157,5 @@ def _picture(page: Page, image: Image, units: float) -> None:
     icon, path = thumbnail(image)
     row = left(page.layout)
     row.separator(factor=2.6)
-    row.template_icon(icon_value=icon, scale=min(units, page.width / ICON - 2))
+    row.template_icon(icon_value=icon, scale=min(units, page.width / ICON - 1.6))
     row.operator("wm.path_open", text="", icon="FULLSCREEN_ENTER", emboss=False).filepath = str(path)

@@ -10,8 +10,8 @@ from . import cards, roles, settings
 from .text import Page, button, left
 
 TURNS_SHOWN = 5
-# Under this width, what would share a row gets one of its own.
-_NARROW = 230
+# Under this width, a third of a row no longer holds a word.
+_NARROW = 200
 
 
 def draw(page: Page, session: Session) -> None:

@@ -12,7 +12,7 @@ from ..operators import connection, mcp, runtime
 from .text import Page, button, plain
 
 _OVERRIDES = ("COREAI_BASE_URL", "COREAI_MODEL", "COREAI_API_KEY")
-_PREFERENCES_MARGINS = 60
+_PREFERENCES_MARGINS = 20
 
 
 def draw_model(layout: UILayout) -> None:
@@ -67,7 +67,7 @@ def _first_steps(page: Page) -> None:
 
     page.write("No model server is running on this computer.", icon="INFO")
     page.layout.separator(factor=0.5)
-    page.write("Have an API key? Pick its provider above.\n\nOr run a model here, for free:")
+    page.write("With an API key, pick its provider above.\n\nOr run a model here, for free:")
     column = page.layout.column(align=True)
     link: Any = column.operator("wm.url_open", text="Get Ollama", icon="URL")
     link.url = "https://ollama.com/download"

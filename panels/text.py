@@ -13,8 +13,8 @@ from bpy.types import Context, UILayout
 
 # Widths in pixels at an interface scale of 1.
 ICON = 20
-_PANEL_MARGINS = 50
-_BOX_MARGINS = 10
+_PANEL_MARGINS = 62
+_BOX_MARGINS = 12
 _NARROWEST = 40
 _LINE_SPACING = 0.8
 # No line is longer, which bounds the measuring of a text without spaces.
@@ -56,7 +56,7 @@ class Page:
         self, text: str, *, icon: Any = "NONE", dim: bool = False, alert: bool = False, most: int = MOST_LINES
     ) -> bool:
         """Draw up to `most` lines of `text`. True if some were left out."""
-        indent = 0 if icon == "NONE" else ICON + 4
+        indent = 0 if icon == "NONE" else ICON + 6
         pixels = round(max(self.width - indent, _NARROWEST) * self.scale)
         shown = _lines(
             text[: (most + 1) * _LINE_CHARS].strip("\n"), pixels, self.points * self.scale, most + 1
@@ -64,7 +64,7 @@ class Page:
         column = self.layout.column(align=True)
         column.scale_y, column.active, column.alert = _LINE_SPACING, not dim, alert
         is_cut = len(shown) > most
-        for line in (*shown[: most - 1], f"{shown[most - 1][:-2]}…") if is_cut else shown:
+        for line in (*shown[: most - 1], _trailing_off(shown[most - 1])) if is_cut else shown:
             if line:
                 column.label(text=line, icon=icon, translate=False)
                 icon = "BLANK1" if indent else "NONE"
@@ -133,6 +133,10 @@ def plain(markdown: str) -> str:
         prose = re.sub(r"^#{1,6} +", "", prose, flags=re.M)
         parts[index] = re.sub(r"`([^`\n]+)`|\*\*([^*\n]+)\*\*", lambda found: found[1] or found[2], prose)
     return "".join(parts)
+
+
+def _trailing_off(line: str) -> str:
+    return f"{line.rpartition(' ')[0] or line[:-2]}…"
 
 
 @lru_cache(maxsize=512)

@@ -72,7 +72,10 @@ def test_a_failed_call_shows_why_and_details_open_on_demand(sidebar, server):
     assert 'There is no object "Ghost"' in drawing.text
     assert "report(6 * 7)" not in drawing.text
     drawing.press("Lua script")
-    assert "report(6 * 7) 42" in sidebar.draw().text
+    drawing.press("Destroy: Ghost")
+    text = sidebar.draw().text
+    assert "report(6 * 7) 42" in text
+    assert 'targetName: "Ghost" There is no object "Ghost"' in text
 
 
 def test_a_click_on_a_call_selects_what_it_touched(sidebar, server):

@@ -79,11 +79,20 @@ def before_removal(blocks: Sequence[Any]) -> None:
     doomed = set(blocks) if simulated else set()
     for scene in simulated:
         if scene in doomed:
+            holders = scene.rigidbody_world.constraints
+            for holder in doomed.intersection(holders.all_objects if holders else ()):
+                loosen(holder)
+            release(scene, (), (), ())
             remove_world(scene)
         elif len(simulated) > 1 and members(scene) is not None:
             release(
                 scene, [obj for obj in members(scene).objects if obj in doomed and obj.rigid_body], (), ()
             )
+
+
+def loosen(holder: Any) -> None:
+    for end in ENDS if holder.rigid_body_constraint else ():
+        setattr(holder.rigid_body_constraint, end, None)
 
 
 def remove_world(scene: Any) -> None:

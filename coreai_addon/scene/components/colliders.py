@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from bpy.types import Object
+from bpy.types import Mesh, Object
 from mathutils import Vector
 
 from ...agent.errors import ToolError
@@ -28,10 +28,10 @@ def _add(edit: Edit, obj: Object, shape: str) -> Steps[None]:
         edit.note("A Blender body has one collider, so this takes the place of the one that it had.")
     settings = bodies.ensure(edit, obj)
     stored.write(edit, obj, collider="given", size=None, center=None)
-    # As in Unity, a mesh that moves collides by its hull.
-    yield from bodies.set_shape(
-        edit, obj, "CONVEX_HULL" if shape == "MESH" and settings.type == "ACTIVE" else shape
-    )
+    # As in Unity, a mesh that moves collides by its hull. So does a plane, whose diagonal would deflect a ball.
+    is_plane = isinstance(obj.data, Mesh) and len(obj.data.polygons) == 1 and not obj.modifiers
+    by_hull = shape == "MESH" and (settings.type == "ACTIVE" or is_plane)
+    yield from bodies.set_shape(edit, obj, "CONVEX_HULL" if by_hull else shape)
     scale = mounting.stretch(obj)[: 3 if shape == "SPHERE" else 2]
     if shape in ("SPHERE", "CAPSULE") and max(scale) > 1.01 * min(scale):
         edit.note("This collider stays round under an uneven scale. A meshcollider follows the shape.")

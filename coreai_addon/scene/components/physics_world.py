@@ -109,8 +109,8 @@ def _restore(scene: Ref[Scene], settings: dict[str, Any], obj: Object) -> None:
 
 
 def _loosen(empty: Ref[Object], scene: Scene) -> None:
-    for end in bullet.ENDS if (found := empty.get()) else ():
-        setattr(found and found.rigid_body_constraint, end, None)
+    if found := empty.get():
+        bullet.loosen(found)
 
 
 def _renew(scene: Ref[Scene], obj: Object) -> None:

@@ -17,8 +17,6 @@ from .declaration import Component, Property, carried, remove_child
 _ROLE = "Text"
 # Unity's line is characterSize * fontSize / 10 metres high, and its default font has size 13.
 _DEFAULT_FONT_SIZE = 13
-# A wide letter of Blender's own font, as a share of the line's height.
-_LETTER_WIDTH = 0.52
 _DARK, _LIGHT = Rgba(0.01, 0.01, 0.01), Rgba(1, 1, 1)
 
 
@@ -60,10 +58,13 @@ def _fit(edit: Edit, holder: Any) -> None:
     if not helpers.is_helper(holder) or stored.read(holder).sized or not holder.parent:
         return
     if box := _panel(edit, holder.parent):
-        lines = holder.data.body.split("\n")
-        by_width = 0.9 * box.size.x / (_LETTER_WIDTH * max(1, *map(len, lines)))
-        by_height = 0.7 * (box.size.y if _lies_flat(box) else box.size.z) / len(lines)
-        edit.journal.set(holder.data, "size", min(by_width, by_height))
+        text, mesh = holder.data, holder.to_mesh()
+        half_width = max((abs(vertex.co.x) for vertex in mesh.vertices), default=0) if mesh else 0
+        holder.to_mesh_clear()
+        size = 0.7 * (box.size.y if _lies_flat(box) else box.size.z) / len(text.body.split("\n"))
+        if half_width:
+            size = min(size, text.size * 0.45 * box.size.x / half_width)
+        edit.journal.set(text, "size", size)
 
 
 def _set_text(edit: Edit, holder: Object, text: str) -> None:

@@ -109,9 +109,9 @@ def test_show_text_writes_on_the_front_of_a_panel_until_it_is_hidden(stage, tmp_
     panel = stage.spawn("Panel", scaleX=6, scaleY=0.1, scaleZ=2, color="navy")
     blank = render(tmp_path)
     stage.world("hide_panel", "Panel")
-    stage.world("show_text", "Panel", textToDisplay="A rather long line of text")
-    (label,) = panel.children
-    assert 4 < size(label)[0] < 6
+    for text in ("A rather long line of text", "WWW WOW WWW WOW"):
+        stage.world("show_text", "Panel", textToDisplay=text)
+        assert 5 < size(panel.children[0])[0] < 5.5
     stage.world("show_text", "Panel", textToDisplay="WIN")
     reopen(tmp_path)
     assert (render(tmp_path) - blank > 0.3).all(axis=2).sum() > 4

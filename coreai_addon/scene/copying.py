@@ -17,6 +17,8 @@ _LONGEST_PART_NAME = 59
 
 def instantiate(edit: Edit, prefab: Object | Collection, name: str, into: Collection | None) -> Steps[Object]:
     """A visible copy of `prefab` at the origin. It shares meshes and materials with the prefab."""
+    edit.holding_back = False
+    yield from edit.show_held()
     if isinstance(prefab, Object):
         copies = yield from copy_family(edit, edit.links.family(prefab), name, into)
         root = copies[prefab]

@@ -23,12 +23,21 @@ def delete(edit: Edit, objects: Sequence[Object]) -> Steps[None]:
         question(objects[0])
         yield None
     edit.leave_edit_mode(doomed)
-    for done, obj in enumerate(doomed):
-        _delete(edit, edit.touch(obj))
+    # All leave the scene first: after each slice, Blender goes over whatever is still in it.
+    gone = []
+    for obj in doomed:
+        if _take_out(edit, edit.touch(obj)):
+            gone.append(obj)
+        yield None
+    for done, obj in enumerate(gone):
+        for struct, attribute in edit.links.pointers(obj):
+            edit.journal.set(struct, attribute, None)
+        edit.journal.condemn(obj)
         yield f"Deleting: {done:,} of {len(doomed):,}"
 
 
-def _delete(edit: Edit, obj: Object) -> None:
+def _take_out(edit: Edit, obj: Object) -> bool:
+    """Unlink `obj` from the scene. False if something else in the file still holds it."""
     name = obj.name
     holders = [collection for collection, _ in edit.links.collections(obj)]
     here, simulated = edit.cached(_scene_collections), edit.cached(_physics_collections)
@@ -43,10 +52,7 @@ def _delete(edit: Edit, obj: Object) -> None:
     index.discard(name)
     if elsewhere:
         edit.note(f"{quote(name)} stays in the file, because another scene or collection also holds it.")
-        return
-    for struct, attribute in edit.links.pointers(obj):
-        edit.journal.set(struct, attribute, None)
-    edit.journal.condemn(obj)
+    return not elsewhere
 
 
 def _scene_collections(edit: Edit) -> set[Collection]:

@@ -44,6 +44,10 @@ class Edit:
         self.journal = journal
         self._approver = approver
         self.in_script = False
+        # While this is set, new objects wait outside the scene until `show_held`. With a window, Blender
+        # goes over the whole scene after each slice, which would make a large build quadratic.
+        self.holding_back = False
+        self._held: dict[str, tuple[Object, Collection]] = {}
         self.begin_call()
         self.enter(scene)
 
@@ -77,16 +81,20 @@ class Edit:
 
     @property
     def view_layer(self) -> ViewLayer:
+        for _ in self.show_held():
+            pass
         shown = bpy.context.view_layer
         return shown if shown and shown.id_data == self.scene else self.scene.view_layers[0]
 
     def find(self, name: str, what: str = "object") -> Object:
         """The object of that name in the scene, to read."""
-        if obj := index.find(self.scene, name):
+        if obj := self.held(name) or index.find(self.scene, name):
             return obj
         if name in bpy.data.objects:
             raise ToolError(f"{quote(name)} is in the file but not in the scene {quote(self.scene.name)}.")
-        raise ToolError(unknown(what, name, self.scene.objects.keys(), "list_objects shows the names."))
+        raise ToolError(
+            unknown(what, name, [*self.scene.objects.keys(), *self._held], "list_objects shows the names.")
+        )
 
     def target(self, name: str) -> Object:
         """The object of that name, to change."""
@@ -117,7 +125,17 @@ class Edit:
         self.count_objects(1)
         obj = self.journal.made(bpy.data.objects.new(name, data))
         self.require_name(obj, name)
-        return self._adopt(obj, collection)
+        return self._adopt(obj, collection, self.holding_back)
+
+    def held(self, name: str) -> Object | None:
+        return self._held[name][0] if name in self._held else None
+
+    def show_held(self) -> Steps[None]:
+        held, self._held = self._held, {}
+        for number, (obj, collection) in enumerate(held.values(), 1):
+            self._put_in_scene(obj, collection)
+            if number % 100 == 0:
+                yield None
 
     def copy_object(
         self, source: Object, name: str, collection: Collection | None = None, exact: bool = True
@@ -137,7 +155,7 @@ class Edit:
         if name not in bpy.data.objects:
             longest = len(obj.name.encode())
             raise ToolError(f"The name {quote(name)} is too long: keep it within about {longest} bytes.")
-        where = "" if index.find(self.scene, name) else " elsewhere in this file"
+        where = "" if self.held(name) or index.find(self.scene, name) else " elsewhere in this file"
         raise ToolError(f"The name {quote(name)} is in use{where}. Choose another, or change that object.")
 
     def count_objects(self, count: int) -> None:
@@ -212,9 +230,16 @@ class Edit:
         self.touched[obj.name] = self.unsettled[obj] = None
         self.changed.append(obj)
 
-    def _adopt(self, obj: Object, collection: Collection | None) -> Object:
-        self.link(obj, collection or self.cached(_active_collection))
+    def _put_in_scene(self, obj: Object, collection: Collection) -> None:
+        self.link(obj, collection)
         index.add(self.scene, obj)
+
+    def _adopt(self, obj: Object, collection: Collection | None, hold: bool = False) -> Object:
+        collection = collection or self.cached(_active_collection)
+        if hold:
+            self._held[obj.name] = obj, collection
+        else:
+            self._put_in_scene(obj, collection)
         refs.ours.add(obj.session_uid)
         self._record(obj)
         return obj

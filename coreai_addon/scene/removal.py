@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -10,6 +11,7 @@ from bpy.types import ID
 from ..agent.steps import Steps
 from ..tools import main_thread
 from . import modes, refs
+from .components import bullet
 from .refs import Ref
 
 # What is in a scene by being linked, so that having users says nothing about whose it is.
@@ -25,7 +27,11 @@ def remove(blocks: Sequence[Ref[ID]], unused: Sequence[Ref[ID]], progress: str, 
     """
     candidates = dict.fromkeys(unused)
     if blocks:
-        yield from _spare_the_rest({ref.uid for ref in blocks})
+        doomed = {ref.uid for ref in blocks}
+        yield from _spare_the_rest(doomed)
+        bullet.before_removal([block for ref in blocks if (block := ref.get())])
+        if main_thread.sliced():
+            yield from _take_out_of_sight(doomed)
     while blocks := blocks or [ref for ref in candidates if _is_orphan(ref.get())]:
         # Each batch walks the whole file, so one is the quickest. With a window, each must fit a slice.
         done, size = 0, _SMALLEST_BATCH if main_thread.sliced() else len(blocks)
@@ -59,6 +65,21 @@ def _spare_the_rest(doomed: set[int]) -> Steps[None]:
             for obj in collection.objects:
                 if obj.session_uid not in doomed and obj.users == 1:
                     bpy.context.scene.collection.objects.link(obj)
+
+
+def _take_out_of_sight(doomed: set[int]) -> Steps[None]:
+    """After each slice Blender goes over all that is in the scene, so that is made little first."""
+    holders: list[Any] = [*bpy.data.scenes, *bpy.data.collections]
+    for holder in [Ref(holder) for holder in holders if not (holder.library or holder.override_library)]:
+        found = holder.get()
+        members = getattr(found, "collection", found).objects if found else ()
+        going = [Ref(obj) for obj in members if obj.session_uid in doomed and obj.mode == "OBJECT"]
+        for start in range(0, len(going), 500):
+            yield None
+            found = holder.get()
+            for ref in going[start : start + 500] if found else ():
+                with suppress(RuntimeError, TypeError):  # The user has moved or deleted it.
+                    getattr(found, "collection", found).objects.unlink(ref.get())
 
 
 def _is_orphan(block: ID | None) -> bool:

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import get_args, get_origin
+from typing import Any, get_args, get_origin
 
 from pydantic import Field
 
@@ -53,11 +53,12 @@ def execute(arguments: ExecuteLua, edit: Edit) -> Steps[Result]:
             raise ToolError("Lua is turned off in the settings (allow_lua). Use the other tools.")
         code = arguments.code.removeprefix("\ufeff")
         report = yield from sandbox.run(code, bindings, _Host(edit, actions), limits, settings.lua_seed)
+        yield from edit.show_held()
     except ToolError as error:
         advice = _advice(str(error), actions)
         raise ToolError(f"[Error] Lua execution failed: {error}{advice} The scene is unchanged.") from None
     finally:
-        edit.in_script = False
+        edit.in_script = edit.holding_back = False
     only_looked = len(edit.journal) == edits_before and not edit.afterwards
     return Result("Lua executed successfully" if report is None else report, read_only=only_looked)
 
@@ -80,7 +81,10 @@ class _Host:
     def perform(self, name: str, arguments: list[Json], catchable: bool) -> Steps[Json]:
         action = self.actions[name]
         parsed = _arguments(action, name, arguments)
+        self.edit.holding_back = not catchable and self._needs_no_scene(name, parsed)
         try:
+            if not self.edit.holding_back:
+                yield from self.edit.show_held()
             if catchable:
                 value = yield from _alone(self.edit, action, parsed)
             else:
@@ -92,6 +96,12 @@ class _Host:
         if not action.returns:
             return None
         return value.value if isinstance(value, Result) else value
+
+    def _needs_no_scene(self, name: str, arguments: Any) -> bool:
+        """Whether a command works as well on objects that are not in the scene yet."""
+        if name == "coreai_world_set_color":
+            return (obj := self.edit.held(arguments.name)) is not None and obj.type == "MESH"
+        return name in ("coreai_world_spawn", "coreai_world_change")
 
 
 def _spawn_in_color(spawn: sandbox.Command, after: sandbox.Command) -> bool:

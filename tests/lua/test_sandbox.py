@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
@@ -11,6 +12,7 @@ from coreai_addon.agent.errors import Cancelled
 from coreai_addon.agent.settings import Settings
 from coreai_addon.lua import sandbox
 from coreai_addon.scene.workspace import Workspace
+from coreai_addon.tools import main_thread
 from support.scenes import Tools, refused, state
 
 # The query makes Blender carry out the edits before the script runs away.
@@ -117,6 +119,26 @@ def test_stop_takes_a_spinning_script_back(tools):
     with Workspace(Settings(lua_seconds=500)) as workspace, pytest.raises(Cancelled):
         workspace.tools()["execute_lua"].run({"code": EDITS + "while true do end"}, cancel)
     assert state() == before
+
+
+def test_in_slices_a_build_stays_out_of_the_scene_until_its_end_and_can_be_reverted(scene):
+    code = """coreai_world_spawn('empty', 'Root')
+        for i = 1, 90 do coreai_world_spawn('cube', 'C' .. i, {parent='Root'}) end"""
+    before, workspace, counts = state(), Workspace(Settings()), set()
+
+    def in_slices(work, *arguments):
+        with ThreadPoolExecutor() as pool:
+            main_thread.start_serving()
+            done = pool.submit(work, *arguments)
+            while not done.done():
+                main_thread.serve(0.0001)
+                counts.add(len(scene.objects))
+            main_thread.stop_serving()
+        done.result()
+
+    in_slices(workspace.tools()["execute_lua"].run, {"code": code}, Cancel())
+    in_slices(workspace.revert)
+    assert (counts, state()) == ({0, 91}, before)
 
 
 def test_when_lua_cannot_start_it_says_why_and_the_other_tools_work(tools, monkeypatch, tmp_path):

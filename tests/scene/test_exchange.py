@@ -156,6 +156,8 @@ def test_a_model_cannot_bring_in_files_from_elsewhere(tools, folder):
         json.dumps({"asset": {"version": "2.0"}, "images": [{"uri": "../private.png"}]})
     )
     refused("outside the allowed", tools.world, "import", file="a.gltf")
+    (folder / "c.obj").write_text("mtllib ../private.mtl\nv 0 0 0\n")
+    refused("outside the allowed", tools.world, "import", file="c.obj")
     (folder / "b.obj").write_text("mtllib b.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl M\nf 1 2 3\n")
     (folder / "b.mtl").write_text("newmtl M\nmap_Kd ../private.png\n")
     assert "left out" in tools.world("import", file="b.obj")["notes"][0]

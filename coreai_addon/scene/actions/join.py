@@ -46,7 +46,7 @@ def join(arguments: Join, edit: Edit) -> Steps[str]:
     location, turn, _ = transforms.world_matrix(edit, members[0]).decompose()
     frame = Matrix.LocRotScale(location, turn, None)
     mesh = yield from _merged(edit, arguments.name, parts, frame)
-    doomed = dict.fromkeys(obj for obj in members if obj in parts or _is_scaffolding(obj))
+    doomed = dict.fromkeys([*parts, *filter(_is_scaffolding, members)])
     parent = members[0].parent
     while parent in doomed:
         parent = parent.parent
@@ -91,7 +91,7 @@ def _merged(edit: Edit, name: str, parts: Sequence[Object], frame: Matrix) -> St
     custom = False
     for part in parts:
         evaluated = part.evaluated_get(depsgraph)
-        piece = bpy.data.meshes.new_from_object(evaluated)
+        piece = evaluated.to_mesh(preserve_all_data_layers=True, depsgraph=depsgraph)
         try:
             if len(whole.faces) + len(piece.polygons) > stack.MOST_FACES:
                 raise ToolError(
@@ -105,7 +105,7 @@ def _merged(edit: Edit, name: str, parts: Sequence[Object], frame: Matrix) -> St
                 face.material_index = places[min(face.material_index, len(places) - 1)]
             whole.from_mesh(piece)
         finally:
-            bpy.data.meshes.remove(piece)
+            evaluated.to_mesh_clear()
         yield None
     mesh = edit.journal.made(bpy.data.meshes.new(name))
     for material in slots if any(slots) else ():

@@ -1,6 +1,7 @@
 """Brings glTF, OBJ, FBX, STL and USD files into the scene, in a way that can be taken back."""
 
 import json
+import re
 import struct
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ FORMATS: dict[str, tuple[str, dict[str, Any]]] = {
     ".stl": ("wm.stl_import", {}),
     **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), _USD),
 }
+_MATERIAL_LIBRARY = re.compile(r"\s*mtllib\s+(.*\S)")
 # The other importers ignore the scene's unit scale.
 _IN_SCENE_UNITS = ("import_scene.gltf", "import_scene.fbx")
 
@@ -34,8 +36,8 @@ _IN_SCENE_UNITS = ("import_scene.gltf", "import_scene.fbx")
 def read(edit: Edit, path: Path, root: Object) -> list[Object]:
     """The objects of the file. They go under `root`, and into its collection."""
     operator, options = FORMATS[path.suffix.lower()]
-    if operator == _GLTF[0]:
-        _require_allowed_parts(edit, path)
+    for part in _gltf_parts(path) if operator == _GLTF[0] else _obj_parts(path):
+        _require_allowed(edit, path.parent / part)
     before = {block.session_uid for block in refs.all_blocks()}
     try:
         operators.run(
@@ -65,8 +67,8 @@ def read(edit: Edit, path: Path, root: Object) -> list[Object]:
     return objects
 
 
-def _require_allowed_parts(edit: Edit, path: Path) -> None:
-    """A glTF names further files, and the importer would read them wherever they are."""
+def _gltf_parts(path: Path) -> list[str]:
+    """The further files that it names. The importer would read them wherever they are."""
     try:
         with path.open("rb") as file:
             magic, _, _, length, _ = struct.unpack("<4s4I", head := file.read(20))
@@ -76,9 +78,14 @@ def _require_allowed_parts(edit: Edit, path: Path) -> None:
         ]
     except (ValueError, struct.error, AttributeError, TypeError):
         raise ToolError(f"Blender cannot read {quote(path.name)}: it is damaged, or no glTF.") from None
-    for address in addresses:
-        if not address.startswith("data:"):
-            _require_allowed(edit, path.parent / unquote(address))
+    return [unquote(address) for address in addresses if not address.startswith("data:")]
+
+
+def _obj_parts(path: Path) -> list[str]:
+    if path.suffix.lower() != ".obj":
+        return []
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return [found[1].strip('"') for line in file if (found := _MATERIAL_LIBRARY.match(line))]
 
 
 def _require_allowed(edit: Edit, path: Path) -> None:

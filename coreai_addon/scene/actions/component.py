@@ -126,6 +126,7 @@ def remove(arguments: Typed, edit: Edit) -> Steps[str]:
     if component.holder(edit, obj) is None:
         has = ", ".join(present(edit, obj)) or "none"
         raise ToolError(f"{quote(obj.name)} has no {component.name}. Its components: {has}.")
+    yield from component.before_change(edit)
     yield from outcome(component.remove(edit, obj))
     return f"Removed the {component.name} of {quote(obj.name)}."
 

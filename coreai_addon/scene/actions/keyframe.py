@@ -162,6 +162,7 @@ def _key_properties(arguments: Keyframe, edit: Edit, obj: Object) -> Steps[None]
         return
     component = catalog.named(arguments.type)
     values = component.parse(arguments.properties)
+    yield from component.before_change(edit)
     holder = yield from component.ensure(edit, obj)
     for name, value in values.items():
         prop = component.named(name)

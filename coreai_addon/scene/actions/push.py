@@ -65,6 +65,7 @@ def _prepare(arguments: Push, edit: Edit) -> Steps[tuple[Object, int, Vector]]:
         raise ToolError(
             f"{quote(obj.name)} is kinematic, so physics does not move it. Set isKinematic to 0 first."
         )
+    yield from physics_world.unbake(edit)
     bodies.ensure(edit, obj)
     frame = edit.scene.frame_current if arguments.frame is None else arguments.frame
     frame = max(frame, physics_world.first_frame(edit.scene))

@@ -129,7 +129,9 @@ _SHARED = (
 
 def _collider(shape: str, description: str, *properties: Property) -> Component:
     holder, add = partial(_holder, shape=shape), partial(_add, shape=shape)
-    return Component(f"{shape.lower()}collider", description, holder, add, _remove, (*properties, *_SHARED))
+    return Component(
+        f"{shape.lower()}collider", description, holder, add, _remove, (*properties, *_SHARED), physical=True
+    )
 
 
 COLLIDERS = (

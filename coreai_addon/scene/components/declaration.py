@@ -15,7 +15,7 @@ from .. import deletion, helpers, overrides
 from ..edit import Edit, outcome
 from ..keys import Channel
 from ..space import rounded
-from . import kinds
+from . import kinds, physics_world
 from .kinds import Kind
 
 
@@ -46,6 +46,12 @@ class Component:
     remove: Callable[[Edit, Object], object]
     # In the order in which several are set.
     properties: tuple[Property, ...]
+    # Changing it changes what physics does.
+    physical: bool = False
+
+    def before_change(self, edit: Edit) -> Steps[None]:
+        if self.physical:
+            yield from physics_world.unbake(edit)
 
     def named(self, name: str) -> Property:
         by_name = {prop.name: prop for prop in self.properties}
@@ -58,6 +64,7 @@ class Component:
     def ensure(self, edit: Edit, obj: Object) -> Steps[Any]:
         """The holder of the component, which is added if it is missing."""
         if self.holder(edit, obj) is None:
+            yield from self.before_change(edit)
             yield from outcome(self.add(edit, obj))
         return self.holder(edit, obj)
 
@@ -66,6 +73,7 @@ class Component:
         holder = yield from self.ensure(edit, obj)
         for prop in self.properties:
             if prop.name in values:
+                yield from self.before_change(edit)
                 yield from outcome(prop.set(edit, holder, values[prop.name]))
                 for channel in prop.channels(edit, holder) if prop.channels else ():
                     overrides.note_keyed(edit, obj, prop.name, channel.struct, channel.attribute)

@@ -170,9 +170,14 @@ def _end_at(frame: int, scene: Scene) -> None:
         scene.rigidbody_world.point_cache.frame_end = frame
 
 
+def is_baked(edit: Edit) -> bool:
+    world = edit.scene.rigidbody_world
+    return bool(world and world.point_cache.is_baked)
+
+
 def unbake(edit: Edit) -> Steps[None]:
-    cache = ensure(edit).point_cache
-    if cache.is_baked:
+    if is_baked(edit):
+        cache = ensure(edit).point_cache
         yield from edit.ask("Discard the baked physics, which this change makes wrong?")
         with bpy.context.temp_override(scene=edit.scene, point_cache=cache):
             bpy.ops.ptcache.free_bake()

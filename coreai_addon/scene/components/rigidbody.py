@@ -105,7 +105,13 @@ _PROPERTIES = (
 
 def _component(name: str, description: str, planar: bool) -> Component:
     return Component(
-        name, description, partial(_holder, planar=planar), partial(_add, planar=planar), _remove, _PROPERTIES
+        name,
+        description,
+        partial(_holder, planar=planar),
+        partial(_add, planar=planar),
+        _remove,
+        _PROPERTIES,
+        physical=True,
     )
 
 

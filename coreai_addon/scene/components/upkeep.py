@@ -21,11 +21,28 @@ def settle(edit: Edit) -> Steps[None]:
     for obj in changed:
         if not obj.hide_render and stored.read(obj).renderer != "on":
             edit.journal.set(obj, "hide_render", True)
-    if edit.scene.rigidbody_world:
+    if edit.scene.rigidbody_world and not (physics_world.is_baked(edit) and _spares_bake(edit, changed)):
         yield from _settle_physics(edit, changed)
     if any(helpers.is_helper(obj) and not obj.users for obj in [*changed, *edit.unsettled]):
         _clear_backstage(edit)
     edit.unsettled = {}
+
+
+def _spares_bake(edit: Edit, changed: list[Object]) -> bool:
+    """Whether no body was made, moved, hidden or destroyed. A new colour must not cost the user a bake."""
+    if any((obj.rigid_body or obj.rigid_body_constraint) and not obj.users for obj in changed):
+        return False
+    moved = edit.journal.made_or_moved()
+    return not any(
+        _is_hidden(obj) != stored.read(obj).asleep
+        or any(link.session_uid in moved for link in (obj, *ancestors(obj)))
+        for obj in _affected(edit, changed)
+        if bodies.carrier(edit, obj)
+    )
+
+
+def _is_hidden(obj: Object) -> bool:
+    return obj.hide_viewport and obj.hide_render
 
 
 def _settle_physics(edit: Edit, changed: list[Object]) -> Steps[None]:
@@ -101,7 +118,7 @@ def _settle_carried(edit: Edit, obj: Object, carrier: Any) -> None:
 
 def _settle_contact(edit: Edit, obj: Object, body: Any) -> None:
     kept = stored.read(obj)
-    asleep = obj.hide_viewport and obj.hide_render
+    asleep = _is_hidden(obj)
     if asleep != kept.asleep:
         stored.write(edit, obj, asleep=asleep)
         edit.journal.set(body, "enabled", not asleep)

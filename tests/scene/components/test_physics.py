@@ -83,6 +83,29 @@ def test_a_change_never_replays_the_old_cache(tools, scene, baked):
     assert ball.matrix_world.to_euler()[:] == near(0, 0, 0, within=1e-3)
 
 
+def test_a_bake_outlives_a_new_colour_but_not_a_new_mass(tools, scene):
+    weightless(tools)
+    scene.rigidbody_world.point_cache.frame_end = 10
+    bpy.ops.ptcache.bake_all()
+    tools.world("set_color", "Ball", stringValue="red")
+    give(tools, "Ball", "light")
+    give(tools, "Ball", "rigidbody")
+    assert scene.rigidbody_world.point_cache.is_baked
+    assert "discarded" in give(tools, "Ball", "rigidbody", mass=2)
+    assert not scene.rigidbody_world.point_cache.is_baked
+
+
+def test_a_scene_whose_physics_has_played_can_be_reloaded(tools, tmp_path):
+    weightless(tools)
+    tools.world("set_velocity", "Ball", fx=24)
+    reopen(tmp_path)
+    for _ in range(3):
+        tools.world("apply_force", "Ball", fy=5)
+        path("Ball", 5)
+        tools.world("reload_scene")
+        assert path("Ball", 5)[5][:] == near(4, 0, 0, within=0.01)
+
+
 def test_a_pushed_body_can_be_moved_by_hand(tools, tmp_path):
     weightless(tools)
     tools.world("set_velocity", "Ball", fx=24)

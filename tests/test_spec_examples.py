@@ -118,7 +118,8 @@ def lua_report(result):
     code="-- A raid\n"
     "coreai_world_spawn({prefab='Enemy', name='raid_1', x=10, y=0, z=5})\n"
     "coreai_world_spawn({prefab='Enemy', name='raid_2', x=-10, y=0, z=5})\n"
-    "coreai_world_spawn({prefab='EliteBoss', name='raid_chief', x=0, y=0, z=15, scaleX=2, scaleY=2, scaleZ=2})\n"
+    "coreai_world_spawn({prefab='EliteBoss', name='raid_chief', x=0, y=0, z=15,"
+    " scaleX=2, scaleY=2, scaleZ=2})\n"
     "report('three are coming')",
 )
 def lua_spawns(result):

@@ -1,6 +1,7 @@
 """Showing an object from all sides."""
 
 import math
+from typing import Any
 
 from bpy.types import Object
 from pydantic import Field
@@ -52,7 +53,7 @@ def turntable(arguments: Turntable, edit: Edit) -> str:
     return f"{what} once in {period:g} frames."
 
 
-def _pivot(edit: Edit, subject: Object) -> Object:
+def _pivot(edit: Edit, subject: Object) -> Any:
     """An empty in the middle of `subject` that carries the camera."""
     camera = edit.scene.camera
     if camera is None:

@@ -75,7 +75,7 @@ def release(scene: Any, leaving: Sequence[Object], kept: Sequence[Object], joint
 
 def before_removal(blocks: Sequence[Any]) -> None:
     """A body that is freed is taken out of every scene's simulation, which corrupts all but its own."""
-    simulated = [scene for scene in bpy.data.scenes if scene.rigidbody_world]
+    simulated: list[Any] = [scene for scene in bpy.data.scenes if scene.rigidbody_world]
     doomed = set(blocks) if simulated else set()
     for scene in simulated:
         if scene in doomed:

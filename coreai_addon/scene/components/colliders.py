@@ -28,7 +28,7 @@ def _add(edit: Edit, obj: Object, shape: str) -> Steps[None]:
         edit.note("A Blender body has one collider, so this takes the place of the one that it had.")
     settings = bodies.ensure(edit, obj)
     stored.write(edit, obj, collider="given", size=None, center=None)
-    # As in Unity, a mesh that moves collides by its hull. So does a plane, whose diagonal would deflect a ball.
+    # As in Unity, a mesh that moves collides by its hull. So does a plane, whose diagonal deflects balls.
     is_plane = isinstance(obj.data, Mesh) and len(obj.data.polygons) == 1 and not obj.modifiers
     by_hull = shape == "MESH" and (settings.type == "ACTIVE" or is_plane)
     yield from bodies.set_shape(edit, obj, "CONVEX_HULL" if by_hull else shape)

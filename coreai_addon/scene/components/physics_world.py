@@ -128,7 +128,8 @@ def _after_undo(blocks: Sequence[Object | Collection | Scene]) -> None:
     """One function for bodies, the collections that were made for them and their scenes: order matters."""
     scenes = [scene for scene in dict.fromkeys(blocks) if isinstance(scene, Scene) and scene.rigidbody_world]
     outsiders = _outsiders([obj for obj in blocks if isinstance(obj, Object)])
-    for scene in scenes or [bpy.context.scene]:
+    anywhere: Any = bpy.context.scene
+    for scene in scenes or [anywhere]:
         here = (
             outsiders
             if len(scenes) < 2

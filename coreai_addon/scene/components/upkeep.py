@@ -97,9 +97,7 @@ def _settle_body(edit: Edit, obj: Object, carrier: Any) -> Steps[None]:
     if stored.read(obj).follows:
         bodies.set_following(edit, carrier, any(map(_is_animated, (obj, *ancestors(obj)))))
     elif carrier.rigid_body.kinematic and min(mounting.stretch(obj)) < 0.9:
-        edit.note(
-            "Blender starts a kinematic body at scale 1, which may fling what is near. A collider alone does not."
-        )
+        edit.note("Blender starts a kinematic body at scale 1, which may fling what is near it.")
     yield from joints.rig(edit, obj, carrier, start.to_translation())
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
+import bpy
 from bpy.types import Scene
 from pydantic import Field
 
@@ -17,6 +18,9 @@ def fps(scene: Scene) -> float:
 @contextmanager
 def keeping_frame(scene: Scene) -> Iterator[None]:
     """For a block that steps through frames."""
+    # Until it is updated, a scene that no window has drawn yet is not simulated.
+    shown = bpy.context.view_layer
+    (shown if shown and shown.id_data == scene else scene.view_layers[0]).update()
     frame, subframe = scene.frame_current, scene.frame_subframe
     try:
         yield

@@ -103,6 +103,7 @@ def test_a_scene_whose_physics_has_played_can_be_reloaded(tools, tmp_path):
         tools.world("apply_force", "Ball", fy=5)
         path("Ball", 5)
         tools.world("reload_scene")
+        assert tools.examine("simulate", seconds=0.5)["bodies"][0]["x"] == pytest.approx(12, abs=0.01)
         assert path("Ball", 5)[5][:] == near(4, 0, 0, within=0.01)
 
 

@@ -17,7 +17,7 @@ COREAI = ["-c", "import sys; from coreai_addon.cli.main import main; sys.exit(ma
 NO_SERVER = 3
 ABOUT_THE_STARTER = """
 That was the starter model, SmolLM2 with 360 million parameters. It shows that everything works, and can
-add one simple shape with a name and a colour. It often gets sizes and positions wrong, cannot build a
+add one simple shape with a name and a colour. It gets sizes wrong, forgets some colours, cannot build a
 scene of several objects, and cannot see.
 
 For real work, install Ollama (https://ollama.com/download) and run `ollama pull qwen3.5:9b` (6.6 GB).
@@ -58,7 +58,7 @@ def demonstrate(python: Path, prompt: str, folder: Path) -> int:
             starter.fetch()
             url = servers.enter_context(starter.ollama_server())
             flags += ["--provider", "ollama", "--base-url", url, "--model", starter.MODEL]
-            print("On a computer without a GPU, this takes about a minute.")
+            print("On a computer without a GPU, this takes a minute or more.")
         print(f"\n> {prompt}", flush=True)
         code = subprocess.run([python, *COREAI, "ask", *flags, "--", prompt], cwd=ROOT).returncode
     if not found["ok"]:

@@ -16,7 +16,10 @@ def delete(edit: Edit, objects: Sequence[Object]) -> Steps[None]:
     """Delete `objects` and their detached helpers. Include the children: see `Links.family`."""
     doomed = dict.fromkeys(objects)
     for obj in objects:
-        doomed |= dict.fromkeys(helpers.detached(edit, obj))
+        owned = helpers.detached(edit, obj)
+        # A copy that the user made by hand shares its original's helpers.
+        if not any(helpers.ties_others(edit, helper, doomed) for helper in owned):
+            doomed |= dict.fromkeys(owned)
         yield None
     # The first question of each kind walks the whole file, so each gets a step of its own.
     for question in (edit.links.collections, edit.links.pointers) if objects else ():

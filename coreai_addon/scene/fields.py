@@ -30,7 +30,7 @@ class Point(Arguments):
         return self.x, self.y, self.z
 
 
-class Posed(Arguments):
+class Transformed(Arguments):
     x: Coordinate | None = Field(default=None, description="Position in metres, measured from the parent.")
     y: Coordinate | None = None
     z: Coordinate | None = None
@@ -41,10 +41,6 @@ class Posed(Arguments):
     scale_x: Coordinate | None = None
     scale_y: Coordinate | None = None
     scale_z: Coordinate | None = None
-    parent: Storable | None = Field(
-        default=None, alias="stringValue", description='The parent\'s name, or "none".'
-    )
-    world_position_stays: bool = Field(default=False, description="The numbers are in world space.")
 
     @property
     def pose(self) -> Pose:
@@ -52,6 +48,13 @@ class Posed(Arguments):
         x, y, z = self.scale_x, self.scale_y, self.scale_z
         scale = (even if x is None else x, even if y is None else y, even if z is None else z)
         return Pose((self.x, self.y, self.z), (self.rx, self.ry, self.rz), scale)
+
+
+class Posed(Transformed):
+    parent: Storable | None = Field(
+        default=None, alias="stringValue", description='The parent\'s name, or "none".'
+    )
+    world_position_stays: bool = Field(default=False, description="The numbers are in world space.")
 
     @property
     def detaches(self) -> bool:

@@ -4,7 +4,7 @@ What shows, such as a light, is a child of its owner. The rest is backstage, in 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 import bpy
@@ -69,6 +69,12 @@ def detached(edit: Edit, obj: Object) -> list[Object]:
     own = owned.get(obj, [])
     found = [*own, *(inner for helper in own for inner in owned.get(helper, ()))]
     return [helper for helper in dict.fromkeys(found) if refs.alive(helper) and helper.users]
+
+
+def ties_others(edit: Edit, helper: Object, but: Container[Object]) -> bool:
+    """Whether an object other than those in `but` follows `helper`."""
+    followers = (struct.id_data for struct, _ in edit.links.pointers(helper) if struct.name == TIE)
+    return any(obj.users and obj not in but and not is_helper(obj) for obj in followers)
 
 
 def find_backstage(edit: Edit, obj: Object, wanted: str) -> Any:

@@ -31,6 +31,8 @@ def show(edit: Edit, scene: Scene, instead_of: Scene) -> None:
     shown = Ref(scene)
     edit.journal.on_undo(instead_of, lambda before: _swap_in_windows(shown.get(), before))
     edit.enter(scene)
+    # Without a window, nothing else makes Blender evaluate and simulate it.
+    edit.view_layer.update()
 
 
 def restore(edit: Edit, path: Path, name: str) -> Scene:

@@ -10,13 +10,13 @@ from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
-from ...tools.arguments import Coordinate, Name
+from ...tools.arguments import Name
 from ...tools.names import quote
 from .. import keys, overrides, transforms
 from ..components import bodies, catalog, physics_world, stored, surface
 from ..components.declaration import Property
 from ..edit import Edit, outcome
-from ..fields import Targeted
+from ..fields import Targeted, Transformed
 from ..keys import Channel
 from ..space import Partial, merged
 from ..timeline import Frame
@@ -28,31 +28,14 @@ _INTERPOLATIONS = {"smooth": "BEZIER", "linear": "LINEAR", "constant": "CONSTANT
 _ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 
 
-class Keyframe(Targeted):
+class Keyframe(Transformed, Targeted):
     frame: Frame
-    x: Coordinate | None = Field(default=None, description="Position in metres, measured from the parent.")
-    y: Coordinate | None = None
-    z: Coordinate | None = None
-    rx: Coordinate | None = Field(default=None, alias="fx", description="Degrees. 720 is two whole turns.")
-    ry: Coordinate | None = Field(default=None, alias="fy")
-    rz: Coordinate | None = Field(default=None, alias="fz")
-    scale: Coordinate | None = Field(default=None, description="For each axis that has no scale of its own.")
-    scale_x: Coordinate | None = None
-    scale_y: Coordinate | None = None
-    scale_z: Coordinate | None = None
     active: bool | None = Field(default=None, description="Whether it and its children show.")
     type: Name | None = Field(default=None, alias="componentType", description="Whose `properties` they are.")
     properties: Properties = Field(default={}, description='Like `{"intensity": 0}`.')
     interpolation: Literal["smooth", "linear", "constant"] = Field(
         default="smooth", description="How it goes on from this key to the next."
     )
-
-    @property
-    def pose(self) -> Pose:
-        x, y, z = (
-            self.scale if side is None else side for side in (self.scale_x, self.scale_y, self.scale_z)
-        )
-        return Pose((self.x, self.y, self.z), (self.rx, self.ry, self.rz), (x, y, z))
 
 
 @world_command.action("keyframe", hint="targetName, frame, transform or component fields")

@@ -352,3 +352,14 @@ def test_simulate_reports_rest_and_triggers_and_leaves_the_scene(tools, scene):
 def test_simulate_needs_a_body(tools):
     floor(tools)
     refused("Nothing here has a rigidbody", tools.examine, "simulate")
+
+
+def test_destroying_a_copy_made_by_hand_leaves_the_originals_body(tools, scene):
+    group = tools.spawn("Crate", "empty", z=5)
+    tools.spawn("Lid", stringValue="Crate")
+    tools.component("add", "Crate", componentType="rigidbody")
+    scene.collection.objects.link(group.copy())
+    tools.world("destroy", "Crate.001")
+    for frame in range(1, 25):
+        scene.frame_set(frame)
+    assert group.matrix_world.translation.z < 2

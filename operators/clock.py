@@ -15,7 +15,7 @@ from . import windows
 T = TypeVar("T")
 
 # A step that begins within the slice runs to its end, so this leaves room under a frame's 16 ms.
-SLICE_SECONDS = 0.008
+SLICE_SECONDS = 0.012
 _PAUSE_SECONDS = 0.01
 _THREAD_END_SECONDS = 2
 

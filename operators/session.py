@@ -183,6 +183,8 @@ class Session:
         chat = self.chat(role.name)
         if not chat.cards or (card := chat.cards[-1]).remote:
             raise UsageError("There is no turn to try again.")
+        # A wrong setting is refused while the turn and its prompt are still there.
+        resolve(role=role.name)
 
         def again() -> None:
             exchanges = chat.conversation.exchanges

@@ -12,10 +12,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-OBJECTS = 10_000
-MAKE = (
-    f"for i = 1, {OBJECTS} do coreai_world_spawn({{prefab='cube', name='C' .. i, x=i % 100, y=i // 100}}) end"
-)
+MAKE = "for i = 1, 10000 do coreai_world_spawn({prefab='cube', name='C' .. i, x=i}) end"
 ENABLE = """
 import sys, time, addon_utils
 name = "bl_ext.user_default.coreai"
@@ -51,7 +48,8 @@ cards = add_on("operators.cards")
 call = coreai.Call("world_command", {"action": "spawn", "targetName": "Box"}, True, "Spawned")
 while len(session().chat("Designer").cards) < turns:
     number = len(session().chat("Designer").cards)
-    items = [cards.Step(call.name, call.arguments, call), cards.Text(f"Reply {number}. " + "Some words. " * 30)]
+    words = cards.Text(f"Reply {number}. " + "Some words. " * 30)
+    items = [cards.Step(call.name, call.arguments, call), words]
     session().chat("Designer").show(cards.Card(f"Prompt {number}", items=items, ending=cards.Ending()))
 draws.clear()
 """
@@ -69,7 +67,10 @@ def main() -> None:
             window(METERS)
             drawing(window)
             stopping(window, server, scripted)
-            slicing(window, server, scripted)
+            # Drawing so many objects without a graphics card would take most of the time.
+            window("area_of().spaces.active.show_object_viewport_mesh = False")
+            server.add(scripted.call("execute_lua", code=MAKE))
+            slicing(window)
 
 
 def enabling(blender: Any) -> None:
@@ -103,20 +104,17 @@ def stopping(window: Any, server: Any, scripted: Any) -> None:
         print(f"Stop with {name}: median {median(times):.0f} ms, longest {max(times):.0f} ms")
 
 
-def slicing(window: Any, server: Any, scripted: Any) -> None:
-    server.add(scripted.call("execute_lua", code=MAKE))
-    # Drawing so many objects without a graphics card would take most of the time.
-    window("area_of().spaces.active.show_object_viewport_mesh = False")
+def slicing(window: Any) -> None:
     for name, code in (("Making", "send()"), ("Reverting", "slices.clear(); bpy.ops.coreai.revert_turn()")):
-        start = time.perf_counter()
-        window(code)
+        start = window(f"{code}; time.thread_time()")
         while window("session().work is not None"):
             time.sleep(0.2)
-        slices = sorted(milliseconds for milliseconds in window("slices") if milliseconds > 0.5)
+        slices = sorted(length for length in window("slices") if length > 0.5)
         print(
-            f"{name} {OBJECTS:,} objects: {len(slices):,} slices, median {median(slices):.1f} ms, "
-            f"longest {slices[-1]:.1f} ms, {sum(slice > 16 for slice in slices)} over 16 ms; "
-            f"{sum(slices) / 1000:.1f} s of {time.perf_counter() - start:.1f} s; {window('len(names())')} left"
+            f"{name} 10,000 cubes: {len(slices):,} slices, "
+            f"median {median(slices):.1f} ms, longest {slices[-1]:.1f} ms, "
+            f"{sum(length > 16 for length in slices)} over 16 ms; ours {sum(slices) / 1000:.1f} s "
+            f"of {window('time.thread_time()') - start:.1f} s; {window('len(bpy.data.objects)'):,} objects"
         )
 
 

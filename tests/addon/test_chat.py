@@ -2,6 +2,7 @@
 
 import base64
 import threading
+from pathlib import Path
 
 import bpy
 import PIL.Image
@@ -137,6 +138,11 @@ def test_retry_takes_the_turn_back_from_the_scene_and_from_the_model(sidebar, se
     server.add(spawn("First"), Fail(400, "out of credit"), spawn("Second"), "Done.")
     sidebar.ask("Add one")
     assert "out of credit" in sidebar.draw().text
+    sidebar.preferences.context_window = 5
+    with pytest.raises(RuntimeError, match="context_window"):
+        sidebar.draw().press("Retry")
+    assert names() == ["First"]
+    sidebar.preferences.context_window = 0
     sidebar.draw().press("Retry")
     sidebar.finish()
     assert names() == ["Second"]
@@ -166,6 +172,15 @@ def test_the_chat_comes_back_even_if_the_file_was_not_saved_again(sidebar, serve
     sidebar.ask()
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"))
     assert "Only words." in sidebar.draw().text
+
+
+def test_new_files_do_not_inherit_a_chat_through_the_startup_file(sidebar, server):
+    server.add("Only words.")
+    sidebar.ask()
+    bpy.ops.wm.save_homefile()
+    bpy.ops.wm.read_homefile()
+    Path(bpy.utils.user_resource("CONFIG"), "startup.blend").unlink()
+    assert "Only words." not in sidebar.draw().text
 
 
 def test_a_file_in_which_the_chat_was_not_used_gains_nothing(sidebar, tmp_path):

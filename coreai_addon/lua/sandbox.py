@@ -18,6 +18,8 @@ MEGABYTE = 1024 * 1024
 _START_SECONDS = 30
 # Commands do not count as a script's own time, so an endless loop of slow ones needs this bound.
 _TOTAL_TIME_FACTOR = 30
+# The worker counts its own processor time. This bound, on the clock, holds even if that fails.
+_BUSY_FACTOR = 5
 _POLL_SECONDS = 0.002
 
 
@@ -103,7 +105,7 @@ class _Script:
         self._worker = worker
         self._host = host
         self._limits = limits
-        self._seconds_left = limits.seconds
+        self._seconds_left = limits.seconds * _BUSY_FACTOR
         # In this thread's working time, so that waiting for the user's approval does not count.
         self._deadline = time.thread_time() + limits.seconds * _TOTAL_TIME_FACTOR
         self._done = 0

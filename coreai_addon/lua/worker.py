@@ -10,6 +10,7 @@ import queue
 import signal
 import sys
 import threading
+import time
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,14 @@ def _send(kind: str, payload: str) -> None:
         os._exit(0)
 
 
+def _watch(seconds: float, ended: threading.Event) -> None:
+    """Counts processor time, so that a sound script is not stopped because the computer is busy."""
+    deadline = time.process_time() + seconds
+    while not ended.wait(max(deadline - time.process_time(), 0.01)):
+        if time.process_time() >= deadline:
+            _send("limit", '"time"')
+
+
 def _run(runtime: Any, prelude: str, job: dict[str, Any]) -> None:
     """Each script gets a Lua state of its own."""
     lua = runtime(
@@ -59,11 +68,14 @@ def _run(runtime: Any, prelude: str, job: dict[str, Any]) -> None:
 
     bindings, limits = (lua.table_from(job[key], recursive=True) for key in ("bindings", "limits"))
     lua.set_max_memory(job["limits"]["memory_bytes"])
+    ended = threading.Event()
+    threading.Thread(target=_watch, args=(job["limits"]["seconds"], ended), daemon=True).start()
     _send("started", "null")
     try:
         lua.execute(prelude, _send, receive, job["code"], bindings, limits, job["seed"])
     except MemoryError:
         _send("limit", '"memory"')
+    ended.set()
 
 
 def main() -> None:

@@ -90,12 +90,21 @@ def subjects(survey: Survey) -> Array:
     return solid
 
 
-def subject_points(survey: Survey, objects: list[Object]) -> Array:
-    """What to fit into a picture of `objects`, or with none of the scene."""
+def subject_points(survey: Survey, objects: list[Object], with_ground: bool = False) -> Array:
+    """What to fit into a picture of `objects`, or with none of the scene.
+
+    `with_ground` adds the spot below a scene that is all in the air, so that this shows.
+    """
     if objects:
         return np.concatenate([_outline(survey.whole(obj)) for obj in objects])
     numbers = subjects(survey)
-    return corners(survey.low[numbers], survey.high[numbers]).reshape(-1, 3)
+    points = corners(survey.low[numbers], survey.high[numbers]).reshape(-1, 3)
+    if not (with_ground and len(points)):
+        return points
+    lowest = points[points[:, 2].argmin()]
+    below = survey.within(np.append(lowest[:2], -np.inf), lowest).values()
+    level = max((shape.high[2] for shape in below if shape.high[2] < lowest[2]), default=lowest[2])
+    return np.vstack((points, np.append(points[:, :2].mean(axis=0), level)))
 
 
 def with_room(points: Array, metre: float) -> Array:

@@ -15,7 +15,7 @@ from .survey import Survey
 _SHOWN = 6
 _NUMBER = re.compile(r"(?<![\w.])\d*\.?\d+|(?<=\b[xyz])\d*\.?\d+")
 _ALOFT = re.compile(
-    r"\b(float|hover|fly|flie|levitat|orbit|suspend|hang|above|rais|lift|up\b|high|air\b|mid-?air)"
+    r"\b(float|hover|fly|flie|levitat|orbit|suspend|hang|above|rais|lift|up\b|higher|air\b|mid-?air)"
 )
 _MERGED = re.compile(
     r"\b(bur[yi]|s[iu]nk|embed|overlap|intersect|through|half|lower|down\b|same (place|spot|pos))"

@@ -43,6 +43,10 @@ def travel(mover: Shape, fixed: Shape, axis: int = 2, sign: int = -1) -> float:
     low, high = np.maximum(mover.low, fixed.low), np.minimum(mover.high, fixed.high)
     if not len(fixed.triangles) or (low[across] > high[across]).any():
         return math.inf
+    low[axis], high[axis] = -math.inf, math.inf
+    if (in_line := fixed.patch(low - slack, high + slack)) is None:
+        return math.inf
+    fixed = in_line
     # Narrowed, so that it slides past what it only grazes, and lands on what is exactly as wide.
     margins = np.full(3, slack)
     margins[axis] = 0
@@ -108,12 +112,18 @@ def touches(a: Shape, b: Shape, within: float) -> bool:
     if large.is_block and (small.is_block or covers(large, small)):
         return True
     lowest = small.points[small.points[:, 2].argmin()].tolist()
-    if large.tree.find_nearest(lowest, within)[0] is not None or large.tree.overlap(small.tree):
+    if large.tree.find_nearest(lowest, within)[0] is not None:
         return True
-    if _comes_near(small, large, within) or _comes_near(large, small, within) or encloses(large, small):
+    is_far = large.tree.find_nearest(small.center.tolist(), small.span / 2 + within)[0] is None
+    near = None if is_far else large.patch(small.low - within, small.high + within)
+    return bool(near and _surfaces_touch(small, near, within)) or encloses(large, small)
+
+
+def _surfaces_touch(a: Shape, b: Shape, within: float) -> bool:
+    if b.tree.overlap(a.tree) or _comes_near(a, b, within) or _comes_near(b, a, within):
         return True
     axis = int(np.maximum(a.low - b.high, b.low - a.high).argmax())
-    return travel(small, large, axis, 1 if large.center[axis] > small.center[axis] else -1) <= within
+    return travel(a, b, axis, 1 if b.center[axis] > a.center[axis] else -1) <= within
 
 
 def covers(large: Shape, small: Shape) -> bool:

@@ -12,7 +12,7 @@ _HOVERS = "coreai_hovers"
 
 
 def shift(edit: Edit, obj: Object, offset: Array) -> None:
-    transforms.move_by(edit, obj, Vector(np.round(offset, 6).tolist()))
+    transforms.move_by(edit, edit.touch(obj), Vector(np.round(offset, 6).tolist()))
     overrides.note_animated(edit, obj, "location")
     overrides.note_constrained(edit, obj)
 

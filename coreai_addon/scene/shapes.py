@@ -3,22 +3,23 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 from mathutils.bvhtree import BVHTree
-from numpy.typing import NDArray
 
 from . import helpers, transforms
+from .boxes import Array as Array
+from .boxes import Boxes
 from .edit import Edit
 
-Array: TypeAlias = NDArray[Any]
 SURFACES = frozenset({"MESH", "CURVE", "SURFACE", "META", "FONT"})
 UP = np.array((0.0, 0.0, 1.0))
 # Of one object's instances. Geometry nodes can make more than memory holds.
 _MOST_INSTANCED_POINTS = 2_000_000
+_FEW_TRIANGLES = 2000
 
 
 class Shape:
@@ -60,6 +61,21 @@ class Shape:
             return False
         at_corners = np.abs(np.abs(self.points - self.center) - self.size / 2).max() <= self.noise
         return bool(at_corners and (len(self.points) == 8 or self.size.min() <= self.noise))
+
+    def patch(self, low: Array, high: Array) -> "Shape | None":
+        """Of a fine mesh, only the triangles in a box, so that what stands on a terrain costs little."""
+        if len(self.triangles) < _FEW_TRIANGLES:
+            return self
+        found = self._boxes.meeting(low, high)
+        if len(found) > len(self.triangles) // 2:
+            return self
+        used, triangles = np.unique(self.triangles[found], return_inverse=True)
+        return Shape(self.points[used], triangles.reshape(-1, 3)) if len(found) else None
+
+    @cached_property
+    def _boxes(self) -> Boxes:
+        a, b, c = (self.points[self.triangles[:, corner]] for corner in range(3))
+        return Boxes(np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c))
 
     def moved(self, offset: Array) -> "Shape":
         return Shape(self.points + offset, self.triangles)
@@ -133,6 +149,8 @@ class Reader:
     def forget(self, objects: Iterable[Object]) -> None:
         for obj in objects:
             self._shapes.pop(obj, None)
+        for cached in ("_graph", "_instances"):
+            self.__dict__.pop(cached, None)
 
     def _read(self, obj: Object) -> Shape | None:
         mesh: Any = obj.data

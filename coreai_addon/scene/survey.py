@@ -1,18 +1,19 @@
 """Finds what is near a place, without reading the meshes of all the rest."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 import numpy as np
 from bpy.types import Object
 
-from . import shapes
+from . import refs, shapes
+from .boxes import Boxes
 from .edit import Edit
 from .shapes import Array, Reader, Shape
 
 
 class Survey(Reader):
-    """A box around each object of the view layer, taken once."""
+    """A box around each object of the view layer."""
 
     def __init__(self, edit: Edit) -> None:
         super().__init__(edit)
@@ -33,24 +34,29 @@ class Survey(Reader):
             if shapes.may_have_instances(obj := self.objects[number]) and (shape := self.own(obj)):
                 self.low[number], self.high[number] = shape.low, shape.high
         self._solid: dict[Object, bool] = {}
+        self._changes_seen = len(edit.changed)
+
+    @classmethod
+    def of(cls, edit: Edit) -> "Survey":
+        """A script's commands share one, since taking it walks the whole scene."""
+        if not edit.in_script:
+            return cls(edit)
+        survey = edit.cached(cls)
+        changed = {obj for obj in edit.changed[survey._changes_seen :] if refs.alive(obj)}
+        survey._changes_seen = len(edit.changed)
+        survey.refresh({part: None for obj in changed for part in edit.links.family(obj)})
+        return survey
 
     def is_solid(self, obj: Object) -> bool:
         """Whether it is a visible part of the scene that may have faces."""
         if obj not in self._solid:
-            kind = obj.type in shapes.SURFACES or obj.instance_type == "COLLECTION"
+            kind = refs.alive(obj) and (obj.type in shapes.SURFACES or obj.instance_type == "COLLECTION")
             self._solid[obj] = kind and shapes.is_scenery(obj) and shapes.is_shown(self._edit, obj)
         return self._solid[obj]
 
-    def solids(self) -> list[Object]:
-        return [obj for obj in self.objects if self.is_solid(obj)]
-
     def numbers(self, low: Array, high: Array) -> Array:
         """The places in `objects` of those whose boxes meet this one."""
-        axis, order, starts, reach, wide = self._sweep
-        first, last = starts.searchsorted((low[axis] - reach, high[axis] + reach * 1e-6), side="right")
-        found = np.concatenate((wide, order[first:last]))
-        meeting: Array = found[((self.low[found] <= high) & (self.high[found] >= low)).all(axis=1)]
-        return meeting
+        return self._boxes.meeting(low, high)
 
     def within(self, low: Array, high: Array, without: Collection[Object] = ()) -> dict[Object, Shape]:
         near = (self.objects[number] for number in self.numbers(low, high).tolist())
@@ -63,26 +69,34 @@ class Survey(Reader):
     def under(self, shape: Shape, without: Collection[Object] = ()) -> dict[Object, Shape]:
         return self.within(np.append(shape.low[:2], -np.inf), shape.high + shape.noise, without)
 
-    def shifted(self, objects: Collection[Object], offset: Array) -> None:
-        """Take note of a move. The boxes only ever grow, which keeps them true enough to search."""
-        for obj in objects:
-            if (number := self._numbered.get(obj)) is not None:
-                self.low[number] += np.minimum(offset, 0)
-                self.high[number] += np.maximum(offset, 0)
+    def refresh(self, objects: Collection[Object]) -> None:
+        """Take in new and changed objects."""
         self.forget(objects)
-        if offset[self._sweep[0]]:
-            del self._sweep
+        for obj in objects:
+            self._solid.pop(obj, None)
+            if obj not in self._numbered:
+                self._numbered[obj] = len(self.objects)
+                self.objects.append(obj)
+        added = np.zeros((len(self.objects) - len(self.low), 3))
+        self.low, self.high = np.vstack((self.low, added)), np.vstack((self.high, added))
+        for obj in objects:
+            if shape := self.own(obj):
+                self.low[self._numbered[obj]], self.high[self._numbered[obj]] = shape.low, shape.high
+        self.__dict__.pop("_boxes", None)
+
+    def raised(self, objects: Iterable[Object], rise: float) -> None:
+        """Take note of a vertical move, without asking Blender to evaluate it."""
+        for obj in objects:
+            if shape := self.own(obj):
+                self._shapes[obj] = shape.moved(shapes.UP * rise)
+            if (number := self._numbered.get(obj)) is not None:
+                self.low[number, 2] += rise
+                self.high[number, 2] += rise
 
     @cached_property
     def _numbered(self) -> dict[Object, int]:
         return {obj: number for number, obj in enumerate(self.objects)}
 
     @cached_property
-    def _sweep(self) -> tuple[int, Array, Array, float, Array]:
-        """The boxes in their order along one level axis. The few wide ones are kept apart."""
-        axis = int(self.low[:, :2].std(axis=0).argmax()) if self.objects else 0
-        widths = self.high[:, axis] - self.low[:, axis]
-        reach = 2 * float(np.quantile(widths, 0.98)) + 1e-6 if self.objects else 0.0
-        narrow = np.flatnonzero(widths < reach)
-        order = narrow[np.argsort(self.low[narrow, axis])]
-        return axis, order, self.low[order, axis], reach, np.flatnonzero(widths >= reach)
+    def _boxes(self) -> Boxes:
+        return Boxes(self.low, self.high)

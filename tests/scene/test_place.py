@@ -206,3 +206,17 @@ def test_frame_fills_the_picture_with_all_but_the_ground(tools, scene, lens):
     assert (min(*x, *y), max(*x, *y)) == near(0.08, 0.92, within=1e-3)
     assert scene.camera.data.clip_start < min(depth) < max(depth) < scene.camera.data.clip_end
     assert scene.camera.name == ("Mine" if lens else "Camera")
+
+
+def test_a_script_places_by_what_it_has_changed_meanwhile(tools):
+    ground()
+    tools.lua(
+        """for i = 1, 4 do coreai_world_spawn{prefab = "cube", name = "B" .. i, z = 10 * i} end
+        coreai_world_drop("B1")
+        coreai_world_change("B1", {scaleZ = 3})
+        coreai_world_drop("B2")
+        coreai_world_drop("B3")
+        coreai_world_destroy("B3")
+        coreai_world_drop("B4")"""
+    )
+    assert [foot(bpy.data.objects[name]) for name in ("B2", "B4")] == pytest.approx([2, 3], abs=1e-4)

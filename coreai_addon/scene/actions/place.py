@@ -1,5 +1,6 @@
 """Putting objects where they belong, by their geometry."""
 
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -37,7 +38,7 @@ def place(arguments: Place, edit: Edit) -> str:
     obj, reference = edit.target(arguments.name), edit.find(arguments.reference, "reference")
     if obj == reference or obj in ancestors(reference):
         raise ToolError(f"{quote(reference.name)} moves with {quote(obj.name)}. Choose another reference.")
-    survey, family = Survey(edit), set(edit.links.family(obj))
+    survey, family = Survey.of(edit), set(edit.links.family(obj))
     mover, other = survey.whole(obj), survey.whole(reference, without=family)
     ignored = family | set(edit.links.family(reference))
 
@@ -50,7 +51,10 @@ def place(arguments: Place, edit: Edit) -> str:
             if contact.collides(moved, shape) and not contact.encloses(shape, other)
         ]
 
-    grounds = [shape for shape in survey.under(other, ignored).values() if placing.is_bed(shape, other)]
+    def grounds() -> list[Shape]:
+        column = survey.within(np.append(other.center[:2], -np.inf), other.center, ignored)
+        return [shape for shape in column.values() if placing.is_bed(shape, other)]
+
     offset = _offset(arguments, edit, mover, other, grounds, lambda offset: not obstacles(offset))
     if crowd := obstacles(offset):
         edit.note(f"There was no free spot, so it overlaps {quote_all(crowd, 3)}.")
@@ -62,7 +66,12 @@ def place(arguments: Place, edit: Edit) -> str:
 
 
 def _offset(
-    arguments: Place, edit: Edit, mover: Shape, other: Shape, grounds: list[Shape], is_free: placing.IsFree
+    arguments: Place,
+    edit: Edit,
+    mover: Shape,
+    other: Shape,
+    grounds: Callable[[], list[Shape]],
+    is_free: placing.IsFree,
 ) -> Array:
     relation, metre = arguments.relation, edit.space.metre
     gap = None if arguments.gap is None else arguments.gap * metre
@@ -71,7 +80,7 @@ def _offset(
     if relation not in ("on", "inside"):
         sides = placing.nearest_sides(mover, other) if relation == "beside" else [relation]
         gap = min(metre / 10, mover.span / 4 or metre) if gap is None else gap
-        return placing.next_to(mover, other, sides, gap, grounds, is_free)
+        return placing.next_to(mover, other, sides, gap, grounds(), is_free)
     if not len(other.triangles):
         raise ToolError(f"{quote(arguments.reference)} has no surface. Choose a mesh, or a group with one.")
     offset = (placing.on if relation == "on" else placing.inside)(mover, other, is_free)
@@ -96,7 +105,7 @@ def drop(arguments: Drop, edit: Edit) -> Steps[str]:
 
     With nothing below, an object comes to rest at height 0.
     """
-    objects, survey = arguments.movable(edit), Survey(edit)
+    objects, survey = arguments.movable(edit), Survey.of(edit)
     pieces = []
     for members in [objects] if arguments.together else [[obj] for obj in objects]:
         pieces.append((shapes.merge([survey.whole(obj) for obj in members]), members))
@@ -109,9 +118,9 @@ def drop(arguments: Drop, edit: Edit) -> Steps[str]:
             edit.note(f"There is nothing below {quote(members[0].name)}, so it rests at height 0.")
         offset = UP * (-mover.low[2] if rise is None else rise + _film(edit, mover))
         for obj in members:
+            survey.raised(family := edit.links.family(obj), offset[2])
             moving.shift(edit, obj, offset)
             moving.set_hovers(edit, obj, False)
-            survey.shifted(family := edit.links.family(obj), offset)
             waiting.difference_update(family)
         yield None
     return _moved(edit, objects)

@@ -36,14 +36,21 @@ def _island(
     assert first is not None
     island, queue = {start: first}, [start]
     while queue:
-        shape = island[queue.pop()]
+        shape = island[part := queue.pop()]
         reach = scope.reach(shape)
         near = scope.survey.around(shape, reach, island)
-        below = sorted((other for obj, other in near.items() if obj in held), key=lambda other: -other.span)
-        if any(contact.touches(shape, other, reach) for other in below) or _is_ground(scope, shape, island):
+        # Its own group's parts are the likeliest to hold it, and after them the largest things.
+        likely = sorted(
+            (obj for obj in near if obj in held), key=lambda obj: (root(obj) != root(part), -near[obj].span)
+        )
+        if any(contact.touches(shape, near[obj], reach) for obj in likely) or _is_ground(
+            scope, shape, island
+        ):
             return island, True
         # The lowest is taken next.
-        for obj in sorted(near.keys() - held, key=lambda obj: (-near[obj].low[2], obj.name)):
+        for obj in sorted(
+            (obj for obj in near if obj not in held), key=lambda obj: (-near[obj].low[2], obj.name)
+        ):
             if contact.touches(shape, near[obj], reach):
                 island[obj] = near[obj]
                 queue.append(obj)

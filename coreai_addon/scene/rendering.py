@@ -112,7 +112,10 @@ def use_solid_shading(journal: Journal, scene: Any) -> None:
 def use_quick_lighting(journal: Journal, scene: Any) -> None:
     """The scene's own lights and world in a rough Cycles render: without a GPU, EEVEE is far slower."""
     configure(journal, scene.render, engine="CYCLES", use_motion_blur=False, use_persistent_data=False)
-    configure(journal, scene.cycles, samples=12, time_limit=10, max_bounces=6, use_denoising=True)
+    # Some distributions build Blender without a denoiser, and a render that asks for one fails.
+    denoise = bool(scene.cycles.denoiser)
+    configure(journal, scene.cycles, samples=12 if denoise else 32, use_denoising=denoise)
+    configure(journal, scene.cycles, time_limit=10, max_bounces=6)
     configure(journal, scene.cycles, denoising_prefilter="FAST", denoising_quality="FAST")
 
 

@@ -109,7 +109,8 @@ def test_a_server_that_keeps_refusing_ends_the_run_and_keeps_the_results(coreai,
     server.add(*[Fail(401, "Bad key")] * 3)
     ran = coreai("eval", "editing", "--no-pictures", "--out-dir", "out")
     assert ran.code == 3
-    assert json.loads(Path("out/results.json").read_text())["total"] == 3
+    assert json.loads(Path("out/results.json").read_text())["server_failures"] == 3
+    assert "0 of 3 passed, and the server failed in 3" in Path("out/report.html").read_text()
 
 
 def test_the_list_has_every_category_and_a_wrong_name_gets_the_nearest(coreai):

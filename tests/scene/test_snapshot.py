@@ -68,7 +68,7 @@ def test_a_target_behind_a_wall_is_seen_from_the_side_asked_for(tools):
     bpy.context.scene.timeline_markers.new("Cut", frame=1).camera = bpy.context.scene.camera
     before = state()
     assert is_red(tools.snapshot(targetName="Box", direction="left").getpixel((80, 45)))
-    assert not is_red(tools.snapshot(direction="left").getpixel((80, 45)))
+    assert not is_red(tools.snapshot(targetName="Wall", direction="left").getpixel((80, 45)))
     assert state() == before
 
 

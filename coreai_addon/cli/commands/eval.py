@@ -61,7 +61,7 @@ def run(options: Namespace) -> int:
         ):
             raise ModelError(f"{outcome.reply.error} The results so far are in {folder}.")
     data = report.results(about, outcomes)
-    say(options, f"{about.title}: {data['passed']} of {data['total']} passed. See {folder / report.PAGE}")
+    say(options, f"{about.title}: {report.headline(data)}. See {folder / report.PAGE}")
     if options.json:
         print(json.dumps({"ok": True, **data, "error": None}), file=options.stdout)
     return DONE

@@ -48,13 +48,19 @@ def results(run: Run, outcomes: Sequence[Outcome]) -> JsonObject:
     }
 
 
+def headline(data: JsonObject) -> str:
+    """A score must not pass for the model's where the server was at fault."""
+    failures = f", and the server failed in {data['server_failures']}" if data["server_failures"] else ""
+    return f"{data['passed']} of {data['total']} passed{failures}"
+
+
 def write(folder: Path, run: Run, outcomes: Sequence[Outcome]) -> None:
     data = results(run, outcomes)
     write_atomically(folder / RESULTS, json.dumps(data, indent=1).encode())
     rows = [*data["categories"].items(), ("all", data)]
     page = Template((Path(__file__).with_name(PAGE)).read_text(encoding="utf-8")).substitute(
         title=escape(run.title),
-        score=f"{data['passed']} of {data['total']} tasks passed",
+        score=headline(data),
         facts=escape(
             f"{len(outcomes)} of the {len(TASKS)} tasks in suite {VERSION} were run · {run.started} · "
             f"Blender {run.blender} · automatic check {'on' if run.auto_check else 'off'}"
@@ -71,6 +77,7 @@ def _totals(outcomes: Sequence[Outcome]) -> JsonObject:
         "score": round(passed / max(len(outcomes), 1), 4),
         "passed": passed,
         "total": len(outcomes),
+        "server_failures": sum(outcome.server_failed for outcome in outcomes),
         **_cost(outcomes),
     }
 

@@ -111,7 +111,9 @@ class _Shoot:
 
     @cached_property
     def _points(self) -> Array:
-        points = framing.subject_points(self._survey, [self._target] if self._target else [], with_ground=True)
+        points = framing.subject_points(
+            self._survey, [self._target] if self._target else [], with_ground=True
+        )
         return framing.with_room(points, self._edit.space.metre)
 
     def _render(self, has_room: bool = True) -> None:

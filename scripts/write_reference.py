@@ -12,11 +12,12 @@ _TOOLS_INTRODUCTION = """\
 Every call goes the same way, whether it comes from a model, a [command file](command-line.md#command-files),
 [Lua](lua.md), [Python](python.md) or [MCP](mcp.md). A call that fails leaves the scene as it was.
 
-- Names of tools, actions, fields and choices may be in any case. Numbers and booleans may be text, and null is
-  the same as leaving a field out. Object names are exact.
+- Names of tools, actions, fields and choices may be in any case. Numbers and booleans may be text, and
+  null is the same as leaving a field out. Object names are exact.
 - A field's Lua name is accepted in JSON too. **Bold** fields are required.
-- A tool's schema declares the fields of its most used actions only, so that a request stays small. Other fields go
-  beside them, or as JSON text in `options`. The `help` action gives a model the entries of this page.
+- A tool's schema declares the fields of its most used actions only, so that a request stays small.
+  Other fields go beside them, or as JSON text in `options`.
+  The `help` action gives a model the entries of this page.
 """
 
 

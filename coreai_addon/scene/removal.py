@@ -71,7 +71,7 @@ def _take_out_of_sight(doomed: set[int]) -> Steps[None]:
     """After each slice Blender goes over all that is in the scene, so that is made little first."""
     holders: list[Any] = [*bpy.data.scenes, *bpy.data.collections]
     for holder in [Ref(holder) for holder in holders if not (holder.library or holder.override_library)]:
-        found = holder.get()
+        found: Any = holder.get()
         members = getattr(found, "collection", found).objects if found else ()
         going = [Ref(obj) for obj in members if obj.session_uid in doomed and obj.mode == "OBJECT"]
         for start in range(0, len(going), 500):

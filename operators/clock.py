@@ -14,8 +14,9 @@ from . import windows
 
 T = TypeVar("T")
 
-# A step that begins within the slice runs to its end, so this leaves room under a frame's 16 ms.
-SLICE_SECONDS = 0.012
+# A step cannot be cut short, so this leaves room under a frame's 16 ms for one that runs long.
+_SLICE_SECONDS = 0.012
+_PORTION_SECONDS = 0.001
 _PAUSE_SECONDS = 0.01
 _THREAD_END_SECONDS = 2
 
@@ -68,7 +69,7 @@ def add(task: Task) -> None:
 
 
 def tick() -> float | None:
-    more = not windows.occupation() and main_thread.serve(SLICE_SECONDS)
+    more = not windows.occupation() and serve_slice()
     for task in tuple(_tasks):
         _advance(task)
     if not _tasks:
@@ -77,10 +78,22 @@ def tick() -> float | None:
     return 0 if more else _PAUSE_SECONDS
 
 
+def serve_slice() -> bool:
+    """Work for the threads for as long as another step like the last would fit. True while there is more."""
+    began = time.perf_counter()
+    deadline = began + _SLICE_SECONDS
+    while main_thread.serve(_PORTION_SECONDS):
+        now = time.perf_counter()
+        if now + (now - began) > deadline:
+            return True
+        began = now
+    return False
+
+
 def wait_for(task: Task) -> None:
     """Block until `task` has ended, doing the timer's work meanwhile."""
     while task in _tasks:
-        if not main_thread.serve(SLICE_SECONDS):
+        if not serve_slice():
             time.sleep(0.001)
         _advance(task)
 

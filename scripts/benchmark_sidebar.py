@@ -34,8 +34,8 @@ def metered(function, times):
     return wrapper
 
 slices, draws, ended = [], [], []
-threads, chat = add_on("coreai_addon.tools.main_thread"), add_on("panels.chat")
-threads.serve, chat.draw = metered(threads.serve, slices), metered(chat.draw, draws)
+clock, chat = add_on("operators.clock"), add_on("panels.chat")
+clock.serve_slice, chat.draw = metered(clock.serve_slice, slices), metered(chat.draw, draws)
 add_on("preferences").current().auto_check = False
 
 def send():

@@ -137,7 +137,10 @@ def turns(count: int) -> Figures:
     by_hand(100)
     with scripted.ModelServer() as server, import_module("httpx").Client(trust_env=False) as client:
         agent = (
-            coreai.AgentBuilder.from_role("Designer").with_model(scripted.MODEL, base_url=server.url).build()
+            coreai.AgentBuilder.from_role("Designer")
+            .with_settings(auto_check=False)
+            .with_model(scripted.MODEL, base_url=server.url)
+            .build()
         )
         ours, bare = [], []
         for turn in range(count + 100):

@@ -18,12 +18,13 @@ ALREADY_DONE = Result(
 class _Edit:
     is_memory: bool
     touched: frozenset[str]
+    measured: bool
 
     def may_undo(self, earlier: "_Edit") -> bool:
         if self.is_memory or earlier.is_memory:
             return self.is_memory and earlier.is_memory
         # An edit that names no object, such as a reload, may have changed anything.
-        return not self.touched or not self.touched.isdisjoint(earlier.touched)
+        return earlier.measured or not self.touched or not self.touched.isdisjoint(earlier.touched)
 
 
 class RepeatGuard:
@@ -48,7 +49,7 @@ class RepeatGuard:
     def record(self, call: ToolCall, result: Result | None) -> None:
         if result is None or result.read_only:
             return
-        edit = _Edit(call.name.casefold() == MEMORY, frozenset(result.touched))
+        edit = _Edit(call.name.casefold() == MEMORY, frozenset(result.touched), result.measured)
         self._standing = {key: old for key, old in self._standing.items() if not edit.may_undo(old)}
         self._standing[signature(call)] = edit
         self._this_round.add(signature(call))

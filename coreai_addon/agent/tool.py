@@ -20,6 +20,8 @@ class Result:
     touched: tuple[str, ...] = ()
     # Nothing was changed, so the same call may be repeated.
     read_only: bool = False
+    # The outcome depends on the rest of the scene, so it may be repeated after any other edit.
+    measured: bool = False
 
 
 @dataclass(frozen=True)

@@ -45,11 +45,12 @@ class Headless:
         self._out = out = options.out
         blend = options.blend
         # A chat client starts its servers anew at each launch, which must not overwrite earlier work.
-        if (
-            out
-            and out.is_file()
-            and (not blend or (blend.is_file() and out.stat().st_mtime > blend.stat().st_mtime))
-        ):
+        if out and out.is_file():
+            if blend and blend.is_file() and blend.stat().st_mtime > out.stat().st_mtime:
+                raise UsageError(
+                    f"{out} holds earlier work, and {blend} has changed since. "
+                    "Move it away to start afresh, or leave out --blend to go on with it."
+                )
             note(f"Resuming from {out}. Delete it to start afresh.")
             options.blend = out
         open_scene(options)

@@ -26,7 +26,8 @@ local function encode(value, depth)
     if math_type(value) == "integer" then return format("%d", value) end
     if value ~= value then return "NaN" end
     if value == huge or value == -huge then return value > 0 and "Infinity" or "-Infinity" end
-    return format("%.17g", value)
+    local short = format("%.14g", value)
+    return tonumber(short) == value and short or format("%.17g", value)
   elseif kind == "boolean" then
     return value and "true" or "false"
   elseif kind == "nil" then

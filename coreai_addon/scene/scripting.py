@@ -1,5 +1,6 @@
 """`execute_lua`: every action of the scene's tools, as a function in a Lua script."""
 
+import functools
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -153,8 +154,13 @@ def _ends_in_fields(action: Action[Edit], positional: tuple[str, ...], given: li
         return False
     if len(given) > len(positional):
         return True
-    kind = action.arguments.model_fields[positional[len(given) - 1]].annotation
-    return not any(get_origin(form) is dict for form in (kind, *get_args(kind)))
+    return not _takes_a_table(action.arguments, positional[len(given) - 1])
+
+
+@functools.cache
+def _takes_a_table(model: type[Arguments], field: str) -> bool:
+    kind = model.model_fields[field].annotation
+    return any(get_origin(form) is dict for form in (kind, *get_args(kind)))
 
 
 def _advice(error: str, actions: dict[str, Action[Edit]]) -> str:

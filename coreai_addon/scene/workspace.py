@@ -101,7 +101,8 @@ class Workspace:
         action, arguments = tool.resolve(given)
         if read_only and not action.reads:
             raise ToolError(f"This role may look at the scene but not change it, so it cannot {action.name}.")
-        return self._run(partial(action.handler, arguments), cancel, action.reads)
+        result = self._run(partial(action.handler, arguments), cancel, action.reads)
+        return replace(result, measured=action.measures)
 
     def _run(self, work: Work, cancel: Cancel | None, reads: bool) -> Result:
         return main_thread.run(self._call(work, reads), cancel)

@@ -22,6 +22,14 @@ from .schema import schema, type_name, undescribed
 C = TypeVar("C")
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
+# Fields that models often give to the wrong action.
+_ELSEWHERE = {
+    "color": "set_color colours an object.",
+    "location": "Give a position as x, y and z.",
+    "position": "Give a position as x, y and z.",
+    "rotation": "Give a rotation as fx, fy and fz.",
+}
+
 
 @dataclass(frozen=True)
 class Action(Generic[C]):
@@ -34,6 +42,7 @@ class Action(Generic[C]):
     reads: bool
     returns: bool
     makes: bool
+    measures: bool
     common: bool
     hint: str | None
     # Each Lua function, with the fields that it takes by position.
@@ -85,6 +94,7 @@ class ActionTool(Generic[C]):
         reads: bool = False,
         returns: bool = False,
         makes: bool = False,
+        measures: bool = False,
         common: bool = False,
         hint: str | None = None,
         lua: Mapping[str, tuple[str, ...]] | None = None,
@@ -94,6 +104,7 @@ class ActionTool(Generic[C]):
 
         reads: it changes nothing. returns: Lua gets its value although it edits.
         makes: each call makes at least one object. common: its fields are in the tool's schema.
+        measures: its outcome depends on other objects, so a model may repeat it after another edit.
         hint: what stands in brackets after its name in the tool's description, in place of its
             required fields.
         lua: its Lua functions without their prefix, where that is not one of the same name that takes
@@ -113,6 +124,7 @@ class ActionTool(Generic[C]):
                 reads=reads,
                 returns=reads or returns,
                 makes=makes,
+                measures=measures,
                 common=common,
                 hint=hint,
                 lua={self._lua_prefix + function: fields for function, fields in functions.items()},
@@ -178,6 +190,10 @@ class ActionTool(Generic[C]):
 
     def _excuse(self, action: Action[C], key: str, value: Json) -> None:
         """Let pass another action's field that is blank: some models fill in the whole schema."""
+        if fold(key) in _ELSEWHERE and value:
+            raise ToolError(
+                f"{action.name} has no field {quote(key)}. {_ELSEWHERE[fold(key)]} Use {action.signature}."
+            )
         takers = [
             other.name
             for other in self.actions.values()

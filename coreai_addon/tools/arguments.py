@@ -1,12 +1,15 @@
 """Argument models that forgive what has one meaning, and explain the rest."""
 
 import functools
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args, get_origin
+from contextlib import suppress
+from types import UnionType
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
+from ..agent import jsondata
 from ..agent.errors import ToolError
 from ..agent.jsondata import Json
 from .names import fold, quote, unknown
@@ -52,9 +55,9 @@ class Arguments(BaseModel):
             field = known.get(key) or known.get(fold(str(key)))
             if field is None:
                 raise ValueError(unknown("field", str(key), wire_names(cls)))
-            wire, choices, numeric = field
-            if choices and isinstance(value, str):
-                value = choices.get(fold(value), value)
+            wire, choices, numeric, structured = field
+            if (choices or structured) and isinstance(value, str):
+                value = _decoded(value) if structured else choices.get(fold(value), value)
             elif numeric and (value is True or value is False):
                 raise ValueError(f"{wire} must be a number, not true or false")
             if wire in clean and clean[wire] != value:
@@ -67,6 +70,15 @@ class Spelling(NamedTuple):
     wire: str
     choices: dict[str, str]
     numeric: bool
+    structured: bool
+
+
+def _decoded(text: str) -> Json:
+    """A list or an object that came as JSON text, as it does where the form of a call has only text."""
+    with suppress(ValueError):
+        if text.lstrip().startswith(("[", "{")):
+            return jsondata.loads(text)
+    return text
 
 
 @functools.cache
@@ -77,13 +89,20 @@ def spellings(model: type[Arguments]) -> dict[str, Spelling]:
         leaves = _leaves(info.annotation)
         choices = {fold(leaf): leaf for leaf in leaves if isinstance(leaf, str)}
         numeric = bool(leaves & {int, float}) and not leaves & {bool, str}
-        field = Spelling(info.alias or name, choices, numeric)
+        field = Spelling(info.alias or name, choices, numeric, _is_structured(info.annotation))
         table |= dict.fromkeys((name, to_camel(name), fold(name), field.wire, fold(field.wire)), field)
     return table
 
 
 def wire_names(model: type[Arguments]) -> list[str]:
     return [info.alias or name for name, info in model.model_fields.items()]
+
+
+def _is_structured(annotation: Any) -> bool:
+    origin = get_origin(annotation)
+    if origin in (Annotated, Union, UnionType):
+        return any(map(_is_structured, get_args(annotation)))
+    return origin in (list, tuple) or (isinstance(annotation, type) and issubclass(annotation, Arguments))
 
 
 def _leaves(annotation: Any) -> set[Any]:

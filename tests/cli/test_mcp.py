@@ -15,6 +15,7 @@ from coreai_addon.agent.errors import UsageError
 from coreai_addon.agent.settings import Settings
 from coreai_addon.api import attach
 from coreai_addon.api.bridge import Bridge
+from coreai_addon.cli.main import main
 from coreai_addon.scene.workspace import Workspace
 from support.mcp_client import converse
 
@@ -54,6 +55,14 @@ def test_headless_saves_after_each_edit_and_resumes(scene, tmp_path):
     converse(["--out", out], first)
     converse(["--out", out, "--set", "lua_seconds=500"], second)
     assert saved_objects(out) == ["Later", "Ящик"]
+
+
+def test_earlier_work_is_not_overwritten_when_the_input_has_changed(tmp_path, capfd):
+    out, blend = tmp_path / "out.blend", tmp_path / "in.blend"
+    out.write_text("work"), blend.write_text("newer")
+    os.utime(out, (0, 0))
+    assert main(["mcp", "--blend", str(blend), "--out", str(out)]) == 2
+    assert ("holds earlier work" in capfd.readouterr().err, out.read_text()) == (True, "work")
 
 
 @pytest.mark.any_bpy

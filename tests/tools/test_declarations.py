@@ -1,5 +1,6 @@
 import json
 
+import bpy
 import jsonschema
 import pytest
 
@@ -8,7 +9,7 @@ from coreai_addon.agent.settings import Settings
 from coreai_addon.scene.toolset import ACTION_TOOLS
 from coreai_addon.scene.workspace import Workspace
 from support.scenes import near, position, refused
-from support.server import PROVIDERS, ModelServer
+from support.server import PROVIDERS, ModelServer, call
 
 TOOLS = Workspace(Settings()).tools().values()
 
@@ -76,3 +77,20 @@ def test_another_actions_field_is_refused_unless_blank(tools):
     tools.spawn("Box")
     refused('destroy has no field "x", which belongs to', tools.world, "destroy", "Box", x=1)
     assert tools.world("destroy", "Box", x=0, stringValue="") == 'Destroyed "Box".'
+
+
+def test_a_list_may_come_as_json_text(tools):
+    tools.world("spawn_batch", items='[{"action": "spawn", "prefabKey": "cube", "targetName": "[1]"}]')
+    tools.world("move_by", targetNames='["[1]"]', x=2)
+    tools.examine("set_transform", "[1]", position='{"z": 3}')
+    assert position(bpy.data.objects["[1]"]) == near(2, 0, 3)
+
+
+def test_a_call_that_measures_the_scene_runs_again_after_another_edit(tools):
+    tools.spawn("Table", z=0.5), tools.spawn("Cup", scale=0.1)
+    place = call("world_command", action="place", targetName="Cup", relation="on", reference="Table")
+    with ModelServer(
+        place, call("world_command", action="change", targetName="Table", x=3), place, "Done."
+    ) as server:
+        assert coreai.ask("Move it", base_url=server.url, model="scripted").ok
+    assert position(bpy.data.objects["Cup"]) == near(3, 0, 1.05, within=0.01)

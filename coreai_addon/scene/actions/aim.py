@@ -30,7 +30,9 @@ class LookAt(Targeted):
     z: Coordinate | None = None
 
 
-@world_command.action("look_at", hint="targetName, reference", lua={"look_at": ("name", "reference")})
+@world_command.action(
+    "look_at", measures=True, hint="targetName, reference", lua={"look_at": ("name", "reference")}
+)
 def look_at(arguments: LookAt, edit: Edit) -> str:
     """Aim a camera or a light at an object or a point. Anything else stays upright and turns its front.
 
@@ -65,7 +67,9 @@ class Frame(Targets):
     margin: float = Field(default=0.08, ge=0, le=0.45, description="The share of the picture at each edge.")
 
 
-@world_command.action("frame", hint="targetNames?, direction?: aims the camera", lua={"frame": ("names",)})
+@world_command.action(
+    "frame", measures=True, hint="targetNames?, direction?: aims the camera", lua={"frame": ("names",)}
+)
 def frame(arguments: Frame, edit: Edit) -> str:
     """Move the camera so that objects fill its picture, and make it the scene's camera.
 

@@ -39,7 +39,7 @@ class Export(Targets, outbox.Written):
     pass
 
 
-@world_command.action("export", returns=True)
+@world_command.action("export", measures=True, returns=True)
 def export_file(arguments: Export, edit: Edit) -> Steps[JsonObject]:
     """Write the visible objects as .glb, .gltf, .obj, .fbx, .stl, .usd, .usda, .usdc or .usdz.
 

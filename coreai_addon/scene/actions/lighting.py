@@ -29,7 +29,7 @@ class SetLighting(Arguments):
     elevation: float | None = Field(default=None, ge=0, le=90, description="The main light's, in degrees.")
 
 
-@world_command.action("set_lighting", hint="rig: studio|daylight|sunset|night")
+@world_command.action("set_lighting", measures=True, hint="rig: studio|daylight|sunset|night")
 def set_lighting(arguments: SetLighting, edit: Edit) -> Steps[str]:
     """Light the scene with lamps and a sky, sized to the subject. It replaces an earlier rig.
 

@@ -52,7 +52,7 @@ class Mesh(building.Built, Named):
     )
 
 
-@world_command.action("mesh", makes=True, hint="vertices,faces")
+@world_command.action("mesh", makes=True, hint="targetName, vertices, faces")
 def mesh(arguments: Mesh, edit: Edit) -> str:
     """Make a mesh from vertices and faces. A closed one faces outwards whatever the order of its corners."""
     first, count = int(all(0 not in face for face in arguments.faces)), len(arguments.vertices)
@@ -76,7 +76,7 @@ class Extrude(building.Built, Named):
     curved: Curved = False
 
 
-@world_command.action("extrude", makes=True, hint="outline,height")
+@world_command.action("extrude", makes=True, hint="targetName, outline, height")
 def extrude(arguments: Extrude, edit: Edit) -> str:
     """Make a solid by raising an outline, which may be concave."""
     points = _flat(edit, arguments.outline)
@@ -105,7 +105,7 @@ class Lathe(building.Built, Named):
     segments: Segments = 48
 
 
-@world_command.action("lathe", makes=True, hint="profile: [[radius,height]]")
+@world_command.action("lathe", makes=True, hint="targetName, profile: [[radius,height]]")
 def lathe(arguments: Lathe, edit: Edit) -> str:
     """Make a vase, a column or a wheel by turning a profile about the vertical."""
     radii = [radius for radius, _ in arguments.profile]
@@ -129,7 +129,7 @@ class Tube(building.Built, Named):
     segments: Segments = 16
 
 
-@world_command.action("tube", makes=True, hint="points,radius")
+@world_command.action("tube", makes=True, hint="targetName, points, radius")
 def tube(arguments: Tube, edit: Edit) -> str:
     """Make a pipe, a cable, a handle or a branch along points."""
     path = _line([edit.space.point_in(point) for point in arguments.points], arguments.curved, 2)

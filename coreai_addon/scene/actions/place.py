@@ -28,7 +28,7 @@ class Place(Targeted):
     )
 
 
-@world_command.action("place", common=True, hint="targetName, relation, reference, gap?")
+@world_command.action("place", measures=True, common=True, hint="targetName, relation, reference, gap?")
 def place(arguments: Place, edit: Edit) -> str:
     """Put an object or a group on, in, above or next to another, by their real surfaces.
 
@@ -99,7 +99,7 @@ class Drop(Targets):
     together: bool = Field(default=False, description="As one piece, not each by itself.")
 
 
-@world_command.action("drop", hint="targetNames: onto what is below", lua={"drop": ("names",)})
+@world_command.action("drop", measures=True, hint="targetNames: onto what is below", lua={"drop": ("names",)})
 def drop(arguments: Drop, edit: Edit) -> Steps[str]:
     """Let objects down onto the surface below them, or lift them out of one that they are sunk in.
 
@@ -133,7 +133,7 @@ class Align(Targets):
 
 
 @world_command.action(
-    "align", hint="targetNames, axis, edge?: min|center|max", lua={"align": ("names", "axis")}
+    "align", measures=True, hint="targetNames, axis, edge?: min|center|max", lua={"align": ("names", "axis")}
 )
 def align(arguments: Align, edit: Edit) -> Steps[str]:
     """Move objects along one axis until their middles, or their low or high ends, are level."""

@@ -29,7 +29,7 @@ class Render(outbox.Written):
     transparent: bool = Field(default=False, description="Leave the sky out of a .png or .exr.")
 
 
-@world_command.action("render", returns=True)
+@world_command.action("render", measures=True, returns=True)
 def render(arguments: Render, edit: Edit) -> Steps[JsonObject]:
     """Render a denoised .jpg, .png or .exr with Cycles. The file's render settings stay as they are."""
     camera = _camera(edit, arguments.camera)

@@ -1,7 +1,9 @@
 """Making objects from prefabs and primitives."""
 
+from typing import Annotated, Any
+
 from bpy.types import Collection, Object
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
@@ -46,8 +48,17 @@ def spawn(arguments: Spawn, edit: Edit) -> Steps[str]:
     return f"Spawned {quote(arguments.name)}."
 
 
+def _without_action(item: Any) -> Any:
+    """Models write each item as the whole call that they know."""
+    return (
+        {key: value for key, value in item.items() if (key, value) != ("action", "spawn")}
+        if isinstance(item, dict)
+        else item
+    )
+
+
 class SpawnBatch(Arguments):
-    items: list[Spawn] = Field(
+    items: list[Annotated[Spawn, BeforeValidator(_without_action)]] = Field(
         min_length=1, description="The fields of `spawn` for each. Parents come first."
     )
 
@@ -89,9 +100,8 @@ def _primitive(arguments: Spawn, edit: Edit, collection: Collection | None) -> O
     allowed = edit.settings.allow_primitives
     if shape is None:
         keys = [*prefabs.keys(edit), *(_SHAPES.values() if allowed else [])]
-        raise ToolError(
-            unknown("prefab or primitive", arguments.prefab, keys, "list_prefabs shows them all.")
-        )
+        advice = "list_prefabs shows them all. For a light or a camera, add that component to an empty."
+        raise ToolError(unknown("prefab or primitive", arguments.prefab, keys, advice))
     if not allowed:
         raise ToolError("Primitives are turned off in the settings. Spawn a prefab from list_prefabs.")
     if shape == "empty":

@@ -50,6 +50,7 @@ class Scope:
     automatic: bool = False
     # What an earlier finding will move.
     settled: set[Object] = field(default_factory=set)
+    _solids: dict[Object, list[Object]] = field(default_factory=dict)
     _groups: dict[Object, Shape | None] = field(default_factory=dict)
 
     @cached_property
@@ -67,11 +68,12 @@ class Scope:
         }
 
     def solids(self, obj: Object) -> list[Object]:
-        return [
-            part
-            for part in self.edit.links.family(obj)
-            if self.survey.is_solid(part) and self.survey.own(part)
-        ]
+        if obj not in self._solids:
+            family = self.edit.links.family(obj)
+            self._solids[obj] = [
+                part for part in family if self.survey.is_solid(part) and self.survey.own(part)
+            ]
+        return self._solids[obj]
 
     def group(self, obj: Object) -> Shape | None:
         """All that is visible of `obj` and its children."""

@@ -36,6 +36,10 @@ def tag(material: Any) -> str:
     return str(material.get(TAG, ""))
 
 
+def is_ours(material: Material) -> bool:
+    return bool(tag(material)) or _is_plain(material)
+
+
 def shaders(material: Material) -> list[Node]:
     """The surface shaders that have a colour. Nodes are found by type, since names are translated."""
     tree = material.node_tree
@@ -75,11 +79,16 @@ def assign(edit: Edit, obj: Object, material: Material, slot: int = 0) -> None:
         data.materials.append(None)
         edit.journal.on_undo(data, _drop_last_slot)
     held = obj.material_slots[slot]
-    if held.material:
-        edit.journal.retire(held.material)
+    old = held.material
     if _data_is_shared(obj):
         edit.journal.set(held, "link", "OBJECT")
     edit.journal.set(held, "material", material)
+    if old and is_ours(old):
+        edit.journal.retire(old)
+    elif old and not old.users and not old.library:
+        # Blender would drop it from the file at the next save.
+        edit.journal.set(old, "use_fake_user", True)
+        edit.note(f"The material {quote(old.name)} is no longer used, and stays in the file.")
 
 
 def own(edit: Edit, obj: Object, slot: int = 0) -> Material:

@@ -1,6 +1,11 @@
+from concurrent.futures import Future
+
 import bpy
 import pytest
 
+from coreai_addon.scene.workspace import Workspace
+from support.components import Turn, reverted
+from support.furniture import block
 from support.scenes import near, refused
 
 
@@ -89,3 +94,25 @@ def test_colouring_in_edit_mode_survives_leaving_it(tools):
     assert obj.mode == "EDIT"
     bpy.ops.object.mode_set(mode="OBJECT")
     assert colors(obj)[:3] == (1, 0, 0)
+
+
+def test_a_replaced_material_stays_in_the_file_unless_it_is_ours(tools):
+    tree = artists_material(block("Box")).node_tree
+    tree.nodes.new("ShaderNodeTexImage").image = bpy.data.images.new("Painted", 2, 2)
+    with reverted(tools) as turn:
+        turn.world("set_material", "Box", material="gold")
+    assert "stays in the file" in tools.world("set_material", "Box", material="gold")
+    tools.world("set_material", "Box", material="chrome")
+    assert sorted(bpy.data.materials.keys()) == ["Chrome", "Дерево"]
+    assert bpy.data.materials["Дерево"].use_fake_user
+    assert "Painted" in bpy.data.images
+
+
+def test_replacing_the_users_material_needs_their_consent(tools):
+    artists_material(block("Box"))
+    block("Bare")
+    no = Future()
+    no.set_result(False)
+    with Workspace(tools.settings, approve=lambda question: no) as workspace:
+        Turn(workspace).world("set_material", "Bare", material="gold")
+        refused("Replace the material of", Turn(workspace).world, "set_material", "Box", material="gold")

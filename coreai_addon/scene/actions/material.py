@@ -47,7 +47,6 @@ def set_material(arguments: SetMaterial, edit: Edit) -> Steps[str]:
 
     Patterns and images keep their true size however the object is scaled.
     """
-    obj = edit.target(arguments.name)
     finish = Finish(
         arguments.color, arguments.roughness, arguments.metallic, arguments.emission, arguments.size
     )
@@ -56,7 +55,12 @@ def set_material(arguments: SetMaterial, edit: Edit) -> Steps[str]:
         "Roughness": arguments.roughness_image,
         "Normal": arguments.normal_image,
     }
-    if files := {identifier: file for identifier, file in inputs.items() if file}:
+    files = {identifier: file for identifier, file in inputs.items() if file}
+    if files or arguments.material:
+        parts = presets.surfaces(edit, edit.target(arguments.name))
+        yield from edit.approve("Replace the material of", list(filter(_has_users_material, parts)))
+    obj = edit.target(arguments.name)
+    if files:
         yield from presets.cover(edit, obj, _textured(arguments, edit, finish, files))
     elif arguments.material:
         yield from presets.cover(edit, obj, presets.resolve(edit, arguments.material, finish))
@@ -65,6 +69,10 @@ def set_material(arguments: SetMaterial, edit: Edit) -> Steps[str]:
     else:
         raise ToolError(f"Give an image, or as material one of: {', '.join(presets.PRESETS)}.")
     return f"Set the material of {quote(obj.name)}."
+
+
+def _has_users_material(obj: Object) -> bool:
+    return any(held.material and not materials.is_ours(held.material) for held in obj.material_slots)
 
 
 def _textured(arguments: SetMaterial, edit: Edit, finish: Finish, files: dict[str, str]) -> Material:

@@ -5,6 +5,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from support.components import reverted
+from support.furniture import add
 from support.meshes import evaluated, volume
 from support.scenes import Tools, near, position, refused, size
 
@@ -188,3 +190,46 @@ def test_join_keeps_a_light_as_a_child(tools, scene):
     tools.world("join", "Both", targetNames=["A", "B"])
     assert (lamp.parent.name, size(lamp.parent)) == ("Both", near(3, 1, 1))
     assert position(lamp) == near(1, 0, 2)
+
+
+def test_join_keeps_custom_properties_and_what_points_at_the_parts(tools):
+    first, _ = tools.spawn("A"), tools.spawn("B", x=3)
+    first["asset_id"], first["notes"] = 5, {"by": "props"}
+    first.id_properties_ui("asset_id").update(max=9)
+    track = add("Watcher").constraints.new("TRACK_TO")
+    track.target = first
+    with reverted(tools) as turn:
+        turn.world("join", targetNames=["A", "B"])
+    tools.world("join", targetNames=["A", "B"])
+    joined = track.target
+    assert (joined.name, size(joined)) == ("A", near(4, 1, 1))
+    assert (joined["asset_id"], joined["notes"]["by"]) == (5, "props")
+    assert joined.id_properties_ui("asset_id").as_dict()["max"] == 9
+
+
+def rig(obj):
+    obj.vertex_groups.new(name="Bone")
+    obj.modifiers.new("Skin", "ARMATURE").object = add("Rig", bpy.data.armatures.new("Rig"))
+
+
+@pytest.mark.parametrize(
+    ("loss", "give"),
+    [
+        ("shape keys", lambda obj: obj.shape_key_add()),
+        ("armature weights", rig),
+        ("asset mark", lambda obj: obj.asset_mark()),
+    ],
+)
+def test_join_refuses_to_lose_an_artists_work(tools, loss, give):
+    tools.spawn("A")
+    give(tools.spawn("B", x=3))
+    refused(f'{loss} of "B"', tools.world, "join", "A", targetNames=["B"])
+
+
+def test_join_keeps_a_cutter_that_something_else_needs(tools):
+    cutter = tools.spawn("Hole", scale=0.5)
+    for name in "AB":
+        tools.spawn(name)
+        tools.world("modifier", name, kind="boolean", reference="Hole")
+    tools.world("join", "New", targetNames=["A"])
+    assert (bpy.data.objects["B"].modifiers[0].object, cutter.parent.name) == (cutter, "New")

@@ -1,6 +1,7 @@
 """Joining objects into one mesh."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from contextlib import suppress
 from typing import Any
 
 import bmesh
@@ -23,7 +24,9 @@ _SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
 
 
 class Join(Targets):
-    name: Name = Field(alias="targetName", description="The result. If it exists, it is joined too.")
+    name: Name | None = Field(
+        default=None, alias="targetName", description="The result. If it exists, it is joined too."
+    )
 
 
 @world_command.action("join", hint="targetNames", lua={"join": ("name", "names")})
@@ -33,20 +36,14 @@ def join(arguments: Join, edit: Edit) -> Steps[str]:
     Its origin, parent and collection are those of the first. Lights, cameras and hidden parts
     stay, as its children.
     """
-    yield from edit.approve("Join", _members(arguments, edit))
+    yield from edit.approve("Join", list(_replaced(edit, _members(arguments, edit))))
     members = _members(arguments, edit)
-    parts = [
-        obj
-        for obj in members
-        if obj.type in _SURFACES and not (obj.hide_render or obj.hide_viewport) and not helpers.is_helper(obj)
-    ]
-    if not parts:
-        raise ToolError("There is nothing with a surface to join. Name meshes in targetNames, or a group.")
+    doomed = _replaced(edit, members)
+    parts, name = list(filter(_is_part, doomed)), arguments.name or members[0].name
     edit.leave_edit_mode(members)
     location, turn, _ = transforms.world_matrix(edit, members[0]).decompose()
     frame = Matrix.LocRotScale(location, turn, None)
-    mesh = yield from _merged(edit, arguments.name, parts, frame)
-    doomed = dict.fromkeys([*parts, *filter(_is_scaffolding, members)])
+    mesh = yield from _merged(edit, name, parts, frame)
     parent = members[0].parent
     while parent in doomed:
         parent = parent.parent
@@ -56,12 +53,21 @@ def join(arguments: Join, edit: Edit) -> Steps[str]:
     kept = [obj for obj in members if obj not in doomed and obj.parent in doomed]
     if any(obj.animation_data or obj.rigid_body for obj in doomed):
         edit.note("The parts' animation and physics are not carried over.")
+    if any(obj.vertex_groups or (obj != members[0] and _custom_keys(obj)) for obj in doomed):
+        edit.note("Vertex groups, and the custom properties of all but the first, are not carried over.")
     for obj in kept:
         transforms.reparent(edit, edit.touch(obj), None)
+    pointers = [pointer for obj in doomed for pointer in _pointers_from_outside(edit, obj, doomed)]
     yield from deletion.delete(edit, list(doomed))
-    joined = edit.new_object(arguments.name, mesh, collection)
+    joined = edit.new_object(name, mesh, collection)
     joined.matrix_basis = frame
-    mesh.name = arguments.name
+    mesh.name = name
+    _copy_custom(members[0], joined)
+    for struct, attribute in pointers:
+        if getattr(struct, attribute) is None:
+            edit.journal.set(struct, attribute, joined)
+    if pointers:
+        edit.links.pointers_changed()
     transforms.reparent(edit, joined, parent)
     for obj in kept:
         transforms.reparent(edit, obj, joined)
@@ -69,16 +75,63 @@ def join(arguments: Join, edit: Edit) -> Steps[str]:
 
 
 def _members(arguments: Join, edit: Edit) -> list[Object]:
-    is_new = arguments.names and not index.find(edit.scene, arguments.name)
+    is_new = arguments.names and arguments.name and not index.find(edit.scene, arguments.name)
     roots = Targets(targetNames=arguments.names).found(edit) if is_new else arguments.found(edit)
     return list(dict.fromkeys(obj for root in roots for obj in edit.links.family(root)))
 
 
-def _is_scaffolding(obj: Object) -> bool:
-    """An empty that only groups, or a boolean's cutter."""
-    return (obj.type == "EMPTY" and not obj.instance_collection) or (
-        obj.hide_render and obj.display_type == "WIRE"
-    )
+def _replaced(edit: Edit, members: list[Object]) -> dict[Object, None]:
+    """The members that the joined mesh takes the place of."""
+    parts = dict.fromkeys(filter(_is_part, members))
+    if not parts:
+        raise ToolError("There is nothing with a surface to join. Name meshes in targetNames, or a group.")
+    replaced = parts | dict.fromkeys(obj for obj in members if _is_scaffolding(edit, obj, parts))
+    for obj in replaced:
+        if loss := _loss(obj):
+            raise ToolError(
+                f"Joining would lose the {loss} of {quote(obj.name)}. "
+                "Leave it out, or keep the objects together by giving them one parent."
+            )
+    return replaced
+
+
+def _is_part(obj: Object) -> bool:
+    return obj.type in _SURFACES and not (obj.hide_render or obj.hide_viewport or helpers.is_helper(obj))
+
+
+def _is_scaffolding(edit: Edit, obj: Object, parts: Container[Object]) -> bool:
+    """An empty that only groups, or a boolean's cutter that nothing else needs."""
+    if obj.hide_render and obj.display_type == "WIRE":
+        return not _pointers_from_outside(edit, obj, parts)
+    return obj.type == "EMPTY" and not obj.instance_collection
+
+
+def _loss(obj: Object) -> str | None:
+    if getattr(obj.data, "shape_keys", None):
+        return "shape keys"
+    if obj.vertex_groups and obj.find_armature():
+        return "armature weights"
+    return "asset mark" if obj.asset_data or (obj.data and obj.data.asset_data) else None
+
+
+def _pointers_from_outside(edit: Edit, obj: Object, inside: Container[Object]) -> list[tuple[Any, str]]:
+    return [
+        (struct, attribute)
+        for struct, attribute in edit.links.pointers(obj)
+        if struct.id_data not in inside and not helpers.is_helper(struct.id_data)
+    ]
+
+
+def _custom_keys(obj: Any) -> list[str]:
+    """The user's custom properties. Ours describe components, which are not carried over."""
+    return [key for key, _ in obj.items() if not key.startswith(("coreai_", "cycles"))]
+
+
+def _copy_custom(source: Any, joined: Any) -> None:
+    for key in _custom_keys(source):
+        joined[key] = source[key]
+        with suppress(TypeError):  # A group of properties has no range or tooltip.
+            joined.id_properties_ui(key).update_from(source.id_properties_ui(key))
 
 
 def _merged(edit: Edit, name: str, parts: Sequence[Object], frame: Matrix) -> Steps[Mesh]:

@@ -10,6 +10,7 @@ from . import helpers, transforms
 from .edit import Edit
 from .journal import living_name
 from .links import object_pointers
+from .modelling import stack
 
 # Leaves room for Blender's numbering within the 63 bytes that names have before Blender 5.
 _LONGEST_PART_NAME = 59
@@ -35,8 +36,8 @@ def instantiate(edit: Edit, prefab: Object | Collection, name: str, into: Collec
                 copy.matrix_basis = placed @ source.matrix_basis
     # Artists hide the originals that they spawn from.
     if prefab.hide_viewport or prefab.hide_render:
-        for copy in copies.values():
-            copy.hide_viewport = copy.hide_render = False
+        for source, copy in copies.items():
+            copy.hide_viewport, copy.hide_render = False, stack.is_cutter(edit, source)
     return root
 
 
@@ -44,7 +45,7 @@ def copy_family(
     edit: Edit, family: Sequence[Object], name: str, into: Collection | None = None
 ) -> Steps[dict[Object, Object]]:
     """Each member with its copy. The first one's copy is called `name`, and the rest are named after it."""
-    names = {obj: _part_name(name, obj) for obj in family[1:]}
+    names = {obj: _part_name(name, obj, f"{living_name(family[0])}.") for obj in family[1:]}
     copies = yield from _copy(edit, {family[0]: name, **names}, into, exact=family[0])
     return copies
 
@@ -68,10 +69,12 @@ def _copy(
         for struct in [*copy.modifiers, *copy.constraints]:
             for attribute, target in object_pointers(struct):
                 setattr(struct, attribute, copies.get(target, target))
+                edit.links.pointers_changed()
         yield None
     helpers.copied(edit, copies)
     return copies
 
 
-def _part_name(root: str, part: Object) -> str:
-    return f"{root}.{living_name(part)}".encode()[:_LONGEST_PART_NAME].decode(errors="ignore")
+def _part_name(root: str, part: Object, old_prefix: str = "") -> str:
+    name = f"{root}.{living_name(part).removeprefix(old_prefix)}"
+    return name.encode()[:_LONGEST_PART_NAME].decode(errors="ignore")

@@ -81,3 +81,14 @@ def test_objects_in_excluded_collections_can_be_edited(tools, scene):
     ]
     tools.world("destroy", "Box")
     assert not bpy.data.objects
+
+
+def test_a_cutter_stays_out_of_renders_when_its_wall_is_shown_or_spawned(tools):
+    wall, hole = tools.spawn("Wall"), tools.spawn("Hole", scale=0.5)
+    tools.world("modifier", "Wall", kind="boolean", reference="Hole")
+    tools.world("set_active", "Wall", active=False)
+    wall.asset_mark()
+    copy = tools.spawn("Copy", "Wall")
+    tools.world("set_active", "Wall")
+    assert (wall.hide_render, hole.hide_render, hole.hide_viewport) == (False, True, False)
+    assert (copy.hide_render, copy.children[0].hide_render) == (False, True)

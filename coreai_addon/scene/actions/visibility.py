@@ -8,6 +8,7 @@ from ...tools.names import quote
 from .. import overrides
 from ..edit import Edit
 from ..fields import Targeted
+from ..modelling import stack
 from ..refs import Ref
 from ..toolset import world_command
 
@@ -41,7 +42,8 @@ def set_visible(edit: Edit, obj: Object, visible: bool) -> Steps[None]:
         _open_eye(edit, member)
     for member in family:
         edit.touch(member)
-        for switch in ("hide_viewport", "hide_render"):
+        stays_unrendered = visible and stack.is_cutter(edit, member)
+        for switch in ("hide_viewport",) if stays_unrendered else ("hide_viewport", "hide_render"):
             if getattr(member, switch) == visible:
                 edit.journal.set(member, switch, not visible)
         overrides.note_animated(edit, member, "hide_")

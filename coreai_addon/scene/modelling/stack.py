@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from bpy.types import Object
+from bpy.types import BooleanModifier, Object
 
 from ...agent.errors import ToolError
 from ...tools.names import quote
@@ -57,6 +57,13 @@ def remove(edit: Edit, obj: Object, modifier: Any) -> None:
             _remove(edit, obj, second)
             remove(edit, obj, first)
             return
+
+
+def is_cutter(edit: Edit, obj: Object) -> bool:
+    """Whether it is only there for a boolean. In a render it would plug its own hole."""
+    return obj.display_type in ("WIRE", "BOUNDS") and any(
+        isinstance(struct, BooleanModifier) for struct, _ in edit.links.pointers(obj)
+    )
 
 
 def faces(obj: Any, depth: int = 0) -> int:
@@ -130,6 +137,7 @@ def _remove(edit: Edit, obj: Object, modifier: Any) -> None:
     plain = [prop for prop in modifier.bl_rna.properties if not prop.is_readonly and prop.type != "POINTER"]
     values = {prop.identifier: _copy(getattr(modifier, prop.identifier)) for prop in plain}
     obj.modifiers.remove(modifier)
+    edit.links.pointers_changed()
 
     def undo(found: Object) -> None:
         again = found.modifiers.new(name, kind)

@@ -13,12 +13,20 @@ from .edit import Edit
 from .survey import Survey
 
 _SHOWN = 6
-_NUMBER = re.compile(r"(?<![\w.])\d*\.?\d+|(?<=\b[xyz])\d*\.?\d+")
+_NUMBER = re.compile(
+    r"(?P<lead>\b(?:[xyz]|height|height of|at|by)[\s=:]*-?|(?<=\d)[\s,]+-?)?"
+    r"(?<![\d.])(?(lead)|(?<!\w))(?P<number>\d*\.?\d+)(?=[ -]?(?P<word>[^\W\d]*))"
+)
+_UNIT = re.compile(r"[cm]?m|м|(centi|milli)?(m[eèé]t(er|re|ro)s?)|метр\w*|units?|up|down|high|[xyz]")
+# "Up" and "down" are directions only after these. "Set up a room" asks for nothing in the air.
+_GOES = r"((mov|push|pull|shift|nudg|bring)\w*( \w+){0,4}|\d+ ?\w*|high|further|bit|little) "
 _ALOFT = re.compile(
-    r"\b(float|hover|fly|flie|levitat|orbit|suspend|hang|above|rais|lift|up\b|higher|air\b|mid-?air)"
+    r"\b(float|hover|fly|flie|levitat|orbit|suspend|hang(?!ar)|hung\b|above|rais(e|ing)|lift|higher|air\b|"
+    rf"mid-?air|{_GOES}up\b|up by\b)"
 )
 _MERGED = re.compile(
-    r"\b(bur[yi]|s[iu]nk|embed|overlap|intersect|through|half|lower|down\b|same (place|spot|pos))"
+    r"\b(bur[yi]|sunk|sinking|sinks? (it|them|the|into)\b|embed|overlap|intersect|through\b|"
+    rf"half[- ]?(way|in|under)|lower|{_GOES}down\b|down by\b|same (place|spot|pos))"
 )
 _VERBS = {"floats": "floats {} m from", "sinks": "sinks {} m into", "intersects": "runs {} m into"}
 
@@ -43,7 +51,7 @@ def review(edit: Edit, names: list[str], request: str = "") -> Steps[str | None]
 
 
 def _was_asked_for(edit: Edit, finding: Finding, request: str) -> bool:
-    numbers = {float(number) for number in _NUMBER.findall(request)} | ({0} if "origin" in request else set())
+    numbers = _lengths(request) | ({0} if "origin" in request else set())
     if finding.problem == "out_of_frame":
         return bool(finding.other and _is_at(edit, finding.other, numbers))
     if (_ALOFT if finding.problem == "floats" else _MERGED).search(request):
@@ -51,6 +59,18 @@ def _was_asked_for(edit: Edit, finding: Finding, request: str) -> bool:
     # "Move it by 2" names the distance and not the place.
     by_that_much = round(finding.amount / edit.space.metre, 3) in numbers - {0}
     return by_that_much or any(_is_at(edit, obj, numbers) for obj in finding.moved)
+
+
+def _lengths(request: str) -> set[float]:
+    """The numbers that may be metres. A whole one before a word that is no unit is a count."""
+    lengths = set()
+    for lead, number, word in _NUMBER.findall(request):
+        if _UNIT.fullmatch(word):
+            per_metre = 100 if word.startswith("c") else 1000 if word.startswith(("mm", "milli")) else 1
+            lengths.add(round(float(number) / per_metre, 3))
+        elif lead or not word or "." in number:
+            lengths.add(float(number))
+    return lengths
 
 
 def _is_at(edit: Edit, obj: Object, numbers: set[float]) -> bool:

@@ -203,6 +203,10 @@ def test_the_automatic_check_gives_the_call_that_mends(scene):
         ("Ein Würfel bei z=2.5", [spawn("Box", z=2.5)]),
         ("Put a cube at the origin", [spawn("Box")]),
         ("A cube at x 3", [spawn("Box", x=3)]),
+        ("A cube at z=2 and nothing else", [spawn("Box", z=2)]),
+        ("A cube at 1 2 3 please", [spawn("Box", x=1, y=2, z=3)]),
+        ("A cube, centred 150 cm off the floor", [spawn("Box", z=1.5)]),
+        ("Add a cube and move it up", [spawn("Box", z=2)]),
         ("A hovering cube", [spawn("Box", z=2)]),
         ("Make it red", [{"action": "set_color", "targetName": "Theirs", "color": "red"}]),
         ("A tree", [spawn("Trunk", z=1, scaleZ=2, scaleX=0.3, scaleY=0.3), spawn("Crown", z=2, scale=1.5)]),
@@ -238,3 +242,17 @@ def test_inspect_lists_components_and_a_trigger_may_overlap(tools):
     tools.component("set", "Zone", componentType="boxcollider", propertyName="isTrigger", boolValue=True)
     assert findings(tools) == []
     assert tools.examine("inspect", "Zone")["components"]["boxcollider"]["isTrigger"] is True
+
+
+@pytest.mark.parametrize(
+    ("request_", "height", "fault"),
+    [
+        ("Set up a dining room", 2, "floats"),
+        ("A dining room with 2 chairs", 2, "floats"),
+        ("A hangar with 2 cars lined up", 2, "floats"),
+        ("A kitchen with a sink, and a place to sit down", 0.2, "sinks"),
+    ],
+)
+def test_ordinary_wording_leaves_the_automatic_check_on(scene, request_, height, fault):
+    ground()
+    assert fault in reviewed(request_, spawn("Box", z=height))

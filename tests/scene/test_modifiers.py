@@ -4,6 +4,7 @@ import bpy
 import pytest
 from mathutils import Vector
 
+from support.components import reverted
 from support.meshes import evaluated, volume
 from support.scenes import near, refused, size
 
@@ -105,3 +106,32 @@ def test_a_cutter_cannot_grow_past_the_limit_either(tools):
     tools.spawn("Hole", "sphere")
     modify(tools, "boolean", reference="Hole")
     refused("limit for a boolean", modify, tools, "array", "Hole", count=400)
+
+
+@pytest.mark.parametrize(
+    ("kind", "theirs", "fields", "attribute"),
+    [
+        ("array", "ARRAY", {"count": 4}, "count"),
+        ("array", "ARRAY", {"count": 4, "x": 2}, "count"),
+        ("bevel", "BEVEL", {"count": 4}, "segments"),
+        ("subdivision", "SUBSURF", {"count": 4}, "levels"),
+        ("solidify", "SOLIDIFY", {"amount": 4}, "thickness"),
+    ],
+)
+def test_the_artists_modifier_is_changed_whatever_its_name(tools, kind, theirs, fields, attribute):
+    box = tools.spawn("Box")
+    box.modifiers.new("Mine", theirs)
+    modify(tools, kind, **fields)
+    assert [getattr(each, attribute) for each in box.modifiers] == [4]
+
+
+def test_destroying_a_cutter_takes_its_boolean_off(tools):
+    box, hole = tools.spawn("Box"), tools.spawn("Hole", scale=0.5)
+    modify(tools, "boolean", reference="Hole")
+    tools.spawn("Watcher").constraints.new("TRACK_TO").target = hole
+    with reverted(tools) as turn:
+        turn.world("destroy", "Hole")
+    result = tools.world("destroy", "Hole")
+    assert "boolean modifier is removed" in result
+    assert '"Watcher" has lost its target' in result
+    assert not box.modifiers

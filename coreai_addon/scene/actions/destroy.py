@@ -1,10 +1,16 @@
 """Removing objects."""
 
+from typing import Any
+
+from bpy.types import BooleanModifier, Object
+
 from ...agent.steps import Steps
 from ...tools.names import quote
-from .. import deletion
+from .. import deletion, helpers
 from ..edit import Edit
 from ..fields import Targeted
+from ..journal import is_set_aside
+from ..modelling import stack
 from ..toolset import world_command
 
 
@@ -14,6 +20,26 @@ def destroy(arguments: Targeted, edit: Edit) -> Steps[str]:
     yield from edit.approve("Delete", (yield from edit.family(edit.target(arguments.name))))
     # Looked up again, as the user may have changed it while they thought.
     family = yield from edit.family(edit.target(arguments.name))
+    pointers = [pointer for obj in family for pointer in edit.links.pointers(obj)]
     yield from deletion.delete(edit, family)
+    _report_loose_ends(edit, pointers)
     others = f" and the {len(family) - 1:,} under it" if len(family) > 1 else ""
     return f"Destroyed {quote(arguments.name)}{others}."
+
+
+def _report_loose_ends(edit: Edit, pointers: list[tuple[Any, str]]) -> None:
+    """Tell of the modifiers and constraints that have lost their object. A boolean is no use without."""
+    for struct, attribute in pointers:
+        owner = struct.id_data
+        stays = isinstance(owner, Object) and not is_set_aside(owner) and not helpers.is_helper(owner)
+        if not stays or getattr(struct, attribute):
+            continue
+        if (
+            isinstance(struct, BooleanModifier)
+            and struct.operand_type == "OBJECT"
+            and not owner.override_library
+        ):
+            edit.note(f"{quote(owner.name)} has lost its cutter, so that boolean modifier is removed.")
+            stack.remove(edit, edit.touch(owner), struct)
+        else:
+            edit.note(f"{quote(struct.name)} on {quote(owner.name)} has lost its target.")

@@ -19,6 +19,7 @@ from ..toolset import world_command
 Kind = Literal["bevel", "subdivision", "array", "mirror", "solidify", "boolean", "displace"]
 # Displacement moves vertices, so a mesh with fewer faces than this is cut finer first.
 _COARSE = 1000
+_DETAIL = "Displace Detail"
 
 
 class Modify(Targeted):
@@ -71,7 +72,7 @@ def modifier(arguments: Modify, edit: Edit) -> str:
 
 def _looks_faceted(obj: Any) -> bool:
     faces = obj.data.polygons
-    return bool(faces) and not faces[0].use_smooth and bevel.NAME not in obj.modifiers
+    return bool(faces) and not faces[0].use_smooth and bevel.find(obj) is None
 
 
 def _remove(arguments: Modify, edit: Edit, obj: Object) -> None:
@@ -90,9 +91,12 @@ def _remove(arguments: Modify, edit: Edit, obj: Object) -> None:
 _TYPES = ("BEVEL", "SUBSURF", "ARRAY", "MIRROR", "SOLIDIFY", "BOOLEAN", "DISPLACE")
 
 
-def _find_or_add(edit: Edit, obj: Object, kind: str, name: str, **defaults: Any) -> Any:
-    found = obj.modifiers.get(name)
-    if found is None or found.type != kind:
+def _find_or_add(
+    edit: Edit, obj: Object, kind: str, name: str, fits: Callable[[Any], bool] = bool, **defaults: Any
+) -> Any:
+    """The last modifier of the kind that `fits`, whatever the artist calls it."""
+    found = next((each for each in reversed(obj.modifiers[:]) if each.type == kind and fits(each)), None)
+    if found is None:
         found = stack.add(edit, obj, kind, name)
         _set(edit, found, **defaults)
     return found
@@ -117,23 +121,43 @@ def _bevel(arguments: Modify, edit: Edit, obj: Object) -> None:
 def _subdivision(arguments: Modify, edit: Edit, obj: Object) -> None:
     if (arguments.count or 1) > 6:
         raise ToolError("Each level of subdivision makes four times the faces. Use a count of at most 6.")
-    found = _find_or_add(edit, obj, "SUBSURF", "Subdivision", levels=2, render_levels=2)
+    found = _find_or_add(
+        edit, obj, "SUBSURF", "Subdivision", lambda each: each.name != _DETAIL, levels=2, render_levels=2
+    )
     _set(edit, found, levels=arguments.count, render_levels=arguments.count)
 
 
 def _array(arguments: Modify, edit: Edit, obj: Object) -> None:
     step = edit.space.point_in((arguments.x, arguments.y, arguments.z))
-    direction = "".join(letter for axis, letter in enumerate("XYZ") if step[axis])
-    found = _find_or_add(edit, obj, "ARRAY", f"Array {direction or 'X'}")
-    _set(edit, found, count=arguments.count)
+    direction = _direction(step)
+
+    def runs_that_way(array: Any) -> bool:
+        relative = array.relative_offset_displace * array.use_relative_offset
+        return direction in (
+            "",
+            _direction(relative + array.constant_offset_displace * array.use_constant_offset),
+        )
+
+    found = _find_or_add(edit, obj, "ARRAY", f"Array {direction or 'X'}", runs_that_way)
+    _set(edit, found, count=arguments.count, fit_type=arguments.count and "FIXED_COUNT")
     if direction:
         _set(edit, found, use_relative_offset=False, use_constant_offset=True, constant_offset_displace=step)
+
+
+def _direction(step: Any) -> str:
+    return "".join(letter for axis, letter in enumerate("XYZ") if step[axis])
 
 
 def _mirror(arguments: Modify, edit: Edit, obj: Object) -> None:
     centre = _other(edit, obj, arguments.reference) if arguments.reference else None
     flipped = edit.space.swap(*(axis == (arguments.axis or "x") for axis in "xyz"))
-    found = _find_or_add(edit, obj, "MIRROR", f"Mirror {'XYZ'[flipped.index(True)]}", use_axis=flipped)
+
+    def flips_that_axis(mirror: Any) -> bool:
+        return arguments.axis is None or mirror.use_axis[flipped.index(True)]
+
+    found = _find_or_add(
+        edit, obj, "MIRROR", f"Mirror {_direction(flipped)}", flips_that_axis, use_axis=flipped
+    )
     _set(edit, found, mirror_object=centre)
     edit.links.pointers_changed()
 
@@ -182,10 +206,11 @@ def _other(edit: Edit, obj: Object, name: str) -> Object:
 
 
 def _displace(arguments: Modify, edit: Edit, obj: Object) -> None:
-    if "Displace" not in obj.modifiers and (faces := max(stack.faces(obj), 1)) < _COARSE:
+    is_new = all(each.type != "DISPLACE" for each in obj.modifiers)
+    if is_new and (faces := max(stack.faces(obj), 1)) < _COARSE:
         levels = next(level for level in range(1, 7) if faces * 4**level >= 4 * _COARSE)
         finer = {"subdivision_type": "SIMPLE", "levels": levels, "render_levels": levels}
-        _find_or_add(edit, obj, "SUBSURF", "Displace Detail", **finer)
+        _find_or_add(edit, obj, "SUBSURF", _DETAIL, lambda each: each.name == _DETAIL, **finer)
     found = _find_or_add(edit, obj, "DISPLACE", "Displace", strength=_units(edit, 0.2))
     _set(edit, found, strength=_units(edit, arguments.amount))
     if found.texture is None or arguments.size:

@@ -1,5 +1,7 @@
 """Rounded edges, as a modifier that stays even under any scale."""
 
+from typing import Any
+
 from bpy.types import Object
 
 from ..edit import Edit
@@ -8,10 +10,14 @@ from . import stack
 NAME = "Bevel"
 
 
+def find(obj: Object) -> Any:
+    return next((each for each in reversed(obj.modifiers[:]) if each.type == "BEVEL"), None)
+
+
 def bevel(edit: Edit, obj: Object, metres: float | None, segments: int | None = None) -> None:
     """Add the bevel, or change what is given of the one that is there."""
-    modifier = obj.modifiers.get(NAME)
-    if modifier is None or modifier.type != "BEVEL":
+    modifier = find(obj)
+    if modifier is None:
         modifier = stack.add(edit, obj, "BEVEL", NAME)
         modifier.face_strength_mode = "FSTR_ALL"
         metres, segments = metres or 0.02, segments or 4

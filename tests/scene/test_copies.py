@@ -146,3 +146,15 @@ def test_a_script_gets_the_names(tools):
     tools.lua(code)
     assert position(bpy.data.objects["Post.019"]) == near(28.5, 0, 1.5)
     assert position(bpy.data.objects["Gate"]) == near(28.5, 4, 0.5)
+
+
+def test_a_duplicate_tells_when_its_keyframes_will_move_it_back(tools):
+    block("Ball").keyframe_insert("location")
+    assert "keyframes on location" in tools.world("duplicate", "Ball", x=2)
+
+
+def test_copies_of_copies_do_not_pile_up_prefixes(tools):
+    block("Leg", parent=block("T1"))
+    for number in (1, 2, 3):
+        tools.world("duplicate", f"T{number}", newName=f"T{number + 1}")
+    assert bpy.data.objects["T4"].children[0].name == "T4.Leg"

@@ -38,7 +38,7 @@ def change(arguments: Change, edit: Edit) -> str:
             overrides.note_animated(edit, obj, "location", "rotation", "scale")
     elif pose == Pose():
         raise ToolError("Nothing to change. Give x, y, z, fx, fy, fz, a scale, or a parent in stringValue.")
-    _apply(edit, obj, pose, world)
+    apply_pose(edit, obj, pose, world)
     return f"Changed {quote(obj.name)}."
 
 
@@ -54,8 +54,8 @@ def set_transform(arguments: SetTransform, edit: Edit) -> JsonObject:
     obj = edit.target(arguments.name)
     if arguments.position.parts == arguments.rotation.parts == arguments.scale.parts == NOTHING:
         raise ToolError('Nothing to set. Give position, rotation or scale, like {"x": 1, "y": 0, "z": 2}.')
-    _apply(edit, obj, Pose(arguments.position.parts, arguments.rotation.parts), world=True)
-    _apply(edit, obj, Pose(scale=arguments.scale.parts), world=False)
+    apply_pose(edit, obj, Pose(arguments.position.parts, arguments.rotation.parts), world=True)
+    apply_pose(edit, obj, Pose(scale=arguments.scale.parts), world=False)
     return get_transform(arguments, edit)
 
 
@@ -78,7 +78,7 @@ def get_transform(arguments: Targeted, edit: Edit) -> JsonObject:
     return {"name": obj.name, "parent": obj.parent.name if obj.parent else None, **described}
 
 
-def _apply(edit: Edit, obj: Object, pose: Pose, world: bool) -> None:
+def apply_pose(edit: Edit, obj: Object, pose: Pose, world: bool) -> None:
     (transforms.apply_world if world else transforms.apply_local)(edit, obj, pose)
     parts = {"location": pose.position, "rotation": pose.rotation, "scale": pose.scale}
     if changed := [name for name, part in parts.items() if part != NOTHING]:

@@ -24,6 +24,7 @@ from ..shapes import Array, Reader, Shape
 from ..survey import Survey
 from ..targets import Targets, ancestors, named
 from ..toolset import world_command
+from .change import apply_pose
 
 
 class Duplicate(Posed, Targeted):
@@ -48,7 +49,7 @@ def duplicate(arguments: Duplicate, edit: Edit) -> Steps[Json]:
     world = arguments.world_position_stays
     if arguments.parent:
         transforms.reparent(edit, copy, parent, stay=world or not edit.space.unity)
-    (transforms.apply_world if world else transforms.apply_local)(edit, copy, arguments.pose)
+    apply_pose(edit, copy, arguments.pose, world)
     return copy.name if edit.in_script else f"Made {quote(copy.name)}."
 
 

@@ -57,15 +57,21 @@ def inside(mover: Shape, container: Shape, is_free: IsFree) -> Array | None:
 def next_to(
     mover: Shape, other: Shape, sides: Iterable[str], gap: float, grounds: list[Shape], is_free: IsFree
 ) -> Array:
-    """On the first free one of `sides`, standing on `grounds` or else level with the foot of `other`."""
+    """On the first free one of `sides`, standing on `grounds` or else level with the foot of `other`.
+
+    With no gap, what is off the ground and within that face goes straight to it, as a picture is hung.
+    """
 
     def offsets() -> Iterator[Array]:
         for shift in (0, 1, -1, 2, -2):
             for axis, sign in (SIDES[side] for side in sides):
                 offset = np.append((other.center - mover.center)[:2], other.low[2] - mover.low[2])
                 offset[axis] += sign * ((other.size[axis] + mover.size[axis]) / 2 + gap)
+                hung = gap == 0 and _hangs(mover, other, 1 - axis, grounds)
+                if hung:
+                    offset[[1 - axis, 2]] = 0
                 offset[1 - axis] += shift * (mover.size[1 - axis] + gap)
-                yield offset + UP * _step(mover.moved(offset), other, grounds)
+                yield offset if hung else offset + UP * _step(mover.moved(offset), other, grounds)
 
     found = _first_free(offsets(), is_free)
     assert found is not None
@@ -112,6 +118,12 @@ def _first_free(offsets: Iterable[Array], is_free: IsFree) -> Array | None:
             return offset
         first = offset if first is None else first
     return first
+
+
+def _hangs(mover: Shape, other: Shape, along: int, grounds: list[Shape]) -> bool:
+    slack = 10 * other.noise
+    within = (np.minimum(mover.low - other.low, other.high - mover.high)[[along, 2]] >= -slack).all()
+    return bool(within and min(mover.low[2] - other.low[2], contact.fall(mover, grounds)) > slack)
 
 
 def _step(mover: Shape, other: Shape, grounds: list[Shape]) -> float:

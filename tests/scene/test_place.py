@@ -220,3 +220,22 @@ def test_a_script_places_by_what_it_has_changed_meanwhile(tools):
         coreai_world_drop("B4")"""
     )
     assert [foot(bpy.data.objects[name]) for name in ("B2", "B4")] == pytest.approx([2, 3], abs=1e-4)
+
+
+def test_a_spot_past_the_edge_of_the_table_is_told_of(tools):
+    ground()
+    table()
+    block("Lamp", (0.2, 0.2, 0.4), (-0.4, 0, 0.95))
+    cup()
+    assert "Nothing holds" not in place(tools, "Cup", "left_of", "Lamp", gap=0.1)
+    assert "Nothing holds" in place(tools, "Cup", "left_of", "Lamp", gap=0.6)
+
+
+def test_with_no_gap_a_picture_is_hung_where_it_is(tools):
+    ground()
+    block("Wall", (5, 0.1, 2.6), (0, 2, 1.3))
+    picture = block("Picture", (0.6, 0.04, 0.4), (1, 0, 1.6))
+    assert "Note" not in place(tools, "Picture", "in_front_of", "Wall", gap=0)
+    assert position(picture) == near(1, 1.93, 1.6)
+    place(tools, "Picture", "in_front_of", "Wall", gap=0.5)
+    assert position(picture) == near(0, 1.43, 0.2)

@@ -58,11 +58,24 @@ def place(arguments: Place, edit: Edit) -> str:
     offset = _offset(arguments, edit, mover, other, grounds, lambda offset: not obstacles(offset))
     if crowd := obstacles(offset):
         edit.note(f"There was no free spot, so it overlaps {quote_all(crowd, 3)}.")
+    if arguments.relation not in ("on", "inside", "above") and _is_in_the_air(
+        survey, mover.moved(offset), family
+    ):
+        edit.note(f"Nothing holds {quote(obj.name)} up there. Use a smaller gap or another side, or drop it.")
     moving.shift(edit, obj, offset)
     lifted = arguments.relation in ("on", "inside") and (arguments.gap or 0) > 0
     moving.set_hovers(edit, obj, arguments.relation == "above" or lifted)
     relation = arguments.relation.replace("_", " ")
     return f"{quote(obj.name)} is {relation} {quote(reference.name)}, at {_position(edit, obj)}."
+
+
+def _is_in_the_air(survey: Survey, shape: Shape, family: set[Object]) -> bool:
+    reach = survey.metre / 50
+    if not len(shape.triangles) or shape.low[2] <= reach:
+        return False
+    return not any(
+        contact.touches(shape, near, reach) for near in survey.around(shape, reach, family).values()
+    )
 
 
 def _offset(
@@ -160,7 +173,7 @@ class MoveBy(Targets):
     z: Coordinate = 0
 
 
-@world_command.action("move_by", hint="targetNames, x,y,z", lua={"move_by": ("names",)})
+@world_command.action("move_by", hint="targetNames, x,y,z", lua={"move_by": ("names", "x", "y", "z")})
 def move_by(arguments: MoveBy, edit: Edit) -> Steps[str]:
     """Move objects by an offset from where they are."""
     objects = arguments.movable(edit)

@@ -95,6 +95,7 @@ _SETTER = ("name", "type", "property_name")
     common=True,
     hint="the same, or propertyName with one value",
     lua={
+        "set": ("name", "type", "properties"),
         "set_number": (*_SETTER, "number"),
         "set_bool": (*_SETTER, "flag"),
         "set_text": (*_SETTER, "text"),

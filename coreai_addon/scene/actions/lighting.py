@@ -64,6 +64,9 @@ class SetSky(Arguments):
 @world_command.action("set_sky", hint="color|image|sky")
 def set_sky(arguments: SetSky, edit: Edit) -> str:
     """Set the background, which also lights the scene. Lamps stay as they are."""
+    if arguments.model_fields_set == {"strength"}:
+        sky.dim(edit, arguments.strength)
+        return f"The sky gives {arguments.strength:g} times the light that it did."
     if sum(given is not None for given in (arguments.color, arguments.image, arguments.sky)) != 1:
         raise ToolError("Give exactly one of color, image and sky.")
     if arguments.color is not None:

@@ -13,6 +13,7 @@ from ..components.rigidbody import RIGIDBODY
 from ..components.stored import Kick
 from ..edit import Edit
 from ..fields import Targeted
+from ..space import Partial
 from ..timeline import Frame
 from ..toolset import world_command
 
@@ -23,7 +24,18 @@ class Push(Targeted):
     fx: Coordinate | None = Field(default=None, description="Along the world's axes. A missing part is 0.")
     fy: Coordinate | None = None
     fz: Coordinate | None = None
+    x: Coordinate | None = Field(default=None, description="x, y and z are the same as fx, fy and fz.")
+    y: Coordinate | None = None
+    z: Coordinate | None = None
     frame: Frame | None = Field(default=None, description="When. Default: the current frame.")
+
+    @property
+    def parts(self) -> Partial:
+        """Some models fill in both spellings, the unused one with zeros."""
+        usual, plain = (self.fx, self.fy, self.fz), (self.x, self.y, self.z)
+        if any(usual) and any(plain) and usual != plain:
+            raise ToolError("Give either fx, fy and fz, or x, y and z. A push acts on the body's centre.")
+        return plain if any(plain) or usual == (None, None, None) else usual
 
 
 @world_command.action(
@@ -54,7 +66,7 @@ def set_velocity(arguments: Push, edit: Edit) -> Steps[str]:
 
 
 def _prepare(arguments: Push, edit: Edit) -> Steps[tuple[Object, int, Vector]]:
-    obj, parts = edit.target(arguments.name), (arguments.fx, arguments.fy, arguments.fz)
+    obj, parts = edit.target(arguments.name), arguments.parts
     if parts == (None, None, None):
         raise ToolError("Give the direction and strength in fx, fy and fz.")
     body = bodies.body(edit, obj)

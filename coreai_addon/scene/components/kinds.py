@@ -44,8 +44,8 @@ def number(least: float = 0, most: float = 1_000_000, of: type = float) -> Kind:
     return Kind(name, Annotated[of, bounds, BeforeValidator(_no_boolean)], "floatValue")
 
 
-def one_of(*choices: str) -> Kind:
-    pick = AfterValidator(lambda given: choose("choice", given, choices))
+def one_of(*choices: str, **synonyms: str) -> Kind:
+    pick = AfterValidator(lambda given: synonyms.get(given.lower()) or choose("choice", given, choices))
     return Kind(f"one of {', '.join(choices)}", Annotated[str, pick], "stringValue")
 
 

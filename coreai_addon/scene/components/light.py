@@ -140,7 +140,13 @@ LIGHT = Component(
     _add,
     _remove,
     (
-        Property("type", kinds.one_of(*_TYPES), "Changing it keeps the intensity.", _type, _set_type),
+        Property(
+            "type",
+            kinds.one_of(*_TYPES, sun="directional"),
+            "Changing it keeps the intensity.",
+            _type,
+            _set_type,
+        ),
         Property(
             "spotAngle",
             kinds.number(1, 180),

@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
+from ...agent.errors import ToolError
 from ...tools.colors import Rgba, parse_color
 from ...tools.names import quote
 from ..edit import Edit
@@ -80,6 +81,19 @@ def wrap(edit: Edit, file: str, strength: float, degrees: float) -> None:
     _finish(
         graph, graph.add("ShaderNodeTexEnvironment", {0: turned.outputs[0]}, image=image).outputs[0], strength
     )
+
+
+def dim(edit: Edit, factor: float) -> None:
+    """Multiply the light of the present sky."""
+    world: Any = edit.scene.world
+    if not world or not world.get(_TAG) or world.library:
+        raise ToolError(
+            "Strength alone changes only a sky that these tools set. Give color, image or sky too."
+        )
+    for node in world.node_tree.nodes:
+        if node.bl_idname == "ShaderNodeBackground":
+            strength = node.inputs[1]
+            edit.journal.set(strength, "default_value", strength.default_value * factor, owner=world)
 
 
 def _new_world(edit: Edit, solid_view: Rgba) -> Graph:

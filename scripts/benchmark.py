@@ -66,6 +66,7 @@ def changing(bench: Bench) -> None:
 def bodies(bench: Bench) -> None:
     many, few = bench.measure(("bodies", 1_000), ("bodies", 100))
     row("1,000 rigid bodies", many["seconds"], few["seconds"], "s", "for 100", "10")
+    row("the same, with Blender's scene update", many["updated"], few["updated"], "s", "for 100")
 
 
 def snapshot(bench: Bench) -> None:

@@ -79,14 +79,6 @@ def with_operators(count: int) -> None:
         obj.data.materials.append(materials[number % 4])
 
 
-def with_bodies(count: int) -> None:
-    code = f"""for i = 0, {count} do
-      coreai_world_spawn({{prefab = i > 0 and 'cube' or 'empty', name = 'Box' .. i, x = i * 2}})
-      if i > 0 then coreai_component_set_number('Box' .. i, 'rigidbody', 'mass', 2) end
-    end"""
-    call("execute_lua", code=code)
-
-
 def megabytes() -> float:
     gc.collect()
     process = import_module("psutil").Process()
@@ -116,6 +108,16 @@ def change(count: int) -> Figures:
     names = [f"Box{number}" for number in random.Random(1).choices(range(count), k=1000)]
     times = [timed(partial(call, "world_command", action="change", targetName=name, z=1)) for name in names]
     return {"seconds": statistics.mean(times)}
+
+
+def bodies(count: int) -> Figures:
+    for size in (4, count):
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        with_lua(size)
+        bpy.context.view_layer.update()
+        code = f"for i = 0, {size - 1} do coreai_component_set_number('Box' .. i, 'rigidbody', 'mass', 2) end"
+        seconds = timed(partial(call, "execute_lua", code=code))
+    return {"seconds": seconds, "updated": seconds + timed(bpy.context.view_layer.update)}
 
 
 def snapshot(count: int) -> Figures:
@@ -163,7 +165,7 @@ CASES: dict[str, Callable[[int], Figures]] = {
     "lua": partial(build, with_lua),
     "floor": partial(build, by_hand),
     "operators": partial(build, with_operators),
-    "bodies": partial(build, with_bodies),
+    "bodies": bodies,
     "change": change,
     "snapshot": snapshot,
     "turns": turns,

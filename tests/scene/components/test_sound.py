@@ -5,9 +5,18 @@ import numpy
 import pytest
 
 from support.components import components, give, mixdown, reverted, write_tone
+from support.real_parts import missing
 from support.scenes import Tools, refused, reopen
 
-audible = pytest.mark.skipif(not bpy.app.build_options.audaspace, reason="This bpy was built without audio.")
+
+@pytest.fixture
+def audio():
+    if not bpy.app.build_options.audaspace:
+        missing("This bpy was built without audio, as 4.2's is.")
+
+
+def audible(test):
+    return pytest.mark.any_bpy(pytest.mark.usefixtures("audio")(test))
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import bpy
 from bpy.types import ID, bpy_struct
 
-from ..agent.steps import Steps
+from ..agent.steps import Steps, sift
 from . import removal
 from .refs import Ref
 
@@ -171,7 +171,7 @@ class Journal:
         for undo, members in groups.items():
             undo([block for ref in members if (block := ref.get())])
             yield None
-        objects = [ref for ref in made if isinstance(ref.get(), removal.CONTAINERS)]
+        objects = yield from sift(made, lambda ref: isinstance(ref.get(), removal.CONTAINERS))
         yield from removal.remove(objects, unused=made, progress=_UNDOING, deep=False)
         # Last, since what we made may have held these names.
         for done, rename in enumerate(renames):

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import ID
 
-from ..agent.steps import Steps
+from ..agent.steps import Steps, sift
 from ..tools import main_thread
 from . import modes, refs
 from .components import bullet
@@ -16,8 +16,8 @@ from .refs import Ref
 
 # What is in a scene by being linked, so that having users says nothing about whose it is.
 CONTAINERS = (bpy.types.Object, bpy.types.Collection, bpy.types.Scene)
-_SLICE_SECONDS = 0.01
-_SMALLEST_BATCH = 16
+_SLICE_SECONDS = 0.008
+_SMALLEST_BATCH = 8
 
 
 def remove(blocks: Sequence[Ref[ID]], unused: Sequence[Ref[ID]], progress: str, deep: bool) -> Steps[None]:
@@ -26,36 +26,41 @@ def remove(blocks: Sequence[Ref[ID]], unused: Sequence[Ref[ID]], progress: str, 
     With `deep`, also whatever the removed ones were the last to use.
     """
     candidates = dict.fromkeys(unused)
+    doomed = {ref.uid for ref in blocks}
     if blocks:
-        doomed = {ref.uid for ref in blocks}
+        yield None
         yield from _spare_the_rest(doomed)
+        yield None
         bullet.before_removal([block for ref in blocks if (block := ref.get())])
         if main_thread.sliced():
             yield from _take_out_of_sight(doomed)
-    while blocks := blocks or [ref for ref in candidates if _is_orphan(ref.get())]:
+    while blocks := blocks or (yield from sift(candidates, lambda ref: _is_orphan(ref.get()))):
         # Each batch walks the whole file, so one is the quickest. With a window, each must fit a slice.
         done, size = 0, _SMALLEST_BATCH if main_thread.sliced() else len(blocks)
         while some := blocks[done : done + size]:
             started = time.perf_counter()
-            batch = [block for ref in some if (block := ref.get())]
+            # The user may have put one to use since it was found unused.
+            batch = [
+                block for ref in some if (block := ref.get()) and (ref.uid in doomed or _is_orphan(block))
+            ]
             if deep:
                 candidates.update((Ref(used), None) for block in batch for used in _used_by(block) if used)
             modes.leave_edit_mode(block for block in batch if isinstance(block, bpy.types.Object))
             bpy.data.batch_remove(batch)
+            for ref in some:
+                candidates.pop(ref, None)
+                refs.ours.discard(ref.uid)
             done += len(some)
             growth = min(_SLICE_SECONDS / (time.perf_counter() - started), 2)
             size = max(_SMALLEST_BATCH, int(size * growth))
             yield f"{progress}: removed {done:,} of {len(blocks):,}"
-        for ref in blocks:
-            candidates.pop(ref, None)
-            refs.ours.discard(ref.uid)
         blocks = []
 
 
 def _spare_the_rest(doomed: set[int]) -> Steps[None]:
     """Keep in place, and in the scene, what the user has put under something that goes."""
     for obj in bpy.data.objects:
-        if (parent := obj.parent) and parent.session_uid in doomed and obj.session_uid not in doomed:
+        if obj.session_uid not in doomed and (parent := obj.parent) and parent.session_uid in doomed:
             world = obj.matrix_world.copy()
             obj.parent = None
             obj.matrix_world = world
@@ -71,6 +76,7 @@ def _take_out_of_sight(doomed: set[int]) -> Steps[None]:
     """After each slice Blender goes over all that is in the scene, so that is made little first."""
     holders: list[Any] = [*bpy.data.scenes, *bpy.data.collections]
     for holder in [Ref(holder) for holder in holders if not (holder.library or holder.override_library)]:
+        yield None
         found: Any = holder.get()
         members = getattr(found, "collection", found).objects if found else ()
         going = [Ref(obj) for obj in members if obj.session_uid in doomed and obj.mode == "OBJECT"]

@@ -35,6 +35,7 @@ def summarise(edit: Edit) -> Steps[str]:
         if alive(obj) and not helpers.is_helper(obj):
             kinds[obj.type.lower()] += 1
             distances[obj] = (obj.matrix_world.translation - centre).length_squared
+    yield None
     if not distances:
         return f"Scene {quote(scene.name)} is empty."
     first = [obj for obj in (active, *selected[:_SELECTED]) if obj is not None and obj in distances]

@@ -19,8 +19,10 @@ def settle(edit: Edit) -> Steps[None]:
     """Bring helpers and the physics cache up to date with what a call has changed."""
     changed, edit.unsettled = [obj for obj in edit.unsettled if alive(obj)], {}
     for obj in changed:
-        if not obj.hide_render and stored.read(obj).renderer != "on":
+        yield None
+        if alive(obj) and not obj.hide_render and stored.read(obj).renderer != "on":
             edit.journal.set(obj, "hide_render", True)
+    changed = list(filter(alive, changed))
     if edit.scene.rigidbody_world and not (physics_world.is_baked(edit) and _spares_bake(edit, changed)):
         yield from _settle_physics(edit, changed)
     if any(helpers.is_helper(obj) and not obj.users for obj in [*changed, *edit.unsettled]):

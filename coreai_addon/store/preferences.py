@@ -72,8 +72,10 @@ def _read(path: Path) -> dict[str, object]:
         values = jsondata.loads(read_text(path, max_mb=1).strip() or "{}") if path.exists() else {}
     except (ValueError, OSError) as error:
         raise UsageError(f"{path} cannot be read as JSON: {error}. Mend it, or delete it.") from None
-    if not isinstance(values, dict) or not isinstance(version := values.pop("version", VERSION), int):
+    if not isinstance(values, dict):
         raise UsageError(f'{path} must hold one JSON object, such as {{"version": 1, "model": "name"}}.')
+    if not isinstance(version := values.pop("version", VERSION), int):
+        raise UsageError(f'The version in {path} must be a whole number, as in "version": {VERSION}.')
     if version > VERSION:
         raise newer_format(path, version, VERSION)
     return values

@@ -48,7 +48,7 @@ def test_revert_restores_the_file_exactly(artists_scene, undo_between):
     before = state()
     workspace = Workspace(Settings())
     edit_everything(workspace)
-    assert bpy.data.objects["Twin"].modifiers[0].object is None
+    assert len(bpy.data.objects["Twin"].modifiers) == 0
     if undo_between:
         bpy.ops.ed.undo_push(message="Ours")
         bpy.data.objects["Twin"].location.x = 9

@@ -63,6 +63,7 @@ def test_the_host_takes_the_place_of_the_file(monkeypatch):
     ("text", "cause"),
     [
         ('{"version": 2}', "newer CoreAI"),
+        ('{"version": "1"}', "must be a whole number"),
         ('{"api_key": "secret",', "line 1"),
         ("[]", "one JSON object"),
         ('{"max_round": 3}', "max_rounds"),

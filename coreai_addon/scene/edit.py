@@ -182,7 +182,7 @@ class Edit:
         self.leave_edit_mode([obj])
         data = obj.data
         assert data is not None
-        if data.library or data.users - data.use_fake_user > 1:
+        if refs.is_shared(data):
             self.journal.set(obj, "data", self.journal.made(data.copy()))
         return obj.data
 

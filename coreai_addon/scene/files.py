@@ -1,6 +1,5 @@
 """Opens and saves .blend files for headless runs."""
 
-import uuid
 from pathlib import Path
 
 import bpy
@@ -48,10 +47,3 @@ def project_id() -> str | None:
     except ToolError:
         return None  # Damaged or newer data must not keep the tools that never read it from working.
     return found if isinstance(found, str) else None
-
-
-def ensure_project_id() -> str:
-    if (found := project_id()) is None:
-        found = uuid.uuid4().hex
-        blend_data.write("project", found)
-    return found

@@ -13,7 +13,7 @@ from .edit import Edit
 from .journal import Journal
 from .looks import patterns
 from .nodes import socket as socket
-from .refs import alive
+from .refs import alive, is_shared
 
 PRINCIPLED = "ShaderNodeBsdfPrincipled"
 # On the materials that we make: what a preset was made from, while it may still be handed out again.
@@ -176,7 +176,7 @@ def _is_plain(material: Material) -> bool:
 
 def _data_is_shared(obj: Object) -> bool:
     data = obj.data
-    return data is not None and (data.library is not None or data.users - data.use_fake_user > 1)
+    return data is not None and is_shared(data)
 
 
 def _drop_last_slot(data: Any) -> None:

@@ -49,6 +49,11 @@ def alive(block: bpy.types.ID) -> bool:
         return False
 
 
+def is_shared(block: bpy.types.ID) -> bool:
+    """Whether it belongs to a library, or has more than one real user."""
+    return block.library is not None or block.users - block.use_fake_user > 1
+
+
 def kinds() -> list[str]:
     """The lists of `bpy.data`, which differ between versions."""
     lists = (prop.identifier for prop in bpy.data.bl_rna.properties if prop.type == "COLLECTION")

@@ -14,7 +14,7 @@ from ...tools.colors import Rgba
 from ...tools.names import quote
 from .. import deletion, helpers, timeline
 from ..edit import Edit
-from ..refs import Ref
+from ..refs import Ref, is_shared
 from . import kinds, mounting, surface
 from .declaration import Component, Property, remove_child
 
@@ -112,7 +112,7 @@ def own_settings(edit: Edit, holder: Object) -> Any:
     if _modifier(holder) is None:
         return None
     settings = _settings(holder)
-    if settings.library or settings.users - settings.use_fake_user > 1:
+    if is_shared(settings):
         settings = edit.journal.made(settings.copy())
         if particle := _particle(holder):
             settings.instance_object = helpers.add_backstage(edit, holder, _PARTICLE, particle)

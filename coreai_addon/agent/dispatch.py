@@ -5,7 +5,7 @@ import re
 import secrets
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from .cancel import Cancel
@@ -49,8 +49,28 @@ class Dispatcher:
     def find(self, name: str) -> Tool | None:
         return self._by_name.get(name.strip().casefold())
 
+    def resolve(self, request: ToolCall) -> ToolCall:
+        """`spawn(...)` as `world_command(action="spawn", ...)`, where only one tool here has that action."""
+        name = request.name.strip().casefold()
+        owners = [] if request.problem or self.find(name) else self._owners(name)
+        if not owners:
+            return request
+        if len(owners) > 1:
+            choices = " or ".join(tool.name for tool in owners)
+            return replace(request, problem=f"{name} is an action, not a tool. Call {choices} with it.")
+        arguments = {key: value for key, value in request.arguments.items() if key.casefold() != "action"}
+        for key in request.arguments.keys() - arguments.keys():
+            if str(request.arguments[key] or name).casefold() != name:
+                problem = f"The call names two actions. Call {owners[0].name} with one of them."
+                return replace(request, problem=problem)
+        return replace(request, name=owners[0].name, arguments={"action": name, **arguments})
+
+    def _owners(self, action: str) -> list[Tool]:
+        return [tool for tool in self.tools if action in tool.aliases]
+
     def run(self, request: ToolCall, cancel: Cancel, instead: Result | None = None) -> Outcome:
         """Carry out `request`, or only record it where its result is given as `instead`."""
+        request = self.resolve(request)
         tool = self.find(request.name)
         name = tool.name if tool else request.name
         started = time.perf_counter()

@@ -44,3 +44,5 @@ class Tool:
     # Empty where `parameters` is exact already.
     variants: tuple[JsonObject, ...] = field(default=(), repr=False)
     examples: tuple[Example, ...] = field(default=(), repr=False)
+    # The values of its `action` field. Models often call one as if it were a tool.
+    aliases: tuple[str, ...] = field(default=(), repr=False)

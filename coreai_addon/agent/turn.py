@@ -74,8 +74,9 @@ class Turn:
         while self._rounds < self._settings.max_rounds:
             answer = yield from self._ask()
             if answer.message.calls:
-                self._conversation.add(answer.message)
-                calls = yield from self._run_calls(answer.message.calls)
+                requests = tuple(map(self._dispatcher.resolve, answer.message.calls))
+                self._conversation.add(replace(answer.message, calls=requests))
+                calls = yield from self._run_calls(requests)
                 problem = None if any(calls) else f"{calls[-1].name}: {calls[-1].result}"
                 repeats = repeats + 1 if all(call.result is ALREADY_DONE.value for call in calls) else 0
             elif problem := self._fault(answer):

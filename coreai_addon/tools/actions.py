@@ -172,7 +172,7 @@ class ActionTool(Generic[C]):
                 tuple(example for action in actions for example in action.examples),
             )
         description, parameters, variants, examples = self._declared
-        return Tool(self.name, description, parameters, run, variants, examples)
+        return Tool(self.name, description, parameters, run, variants, examples, tuple(self.actions))
 
     def _ranked(self) -> list[Action[C]]:
         """The most used first, since small models lean to what they read first."""

@@ -6,8 +6,19 @@ from typing import Protocol, TypeAlias
 
 from .cancel import Cancel
 from .events import Notice, Reasoning, Text
+from .jsondata import JsonObject
 from .messages import Message, Replay, ToolCall, Usage
 from .tool import Tool
+
+
+@dataclass(frozen=True)
+class Form:
+    """Asks for one JSON value in place of free text: the likeliest one, and with no reasoning before it."""
+
+    # A server that can hold a model to a schema does so. The prompt must describe the form too.
+    schema: JsonObject
+    # Applies only where reasoning can be turned off, since reasoning counts towards it.
+    max_tokens: int | None = None
 
 
 @dataclass(frozen=True)
@@ -15,6 +26,7 @@ class Request:
     system: str
     messages: tuple[Message, ...]
     tools: tuple[Tool, ...] = ()
+    form: Form | None = None
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ class ModelFacts:
     tools: bool | None = None
     vision: bool | None = None
     loaded: bool = False
+    parameters: int | None = None
 
 
 def list_models(link: Link, wire: WireName, cancel: Cancel) -> list[ModelFacts]:
@@ -60,6 +61,7 @@ def examine(link: Link, provider: str, model: ModelFacts, cancel: Cancel) -> Mod
 def _listed(entry: JsonObject) -> ModelFacts:
     window = next((entry[key] for key in _WINDOW_KEYS if entry.get(key)), None)
     facts = ModelFacts(str(entry["id"]), str(entry.get("owned_by") or ""), _size(window))
+    facts = replace(facts, parameters=_size((entry.get("meta") or {}).get("n_params")))
     if modalities := (entry.get("architecture") or {}).get("input_modalities"):
         return replace(facts, vision="image" in modalities)
     return facts
@@ -74,6 +76,7 @@ def _ollama(link: Link, model: ModelFacts, cancel: Cancel) -> ModelFacts:
     # Asking for another window than the running one makes Ollama load the model again.
     window = int(chosen[1]) if chosen else max(OLLAMA_WINDOW, running or 0)
     model = replace(model, window=min(window, trained or window), loaded=running is not None)
+    model = replace(model, parameters=_size(details.get("general.parameter_count")))
     if capabilities := shown.get("capabilities"):
         return replace(model, tools="tools" in capabilities, vision="vision" in capabilities)
     return model

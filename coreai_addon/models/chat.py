@@ -47,6 +47,9 @@ def write(request: Request, options: Options) -> JsonObject:
     if options.schema:
         schema = {"name": "step", "schema": options.schema}
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
+    if options.direct:
+        # llama-server, vLLM and SGLang hand this to the chat template.
+        body |= {"temperature": 0, "chat_template_kwargs": {"enable_thinking": False}}
     return body
 
 

@@ -11,7 +11,7 @@ from ..agent.errors import ModelError
 from ..agent.events import Notice, Text
 from ..agent.jsondata import JsonObject
 from ..agent.messages import AssistantMessage, Replay, ToolCall
-from ..agent.model import Completion, Piece, Request
+from ..agent.model import Completion, Form, Piece, Request
 from ..agent.settings import Settings
 from . import anthropic, chat, ollama, prompted, responses
 from .catalog import MISSHAPEN, ModelFacts, list_models
@@ -57,6 +57,11 @@ class Client:
 
     def context_window(self) -> int | None:
         return self._settings.context_window or self.facts.window
+
+    @property
+    def supports_tools(self) -> bool:
+        """False once the server has said, or shown by refusing them, that the model has no tool support."""
+        return Quirk.NO_TOOLS not in self._quirks
 
     def list_models(self, cancel: Cancel | None = None) -> list[str]:
         try:
@@ -134,7 +139,9 @@ class Client:
     def _body(self, request: Request, quirks: frozenset[Quirk]) -> JsonObject:
         stream = self._settings.stream and Quirk.NO_STREAM not in quirks
         options = Options(self.model, stream, quirks, self._settings.max_output_tokens, self.context_window())
-        if Quirk.NO_TOOLS in quirks and prompted.applies(request):
+        if request.form:
+            options = _with_form(options, request.form, self._preset.wire)
+        elif Quirk.NO_TOOLS in quirks and prompted.applies(request):
             if Quirk.NO_SCHEMA not in quirks:
                 options = replace(options, schema=prompted.schema(request.tools))
             request = prompted.rewrite(request)
@@ -188,6 +195,14 @@ class Client:
         return ModelError(f"The model {self.model!r} was not found at {self.base_url}. {step}")
 
 
+def _with_form(options: Options, form: Form, wire: WireName) -> Options:
+    schema = None if Quirk.NO_SCHEMA in options.quirks else form.schema
+    if wire not in ("chat", "ollama") or Quirk.NO_DIRECT_REPLY in options.quirks:
+        return replace(options, schema=schema)
+    limit = options.max_output_tokens or form.max_tokens
+    return replace(options, schema=schema, direct=True, max_output_tokens=limit)
+
+
 def _pause(fault: Refusal | Cut, failures: int) -> float | None:
     """How long to wait before the next attempt, or None when there is to be none."""
     if failures == RETRIES or (isinstance(fault, Refusal) and (overflow(fault) or not fault.passing)):
@@ -200,7 +215,7 @@ def _pause(fault: Refusal | Cut, failures: int) -> float | None:
 def _matters(quirk: Quirk, request: Request) -> bool:
     if quirk is Quirk.NO_VISION:
         return any(not isinstance(item, AssistantMessage) and item.images for item in request.messages)
-    return bool(request.tools)
+    return bool(request.tools or (request.form and quirk is Quirk.NO_SCHEMA))
 
 
 def _was_truncated(request: Request, draft: Draft) -> bool:

@@ -29,6 +29,9 @@ def write(request: Request, options: Options) -> JsonObject:
         # Ollama cuts the grammar off at four times the schema's length, and then crashes on it. Optional
         # fields expand more than that, so the schema is padded. The model never sees it.
         body["format"] = {**options.schema, "description": " " * 4 * len(dumps(options.schema))}
+    if options.direct:
+        body["think"] = False
+        body["options"]["temperature"] = 0
     return body
 
 

@@ -60,7 +60,8 @@ def _closed(node: JsonObject) -> JsonObject:
 
 def applies(request: Request) -> bool:
     """A model that has been making calls is held to the form even when it has no tools left to call."""
-    return bool(request.tools) or any(isinstance(message, ToolMessage) for message in request.messages)
+    made_calls = any(isinstance(message, ToolMessage) for message in request.messages)
+    return not request.form and bool(request.tools or made_calls)
 
 
 def rewrite(request: Request) -> Request:

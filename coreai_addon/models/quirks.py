@@ -14,6 +14,7 @@ from .faults import Refusal
 class Quirk(Enum):
     NO_TOOLS = auto()
     NO_SCHEMA = auto()
+    NO_DIRECT_REPLY = auto()
     NO_VISION = auto()
     NO_REPLAY = auto()
     NO_STREAM = auto()
@@ -42,6 +43,7 @@ def _refused(subject: str) -> str:
 # Narrow signs come before wide ones.
 _SIGNS = {
     Quirk.NO_REASONING_WITH_TOOLS: r"reasoning_effort",
+    Quirk.NO_DIRECT_REPLY: r"chat_template_kwargs|enable_thinking|temperature|\bthink\b",
     Quirk.MAX_COMPLETION_TOKENS: rf"max_completion_tokens|{_refused('max_tokens')}",
     Quirk.NO_STREAM_OPTIONS: r"stream_options|include_usage",
     Quirk.NO_CACHE_CONTROL: r"cache_control",

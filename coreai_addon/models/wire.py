@@ -26,6 +26,8 @@ class Options:
     window: int | None = None
     # Constrains the reply's text.
     schema: JsonObject | None = None
+    # Temperature 0, and no reasoning.
+    direct: bool = False
 
 
 @dataclass

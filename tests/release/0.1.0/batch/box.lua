@@ -1,0 +1,1 @@
+coreai_world_spawn({prefab='cube', name='Box'})

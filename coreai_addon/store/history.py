@@ -3,23 +3,15 @@
 Messages hang from their turn, so two processes in one chat cannot separate a call from its result.
 """
 
-import json
-from dataclasses import asdict, dataclass, replace
-from typing import Annotated
-
-from pydantic import Field, TypeAdapter
+from dataclasses import dataclass, replace
 
 from ..agent.conversation import Conversation, Ending, Exchange
 from ..agent.errors import UsageError
-from ..agent.jsondata import dumps
 from ..agent.messages import Message, UserMessage
+from . import chat_format
 from .database import database_path, transaction
 
 TURNS_LOADED = 1000
-
-_MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="kind")])
-_PROMPT = TypeAdapter(UserMessage)
-_ENDING = TypeAdapter(Ending)
 
 
 @dataclass(frozen=True)
@@ -45,19 +37,19 @@ class History:
             messages = connection.execute(query, values).fetchall()
         exchanges = {
             key: Exchange(
-                _PROMPT.validate_python(json.loads(prompt)),
-                ending=_ENDING.validate_python(json.loads(ending)) if ending else None,
+                chat_format.read_prompt(prompt),
+                ending=chat_format.read_ending(ending) if ending else None,
                 key=key,
             )
             for key, prompt, ending in reversed(turns)
         }
         for key, body in messages:
-            exchanges[key].messages.append(_MESSAGE.validate_python(json.loads(body)))
+            exchanges[key].messages.append(chat_format.read_message(body))
         return list(exchanges.values())
 
     def begin(self, prompt: UserMessage) -> int:
         # The scene summary would be out of date by the time that it is read again.
-        values = (self.project, self.role, dumps(asdict(replace(prompt, context=""))))
+        values = (self.project, self.role, chat_format.write(replace(prompt, context="")))
         with transaction() as connection:
             cursor = connection.execute("INSERT INTO turn (project, role, prompt) VALUES (?, ?, ?)", values)
             return cursor.lastrowid or 0
@@ -65,10 +57,10 @@ class History:
     def append(self, key: int, message: Message) -> None:
         # Another process may have cleared the chat, and the turn with it.
         statement = "INSERT INTO message (turn, body) SELECT id, ? FROM turn WHERE id = ?"
-        self._execute(statement, dumps(asdict(message)), key)
+        self._execute(statement, chat_format.write(message), key)
 
     def end(self, key: int, ending: Ending) -> None:
-        self._execute("UPDATE turn SET ending = ? WHERE id = ?", dumps(asdict(ending)), key)
+        self._execute("UPDATE turn SET ending = ? WHERE id = ?", chat_format.write(ending), key)
 
     def remove(self, key: int) -> None:
         self._execute("DELETE FROM turn WHERE id = ?", key)

@@ -77,4 +77,4 @@ def __dir__() -> list[str]:
         return []
     from .coreai_addon import __all__ as names
 
-    return [*names, "ask_in_background"]
+    return [*names, "__version__", "ask_in_background"]

@@ -4,13 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .agent.errors import CoreAIError, ModelError, ToolError, UsageError
-    from .agent.events import Call, CallFinished, CallStarted, Done, Notice, Reasoning, Reply, Text
-    from .api.agent import Agent
+    from .agent.errors import CoreAIError, ModelError, ToolError, TurnError, UsageError
+    from .agent.events import Call, CallFinished, CallStarted, Done, Event, Notice, Reasoning, Reply, Text
+    from .agent.messages import Image, Usage
+    from .agent.roles import MemoryAction, Mode
+    from .api.agent import Agent, Pictures
     from .api.builder import AgentBuilder
     from .api.shortcuts import ask, call
     from .scene.prefabs import register as register_prefab
 
+__version__ = "0.2.0"
 __all__ = [
     "Agent",
     "AgentBuilder",
@@ -19,12 +22,19 @@ __all__ = [
     "CallStarted",
     "CoreAIError",
     "Done",
+    "Event",
+    "Image",
+    "MemoryAction",
+    "Mode",
     "ModelError",
     "Notice",
+    "Pictures",
     "Reasoning",
     "Reply",
     "Text",
     "ToolError",
+    "TurnError",
+    "Usage",
     "UsageError",
     "ask",
     "call",
@@ -32,7 +42,15 @@ __all__ = [
 ]
 
 # Nothing is imported until it is used, so that enabling the add-on takes no time.
-_MODULES = ("agent.errors", "agent.events", "api.builder", "api.shortcuts")
+_MODULES = (
+    "agent.errors",
+    "agent.messages",
+    "agent.events",
+    "agent.roles",
+    "api.agent",
+    "api.builder",
+    "api.shortcuts",
+)
 
 
 def __getattr__(name: str) -> object:
@@ -46,4 +64,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__"]

@@ -25,6 +25,10 @@ class ContextOverflow(ModelError):
         self.window = window
 
 
+class TurnError(CoreAIError):
+    """A turn was stopped, ran out of rounds or kept failing. `Reply.raise_for_status` raises it."""
+
+
 class Cancelled(CoreAIError):
     """The user stopped the work."""
 

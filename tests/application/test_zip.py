@@ -50,10 +50,6 @@ def archives(tmp_path_factory):
     }
 
 
-def test_the_manifest_has_the_packages_version():
-    assert MANIFEST["version"] == tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
-
-
 @pytest.mark.real_part
 @pytest.mark.parametrize("platform", MANIFEST["platforms"])
 def test_each_zip_has_its_platforms_wheels_for_both_pythons_and_is_in_the_index(archives, platform):

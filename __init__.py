@@ -17,13 +17,14 @@ def register() -> None:
     import bpy
 
     from . import preferences, properties
-    from .operators import runtime
+    from .operators import mcp, runtime
     from .panels.sidebar import draw_preferences
 
     preferences.Preferences.draw = draw_preferences  # type: ignore[attr-defined]
     for cls in _classes():
         bpy.utils.register_class(cls)
     properties.attach()
+    mcp.attach()
     runtime.start()
 
 

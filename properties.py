@@ -46,18 +46,6 @@ def _set_own_model(fields: "Fields", own: bool) -> None:
     _set_model(fields, server.model)
 
 
-def _mcp_is_on(fields: "Fields") -> bool:
-    from .operators import mcp
-
-    return mcp.is_on()
-
-
-def _switch_mcp(fields: "Fields", on: bool) -> None:
-    from .operators import mcp
-
-    (mcp.turn_on if on else mcp.turn_off)()
-
-
 class Fields(PropertyGroup):
     prompt: StringProperty(name="Prompt", description="Say what you want, and press Enter", update=_confirmed)
     role: StringProperty(default="Designer")
@@ -75,12 +63,6 @@ class Fields(PropertyGroup):
         set=_set_own_model,
     )
     show_connection: BoolProperty(name="Connection", description="Show the provider and its connection test")
-    mcp: BoolProperty(
-        name="MCP",
-        description="Let a chat application on this computer work in this Blender, until Blender closes",
-        get=_mcp_is_on,
-        set=_switch_mcp,
-    )
     search: StringProperty(name="Search", description="Show only matching rows", options={"TEXTEDIT_UPDATE"})
 
 

@@ -6,7 +6,9 @@ import shutil
 from typing import TYPE_CHECKING
 
 import bpy
+from bpy.props import BoolProperty
 
+from .. import properties
 from ..coreai_addon.agent.errors import CoreAIError
 from . import runtime
 
@@ -17,6 +19,16 @@ _POLL_SECONDS = 0.03
 _bridge: "Bridge | None" = None
 # Why it could not be turned on.
 fault = ""
+
+
+def attach() -> None:
+    """Add the switch to the sidebar's fields, as `window_manager.coreai.mcp`."""
+    properties.Fields.mcp = BoolProperty(  # type: ignore[attr-defined,func-returns-value]
+        name="MCP",
+        description="Let a chat application on this computer work in this Blender, until Blender closes",
+        get=lambda _: is_on(),
+        set=lambda _, on: turn_on() if on else turn_off(),
+    )
 
 
 def is_on() -> bool:

@@ -6,7 +6,8 @@ from bpy.types import Collection, Object
 from mathutils import Matrix
 
 from ..agent.steps import Steps
-from . import helpers, transforms
+from . import transforms
+from .components import upkeep
 from .edit import Edit
 from .journal import living_name
 from .links import object_pointers
@@ -71,7 +72,7 @@ def _copy(
                 setattr(struct, attribute, copies.get(target, target))
                 edit.links.pointers_changed()
         yield None
-    helpers.copied(edit, copies)
+    upkeep.copied(edit, copies)
     return copies
 
 

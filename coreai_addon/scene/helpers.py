@@ -81,13 +81,6 @@ def find_backstage(edit: Edit, obj: Object, wanted: str) -> Any:
     return next((helper for helper in detached(edit, obj) if role(helper) == wanted), None)
 
 
-def copied(edit: Edit, copies: dict[Object, Object]) -> None:
-    """Give each copy the components that its source has. Child helpers are among the copies already."""
-    from .components import upkeep  # It deletes and copies objects, which is what calls this.
-
-    upkeep.copied(edit, copies)
-
-
 def _new(edit: Edit, owner: str, its_role: str, source: ID | None, collection: Collection) -> Object:
     edit.count_objects(1)
     name = f"{owner.encode()[:_LONGEST_OWNER_NAME].decode(errors='ignore')}.{its_role}"

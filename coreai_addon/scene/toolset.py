@@ -1,8 +1,5 @@
 """The scene's tools. Each module in `actions` declares its actions on one of them."""
 
-from collections.abc import Callable
-
-from ..agent.steps import Steps
 from ..tools.actions import ActionTool
 from .edit import Edit
 
@@ -29,5 +26,3 @@ component_command: ActionTool[Edit] = ActionTool(
 scene_tool: ActionTool[Edit] = ActionTool("scene_tool", "Examine the scene.", lua_prefix="coreai_scene_")
 
 ACTION_TOOLS = (world_command, component_command, scene_tool)
-# Run at the end of each call that edits, to bring what depends on `Edit.unsettled` up to date.
-AFTER_EDITS: list[Callable[[Edit], Steps[None]]] = []

@@ -17,9 +17,10 @@ from ..agent.tool import Result, Tool
 from ..tools import main_thread
 from ..tools.actions import ActionTool
 from . import actions, baseline, config, inventory, refs, review, scripting, snapshot, summary  # noqa: F401
+from .components import upkeep
 from .edit import Approver, Edit, as_tool_error, outcome
 from .journal import Journal
-from .toolset import ACTION_TOOLS, AFTER_EDITS
+from .toolset import ACTION_TOOLS
 
 Work = Callable[[Edit], Any]
 
@@ -143,8 +144,8 @@ class Workspace:
 
 def _perform(work: Work, edit: Edit) -> Steps[Any]:
     value = yield from outcome(work(edit))
-    for settle in AFTER_EDITS if edit.unsettled else ():
-        yield from settle(edit)
+    if edit.unsettled:
+        yield from upkeep.settle(edit)
     for finish in edit.afterwards:
         yield from finish()
     return value

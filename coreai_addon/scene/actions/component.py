@@ -11,13 +11,11 @@ from ...agent.jsondata import Json, JsonObject
 from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Coordinate, Name, Storable
 from ...tools.names import quote
-from ..components import catalog, kinds, upkeep
+from ..components import catalog, kinds
 from ..components.declaration import Component, Property
 from ..edit import Edit, outcome
 from ..fields import Targeted
-from ..toolset import AFTER_EDITS, component_command
-
-AFTER_EDITS.append(upkeep.settle)
+from ..toolset import component_command
 
 _TYPE_SCHEMA = WithJsonSchema({"type": "string", "enum": list(catalog.COMPONENTS)})
 # Text in the schema, since some servers refuse an object whose fields are not declared.

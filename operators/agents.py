@@ -4,7 +4,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from ..coreai_addon.agent.errors import UsageError
 from ..coreai_addon.agent.roles import BUILT_IN_TOOLS, ROLES, Mode, Role, find_role
-from ..coreai_addon.scene import blend_data
+from ..coreai_addon.scene.core import file_data
 
 _SECTION = "agents"
 
@@ -20,10 +20,10 @@ _AGENTS = TypeAdapter(dict[str, _Stored])
 
 def custom() -> dict[str, Role]:
     try:
-        stored = _AGENTS.validate_python(blend_data.read(_SECTION, {}))
+        stored = _AGENTS.validate_python(file_data.read(_SECTION, {}))
     except ValidationError:
         raise UsageError(
-            f"The agents in the text block {blend_data.TEXT_NAME} are damaged. Mend them in the Text Editor."
+            f"The agents in the text block {file_data.TEXT_NAME} are damaged. Mend them in the Text Editor."
         ) from None
     return {
         name: Role(
@@ -57,4 +57,4 @@ def remove(name: str) -> None:
 
 def _store(roles: dict[str, Role]) -> None:
     stored = {name: _Stored(prompt=r.prompt, mode=r.mode, tools=r.tools) for name, r in roles.items()}
-    blend_data.write(_SECTION, _AGENTS.dump_python(stored, mode="json") or None)
+    file_data.write(_SECTION, _AGENTS.dump_python(stored, mode="json") or None)

@@ -3,7 +3,7 @@
 from concurrent.futures import Future
 
 from .. import preferences
-from ..coreai_addon.scene.edit import Grave
+from ..coreai_addon.scene.core.edit import Grave
 from . import windows
 
 

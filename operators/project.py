@@ -6,7 +6,8 @@ from contextlib import suppress
 import bpy
 
 from ..coreai_addon.agent.errors import ToolError
-from ..coreai_addon.scene import blend_data, files
+from ..coreai_addon.scene import files
+from ..coreai_addon.scene.core import file_data
 
 _SECTION = "project"
 
@@ -23,4 +24,4 @@ def stamp(project: str | None) -> None:
     """Write the id into the file, or with None take it out. Data of a newer format is left as it is."""
     with suppress(ToolError):
         if files.project_id() != project:
-            blend_data.write(_SECTION, project)
+            file_data.write(_SECTION, project)

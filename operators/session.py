@@ -13,7 +13,7 @@ from ..coreai_addon.agent.events import Done, Event, Notice, Reply
 from ..coreai_addon.agent.messages import Image
 from ..coreai_addon.agent.roles import Role
 from ..coreai_addon.api.turns import run_turn
-from ..coreai_addon.scene import refs
+from ..coreai_addon.scene.core import refs
 from ..coreai_addon.scene.workspace import Workspace
 from ..coreai_addon.store.history import History
 from ..coreai_addon.store.settings import resolve

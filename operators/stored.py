@@ -5,8 +5,8 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from ..coreai_addon.agent import jsondata
 from ..coreai_addon.agent.errors import UsageError
 from ..coreai_addon.agent.jsondata import Json, JsonObject
-from ..coreai_addon.scene import blend_data
 from ..coreai_addon.scene.config import SECTION as CONFIG
+from ..coreai_addon.scene.core import file_data
 from ..coreai_addon.scene.inventory import SECTION as INVENTORY
 from ..coreai_addon.store.memory import Memory
 from .session import Session
@@ -36,7 +36,7 @@ def set_memory_line(session: Session, role: str, replacing: str, text: str) -> N
 
 
 def config() -> JsonObject:
-    if isinstance(values := blend_data.read(CONFIG, {}), dict):
+    if isinstance(values := file_data.read(CONFIG, {}), dict):
         return values
     raise _damaged(CONFIG)
 
@@ -48,16 +48,16 @@ def set_config(replacing: str, key: str, typed: str) -> None:
     if key != replacing and key in values:
         raise UsageError(f"The key {key} is in use. Edit that row, or choose another key.")
     renamed = {key if other == replacing else other: value for other, value in values.items()}
-    blend_data.write(CONFIG, renamed | {key: _value(typed)})
+    file_data.write(CONFIG, renamed | {key: _value(typed)})
 
 
 def remove_config(key: str) -> None:
-    blend_data.write(CONFIG, {other: value for other, value in config().items() if other != key})
+    file_data.write(CONFIG, {other: value for other, value in config().items() if other != key})
 
 
 def inventory() -> list[Item]:
     try:
-        return _ITEMS.validate_python(blend_data.read(INVENTORY, []))
+        return _ITEMS.validate_python(file_data.read(INVENTORY, []))
     except ValidationError:
         raise _damaged(INVENTORY) from None
 
@@ -67,7 +67,7 @@ def set_item(index: int, name: str, kind: str, quantity: int, price: float) -> N
     if not name:
         raise UsageError("An item needs a name.")
     is_new = index not in range(len(inventory()))
-    items = blend_data.read(INVENTORY, [])
+    items = file_data.read(INVENTORY, [])
     # Blender's fields hold single precision, in which 9.99 is 9.9899998.
     price = float(f"{price:.7g}")
     fields = {
@@ -80,12 +80,12 @@ def set_item(index: int, name: str, kind: str, quantity: int, price: float) -> N
         items.append(fields)
     else:
         items[index] |= fields
-    blend_data.write(INVENTORY, items)
+    file_data.write(INVENTORY, items)
 
 
 def remove_item(key: str) -> None:
-    items = blend_data.read(INVENTORY, [])
-    blend_data.write(INVENTORY, [item for index, item in enumerate(items) if str(index) != key])
+    items = file_data.read(INVENTORY, [])
+    file_data.write(INVENTORY, [item for index, item in enumerate(items) if str(index) != key])
 
 
 def _value(typed: str) -> Json:
@@ -99,5 +99,5 @@ def _value(typed: str) -> Json:
 
 def _damaged(section: str) -> UsageError:
     return UsageError(
-        f"The {section} in the text block {blend_data.TEXT_NAME} is damaged. Mend it in the Text Editor."
+        f"The {section} in the text block {file_data.TEXT_NAME} is damaged. Mend it in the Text Editor."
     )

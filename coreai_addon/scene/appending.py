@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 
 from ..agent.errors import ToolError
-from . import refs
-from .edit import Edit
+from .core import refs
+from .core.edit import Edit
 from .files import reason
 
 

@@ -14,7 +14,8 @@ from bpy.types import Scene
 from ..agent.errors import ToolError
 from ..store.home import home
 from ..tools.names import quote
-from . import appending, refs
+from . import appending
+from .core import refs
 
 _RECOVERY_COPIES_KEPT = 20
 # For each scene, by (file load, scene), its copy and the name that it has there.

@@ -7,7 +7,7 @@ from ..agent.errors import ToolError
 from ..tools.arguments import Name
 from ..tools.colors import Color
 from . import collections, transforms
-from .edit import Edit
+from .core.edit import Edit
 from .fields import Posed
 from .looks import presets
 from .modelling import bevel, stack

@@ -10,8 +10,8 @@ import bpy
 from bpy.types import Object
 
 from . import helpers, keys, overrides
-from .edit import Edit
-from .journal import is_set_aside
+from .core.edit import Edit
+from .core.journal import is_set_aside
 
 _TRACK_PREFIX = "Play "
 

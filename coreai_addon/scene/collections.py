@@ -5,7 +5,7 @@ from bpy.types import Collection
 
 from ..agent.errors import ToolError
 from ..tools.names import quote
-from .edit import Edit
+from .core.edit import Edit
 
 
 def find_or_make(edit: Edit, name: str) -> Collection:

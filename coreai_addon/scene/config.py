@@ -11,8 +11,8 @@ from ..agent.jsondata import JsonObject
 from ..agent.tool import Result
 from ..tools.arguments import Arguments
 from ..tools.single import SingleTool
-from . import blend_data
-from .edit import Edit
+from .core import file_data
+from .core.edit import Edit
 
 SECTION = "config"
 _FORM = 'content must be a JSON object, like {"spawn_rate": 2}'
@@ -31,7 +31,7 @@ def tool(read_only: bool) -> SingleTool[Edit]:
 
 
 def _handle(read_only: bool, arguments: GameConfig, edit: Edit) -> Result:
-    current = blend_data.read(SECTION, {})
+    current = file_data.read(SECTION, {})
     if arguments.action == "read":
         return Result(current, read_only=True)
     if read_only:
@@ -43,5 +43,5 @@ def _handle(read_only: bool, arguments: GameConfig, edit: Edit) -> Result:
         raise ToolError(f"{_FORM} ({error}).") from None
     if not isinstance(changes, dict):
         raise ToolError(f"{_FORM}.")
-    blend_data.write(SECTION, current | changes, edit.journal)
+    file_data.write(SECTION, current | changes, edit.journal)
     return Result(current | changes)

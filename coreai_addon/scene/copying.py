@@ -8,9 +8,9 @@ from mathutils import Matrix
 from ..agent.steps import Steps
 from . import transforms
 from .components import upkeep
-from .edit import Edit
-from .journal import living_name
-from .links import object_pointers
+from .core.edit import Edit
+from .core.journal import living_name
+from .core.relations import object_pointers
 from .modelling import stack
 
 # Leaves room for Blender's numbering within the 63 bytes that names have before Blender 5.

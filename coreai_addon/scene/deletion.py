@@ -8,8 +8,9 @@ from bpy.types import Collection, Object
 from ..agent.errors import ToolError
 from ..agent.steps import Steps
 from ..tools.names import quote
-from . import helpers, index
-from .edit import Edit
+from . import helpers
+from .core import name_index
+from .core.edit import Edit
 
 
 def delete(edit: Edit, objects: Sequence[Object]) -> Steps[None]:
@@ -52,7 +53,7 @@ def _take_out(edit: Edit, obj: Object) -> bool:
                 f"{quote(name)} is part of the linked collection {quote(collection.name)}. Hide it instead."
             )
         edit.unlink(obj, collection)
-    index.discard(name)
+    name_index.discard(name)
     if elsewhere:
         edit.note(f"{quote(name)} stays in the file, because another scene or collection also holds it.")
     return not elsewhere

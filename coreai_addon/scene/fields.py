@@ -1,33 +1,13 @@
 """The fields that several actions share."""
 
-from collections.abc import Callable
-from typing import Any, Self
-
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from ..tools.arguments import Arguments, Coordinate, Name, Storable
-from .space import Partial
 from .transforms import Pose
 
 
 class Targeted(Arguments):
     name: Name = Field(alias="targetName", description="The object's name.")
-
-
-class Point(Arguments):
-    x: Coordinate | None = None
-    y: Coordinate | None = None
-    z: Coordinate | None = None
-
-    @model_validator(mode="wrap")
-    @classmethod
-    def _from_list(cls, given: Any, validate: Callable[[Any], Self]) -> Self:
-        listed = isinstance(given, list) and len(given) == 3
-        return validate(dict(zip("xyz", given, strict=True)) if listed else given)
-
-    @property
-    def parts(self) -> Partial:
-        return self.x, self.y, self.z
 
 
 class Transformed(Arguments):

@@ -5,7 +5,7 @@ from pathlib import Path
 import bpy
 
 from ..agent.errors import ToolError, UsageError
-from . import blend_data
+from .core import file_data
 
 
 def start_empty() -> None:
@@ -43,7 +43,7 @@ def reason(error: Exception) -> str:
 def project_id() -> str | None:
     """The id that ties this file to its memory and chats."""
     try:
-        found = blend_data.read("project")
+        found = file_data.read("project")
     except ToolError:
         return None  # Damaged or newer data must not keep the tools that never read it from working.
     return found if isinstance(found, str) else None

@@ -3,8 +3,8 @@
 from ..agent.jsondata import Json
 from ..tools.arguments import Arguments
 from ..tools.single import SingleTool
-from . import blend_data
-from .edit import Edit
+from .core import file_data
+from .core.edit import Edit
 
 SECTION = "inventory"
 
@@ -14,7 +14,7 @@ class GetInventory(Arguments):
 
 
 def _read(arguments: GetInventory, edit: Edit) -> Json:
-    return blend_data.read(SECTION, [])
+    return file_data.read(SECTION, [])
 
 
 TOOL = SingleTool(

@@ -10,8 +10,8 @@ import bpy
 from ..agent.errors import ToolError
 from ..tools.names import quote
 from . import overrides
-from .edit import Edit
-from .refs import Ref
+from .core.edit import Edit
+from .core.refs import Ref
 
 _KEY_PARTS = ("co", "interpolation", "handle_left_type", "handle_right_type", "handle_left", "handle_right")
 

@@ -8,7 +8,7 @@ from bpy.types import Object
 from mathutils import Vector
 
 from . import canvas, framing
-from .edit import Edit
+from .core.edit import Edit
 from .shapes import Array
 from .survey import Survey
 from .targets import ancestors

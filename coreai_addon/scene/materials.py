@@ -9,11 +9,11 @@ from bpy.types import Material, Node, Object
 
 from ..tools.colors import Rgba, html
 from ..tools.names import quote
-from .edit import Edit
-from .journal import Journal
+from .core.edit import Edit
+from .core.journal import Journal
+from .core.refs import alive, is_shared
 from .looks import patterns
 from .nodes import socket as socket
-from .refs import alive, is_shared
 
 PRINCIPLED = "ShaderNodeBsdfPrincipled"
 # On the materials that we make: what a preset was made from, while it may still be handed out again.

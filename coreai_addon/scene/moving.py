@@ -5,7 +5,7 @@ from bpy.types import Object
 from mathutils import Quaternion, Vector
 
 from . import overrides, transforms
-from .edit import Edit
+from .core.edit import Edit
 from .shapes import Array
 
 _HOVERS = "coreai_hovers"

@@ -7,7 +7,7 @@ import bpy
 
 from ..tools.names import quote, quote_all
 from . import helpers
-from .edit import Edit
+from .core.edit import Edit
 
 
 def curves(action: Any, slot: Any) -> Iterator[bpy.types.FCurve]:

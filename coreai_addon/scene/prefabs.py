@@ -12,11 +12,12 @@ from bpy.types import Collection, Object
 from ..agent.errors import UsageError
 from ..agent.steps import Steps
 from ..tools.names import fold, quote
-from . import appending, blend_data, primitives
-from .edit import Edit
-from .journal import is_set_aside
-from .links import Links
-from .refs import alive
+from . import appending, primitives
+from .core import file_data
+from .core.edit import Edit
+from .core.journal import is_set_aside
+from .core.refs import alive
+from .core.relations import Links
 
 Prefab = Object | Collection
 # A custom property of our text block. It points at the prefabs, so it follows their renames.
@@ -33,7 +34,7 @@ class LibraryAsset:
 
 
 def registered() -> dict[str, Prefab]:
-    text = blend_data.holder()
+    text = file_data.holder()
     return {key: block for key, block in text.get(_REGISTER, {}).items() if block} if text else {}
 
 
@@ -152,6 +153,6 @@ def _assets_in(path: Path, modified: int) -> tuple[LibraryAsset, ...]:
 
 
 def _store(prefabs: dict[str, Any]) -> None:
-    blend_data.write(_REGISTER, None)  # Makes the text block, and refuses a newer format.
-    text = blend_data.holder()
+    file_data.write(_REGISTER, None)  # Makes the text block, and refuses a newer format.
+    text = file_data.holder()
     text[_REGISTER] = prefabs

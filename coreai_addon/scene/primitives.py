@@ -12,9 +12,9 @@ from mathutils import Matrix, Vector
 
 from ..tools.colors import Rgba
 from . import materials
-from .edit import Edit
+from .core.edit import Edit
+from .core.refs import alive
 from .modelling import solids
-from .refs import alive
 
 _SEGMENTS = 32
 

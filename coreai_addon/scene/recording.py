@@ -9,8 +9,8 @@ import numpy as np
 
 from ..agent.settings import Settings
 from . import framing, materials, shapes
-from .edit import Edit
-from .journal import Journal
+from .core.edit import Edit
+from .core.journal import Journal
 from .shapes import Array, Reader, Shape
 from .targets import ancestors
 

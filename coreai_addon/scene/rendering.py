@@ -12,8 +12,8 @@ from typing import Any
 import bpy
 
 from ..tools import main_thread
-from .edit import Edit
-from .journal import Journal
+from .core.edit import Edit
+from .core.journal import Journal
 
 _our_slots: set[tuple[int, int]] = set()
 

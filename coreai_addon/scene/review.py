@@ -7,9 +7,10 @@ from bpy.types import Object
 from ..agent import jsondata
 from ..agent.steps import Steps
 from ..tools.names import quote
-from . import checking, index, transforms
+from . import checking, transforms
 from .checking.findings import Finding, Scope
-from .edit import Edit
+from .core import name_index
+from .core.edit import Edit
 from .survey import Survey
 
 _SHOWN = 6
@@ -34,7 +35,9 @@ _VERBS = {"floats": "floats {} m from", "sinks": "sinks {} m into", "intersects"
 def review(edit: Edit, names: list[str], request: str = "") -> Steps[str | None]:
     """What is plainly wrong with the objects that the turn made or moved, unless `request` asks for it."""
     placed = edit.journal.made_or_moved()
-    objects = [obj for name in names if (obj := index.find(edit.scene, name)) and obj.session_uid in placed]
+    objects = [
+        obj for name in names if (obj := name_index.find(edit.scene, name)) and obj.session_uid in placed
+    ]
     if not objects:
         return None
     scope = Scope(edit, Survey(edit), objects, automatic=True)

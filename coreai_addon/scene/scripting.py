@@ -19,7 +19,7 @@ from ..tools.colors import parse_color
 from ..tools.names import fold, unknown
 from ..tools.single import SingleTool
 from . import primitives
-from .edit import Edit, as_tool_error, outcome
+from .core.edit import Edit, as_tool_error, outcome
 from .toolset import ACTION_TOOLS
 
 _DESCRIPTION = (

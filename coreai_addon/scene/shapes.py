@@ -13,7 +13,7 @@ from mathutils.bvhtree import BVHTree
 from . import helpers, transforms
 from .boxes import Array as Array
 from .boxes import Boxes
-from .edit import Edit
+from .core.edit import Edit
 
 SURFACES = frozenset({"MESH", "CURVE", "SURFACE", "META", "FONT"})
 UP = np.array((0.0, 0.0, 1.0))

@@ -21,8 +21,8 @@ from ..agent.tool import Result
 from ..tools.arguments import Arguments, Name
 from ..tools.single import SingleTool
 from . import canvas, framing, labels, rendering, viewport
-from .edit import Edit
-from .journal import Journal
+from .core.edit import Edit
+from .core.journal import Journal
 from .shapes import Array
 from .survey import Survey
 

@@ -12,8 +12,8 @@ from ..agent.steps import Steps
 from ..tools.colors import html
 from ..tools.names import quote, quote_all
 from . import bounds, helpers
-from .edit import Edit
-from .refs import alive
+from .core.edit import Edit
+from .core.refs import alive
 
 _NEAREST = 12
 _SELECTED = 8

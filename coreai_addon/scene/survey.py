@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 from bpy.types import Object
 
-from . import refs, shapes
+from . import shapes
 from .boxes import Boxes
-from .edit import Edit
+from .core import refs
+from .core.edit import Edit
 from .shapes import Array, Reader, Shape
 
 

@@ -10,8 +10,9 @@ from ..agent.errors import ToolError
 from ..agent.jsondata import Json
 from ..tools.arguments import Arguments, Name
 from ..tools.names import quote
-from . import helpers, index
-from .edit import Edit
+from . import helpers
+from .core import name_index
+from .core.edit import Edit
 
 _NAMES_SHOWN = 12
 
@@ -39,7 +40,7 @@ class Targets(Arguments):
 
 
 def _matching(edit: Edit, name: str) -> list[Object]:
-    if not set(name) & {"*", "?"} or index.find(edit.scene, name):
+    if not set(name) & {"*", "?"} or name_index.find(edit.scene, name):
         return [edit.find(name)]
     pattern = name.casefold()
     found = [obj for obj in edit.scene.objects if fnmatchcase(obj.name.casefold(), pattern)]

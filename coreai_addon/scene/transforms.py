@@ -7,8 +7,8 @@ from mathutils import Euler, Matrix, Quaternion, Vector
 
 from ..agent.errors import ToolError
 from ..tools.names import quote
-from .edit import Edit
-from .space import Partial
+from .core.edit import Edit
+from .core.space import Partial
 
 NOTHING: Partial = (None, None, None)
 _IDENTITY = Matrix.Identity(4)

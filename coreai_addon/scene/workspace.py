@@ -16,10 +16,11 @@ from ..agent.steps import Steps
 from ..agent.tool import Result, Tool
 from ..tools import main_thread
 from ..tools.actions import ActionTool
-from . import actions, baseline, config, inventory, refs, review, scripting, snapshot, summary  # noqa: F401
+from . import baseline, config, inventory, review, scripting, snapshot, summary
 from .components import upkeep
-from .edit import Approver, Edit, as_tool_error, outcome
-from .journal import Journal
+from .core import refs
+from .core.edit import Approver, Edit, as_tool_error, outcome
+from .core.journal import Journal
 from .toolset import ACTION_TOOLS
 
 Work = Callable[[Edit], Any]

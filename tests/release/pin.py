@@ -52,7 +52,7 @@ def write_blend(folder):
         sidebar.module("operators.agents").save(Role("Smith", "You forge.", ("memory",)), "")
         sidebar.module("operators.project").stamp("5f0c")
         goods = [{"name": "Rope", "type": "tool", "quantity": 3, "price": 5}]
-        sidebar.module("operators.project").blend_data.write("inventory", goods)
+        sidebar.module("operators.project").file_data.write("inventory", goods)
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "scene.blend"), compress=True, copy=True)
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mathutils import Matrix, Quaternion, Vector
 
-from coreai_addon.scene.space import Space
+from coreai_addon.scene.core.space import Space
 from support.scenes import Tools, near, position, refused
 
 angles = st.tuples(*[st.floats(-360, 360)] * 3)

@@ -13,7 +13,7 @@ from mathutils import Vector
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import ToolError
 from coreai_addon.agent.settings import Settings
-from coreai_addon.scene import refs
+from coreai_addon.scene.core import refs
 from coreai_addon.scene.workspace import Workspace
 
 

@@ -13,7 +13,7 @@ from ...agent.errors import ToolError
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote
 from .. import framing, helpers, moving, transforms
-from ..edit import Edit
+from ..core.edit import Edit
 from ..fields import Targeted
 from ..shapes import Array, Reader
 from ..survey import Survey

@@ -8,12 +8,13 @@ from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import choose, quote
 from ...tools.paging import Paged
-from .. import clips, timeline
+from .. import clips
 from ..clips import Clip
 from ..components import bodies
-from ..edit import Edit
+from ..core import timeline
+from ..core.edit import Edit
+from ..core.space import rounded
 from ..fields import Targeted
-from ..space import rounded
 from ..toolset import world_command
 
 

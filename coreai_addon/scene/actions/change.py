@@ -7,8 +7,9 @@ from ...agent.errors import ToolError
 from ...agent.jsondata import JsonObject
 from ...tools.names import quote
 from .. import overrides, transforms
-from ..edit import Edit
-from ..fields import Point, Posed, Targeted
+from ..core.edit import Edit
+from ..core.space import Point
+from ..fields import Posed, Targeted
 from ..toolset import scene_tool, world_command
 from ..transforms import NOTHING, Pose
 

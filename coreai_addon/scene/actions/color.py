@@ -8,7 +8,7 @@ from ...agent.steps import Steps
 from ...tools.colors import Color, Rgba, html
 from ...tools.names import quote
 from .. import helpers, materials
-from ..edit import Edit
+from ..core.edit import Edit
 from ..fields import Targeted
 from ..toolset import world_command
 

@@ -13,7 +13,7 @@ from ...tools.arguments import Arguments, Coordinate, Name, Storable
 from ...tools.names import quote
 from ..components import catalog, kinds
 from ..components.declaration import Component, Property
-from ..edit import Edit, outcome
+from ..core.edit import Edit, outcome
 from ..fields import Targeted
 from ..toolset import component_command
 

@@ -18,8 +18,9 @@ from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import quote
 from .. import collections, contact, copying, moving, scattering, transforms
-from ..edit import Edit
-from ..fields import Point, Posed, Targeted
+from ..core.edit import Edit
+from ..core.space import Point
+from ..fields import Posed, Targeted
 from ..shapes import Array, Reader, Shape
 from ..survey import Survey
 from ..targets import Targets, ancestors, named

@@ -7,9 +7,9 @@ from bpy.types import BooleanModifier, Object
 from ...agent.steps import Steps
 from ...tools.names import quote
 from .. import deletion, helpers
-from ..edit import Edit
+from ..core.edit import Edit
+from ..core.journal import is_set_aside
 from ..fields import Targeted
-from ..journal import is_set_aside
 from ..modelling import stack
 from ..toolset import world_command
 

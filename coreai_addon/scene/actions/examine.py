@@ -11,10 +11,10 @@ from ...tools.colors import html
 from ...tools.paging import Paged, page
 from .. import checking, helpers, materials, overrides, transforms
 from ..checking.findings import Scope
-from ..edit import Edit
+from ..core.edit import Edit
+from ..core.space import rounded
 from ..fields import Targeted
 from ..shapes import Reader
-from ..space import rounded
 from ..survey import Survey
 from ..targets import Targets
 from ..toolset import scene_tool

@@ -10,7 +10,7 @@ from ...agent.steps import Steps
 from ...tools import folders
 from ...tools.arguments import Name
 from .. import bounds, building
-from ..edit import Edit
+from ..core.edit import Edit
 from ..exchange import outbox, reading, writing
 from ..targets import Targets
 from ..toolset import world_command

@@ -14,8 +14,9 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import quote
-from .. import deletion, helpers, index, transforms
-from ..edit import Edit
+from .. import deletion, helpers, transforms
+from ..core import name_index
+from ..core.edit import Edit
 from ..modelling import stack
 from ..targets import Targets
 from ..toolset import world_command
@@ -75,7 +76,7 @@ def join(arguments: Join, edit: Edit) -> Steps[str]:
 
 
 def _members(arguments: Join, edit: Edit) -> list[Object]:
-    is_new = arguments.names and arguments.name and not index.find(edit.scene, arguments.name)
+    is_new = arguments.names and arguments.name and not name_index.find(edit.scene, arguments.name)
     roots = Targets(targetNames=arguments.names).found(edit) if is_new else arguments.found(edit)
     return list(dict.fromkeys(obj for root in roots for obj in edit.links.family(root)))
 

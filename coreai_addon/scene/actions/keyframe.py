@@ -15,11 +15,11 @@ from ...tools.names import quote
 from .. import keys, overrides, transforms
 from ..components import bodies, catalog, physics_world, stored, surface
 from ..components.declaration import Property
-from ..edit import Edit, outcome
+from ..core.edit import Edit, outcome
+from ..core.space import Partial, merged
+from ..core.timeline import Frame
 from ..fields import Targeted, Transformed
 from ..keys import Channel
-from ..space import Partial, merged
-from ..timeline import Frame
 from ..toolset import world_command
 from ..transforms import NOTHING, Pose
 from .component import Properties

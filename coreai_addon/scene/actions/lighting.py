@@ -10,7 +10,7 @@ from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.colors import Color
 from ...tools.names import quote_all
 from .. import collections, deletion
-from ..edit import Edit
+from ..core.edit import Edit
 from ..looks import rigs, sky
 from ..toolset import world_command
 

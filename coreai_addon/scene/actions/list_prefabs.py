@@ -7,7 +7,7 @@ from ...agent.steps import Steps
 from ...tools.names import fold
 from ...tools.paging import Paged, matcher
 from .. import prefabs, primitives
-from ..edit import Edit
+from ..core.edit import Edit
 from ..toolset import world_command
 
 

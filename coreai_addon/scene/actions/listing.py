@@ -10,7 +10,7 @@ from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.paging import Paged, matcher
 from .. import helpers, transforms
-from ..edit import Edit
+from ..core.edit import Edit
 from ..toolset import scene_tool, world_command
 
 _PATTERN = "Part of a name, or a glob such as `Tree*`, in any case."

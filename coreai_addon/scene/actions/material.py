@@ -11,7 +11,7 @@ from ...tools.arguments import Name
 from ...tools.colors import Color
 from ...tools.names import quote
 from .. import materials
-from ..edit import Edit
+from ..core.edit import Edit
 from ..fields import Targeted
 from ..looks import presets, textures
 from ..looks.presets import Finish

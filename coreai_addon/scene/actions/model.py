@@ -14,7 +14,7 @@ from ...agent.errors import ToolError
 from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.names import quote
 from .. import building, materials, primitives
-from ..edit import Edit
+from ..core.edit import Edit
 from ..modelling import solids
 from ..toolset import world_command
 

@@ -11,7 +11,7 @@ from ...agent.errors import ToolError
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote, unknown
 from .. import transforms
-from ..edit import Edit
+from ..core.edit import Edit
 from ..fields import Targeted
 from ..modelling import bevel, stack
 from ..toolset import world_command

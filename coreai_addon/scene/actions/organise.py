@@ -8,10 +8,11 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import quote, quote_all
-from .. import collections, helpers, index
-from ..edit import Edit
+from .. import collections, helpers
+from ..core import name_index
+from ..core.edit import Edit
+from ..core.refs import Ref
 from ..fields import Targeted
-from ..refs import Ref
 from ..targets import Targets
 from ..toolset import world_command
 
@@ -30,7 +31,7 @@ def rename(arguments: Rename, edit: Edit) -> str:
     edit.journal.set(edit.touch(obj), "name", name)
     edit.require_name(obj, name)
     del edit.touched[arguments.name]
-    index.add(edit.scene, edit.touch(obj))
+    name_index.add(edit.scene, edit.touch(obj))
     return f"{quote(arguments.name)} is now {quote(name)}."
 
 

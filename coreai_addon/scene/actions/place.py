@@ -12,7 +12,7 @@ from ...agent.steps import Steps
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote, quote_all
 from .. import contact, moving, placing, shapes, transforms
-from ..edit import Edit
+from ..core.edit import Edit
 from ..fields import Targeted
 from ..shapes import UP, Array, Reader, Shape
 from ..survey import Survey

@@ -11,10 +11,10 @@ from ...tools.names import quote
 from ..components import bodies, physics_world, stored
 from ..components.rigidbody import RIGIDBODY
 from ..components.stored import Kick
-from ..edit import Edit
+from ..core.edit import Edit
+from ..core.space import Partial
+from ..core.timeline import Frame
 from ..fields import Targeted
-from ..space import Partial
-from ..timeline import Frame
 from ..toolset import world_command
 
 _POSITIONAL = ("name", "fx", "fy", "fz")

@@ -12,9 +12,9 @@ from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import quote
 from .. import rendering
-from ..edit import Edit
+from ..core.edit import Edit
+from ..core.journal import Journal
 from ..exchange import outbox
-from ..journal import Journal
 from ..toolset import world_command
 
 _FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".exr": "OPEN_EXR"}

@@ -11,8 +11,8 @@ from ...tools import folders
 from ...tools.arguments import Arguments, Name
 from ...tools.names import fold, quote, unknown
 from .. import appending, baseline, restoring
-from ..edit import Edit, Grave
-from ..journal import is_set_aside
+from ..core.edit import Edit, Grave
+from ..core.journal import is_set_aside
 from ..toolset import world_command
 
 

@@ -6,7 +6,7 @@ from ...agent.steps import Steps
 from ...tools.arguments import Storable
 from ...tools.names import quote
 from ..components.text_mesh import TEXT_MESH
-from ..edit import Edit
+from ..core.edit import Edit
 from ..fields import Targeted
 from ..toolset import world_command
 from .visibility import set_visible

@@ -13,11 +13,12 @@ from ...agent.jsondata import JsonObject
 from ...agent.steps import Steps
 from ...tools.names import quote_all
 from ...tools.paging import Paged
-from .. import helpers, timeline
+from .. import helpers
 from ..components import bodies, physics_world, stored, upkeep
 from ..components.volumes import Volume
-from ..edit import Edit
-from ..space import rounded
+from ..core import timeline
+from ..core.edit import Edit
+from ..core.space import rounded
 from ..toolset import scene_tool
 
 # Metres a second, and as much turning, below which a body counts as still.

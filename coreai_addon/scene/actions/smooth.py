@@ -8,7 +8,7 @@ from pydantic import Field
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
-from ..edit import Edit
+from ..core.edit import Edit
 from ..fields import Targeted
 from ..toolset import world_command
 

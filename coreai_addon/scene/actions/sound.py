@@ -9,9 +9,9 @@ from ...tools.arguments import Storable
 from ...tools.names import quote, quote_all
 from ..components import audio_source
 from ..components.audio_source import AUDIO_SOURCE
-from ..edit import Edit
+from ..core.edit import Edit
+from ..core.timeline import Frame
 from ..fields import Targeted
-from ..timeline import Frame
 from ..toolset import world_command
 
 

@@ -10,7 +10,7 @@ from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Name
 from ...tools.names import fold, quote, quote_all, unknown
 from .. import building, copying, prefabs, primitives, transforms
-from ..edit import Edit
+from ..core.edit import Edit
 from ..looks import presets
 from ..modelling import bevel
 from ..toolset import world_command

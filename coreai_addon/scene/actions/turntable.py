@@ -8,8 +8,9 @@ from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...tools.names import quote
-from .. import bounds, helpers, keys, timeline, transforms
-from ..edit import Edit
+from .. import bounds, helpers, keys, transforms
+from ..core import timeline
+from ..core.edit import Edit
 from ..fields import Targeted
 from ..targets import ancestors
 from ..toolset import world_command

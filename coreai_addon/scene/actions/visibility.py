@@ -6,10 +6,10 @@ from pydantic import Field
 from ...agent.steps import Steps
 from ...tools.names import quote
 from .. import overrides
-from ..edit import Edit
+from ..core.edit import Edit
+from ..core.refs import Ref
 from ..fields import Targeted
 from ..modelling import stack
-from ..refs import Ref
 from ..toolset import world_command
 
 

@@ -10,9 +10,9 @@ from bpy.types import Object
 from ...agent.jsondata import JsonObject
 from .. import materials, shapes
 from ..components import stored
-from ..edit import Edit
+from ..core.edit import Edit
+from ..core.space import rounded
 from ..shapes import Array, Shape
-from ..space import rounded
 from ..survey import Survey
 from ..targets import ancestors
 

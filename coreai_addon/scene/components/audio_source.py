@@ -12,10 +12,11 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools import folders
 from ...tools.names import quote, quote_all
-from .. import deletion, helpers, timeline
-from ..edit import Edit
+from .. import deletion, helpers
+from ..core import timeline
+from ..core.edit import Edit
+from ..core.refs import alive
 from ..keys import Channel
-from ..refs import alive
 from . import kinds, stored
 from .declaration import Component, Property, carried, remove_child
 

@@ -13,7 +13,7 @@ from mathutils import Matrix, Vector
 
 from ...agent.steps import Steps
 from .. import bounds, deletion, helpers, keys
-from ..edit import Edit
+from ..core.edit import Edit
 from . import mounting, physics_world, stored
 
 STAND_IN = "Body"

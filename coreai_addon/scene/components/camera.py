@@ -8,7 +8,7 @@ import bpy
 from bpy.types import Object
 from mathutils import Vector
 
-from ..edit import Edit
+from ..core.edit import Edit
 from ..keys import Channel
 from . import kinds, mounting
 from .declaration import Component, Property, carried, of_data, remove_child

@@ -7,8 +7,8 @@ from mathutils import Vector
 
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
-from ..edit import Edit
-from ..fields import Point
+from ..core.edit import Edit
+from ..core.space import Point
 from . import bodies, kinds, mounting, stored
 from .declaration import Component, Property
 from .rigidbody import of_body

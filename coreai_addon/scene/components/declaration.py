@@ -12,9 +12,9 @@ from ...agent.steps import Steps
 from ...tools.colors import html
 from ...tools.names import choose, quote
 from .. import deletion, helpers, overrides
-from ..edit import Edit, outcome
+from ..core.edit import Edit, outcome
+from ..core.space import rounded
 from ..keys import Channel
-from ..space import rounded
 from . import kinds, physics_world
 from .kinds import Kind
 

@@ -13,9 +13,10 @@ from bpy.types import Mesh, Object
 from mathutils import Vector
 
 from ...agent.steps import Steps
-from .. import deletion, helpers, timeline
-from ..edit import Edit
-from ..refs import alive
+from .. import deletion, helpers
+from ..core import timeline
+from ..core.edit import Edit
+from ..core.refs import alive
 from . import bodies, physics_world, stored
 from .stored import Kick
 

@@ -13,7 +13,7 @@ from ...agent.jsondata import Json
 from ...tools.arguments import Coordinate, Storable, explain
 from ...tools.colors import Color
 from ...tools.names import choose
-from ..fields import Point
+from ..core.space import Point
 
 MOST_POINTS = 100_000
 

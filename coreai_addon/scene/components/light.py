@@ -9,7 +9,7 @@ from bpy.types import Object
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
-from ..edit import Edit
+from ..core.edit import Edit
 from ..keys import Channel
 from . import kinds, mounting, stored
 from .declaration import Component, Property, carried, of_data, remove_child

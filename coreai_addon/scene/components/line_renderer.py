@@ -13,8 +13,8 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
 from .. import helpers, transforms
-from ..edit import Edit
-from ..fields import Point
+from ..core.edit import Edit
+from ..core.space import Point
 from . import kinds, mounting, surface
 from .declaration import Component, Property, carried, remove_child
 

@@ -11,7 +11,7 @@ from ...agent.errors import ToolError
 from ...tools.colors import Rgba, parse_color
 from ...tools.names import quote
 from .. import materials
-from ..edit import Edit
+from ..core.edit import Edit
 from ..keys import Channel
 from . import kinds, stored, surface
 from .declaration import Component, Property

@@ -8,7 +8,7 @@ from bpy.types import ID, Object
 from mathutils import Matrix, Vector
 
 from .. import bounds, helpers
-from ..edit import Edit
+from ..core.edit import Edit
 
 UPRIGHT = (math.pi / 2, 0, 0)
 _SOLID = ("MESH", "CURVE", "SURFACE", "FONT", "META")

@@ -12,9 +12,10 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.colors import Rgba
 from ...tools.names import quote
-from .. import deletion, helpers, timeline
-from ..edit import Edit
-from ..refs import Ref, is_shared
+from .. import deletion, helpers
+from ..core import timeline
+from ..core.edit import Edit
+from ..core.refs import Ref, is_shared
 from . import kinds, mounting, surface
 from .declaration import Component, Property, remove_child
 

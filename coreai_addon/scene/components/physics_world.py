@@ -10,10 +10,9 @@ from bpy.types import Collection, Object, Scene
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
-from .. import index, refs
-from ..edit import Edit
-from ..refs import Ref
-from . import bullet
+from ..core import bullet, name_index, refs
+from ..core.edit import Edit
+from ..core.refs import Ref
 
 # On a collection of bodies: its world was made along with it.
 _WITH_WORLD = "coreai_made_world"
@@ -40,7 +39,7 @@ def join(edit: Edit, obj: Object) -> Any:
             edit.journal.on_undo_together(obj, _after_undo)
         edit.link(obj, collection)
         # The index would take its new user for a sign that it has left the scene.
-        index.add(edit.scene, obj)
+        name_index.add(edit.scene, obj)
     return obj.rigid_body
 
 

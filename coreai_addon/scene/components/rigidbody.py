@@ -9,7 +9,7 @@ from bpy.types import Object
 
 from ...agent.steps import Steps
 from .. import overrides
-from ..edit import Edit
+from ..core.edit import Edit
 from ..keys import Channel
 from . import bodies, kinds, stored
 from .declaration import Component, Property

@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ...agent.errors import ToolError
 from ...tools.names import quote
-from ..edit import Edit
-from ..space import Triple
+from ..core.edit import Edit
+from ..core.space import Triple
 
 KEY = "coreai_components"
 VERSION = 1

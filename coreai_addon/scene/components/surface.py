@@ -7,7 +7,7 @@ from bpy.types import Material, Object
 
 from ...tools.colors import Rgba, html
 from .. import helpers, materials
-from ..edit import Edit
+from ..core.edit import Edit
 from ..keys import Channel
 from ..looks import patterns
 from . import kinds

@@ -9,7 +9,7 @@ from mathutils import Vector
 
 from ...tools.colors import Rgba
 from .. import bounds, helpers, materials
-from ..edit import Edit
+from ..core.edit import Edit
 from ..keys import Channel
 from . import kinds, mounting, stored, surface
 from .declaration import Component, Property, carried, remove_child

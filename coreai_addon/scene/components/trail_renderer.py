@@ -13,7 +13,7 @@ from ...agent.errors import ToolError
 from ...tools.colors import Rgba, html
 from ...tools.names import quote
 from .. import helpers, materials
-from ..edit import Edit
+from ..core.edit import Edit
 from . import kinds, mounting
 from .declaration import Component, Property, remove_child
 

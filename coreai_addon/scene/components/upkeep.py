@@ -7,10 +7,11 @@ from bpy.types import Object
 
 from ...agent.steps import Steps
 from .. import helpers, overrides
-from ..edit import Edit
-from ..refs import Ref, alive
+from ..core import bullet
+from ..core.edit import Edit
+from ..core.refs import Ref, alive
 from ..targets import ancestors
-from . import bodies, bullet, joints, mounting, particle_system, physics_world, stored
+from . import bodies, joints, mounting, particle_system, physics_world, stored
 
 _TRANSFORM = ("location", "rotation", "scale")
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy
 from bpy.types import Object
 
-from ..edit import Edit
+from ..core.edit import Edit
 from . import bodies, mounting
 
 _MOST_STEPS = 200

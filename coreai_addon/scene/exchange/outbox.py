@@ -12,7 +12,7 @@ from ...store.files import write_atomically
 from ...tools import folders
 from ...tools.arguments import Arguments, Name
 from ...tools.names import quote, quote_all
-from ..edit import Edit
+from ..core.edit import Edit
 
 
 class Written(Arguments):

@@ -9,8 +9,8 @@ from bpy.types import Material, Object
 from mathutils import Matrix
 
 from .. import materials, rendering
-from ..edit import Edit
-from ..journal import Journal
+from ..core.edit import Edit
+from ..core.journal import Journal
 from . import operators
 
 _GLTF = {"export_apply": True, "export_cameras": True, "export_lights": True, "use_active_scene": True}

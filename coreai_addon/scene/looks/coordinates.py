@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .. import nodes
-from ..edit import Edit
+from ..core.edit import Edit
 from ..nodes import Graph, Value
 
 _AXES = ((1, 0, 0), (0, 1, 0), (0, 0, 1))

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from .. import nodes
-from ..edit import Edit
+from ..core.edit import Edit
 from ..nodes import Graph, Value
 from . import coordinates
 from .coordinates import Coordinates

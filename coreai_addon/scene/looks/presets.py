@@ -13,9 +13,9 @@ from ...agent.steps import Steps
 from ...tools.colors import Rgba, parse_color
 from ...tools.names import choose, fold, quote
 from .. import helpers, materials
-from ..edit import Edit
+from ..core.edit import Edit
+from ..core.refs import alive
 from ..nodes import Graph, socket
-from ..refs import alive
 from . import patterns
 
 

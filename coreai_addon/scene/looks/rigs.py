@@ -10,7 +10,7 @@ from mathutils import Vector
 
 from ...tools.colors import Rgba, parse_color
 from .. import framing, transforms
-from ..edit import Edit
+from ..core.edit import Edit
 from ..survey import Survey
 from . import sky
 

@@ -10,7 +10,7 @@ from mathutils import Vector
 from ...agent.errors import ToolError
 from ...tools.colors import Rgba, parse_color
 from ...tools.names import quote
-from ..edit import Edit
+from ..core.edit import Edit
 from ..nodes import Graph, Value
 from . import textures
 

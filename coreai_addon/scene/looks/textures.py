@@ -9,7 +9,7 @@ from ...agent.errors import ToolError
 from ...tools import folders
 from ...tools.names import quote
 from .. import materials
-from ..edit import Edit
+from ..core.edit import Edit
 from ..nodes import Graph, socket
 from . import coordinates
 

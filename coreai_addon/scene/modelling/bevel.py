@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Object
 
-from ..edit import Edit
+from ..core.edit import Edit
 from . import stack
 
 NAME = "Bevel"

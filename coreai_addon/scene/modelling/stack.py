@@ -7,8 +7,8 @@ from bpy.types import BooleanModifier, Object
 
 from ...agent.errors import ToolError
 from ...tools.names import quote
-from ..edit import Edit
-from ..links import object_pointers
+from ..core.edit import Edit
+from ..core.relations import object_pointers
 from . import true_scale
 from .true_scale import APPLY, RESTORE, SMOOTH_AND_RESTORE
 

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from .. import nodes
-from ..edit import Edit
+from ..core.edit import Edit
 
 APPLY = "Apply Scale"
 RESTORE = "Restore Scale"

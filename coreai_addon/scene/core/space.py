@@ -1,18 +1,37 @@
 """The one boundary between a call's numbers and Blender's: metres, degrees and axes."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 import bpy
 from mathutils import Euler, Quaternion, Vector
+from pydantic import model_validator
+
+from ...tools.arguments import Arguments, Coordinate
 
 T = TypeVar("T")
 Triple = tuple[float, float, float]
 # Each part that a call leaves out is None.
 Partial = tuple[float | None, float | None, float | None]
 Floats = Sequence[float] | Vector | Euler
+
+
+class Point(Arguments):
+    x: Coordinate | None = None
+    y: Coordinate | None = None
+    z: Coordinate | None = None
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _from_list(cls, given: Any, validate: Callable[[Any], Self]) -> Self:
+        listed = isinstance(given, list) and len(given) == 3
+        return validate(dict(zip("xyz", given, strict=True)) if listed else given)
+
+    @property
+    def parts(self) -> Partial:
+        return self.x, self.y, self.z
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,16 +9,16 @@ from typing import Any, TypeVar, cast
 import bpy
 from bpy.types import Collection, Object, Scene, ViewLayer
 
-from ..agent.errors import ToolError
-from ..agent.jsondata import Json
-from ..agent.settings import Settings
-from ..agent.steps import Steps
-from ..tools import paging
-from ..tools.main_thread import Waiting
-from ..tools.names import quote, quote_all, unknown
-from . import index, modes, refs
+from ...agent.errors import ToolError
+from ...agent.jsondata import Json
+from ...agent.settings import Settings
+from ...agent.steps import Steps
+from ...tools import paging
+from ...tools.main_thread import Waiting
+from ...tools.names import quote, quote_all, unknown
+from . import modes, name_index, refs
 from .journal import Journal
-from .links import Links
+from .relations import Links
 from .space import Space
 
 T = TypeVar("T")
@@ -88,7 +88,7 @@ class Edit:
 
     def find(self, name: str, what: str = "object") -> Object:
         """The object of that name in the scene, to read."""
-        if obj := self.held(name) or index.find(self.scene, name):
+        if obj := self.held(name) or name_index.find(self.scene, name):
             return obj
         if name in bpy.data.objects:
             raise ToolError(f"{quote(name)} is in the file but not in the scene {quote(self.scene.name)}.")
@@ -155,7 +155,7 @@ class Edit:
         if name not in bpy.data.objects:
             longest = len(obj.name.encode())
             raise ToolError(f"The name {quote(name)} is too long: keep it within about {longest} bytes.")
-        where = "" if self.held(name) or index.find(self.scene, name) else " elsewhere in this file"
+        where = "" if self.held(name) or name_index.find(self.scene, name) else " elsewhere in this file"
         raise ToolError(f"The name {quote(name)} is in use{where}. Choose another, or change that object.")
 
     def count_objects(self, count: int) -> None:
@@ -232,7 +232,7 @@ class Edit:
 
     def _put_in_scene(self, obj: Object, collection: Collection) -> None:
         self.link(obj, collection)
-        index.add(self.scene, obj)
+        name_index.add(self.scene, obj)
 
     def _adopt(self, obj: Object, collection: Collection | None, hold: bool = False) -> Object:
         collection = collection or self.cached(_active_collection)

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import bpy
 from bpy.types import ID, bpy_struct
 
-from ..agent.steps import Steps, sift
-from . import removal
+from ...agent.steps import Steps, sift
+from . import purge
 from .refs import Ref
 
 B = TypeVar("B", bound=ID)
@@ -171,8 +171,8 @@ class Journal:
         for undo, members in groups.items():
             undo([block for ref in members if (block := ref.get())])
             yield None
-        objects = yield from sift(made, lambda ref: isinstance(ref.get(), removal.CONTAINERS))
-        yield from removal.remove(objects, unused=made, progress=_UNDOING, deep=False)
+        objects = yield from sift(made, lambda ref: isinstance(ref.get(), purge.CONTAINERS))
+        yield from purge.remove(objects, unused=made, progress=_UNDOING, deep=False)
         # Last, since what we made may have held these names.
         for done, rename in enumerate(renames):
             rename()
@@ -184,7 +184,7 @@ class Journal:
         retired = [entry for entry in self._entries if isinstance(entry, _Retired)]
         self.forget()
         condemned = (entry.block for entry in retired if not entry.if_unused)
-        yield from removal.remove(
+        yield from purge.remove(
             # The user's undo may have brought one back to life, under its own name.
             [ref for ref in condemned if (block := ref.get()) and is_set_aside(block)],
             unused=[entry.block for entry in retired if entry.if_unused],

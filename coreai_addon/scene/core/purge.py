@@ -8,10 +8,9 @@ from typing import Any
 import bpy
 from bpy.types import ID
 
-from ..agent.steps import Steps, sift
-from ..tools import main_thread
-from . import modes, refs
-from .components import bullet
+from ...agent.steps import Steps, sift
+from ...tools import main_thread
+from . import bullet, modes, refs
 from .refs import Ref
 
 # What is in a scene by being linked, so that having users says nothing about whose it is.

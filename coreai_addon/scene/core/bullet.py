@@ -14,7 +14,7 @@ import bpy
 from bpy.types import Object
 
 from ...agent.steps import Steps
-from .. import timeline
+from . import timeline
 
 ENDS = ("object1", "object2")
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import bpy
 
-from ..agent.errors import ToolError
-from ..agent.jsondata import Json, JsonObject
+from ...agent.errors import ToolError
+from ...agent.jsondata import Json, JsonObject
 from .journal import Journal
 
 TEXT_NAME = ".coreai"

@@ -6,11 +6,11 @@ from pydantic import Field
 from ..agent.errors import ToolError
 from ..tools.arguments import Name
 from ..tools.colors import Color
-from . import collections, transforms
 from .core.edit import Edit
 from .fields import Posed
 from .looks import presets
 from .modelling import bevel, stack
+from .objects import collections, transforms
 
 
 class Placed(Posed):

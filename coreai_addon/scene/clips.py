@@ -9,9 +9,10 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from . import helpers, keys, overrides
+from . import keys, overrides
 from .core.edit import Edit
 from .core.journal import is_set_aside
+from .objects import helper_objects
 
 _TRACK_PREFIX = "Play "
 
@@ -30,7 +31,7 @@ class Clip:
 def players(edit: Edit, obj: Object) -> Iterator[Any]:
     """A character's animations are often on the armature under it, or on the one that deforms it."""
     for member in dict.fromkeys([*edit.links.family(obj), obj.find_armature()]):
-        if member and not helpers.is_helper(member):
+        if member and not helper_objects.is_helper(member):
             yield member
             if shapes := getattr(member.data, "shape_keys", None):
                 yield shapes

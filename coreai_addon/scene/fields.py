@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from ..tools.arguments import Arguments, Coordinate, Name, Storable
-from .transforms import Pose
+from .objects.transforms import Pose
 
 
 class Targeted(Arguments):

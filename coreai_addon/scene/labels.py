@@ -9,9 +9,9 @@ from mathutils import Vector
 
 from . import canvas, framing
 from .core.edit import Edit
+from .objects.hierarchy import ancestors
 from .shapes import Array
 from .survey import Survey
-from .targets import ancestors
 
 _MOST = 30
 _LONGEST = 28

@@ -13,7 +13,7 @@ from .core.edit import Edit
 from .core.journal import Journal
 from .core.refs import alive, is_shared
 from .looks import patterns
-from .nodes import socket as socket
+from .nodes.graph import socket as socket
 
 PRINCIPLED = "ShaderNodeBsdfPrincipled"
 # On the materials that we make: what a preset was made from, while it may still be handed out again.

@@ -4,8 +4,9 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Quaternion, Vector
 
-from . import overrides, transforms
+from . import overrides
 from .core.edit import Edit
+from .objects import transforms
 from .shapes import Array
 
 _HOVERS = "coreai_hovers"

@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 
 from ..tools.names import quote, quote_all
-from . import helpers
 from .core.edit import Edit
+from .objects import helper_objects
 
 
 def curves(action: Any, slot: Any) -> Iterator[bpy.types.FCurve]:
@@ -55,5 +55,5 @@ def note_keyed(edit: Edit, obj: bpy.types.Object, what: str, struct: Any, attrib
 
 def note_constrained(edit: Edit, obj: bpy.types.Object) -> None:
     active = [item.name for item in obj.constraints if item.enabled and item.influence > 0]
-    if names := [name for name in active if name != helpers.TIE]:
+    if names := [name for name in active if name != helper_objects.TIE]:
         edit.note(f"{quote(obj.name)} has constraints ({quote_all(names)}), which may override this edit.")

@@ -11,8 +11,8 @@ from ..agent.settings import Settings
 from . import framing, materials, shapes
 from .core.edit import Edit
 from .core.journal import Journal
+from .objects.hierarchy import ancestors
 from .shapes import Array, Reader, Shape
-from .targets import ancestors
 
 BLENDER = bpy.app.version_string
 

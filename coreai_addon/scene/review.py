@@ -7,10 +7,11 @@ from bpy.types import Object
 from ..agent import jsondata
 from ..agent.steps import Steps
 from ..tools.names import quote
-from . import checking, transforms
+from . import checking
 from .checking.findings import Finding, Scope
 from .core import name_index
 from .core.edit import Edit
+from .objects import transforms
 from .survey import Survey
 
 _SHOWN = 6

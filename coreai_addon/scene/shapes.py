@@ -10,10 +10,10 @@ from bpy.types import Object
 from mathutils import Matrix
 from mathutils.bvhtree import BVHTree
 
-from . import helpers, transforms
 from .boxes import Array as Array
 from .boxes import Boxes
 from .core.edit import Edit
+from .objects import helper_objects, transforms
 
 SURFACES = frozenset({"MESH", "CURVE", "SURFACE", "META", "FONT"})
 UP = np.array((0.0, 0.0, 1.0))
@@ -111,7 +111,7 @@ def merge(shapes: Sequence[Shape]) -> Shape:
 
 def is_scenery(obj: Object) -> bool:
     """False for what only serves other objects: helpers, and the cutters of booleans."""
-    return obj.display_type != "WIRE" and not helpers.is_helper(obj)
+    return obj.display_type != "WIRE" and not helper_objects.is_helper(obj)
 
 
 def is_shown(edit: Edit, obj: Object) -> bool:

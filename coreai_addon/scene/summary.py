@@ -11,9 +11,9 @@ from ..agent.jsondata import JsonObject
 from ..agent.steps import Steps
 from ..tools.colors import html
 from ..tools.names import quote, quote_all
-from . import bounds, helpers
 from .core.edit import Edit
 from .core.refs import alive
+from .objects import bounds, helper_objects
 
 _NEAREST = 12
 _SELECTED = 8
@@ -32,7 +32,7 @@ def summarise(edit: Edit) -> Steps[str]:
     distances: dict[Object, float] = {}
     for obj in scene.objects[:]:
         yield None
-        if alive(obj) and not helpers.is_helper(obj):
+        if alive(obj) and not helper_objects.is_helper(obj):
             kinds[obj.type.lower()] += 1
             distances[obj] = (obj.matrix_world.translation - centre).length_squared
     yield None
@@ -58,7 +58,7 @@ def _row(edit: Edit, obj: Object) -> JsonObject:
     row: JsonObject = {"name": obj.name, "type": obj.type.lower()}
     row["position"] = edit.space.point_out(obj.matrix_world.translation)
     parts = edit.links.family(obj) if obj.type == "EMPTY" else [obj]
-    if len(parts) <= _PARTS_MEASURED and (box := bounds.box(filterfalse(helpers.is_helper, parts))):
+    if len(parts) <= _PARTS_MEASURED and (box := bounds.box(filterfalse(helper_objects.is_helper, parts))):
         row["size"] = edit.space.point_out(box.size)
     if obj.active_material:
         row["color"] = html(obj.active_material.diffuse_color[:])

@@ -10,9 +10,10 @@ from ..agent.errors import ToolError
 from ..agent.jsondata import Json
 from ..tools.arguments import Arguments, Name
 from ..tools.names import quote
-from . import helpers
 from .core import name_index
 from .core.edit import Edit
+from .objects import helper_objects
+from .objects.hierarchy import topmost
 
 _NAMES_SHOWN = 12
 
@@ -44,23 +45,9 @@ def _matching(edit: Edit, name: str) -> list[Object]:
         return [edit.find(name)]
     pattern = name.casefold()
     found = [obj for obj in edit.scene.objects if fnmatchcase(obj.name.casefold(), pattern)]
-    if not (found := [obj for obj in found if not helpers.is_helper(obj)]):
+    if not (found := [obj for obj in found if not helper_objects.is_helper(obj)]):
         raise ToolError(f"No object's name fits {quote(name)}. list_objects shows the names.")
     return sorted(found, key=lambda obj: obj.name)
-
-
-def ancestors(obj: Object) -> list[Object]:
-    """From the parent up."""
-    line = []
-    while obj.parent is not None:
-        obj = obj.parent
-        line.append(obj)
-    return line
-
-
-def topmost(objects: list[Object]) -> list[Object]:
-    among = set(objects)
-    return [obj for obj in objects if among.isdisjoint(ancestors(obj))]
 
 
 def named(edit: Edit, objects: list[Object]) -> Json:

@@ -12,9 +12,10 @@ from pydantic import Field
 from ...agent.errors import ToolError
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote
-from .. import framing, helpers, moving, transforms
+from .. import framing, moving
 from ..core.edit import Edit
 from ..fields import Targeted
+from ..objects import helper_objects, transforms
 from ..shapes import Array, Reader
 from ..survey import Survey
 from ..targets import Targets
@@ -81,7 +82,7 @@ def frame(arguments: Frame, edit: Edit) -> str:
         raise ToolError("There is nothing to frame. Spawn something first.")
     points = framing.with_room(points, edit.space.metre)
     camera, is_new = _camera(edit, arguments.camera)
-    carrier = edit.touch(camera.parent if camera.parent and helpers.is_helper(camera) else camera)
+    carrier = edit.touch(camera.parent if camera.parent and helper_objects.is_helper(camera) else camera)
     direction = arguments.direction or ("corner" if is_new else None)
     if direction:
         _aim(edit, carrier, camera, framing.seen_from(direction))
@@ -96,7 +97,7 @@ def frame(arguments: Frame, edit: Edit) -> str:
 
 def _eye(edit: Edit, obj: Object) -> Object | None:
     """The camera or light that `obj` is, or that it carries as a component."""
-    carried = (child for child in edit.links.children(obj) if helpers.is_helper(child))
+    carried = (child for child in edit.links.children(obj) if helper_objects.is_helper(child))
     return obj if obj.type in _AIMED else next((child for child in carried if child.type in _AIMED[:2]), None)
 
 

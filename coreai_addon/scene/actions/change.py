@@ -6,12 +6,13 @@ from pydantic import Field
 from ...agent.errors import ToolError
 from ...agent.jsondata import JsonObject
 from ...tools.names import quote
-from .. import overrides, transforms
+from .. import overrides
 from ..core.edit import Edit
 from ..core.space import Point
 from ..fields import Posed, Targeted
+from ..objects import transforms
+from ..objects.transforms import NOTHING, Pose
 from ..toolset import scene_tool, world_command
-from ..transforms import NOTHING, Pose
 
 
 class Change(Posed, Targeted):

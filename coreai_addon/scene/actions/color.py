@@ -7,9 +7,10 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.colors import Color, Rgba, html
 from ...tools.names import quote
-from .. import helpers, materials
+from .. import materials
 from ..core.edit import Edit
 from ..fields import Targeted
+from ..objects import helper_objects
 from ..toolset import world_command
 
 
@@ -38,7 +39,7 @@ def color_object(edit: Edit, obj: Object, color: Rgba) -> Steps[None]:
         return
     family = [obj] if obj.type == "LIGHT" else edit.links.family(obj)
     solids = [part for part in family if materials.takes_material(part)]
-    parts = [part for part in solids if not helpers.is_helper(part)] or solids
+    parts = [part for part in solids if not helper_objects.is_helper(part)] or solids
     lights = [] if parts else [part for part in family if part.type == "LIGHT"]
     if not parts and not lights:
         instance = obj.instance_collection

@@ -17,13 +17,15 @@ from ...agent.jsondata import Json
 from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import quote
-from .. import collections, contact, copying, moving, scattering, transforms
+from .. import contact, copying, moving, scattering
 from ..core.edit import Edit
 from ..core.space import Point
 from ..fields import Posed, Targeted
+from ..objects import collections, transforms
+from ..objects.hierarchy import ancestors
 from ..shapes import Array, Reader, Shape
 from ..survey import Survey
-from ..targets import Targets, ancestors, named
+from ..targets import Targets, named
 from ..toolset import world_command
 from .change import apply_pose
 

@@ -9,11 +9,12 @@ from ...agent.jsondata import JsonObject
 from ...agent.steps import Steps
 from ...tools.colors import html
 from ...tools.paging import Paged, page
-from .. import checking, helpers, materials, overrides, transforms
+from .. import checking, materials, overrides
 from ..checking.findings import Scope
 from ..core.edit import Edit
 from ..core.space import rounded
 from ..fields import Targeted
+from ..objects import helper_objects, transforms
 from ..shapes import Reader
 from ..survey import Survey
 from ..targets import Targets
@@ -41,7 +42,7 @@ def inspect(arguments: Targeted, edit: Edit) -> JsonObject:
             space.point_out(vector) for vector in np.array((shape.low, shape.high, shape.size)).tolist()
         )
         described |= {"bounds": {"min": low, "max": high}, "size": size, "triangles": len(shape.triangles)}
-    children = [child.name for child in edit.links.children(obj) if not helpers.is_helper(child)]
+    children = [child.name for child in edit.links.children(obj) if not helper_objects.is_helper(child)]
     slots = (slot for part in edit.links.family(obj) for slot in part.material_slots)
     used = list(dict.fromkeys(slot.material for slot in slots if slot.material))
     described |= {

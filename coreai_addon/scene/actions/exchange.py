@@ -9,9 +9,10 @@ from ...agent.jsondata import JsonObject
 from ...agent.steps import Steps
 from ...tools import folders
 from ...tools.arguments import Name
-from .. import bounds, building
+from .. import building
 from ..core.edit import Edit
 from ..exchange import outbox, reading, writing
+from ..objects import bounds
 from ..targets import Targets
 from ..toolset import world_command
 

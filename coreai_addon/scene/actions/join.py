@@ -14,10 +14,11 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import quote
-from .. import deletion, helpers, transforms
 from ..core import name_index
 from ..core.edit import Edit
 from ..modelling import stack
+from ..objects import helper_objects, transforms
+from ..objects.delete import delete
 from ..targets import Targets
 from ..toolset import world_command
 
@@ -59,7 +60,7 @@ def join(arguments: Join, edit: Edit) -> Steps[str]:
     for obj in kept:
         transforms.reparent(edit, edit.touch(obj), None)
     pointers = [pointer for obj in doomed for pointer in _pointers_from_outside(edit, obj, doomed)]
-    yield from deletion.delete(edit, list(doomed))
+    yield from delete(edit, list(doomed))
     joined = edit.new_object(name, mesh, collection)
     joined.matrix_basis = frame
     mesh.name = name
@@ -97,7 +98,9 @@ def _replaced(edit: Edit, members: list[Object]) -> dict[Object, None]:
 
 
 def _is_part(obj: Object) -> bool:
-    return obj.type in _SURFACES and not (obj.hide_render or obj.hide_viewport or helpers.is_helper(obj))
+    return obj.type in _SURFACES and not (
+        obj.hide_render or obj.hide_viewport or helper_objects.is_helper(obj)
+    )
 
 
 def _is_scaffolding(edit: Edit, obj: Object, parts: Container[Object]) -> bool:
@@ -119,7 +122,7 @@ def _pointers_from_outside(edit: Edit, obj: Object, inside: Container[Object]) -
     return [
         (struct, attribute)
         for struct, attribute in edit.links.pointers(obj)
-        if struct.id_data not in inside and not helpers.is_helper(struct.id_data)
+        if struct.id_data not in inside and not helper_objects.is_helper(struct.id_data)
     ]
 
 

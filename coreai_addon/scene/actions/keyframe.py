@@ -12,16 +12,17 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import quote
-from .. import keys, overrides, transforms
-from ..components import bodies, catalog, physics_world, stored, surface
+from .. import keys, overrides
+from ..components import bodies, catalog, physics_world, surface
 from ..components.declaration import Property
 from ..core.edit import Edit, outcome
 from ..core.space import Partial, merged
 from ..core.timeline import Frame
 from ..fields import Targeted, Transformed
 from ..keys import Channel
+from ..objects import component_state, transforms
+from ..objects.transforms import NOTHING, Pose
 from ..toolset import world_command
-from ..transforms import NOTHING, Pose
 from .component import Properties
 
 _INTERPOLATIONS = {"smooth": "BEZIER", "linear": "LINEAR", "constant": "CONSTANT"}
@@ -135,7 +136,7 @@ def note_simulated(edit: Edit, obj: Object) -> None:
     if bodies.is_dynamic(body):
         edit.note(f"The rigidbody of {quote(obj.name)} overrides its keyframes unless isKinematic is set.")
     elif body and not body.kinematic:
-        stored.write(edit, obj, follows=True)
+        component_state.write(edit, obj, follows=True)
 
 
 def _key_properties(arguments: Keyframe, edit: Edit, obj: Object) -> Steps[None]:

@@ -9,9 +9,10 @@ from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.colors import Color
 from ...tools.names import quote_all
-from .. import collections, deletion
 from ..core.edit import Edit
 from ..looks import rigs, sky
+from ..objects import collections
+from ..objects.delete import delete
 from ..toolset import world_command
 
 
@@ -40,7 +41,7 @@ def set_lighting(arguments: SetLighting, edit: Edit) -> Steps[str]:
     others = [obj.name for obj in lights if not obj.get(rigs.TAG) and not obj.hide_render]
     earlier = [obj for light in lights if light.get(rigs.TAG) for obj in edit.links.family(light)]
     yield from edit.approve("Replace", earlier)
-    yield from deletion.delete(edit, earlier)
+    yield from delete(edit, earlier)
     subject = [edit.find(arguments.name)] if arguments.name else []
     aim = rigs.Aim(arguments.strength, arguments.angle, arguments.elevation)
     made = rigs.set_up(edit, arguments.rig, subject, aim, collections.find_or_make(edit, "Lighting"))

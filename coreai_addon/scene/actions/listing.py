@@ -9,8 +9,8 @@ from ...agent.jsondata import Json, JsonObject
 from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.paging import Paged, matcher
-from .. import helpers, transforms
 from ..core.edit import Edit
+from ..objects import helper_objects, transforms
 from ..toolset import scene_tool, world_command
 
 _PATTERN = "Part of a name, or a glob such as `Tree*`, in any case."
@@ -44,7 +44,7 @@ def _matching(edit: Edit, pattern: str | None, asked: Paged) -> Steps[Json]:
     matches = matcher(pattern)
     found = []
     for obj in edit.scene.objects[:]:
-        if matches(obj.name) and not helpers.is_helper(obj):
+        if matches(obj.name) and not helper_objects.is_helper(obj):
             found.append((obj.name, obj))
         yield None
     found.sort(key=lambda named: named[0])
@@ -71,7 +71,7 @@ class GetHierarchy(Paged):
 )
 def get_hierarchy(arguments: GetHierarchy, edit: Edit) -> Steps[Json]:
     """List objects level by level, each with its parent and its number of children."""
-    members = {obj for obj in edit.scene.objects if not helpers.is_helper(obj)}
+    members = {obj for obj in edit.scene.objects if not helper_objects.is_helper(obj)}
     yield None
     roots = (
         [edit.find(arguments.name)]

@@ -10,10 +10,10 @@ from pydantic import Field
 from ...agent.errors import ToolError
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote, unknown
-from .. import transforms
 from ..core.edit import Edit
 from ..fields import Targeted
 from ..modelling import bevel, stack
+from ..objects import transforms
 from ..toolset import world_command
 
 Kind = Literal["bevel", "subdivision", "array", "mirror", "solidify", "boolean", "displace"]

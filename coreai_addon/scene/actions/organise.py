@@ -8,11 +8,11 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import quote, quote_all
-from .. import collections, helpers
 from ..core import name_index
 from ..core.edit import Edit
 from ..core.refs import Ref
 from ..fields import Targeted
+from ..objects import collections, helper_objects
 from ..targets import Targets
 from ..toolset import world_command
 
@@ -50,7 +50,7 @@ def move_to_collection(arguments: MoveToCollection, edit: Edit) -> Steps[str]:
     here = {root, *root.children_recursive}
     for obj in objects:
         holders = [holder for holder, _ in edit.links.collections(obj) if holder in here]
-        if helpers.is_helper(obj) and not obj.visible_get(view_layer=edit.view_layer):
+        if helper_objects.is_helper(obj) and not obj.visible_get(view_layer=edit.view_layer):
             continue
         if any(holder.library or holder.override_library for holder in holders):
             raise ToolError(f"{quote(obj.name)} is part of a linked collection, and cannot leave it.")

@@ -11,12 +11,14 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote, quote_all
-from .. import contact, moving, placing, shapes, transforms
+from .. import contact, moving, placing, shapes
 from ..core.edit import Edit
 from ..fields import Targeted
+from ..objects import transforms
+from ..objects.hierarchy import ancestors
 from ..shapes import UP, Array, Reader, Shape
 from ..survey import Survey
-from ..targets import Targets, ancestors
+from ..targets import Targets
 from ..toolset import world_command
 
 

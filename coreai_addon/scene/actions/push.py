@@ -8,13 +8,14 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Coordinate
 from ...tools.names import quote
-from ..components import bodies, physics_world, stored
+from ..components import bodies, physics_world
 from ..components.rigidbody import RIGIDBODY
-from ..components.stored import Kick
 from ..core.edit import Edit
 from ..core.space import Partial
 from ..core.timeline import Frame
 from ..fields import Targeted
+from ..objects import component_state
+from ..objects.component_state import Kick
 from ..toolset import world_command
 
 _POSITIONAL = ("name", "fx", "fy", "fz")
@@ -47,7 +48,7 @@ def apply_force(arguments: Push, edit: Edit) -> Steps[str]:
     Impulses at one frame add up, and add to a velocity that was set there before.
     """
     obj, frame, impulse = yield from _prepare(arguments, edit)
-    earlier = stored.read(obj).kicks.get(frame, Kick())
+    earlier = component_state.read(obj).kicks.get(frame, Kick())
     _store(edit, obj, frame, Kick(velocity=earlier.velocity, impulse=(Vector(earlier.impulse) + impulse)[:]))
     gain = edit.space.point_out(impulse / bodies.body(edit, obj).mass)
     return f"{quote(obj.name)} gains {gain} m/s at frame {frame}, and moves as the frames play."
@@ -86,11 +87,11 @@ def _prepare(arguments: Push, edit: Edit) -> Steps[tuple[Object, int, Vector]]:
             f"Physics ends at frame {last}, so a push at {frame} would not show. Give an earlier frame."
         )
     vector = edit.space.point_in(parts)
-    if vector.y and stored.read(obj).planar:
+    if vector.y and component_state.read(obj).planar:
         edit.note("A rigidbody2d stays in its plane, so the part across it is dropped.")
         vector.y = 0
     return obj, frame, vector
 
 
 def _store(edit: Edit, obj: Object, frame: int, kick: Kick) -> None:
-    stored.write(edit, obj, kicks=stored.read(obj).kicks | {frame: kick})
+    component_state.write(edit, obj, kicks=component_state.read(obj).kicks | {frame: kick})

@@ -13,12 +13,12 @@ from ...agent.jsondata import JsonObject
 from ...agent.steps import Steps
 from ...tools.names import quote_all
 from ...tools.paging import Paged
-from .. import helpers
-from ..components import bodies, physics_world, stored, upkeep
+from ..components import bodies, physics_world, upkeep
 from ..components.volumes import Volume
 from ..core import timeline
 from ..core.edit import Edit
 from ..core.space import rounded
+from ..objects import component_state, helper_objects
 from ..toolset import scene_tool
 
 # Metres a second, and as much turning, below which a body counts as still.
@@ -56,13 +56,17 @@ def simulate(arguments: Simulate, edit: Edit) -> Steps[JsonObject]:
     """
     yield from upkeep.settle(edit)
     scene = edit.scene
-    physical = [obj for obj in scene.objects if not helpers.is_helper(obj) and bodies.carrier(edit, obj)]
+    physical = [
+        obj for obj in scene.objects if not helper_objects.is_helper(obj) and bodies.carrier(edit, obj)
+    ]
     movers = [obj for obj in physical if bodies.body(edit, obj).type == "ACTIVE"]
     if not movers or not scene.rigidbody_world:
         raise ToolError(
             "Nothing here has a rigidbody. Add one with component_command, and a collider to land on."
         )
-    triggers = [obj for obj in physical if stored.read(obj).trigger and not stored.read(obj).asleep]
+    triggers = [
+        obj for obj in physical if component_state.read(obj).trigger and not component_state.read(obj).asleep
+    ]
     first, last = physics_world.first_frame(scene), _last_frame(edit, arguments.seconds)
     volumes = {obj: Volume.of(edit, obj) for obj in [*movers, *triggers] if triggers}
     entered: dict[tuple[str, str], int] = {}

@@ -9,10 +9,11 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Name
 from ...tools.names import fold, quote, quote_all, unknown
-from .. import building, copying, prefabs, primitives, transforms
+from .. import building, copying, prefabs, primitives
 from ..core.edit import Edit
 from ..looks import presets
 from ..modelling import bevel
+from ..objects import transforms
 from ..toolset import world_command
 from .color import color_object
 

@@ -8,11 +8,12 @@ from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...tools.names import quote
-from .. import bounds, helpers, keys, transforms
+from .. import keys
 from ..core import timeline
 from ..core.edit import Edit
 from ..fields import Targeted
-from ..targets import ancestors
+from ..objects import bounds, helper_objects, transforms
+from ..objects.hierarchy import ancestors
 from ..toolset import world_command
 from .keyframe import note_simulated, use_euler
 
@@ -59,11 +60,11 @@ def _pivot(edit: Edit, subject: Object) -> Any:
     camera = edit.scene.camera
     if camera is None:
         raise ToolError("The scene has no camera to circle it. Aim one with frame first.")
-    rig = camera.parent if camera.parent and helpers.is_helper(camera) else camera
+    rig = camera.parent if camera.parent and helper_objects.is_helper(camera) else camera
     if rig == subject or rig in ancestors(subject):
         raise ToolError("The camera cannot circle itself. Name what it should look at.")
     edit.view_layer.update()
-    box = bounds.box(part for part in edit.links.family(subject) if not helpers.is_helper(part))
+    box = bounds.box(part for part in edit.links.family(subject) if not helper_objects.is_helper(part))
     center = box.center if box else subject.matrix_world.translation.copy()
     pivot: Any = rig.parent
     if pivot is None or _PIVOT not in pivot:

@@ -9,12 +9,12 @@ from bpy.types import Object
 
 from ...agent.jsondata import JsonObject
 from .. import materials, shapes
-from ..components import stored
 from ..core.edit import Edit
 from ..core.space import rounded
+from ..objects import component_state
+from ..objects.hierarchy import ancestors
 from ..shapes import Array, Shape
 from ..survey import Survey
-from ..targets import ancestors
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def along(axis: int, distance: float) -> Array:
 
 def is_clear(obj: Object) -> bool:
     """Water, glass and triggers, which other things may be in."""
-    if stored.read(obj).trigger:
+    if component_state.read(obj).trigger:
         return True
     if any(word in obj.name.casefold() for word in ("water", "lake", "river", "ocean", "pond", "moat")):
         return True

@@ -8,9 +8,9 @@ from bpy.types import Object
 
 from ...agent.jsondata import JsonObject
 from .. import contact, moving, overrides, placing, shapes
-from ..components import stored
+from ..objects import component_state
+from ..objects.hierarchy import ancestors, topmost
 from ..shapes import UP, Shape
-from ..targets import ancestors, topmost
 from .findings import Finding, Scope, along, glows, root
 
 # In metres: something this near a wall or a ceiling was meant to be on it.
@@ -71,7 +71,7 @@ def _is_ground(scope: Scope, shape: Shape, island: dict[Object, Shape]) -> bool:
 
 def _may_hover(obj: Object) -> bool:
     """Labels, lamps, what moves, and what was placed `above` something."""
-    if obj.type == "FONT" or obj.particle_systems or stored.read(obj).trigger or glows(obj):
+    if obj.type == "FONT" or obj.particle_systems or component_state.read(obj).trigger or glows(obj):
         return True
     return any(
         moving.hovers(link)

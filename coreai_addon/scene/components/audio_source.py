@@ -12,12 +12,13 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools import folders
 from ...tools.names import quote, quote_all
-from .. import deletion, helpers
 from ..core import timeline
 from ..core.edit import Edit
 from ..core.refs import alive
 from ..keys import Channel
-from . import kinds, stored
+from ..objects import component_state, helper_objects
+from ..objects.delete import delete
+from . import kinds
 from .declaration import Component, Property, carried, remove_child
 
 _ROLE = "Speaker"
@@ -49,7 +50,7 @@ def _template(edit: Edit) -> Object:
 
 def _speaker(edit: Edit, obj: Object, role: str, data: Any, frame: float) -> Any:
     template = edit.cached(_template)
-    helper = helpers.add_child(edit, obj, role, template if alive(template) else _template(edit))
+    helper = helper_objects.add_child(edit, obj, role, template if alive(template) else _template(edit))
     helper.data = data
     _strip(helper).frame_start_ui = frame
     return helper
@@ -68,7 +69,7 @@ def _strip(speaker: Any) -> Any:
 
 def _own(edit: Edit, holder: Any) -> Any:
     """The speaker's data, which only its own repeats share."""
-    repeats, data = helpers.children(edit, holder, _REPEAT), holder.data
+    repeats, data = helper_objects.children(edit, holder, _REPEAT), holder.data
     if data.library or data.users - data.use_fake_user > 1 + len(repeats):
         data = edit.journal.made(data.copy())
         for speaker in (holder, *repeats):
@@ -85,7 +86,9 @@ def _put(edit: Edit, holder: Object, attribute: str, value: Any) -> None:
 
 
 def _start(edit: Edit, holder: Object) -> float | None:
-    strips = [strip for part in (holder, *helpers.children(edit, holder, _REPEAT)) if (strip := _strip(part))]
+    strips = [
+        strip for part in (holder, *helper_objects.children(edit, holder, _REPEAT)) if (strip := _strip(part))
+    ]
     return min((strip.frame_start for strip in strips), default=None)
 
 
@@ -99,11 +102,11 @@ def _schedule(edit: Edit, holder: Any, frame: float | None = None) -> Steps[None
     start = _start(edit, holder) if frame is None else frame
     if start is None:
         return
-    frames = _loop_starts(edit, holder, start) if stored.read(holder).loop else [start]
+    frames = _loop_starts(edit, holder, start) if component_state.read(holder).loop else [start]
     if strip := _strip(holder):
         edit.journal.set(strip, "frame_start_ui", frames.pop(0))
-    if repeats := helpers.children(edit, holder, _REPEAT):
-        yield from deletion.delete(edit, repeats)
+    if repeats := helper_objects.children(edit, holder, _REPEAT):
+        yield from delete(edit, repeats)
     for again in frames:
         _speaker(edit, holder, _REPEAT, holder.data, again).hide_select = True
         yield None
@@ -167,7 +170,7 @@ def _set_pitch(edit: Edit, holder: Object, pitch: float) -> Steps[None]:
 
 
 def _set_loop(edit: Edit, holder: Object, on: bool) -> Steps[None]:
-    stored.write(edit, holder, loop=on)
+    component_state.write(edit, holder, loop=on)
     yield from _schedule(edit, holder)
 
 
@@ -235,7 +238,7 @@ AUDIO_SOURCE = Component(
             "loop",
             kinds.SWITCH,
             "It repeats up to the scene's last frame.",
-            lambda _, holder: stored.read(holder).loop,
+            lambda _, holder: component_state.read(holder).loop,
             _set_loop,
         ),
         Property(

@@ -12,9 +12,11 @@ from bpy.types import Mesh, Object
 from mathutils import Matrix, Vector
 
 from ...agent.steps import Steps
-from .. import bounds, deletion, helpers, keys
+from .. import keys
 from ..core.edit import Edit
-from . import mounting, physics_world, stored
+from ..objects import bounds, component_state, helper_objects, mounting
+from ..objects.delete import delete
+from . import physics_world
 
 STAND_IN = "Body"
 # Blender centres a shape on the origin and sizes it to the mesh. Any other is a child in a compound.
@@ -28,8 +30,8 @@ _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shado
 def carrier(edit: Edit, obj: Object) -> Any:
     """The object that Blender simulates for `obj`, or None."""
     if obj.type != "MESH":
-        return helpers.find_backstage(edit, obj, STAND_IN)
-    return obj if obj.rigid_body and not stored.read(obj).leaving else None
+        return helper_objects.find_backstage(edit, obj, STAND_IN)
+    return obj if obj.rigid_body and not component_state.read(obj).leaving else None
 
 
 def body(edit: Edit, obj: Object) -> Any:
@@ -46,11 +48,11 @@ def ensure(edit: Edit, obj: Object) -> Any:
         return physics_world.join(edit, found)
     holder = obj
     if obj.type != "MESH":
-        holder = helpers.add_backstage(edit, obj, STAND_IN, points_mesh(edit, obj.name, []))
+        holder = helper_objects.add_backstage(edit, obj, STAND_IN, points_mesh(edit, obj.name, []))
         holder.display_type = "WIRE"
         for ray in _RAYS:
             setattr(holder, f"visible_{ray}", False)
-    stored.write(edit, obj, leaving=False, follows=True)
+    component_state.write(edit, obj, leaving=False, follows=True)
     settings = physics_world.join(edit, holder)
     defaults = {"type": "PASSIVE", "kinematic": False, "collision_shape": "CONVEX_HULL", "mass": 1}
     defaults |= {"linear_damping": 0, "angular_damping": 0.05, "use_margin": True}
@@ -62,16 +64,21 @@ def ensure(edit: Edit, obj: Object) -> Any:
 
 
 def remove(edit: Edit, obj: Object) -> Steps[None]:
-    parts = [part for part in helpers.detached(edit, obj) if part.rigid_body or part.rigid_body_constraint]
-    if layers := stored.read(obj).layers:
+    parts = [
+        part for part in helper_objects.detached(edit, obj) if part.rigid_body or part.rigid_body_constraint
+    ]
+    if layers := component_state.read(obj).layers:
         edit.journal.set(body(edit, obj), "collision_collections", layers)
     set_following(edit, carrier(edit, obj), False)
     _untie(edit, obj)
-    yield from deletion.delete(edit, [*parts, *helpers.children(edit, obj, _SHAPE)])
+    yield from delete(edit, [*parts, *helper_objects.children(edit, obj, _SHAPE)])
     blank = {
-        name: getattr(stored.Stored(), name) for name in ("collider", "trigger", "size", "center", "layers")
+        name: getattr(component_state.Stored(), name)
+        for name in ("collider", "trigger", "size", "center", "layers")
     }
-    stored.write(edit, obj, **blank, asleep=False, carried=False, follows=False, leaving=obj.type == "MESH")
+    component_state.write(
+        edit, obj, **blank, asleep=False, carried=False, follows=False, leaving=obj.type == "MESH"
+    )
 
 
 def set_following(edit: Edit, holder: Any, on: bool) -> None:
@@ -97,13 +104,13 @@ def _drive(on: bool, first: int, holder: Any) -> None:
 
 def shape(edit: Edit, obj: Object) -> str:
     settings = body(edit, obj)
-    inner: Any = settings.collision_shape == "COMPOUND" and helpers.child(edit, obj, _SHAPE)
+    inner: Any = settings.collision_shape == "COMPOUND" and helper_objects.child(edit, obj, _SHAPE)
     return str((inner.rigid_body if inner else settings).collision_shape)
 
 
 def extent(edit: Edit, obj: Object) -> tuple[Vector, Vector]:
     """The collider's size and centre, before the object's scale."""
-    kept = stored.read(obj)
+    kept = component_state.read(obj)
     half = Vector((0.5, 0.5, 0.5)) * edit.space.metre
     box = mounting.own_box(edit, obj) or bounds.Box(-half, half)
     return Vector(kept.size) if kept.size else box.size, Vector(kept.center) if kept.center else box.center
@@ -112,12 +119,14 @@ def extent(edit: Edit, obj: Object) -> tuple[Vector, Vector]:
 def set_shape(edit: Edit, obj: Object, wanted: str) -> Steps[None]:
     """Give the body a shape, at the size and centre that are stored or else around the object."""
     size, center = extent(edit, obj)
-    fits = stored.read(obj).size is None and center.length <= 1e-4 * size.length
+    fits = component_state.read(obj).size is None and center.length <= 1e-4 * size.length
     compound = obj.type == "MESH" and wanted in PRIMITIVES and not fits
-    inner: Any = helpers.child(edit, obj, _SHAPE) if body(edit, obj).collision_shape == "COMPOUND" else None
+    inner: Any = (
+        helper_objects.child(edit, obj, _SHAPE) if body(edit, obj).collision_shape == "COMPOUND" else None
+    )
     if compound:
         if inner is None:
-            inner = helpers.add_child(edit, obj, _SHAPE, points_mesh(edit, obj.name, []))
+            inner = helper_objects.add_child(edit, obj, _SHAPE, points_mesh(edit, obj.name, []))
             inner.display_type, inner.hide_select = "BOUNDS", True
             physics_world.join(edit, inner).type = "PASSIVE"
         _swap_mesh(edit, inner, points_mesh(edit, obj.name, corners(size)))
@@ -125,7 +134,7 @@ def set_shape(edit: Edit, obj: Object, wanted: str) -> Steps[None]:
         edit.journal.set(inner, "display_bounds_type", wanted)
         edit.journal.set(inner.rigid_body, "collision_shape", wanted)
     elif inner:
-        yield from deletion.delete(edit, [inner])
+        yield from delete(edit, [inner])
     edit.journal.set(body(edit, obj), "collision_shape", "COMPOUND" if compound else wanted)
 
 
@@ -165,15 +174,15 @@ def _swap_mesh(edit: Edit, helper: Any, mesh: Mesh) -> None:
 
 
 def _tie(edit: Edit, follower: Any, leader: Object, inverse: Matrix) -> None:
-    if helpers.TIE not in follower.constraints:
+    if helper_objects.TIE not in follower.constraints:
         _new_tie(follower)
         edit.journal.on_undo(follower, _drop_tie)
-    edit.journal.set(follower.constraints[helpers.TIE], "target", leader)
-    edit.journal.set(follower.constraints[helpers.TIE], "inverse_matrix", inverse)
+    edit.journal.set(follower.constraints[helper_objects.TIE], "target", leader)
+    edit.journal.set(follower.constraints[helper_objects.TIE], "inverse_matrix", inverse)
 
 
 def _untie(edit: Edit, obj: Any) -> None:
-    if tie := obj.constraints.get(helpers.TIE):
+    if tie := obj.constraints.get(helper_objects.TIE):
         edit.journal.set(tie, "target", None)
         edit.journal.set(tie, "inverse_matrix", Matrix.Identity(4))
         edit.journal.on_undo(obj, _new_tie)
@@ -182,9 +191,9 @@ def _untie(edit: Edit, obj: Any) -> None:
 
 def _new_tie(obj: Any) -> None:
     tie = obj.constraints.new("CHILD_OF")
-    tie.name, tie.set_inverse_pending = helpers.TIE, False
+    tie.name, tie.set_inverse_pending = helper_objects.TIE, False
 
 
 def _drop_tie(obj: Any) -> None:
-    if tie := obj.constraints.get(helpers.TIE):
+    if tie := obj.constraints.get(helper_objects.TIE):
         obj.constraints.remove(tie)

@@ -10,7 +10,8 @@ from mathutils import Vector
 
 from ..core.edit import Edit
 from ..keys import Channel
-from . import kinds, mounting
+from ..objects import mounting
+from . import kinds
 from .declaration import Component, Property, carried, of_data, remove_child
 
 _ROLE = "Camera"

@@ -9,7 +9,8 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ..core.edit import Edit
 from ..core.space import Point
-from . import bodies, kinds, mounting, stored
+from ..objects import component_state, mounting
+from . import bodies, kinds
 from .declaration import Component, Property
 from .rigidbody import of_body
 
@@ -17,17 +18,17 @@ _UNSCALED = "in metres, before the object's scale."
 
 
 def _holder(edit: Edit, obj: Object, shape: str) -> Object | None:
-    if not bodies.carrier(edit, obj) or stored.read(obj).collider != "given":
+    if not bodies.carrier(edit, obj) or component_state.read(obj).collider != "given":
         return None
     present = bodies.shape(edit, obj)
     return obj if (present if present in bodies.PRIMITIVES else "MESH") == shape else None
 
 
 def _add(edit: Edit, obj: Object, shape: str) -> Steps[None]:
-    if bodies.carrier(edit, obj) and stored.read(obj).collider == "given":
+    if bodies.carrier(edit, obj) and component_state.read(obj).collider == "given":
         edit.note("A Blender body has one collider, so this takes the place of the one that it had.")
     settings = bodies.ensure(edit, obj)
-    stored.write(edit, obj, collider="given", size=None, center=None)
+    component_state.write(edit, obj, collider="given", size=None, center=None)
     # As in Unity, a mesh that moves collides by its hull. So does a plane, whose diagonal deflects balls.
     is_plane = isinstance(obj.data, Mesh) and len(obj.data.polygons) == 1 and not obj.modifiers
     by_hull = shape == "MESH" and (settings.type == "ACTIVE" or is_plane)
@@ -41,7 +42,7 @@ def _remove(edit: Edit, obj: Object) -> Steps[None]:
     if bodies.body(edit, obj).type == "PASSIVE":
         yield from bodies.remove(edit, obj)
         return
-    stored.write(edit, obj, collider="removed", trigger=False, size=None, center=None)
+    component_state.write(edit, obj, collider="removed", trigger=False, size=None, center=None)
     yield from bodies.set_shape(edit, obj, "CONVEX_HULL")
     edit.note("A body without a collider falls through everything.")
 
@@ -53,12 +54,14 @@ def _size(edit: Edit, obj: Object) -> Vector:
 def _resize(edit: Edit, obj: Object, size: Vector) -> Steps[None]:
     if min(size.to_tuple()) < 0 or size.length == 0:
         raise ToolError("A collider's size must be above zero. Give x, y and z in metres.")
-    stored.write(edit, obj, size=size.to_tuple())
+    component_state.write(edit, obj, size=size.to_tuple())
     yield from bodies.set_shape(edit, obj, bodies.shape(edit, obj))
 
 
 def _set_center(edit: Edit, obj: Object, center: Point) -> Steps[None]:
-    stored.write(edit, obj, center=edit.space.point_in(center.parts, bodies.extent(edit, obj)[1]).to_tuple())
+    component_state.write(
+        edit, obj, center=edit.space.point_in(center.parts, bodies.extent(edit, obj)[1]).to_tuple()
+    )
     yield from bodies.set_shape(edit, obj, bodies.shape(edit, obj))
 
 
@@ -119,8 +122,8 @@ _SHARED = (
         "isTrigger",
         kinds.SWITCH,
         "Bodies pass through it, and `simulate` reports which did.",
-        lambda _, obj: stored.read(obj).trigger,
-        lambda edit, obj, on: stored.write(edit, obj, trigger=on),
+        lambda _, obj: component_state.read(obj).trigger,
+        lambda edit, obj, on: component_state.write(edit, obj, trigger=on),
     ),
     of_body("friction", kinds.number(), "Multiplied by that of what touches it.", "friction"),
     of_body("bounciness", kinds.FRACTION, "Multiplied by that of what hits it.", "restitution"),

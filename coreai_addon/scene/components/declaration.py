@@ -11,10 +11,12 @@ from ...agent.jsondata import Json, JsonObject
 from ...agent.steps import Steps
 from ...tools.colors import html
 from ...tools.names import choose, quote
-from .. import deletion, helpers, overrides
+from .. import overrides
 from ..core.edit import Edit, outcome
 from ..core.space import rounded
 from ..keys import Channel
+from ..objects import helper_objects
+from ..objects.delete import delete
 from . import kinds, physics_world
 from .kinds import Kind
 
@@ -105,14 +107,14 @@ def of_data(
 
 def carried(object_type: str, role: str) -> Callable[[Edit, Object], Object | None]:
     """Finds a component that is the object's own data, or else that of a child helper."""
-    return lambda edit, obj: obj if obj.type == object_type else helpers.child(edit, obj, role)
+    return lambda edit, obj: obj if obj.type == object_type else helper_objects.child(edit, obj, role)
 
 
 def remove_child(edit: Edit, obj: Object, role: str) -> Steps[None]:
-    found = helpers.children(edit, obj, role)
+    found = helper_objects.children(edit, obj, role)
     if not found:
         raise ToolError(
             f"{quote(obj.name)} is itself the {role.lower()}. Destroy it, or hide it with set_active."
         )
-    parts = [part for helper in found for part in edit.links.family(helper) if helpers.is_helper(part)]
-    yield from deletion.delete(edit, parts)
+    parts = [part for helper in found for part in edit.links.family(helper) if helper_objects.is_helper(part)]
+    yield from delete(edit, parts)

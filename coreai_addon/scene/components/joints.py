@@ -13,12 +13,13 @@ from bpy.types import Mesh, Object
 from mathutils import Vector
 
 from ...agent.steps import Steps
-from .. import deletion, helpers
 from ..core import timeline
 from ..core.edit import Edit
 from ..core.refs import alive
-from . import bodies, physics_world, stored
-from .stored import Kick
+from ..objects import component_state, helper_objects
+from ..objects.component_state import Kick
+from ..objects.delete import delete
+from . import bodies, physics_world
 
 _ANCHOR = "Anchor"
 _AXES = {"X": Vector((1, 0, 0)), "Y": Vector((0, 1, 0)), "Z": Vector((0, 0, 1))}
@@ -37,14 +38,14 @@ class _Joint:
 
 def rig(edit: Edit, obj: Object, carrier: Any, origin: Vector) -> Steps[None]:
     """Make the joints of a body match what is stored for it."""
-    wanted = list(_wanted(edit, stored.read(obj), carrier.rigid_body))
-    parts = [part for part in helpers.detached(edit, carrier) if is_part(part)]
+    wanted = list(_wanted(edit, component_state.read(obj), carrier.rigid_body))
+    parts = [part for part in helper_objects.detached(edit, carrier) if is_part(part)]
     empties: dict[str | None, Any] = {
-        helpers.role(part): part for part in parts if part.rigid_body_constraint
+        helper_objects.role(part): part for part in parts if part.rigid_body_constraint
     }
     if empties.keys() != {joint.role for joint in wanted}:
         if parts:
-            yield from deletion.delete(edit, parts)
+            yield from delete(edit, parts)
         anchor = _anchor(edit, carrier, origin) if wanted else None
         empties = {joint.role: _new(edit, carrier, anchor, joint) for joint in wanted}
     for joint in wanted:
@@ -60,10 +61,10 @@ def rig(edit: Edit, obj: Object, carrier: Any, origin: Vector) -> Steps[None]:
 
 
 def is_part(helper: Object) -> bool:
-    return helper.rigid_body_constraint is not None or helpers.role(helper) == _ANCHOR
+    return helper.rigid_body_constraint is not None or helper_objects.role(helper) == _ANCHOR
 
 
-def _wanted(edit: Edit, kept: stored.Stored, body: Any) -> Iterator[_Joint]:
+def _wanted(edit: Edit, kept: component_state.Stored, body: Any) -> Iterator[_Joint]:
     if body.type != "ACTIVE":
         return
     scene: Any = edit.scene
@@ -106,7 +107,7 @@ def _motor(role: str, axis: Vector, speed: float, force: float, frame: int | Non
 
 def _anchor(edit: Edit, carrier: Object, origin: Vector) -> Any:
     mesh = edit.cached(_dot)
-    anchor = helpers.add_backstage(edit, carrier, _ANCHOR, mesh if alive(mesh) else _dot(edit))
+    anchor = helper_objects.add_backstage(edit, carrier, _ANCHOR, mesh if alive(mesh) else _dot(edit))
     anchor.location = origin
     body = physics_world.join(edit, anchor)
     body.type, body.collision_shape, body.collision_collections = "PASSIVE", "SPHERE", bodies.NO_LAYERS
@@ -118,7 +119,7 @@ def _dot(edit: Edit) -> Mesh:
 
 
 def _new(edit: Edit, carrier: Object, anchor: Any, joint: _Joint) -> Any:
-    empty = helpers.add_backstage(edit, carrier, joint.role, None)
+    empty = helper_objects.add_backstage(edit, carrier, joint.role, None)
     empty.constraints.new("COPY_LOCATION").target = carrier
     constraint = physics_world.join_constraint(edit, empty)
     constraint.object1, constraint.object2 = anchor, carrier

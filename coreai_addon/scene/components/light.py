@@ -11,7 +11,8 @@ from ...agent.steps import Steps
 from ...tools.names import quote
 from ..core.edit import Edit
 from ..keys import Channel
-from . import kinds, mounting, stored
+from ..objects import component_state, mounting
+from . import kinds
 from .declaration import Component, Property, carried, of_data, remove_child
 
 _ROLE = "Light"
@@ -28,15 +29,15 @@ def _add(edit: Edit, obj: Object) -> None:
     mounting.mount_aimed(edit, obj, _ROLE, light)
     if obj.type == "MESH" and obj.visible_shadow:
         edit.journal.set(obj, "visible_shadow", False)
-        stored.write(edit, obj, glows=True)
+        component_state.write(edit, obj, glows=True)
         edit.note("A mesh with a light casts no shadow, so that the light gets out.")
 
 
 def _remove(edit: Edit, obj: Object) -> Steps[None]:
     yield from remove_child(edit, obj, _ROLE)
-    if stored.read(obj).glows:
+    if component_state.read(obj).glows:
         edit.journal.set(obj, "visible_shadow", True)
-        stored.write(edit, obj, glows=False)
+        component_state.write(edit, obj, glows=False)
 
 
 def _unit(edit: Edit, light: Any) -> float:

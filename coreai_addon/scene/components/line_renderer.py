@@ -12,10 +12,10 @@ from mathutils import Vector
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
-from .. import helpers, transforms
 from ..core.edit import Edit
 from ..core.space import Point
-from . import kinds, mounting, surface
+from ..objects import helper_objects, mounting, transforms
+from . import kinds, surface
 from .declaration import Component, Property, carried, remove_child
 
 _ROLE = "Line"
@@ -92,7 +92,7 @@ def _reshape(edit: Edit, holder: Object, **changes: Any) -> None:
 def _redraw(edit: Edit, holder: Any, points: list[Vector]) -> Steps[None]:
     if len(holder.data.splines) > 1:
         raise ToolError(f"{quote(holder.name)} has several splines, and a line is one. Draw it on an empty.")
-    if not helpers.is_helper(holder):
+    if not helper_objects.is_helper(holder):
         yield from edit.approve("Replace the points of", [holder])
     curve = _changeable(edit, holder)
     _draw(curve, replace(_read(curve), points=points))

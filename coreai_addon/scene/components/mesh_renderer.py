@@ -13,14 +13,15 @@ from ...tools.names import quote
 from .. import materials
 from ..core.edit import Edit
 from ..keys import Channel
-from . import kinds, stored, surface
+from ..objects import component_state
+from . import kinds, surface
 from .declaration import Component, Property
 
 _STRENGTH = kinds.number()
 
 
 def _holder(edit: Edit, obj: Object) -> Object | None:
-    return obj if stored.read(obj).renderer != "removed" and surface.parts(edit, obj) else None
+    return obj if component_state.read(obj).renderer != "removed" and surface.parts(edit, obj) else None
 
 
 def _add(edit: Edit, obj: Object) -> None:
@@ -31,18 +32,18 @@ def _add(edit: Edit, obj: Object) -> None:
 
 def _remove(edit: Edit, obj: Object) -> None:
     _set_enabled(edit, obj, False)
-    stored.write(edit, obj, renderer="removed")
+    component_state.write(edit, obj, renderer="removed")
     edit.note("A Blender object keeps its mesh, so it is left out of renders and shown as a wireframe.")
 
 
 def _set_enabled(edit: Edit, obj: Object, on: bool) -> None:
     for part in dict.fromkeys([obj, *surface.parts(edit, obj)]):
-        was = stored.read(edit.touch(part))
+        was = component_state.read(edit.touch(part))
         if on and was.renderer != "on":
             edit.journal.set(part, "display_type", was.display_type)
-            stored.write(edit, part, renderer="on", display_type="TEXTURED")
+            component_state.write(edit, part, renderer="on", display_type="TEXTURED")
         elif not on and was.renderer == "on":
-            stored.write(edit, part, renderer="off", display_type=part.display_type)
+            component_state.write(edit, part, renderer="off", display_type=part.display_type)
             # It stays in the viewport, where physics and the user can still reach it.
             edit.journal.set(part, "display_type", "WIRE")
         edit.journal.set(part, "hide_render", not on or part.hide_viewport)

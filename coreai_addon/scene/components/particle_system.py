@@ -12,11 +12,12 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.colors import Rgba
 from ...tools.names import quote
-from .. import deletion, helpers
 from ..core import timeline
 from ..core.edit import Edit
 from ..core.refs import Ref, is_shared
-from . import kinds, mounting, surface
+from ..objects import helper_objects, mounting
+from ..objects.delete import delete
+from . import kinds, surface
 from .declaration import Component, Property, remove_child
 
 _ROLE = "Particles"
@@ -24,7 +25,7 @@ _PARTICLE = "Particle"
 
 
 def _holder(edit: Edit, obj: Object) -> Object | None:
-    return obj if _modifier(obj) else helpers.child(edit, obj, _ROLE)
+    return obj if _modifier(obj) else helper_objects.child(edit, obj, _ROLE)
 
 
 def _modifier(obj: Any) -> Any:
@@ -62,7 +63,9 @@ def _add(edit: Edit, obj: Object) -> None:
     settings.distribution = "RAND"
     # Blender's own points do not show in renders.
     settings.render_type = "OBJECT"
-    settings.instance_object = helpers.add_backstage(edit, emitter, _PARTICLE, _ball(edit, _PARTICLE, 0.5))
+    settings.instance_object = helper_objects.add_backstage(
+        edit, emitter, _PARTICLE, _ball(edit, _PARTICLE, 0.5)
+    )
     settings.instance_object.hide_render = True
     modifier.particle_system.point_cache.frame_end = scene.frame_end
 
@@ -73,8 +76,8 @@ def _remove(edit: Edit, obj: Any) -> Steps[None]:
         return
     if not _particle(obj):
         yield from edit.approve("Remove the particles of", [obj])
-    if particle := helpers.find_backstage(edit, obj, _PARTICLE):
-        yield from deletion.delete(edit, [particle])
+    if particle := helper_objects.find_backstage(edit, obj, _PARTICLE):
+        yield from delete(edit, [particle])
     modifier = _modifier(obj)
     edit.journal.on_undo(obj, _restorer(obj, modifier))
     edit.journal.retire(modifier.particle_system.settings)
@@ -105,7 +108,7 @@ def _settings(holder: Object) -> Any:
 
 def _particle(holder: Object) -> Any:
     shown = _settings(holder).instance_object
-    return shown if shown and helpers.is_helper(shown) else None
+    return shown if shown and helper_objects.is_helper(shown) else None
 
 
 def own_settings(edit: Edit, holder: Object) -> Any:
@@ -116,7 +119,7 @@ def own_settings(edit: Edit, holder: Object) -> Any:
     if is_shared(settings):
         settings = edit.journal.made(settings.copy())
         if particle := _particle(holder):
-            settings.instance_object = helpers.add_backstage(edit, holder, _PARTICLE, particle)
+            settings.instance_object = helper_objects.add_backstage(edit, holder, _PARTICLE, particle)
         edit.journal.set(_modifier(holder).particle_system, "settings", settings)
     return settings
 

@@ -11,13 +11,16 @@ from ...agent.steps import Steps
 from .. import overrides
 from ..core.edit import Edit
 from ..keys import Channel
-from . import bodies, kinds, stored
+from ..objects import component_state
+from . import bodies, kinds
 from .declaration import Component, Property
 
 
 def _holder(edit: Edit, obj: Object, planar: bool) -> Object | None:
     settings = bodies.body(edit, obj)
-    return obj if settings and settings.type == "ACTIVE" and stored.read(obj).planar == planar else None
+    return (
+        obj if settings and settings.type == "ACTIVE" and component_state.read(obj).planar == planar else None
+    )
 
 
 def _add(edit: Edit, obj: Object, planar: bool) -> None:
@@ -27,12 +30,12 @@ def _add(edit: Edit, obj: Object, planar: bool) -> None:
         edit.note("An object has one body, so this takes the place of the one that it had.")
     else:
         bodies.set_following(edit, settings.id_data, False)
-        stored.write(edit, obj, follows=False)
+        component_state.write(edit, obj, follows=False)
         edit.journal.set(settings, "type", "ACTIVE")
         edit.journal.set(settings, "kinematic", False)
         if settings.restitution == 1:
             edit.journal.set(settings, "restitution", 0)
-    stored.write(edit, obj, planar=planar, **({"collider": "implied"} if is_new else {}))
+    component_state.write(edit, obj, planar=planar, **({"collider": "implied"} if is_new else {}))
     if is_new:
         edit.note("A body moves as the frames play, and lands only on what has a collider or a body.")
     if any(path.startswith(("location", "rotation")) for path in overrides.animated_paths(obj)):
@@ -40,11 +43,11 @@ def _add(edit: Edit, obj: Object, planar: bool) -> None:
 
 
 def _remove(edit: Edit, obj: Object) -> Steps[None]:
-    stored.write(edit, obj, gravity=1, planar=False, kicks={})
-    if stored.read(obj).collider == "given":
+    component_state.write(edit, obj, gravity=1, planar=False, kicks={})
+    if component_state.read(obj).collider == "given":
         edit.journal.set(bodies.body(edit, obj), "type", "PASSIVE")
         edit.journal.set(bodies.body(edit, obj), "kinematic", False)
-        stored.write(edit, obj, follows=True)
+        component_state.write(edit, obj, follows=True)
     else:
         yield from bodies.remove(edit, obj)
 
@@ -85,15 +88,17 @@ _PROPERTIES = (
         "useGravity",
         kinds.SWITCH,
         "Without it, the body floats, and still moves when it is pushed or hit.",
-        lambda _, obj: stored.read(obj).gravity != 0,
-        lambda edit, obj, on: stored.write(edit, obj, gravity=(stored.read(obj).gravity or 1) if on else 0),
+        lambda _, obj: component_state.read(obj).gravity != 0,
+        lambda edit, obj, on: component_state.write(
+            edit, obj, gravity=(component_state.read(obj).gravity or 1) if on else 0
+        ),
     ),
     Property(
         "gravityScale",
         kinds.SIGNED,
         "1 is the scene's gravity. Below 0 it rises.",
-        lambda _, obj: stored.read(obj).gravity,
-        lambda edit, obj, scale: stored.write(edit, obj, gravity=scale),
+        lambda _, obj: component_state.read(obj).gravity,
+        lambda edit, obj, scale: component_state.write(edit, obj, gravity=scale),
     ),
     of_body("isKinematic", kinds.SWITCH, "It follows its keyframes, and pushes other bodies.", "kinematic"),
     _drag("drag", "Slows it down: 1 leaves 37% of its speed after a second.", "linear_damping"),

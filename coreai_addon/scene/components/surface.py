@@ -6,10 +6,11 @@ from typing import Any
 from bpy.types import Material, Object
 
 from ...tools.colors import Rgba, html
-from .. import helpers, materials
+from .. import materials
 from ..core.edit import Edit
 from ..keys import Channel
 from ..looks import patterns
+from ..objects import helper_objects
 from . import kinds
 from .declaration import Property
 
@@ -21,12 +22,12 @@ def parts(edit: Edit, obj: Object) -> list[Object]:
     return [
         part
         for part in edit.links.family(obj)
-        if materials.takes_material(part) and not helpers.is_helper(part)
+        if materials.takes_material(part) and not helper_objects.is_helper(part)
     ]
 
 
 def own_materials(edit: Edit, obj: Object) -> list[Material]:
-    touched = [part if helpers.is_helper(part) else edit.touch(part) for part in parts(edit, obj)]
+    touched = [part if helper_objects.is_helper(part) else edit.touch(part) for part in parts(edit, obj)]
     return [
         materials.own(edit, part, slot) for part in touched for slot in range(len(part.material_slots) or 1)
     ]
@@ -75,7 +76,7 @@ def _color(edit: Edit, obj: Object) -> str | None:
 
 def _set_color(edit: Edit, obj: Object, color: Rgba) -> None:
     for part in parts(edit, obj):
-        materials.paint(edit, part if helpers.is_helper(part) else edit.touch(part), color)
+        materials.paint(edit, part if helper_objects.is_helper(part) else edit.touch(part), color)
 
 
 COLOR = Property(

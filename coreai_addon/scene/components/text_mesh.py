@@ -8,10 +8,11 @@ from bpy.types import Object
 from mathutils import Vector
 
 from ...tools.colors import Rgba
-from .. import bounds, helpers, materials
+from .. import materials
 from ..core.edit import Edit
 from ..keys import Channel
-from . import kinds, mounting, stored, surface
+from ..objects import bounds, component_state, helper_objects, mounting
+from . import kinds, surface
 from .declaration import Component, Property, carried, remove_child
 
 _ROLE = "Text"
@@ -55,7 +56,7 @@ def _lies_flat(box: bounds.Box) -> bool:
 
 def _fit(edit: Edit, holder: Any) -> None:
     """Size the text to its panel, until a size is asked for."""
-    if not helpers.is_helper(holder) or stored.read(holder).sized or not holder.parent:
+    if not helper_objects.is_helper(holder) or component_state.read(holder).sized or not holder.parent:
         return
     if box := _panel(edit, holder.parent):
         text, mesh = holder.data, holder.to_mesh()
@@ -73,12 +74,12 @@ def _set_text(edit: Edit, holder: Object, text: str) -> None:
 
 
 def _character_size(edit: Edit, holder: Any) -> float:
-    return float(holder.data.size / edit.space.metre * 10 / stored.read(holder).font_size)
+    return float(holder.data.size / edit.space.metre * 10 / component_state.read(holder).font_size)
 
 
 def _resize(edit: Edit, holder: Object, character_size: float, font_size: float) -> None:
     edit.journal.set(edit.own_data(holder), "size", character_size * font_size / 10 * edit.space.metre)
-    stored.write(edit, holder, font_size=font_size, sized=True)
+    component_state.write(edit, holder, font_size=font_size, sized=True)
 
 
 def _size_channel(edit: Edit, holder: Object) -> list[Channel]:
@@ -97,7 +98,7 @@ TEXT_MESH = Component(
             "fontSize",
             kinds.number(0, 1000),
             "A line is fontSize x characterSize / 10 metres high. 0 is the default, 13.",
-            lambda _, holder: stored.read(holder).font_size,
+            lambda _, holder: component_state.read(holder).font_size,
             lambda edit, holder, size: _resize(
                 edit, holder, _character_size(edit, holder), size or _DEFAULT_FONT_SIZE
             ),
@@ -108,7 +109,7 @@ TEXT_MESH = Component(
             kinds.number(0.001, 1000),
             "Scales the text.",
             _character_size,
-            lambda edit, holder, size: _resize(edit, holder, size, stored.read(holder).font_size),
+            lambda edit, holder, size: _resize(edit, holder, size, component_state.read(holder).font_size),
             _size_channel,
         ),
         surface.COLOR,

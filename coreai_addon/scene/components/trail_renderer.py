@@ -12,9 +12,10 @@ from bpy.types import Object
 from ...agent.errors import ToolError
 from ...tools.colors import Rgba, html
 from ...tools.names import quote
-from .. import helpers, materials
+from .. import materials
 from ..core.edit import Edit
-from . import kinds, mounting
+from ..objects import helper_objects, mounting
+from . import kinds
 from .declaration import Component, Property, remove_child
 
 _ROLE = "Trail"
@@ -146,7 +147,7 @@ def _painted(edit: Edit, holder: Object, color: Rgba) -> Any:
 TRAIL_RENDERER = Component(
     "trailrenderer",
     "A streak behind a moving object. It is drawn as the frames play.",
-    lambda edit, obj: helpers.child(edit, obj, _ROLE),
+    lambda edit, obj: helper_objects.child(edit, obj, _ROLE),
     _add,
     partial(remove_child, role=_ROLE),
     (

@@ -6,12 +6,13 @@ from typing import Any
 from bpy.types import Object
 
 from ...agent.steps import Steps
-from .. import helpers, overrides
+from .. import overrides
 from ..core import bullet
 from ..core.edit import Edit
 from ..core.refs import Ref, alive
-from ..targets import ancestors
-from . import bodies, joints, mounting, particle_system, physics_world, stored
+from ..objects import component_state, helper_objects, mounting
+from ..objects.hierarchy import ancestors
+from . import bodies, joints, particle_system, physics_world
 
 _TRANSFORM = ("location", "rotation", "scale")
 
@@ -21,12 +22,12 @@ def settle(edit: Edit) -> Steps[None]:
     changed, edit.unsettled = [obj for obj in edit.unsettled if alive(obj)], {}
     for obj in changed:
         yield None
-        if alive(obj) and not obj.hide_render and stored.read(obj).renderer != "on":
+        if alive(obj) and not obj.hide_render and component_state.read(obj).renderer != "on":
             edit.journal.set(obj, "hide_render", True)
     changed = list(filter(alive, changed))
     if edit.scene.rigidbody_world and not (physics_world.is_baked(edit) and _spares_bake(edit, changed)):
         yield from _settle_physics(edit, changed)
-    if any(helpers.is_helper(obj) and not obj.users for obj in [*changed, *edit.unsettled]):
+    if any(helper_objects.is_helper(obj) and not obj.users for obj in [*changed, *edit.unsettled]):
         _clear_backstage(edit)
     edit.unsettled = {}
 
@@ -37,7 +38,7 @@ def _spares_bake(edit: Edit, changed: list[Object]) -> bool:
         return False
     moved = edit.journal.made_or_moved()
     return not any(
-        _is_hidden(obj) != stored.read(obj).asleep
+        _is_hidden(obj) != component_state.read(obj).asleep
         or any(link.session_uid in moved for link in (obj, *ancestors(obj)))
         for obj in _affected(edit, changed)
         if bodies.carrier(edit, obj)
@@ -57,7 +58,7 @@ def _settle_physics(edit: Edit, changed: list[Object]) -> Steps[None]:
             yield from _settle_body(edit, obj, carrier)
         elif obj.rigid_body:
             leaving[obj] = None
-            stored.write(edit, obj, leaving=False)
+            component_state.write(edit, obj, leaving=False)
         yield None
     touched = dict.fromkeys([*changed, *edit.unsettled])
     outside = [obj for obj in touched if _is_outside(edit, obj) and obj not in leaving]
@@ -74,7 +75,7 @@ def _is_outside(edit: Edit, obj: Object) -> bool:
     """Whether it has a body's settings, and is in no world."""
     if obj.rigid_body is None or physics_world.is_member(edit, obj):
         return False
-    return not edit.links.collections(obj) or stored.read(obj).carried
+    return not edit.links.collections(obj) or component_state.read(obj).carried
 
 
 def _affected(edit: Edit, changed: Iterable[Object]) -> list[Object]:
@@ -85,19 +86,23 @@ def _affected(edit: Edit, changed: Iterable[Object]) -> list[Object]:
         if obj not in below:
             below |= dict.fromkeys(edit.links.family(obj))
         above |= dict.fromkeys(outer for outer in ancestors(obj) if outer.type != "MESH")
-    return [obj for obj in below | above if not helpers.is_helper(obj) and not obj.library]
+    return [obj for obj in below | above if not helper_objects.is_helper(obj) and not obj.library]
 
 
 def _is_animated(obj: Object) -> bool:
     keyed = any(path.removeprefix("delta_").startswith(_TRANSFORM) for path in overrides.animated_paths(obj))
-    return keyed or obj.parent_type != "OBJECT" or any(item.name != helpers.TIE for item in obj.constraints)
+    return (
+        keyed
+        or obj.parent_type != "OBJECT"
+        or any(item.name != helper_objects.TIE for item in obj.constraints)
+    )
 
 
 def _settle_body(edit: Edit, obj: Object, carrier: Any) -> Steps[None]:
     start = mounting.rest_matrix(obj) if carrier == obj else bodies.seat_stand_in(edit, obj, carrier)
     _settle_contact(edit, obj, carrier.rigid_body)
     _settle_carried(edit, obj, carrier)
-    if stored.read(obj).follows:
+    if component_state.read(obj).follows:
         bodies.set_following(edit, carrier, any(map(_is_animated, (obj, *ancestors(obj)))))
     elif carrier.rigid_body.kinematic and min(mounting.stretch(obj)) < 0.9:
         edit.note("Blender starts a kinematic body at scale 1, which may fling what is near it.")
@@ -112,34 +117,34 @@ def _settle_carried(edit: Edit, obj: Object, carrier: Any) -> None:
     if carried and physics_world.is_member(edit, carrier):
         edit.unlink(edit.touch(carrier), physics_world.ensure(edit).collection)
         edit.note("A body collides by its own shape, so the colliders of the parts under it are idle.")
-    elif not carried and stored.read(carrier).carried:
+    elif not carried and component_state.read(carrier).carried:
         physics_world.join(edit, carrier)
-    stored.write(edit, carrier, carried=carried)
+    component_state.write(edit, carrier, carried=carried)
 
 
 def _settle_contact(edit: Edit, obj: Object, body: Any) -> None:
-    kept = stored.read(obj)
+    kept = component_state.read(obj)
     asleep = _is_hidden(obj)
     if asleep != kept.asleep:
-        stored.write(edit, obj, asleep=asleep)
+        component_state.write(edit, obj, asleep=asleep)
         edit.journal.set(body, "enabled", not asleep)
     ghost = asleep or kept.trigger or kept.collider == "removed"
     if ghost and kept.layers is None:
-        stored.write(edit, obj, layers=list(body.collision_collections))
+        component_state.write(edit, obj, layers=list(body.collision_collections))
         edit.journal.set(body, "collision_collections", bodies.NO_LAYERS)
     elif not ghost and kept.layers is not None:
         edit.journal.set(body, "collision_collections", kept.layers)
-        stored.write(edit, obj, layers=None)
+        component_state.write(edit, obj, layers=None)
 
 
 def _clear_backstage(edit: Edit) -> None:
-    collection = helpers.backstage(edit)
+    collection = helper_objects.backstage(edit)
     if collection is None or collection.objects:
         return
     scene = Ref(edit.scene)
     edit.scene.collection.children.unlink(collection)
     edit.journal.on_undo(
-        collection, lambda found: helpers.hang(owner, found) if (owner := scene.get()) else None
+        collection, lambda found: helper_objects.hang(owner, found) if (owner := scene.get()) else None
     )
     edit.journal.condemn(collection)
 
@@ -149,10 +154,10 @@ def copied(edit: Edit, copies: dict[Object, Object]) -> None:
         if copy.rigid_body:
             physics_world.join_copy(edit, copy)
         elif copy.type != "MESH" and (stand_in := bodies.carrier(edit, source)):
-            twin = helpers.add_backstage(edit, copy, bodies.STAND_IN, stand_in)
+            twin = helper_objects.add_backstage(edit, copy, bodies.STAND_IN, stand_in)
             physics_world.join_copy(edit, twin)
             for tied, leader in ((copy, twin), (twin, copy)):
-                if tie := tied.constraints.get(helpers.TIE):
+                if tie := tied.constraints.get(helper_objects.TIE):
                     tie.target = leader
         if copy.particle_systems:
             particle_system.own_settings(edit, copy)

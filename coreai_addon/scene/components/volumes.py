@@ -7,7 +7,8 @@ import numpy
 from bpy.types import Object
 
 from ..core.edit import Edit
-from . import bodies, mounting
+from ..objects import mounting
+from . import bodies
 
 _MOST_STEPS = 200
 _TOUCHING = 1e-4

@@ -14,9 +14,9 @@ from mathutils import Matrix
 from ...agent.errors import ToolError
 from ...tools import folders
 from ...tools.names import quote
-from .. import transforms
 from ..core import refs
 from ..core.edit import Edit
+from ..objects import transforms
 from . import operators
 
 _GLTF = ("import_scene.gltf", {"import_scene_extras": False, "import_scene_as_collection": False})

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from .. import nodes
 from ..core.edit import Edit
-from ..nodes import Graph, Value
+from ..nodes.graph import Graph, Value, shared_group
 
 _AXES = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
 
@@ -20,7 +19,7 @@ class Coordinates(NamedTuple):
 
 def add(edit: Edit, graph: Graph, size: Value) -> Coordinates:
     """Coordinates in which `size`, in Blender's units, is 1."""
-    group = nodes.shared_group(edit, "True Size Coordinates", "ShaderNodeTree", _build)
+    group = shared_group(edit, "True Size Coordinates", "ShaderNodeTree", _build)
     node = graph.add("ShaderNodeGroup", node_tree=group)
     graph.feed(node.inputs[0], size)
     return Coordinates(*node.outputs)

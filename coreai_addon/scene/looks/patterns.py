@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from .. import nodes
 from ..core.edit import Edit
-from ..nodes import Graph, Value
+from ..nodes.graph import Graph, Value, group_name, shared_group
 from . import coordinates
 from .coordinates import Coordinates
 
@@ -27,14 +26,12 @@ Pattern = Callable[[Graph, Coordinates, Value], Surface]
 def add(edit: Edit, graph: Graph, pattern: Pattern) -> Any:
     """A node with the inputs Color and Size, whose outputs are named for the shader's inputs."""
     name = f"{pattern.__name__.title()} Pattern"
-    group = nodes.shared_group(edit, name, "ShaderNodeTree", partial(_build, edit, pattern))
+    group = shared_group(edit, name, "ShaderNodeTree", partial(_build, edit, pattern))
     return graph.add("ShaderNodeGroup", node_tree=group)
 
 
 def is_pattern(node: Any) -> bool:
-    return node.bl_idname == "ShaderNodeGroup" and (nodes.group_name(node.node_tree) or "").endswith(
-        "Pattern"
-    )
+    return node.bl_idname == "ShaderNodeGroup" and (group_name(node.node_tree) or "").endswith("Pattern")
 
 
 def _build(edit: Edit, pattern: Pattern, graph: Graph) -> None:

@@ -12,10 +12,11 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.colors import Rgba, parse_color
 from ...tools.names import choose, fold, quote
-from .. import helpers, materials
+from .. import materials
 from ..core.edit import Edit
 from ..core.refs import alive
-from ..nodes import Graph, socket
+from ..nodes.graph import Graph, socket
+from ..objects import helper_objects
 from . import patterns
 
 
@@ -106,7 +107,7 @@ def surfaces(edit: Edit, obj: Object) -> list[Object]:
     parts = [part for part in family if materials.takes_material(part)]
     if not parts:
         raise ToolError(f"{quote(obj.name)} has no surface. Name a mesh, a curve, a text or a group of them.")
-    return [part for part in parts if not helpers.is_helper(part)] or parts
+    return [part for part in parts if not helper_objects.is_helper(part)] or parts
 
 
 def cover(edit: Edit, obj: Object, material: Material) -> Steps[None]:

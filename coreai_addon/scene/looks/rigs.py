@@ -9,8 +9,9 @@ from bpy.types import Collection, Object
 from mathutils import Vector
 
 from ...tools.colors import Rgba, parse_color
-from .. import framing, transforms
+from .. import framing
 from ..core.edit import Edit
+from ..objects import transforms
 from ..survey import Survey
 from . import sky
 

@@ -11,7 +11,7 @@ from ...agent.errors import ToolError
 from ...tools.colors import Rgba, parse_color
 from ...tools.names import quote
 from ..core.edit import Edit
-from ..nodes import Graph, Value
+from ..nodes.graph import Graph, Value
 from . import textures
 
 _TAG = "coreai_sky"

@@ -10,7 +10,7 @@ from ...tools import folders
 from ...tools.names import quote
 from .. import materials
 from ..core.edit import Edit
-from ..nodes import Graph, socket
+from ..nodes.graph import Graph, socket
 from . import coordinates
 
 SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".webp", ".tga", ".bmp", ".tif", ".tiff", ".exr", ".hdr"})

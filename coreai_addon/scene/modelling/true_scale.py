@@ -8,8 +8,8 @@ import math
 from functools import partial
 from typing import Any
 
-from .. import nodes
 from ..core.edit import Edit
+from ..nodes.graph import Graph, group_name, shared_group
 
 APPLY = "Apply Scale"
 RESTORE = "Restore Scale"
@@ -18,15 +18,15 @@ SMOOTH_AND_RESTORE = "Smooth and Restore Scale"
 
 
 def group(edit: Edit, name: str) -> Any:
-    return nodes.shared_group(edit, name, "GeometryNodeTree", partial(_build, name))
+    return shared_group(edit, name, "GeometryNodeTree", partial(_build, name))
 
 
 def role(modifier: Any) -> str | None:
     """Which of the three `modifier` is, if any."""
-    return nodes.group_name(modifier.node_group) if modifier.type == "NODES" else None
+    return group_name(modifier.node_group) if modifier.type == "NODES" else None
 
 
-def _build(name: str, graph: nodes.Graph) -> None:
+def _build(name: str, graph: Graph) -> None:
     graph.tree.is_modifier = True
     geometry = graph.input("Geometry", "Geometry")
     if name == SMOOTH_AND_RESTORE:

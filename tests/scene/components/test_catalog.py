@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coreai_addon.scene import helpers
-from coreai_addon.scene.components import kinds, stored
+from coreai_addon.scene.components import kinds
 from coreai_addon.scene.components.catalog import COMPONENTS
+from coreai_addon.scene.objects import component_state, helper_objects
 from support.components import components, give, reverted, write_tone
 from support.scenes import Tools, refused, reopen, state
 
@@ -171,7 +171,7 @@ def test_helpers_are_hidden_with_their_owner_and_are_not_listed(tools):
         give(tools, "Box", kind)
     assert [row["name"] for row in tools.world("list_objects")["objects"]] == ["Box"]
     tools.world("set_active", "Box", active=False)
-    assert [child.hide_render for child in box.children if helpers.is_helper(child)] == [True] * 4
+    assert [child.hide_render for child in box.children if helper_objects.is_helper(child)] == [True] * 4
 
 
 def test_components_work_while_the_user_edits_a_mesh(tools):
@@ -272,7 +272,7 @@ def test_a_model_can_find_out_the_types_and_their_properties(tools):
 
 
 def test_what_a_newer_version_stored_is_refused_unharmed(tools):
-    tools.spawn("Box")[stored.KEY] = '{"version": 2}'
+    tools.spawn("Box")[component_state.KEY] = '{"version": 2}'
     refused("newer CoreAI", give, tools, "Box", "rigidbody")
 
 

@@ -7,7 +7,7 @@ import bpy
 import pytest
 
 from coreai_addon.agent.errors import ToolError
-from coreai_addon.scene import helpers
+from coreai_addon.scene.objects import helper_objects
 from coreai_addon.scene.workspace import Workspace
 from support.components import Turn, floor, give, path
 
@@ -54,7 +54,10 @@ def test_physics_works_after_any_mix_of_edits_reverts_and_playback(tools, scene,
     for name in NAMES:
         with suppress(ToolError):
             tools.world("destroy", name)
-    assert (bpy.data.objects.keys(), list(filter(helpers.role, bpy.data.collections))) == (["Floor"], [])
+    assert (bpy.data.objects.keys(), list(filter(helper_objects.role, bpy.data.collections))) == (
+        ["Floor"],
+        [],
+    )
     tools.spawn("Crate", z=1)
     give(tools, "Crate", "rigidbody")
     assert path("Crate", 20)[20].z == pytest.approx(0.5, abs=0.02)

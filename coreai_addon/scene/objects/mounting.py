@@ -7,8 +7,8 @@ from typing import Any
 from bpy.types import ID, Object
 from mathutils import Matrix, Vector
 
-from .. import bounds, helpers
 from ..core.edit import Edit
+from . import bounds, helper_objects
 
 UPRIGHT = (math.pi / 2, 0, 0)
 _SOLID = ("MESH", "CURVE", "SURFACE", "FONT", "META")
@@ -16,7 +16,7 @@ _SOLID = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 
 def mount(edit: Edit, obj: Object, role: str, source: ID | None) -> Any:
     """A child helper that the owner's present scale does not stretch."""
-    helper = helpers.add_child(edit, obj, role, source)
+    helper = helper_objects.add_child(edit, obj, role, source)
     helper.matrix_parent_inverse = Matrix.Diagonal([1 / (side or 1) for side in stretch(obj)]).to_4x4()
     return helper
 
@@ -50,7 +50,7 @@ def solids(edit: Edit, obj: Object) -> Iterator[tuple[Object, Matrix]]:
         return
     inward = rest_matrix(obj).inverted_safe()
     for part in edit.links.family(obj):
-        if part.type in _SOLID and not helpers.is_helper(part):
+        if part.type in _SOLID and not helper_objects.is_helper(part):
             yield part, inward @ rest_matrix(part)
     if shown := obj.instance_collection if obj.instance_type == "COLLECTION" else None:
         offset = Matrix.Translation(-shown.instance_offset)

@@ -10,8 +10,8 @@ from typing import Any
 import bpy
 from bpy.types import ID, Collection, Object, Scene
 
-from .core import refs
-from .core.edit import Edit
+from ..core import refs
+from ..core.edit import Edit
 
 # A custom property, which on an object holds its role.
 TAG = "coreai_helper"

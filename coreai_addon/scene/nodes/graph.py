@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 
-from .core.edit import Edit
-from .core.refs import alive
+from ..core.edit import Edit
+from ..core.refs import alive
 
 # An output socket or a constant.
 Value = Any

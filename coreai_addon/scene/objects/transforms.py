@@ -5,10 +5,10 @@ from typing import NamedTuple
 from bpy.types import Object
 from mathutils import Euler, Matrix, Quaternion, Vector
 
-from ..agent.errors import ToolError
-from ..tools.names import quote
-from .core.edit import Edit
-from .core.space import Partial
+from ...agent.errors import ToolError
+from ...tools.names import quote
+from ..core.edit import Edit
+from ..core.space import Partial
 
 NOTHING: Partial = (None, None, None)
 _IDENTITY = Matrix.Identity(4)

@@ -5,21 +5,21 @@ from collections.abc import Sequence
 import bpy
 from bpy.types import Collection, Object
 
-from ..agent.errors import ToolError
-from ..agent.steps import Steps
-from ..tools.names import quote
-from . import helpers
-from .core import name_index
-from .core.edit import Edit
+from ...agent.errors import ToolError
+from ...agent.steps import Steps
+from ...tools.names import quote
+from ..core import name_index
+from ..core.edit import Edit
+from . import helper_objects
 
 
 def delete(edit: Edit, objects: Sequence[Object]) -> Steps[None]:
     """Delete `objects` and their detached helpers. Include the children: see `Links.family`."""
     doomed = dict.fromkeys(objects)
     for obj in objects:
-        owned = helpers.detached(edit, obj)
+        owned = helper_objects.detached(edit, obj)
         # A copy that the user made by hand shares its original's helpers.
-        if not any(helpers.ties_others(edit, helper, doomed) for helper in owned):
+        if not any(helper_objects.ties_others(edit, helper, doomed) for helper in owned):
             doomed |= dict.fromkeys(owned)
         yield None
     # The first question of each kind walks the whole file, so each gets a step of its own.

@@ -3,9 +3,9 @@
 import bpy
 from bpy.types import Collection
 
-from ..agent.errors import ToolError
-from ..tools.names import quote
-from .core.edit import Edit
+from ...agent.errors import ToolError
+from ...tools.names import quote
+from ..core.edit import Edit
 
 
 def find_or_make(edit: Edit, name: str) -> Collection:

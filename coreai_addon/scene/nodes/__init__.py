@@ -1,0 +1,1 @@
+"""Node trees of any kind."""

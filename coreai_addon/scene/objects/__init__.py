@@ -1,0 +1,1 @@
+"""Objects, their hierarchy and their collections."""

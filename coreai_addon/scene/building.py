@@ -8,9 +8,9 @@ from ..tools.arguments import Name
 from ..tools.colors import Color
 from .core.edit import Edit
 from .fields import Posed
-from .looks import presets
 from .modelling import bevel, stack
 from .objects import collections, transforms
+from .shading import presets
 
 
 class Placed(Posed):

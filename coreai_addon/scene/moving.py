@@ -4,7 +4,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Quaternion, Vector
 
-from . import overrides
+from .animation import warnings
 from .core.edit import Edit
 from .objects import transforms
 from .shapes import Array
@@ -14,15 +14,15 @@ _HOVERS = "coreai_hovers"
 
 def shift(edit: Edit, obj: Object, offset: Array) -> None:
     transforms.move_by(edit, edit.touch(obj), Vector(np.round(offset, 6).tolist()))
-    overrides.note_animated(edit, obj, "location")
-    overrides.note_constrained(edit, obj)
+    warnings.note_animated(edit, obj, "location")
+    warnings.note_constrained(edit, obj)
 
 
 def orient(edit: Edit, obj: Object, rotation: Quaternion) -> None:
     outer = transforms.parent_space(edit, obj).decompose()[1]
     transforms.set_rotation(edit, obj, outer.inverted() @ rotation)
-    overrides.note_animated(edit, obj, "rotation")
-    overrides.note_constrained(edit, obj)
+    warnings.note_animated(edit, obj, "rotation")
+    warnings.note_constrained(edit, obj)
 
 
 def hovers(obj: Object) -> bool:

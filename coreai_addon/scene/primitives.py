@@ -11,10 +11,10 @@ from bpy.types import Material, Mesh
 from mathutils import Matrix, Vector
 
 from ..tools.colors import Rgba
-from . import materials
 from .core.edit import Edit
 from .core.refs import alive
 from .modelling import solids
+from .shading import materials
 
 _SEGMENTS = 32
 

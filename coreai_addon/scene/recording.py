@@ -8,10 +8,11 @@ import bpy
 import numpy as np
 
 from ..agent.settings import Settings
-from . import framing, materials, shapes
+from . import framing, shapes
 from .core.edit import Edit
 from .core.journal import Journal
 from .objects.hierarchy import ancestors
+from .shading import materials
 from .shapes import Array, Reader, Shape
 
 BLENDER = bpy.app.version_string

@@ -3,7 +3,7 @@ import numpy
 import PIL.Image
 import pytest
 
-from coreai_addon.scene.looks.presets import PRESETS
+from coreai_addon.scene.shading.presets import PRESETS
 from support.scenes import Tools, near, refused
 
 

@@ -8,8 +8,8 @@ from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import choose, quote
 from ...tools.paging import Paged
-from .. import clips
-from ..clips import Clip
+from ..animation import nla
+from ..animation.nla import Clip
 from ..components import bodies
 from ..core import timeline
 from ..core.edit import Edit
@@ -39,7 +39,7 @@ def play_animation(arguments: PlayAnimation, edit: Edit) -> str:
     name = choose("animation", arguments.animation, known, advice)
     frame = edit.scene.frame_current
     for clip in {clip.player: clip for clip in known[name]}.values():
-        clips.play(edit, clip, frame, arguments.loop)
+        nla.play(edit, clip, frame, arguments.loop)
     if bodies.is_dynamic(bodies.body(edit, obj)):
         edit.note("Its rigidbody overrides the animation unless isKinematic is set.")
     return f"{quote(obj.name)} plays {quote(name)} from frame {frame}."
@@ -49,7 +49,7 @@ def play_animation(arguments: PlayAnimation, edit: Edit) -> str:
 def stop_animation(arguments: Targeted, edit: Edit) -> str:
     """Hold an object in its present pose. Its animations are kept, and can be played again."""
     obj = edit.target(arguments.name)
-    stopped = [player for player in clips.players(edit, obj) if clips.stop(edit, player)]
+    stopped = [player for player in nla.players(edit, obj) if nla.stop(edit, player)]
     return (
         f"Stopped the animation of {quote(obj.name)}."
         if stopped
@@ -61,7 +61,7 @@ def stop_animation(arguments: Targeted, edit: Edit) -> str:
 def list_animations(arguments: ListAnimations, edit: Edit) -> Steps[Json]:
     """List the animations of an object and its parts, then the file's other actions that fit it."""
     obj = edit.find(arguments.name)
-    own = {clip.name for clip in clips.own(edit, obj)}
+    own = {clip.name for clip in nla.own(edit, obj)}
 
     def row(named: tuple[str, list[Clip]]) -> JsonObject:
         name, found = named
@@ -80,8 +80,8 @@ def list_animations(arguments: ListAnimations, edit: Edit) -> Steps[Json]:
 def _by_name(edit: Edit, obj: Object, wanted: str | None = None) -> dict[str, list[Clip]]:
     """One name may stand for a clip on each of several parts."""
     known: dict[str, list[Clip]] = {}
-    for clip in clips.own(edit, obj):
+    for clip in nla.own(edit, obj):
         known.setdefault(clip.name, []).append(clip)
-    for clip in clips.fitting(edit, obj, wanted) if wanted not in known else ():
+    for clip in nla.fitting(edit, obj, wanted) if wanted not in known else ():
         known.setdefault(clip.name, [clip])
     return known

@@ -6,7 +6,7 @@ from pydantic import Field
 from ...agent.errors import ToolError
 from ...agent.jsondata import JsonObject
 from ...tools.names import quote
-from .. import overrides
+from ..animation import warnings
 from ..core.edit import Edit
 from ..core.space import Point
 from ..fields import Posed, Targeted
@@ -37,7 +37,7 @@ def change(arguments: Change, edit: Edit) -> str:
         parent = None if arguments.detaches else edit.find(arguments.parent, "parent")
         transforms.reparent(edit, obj, parent, stay=world or not edit.space.unity)
         if parent is None:
-            overrides.note_animated(edit, obj, "location", "rotation", "scale")
+            warnings.note_animated(edit, obj, "location", "rotation", "scale")
     elif pose == Pose():
         raise ToolError("Nothing to change. Give x, y, z, fx, fy, fz, a scale, or a parent in stringValue.")
     apply_pose(edit, obj, pose, world)
@@ -84,5 +84,5 @@ def apply_pose(edit: Edit, obj: Object, pose: Pose, world: bool) -> None:
     (transforms.apply_world if world else transforms.apply_local)(edit, obj, pose)
     parts = {"location": pose.position, "rotation": pose.rotation, "scale": pose.scale}
     if changed := [name for name, part in parts.items() if part != NOTHING]:
-        overrides.note_animated(edit, obj, *changed)
-        overrides.note_constrained(edit, obj)
+        warnings.note_animated(edit, obj, *changed)
+        warnings.note_constrained(edit, obj)

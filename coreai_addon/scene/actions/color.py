@@ -7,10 +7,10 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.colors import Color, Rgba, html
 from ...tools.names import quote
-from .. import materials
 from ..core.edit import Edit
 from ..fields import Targeted
 from ..objects import helper_objects
+from ..shading import materials
 from ..toolset import world_command
 
 

@@ -9,12 +9,14 @@ from ...agent.jsondata import JsonObject
 from ...agent.steps import Steps
 from ...tools.colors import html
 from ...tools.paging import Paged, page
-from .. import checking, materials, overrides
+from .. import checking
+from ..animation import fcurves
 from ..checking.findings import Scope
 from ..core.edit import Edit
 from ..core.space import rounded
 from ..fields import Targeted
 from ..objects import helper_objects, transforms
+from ..shading import materials
 from ..shapes import Reader
 from ..survey import Survey
 from ..targets import Targets
@@ -56,7 +58,7 @@ def inspect(arguments: Targeted, edit: Edit) -> JsonObject:
         "children": children[:_LISTED],
         "moreChildren": max(len(children) - _LISTED, 0),
         "constraints": [constraint.type.lower() for constraint in obj.constraints],
-        "animated": list(overrides.animated_paths(obj))[:_LISTED],
+        "animated": list(fcurves.animated_paths(obj))[:_LISTED],
         "hidden": not obj.visible_get(view_layer=edit.view_layer),
         "linked": obj.library is not None,
     }

@@ -12,14 +12,14 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import quote
-from .. import keys, overrides
+from ..animation import fcurves, keyframes, warnings
+from ..animation.keyframes import Channel
 from ..components import bodies, catalog, physics_world, surface
 from ..components.declaration import Property
 from ..core.edit import Edit, outcome
 from ..core.space import Partial, merged
 from ..core.timeline import Frame
 from ..fields import Targeted, Transformed
-from ..keys import Channel
 from ..objects import component_state, transforms
 from ..objects.transforms import NOTHING, Pose
 from ..toolset import world_command
@@ -68,10 +68,10 @@ def _key(
     first, interpolation = edit.scene.frame_start, _INTERPOLATIONS[arguments.interpolation]
     for channel, old in zip(channels(), present, strict=True):
         is_first = not channel.curves
-        keys.insert(edit, channel, arguments.frame, interpolation)
+        keyframes.insert(edit, channel, arguments.frame, interpolation)
         if is_first and arguments.frame > first:
             channel.set(edit, old)
-            keys.insert(edit, channel, first, interpolation)
+            keyframes.insert(edit, channel, first, interpolation)
         channel.show(edit, edit.scene.frame_current)
 
 
@@ -97,7 +97,7 @@ def _key_pose(arguments: Keyframe, edit: Edit, obj: Object) -> Steps[None]:
     for attribute, part in parts.items():
         if part != Pose() or pose == Pose():
             yield from _key_part(arguments, edit, Channel(obj, attribute), part)
-    overrides.note_constrained(edit, obj)
+    warnings.note_constrained(edit, obj)
     note_simulated(edit, obj)
 
 
@@ -123,7 +123,7 @@ def _unity_turn(now: Euler, given: Partial) -> list[float]:
 
 def use_euler(edit: Edit, obj: Object, order: Any) -> None:
     """Only Euler angles can hold whole turns. A rotation that has keys is left as it is."""
-    if obj.rotation_mode != order and not any("rotation" in path for path in overrides.animated_paths(obj)):
+    if obj.rotation_mode != order and not any("rotation" in path for path in fcurves.animated_paths(obj)):
         turn = transforms.rotation(obj).to_matrix().to_euler(order)
         for attribute in ("rotation_euler", *_ROTATIONS.values()):
             edit.journal.keep(obj, attribute)

@@ -10,9 +10,10 @@ from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.colors import Color
 from ...tools.names import quote_all
 from ..core.edit import Edit
-from ..looks import rigs, sky
+from ..looks import rigs
 from ..objects import collections
 from ..objects.delete import delete
+from ..shading import world as sky
 from ..toolset import world_command
 
 

@@ -10,11 +10,10 @@ from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.colors import Color
 from ...tools.names import quote
-from .. import materials
 from ..core.edit import Edit
 from ..fields import Targeted
-from ..looks import presets, textures
-from ..looks.presets import Finish
+from ..shading import materials, presets, textures
+from ..shading.presets import Finish
 from ..toolset import world_command
 
 

@@ -13,9 +13,10 @@ from pydantic import BeforeValidator, Field
 from ...agent.errors import ToolError
 from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.names import quote
-from .. import building, materials, primitives
+from .. import building, primitives
 from ..core.edit import Edit
 from ..modelling import solids
+from ..shading import materials
 from ..toolset import world_command
 
 _MOST_VERTICES = 50_000

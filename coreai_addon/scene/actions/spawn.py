@@ -11,9 +11,9 @@ from ...tools.arguments import Arguments, Name
 from ...tools.names import fold, quote, quote_all, unknown
 from .. import building, copying, prefabs, primitives
 from ..core.edit import Edit
-from ..looks import presets
 from ..modelling import bevel
 from ..objects import transforms
+from ..shading import presets
 from ..toolset import world_command
 from .color import color_object
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...tools.names import quote
-from .. import keys
+from ..animation import keyframes
 from ..core import timeline
 from ..core.edit import Edit
 from ..fields import Targeted
@@ -43,12 +43,12 @@ def turntable(arguments: Turntable, edit: Edit) -> str:
     frames = scene.frame_end + 1 - scene.frame_start
     period = arguments.seconds * timeline.fps(scene) if arguments.seconds else frames
     # The delta is applied after the object's own rotation, which stays free to be changed or keyed.
-    channel = keys.Channel(obj, "delta_rotation_euler")
+    channel = keyframes.Channel(obj, "delta_rotation_euler")
     channel.show(edit, scene.frame_start)
     x, y, z = channel.value
     for frame, angle in ((scene.frame_start, 0), (scene.frame_end + 1, math.tau * frames / period)):
         channel.set(edit, (x, y, z + angle))
-        keys.insert(edit, channel, frame, "LINEAR")
+        keyframes.insert(edit, channel, frame, "LINEAR")
     channel.show(edit, scene.frame_current)
     note_simulated(edit, obj)
     what = f"The camera circles {quote(arguments.name)}" if arguments.orbit else f"{quote(obj.name)} turns"

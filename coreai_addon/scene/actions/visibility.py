@@ -5,7 +5,7 @@ from pydantic import Field
 
 from ...agent.steps import Steps
 from ...tools.names import quote
-from .. import overrides
+from ..animation import warnings
 from ..core.edit import Edit
 from ..core.refs import Ref
 from ..fields import Targeted
@@ -46,7 +46,7 @@ def set_visible(edit: Edit, obj: Object, visible: bool) -> Steps[None]:
         for switch in ("hide_viewport",) if stays_unrendered else ("hide_viewport", "hide_render"):
             if getattr(member, switch) == visible:
                 edit.journal.set(member, switch, not visible)
-        overrides.note_animated(edit, member, "hide_")
+        warnings.note_animated(edit, member, "hide_")
         yield None
     if visible and not edit.in_script and not obj.visible_get(view_layer=edit.view_layer):
         edit.note(f"{quote(obj.name)} is in a hidden or excluded collection, which the user must show.")

@@ -8,11 +8,12 @@ import numpy as np
 from bpy.types import Object
 
 from ...agent.jsondata import JsonObject
-from .. import materials, shapes
+from .. import shapes
 from ..core.edit import Edit
 from ..core.space import rounded
 from ..objects import component_state
 from ..objects.hierarchy import ancestors
+from ..shading import materials
 from ..shapes import Array, Shape
 from ..survey import Survey
 

@@ -7,7 +7,8 @@ import numpy as np
 from bpy.types import Object
 
 from ...agent.jsondata import JsonObject
-from .. import contact, moving, overrides, placing, shapes
+from .. import contact, moving, placing, shapes
+from ..animation import fcurves
 from ..objects import component_state
 from ..objects.hierarchy import ancestors, topmost
 from ..shapes import UP, Shape
@@ -77,7 +78,7 @@ def _may_hover(obj: Object) -> bool:
         moving.hovers(link)
         or link.constraints
         or (link.rigid_body and link.rigid_body.type == "ACTIVE")
-        or "location" in overrides.animated_paths(link)
+        or "location" in fcurves.animated_paths(link)
         for link in (obj, *ancestors(obj))
     )
 

@@ -12,10 +12,10 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools import folders
 from ...tools.names import quote, quote_all
+from ..animation.keyframes import Channel
 from ..core import timeline
 from ..core.edit import Edit
 from ..core.refs import alive
-from ..keys import Channel
 from ..objects import component_state, helper_objects
 from ..objects.delete import delete
 from . import kinds

@@ -12,7 +12,7 @@ from bpy.types import Mesh, Object
 from mathutils import Matrix, Vector
 
 from ...agent.steps import Steps
-from .. import keys
+from ..animation import keyframes
 from ..core.edit import Edit
 from ..objects import bounds, component_state, helper_objects, mounting
 from ..objects.delete import delete
@@ -88,7 +88,7 @@ def set_following(edit: Edit, holder: Any, on: bool) -> None:
     """
     if on != bool(holder.animation_data and holder.animation_data.drivers.find(_KINEMATIC)):
         first = physics_world.first_frame(edit.scene)
-        keys.animation_of(edit, holder)
+        keyframes.animation_of(edit, holder)
         edit.journal.keep(holder.rigid_body, "kinematic")
         edit.journal.on_undo(holder, partial(_drive, not on, first))
         _drive(on, first, holder)

@@ -8,8 +8,8 @@ import bpy
 from bpy.types import Object
 from mathutils import Vector
 
+from ..animation.keyframes import Channel
 from ..core.edit import Edit
-from ..keys import Channel
 from ..objects import mounting
 from . import kinds
 from .declaration import Component, Property, carried, of_data, remove_child

@@ -11,10 +11,10 @@ from ...agent.jsondata import Json, JsonObject
 from ...agent.steps import Steps
 from ...tools.colors import html
 from ...tools.names import choose, quote
-from .. import overrides
+from ..animation import warnings
+from ..animation.keyframes import Channel
 from ..core.edit import Edit, outcome
 from ..core.space import rounded
-from ..keys import Channel
 from ..objects import helper_objects
 from ..objects.delete import delete
 from . import kinds, physics_world
@@ -78,7 +78,7 @@ class Component:
                 yield from self.before_change(edit)
                 yield from outcome(prop.set(edit, holder, values[prop.name]))
                 for channel in prop.channels(edit, holder) if prop.channels else ():
-                    overrides.note_keyed(edit, obj, prop.name, channel.struct, channel.attribute)
+                    warnings.note_keyed(edit, obj, prop.name, channel.struct, channel.attribute)
         return holder
 
     def values(self, edit: Edit, holder: Object) -> JsonObject:

@@ -9,8 +9,8 @@ from bpy.types import Object
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
+from ..animation.keyframes import Channel
 from ..core.edit import Edit
-from ..keys import Channel
 from ..objects import component_state, mounting
 from . import kinds
 from .declaration import Component, Property, carried, of_data, remove_child

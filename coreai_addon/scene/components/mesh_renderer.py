@@ -10,10 +10,10 @@ from pydantic import PlainValidator
 from ...agent.errors import ToolError
 from ...tools.colors import Rgba, parse_color
 from ...tools.names import quote
-from .. import materials
+from ..animation.keyframes import Channel
 from ..core.edit import Edit
-from ..keys import Channel
 from ..objects import component_state
+from ..shading import materials
 from . import kinds, surface
 from .declaration import Component, Property
 

@@ -8,9 +8,9 @@ from typing import Any
 from bpy.types import Object
 
 from ...agent.steps import Steps
-from .. import overrides
+from ..animation import fcurves
+from ..animation.keyframes import Channel
 from ..core.edit import Edit
-from ..keys import Channel
 from ..objects import component_state
 from . import bodies, kinds
 from .declaration import Component, Property
@@ -38,7 +38,7 @@ def _add(edit: Edit, obj: Object, planar: bool) -> None:
     component_state.write(edit, obj, planar=planar, **({"collider": "implied"} if is_new else {}))
     if is_new:
         edit.note("A body moves as the frames play, and lands only on what has a collider or a body.")
-    if any(path.startswith(("location", "rotation")) for path in overrides.animated_paths(obj)):
+    if any(path.startswith(("location", "rotation")) for path in fcurves.animated_paths(obj)):
         edit.note("Physics overrides an object's keyframes unless isKinematic is set.")
 
 

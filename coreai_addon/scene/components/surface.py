@@ -6,11 +6,10 @@ from typing import Any
 from bpy.types import Material, Object
 
 from ...tools.colors import Rgba, html
-from .. import materials
+from ..animation.keyframes import Channel
 from ..core.edit import Edit
-from ..keys import Channel
-from ..looks import patterns
 from ..objects import helper_objects
+from ..shading import materials, patterns
 from . import kinds
 from .declaration import Property
 

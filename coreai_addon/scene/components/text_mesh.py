@@ -8,10 +8,10 @@ from bpy.types import Object
 from mathutils import Vector
 
 from ...tools.colors import Rgba
-from .. import materials
+from ..animation.keyframes import Channel
 from ..core.edit import Edit
-from ..keys import Channel
 from ..objects import bounds, component_state, helper_objects, mounting
+from ..shading import materials
 from . import kinds, surface
 from .declaration import Component, Property, carried, remove_child
 

@@ -12,9 +12,9 @@ from bpy.types import Object
 from ...agent.errors import ToolError
 from ...tools.colors import Rgba, html
 from ...tools.names import quote
-from .. import materials
 from ..core.edit import Edit
 from ..objects import helper_objects, mounting
+from ..shading import materials
 from . import kinds
 from .declaration import Component, Property, remove_child
 

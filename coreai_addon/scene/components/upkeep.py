@@ -6,7 +6,7 @@ from typing import Any
 from bpy.types import Object
 
 from ...agent.steps import Steps
-from .. import overrides
+from ..animation import fcurves
 from ..core import bullet
 from ..core.edit import Edit
 from ..core.refs import Ref, alive
@@ -90,7 +90,7 @@ def _affected(edit: Edit, changed: Iterable[Object]) -> list[Object]:
 
 
 def _is_animated(obj: Object) -> bool:
-    keyed = any(path.removeprefix("delta_").startswith(_TRANSFORM) for path in overrides.animated_paths(obj))
+    keyed = any(path.removeprefix("delta_").startswith(_TRANSFORM) for path in fcurves.animated_paths(obj))
     return (
         keyed
         or obj.parent_type != "OBJECT"

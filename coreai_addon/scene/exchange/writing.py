@@ -8,9 +8,10 @@ import bpy
 from bpy.types import Material, Object
 from mathutils import Matrix
 
-from .. import materials, rendering
+from .. import rendering
 from ..core.edit import Edit
 from ..core.journal import Journal
+from ..shading import materials
 from . import operators
 
 _GLTF = {"export_apply": True, "export_cameras": True, "export_lights": True, "use_active_scene": True}

@@ -12,8 +12,8 @@ from ...tools.colors import Rgba, parse_color
 from .. import framing
 from ..core.edit import Edit
 from ..objects import transforms
+from ..shading import world as sky
 from ..survey import Survey
-from . import sky
 
 TAG = "coreai_rig"
 

@@ -12,12 +12,11 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.colors import Rgba, parse_color
 from ...tools.names import choose, fold, quote
-from .. import materials
 from ..core.edit import Edit
 from ..core.refs import alive
 from ..nodes.graph import Graph, socket
 from ..objects import helper_objects
-from . import patterns
+from . import materials, patterns
 
 
 @dataclass(frozen=True)

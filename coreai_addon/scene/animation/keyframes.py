@@ -7,11 +7,11 @@ from typing import Any
 
 import bpy
 
-from ..agent.errors import ToolError
-from ..tools.names import quote
-from . import overrides
-from .core.edit import Edit
-from .core.refs import Ref
+from ...agent.errors import ToolError
+from ...tools.names import quote
+from ..core.edit import Edit
+from ..core.refs import Ref
+from . import fcurves
 
 _KEY_PARTS = ("co", "interpolation", "handle_left_type", "handle_right_type", "handle_left", "handle_right")
 
@@ -134,7 +134,7 @@ def _is_shared(action: Any, slot: Any) -> bool:
 
 def _curves(block: Any, path: str) -> list[Any]:
     animation = block.animation_data
-    found = overrides.curves(animation.action, slot_of(animation)) if animation else ()
+    found = fcurves.curves(animation.action, slot_of(animation)) if animation else ()
     return [curve for curve in found if curve.data_path == path]
 
 

@@ -9,10 +9,10 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from . import keys, overrides
-from .core.edit import Edit
-from .core.journal import is_set_aside
-from .objects import helper_objects
+from ..core.edit import Edit
+from ..core.journal import is_set_aside
+from ..objects import helper_objects
+from . import fcurves, keyframes
 
 _TRACK_PREFIX = "Play "
 
@@ -42,12 +42,12 @@ def own(edit: Edit, obj: Object) -> Iterator[Clip]:
         if (animation := player.animation_data) is None:
             continue
         if animation.action:
-            yield Clip(animation.action.name, player, animation.action, keys.slot_of(animation), True)
+            yield Clip(animation.action.name, player, animation.action, keyframes.slot_of(animation), True)
         for track in animation.nla_tracks:
             for strip in (strip for strip in track.strips if strip.action):
                 playing = animation.use_nla and not (track.mute or strip.mute)
                 for name in dict.fromkeys((strip.name, strip.action.name)):
-                    yield Clip(name, player, strip.action, keys.slot_of(strip), playing)
+                    yield Clip(name, player, strip.action, keyframes.slot_of(strip), playing)
 
 
 def fitting(edit: Edit, obj: Object, wanted: str | None = None) -> Iterator[Clip]:
@@ -72,21 +72,21 @@ def _slots(action: Any, player: Object) -> list[Any]:
 
 
 def _fits(clip: Clip) -> bool:
-    paths = {curve.data_path for curve in overrides.curves(clip.action, clip.slot)}
+    paths = {curve.data_path for curve in fcurves.curves(clip.action, clip.slot)}
     posed = {path for path in paths if path.startswith("pose.")}
-    return any(keys.resolves(clip.player, path) for path in posed or paths)
+    return any(keyframes.resolves(clip.player, path) for path in posed or paths)
 
 
 def play(edit: Edit, clip: Clip, frame: int, loop: bool) -> None:
     """Make `clip` the one thing that animates its player, from `frame` on."""
-    for path in {curve.data_path for curve in overrides.curves(clip.action, clip.slot)}:
-        keys.keep(edit, clip.player, path)
-    animation = keys.animation_of(edit, clip.player)
+    for path in {curve.data_path for curve in fcurves.curves(clip.action, clip.slot)}:
+        keyframes.keep(edit, clip.player, path)
+    animation = keyframes.animation_of(edit, clip.player)
     stop(edit, clip.player)
     first, last = clip.action.frame_range
     # Imported clips begin at 0, and Blender's timeline at 1.
     if 0 <= frame - first <= 1 and not loop:
-        keys.assign(edit, animation, clip.action, clip.slot)
+        keyframes.assign(edit, animation, clip.action, clip.slot)
         return
     track = _track(edit, clip.player, clip.action, clip.slot)
     repeats = math.ceil((edit.scene.frame_end - frame) / max(last - first, 1)) if loop else 1
@@ -101,7 +101,7 @@ def stop(edit: Edit, player: Any) -> bool:
     animation = player.animation_data
     if animation is None:
         return False
-    keys.require_editable(player)
+    keyframes.require_editable(player)
     if isinstance(player, Object):
         edit.touch(player)
     tracks = [track for track in animation.nla_tracks if any(strip.action for strip in track.strips)]
@@ -114,8 +114,8 @@ def stop(edit: Edit, player: Any) -> bool:
     if (action := animation.action) is None:
         return bool(playing)
     if all(strip.action != action for track in tracks for strip in track.strips):
-        _track(edit, player, action, keys.slot_of(animation))
-    keys.assign(edit, animation, None, None)
+        _track(edit, player, action, keyframes.slot_of(animation))
+    keyframes.assign(edit, animation, None, None)
     return True
 
 

@@ -8,10 +8,9 @@ from bpy.types import Image, Material
 from ...agent.errors import ToolError
 from ...tools import folders
 from ...tools.names import quote
-from .. import materials
 from ..core.edit import Edit
 from ..nodes.graph import Graph, socket
-from . import coordinates
+from . import coordinates, materials
 
 SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".webp", ".tga", ".bmp", ".tif", ".tiff", ".exr", ".hdr"})
 

@@ -7,13 +7,13 @@ from typing import Any
 import bpy
 from bpy.types import Material, Node, Object
 
-from ..tools.colors import Rgba, html
-from ..tools.names import quote
-from .core.edit import Edit
-from .core.journal import Journal
-from .core.refs import alive, is_shared
-from .looks import patterns
-from .nodes.graph import socket as socket
+from ...tools.colors import Rgba, html
+from ...tools.names import quote
+from ..core.edit import Edit
+from ..core.journal import Journal
+from ..core.refs import alive, is_shared
+from ..nodes.graph import socket as socket
+from . import patterns
 
 PRINCIPLED = "ShaderNodeBsdfPrincipled"
 # On the materials that we make: what a preset was made from, while it may still be handed out again.

@@ -1,0 +1,1 @@
+"""Keyframes, actions and NLA tracks."""

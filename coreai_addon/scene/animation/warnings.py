@@ -1,0 +1,32 @@
+"""Tells the model when keyframes, drivers or constraints will undo what it has just set."""
+
+from typing import Any
+
+import bpy
+
+from ...tools.names import quote, quote_all
+from ..core.edit import Edit
+from ..objects import helper_objects
+from .fcurves import animated_paths
+
+
+def note_animated(edit: Edit, obj: bpy.types.Object, *properties: str) -> None:
+    for path, cause in animated_paths(obj).items():
+        if path.startswith(properties):
+            edit.note(
+                f"{quote(obj.name)} has {cause} on {path}, which override this edit when they next play."
+            )
+
+
+def note_keyed(edit: Edit, obj: bpy.types.Object, what: str, struct: Any, attribute: str) -> None:
+    """For a property of one of the object's components."""
+    if struct.id_data.animation_data and (
+        cause := animated_paths(struct.id_data).get(struct.path_from_id(attribute))
+    ):
+        edit.note(f"{quote(obj.name)} has {cause} on {what}, which override this edit when they next play.")
+
+
+def note_constrained(edit: Edit, obj: bpy.types.Object) -> None:
+    active = [item.name for item in obj.constraints if item.enabled and item.influence > 0]
+    if names := [name for name in active if name != helper_objects.TIE]:
+        edit.note(f"{quote(obj.name)} has constraints ({quote_all(names)}), which may override this edit.")

@@ -8,7 +8,7 @@ from ..tools.arguments import Name
 from ..tools.colors import Color
 from .core.edit import Edit
 from .fields import Posed
-from .modelling import bevel, stack
+from .modelling import bevel, modifiers
 from .objects import collections, transforms
 from .shading import presets
 
@@ -54,4 +54,4 @@ def round_edges(edit: Edit, obj: Object, metres: float) -> None:
     if obj.type != "MESH":
         raise ToolError("Only a mesh has edges to bevel. Leave bevel out, or bevel its parts with modifier.")
     bevel.bevel(edit, obj, metres)
-    stack.faces(obj)
+    modifiers.faces(obj)

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from . import rendering
-from .shapes import Array
+from .spatial.shapes import Array
 
 _FINER = 3
 

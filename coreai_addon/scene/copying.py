@@ -10,7 +10,7 @@ from .components import upkeep
 from .core.edit import Edit
 from .core.journal import living_name
 from .core.relations import object_pointers
-from .modelling import stack
+from .modelling import modifiers
 from .objects import transforms
 
 # Leaves room for Blender's numbering within the 63 bytes that names have before Blender 5.
@@ -38,7 +38,7 @@ def instantiate(edit: Edit, prefab: Object | Collection, name: str, into: Collec
     # Artists hide the originals that they spawn from.
     if prefab.hide_viewport or prefab.hide_render:
         for source, copy in copies.items():
-            copy.hide_viewport, copy.hide_render = False, stack.is_cutter(edit, source)
+            copy.hide_viewport, copy.hide_render = False, modifiers.is_cutter(edit, source)
     return root
 
 

@@ -7,11 +7,12 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Vector
 
-from . import canvas, framing
+from . import canvas
 from .core.edit import Edit
 from .objects.hierarchy import ancestors
-from .shapes import Array
-from .survey import Survey
+from .spatial import framing
+from .spatial.scene_index import Survey
+from .spatial.shapes import Array
 
 _MOST = 30
 _LONGEST = 28

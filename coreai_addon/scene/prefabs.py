@@ -12,12 +12,13 @@ from bpy.types import Collection, Object
 from ..agent.errors import UsageError
 from ..agent.steps import Steps
 from ..tools.names import fold, quote
-from . import appending, primitives
+from . import appending
 from .core import file_data
 from .core.edit import Edit
 from .core.journal import is_set_aside
 from .core.refs import alive
 from .core.relations import Links
+from .modelling import primitives
 
 Prefab = Object | Collection
 # A custom property of our text block. It points at the prefabs, so it follows their renames.

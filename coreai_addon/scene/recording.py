@@ -8,12 +8,12 @@ import bpy
 import numpy as np
 
 from ..agent.settings import Settings
-from . import framing, shapes
 from .core.edit import Edit
 from .core.journal import Journal
 from .objects.hierarchy import ancestors
 from .shading import materials
-from .shapes import Array, Reader, Shape
+from .spatial import framing, shapes
+from .spatial.shapes import Array, Reader, Shape
 
 BLENDER = bpy.app.version_string
 

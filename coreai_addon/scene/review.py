@@ -12,7 +12,7 @@ from .checking.findings import Finding, Scope
 from .core import name_index
 from .core.edit import Edit
 from .objects import transforms
-from .survey import Survey
+from .spatial.scene_index import Survey
 
 _SHOWN = 6
 _NUMBER = re.compile(

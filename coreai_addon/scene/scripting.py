@@ -18,8 +18,8 @@ from ..tools.arguments import Arguments, parse
 from ..tools.colors import parse_color
 from ..tools.names import fold, unknown
 from ..tools.single import SingleTool
-from . import primitives
 from .core.edit import Edit, as_tool_error, outcome
+from .modelling import primitives
 from .toolset import ACTION_TOOLS
 
 _DESCRIPTION = (

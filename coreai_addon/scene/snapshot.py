@@ -20,11 +20,12 @@ from ..agent.settings import Settings
 from ..agent.tool import Result
 from ..tools.arguments import Arguments, Name
 from ..tools.single import SingleTool
-from . import canvas, framing, labels, rendering, viewport
+from . import canvas, labels, rendering, viewport
 from .core.edit import Edit
 from .core.journal import Journal
-from .shapes import Array
-from .survey import Survey
+from .spatial import framing
+from .spatial.scene_index import Survey
+from .spatial.shapes import Array
 
 # Each view with the world's axes that run right and up in it.
 _FOUR: dict[framing.Direction, tuple[int, int] | None] = {

@@ -17,8 +17,9 @@ from coreai_addon.api import turns
 from coreai_addon.cli.evaluation.tasks import TASKS
 from coreai_addon.cli.main import build_parser
 from coreai_addon.models.presets import PRESETS as PROVIDERS
-from coreai_addon.scene import primitives, snapshot
+from coreai_addon.scene import snapshot
 from coreai_addon.scene.components.catalog import COMPONENTS
+from coreai_addon.scene.modelling import primitives
 from coreai_addon.scene.shading.presets import PRESETS as MATERIALS
 from coreai_addon.scene.toolset import ACTION_TOOLS
 from coreai_addon.tools.arguments import spellings

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from ...scene.recording import Camera, Light, Piece, Still
-from ...scene.shapes import Array
+from ...scene.spatial.shapes import Array
 
 T = TypeVar("T")
 # In metres: what still looks like contact.

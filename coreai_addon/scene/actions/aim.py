@@ -12,12 +12,13 @@ from pydantic import Field
 from ...agent.errors import ToolError
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote
-from .. import framing, moving
 from ..core.edit import Edit
 from ..fields import Targeted
 from ..objects import helper_objects, transforms
-from ..shapes import Array, Reader
-from ..survey import Survey
+from ..spatial import framing
+from ..spatial.move import orient, shift
+from ..spatial.scene_index import Survey
+from ..spatial.shapes import Array, Reader
 from ..targets import Targets
 from ..toolset import world_command
 
@@ -56,7 +57,7 @@ def look_at(arguments: LookAt, edit: Edit) -> str:
     else:
         front = math.pi / 2 if edit.space.unity else -math.pi / 2
         turn = math.atan2(way.y, way.x) - front - rotation.to_euler().z
-        moving.orient(edit, obj, Quaternion((0, 0, 1), turn) @ rotation)
+        orient(edit, obj, Quaternion((0, 0, 1), turn) @ rotation)
     return f"{quote(obj.name)} faces {quote(arguments.reference) if arguments.reference else 'that point'}."
 
 
@@ -88,7 +89,7 @@ def frame(arguments: Frame, edit: Edit) -> str:
         _aim(edit, carrier, camera, framing.seen_from(direction))
     position, rotation, _ = transforms.world_matrix(edit, camera).decompose()
     wanted, zoom = framing.View.of(camera.data, edit.scene).fit(rotation, points, arguments.margin)
-    moving.shift(edit, carrier, wanted - np.array(position))
+    shift(edit, carrier, wanted - np.array(position))
     _fit_lens(edit, camera, zoom, (wanted - points) @ np.array(rotation.to_matrix())[:, 2])
     if edit.scene.camera != camera:
         edit.journal.set(edit.scene, "camera", camera)
@@ -103,7 +104,7 @@ def _eye(edit: Edit, obj: Object) -> Object | None:
 
 def _aim(edit: Edit, carrier: Object, eye: Object, rotation: Quaternion) -> None:
     now, held = (transforms.world_matrix(edit, obj).decompose()[1] for obj in (eye, carrier))
-    moving.orient(edit, carrier, rotation @ now.inverted() @ held)
+    orient(edit, carrier, rotation @ now.inverted() @ held)
 
 
 def _camera(edit: Edit, name: str | None) -> tuple[Object, bool]:

@@ -17,14 +17,17 @@ from ...agent.jsondata import Json
 from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import quote
-from .. import contact, copying, moving, scattering
+from .. import copying
 from ..core.edit import Edit
 from ..core.space import Point
 from ..fields import Posed, Targeted
 from ..objects import collections, transforms
 from ..objects.hierarchy import ancestors
-from ..shapes import Array, Reader, Shape
-from ..survey import Survey
+from ..spatial import contact
+from ..spatial import scatter as scattering
+from ..spatial.move import orient, shift
+from ..spatial.scene_index import Survey
+from ..spatial.shapes import Array, Reader, Shape
 from ..targets import Targets, named
 from ..toolset import world_command
 from .change import apply_pose
@@ -199,8 +202,8 @@ def _carry(edit: Edit, obj: Object, move: Matrix) -> None:
     """Give `obj` the position and the rotation that a move in world space would."""
     position, rotation, _ = transforms.world_matrix(edit, obj).decompose()
     if (turn := move.decompose()[1]) != Quaternion():
-        moving.orient(edit, obj, turn @ rotation)
-    moving.shift(edit, obj, np.array(move @ position - position))
+        orient(edit, obj, turn @ rotation)
+    shift(edit, obj, np.array(move @ position - position))
 
 
 def _multiply(edit: Edit, source: Object, count: int) -> Steps[list[Object]]:

@@ -9,7 +9,7 @@ from ...tools.names import quote
 from ..core.edit import Edit
 from ..core.journal import is_set_aside
 from ..fields import Targeted
-from ..modelling import stack
+from ..modelling import modifiers
 from ..objects import helper_objects
 from ..objects.delete import delete
 from ..toolset import world_command
@@ -41,6 +41,6 @@ def _report_loose_ends(edit: Edit, pointers: list[tuple[Any, str]]) -> None:
             and not owner.override_library
         ):
             edit.note(f"{quote(owner.name)} has lost its cutter, so that boolean modifier is removed.")
-            stack.remove(edit, edit.touch(owner), struct)
+            modifiers.remove(edit, edit.touch(owner), struct)
         else:
             edit.note(f"{quote(struct.name)} on {quote(owner.name)} has lost its target.")

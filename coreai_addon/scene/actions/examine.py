@@ -17,8 +17,8 @@ from ..core.space import rounded
 from ..fields import Targeted
 from ..objects import helper_objects, transforms
 from ..shading import materials
-from ..shapes import Reader
-from ..survey import Survey
+from ..spatial.scene_index import Survey
+from ..spatial.shapes import Reader
 from ..targets import Targets
 from ..toolset import scene_tool
 from .component import present

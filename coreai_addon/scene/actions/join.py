@@ -16,7 +16,7 @@ from ...tools.arguments import Name
 from ...tools.names import quote
 from ..core import name_index
 from ..core.edit import Edit
-from ..modelling import stack
+from ..modelling import modifiers
 from ..objects import helper_objects, transforms
 from ..objects.delete import delete
 from ..targets import Targets
@@ -150,9 +150,9 @@ def _merged(edit: Edit, name: str, parts: Sequence[Object], frame: Matrix) -> St
         evaluated = part.evaluated_get(depsgraph)
         piece = evaluated.to_mesh(preserve_all_data_layers=True, depsgraph=depsgraph)
         try:
-            if len(whole.faces) + len(piece.polygons) > stack.MOST_FACES:
+            if len(whole.faces) + len(piece.polygons) > modifiers.MOST_FACES:
                 raise ToolError(
-                    f"A joined mesh has at most {stack.MOST_FACES:,} faces. Join fewer at a time."
+                    f"A joined mesh has at most {modifiers.MOST_FACES:,} faces. Join fewer at a time."
                 )
             custom |= piece.has_custom_normals
             normals += _carry(piece, frame.inverted() @ evaluated.matrix_world)

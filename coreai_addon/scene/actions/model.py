@@ -13,9 +13,9 @@ from pydantic import BeforeValidator, Field
 from ...agent.errors import ToolError
 from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.names import quote
-from .. import building, primitives
+from .. import building
 from ..core.edit import Edit
-from ..modelling import solids
+from ..modelling import primitives, solids
 from ..shading import materials
 from ..toolset import world_command
 

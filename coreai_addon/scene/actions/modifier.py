@@ -12,7 +12,7 @@ from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote, unknown
 from ..core.edit import Edit
 from ..fields import Targeted
-from ..modelling import bevel, stack
+from ..modelling import bevel, modifiers
 from ..objects import transforms
 from ..toolset import world_command
 
@@ -61,10 +61,10 @@ def modifier(arguments: Modify, edit: Edit) -> str:
         _remove(arguments, edit, obj)
         return f"Removed the {arguments.kind} modifier of {quote(obj.name)}."
     apply(arguments, edit, obj)
-    stack.faces(obj)
+    modifiers.faces(obj)
     for struct, _ in edit.links.pointers(obj) if obj.display_type == "WIRE" else ():
         if isinstance(struct, bpy.types.BooleanModifier):
-            stack.faces(struct.id_data)
+            modifiers.faces(struct.id_data)
     if arguments.kind in ("subdivision", "displace") and _looks_faceted(obj):
         edit.note("It is shaded flat. For a soft look, use smooth with an angle of 180.")
     return f"{quote(obj.name)} has the {arguments.kind} modifier."
@@ -85,7 +85,7 @@ def _remove(arguments: Modify, edit: Edit, obj: Object) -> None:
     if not found:
         raise ToolError(unknown(f"modifier on {quote(obj.name)} named", prefix, obj.modifiers.keys()))
     for each in found:
-        stack.remove(edit, obj, each)
+        modifiers.remove(edit, obj, each)
 
 
 _TYPES = ("BEVEL", "SUBSURF", "ARRAY", "MIRROR", "SOLIDIFY", "BOOLEAN", "DISPLACE")
@@ -97,7 +97,7 @@ def _find_or_add(
     """The last modifier of the kind that `fits`, whatever the artist calls it."""
     found = next((each for each in reversed(obj.modifiers[:]) if each.type == kind and fits(each)), None)
     if found is None:
-        found = stack.add(edit, obj, kind, name)
+        found = modifiers.add(edit, obj, kind, name)
         _set(edit, found, **defaults)
     return found
 
@@ -178,10 +178,10 @@ def _boolean(arguments: Modify, edit: Edit, obj: Object) -> None:
     if obj in _cutters(cutter):
         raise ToolError(f"{quote(obj.name)} already cuts {quote(cutter.name)}. Remove that boolean first.")
     found = next((each for each in _booleans(obj) if each.object == cutter), None)
-    found = found or stack.add(edit, obj, "BOOLEAN", f"Boolean {cutter.name}")
+    found = found or modifiers.add(edit, obj, "BOOLEAN", f"Boolean {cutter.name}")
     _set(edit, found, object=cutter, operation=arguments.operation and arguments.operation.upper())
     _set(edit, cutter, hide_render=True, display_type="WIRE")
-    stack.faces(obj)
+    modifiers.faces(obj)
     if cutter.parent is None and obj not in edit.links.family(cutter):
         transforms.reparent(edit, cutter, obj)
     edit.links.pointers_changed()
@@ -207,7 +207,7 @@ def _other(edit: Edit, obj: Object, name: str) -> Object:
 
 def _displace(arguments: Modify, edit: Edit, obj: Object) -> None:
     is_new = all(each.type != "DISPLACE" for each in obj.modifiers)
-    if is_new and (faces := max(stack.faces(obj), 1)) < _COARSE:
+    if is_new and (faces := max(modifiers.faces(obj), 1)) < _COARSE:
         levels = next(level for level in range(1, 7) if faces * 4**level >= 4 * _COARSE)
         finer = {"subdivision_type": "SIMPLE", "levels": levels, "render_levels": levels}
         _find_or_add(edit, obj, "SUBSURF", _DETAIL, lambda each: each.name == _DETAIL, **finer)

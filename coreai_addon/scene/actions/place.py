@@ -11,13 +11,14 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote, quote_all
-from .. import contact, moving, placing, shapes
 from ..core.edit import Edit
 from ..fields import Targeted
 from ..objects import transforms
 from ..objects.hierarchy import ancestors
-from ..shapes import UP, Array, Reader, Shape
-from ..survey import Survey
+from ..spatial import contact, placement, shapes
+from ..spatial.move import set_hovers, shift
+from ..spatial.scene_index import Survey
+from ..spatial.shapes import UP, Array, Reader, Shape
 from ..targets import Targets
 from ..toolset import world_command
 
@@ -55,7 +56,7 @@ def place(arguments: Place, edit: Edit) -> str:
 
     def grounds() -> list[Shape]:
         column = survey.within(np.append(other.center[:2], -np.inf), other.center, ignored)
-        return [shape for shape in column.values() if placing.is_bed(shape, other)]
+        return [shape for shape in column.values() if placement.is_bed(shape, other)]
 
     offset = _offset(arguments, edit, mover, other, grounds, lambda offset: not obstacles(offset))
     if crowd := obstacles(offset):
@@ -64,9 +65,9 @@ def place(arguments: Place, edit: Edit) -> str:
         survey, mover.moved(offset), family
     ):
         edit.note(f"Nothing holds {quote(obj.name)} up there. Use a smaller gap or another side, or drop it.")
-    moving.shift(edit, obj, offset)
+    shift(edit, obj, offset)
     lifted = arguments.relation in ("on", "inside") and (arguments.gap or 0) > 0
-    moving.set_hovers(edit, obj, arguments.relation == "above" or lifted)
+    set_hovers(edit, obj, arguments.relation == "above" or lifted)
     relation = arguments.relation.replace("_", " ")
     return f"{quote(obj.name)} is {relation} {quote(reference.name)}, at {_position(edit, obj)}."
 
@@ -86,19 +87,19 @@ def _offset(
     mover: Shape,
     other: Shape,
     grounds: Callable[[], list[Shape]],
-    is_free: placing.IsFree,
+    is_free: placement.IsFree,
 ) -> Array:
     relation, metre = arguments.relation, edit.space.metre
     gap = None if arguments.gap is None else arguments.gap * metre
     if relation == "above":
-        return placing.above(mover, other, metre / 2 if gap is None else gap)
+        return placement.above(mover, other, metre / 2 if gap is None else gap)
     if relation not in ("on", "inside"):
-        sides = placing.nearest_sides(mover, other) if relation == "beside" else [relation]
+        sides = placement.nearest_sides(mover, other) if relation == "beside" else [relation]
         gap = min(metre / 10, mover.span / 4 or metre) if gap is None else gap
-        return placing.next_to(mover, other, sides, gap, grounds(), is_free)
+        return placement.next_to(mover, other, sides, gap, grounds(), is_free)
     if not len(other.triangles):
         raise ToolError(f"{quote(arguments.reference)} has no surface. Choose a mesh, or a group with one.")
-    offset = (placing.on if relation == "on" else placing.inside)(mover, other, is_free)
+    offset = (placement.on if relation == "on" else placement.inside)(mover, other, is_free)
     if offset is None:
         own, outer = (edit.space.point_out(shape.size.tolist()) for shape in (mover, other))
         raise ToolError(
@@ -128,14 +129,14 @@ def drop(arguments: Drop, edit: Edit) -> Steps[str]:
     waiting = {part for obj in objects for part in edit.links.family(obj)}
     for mover, members in sorted(pieces, key=lambda piece: piece[0].low[2]):
         column = survey.within(np.append(mover.low[:2], -np.inf), np.append(mover.high[:2], np.inf), waiting)
-        rise = placing.settle(mover, list(column.values()))
+        rise = placement.settle(mover, list(column.values()))
         if rise is None:
             edit.note(f"There is nothing below {quote(members[0].name)}, so it rests at height 0.")
         offset = UP * (-mover.low[2] if rise is None else rise + _film(edit, mover))
         for obj in members:
             survey.raised(family := edit.links.family(obj), offset[2])
-            moving.shift(edit, obj, offset)
-            moving.set_hovers(edit, obj, False)
+            shift(edit, obj, offset)
+            set_hovers(edit, obj, False)
             waiting.difference_update(family)
         yield None
     return _moved(edit, objects)
@@ -164,7 +165,7 @@ def align(arguments: Align, edit: Edit) -> Steps[str]:
     others = [obj for obj in objects if obj != reference]
     wanted = level(reader.whole(reference, (part for obj in others for part in edit.links.family(obj))))
     for obj in others:
-        moving.shift(edit, obj, np.eye(3)[axis] * (wanted - level(reader.whole(obj))))
+        shift(edit, obj, np.eye(3)[axis] * (wanted - level(reader.whole(obj))))
         yield None
     return _moved(edit, objects)
 
@@ -181,13 +182,13 @@ def move_by(arguments: MoveBy, edit: Edit) -> Steps[str]:
     objects = arguments.movable(edit)
     offset = np.array(edit.space.point_in((arguments.x, arguments.y, arguments.z)))
     for obj in objects:
-        moving.shift(edit, obj, offset)
+        shift(edit, obj, offset)
         yield None
     return _moved(edit, objects)
 
 
 def _film(edit: Edit, shape: Shape) -> float:
-    return placing.FILM * edit.space.metre if len(shape.triangles) and shape.size[2] <= shape.noise else 0.0
+    return placement.FILM * edit.space.metre if len(shape.triangles) and shape.size[2] <= shape.noise else 0.0
 
 
 def _position(edit: Edit, obj: Object) -> list[float]:

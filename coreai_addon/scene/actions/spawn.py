@@ -9,9 +9,9 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Name
 from ...tools.names import fold, quote, quote_all, unknown
-from .. import building, copying, prefabs, primitives
+from .. import building, copying, prefabs
 from ..core.edit import Edit
-from ..modelling import bevel
+from ..modelling import bevel, primitives
 from ..objects import transforms
 from ..shading import presets
 from ..toolset import world_command

@@ -9,7 +9,7 @@ from ..animation import warnings
 from ..core.edit import Edit
 from ..core.refs import Ref
 from ..fields import Targeted
-from ..modelling import stack
+from ..modelling import modifiers
 from ..toolset import world_command
 
 
@@ -42,7 +42,7 @@ def set_visible(edit: Edit, obj: Object, visible: bool) -> Steps[None]:
         _open_eye(edit, member)
     for member in family:
         edit.touch(member)
-        stays_unrendered = visible and stack.is_cutter(edit, member)
+        stays_unrendered = visible and modifiers.is_cutter(edit, member)
         for switch in ("hide_viewport",) if stays_unrendered else ("hide_viewport", "hide_render"):
             if getattr(member, switch) == visible:
                 edit.journal.set(member, switch, not visible)

@@ -7,9 +7,9 @@ import numpy as np
 from bpy.types import Object
 
 from ...agent.jsondata import JsonObject
-from .. import contact
-from ..placing import FILM
-from ..shapes import UP, Shape
+from ..spatial import contact
+from ..spatial.placement import FILM
+from ..spatial.shapes import UP, Shape
 from .findings import Finding, Scope, root
 
 

@@ -8,14 +8,14 @@ import numpy as np
 from bpy.types import Object
 
 from ...agent.jsondata import JsonObject
-from .. import shapes
 from ..core.edit import Edit
 from ..core.space import rounded
 from ..objects import component_state
 from ..objects.hierarchy import ancestors
 from ..shading import materials
-from ..shapes import Array, Shape
-from ..survey import Survey
+from ..spatial import shapes
+from ..spatial.scene_index import Survey
+from ..spatial.shapes import Array, Shape
 
 
 @dataclass(frozen=True)

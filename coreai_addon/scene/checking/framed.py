@@ -7,8 +7,8 @@ from typing import Any
 from bpy.types import Object
 
 from ...agent.jsondata import JsonObject
-from .. import framing
-from ..shapes import Array
+from ..spatial import framing
+from ..spatial.shapes import Array
 from .findings import Finding, Scope, root
 
 

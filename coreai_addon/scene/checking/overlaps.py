@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import Object
 
-from .. import contact, placing
-from ..shapes import Array, Shape
+from ..spatial import contact, placement
+from ..spatial.shapes import Array, Shape
 from .findings import Finding, Scope, along, is_clear, root
 
 _WAYS = ((2, 1), (0, 1), (0, -1), (1, 1), (1, -1), (2, -1))
@@ -93,7 +93,7 @@ def _is_shallow(scope: Scope, shape: Shape, fixed: Shape) -> bool:
     """A foot in a rug, or a tree rooted in a hill."""
     if any(b.high[2] - a.low[2] <= _allowed_sink(scope, a) for a, b in ((shape, fixed), (fixed, shape))):
         return True
-    hit = contact.top(fixed, *shape.center[:2]) if placing.is_bed(fixed, shape) else None
+    hit = contact.top(fixed, *shape.center[:2]) if placement.is_bed(fixed, shape) else None
     if hit is None or abs(hit.facing) > 0.99999:
         return False
     return bool(hit.height - shape.low[2] <= shape.size[2] * (0.6 if scope.automatic else 0.4))
@@ -126,7 +126,11 @@ def _ways_out(scope: Scope, clash: _Clash) -> list[tuple[int, float]]:
             if distance > 0 and not _collides(scope, shape.moved(along(axis, sign * distance)), clash):
                 ways[axis, sign] = distance
                 break
-    if placing.is_bed(fixed, shape) and fixed.low[2] < shape.center[2] + shape.size[2] / 4 and (2, 1) in ways:
+    if (
+        placement.is_bed(fixed, shape)
+        and fixed.low[2] < shape.center[2] + shape.size[2] / 4
+        and (2, 1) in ways
+    ):
         ways.pop((2, -1), None)
     if fixed.low[2] <= scope.reach(shape):
         ways.pop((2, -1), None)
@@ -142,7 +146,7 @@ def _is_meant(scope: Scope, clash: _Clash, axis: int, distance: float) -> bool:
         # It hangs from the other, or holds it up, unless it comes out at the top.
         return bool(shape.high[2] <= fixed.high[2] or fixed.size[2] <= fixed.noise)
     if axis == 2:
-        is_built_on = scope.automatic and not placing.is_bed(fixed, shape)
+        is_built_on = scope.automatic and not placement.is_bed(fixed, shape)
         return depth <= _allowed_sink(scope, shape) or (is_built_on and _is_modelling(scope, clash))
     if depth <= shape.size[axis] * (0.2 if scope.automatic else 0.08) or _is_modelling(scope, clash):
         return True

@@ -7,11 +7,12 @@ import numpy as np
 from bpy.types import Object
 
 from ...agent.jsondata import JsonObject
-from .. import contact, moving, placing, shapes
 from ..animation import fcurves
 from ..objects import component_state
 from ..objects.hierarchy import ancestors, topmost
-from ..shapes import UP, Shape
+from ..spatial import contact, placement, shapes
+from ..spatial.move import hovers
+from ..spatial.shapes import UP, Shape
 from .findings import Finding, Scope, along, glows, root
 
 # In metres: something this near a wall or a ceiling was meant to be on it.
@@ -67,7 +68,7 @@ def _is_ground(scope: Scope, shape: Shape, island: dict[Object, Shape]) -> bool:
     ceiling = math.inf if shape.low[2] < -reach else shape.low[2]
     middle = shape.center[:2]
     column = scope.survey.within(np.append(middle, -math.inf), np.append(middle, ceiling), island)
-    return not any(placing.is_bed(other, shape) for other in column.values())
+    return not any(placement.is_bed(other, shape) for other in column.values())
 
 
 def _may_hover(obj: Object) -> bool:
@@ -75,7 +76,7 @@ def _may_hover(obj: Object) -> bool:
     if obj.type == "FONT" or obj.particle_systems or component_state.read(obj).trigger or glows(obj):
         return True
     return any(
-        moving.hovers(link)
+        hovers(link)
         or link.constraints
         or (link.rigid_body and link.rigid_body.type == "ACTIVE")
         or "location" in fcurves.animated_paths(link)
@@ -137,7 +138,7 @@ def _over_nothing(
     if whole.low[2] < -reach:
         column = survey.within(whole.center, np.append(whole.center[:2], math.inf), island)
         for obj, bed in column.items():
-            lift = contact.clearance(whole, bed) if placing.is_bed(bed, whole) else -math.inf
+            lift = contact.clearance(whole, bed) if placement.is_bed(bed, whole) else -math.inf
             if lift > 0 and not scope.is_room(obj, bed):
                 return Finding(movers[0], "sinks", obj, lift, scope.move(movers, UP * lift), movers)
         return None

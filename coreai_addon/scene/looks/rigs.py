@@ -9,11 +9,11 @@ from bpy.types import Collection, Object
 from mathutils import Vector
 
 from ...tools.colors import Rgba, parse_color
-from .. import framing
 from ..core.edit import Edit
 from ..objects import transforms
 from ..shading import world as sky
-from ..survey import Survey
+from ..spatial import framing
+from ..spatial.scene_index import Survey
 
 TAG = "coreai_rig"
 

@@ -5,7 +5,7 @@ from typing import Any
 from bpy.types import Object
 
 from ..core.edit import Edit
-from . import stack
+from . import modifiers
 
 NAME = "Bevel"
 
@@ -18,7 +18,7 @@ def bevel(edit: Edit, obj: Object, metres: float | None, segments: int | None = 
     """Add the bevel, or change what is given of the one that is there."""
     modifier = find(obj)
     if modifier is None:
-        modifier = stack.add(edit, obj, "BEVEL", NAME)
+        modifier = modifiers.add(edit, obj, "BEVEL", NAME)
         modifier.face_strength_mode = "FSTR_ALL"
         metres, segments = metres or 0.02, segments or 4
     if metres is not None:

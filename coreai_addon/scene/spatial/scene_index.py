@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from bpy.types import Object
 
+from ..core import refs
+from ..core.edit import Edit
 from . import shapes
-from .boxes import Boxes
-from .core import refs
-from .core.edit import Edit
+from .box_index import Boxes
 from .shapes import Array, Reader, Shape
 
 

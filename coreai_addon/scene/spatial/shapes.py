@@ -10,10 +10,10 @@ from bpy.types import Object
 from mathutils import Matrix
 from mathutils.bvhtree import BVHTree
 
-from .boxes import Array as Array
-from .boxes import Boxes
-from .core.edit import Edit
-from .objects import helper_objects, transforms
+from ..core.edit import Edit
+from ..objects import helper_objects, transforms
+from .box_index import Array as Array
+from .box_index import Boxes
 
 SURFACES = frozenset({"MESH", "CURVE", "SURFACE", "META", "FONT"})
 UP = np.array((0.0, 0.0, 1.0))

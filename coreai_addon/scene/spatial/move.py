@@ -4,9 +4,9 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Quaternion, Vector
 
-from .animation import warnings
-from .core.edit import Edit
-from .objects import transforms
+from ..animation import warnings
+from ..core.edit import Edit
+from ..objects import transforms
 from .shapes import Array
 
 _HOVERS = "coreai_hovers"

@@ -10,11 +10,11 @@ from bmesh.types import BMesh
 from bpy.types import Material, Mesh
 from mathutils import Matrix, Vector
 
-from ..tools.colors import Rgba
-from .core.edit import Edit
-from .core.refs import alive
-from .modelling import solids
-from .shading import materials
+from ...tools.colors import Rgba
+from ..core.edit import Edit
+from ..core.refs import alive
+from ..shading import materials
+from . import solids
 
 _SEGMENTS = 32
 

@@ -8,8 +8,8 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix, Quaternion, Vector
 
+from .scene_index import Survey
 from .shapes import Array, Shape
-from .survey import Survey
 
 Direction: TypeAlias = Literal["front", "back", "left", "right", "top", "corner"]
 _TOWARDS_VIEWER = {

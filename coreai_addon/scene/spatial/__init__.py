@@ -1,0 +1,1 @@
+"""Questions of geometry: what is where, and what touches what."""

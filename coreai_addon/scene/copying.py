@@ -6,7 +6,7 @@ from bpy.types import Collection, Object
 from mathutils import Matrix
 
 from ..agent.steps import Steps
-from .components import upkeep
+from .components import sync
 from .core.edit import Edit
 from .core.journal import living_name
 from .core.relations import object_pointers
@@ -72,7 +72,7 @@ def _copy(
                 setattr(struct, attribute, copies.get(target, target))
                 edit.links.pointers_changed()
         yield None
-    upkeep.copied(edit, copies)
+    sync.copied(edit, copies)
     return copies
 
 

@@ -20,9 +20,11 @@ from ..agent.settings import Settings
 from ..agent.tool import Result
 from ..tools.arguments import Arguments, Name
 from ..tools.single import SingleTool
-from . import canvas, labels, rendering, viewport
 from .core.edit import Edit
 from .core.journal import Journal
+from .render import image as images
+from .render import labels, viewport
+from .render import render as rendering
 from .spatial import framing
 from .spatial.scene_index import Survey
 from .spatial.shapes import Array
@@ -95,7 +97,7 @@ class _Shoot:
                 journal, scene
             )
             if asked.direction == "four":
-                canvas.save_jpeg(self._tiles(journal, width, height), self._path)
+                images.save_jpeg(self._tiles(journal, width, height), self._path)
                 return "It has four views. All but the corner view are without perspective."
             if asked.direction is None and self._target and self._target.type == "CAMERA":
                 journal.set(scene, "camera", self._target)
@@ -120,19 +122,19 @@ class _Shoot:
     def _render(self, has_room: bool = True) -> None:
         rendering.render(self._edit)
         if self._asked.labels and has_room:
-            pixels = canvas.load(self._path)
+            pixels = images.load(self._path)
             self._edit.view_layer.update()
             labels.draw(self._edit, self._survey, self._edit.scene.camera, self._target, pixels)
-            canvas.save_jpeg(pixels, self._path)
+            images.save_jpeg(pixels, self._path)
 
     def _tiles(self, journal: Journal, width: int, height: int) -> Array:
         tiles, names = [], self._edit.space.swap("X", "Y", "Z")
         for direction, axes in _FOUR.items():
             self._aim(journal, direction, flat=axes is not None)
             self._render(has_room=direction in ("corner", "top"))
-            tile, size = canvas.load(self._path), max(16, width // 48)
+            tile, size = images.load(self._path), max(16, width // 48)
             caption = f"{direction}: {names[axes[0]]} right, {names[axes[1]]} up" if axes else direction
-            canvas.paste(tile, canvas.plate(caption, size), 0, max(len(tile) - size, 0))
+            images.paste(tile, images.plate(caption, size), 0, max(len(tile) - size, 0))
             tile[0, :, :3] = tile[:, 0, :3] = 0
             tiles.append(tile)
         return np.vstack((np.hstack(tiles[2:]), np.hstack(tiles[:2])))[:height, :width]

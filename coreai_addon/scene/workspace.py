@@ -17,7 +17,7 @@ from ..agent.tool import Result, Tool
 from ..tools import main_thread
 from ..tools.actions import ActionTool
 from . import baseline, config, inventory, review, scripting, snapshot, summary
-from .components import upkeep
+from .components import sync
 from .core import refs
 from .core.edit import Approver, Edit, as_tool_error, outcome
 from .core.journal import Journal
@@ -146,7 +146,7 @@ class Workspace:
 def _perform(work: Work, edit: Edit) -> Steps[Any]:
     value = yield from outcome(work(edit))
     if edit.unsettled:
-        yield from upkeep.settle(edit)
+        yield from sync.settle(edit)
     for finish in edit.afterwards:
         yield from finish()
     return value

@@ -10,11 +10,11 @@ from ...tools.names import choose, quote
 from ...tools.paging import Paged
 from ..animation import nla
 from ..animation.nla import Clip
-from ..components import bodies
 from ..core import timeline
 from ..core.edit import Edit
 from ..core.space import rounded
 from ..fields import Targeted
+from ..physics import bodies
 from ..toolset import world_command
 
 

@@ -14,7 +14,7 @@ from ...tools.arguments import Name
 from ...tools.names import quote
 from ..animation import fcurves, keyframes, warnings
 from ..animation.keyframes import Channel
-from ..components import bodies, catalog, physics_world, surface
+from ..components import catalog, surface
 from ..components.declaration import Property
 from ..core.edit import Edit, outcome
 from ..core.space import Partial, merged
@@ -22,6 +22,8 @@ from ..core.timeline import Frame
 from ..fields import Targeted, Transformed
 from ..objects import component_state, transforms
 from ..objects.transforms import NOTHING, Pose
+from ..physics import bodies
+from ..physics import world as physics_world
 from ..toolset import world_command
 from .component import Properties
 

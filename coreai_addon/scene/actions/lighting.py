@@ -10,9 +10,9 @@ from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.colors import Color
 from ...tools.names import quote_all
 from ..core.edit import Edit
-from ..looks import rigs
 from ..objects import collections
 from ..objects.delete import delete
+from ..render import lighting
 from ..shading import world as sky
 from ..toolset import world_command
 
@@ -39,13 +39,13 @@ def set_lighting(arguments: SetLighting, edit: Edit) -> Steps[str]:
     colour management gets a look with more contrast.
     """
     lights: list[Any] = [obj for obj in edit.scene.objects if obj.type == "LIGHT"]
-    others = [obj.name for obj in lights if not obj.get(rigs.TAG) and not obj.hide_render]
-    earlier = [obj for light in lights if light.get(rigs.TAG) for obj in edit.links.family(light)]
+    others = [obj.name for obj in lights if not obj.get(lighting.TAG) and not obj.hide_render]
+    earlier = [obj for light in lights if light.get(lighting.TAG) for obj in edit.links.family(light)]
     yield from edit.approve("Replace", earlier)
     yield from delete(edit, earlier)
     subject = [edit.find(arguments.name)] if arguments.name else []
-    aim = rigs.Aim(arguments.strength, arguments.angle, arguments.elevation)
-    made = rigs.set_up(edit, arguments.rig, subject, aim, collections.find_or_make(edit, "Lighting"))
+    aim = lighting.Aim(arguments.strength, arguments.angle, arguments.elevation)
+    made = lighting.set_up(edit, arguments.rig, subject, aim, collections.find_or_make(edit, "Lighting"))
     view: Any = edit.scene.view_settings
     if (view.view_transform, view.look) == ("AgX", "None"):
         # Blender's default is flat, as it is meant to be graded.
@@ -76,8 +76,8 @@ def set_sky(arguments: SetSky, edit: Edit) -> str:
     elif arguments.image is not None:
         sky.wrap(edit, arguments.image, arguments.strength, arguments.angle or 0)
     elif arguments.sky is not None:
-        sun = rigs.direction(
-            edit, arguments.sky, rigs.RIGS[arguments.sky][0], rigs.Aim(angle=arguments.angle)
+        sun = lighting.direction(
+            edit, arguments.sky, lighting.RIGS[arguments.sky][0], lighting.Aim(angle=arguments.angle)
         )
         sky.paint(edit, sky.SKIES[arguments.sky], sun, arguments.strength)
     return "Set the sky."

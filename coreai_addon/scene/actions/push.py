@@ -8,7 +8,6 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Coordinate
 from ...tools.names import quote
-from ..components import bodies, physics_world
 from ..components.rigidbody import RIGIDBODY
 from ..core.edit import Edit
 from ..core.space import Partial
@@ -16,6 +15,8 @@ from ..core.timeline import Frame
 from ..fields import Targeted
 from ..objects import component_state
 from ..objects.component_state import Kick
+from ..physics import bodies
+from ..physics import world as physics_world
 from ..toolset import world_command
 
 _POSITIONAL = ("name", "fx", "fy", "fz")

@@ -11,10 +11,10 @@ from ...agent.jsondata import JsonObject
 from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import quote
-from .. import rendering
 from ..core.edit import Edit
 from ..core.journal import Journal
 from ..exchange import outbox
+from ..render import render as rendering
 from ..toolset import world_command
 
 _FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".exr": "OPEN_EXR"}

@@ -13,12 +13,14 @@ from ...agent.jsondata import JsonObject
 from ...agent.steps import Steps
 from ...tools.names import quote_all
 from ...tools.paging import Paged
-from ..components import bodies, physics_world, upkeep
-from ..components.volumes import Volume
+from ..components import sync
 from ..core import timeline
 from ..core.edit import Edit
 from ..core.space import rounded
 from ..objects import component_state, helper_objects
+from ..physics import bodies
+from ..physics import world as physics_world
+from ..physics.triggers import Volume
 from ..toolset import scene_tool
 
 # Metres a second, and as much turning, below which a body counts as still.
@@ -54,7 +56,7 @@ def simulate(arguments: Simulate, edit: Edit) -> Steps[JsonObject]:
 
     The scene is left at the frame that it was at.
     """
-    yield from upkeep.settle(edit)
+    yield from sync.settle(edit)
     scene = edit.scene
     physical = [
         obj for obj in scene.objects if not helper_objects.is_helper(obj) and bodies.carrier(edit, obj)

@@ -10,7 +10,8 @@ from ...agent.steps import Steps
 from ..core.edit import Edit
 from ..core.space import Point
 from ..objects import component_state, mounting
-from . import bodies, kinds
+from ..physics import bodies
+from . import kinds
 from .declaration import Component, Property
 from .rigidbody import of_body
 

@@ -17,7 +17,8 @@ from ..core.edit import Edit, outcome
 from ..core.space import rounded
 from ..objects import helper_objects
 from ..objects.delete import delete
-from . import kinds, physics_world
+from ..physics import world as physics_world
+from . import kinds
 from .kinds import Kind
 
 

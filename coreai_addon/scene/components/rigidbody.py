@@ -12,7 +12,8 @@ from ..animation import fcurves
 from ..animation.keyframes import Channel
 from ..core.edit import Edit
 from ..objects import component_state
-from . import bodies, kinds
+from ..physics import bodies
+from . import kinds
 from .declaration import Component, Property
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import bpy
 
 from ...agent.errors import ToolError
-from .. import rendering
 from ..core.edit import Edit
 from ..core.refs import alive
 from ..files import reason
+from ..render import render as rendering
 
 # The glTF importer and exporter move these, and FBX sets the frame rate.
 _SCENE_SETTINGS = ("frame_start", "frame_end", "frame_current")

@@ -8,9 +8,9 @@ import bpy
 from bpy.types import Material, Object
 from mathutils import Matrix
 
-from .. import rendering
 from ..core.edit import Edit
 from ..core.journal import Journal
+from ..render import render as rendering
 from ..shading import materials
 from . import operators
 

@@ -19,7 +19,8 @@ from ..core.refs import alive
 from ..objects import component_state, helper_objects
 from ..objects.component_state import Kick
 from ..objects.delete import delete
-from . import bodies, physics_world
+from . import bodies
+from . import world as physics_world
 
 _ANCHOR = "Anchor"
 _AXES = {"X": Vector((1, 0, 0)), "Y": Vector((0, 1, 0)), "Z": Vector((0, 0, 1))}

@@ -7,8 +7,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from . import rendering
-from .spatial.shapes import Array
+from ..spatial.shapes import Array
+from . import render as rendering
 
 _FINER = 3
 

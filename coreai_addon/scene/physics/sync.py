@@ -1,4 +1,4 @@
-"""Keeps components true when their objects are moved, hidden, copied or destroyed."""
+"""Keeps rigid bodies and their joints true when objects are moved, hidden or destroyed."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -9,30 +9,15 @@ from ...agent.steps import Steps
 from ..animation import fcurves
 from ..core import bullet
 from ..core.edit import Edit
-from ..core.refs import Ref, alive
 from ..objects import component_state, helper_objects, mounting
 from ..objects.hierarchy import ancestors
-from . import bodies, joints, particle_system, physics_world
+from . import bodies, joints
+from . import world as physics_world
 
 _TRANSFORM = ("location", "rotation", "scale")
 
 
-def settle(edit: Edit) -> Steps[None]:
-    """Bring helpers and the physics cache up to date with what a call has changed."""
-    changed, edit.unsettled = [obj for obj in edit.unsettled if alive(obj)], {}
-    for obj in changed:
-        yield None
-        if alive(obj) and not obj.hide_render and component_state.read(obj).renderer != "on":
-            edit.journal.set(obj, "hide_render", True)
-    changed = list(filter(alive, changed))
-    if edit.scene.rigidbody_world and not (physics_world.is_baked(edit) and _spares_bake(edit, changed)):
-        yield from _settle_physics(edit, changed)
-    if any(helper_objects.is_helper(obj) and not obj.users for obj in [*changed, *edit.unsettled]):
-        _clear_backstage(edit)
-    edit.unsettled = {}
-
-
-def _spares_bake(edit: Edit, changed: list[Object]) -> bool:
+def spares_bake(edit: Edit, changed: list[Object]) -> bool:
     """Whether no body was made, moved, hidden or destroyed. A new colour must not cost the user a bake."""
     if any((obj.rigid_body or obj.rigid_body_constraint) and not obj.users for obj in changed):
         return False
@@ -49,7 +34,7 @@ def _is_hidden(obj: Object) -> bool:
     return obj.hide_viewport and obj.hide_render
 
 
-def _settle_physics(edit: Edit, changed: list[Object]) -> Steps[None]:
+def settle(edit: Edit, changed: list[Object]) -> Steps[None]:
     stale = any(obj.rigid_body for obj in changed)
     leaving: dict[Object, None] = {}
     for obj in _affected(edit, (obj for obj in changed if obj.users)):
@@ -135,29 +120,3 @@ def _settle_contact(edit: Edit, obj: Object, body: Any) -> None:
     elif not ghost and kept.layers is not None:
         edit.journal.set(body, "collision_collections", kept.layers)
         component_state.write(edit, obj, layers=None)
-
-
-def _clear_backstage(edit: Edit) -> None:
-    collection = helper_objects.backstage(edit)
-    if collection is None or collection.objects:
-        return
-    scene = Ref(edit.scene)
-    edit.scene.collection.children.unlink(collection)
-    edit.journal.on_undo(
-        collection, lambda found: helper_objects.hang(owner, found) if (owner := scene.get()) else None
-    )
-    edit.journal.condemn(collection)
-
-
-def copied(edit: Edit, copies: dict[Object, Object]) -> None:
-    for source, copy in copies.items():
-        if copy.rigid_body:
-            physics_world.join_copy(edit, copy)
-        elif copy.type != "MESH" and (stand_in := bodies.carrier(edit, source)):
-            twin = helper_objects.add_backstage(edit, copy, bodies.STAND_IN, stand_in)
-            physics_world.join_copy(edit, twin)
-            for tied, leader in ((copy, twin), (twin, copy)):
-                if tie := tied.constraints.get(helper_objects.TIE):
-                    tie.target = leader
-        if copy.particle_systems:
-            particle_system.own_settings(edit, copy)

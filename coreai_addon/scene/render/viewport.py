@@ -10,7 +10,7 @@ import bpy
 from bpy.types import Area, Scene, Window
 from mathutils import Matrix
 
-from .core.edit import Edit
+from ..core.edit import Edit
 
 
 def capture(edit: Edit, path: Path, width: int, height: int) -> bool:

@@ -11,9 +11,9 @@ from typing import Any
 
 import bpy
 
-from ..tools import main_thread
-from .core.edit import Edit
-from .core.journal import Journal
+from ...tools import main_thread
+from ..core.edit import Edit
+from ..core.journal import Journal
 
 _our_slots: set[tuple[int, int]] = set()
 

@@ -7,12 +7,12 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Vector
 
-from . import canvas
-from .core.edit import Edit
-from .objects.hierarchy import ancestors
-from .spatial import framing
-from .spatial.scene_index import Survey
-from .spatial.shapes import Array
+from ..core.edit import Edit
+from ..objects.hierarchy import ancestors
+from ..spatial import framing
+from ..spatial.scene_index import Survey
+from ..spatial.shapes import Array
+from . import image as images
 
 _MOST = 30
 _LONGEST = 28
@@ -30,7 +30,7 @@ def draw(edit: Edit, survey: Survey, camera: Any, target: Object | None, pixels:
     taken = [(0, rows - height, columns // 2, rows), *((x - 3, y - 3, x + 3, y + 3) for _, x, y in spots)]
     plates = []
     for obj, x, y in spots:
-        plate = canvas.plate(" ".join(obj.name.split())[:_LONGEST], height)
+        plate = images.plate(" ".join(obj.name.split())[:_LONGEST], height)
         left = max(min(x - plate.shape[1] // 2, columns - plate.shape[1]), 0)
         for step in (1, -2, 2, -3, 3, -4, 4, -5):
             bottom = y + step * (height + 2) - height // 2 + (height if step < 0 else 0)
@@ -42,7 +42,7 @@ def draw(edit: Edit, survey: Survey, camera: Any, target: Object | None, pixels:
                 pixels[max(y - 2, 0) : y + 3, max(x - 2, 0) : x + 3, :3] = _MARK
                 break
     for plate, left, bottom in plates:
-        canvas.paste(pixels, plate, left, bottom)
+        images.paste(pixels, plate, left, bottom)
 
 
 def first_seen(edit: Edit, camera: Any, towards: Array, within: float = 1e30) -> Object | None:

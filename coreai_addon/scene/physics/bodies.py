@@ -16,7 +16,7 @@ from ..animation import keyframes
 from ..core.edit import Edit
 from ..objects import bounds, component_state, helper_objects, mounting
 from ..objects.delete import delete
-from . import physics_world
+from . import world as physics_world
 
 STAND_IN = "Body"
 # Blender centres a shape on the origin and sizes it to the mesh. Any other is a child in a compound.

@@ -1,0 +1,55 @@
+"""Keeps components true when their objects are moved, hidden, copied or destroyed."""
+
+from bpy.types import Object
+
+from ...agent.steps import Steps
+from ..core.edit import Edit
+from ..core.refs import Ref, alive
+from ..objects import component_state, helper_objects
+from ..physics import bodies
+from ..physics import sync as physics_sync
+from ..physics import world as physics_world
+from . import particle_system
+
+
+def settle(edit: Edit) -> Steps[None]:
+    """Bring helpers and the physics cache up to date with what a call has changed."""
+    changed, edit.unsettled = [obj for obj in edit.unsettled if alive(obj)], {}
+    for obj in changed:
+        yield None
+        if alive(obj) and not obj.hide_render and component_state.read(obj).renderer != "on":
+            edit.journal.set(obj, "hide_render", True)
+    changed = list(filter(alive, changed))
+    if edit.scene.rigidbody_world and not (
+        physics_world.is_baked(edit) and physics_sync.spares_bake(edit, changed)
+    ):
+        yield from physics_sync.settle(edit, changed)
+    if any(helper_objects.is_helper(obj) and not obj.users for obj in [*changed, *edit.unsettled]):
+        _clear_backstage(edit)
+    edit.unsettled = {}
+
+
+def _clear_backstage(edit: Edit) -> None:
+    collection = helper_objects.backstage(edit)
+    if collection is None or collection.objects:
+        return
+    scene = Ref(edit.scene)
+    edit.scene.collection.children.unlink(collection)
+    edit.journal.on_undo(
+        collection, lambda found: helper_objects.hang(owner, found) if (owner := scene.get()) else None
+    )
+    edit.journal.condemn(collection)
+
+
+def copied(edit: Edit, copies: dict[Object, Object]) -> None:
+    for source, copy in copies.items():
+        if copy.rigid_body:
+            physics_world.join_copy(edit, copy)
+        elif copy.type != "MESH" and (stand_in := bodies.carrier(edit, source)):
+            twin = helper_objects.add_backstage(edit, copy, bodies.STAND_IN, stand_in)
+            physics_world.join_copy(edit, twin)
+            for tied, leader in ((copy, twin), (twin, copy)):
+                if tie := tied.constraints.get(helper_objects.TIE):
+                    tie.target = leader
+        if copy.particle_systems:
+            particle_system.own_settings(edit, copy)

@@ -1,1 +1,0 @@
-"""Materials, skies and lighting rigs."""

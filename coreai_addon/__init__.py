@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .api.agent import Agent, Pictures
     from .api.builder import AgentBuilder
     from .api.shortcuts import ask, call
-    from .scene.prefabs import register as register_prefab
+    from .scene.assets.prefabs import register as register_prefab
 
 __version__ = "0.2.0"
 __all__ = [
@@ -55,7 +55,7 @@ _MODULES = (
 
 def __getattr__(name: str) -> object:
     if name == "register_prefab":
-        return import_module(".scene.prefabs", __name__).register
+        return import_module(".scene.assets.prefabs", __name__).register
     if name in __all__:
         for path in _MODULES:
             if hasattr(module := import_module(f".{path}", __name__), name):

@@ -67,7 +67,7 @@ class RegisterPrefab(Form):
         return Form.invoke(self, context, event) if prefab else self.execute(context)
 
     def act(self, context: Context) -> None:
-        from ..coreai_addon.scene import prefabs
+        from ..coreai_addon.scene.assets import prefabs
 
         if (prefab := self._prefab(context)) is None:
             raise UsageError(f"Click the {self.source.lower()} in the Outliner first.")
@@ -169,7 +169,7 @@ class RemoveEntry(Command):
     key: StringProperty()
 
     def act(self, context: Context) -> None:
-        from ..coreai_addon.scene import prefabs
+        from ..coreai_addon.scene.assets import prefabs
         from . import agents, stored
 
         removers = {

@@ -9,7 +9,7 @@ from bpy.types import UILayout
 from .. import properties
 from ..coreai_addon.agent.errors import CoreAIError
 from ..coreai_addon.agent.jsondata import dumps
-from ..coreai_addon.scene import prefabs
+from ..coreai_addon.scene.assets import prefabs
 from ..operators import agents, stored
 from ..operators.session import Session
 from .text import ICON, Page, button

@@ -33,7 +33,7 @@ EVERY_TOOL = replace(DESIGNER, tools=BUILT_IN_TOOLS)
 def current_project(chosen: str | None = None) -> str:
     """Whose memory and chats to use: the chosen name, else the open file's id, else "default"."""
     if not chosen and "bpy" in sys.modules:
-        from ..scene.files import project_id
+        from ..scene.io.blend_file import project_id
 
         chosen = main_thread.call(project_id)
     return chosen or "default"

@@ -63,7 +63,7 @@ class Headless:
 
     def call(self, name: str, arguments: JsonObject, cancel: Cancel) -> JsonObject:
         from ..api import remote
-        from ..scene.files import save_blend
+        from ..scene.io.blend_file import save_blend
         from ..scene.workspace import Workspace
 
         with Workspace(self._settings) as workspace:

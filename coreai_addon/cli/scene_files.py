@@ -23,12 +23,12 @@ def open_scene(options: Namespace, *, needed: bool = True) -> None:
     if options.snapshot:
         check_writable(options.snapshot, ".jpg", ".jpeg")
     if needed or options.blend or options.out or options.snapshot:
-        from ..scene import files
+        from ..scene.io import blend_file
 
         if options.blend:
-            files.open_blend(options.blend)
+            blend_file.open_blend(options.blend)
         else:
-            files.start_empty()
+            blend_file.start_empty()
 
 
 def check_writable(path: Path, *suffixes: str) -> None:
@@ -50,7 +50,7 @@ def save_scene(options: Namespace, settings: "Settings", done: Done) -> Done:
     """Write the outputs. Where that fails, the failure takes the place of `done`."""
     try:
         if options.out:
-            from ..scene.files import save_blend
+            from ..scene.io.blend_file import save_blend
 
             save_blend(options.out)
             note(f"Saved {options.out}")
@@ -68,7 +68,7 @@ def save_unfinished(options: Namespace, done: Done) -> Done:
     """Keep what a failed turn built, but not under the name that stands for success."""
     if not options.out or not any(call.touched for call in done.reply.calls):
         return done
-    from ..scene.files import save_blend
+    from ..scene.io.blend_file import save_blend
 
     path = _unused(options.out)
     try:

@@ -16,11 +16,13 @@ from ..agent.steps import Steps
 from ..agent.tool import Result, Tool
 from ..tools import main_thread
 from ..tools.actions import ActionTool
-from . import baseline, config, inventory, review, scripting, snapshot, summary
+from . import config, inventory, scripting, snapshot
+from .checking import auto_check, summary
 from .components import sync
 from .core import refs
 from .core.edit import Approver, Edit, as_tool_error, outcome
 from .core.journal import Journal
+from .io import backups
 from .toolset import ACTION_TOOLS
 
 Work = Callable[[Edit], Any]
@@ -75,7 +77,7 @@ class Workspace:
         if not self._touched:
             return None
         found = self._run(
-            partial(review.review, names=list(self._touched), request=request), cancel, reads=True
+            partial(auto_check.review, names=list(self._touched), request=request), cancel, reads=True
         ).value
         return str(found) if found else None
 
@@ -113,7 +115,7 @@ class Workspace:
         """One call, all or nothing."""
         edit = self._begin()
         if not reads:
-            baseline.remember_if_unsaved(edit.scene)
+            backups.remember_if_unsaved(edit.scene)
         with self._journal.savepoint() as start:
             try:
                 value = yield from _until_undo(_perform(work, edit))

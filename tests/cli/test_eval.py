@@ -10,7 +10,7 @@ import pytest
 
 from coreai_addon.cli.evaluation import running
 from coreai_addon.cli.evaluation.tasks import TASKS
-from coreai_addon.scene import recording
+from coreai_addon.scene.checking import eval_capture
 from support.server import MODEL, Fail, Stall, call
 
 PLACE = call("world_command", action="place", targetName="Cup", relation="on", reference="Table")
@@ -57,7 +57,7 @@ def test_another_right_answer_passes_too(name, code):
 @pytest.mark.parametrize("code", ["", 'box("A", 0, 0, 0, 0, 0, 1); lamp("L", 0, 0, 1, {}); world.frame("A")'])
 def test_every_grader_copes_with_a_scene_that_lacks_all_it_needs(scene, code):
     running.scripted("reference")(replace(TASKS[0], reference=code))
-    still = recording.record([1])[1]
+    still = eval_capture.record([1])[1]
     grades = {task.name: task.grade(still, dict.fromkeys(task.frames, still)) for task in TASKS}
     assert [name for name, criteria in grades.items() if all(item.met for item in criteria)] == [
         "clear-rocks"

@@ -11,7 +11,7 @@ import pytest
 
 import coreai_addon as coreai
 from coreai_addon.cli.main import main
-from coreai_addon.scene import files
+from coreai_addon.scene.io import blend_file
 from coreai_addon.store import preferences
 from coreai_addon.store.history import History
 from coreai_addon.store.memory import Memory
@@ -28,8 +28,8 @@ def stored(request, tmp_path):
 
 
 def test_our_data_in_a_blend(stored, tools):
-    files.open_blend(stored / "scene.blend")
-    assert files.project_id() == "5f0c"
+    blend_file.open_blend(stored / "scene.blend")
+    assert blend_file.project_id() == "5f0c"
     assert tools.call("game_config", action="read") == {"spawn_rate": 2, "title": "Café"}
     assert tools.call("get_inventory") == [{"name": "Rope", "type": "tool", "quantity": 3, "price": 5}]
     with Sidebar() as sidebar:
@@ -40,7 +40,7 @@ def test_our_data_in_a_blend(stored, tools):
 
 
 def test_components_still_work_and_come_off(stored, tools):
-    files.open_blend(stored / "scene.blend")
+    blend_file.open_blend(stored / "scene.blend")
     body = tools.component("list_components", "Ball")["components"]["rigidbody"]
     assert (body["mass"], body["useGravity"]) == (2, False)
     flight = tools.examine("simulate", seconds=2)
@@ -51,7 +51,7 @@ def test_components_still_work_and_come_off(stored, tools):
 
 
 def test_markers_are_still_recognised(stored, tools):
-    files.open_blend(stored / "scene.blend")
+    blend_file.open_blend(stored / "scene.blend")
     counts = [len(blocks) for blocks in (bpy.data.materials, bpy.data.worlds, bpy.data.objects)]
     tools.world("set_material", "Floor", material="stone")
     tools.world("set_lighting", rig="sunset")

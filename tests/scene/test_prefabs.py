@@ -1,7 +1,7 @@
 import bpy
 import pytest
 
-from coreai_addon.scene import prefabs
+from coreai_addon.scene.assets import prefabs
 from support.scenes import Tools, near, position, refused, reopen
 
 

@@ -2,8 +2,8 @@ import bpy
 import pytest
 
 import coreai_addon as coreai
-from coreai_addon.scene import files
 from coreai_addon.scene.core import file_data
+from coreai_addon.scene.io import blend_file
 from support.scenes import refused, reopen
 
 VERSION_1 = """{"version": 1, "project": "5f0c", "config": {"spawn_rate": 2.0},
@@ -29,7 +29,7 @@ def test_wrong_config_is_refused(tools, content):
 def test_format_1_opens_whole(tools):
     store(VERSION_1)
     assert tools.call("game_config", action="update", content="{}") == {"spawn_rate": 2.0}
-    assert (files.project_id(), tools.call("get_inventory")[0]["name"]) == ("5f0c", "Rope")
+    assert (blend_file.project_id(), tools.call("get_inventory")[0]["name"]) == ("5f0c", "Rope")
     assert file_data.read("unknown") == [1]
 
 

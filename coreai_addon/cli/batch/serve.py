@@ -16,7 +16,7 @@ from ...agent.jsondata import dumps
 from ...agent.roles import find_role
 from ...agent.settings import Settings
 from ...api.turns import run_turn
-from ...scene import files
+from ...scene.io import blend_file
 from ...scene.snapshot import picture
 from ...store.files import write_atomically
 from ...store.memory import Memory
@@ -57,12 +57,12 @@ def _work(assignment: Assignment, send: Send) -> Outcome:
     try:
         settings = resolve(order.settings, order.role)
         if assignment.blend:
-            files.open_blend(assignment.blend)
+            blend_file.open_blend(assignment.blend)
         else:
-            files.start_empty()
+            blend_file.start_empty()
         reply = _build(order, settings, send)
         if reply.ok:
-            files.save_blend(assignment.draft)
+            blend_file.save_blend(assignment.draft)
     except CoreAIError as error:
         reply = replace(reply, ok=False, error=str(error))
     if reply.ok and order.picture:

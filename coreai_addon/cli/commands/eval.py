@@ -91,7 +91,7 @@ def _solver(options: Namespace) -> tuple["Run", "Solver"]:
     from ...agent.cancel import Cancel
     from ...agent.roles import DESIGNER
     from ...api.clients import client_for
-    from ...scene.recording import BLENDER
+    from ...scene.checking.eval_capture import BLENDER
     from ..evaluation import report, running
 
     if not 0 < options.timeout <= threading.TIMEOUT_MAX:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ...scene.recording import Camera, Light, Piece, Still
+from ...scene.checking.eval_capture import Camera, Light, Piece, Still
 from ...scene.spatial.shapes import Array
 
 T = TypeVar("T")

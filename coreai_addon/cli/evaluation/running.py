@@ -14,7 +14,9 @@ from ...agent.events import Done, Reply
 from ...agent.roles import DESIGNER
 from ...agent.settings import Settings
 from ...api.turns import run_turn
-from ...scene import files, recording, snapshot
+from ...scene import snapshot
+from ...scene.checking import eval_capture
+from ...scene.io import blend_file
 from ...scene.workspace import Workspace
 from ...store.memory import Memory
 from .task import Criterion, Task
@@ -38,14 +40,14 @@ class Outcome:
 
 
 def attempt(task: Task, solve: Solver, with_pictures: bool) -> Outcome:
-    files.start_empty()
+    blend_file.start_empty()
     _run_script(task.setup)
-    before = recording.record([1])[1]
+    before = eval_capture.record([1])[1]
     pictures = {"Before": _picture(before)} if with_pictures else {}
     started = time.perf_counter()
     done = solve(task)
     seconds = time.perf_counter() - started
-    after, last = recording.record(task.frames), max(task.frames)
+    after, last = eval_capture.record(task.frames), max(task.frames)
     if with_pictures:
         pictures["After" if last == 1 else f"After, at frame {last}"] = _picture(after[last])
     return Outcome(
@@ -91,7 +93,7 @@ def _run_script(code: str) -> None:
         execute({"code": f"{props}\n{code}"}, Cancel())
 
 
-def _picture(still: recording.Still) -> bytes:
+def _picture(still: eval_capture.Still) -> bytes:
     """Through the scene's camera and in its light, where it has them."""
     asked = snapshot.Snapshot(width=480, shading="lit" if still.lights else "solid")
     return snapshot.picture(Settings(), asked)

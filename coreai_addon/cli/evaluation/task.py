@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import TypeAlias
 
-from ...scene.recording import Still
+from ...scene.checking.eval_capture import Still
 from .measures import Absent, Scene, unchanged
 
 # Each thing that must be so, in words, and whether it is.

@@ -17,7 +17,7 @@ from ...agent.jsondata import Json
 from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import quote
-from .. import copying
+from ..assets.duplicate import copy_family
 from ..core.edit import Edit
 from ..core.space import Point
 from ..fields import Posed, Targeted
@@ -221,7 +221,7 @@ def _copy(edit: Edit, source: Object, name: str) -> Steps[Object]:
     edit.leave_edit_mode(family)
     here = edit.cached(collections.editable)
     home = next((holder for holder, _ in edit.links.collections(source) if holder in here), None)
-    return (yield from copying.copy_family(edit, family, name, home))[source]
+    return (yield from copy_family(edit, family, name, home))[source]
 
 
 def _free_names(name: str) -> Iterator[str]:

@@ -11,7 +11,7 @@ from ...tools import folders
 from ...tools.arguments import Name
 from .. import building
 from ..core.edit import Edit
-from ..exchange import outbox, reading, writing
+from ..io import exporting, importing, staging
 from ..objects import bounds
 from ..targets import Targets
 from ..toolset import world_command
@@ -25,18 +25,18 @@ class Import(building.Placed):
 @world_command.action("import", makes=True, returns=True)
 def import_file(arguments: Import, edit: Edit) -> JsonObject:
     """Bring a model into the scene, under one new empty. Gives its name and its size in metres."""
-    path = folders.readable(arguments.file, edit.settings.allowed_folders, reading.FORMATS)
+    path = folders.readable(arguments.file, edit.settings.allowed_folders, importing.FORMATS)
     parent = building.parent(edit, arguments)
     root = edit.new_object(arguments.name or path.stem, None, building.destination(edit, arguments))
     root.empty_display_size = edit.space.metre / 2
-    objects = reading.read(edit, path, root)
+    objects = importing.read(edit, path, root)
     building.place(edit, root, arguments, parent)
     edit.view_layer.update()
     box = bounds.box(objects)
     return {"name": root.name, "objects": len(objects), "size": box and edit.space.point_out(box.size)}
 
 
-class Export(Targets, outbox.Written):
+class Export(Targets, staging.Written):
     pass
 
 
@@ -56,5 +56,7 @@ def export_file(arguments: Export, edit: Edit) -> Steps[JsonObject]:
     ]
     if not objects:
         raise ToolError("There is nothing visible to export. Make something, or show it with set_active.")
-    files = yield from outbox.send(edit, arguments, writing.FORMATS, partial(writing.write, edit, objects))
+    files = yield from staging.send(
+        edit, arguments, exporting.FORMATS, partial(exporting.write, edit, objects)
+    )
     return {"files": [str(path) for path in files], "objects": len(objects)}

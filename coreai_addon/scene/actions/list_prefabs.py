@@ -6,7 +6,7 @@ from ...agent.jsondata import Json
 from ...agent.steps import Steps
 from ...tools.names import fold
 from ...tools.paging import Paged, matcher
-from .. import prefabs
+from ..assets import prefabs
 from ..core.edit import Edit
 from ..modelling import primitives
 from ..toolset import world_command

@@ -13,14 +13,14 @@ from ...tools.arguments import Name
 from ...tools.names import quote
 from ..core.edit import Edit
 from ..core.journal import Journal
-from ..exchange import outbox
+from ..io import staging
 from ..render import render as rendering
 from ..toolset import world_command
 
 _FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".exr": "OPEN_EXR"}
 
 
-class Render(outbox.Written):
+class Render(staging.Written):
     width: int | None = Field(default=None, ge=16, description="In pixels. Without it, the file's own.")
     height: int | None = Field(default=None, ge=16)
     samples: int = Field(default=64, ge=1, le=4096)
@@ -53,7 +53,7 @@ def render(arguments: Render, edit: Edit) -> Steps[JsonObject]:
             journal.set(edit.scene, "camera", camera)
             rendering.render(edit)
 
-    files = yield from outbox.send(edit, arguments, _FORMATS, produce)
+    files = yield from staging.send(edit, arguments, _FORMATS, produce)
     return {"file": str(files[0]), "width": width, "height": height}
 
 

@@ -10,9 +10,10 @@ from ...agent.steps import Steps
 from ...tools import folders
 from ...tools.arguments import Arguments, Name
 from ...tools.names import fold, quote, unknown
-from .. import appending, baseline, restoring
 from ..core.edit import Edit, Grave
 from ..core.journal import is_set_aside
+from ..io import append as appending
+from ..io import backups, reload
 from ..toolset import world_command
 
 
@@ -38,8 +39,8 @@ def load_scene(arguments: LoadScene, edit: Edit) -> str:
             scene = _bring(edit, arguments.scene)
         except ToolError as error:
             raise ToolError(unknown("scene", arguments.scene, scenes, str(error))) from None
-    restoring.show(edit, scene, instead_of=edit.scene)
-    baseline.remember_if_unsaved(scene)
+    reload.show(edit, scene, instead_of=edit.scene)
+    backups.remember_if_unsaved(scene)
     return f"Loaded the scene {quote(scene.name)}."
 
 
@@ -55,7 +56,7 @@ def _bring(edit: Edit, name: str) -> bpy.types.Scene:
     assert isinstance(scene, bpy.types.Scene)
     # So that loading it again finds it here, and brings no second copy.
     scene.name = path.stem
-    baseline.remember(scene)
+    backups.remember(scene)
     return scene
 
 
@@ -78,8 +79,8 @@ def reload_scene(arguments: ReloadScene, edit: Edit) -> Steps[str]:
 def _reload(edit: Edit) -> Steps[None]:
     yield "Reloading the scene"
     before = edit.scene
-    with baseline.source(before) as (path, name):
-        recovery = baseline.write_recovery_copy()
-        baseline.hand_over(before, restoring.restore(edit, path, name))
+    with backups.source(before) as (path, name):
+        recovery = backups.write_recovery_copy()
+        backups.hand_over(before, reload.restore(edit, path, name))
     edit.touched = {edit.scene.name: None}
     edit.note(f"The state before the reload is kept in {recovery}.")

@@ -9,7 +9,9 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Name
 from ...tools.names import fold, quote, quote_all, unknown
-from .. import building, copying, prefabs
+from .. import building
+from ..assets import prefabs
+from ..assets.duplicate import instantiate
 from ..core.edit import Edit
 from ..modelling import bevel, primitives
 from ..objects import transforms
@@ -80,7 +82,7 @@ def spawn_batch(arguments: SpawnBatch, edit: Edit) -> Steps[str]:
 def make(arguments: Spawn, edit: Edit, collection: Collection | None = None) -> Steps[Object]:
     parent, collection = building.parent(edit, arguments), collection or building.destination(edit, arguments)
     if prefab := (yield from prefabs.find(edit, arguments.prefab)):
-        obj = yield from copying.instantiate(edit, prefab, arguments.name, collection)
+        obj = yield from instantiate(edit, prefab, arguments.name, collection)
         if material := building.material(edit, arguments):
             yield from presets.cover(edit, obj, material)
         elif arguments.color:

@@ -4,15 +4,15 @@ import re
 
 from bpy.types import Object
 
-from ..agent import jsondata
-from ..agent.steps import Steps
-from ..tools.names import quote
-from . import checking
-from .checking.findings import Finding, Scope
-from .core import name_index
-from .core.edit import Edit
-from .objects import transforms
-from .spatial.scene_index import Survey
+from ...agent import jsondata
+from ...agent.steps import Steps
+from ...tools.names import quote
+from .. import checking
+from ..core import name_index
+from ..core.edit import Edit
+from ..objects import transforms
+from ..spatial.scene_index import Survey
+from .findings import Finding, Scope
 
 _SHOWN = 6
 _NUMBER = re.compile(

@@ -7,10 +7,10 @@ from typing import Any
 
 import bpy
 
-from ..agent.errors import ToolError
-from .core import refs
-from .core.edit import Edit
-from .files import reason
+from ...agent.errors import ToolError
+from ..core import refs
+from ..core.edit import Edit
+from .blend_file import reason
 
 
 def contents(path: Path, kinds: Iterable[str], assets_only: bool = False) -> dict[str, list[str]]:

@@ -7,11 +7,11 @@ from pathlib import Path
 import bpy
 from bpy.types import ID, Scene
 
-from . import appending
-from .core import refs
-from .core.edit import Edit
-from .core.journal import is_set_aside
-from .core.refs import Ref
+from ..core import refs
+from ..core.edit import Edit
+from ..core.journal import is_set_aside
+from ..core.refs import Ref
+from . import append as appending
 
 # The user's interface and scripts are no part of a scene.
 _NOT_RESTORED = {

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from bpy.types import Collection, Object
 from mathutils import Matrix
 
-from ..agent.steps import Steps
-from .components import sync
-from .core.edit import Edit
-from .core.journal import living_name
-from .core.relations import object_pointers
-from .modelling import modifiers
-from .objects import transforms
+from ...agent.steps import Steps
+from ..components import sync
+from ..core.edit import Edit
+from ..core.journal import living_name
+from ..core.relations import object_pointers
+from ..modelling import modifiers
+from ..objects import transforms
 
 # Leaves room for Blender's numbering within the 63 bytes that names have before Blender 5.
 _LONGEST_PART_NAME = 59

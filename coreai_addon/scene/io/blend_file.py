@@ -4,8 +4,8 @@ from pathlib import Path
 
 import bpy
 
-from ..agent.errors import ToolError, UsageError
-from .core import file_data
+from ...agent.errors import ToolError, UsageError
+from ..core import file_data
 
 
 def start_empty() -> None:

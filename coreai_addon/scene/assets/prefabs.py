@@ -9,16 +9,16 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object
 
-from ..agent.errors import UsageError
-from ..agent.steps import Steps
-from ..tools.names import fold, quote
-from . import appending
-from .core import file_data
-from .core.edit import Edit
-from .core.journal import is_set_aside
-from .core.refs import alive
-from .core.relations import Links
-from .modelling import primitives
+from ...agent.errors import UsageError
+from ...agent.steps import Steps
+from ...tools.names import fold, quote
+from ..core import file_data
+from ..core.edit import Edit
+from ..core.journal import is_set_aside
+from ..core.refs import alive
+from ..core.relations import Links
+from ..io import append as appending
+from ..modelling import primitives
 
 Prefab = Object | Collection
 # A custom property of our text block. It points at the prefabs, so it follows their renames.

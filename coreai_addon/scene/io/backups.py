@@ -11,11 +11,11 @@ from pathlib import Path
 import bpy
 from bpy.types import Scene
 
-from ..agent.errors import ToolError
-from ..store.home import home
-from ..tools.names import quote
-from . import appending
-from .core import refs
+from ...agent.errors import ToolError
+from ...store.home import home
+from ...tools.names import quote
+from ..core import refs
+from . import append as appending
 
 _RECOVERY_COPIES_KEPT = 20
 # For each scene, by (file load, scene), its copy and the name that it has there.

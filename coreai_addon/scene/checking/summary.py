@@ -6,14 +6,14 @@ from itertools import filterfalse
 
 from bpy.types import Object
 
-from ..agent import jsondata
-from ..agent.jsondata import JsonObject
-from ..agent.steps import Steps
-from ..tools.colors import html
-from ..tools.names import quote, quote_all
-from .core.edit import Edit
-from .core.refs import alive
-from .objects import bounds, helper_objects
+from ...agent import jsondata
+from ...agent.jsondata import JsonObject
+from ...agent.steps import Steps
+from ...tools.colors import html
+from ...tools.names import quote, quote_all
+from ..core.edit import Edit
+from ..core.refs import alive
+from ..objects import bounds, helper_objects
 
 _NEAREST = 12
 _SELECTED = 8

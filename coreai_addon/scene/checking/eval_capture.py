@@ -7,13 +7,13 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..agent.settings import Settings
-from .core.edit import Edit
-from .core.journal import Journal
-from .objects.hierarchy import ancestors
-from .shading import materials
-from .spatial import framing, shapes
-from .spatial.shapes import Array, Reader, Shape
+from ...agent.settings import Settings
+from ..core.edit import Edit
+from ..core.journal import Journal
+from ..objects.hierarchy import ancestors
+from ..shading import materials
+from ..spatial import framing, shapes
+from ..spatial.shapes import Array, Reader, Shape
 
 BLENDER = bpy.app.version_string
 

@@ -9,8 +9,8 @@ import bpy
 from ...agent.errors import ToolError
 from ..core.edit import Edit
 from ..core.refs import alive
-from ..files import reason
 from ..render import render as rendering
+from .blend_file import reason
 
 # The glTF importer and exporter move these, and FBX sets the frame rate.
 _SCENE_SETTINGS = ("frame_start", "frame_end", "frame_current")

@@ -1,0 +1,1 @@
+"""Prefabs and copies."""

@@ -1,1 +1,0 @@
-"""Files that leave Blender or come into it."""

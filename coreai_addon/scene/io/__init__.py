@@ -1,0 +1,1 @@
+"""Files: opening, saving, appending, importing and exporting."""

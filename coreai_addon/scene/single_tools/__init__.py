@@ -1,0 +1,1 @@
+"""The tools that have one handler. Each file is named as its tool."""

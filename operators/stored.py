@@ -5,9 +5,9 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from ..coreai_addon.agent import jsondata
 from ..coreai_addon.agent.errors import UsageError
 from ..coreai_addon.agent.jsondata import Json, JsonObject
-from ..coreai_addon.scene.config import SECTION as CONFIG
 from ..coreai_addon.scene.core import file_data
-from ..coreai_addon.scene.inventory import SECTION as INVENTORY
+from ..coreai_addon.scene.single_tools.game_config import SECTION as CONFIG
+from ..coreai_addon.scene.single_tools.get_inventory import SECTION as INVENTORY
 from ..coreai_addon.store.memory import Memory
 from .session import Session
 

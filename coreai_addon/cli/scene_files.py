@@ -55,7 +55,7 @@ def save_scene(options: Namespace, settings: "Settings", done: Done) -> Done:
             save_blend(options.out)
             note(f"Saved {options.out}")
         if options.snapshot:
-            from ..scene.snapshot import picture
+            from ..scene.single_tools.camera_snapshot import picture
 
             write_atomically(options.snapshot.resolve(), picture(settings))
             note(f"Saved {options.snapshot}")

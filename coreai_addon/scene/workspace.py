@@ -16,14 +16,14 @@ from ..agent.steps import Steps
 from ..agent.tool import Result, Tool
 from ..tools import main_thread
 from ..tools.actions import ActionTool
-from . import config, inventory, scripting, snapshot
+from .actions.toolset import ACTION_TOOLS
 from .checking import auto_check, summary
 from .components import sync
 from .core import refs
 from .core.edit import Approver, Edit, as_tool_error, outcome
 from .core.journal import Journal
 from .io import backups
-from .toolset import ACTION_TOOLS
+from .single_tools import camera_snapshot, execute_lua, game_config, get_inventory
 
 Work = Callable[[Edit], Any]
 
@@ -62,10 +62,10 @@ class Workspace:
     def tools(self, read_only_config: bool = False, read_only_scene: bool = False) -> dict[str, Tool]:
         declared = [tool.tool(partial(self._act, tool, read_only_scene)) for tool in ACTION_TOOLS]
         declared += [
-            snapshot.TOOL.bind(self._run),
-            scripting.TOOL.bind(self._run),
-            config.tool(read_only_config).bind(self._run),
-            inventory.TOOL.bind(self._run),
+            camera_snapshot.TOOL.bind(self._run),
+            execute_lua.TOOL.bind(self._run),
+            game_config.tool(read_only_config).bind(self._run),
+            get_inventory.TOOL.bind(self._run),
         ]
         return {tool.name: tool for tool in declared}
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coreai_addon.scene.toolset import ACTION_TOOLS
+from coreai_addon.scene.actions.toolset import ACTION_TOOLS
 from support.scenes import Tools, near, position, refused
 
 

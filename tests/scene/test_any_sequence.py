@@ -9,9 +9,9 @@ from mathutils import Matrix
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import ToolError
 from coreai_addon.agent.settings import Settings
+from coreai_addon.scene.actions.toolset import world_command
 from coreai_addon.scene.components.catalog import COMPONENTS
 from coreai_addon.scene.core import refs
-from coreai_addon.scene.toolset import world_command
 from coreai_addon.scene.workspace import Workspace
 from support.scenes import state
 

@@ -17,11 +17,11 @@ from coreai_addon.api import turns
 from coreai_addon.cli.evaluation.tasks import TASKS
 from coreai_addon.cli.main import build_parser
 from coreai_addon.models.presets import PRESETS as PROVIDERS
-from coreai_addon.scene import snapshot
+from coreai_addon.scene.actions.toolset import ACTION_TOOLS
 from coreai_addon.scene.components.catalog import COMPONENTS
 from coreai_addon.scene.modelling import primitives
 from coreai_addon.scene.shading.presets import PRESETS as MATERIALS
-from coreai_addon.scene.toolset import ACTION_TOOLS
+from coreai_addon.scene.single_tools import camera_snapshot
 from coreai_addon.tools.arguments import spellings
 from support.scenes import Tools
 from support.sidebar import Sidebar
@@ -95,7 +95,7 @@ def _tools():
         yield f"tool {tool.name}"
         if tool.name not in action_tools:
             yield from _fields(f"tool {tool.name}", tool.parameters)
-    yield from _model("tool camera_snapshot", snapshot.Snapshot)
+    yield from _model("tool camera_snapshot", camera_snapshot.Snapshot)
     for tool in ACTION_TOOLS:
         for name, action in tool.actions.items():
             yield from _model(f"tool {tool.name} {name}", action.arguments)

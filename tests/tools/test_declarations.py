@@ -6,7 +6,7 @@ import pytest
 
 import coreai_addon as coreai
 from coreai_addon.agent.settings import Settings
-from coreai_addon.scene.toolset import ACTION_TOOLS
+from coreai_addon.scene.actions.toolset import ACTION_TOOLS
 from coreai_addon.scene.workspace import Workspace
 from support.scenes import near, position, refused
 from support.server import PROVIDERS, ModelServer, call

@@ -17,7 +17,7 @@ from ...agent.roles import find_role
 from ...agent.settings import Settings
 from ...api.turns import run_turn
 from ...scene.io import blend_file
-from ...scene.snapshot import picture
+from ...scene.single_tools.camera_snapshot import picture
 from ...store.files import write_atomically
 from ...store.memory import Memory
 from ...store.settings import resolve

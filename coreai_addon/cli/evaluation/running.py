@@ -14,9 +14,9 @@ from ...agent.events import Done, Reply
 from ...agent.roles import DESIGNER
 from ...agent.settings import Settings
 from ...api.turns import run_turn
-from ...scene import snapshot
 from ...scene.checking import eval_capture
 from ...scene.io import blend_file
+from ...scene.single_tools import camera_snapshot
 from ...scene.workspace import Workspace
 from ...store.memory import Memory
 from .task import Criterion, Task
@@ -95,5 +95,5 @@ def _run_script(code: str) -> None:
 
 def _picture(still: eval_capture.Still) -> bytes:
     """Through the scene's camera and in its light, where it has them."""
-    asked = snapshot.Snapshot(width=480, shading="lit" if still.lights else "solid")
-    return snapshot.picture(Settings(), asked)
+    asked = camera_snapshot.Snapshot(width=480, shading="lit" if still.lights else "solid")
+    return camera_snapshot.picture(Settings(), asked)

@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 
-from ..toolset import ACTION_TOOLS
+from .toolset import ACTION_TOOLS
 
 for _module in pkgutil.iter_modules(__path__):
     importlib.import_module(f".{_module.name}", __name__)

@@ -13,14 +13,13 @@ from ...agent.errors import ToolError
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote
 from ..core.edit import Edit
-from ..fields import Targeted
 from ..objects import helper_objects, transforms
 from ..spatial import framing
 from ..spatial.move import orient, shift
 from ..spatial.scene_index import Survey
 from ..spatial.shapes import Array, Reader
-from ..targets import Targets
-from ..toolset import world_command
+from .arguments import Targeted, Targets
+from .toolset import world_command
 
 _AIMED = ("CAMERA", "LIGHT", "SPEAKER")
 

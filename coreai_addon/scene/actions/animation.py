@@ -13,9 +13,9 @@ from ..animation.nla import Clip
 from ..core import timeline
 from ..core.edit import Edit
 from ..core.space import rounded
-from ..fields import Targeted
 from ..physics import bodies
-from ..toolset import world_command
+from .arguments import Targeted
+from .toolset import world_command
 
 
 class PlayAnimation(Targeted):

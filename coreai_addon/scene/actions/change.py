@@ -9,10 +9,10 @@ from ...tools.names import quote
 from ..animation import warnings
 from ..core.edit import Edit
 from ..core.space import Point
-from ..fields import Posed, Targeted
 from ..objects import transforms
 from ..objects.transforms import NOTHING, Pose
-from ..toolset import scene_tool, world_command
+from .arguments import Posed, Targeted
+from .toolset import scene_tool, world_command
 
 
 class Change(Posed, Targeted):

@@ -8,10 +8,10 @@ from ...agent.steps import Steps
 from ...tools.colors import Color, Rgba, html
 from ...tools.names import quote
 from ..core.edit import Edit
-from ..fields import Targeted
 from ..objects import helper_objects
 from ..shading import materials
-from ..toolset import world_command
+from .arguments import Targeted
+from .toolset import world_command
 
 
 class SetColor(Targeted):

@@ -14,8 +14,8 @@ from ...tools.names import quote
 from ..components import catalog, kinds
 from ..components.declaration import Component, Property
 from ..core.edit import Edit, outcome
-from ..fields import Targeted
-from ..toolset import component_command
+from .arguments import Targeted
+from .toolset import component_command
 
 _TYPE_SCHEMA = WithJsonSchema({"type": "string", "enum": list(catalog.COMPONENTS)})
 # Text in the schema, since some servers refuse an object whose fields are not declared.

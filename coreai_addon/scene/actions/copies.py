@@ -20,7 +20,6 @@ from ...tools.names import quote
 from ..assets.duplicate import copy_family
 from ..core.edit import Edit
 from ..core.space import Point
-from ..fields import Posed, Targeted
 from ..objects import collections, transforms
 from ..objects.hierarchy import ancestors
 from ..spatial import contact
@@ -28,9 +27,9 @@ from ..spatial import scatter as scattering
 from ..spatial.move import orient, shift
 from ..spatial.scene_index import Survey
 from ..spatial.shapes import Array, Reader, Shape
-from ..targets import Targets, named
-from ..toolset import world_command
+from .arguments import Posed, Targeted, Targets, named
 from .change import apply_pose
+from .toolset import world_command
 
 
 class Duplicate(Posed, Targeted):

@@ -8,11 +8,11 @@ from ...agent.steps import Steps
 from ...tools.names import quote
 from ..core.edit import Edit
 from ..core.journal import is_set_aside
-from ..fields import Targeted
 from ..modelling import modifiers
 from ..objects import helper_objects
 from ..objects.delete import delete
-from ..toolset import world_command
+from .arguments import Targeted
+from .toolset import world_command
 
 
 @world_command.action("destroy", common=True, examples={"Delete Post": {"targetName": "Post"}})

@@ -14,14 +14,13 @@ from ..animation import fcurves
 from ..checking.findings import Scope
 from ..core.edit import Edit
 from ..core.space import rounded
-from ..fields import Targeted
 from ..objects import helper_objects, transforms
 from ..shading import materials
 from ..spatial.scene_index import Survey
 from ..spatial.shapes import Reader
-from ..targets import Targets
-from ..toolset import scene_tool
+from .arguments import Targeted, Targets
 from .component import present
+from .toolset import scene_tool
 
 _LISTED = 20
 

@@ -19,8 +19,8 @@ from ..core.edit import Edit
 from ..modelling import modifiers
 from ..objects import helper_objects, transforms
 from ..objects.delete import delete
-from ..targets import Targets
-from ..toolset import world_command
+from .arguments import Targets
+from .toolset import world_command
 
 _SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
 

@@ -19,13 +19,13 @@ from ..components.declaration import Property
 from ..core.edit import Edit, outcome
 from ..core.space import Partial, merged
 from ..core.timeline import Frame
-from ..fields import Targeted, Transformed
 from ..objects import component_state, transforms
 from ..objects.transforms import NOTHING, Pose
 from ..physics import bodies
 from ..physics import world as physics_world
-from ..toolset import world_command
+from .arguments import Targeted, Transformed
 from .component import Properties
+from .toolset import world_command
 
 _INTERPOLATIONS = {"smooth": "BEZIER", "linear": "LINEAR", "constant": "CONSTANT"}
 _ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}

@@ -14,7 +14,7 @@ from ..objects import collections
 from ..objects.delete import delete
 from ..render import lighting
 from ..shading import world as sky
-from ..toolset import world_command
+from .toolset import world_command
 
 
 class SetLighting(Arguments):

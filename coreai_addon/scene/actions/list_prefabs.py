@@ -9,7 +9,7 @@ from ...tools.paging import Paged, matcher
 from ..assets import prefabs
 from ..core.edit import Edit
 from ..modelling import primitives
-from ..toolset import world_command
+from .toolset import world_command
 
 
 class ListPrefabs(Paged):

@@ -11,7 +11,7 @@ from ...tools.arguments import Name
 from ...tools.paging import Paged, matcher
 from ..core.edit import Edit
 from ..objects import helper_objects, transforms
-from ..toolset import scene_tool, world_command
+from .toolset import scene_tool, world_command
 
 _PATTERN = "Part of a name, or a glob such as `Tree*`, in any case."
 

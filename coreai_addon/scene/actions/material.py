@@ -11,10 +11,10 @@ from ...tools.arguments import Name
 from ...tools.colors import Color
 from ...tools.names import quote
 from ..core.edit import Edit
-from ..fields import Targeted
 from ..shading import materials, presets, textures
 from ..shading.presets import Finish
-from ..toolset import world_command
+from .arguments import Targeted
+from .toolset import world_command
 
 
 class SetMaterial(Targeted):

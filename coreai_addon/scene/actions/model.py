@@ -13,11 +13,11 @@ from pydantic import BeforeValidator, Field
 from ...agent.errors import ToolError
 from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.names import quote
-from .. import building
 from ..core.edit import Edit
 from ..modelling import primitives, solids
 from ..shading import materials
-from ..toolset import world_command
+from . import new_object
+from .toolset import world_command
 
 _MOST_VERTICES = 50_000
 _MOST_POINTS = 1000
@@ -42,7 +42,7 @@ class Named(Arguments):
     name: Name = Field(alias="targetName", description="A name that is not in use.")
 
 
-class Mesh(building.Built, Named):
+class Mesh(new_object.Built, Named):
     vertices: list[Triple] = Field(
         min_length=3, max_length=_MOST_VERTICES, description="[x, y, z] in metres."
     )
@@ -69,7 +69,7 @@ def mesh(arguments: Mesh, edit: Edit) -> str:
     return _make(arguments, edit, lambda made: solids.polygons(made, vertices, faces), smooth_below=30)
 
 
-class Extrude(building.Built, Named):
+class Extrude(new_object.Built, Named):
     outline: list[Pair] = Field(
         min_length=3, max_length=_MOST_POINTS, description="The floor plan, as [x, y]."
     )
@@ -96,7 +96,7 @@ def extrude(arguments: Extrude, edit: Edit) -> str:
     return _make(arguments, edit, lambda made: solids.prism(made, outline, height), smooth_below=30)
 
 
-class Lathe(building.Built, Named):
+class Lathe(new_object.Built, Named):
     profile: list[Pair] = Field(
         min_length=2,
         max_length=_MOST_POINTS,
@@ -120,7 +120,7 @@ def lathe(arguments: Lathe, edit: Edit) -> str:
     return _make(arguments, edit, lambda made: solids.lathe(made, profile, arguments.segments))
 
 
-class Tube(building.Built, Named):
+class Tube(new_object.Built, Named):
     points: list[Triple] = Field(
         min_length=2, max_length=_MOST_POINTS, description="[x, y, z] along it. End at the start for a ring."
     )
@@ -166,20 +166,20 @@ def _make(
 ) -> str:
     if not edit.settings.allow_primitives:
         raise ToolError("Making meshes is turned off in the settings. Spawn a prefab from list_prefabs.")
-    parent = building.parent(edit, arguments)
+    parent = new_object.parent(edit, arguments)
     data = edit.journal.made(bpy.data.meshes.new(arguments.name))
-    obj = edit.new_object(arguments.name, data, building.destination(edit, arguments))
+    obj = edit.new_object(arguments.name, data, new_object.destination(edit, arguments))
     made = bmesh.new()
     made.loops.layers.uv.new("UVMap")
     build(made)
     primitives.shade_smooth(made, smooth_below)
     made.to_mesh(data)
     made.free()
-    if material := building.material(edit, arguments):
+    if material := new_object.material(edit, arguments):
         data.materials.append(material)
     elif arguments.color:
         data.materials.append(materials.plain(edit, arguments.color))
-    building.place(edit, obj, arguments, parent)
+    new_object.place(edit, obj, arguments, parent)
     if arguments.bevel:
-        building.round_edges(edit, obj, arguments.bevel)
+        new_object.round_edges(edit, obj, arguments.bevel)
     return f"Made {quote(obj.name)} with {len(data.polygons):,} faces."

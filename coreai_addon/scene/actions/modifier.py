@@ -11,10 +11,10 @@ from ...agent.errors import ToolError
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote, unknown
 from ..core.edit import Edit
-from ..fields import Targeted
 from ..modelling import bevel, modifiers
 from ..objects import transforms
-from ..toolset import world_command
+from .arguments import Targeted
+from .toolset import world_command
 
 Kind = Literal["bevel", "subdivision", "array", "mirror", "solidify", "boolean", "displace"]
 # Displacement moves vertices, so a mesh with fewer faces than this is cut finer first.

@@ -11,10 +11,9 @@ from ...tools.names import quote, quote_all
 from ..core import name_index
 from ..core.edit import Edit
 from ..core.refs import Ref
-from ..fields import Targeted
 from ..objects import collections, helper_objects
-from ..targets import Targets
-from ..toolset import world_command
+from .arguments import Targeted, Targets
+from .toolset import world_command
 
 
 class Rename(Targeted):

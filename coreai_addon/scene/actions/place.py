@@ -12,15 +12,14 @@ from ...agent.steps import Steps
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote, quote_all
 from ..core.edit import Edit
-from ..fields import Targeted
 from ..objects import transforms
 from ..objects.hierarchy import ancestors
 from ..spatial import contact, placement, shapes
 from ..spatial.move import set_hovers, shift
 from ..spatial.scene_index import Survey
 from ..spatial.shapes import UP, Array, Reader, Shape
-from ..targets import Targets
-from ..toolset import world_command
+from .arguments import Targeted, Targets
+from .toolset import world_command
 
 
 class Place(Targeted):

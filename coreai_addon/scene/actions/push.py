@@ -12,12 +12,12 @@ from ..components.rigidbody import RIGIDBODY
 from ..core.edit import Edit
 from ..core.space import Partial
 from ..core.timeline import Frame
-from ..fields import Targeted
 from ..objects import component_state
 from ..objects.component_state import Kick
 from ..physics import bodies
 from ..physics import world as physics_world
-from ..toolset import world_command
+from .arguments import Targeted
+from .toolset import world_command
 
 _POSITIONAL = ("name", "fx", "fy", "fz")
 

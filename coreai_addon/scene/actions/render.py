@@ -15,7 +15,7 @@ from ..core.edit import Edit
 from ..core.journal import Journal
 from ..io import staging
 from ..render import render as rendering
-from ..toolset import world_command
+from .toolset import world_command
 
 _FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".exr": "OPEN_EXR"}
 

@@ -14,7 +14,7 @@ from ..core.edit import Edit, Grave
 from ..core.journal import is_set_aside
 from ..io import append as appending
 from ..io import backups, reload
-from ..toolset import world_command
+from .toolset import world_command
 
 
 class LoadScene(Arguments):

@@ -7,8 +7,8 @@ from ...tools.arguments import Storable
 from ...tools.names import quote
 from ..components.text_mesh import TEXT_MESH
 from ..core.edit import Edit
-from ..fields import Targeted
-from ..toolset import world_command
+from .arguments import Targeted
+from .toolset import world_command
 from .visibility import set_visible
 
 

@@ -21,7 +21,7 @@ from ..objects import component_state, helper_objects
 from ..physics import bodies
 from ..physics import world as physics_world
 from ..physics.triggers import Volume
-from ..toolset import scene_tool
+from .toolset import scene_tool
 
 # Metres a second, and as much turning, below which a body counts as still.
 _STILL = 0.02

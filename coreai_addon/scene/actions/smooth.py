@@ -9,8 +9,8 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
 from ..core.edit import Edit
-from ..fields import Targeted
-from ..toolset import world_command
+from .arguments import Targeted
+from .toolset import world_command
 
 
 class Smooth(Targeted):

@@ -11,8 +11,8 @@ from ..components import audio_source
 from ..components.audio_source import AUDIO_SOURCE
 from ..core.edit import Edit
 from ..core.timeline import Frame
-from ..fields import Targeted
-from ..toolset import world_command
+from .arguments import Targeted
+from .toolset import world_command
 
 
 class PlaySound(Targeted):

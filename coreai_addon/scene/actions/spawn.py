@@ -9,15 +9,15 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Name
 from ...tools.names import fold, quote, quote_all, unknown
-from .. import building
 from ..assets import prefabs
 from ..assets.duplicate import instantiate
 from ..core.edit import Edit
 from ..modelling import bevel, primitives
 from ..objects import transforms
 from ..shading import presets
-from ..toolset import world_command
+from . import new_object
 from .color import color_object
+from .toolset import world_command
 
 _SHAPES = {fold(shape): shape for shape in (*primitives.SHAPES, "empty")}
 
@@ -27,7 +27,7 @@ class Source(Arguments):
     name: Name = Field(alias="targetName", description="A name that is not in use.")
 
 
-class Spawn(building.Built, Source):
+class Spawn(new_object.Built, Source):
     share_mesh: bool = Field(default=False, description="Share one mesh among this script's like primitives.")
 
 
@@ -80,18 +80,21 @@ def spawn_batch(arguments: SpawnBatch, edit: Edit) -> Steps[str]:
 
 
 def make(arguments: Spawn, edit: Edit, collection: Collection | None = None) -> Steps[Object]:
-    parent, collection = building.parent(edit, arguments), collection or building.destination(edit, arguments)
+    parent, collection = (
+        new_object.parent(edit, arguments),
+        collection or new_object.destination(edit, arguments),
+    )
     if prefab := (yield from prefabs.find(edit, arguments.prefab)):
         obj = yield from instantiate(edit, prefab, arguments.name, collection)
-        if material := building.material(edit, arguments):
+        if material := new_object.material(edit, arguments):
             yield from presets.cover(edit, obj, material)
         elif arguments.color:
             yield from color_object(edit, obj, arguments.color)
     else:
         obj = _primitive(arguments, edit, collection)
-    building.place(edit, obj, arguments, parent)
+    new_object.place(edit, obj, arguments, parent)
     if arguments.bevel:
-        building.round_edges(edit, obj, arguments.bevel)
+        new_object.round_edges(edit, obj, arguments.bevel)
     elif not prefab and arguments.bevel is None and _SHAPES[fold(arguments.prefab)] == "rounded_box":
         thinnest = min(map(abs, transforms.world_matrix(edit, obj).to_scale().to_tuple()))
         bevel.bevel(edit, obj, thinnest / 5, segments=6)
@@ -111,6 +114,6 @@ def _primitive(arguments: Spawn, edit: Edit, collection: Collection | None) -> O
         empty = edit.new_object(arguments.name, None, collection)
         empty.empty_display_size = edit.space.metre / 2
         return empty
-    look = building.material(edit, arguments) or arguments.color
+    look = new_object.material(edit, arguments) or arguments.color
     mesh = primitives.make(edit, shape, arguments.name, look, arguments.share_mesh)
     return edit.new_object(arguments.name, mesh, collection)

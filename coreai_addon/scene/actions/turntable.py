@@ -11,11 +11,11 @@ from ...tools.names import quote
 from ..animation import keyframes
 from ..core import timeline
 from ..core.edit import Edit
-from ..fields import Targeted
 from ..objects import bounds, helper_objects, transforms
 from ..objects.hierarchy import ancestors
-from ..toolset import world_command
+from .arguments import Targeted
 from .keyframe import note_simulated, use_euler
+from .toolset import world_command
 
 _PIVOT = "coreai_turntable"
 

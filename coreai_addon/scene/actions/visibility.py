@@ -8,9 +8,9 @@ from ...tools.names import quote
 from ..animation import warnings
 from ..core.edit import Edit
 from ..core.refs import Ref
-from ..fields import Targeted
 from ..modelling import modifiers
-from ..toolset import world_command
+from .arguments import Targeted
+from .toolset import world_command
 
 
 class SetActive(Targeted):

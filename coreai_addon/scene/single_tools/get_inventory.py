@@ -1,10 +1,10 @@
 """`get_inventory` for an agent with no provider of its own: the goods that are kept in the .blend."""
 
-from ..agent.jsondata import Json
-from ..tools.arguments import Arguments
-from ..tools.single import SingleTool
-from .core import file_data
-from .core.edit import Edit
+from ...agent.jsondata import Json
+from ...tools.arguments import Arguments
+from ...tools.single import SingleTool
+from ..core import file_data
+from ..core.edit import Edit
 
 SECTION = "inventory"
 

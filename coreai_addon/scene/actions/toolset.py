@@ -1,7 +1,7 @@
 """The scene's tools. Each module in `actions` declares its actions on one of them."""
 
-from ..tools.actions import ActionTool
-from .core.edit import Edit
+from ...tools.actions import ActionTool
+from ..core.edit import Edit
 
 _USE_CHANGE = "Use change with"
 

@@ -8,19 +8,19 @@ from typing import Any, get_args, get_origin
 
 from pydantic import Field
 
-from ..agent.errors import Cancelled, ToolError
-from ..agent.jsondata import Json, JsonObject
-from ..agent.steps import Steps
-from ..agent.tool import Result
-from ..lua import sandbox
-from ..tools.actions import Action, lua_signature
-from ..tools.arguments import Arguments, parse
-from ..tools.colors import parse_color
-from ..tools.names import fold, unknown
-from ..tools.single import SingleTool
-from .core.edit import Edit, as_tool_error, outcome
-from .modelling import primitives
-from .toolset import ACTION_TOOLS
+from ...agent.errors import Cancelled, ToolError
+from ...agent.jsondata import Json, JsonObject
+from ...agent.steps import Steps
+from ...agent.tool import Result
+from ...lua import sandbox
+from ...tools.actions import Action, lua_signature
+from ...tools.arguments import Arguments, parse
+from ...tools.colors import parse_color
+from ...tools.names import fold, unknown
+from ...tools.single import SingleTool
+from ..actions.toolset import ACTION_TOOLS
+from ..core.edit import Edit, as_tool_error, outcome
+from ..modelling import primitives
 
 _DESCRIPTION = (
     "Run a Lua 5.4 script: best for many objects. If it fails, nothing changes. No os, io or require. "

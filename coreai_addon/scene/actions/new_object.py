@@ -3,14 +3,14 @@
 from bpy.types import Collection, Material, Object
 from pydantic import Field
 
-from ..agent.errors import ToolError
-from ..tools.arguments import Name
-from ..tools.colors import Color
-from .core.edit import Edit
-from .fields import Posed
-from .modelling import bevel, modifiers
-from .objects import collections, transforms
-from .shading import presets
+from ...agent.errors import ToolError
+from ...tools.arguments import Name
+from ...tools.colors import Color
+from ..core.edit import Edit
+from ..modelling import bevel, modifiers
+from ..objects import collections, transforms
+from ..shading import presets
+from .arguments import Posed
 
 
 class Placed(Posed):

@@ -14,20 +14,20 @@ from bpy.types import Object, Scene
 from mathutils import Quaternion
 from pydantic import Field
 
-from ..agent.errors import ToolError
-from ..agent.messages import Image
-from ..agent.settings import Settings
-from ..agent.tool import Result
-from ..tools.arguments import Arguments, Name
-from ..tools.single import SingleTool
-from .core.edit import Edit
-from .core.journal import Journal
-from .render import image as images
-from .render import labels, viewport
-from .render import render as rendering
-from .spatial import framing
-from .spatial.scene_index import Survey
-from .spatial.shapes import Array
+from ...agent.errors import ToolError
+from ...agent.messages import Image
+from ...agent.settings import Settings
+from ...agent.tool import Result
+from ...tools.arguments import Arguments, Name
+from ...tools.single import SingleTool
+from ..core.edit import Edit
+from ..core.journal import Journal
+from ..render import image as images
+from ..render import labels, viewport
+from ..render import render as rendering
+from ..spatial import framing
+from ..spatial.scene_index import Survey
+from ..spatial.shapes import Array
 
 # Each view with the world's axes that run right and up in it.
 _FOUR: dict[framing.Direction, tuple[int, int] | None] = {

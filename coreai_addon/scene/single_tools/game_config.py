@@ -5,14 +5,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from ..agent import jsondata
-from ..agent.errors import ToolError
-from ..agent.jsondata import JsonObject
-from ..agent.tool import Result
-from ..tools.arguments import Arguments
-from ..tools.single import SingleTool
-from .core import file_data
-from .core.edit import Edit
+from ...agent import jsondata
+from ...agent.errors import ToolError
+from ...agent.jsondata import JsonObject
+from ...agent.tool import Result
+from ...tools.arguments import Arguments
+from ...tools.single import SingleTool
+from ..core import file_data
+from ..core.edit import Edit
 
 SECTION = "config"
 _FORM = 'content must be a JSON object, like {"spawn_rate": 2}'

@@ -3,7 +3,7 @@
 # Blender declares a property with a call where the type would stand.
 # mypy: disable-error-code="valid-type"
 
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import bpy
 from bpy.props import BoolProperty, PointerProperty, StringProperty
@@ -47,6 +47,9 @@ def _set_own_model(fields: "Fields", own: bool) -> None:
 
 
 class Fields(PropertyGroup):
+    if TYPE_CHECKING:
+        mcp: bool  # Added by operators.mcp.
+
     prompt: StringProperty(name="Prompt", description="Say what you want, and press Enter", update=_confirmed)
     role: StringProperty(default="Designer")
     model: StringProperty(

@@ -23,7 +23,7 @@ fault = ""
 
 def attach() -> None:
     """Add the switch to the sidebar's fields, as `window_manager.coreai.mcp`."""
-    properties.Fields.mcp = BoolProperty(  # type: ignore[attr-defined,func-returns-value]
+    properties.Fields.mcp = BoolProperty(  # type: ignore[func-returns-value]
         name="MCP",
         description="Let a chat application on this computer work in this Blender, until Blender closes",
         get=lambda _: is_on(),

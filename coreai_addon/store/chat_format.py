@@ -5,7 +5,7 @@ migration. Reading raises ValueError for what does not fit.
 """
 
 import json
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
@@ -109,16 +109,20 @@ def read_message(text: str) -> Message:
             replay=Replay(**dict(stored.replay)) if stored.replay else None,
             automatic=stored.automatic,
         )
-    return ToolMessage(**dict(stored) | {"images": _images(stored.images), "touched": tuple(stored.touched)})
+    return ToolMessage(**_fields(stored, images=_images(stored.images), touched=tuple(stored.touched)))
 
 
 def read_ending(text: str) -> Ending:
     stored = _Ending.model_validate(json.loads(text))
-    return Ending(**dict(stored) | {"usage": Usage(**dict(stored.usage))})
+    return Ending(**_fields(stored, usage=Usage(**dict(stored.usage))))
 
 
 def _user(stored: _User) -> UserMessage:
-    return UserMessage(**dict(stored) | {"images": _images(stored.images)})
+    return UserMessage(**_fields(stored, images=_images(stored.images)))
+
+
+def _fields(stored: BaseModel, **converted: object) -> dict[str, Any]:
+    return dict(stored) | converted
 
 
 def _images(stored: list[_Image]) -> tuple[Image, ...]:

@@ -121,7 +121,8 @@ def test_the_chat_goes_on(stored, scene):
     assert "Likes oak" in sent
 
 
-def test_a_batch_resumes_and_leaves_its_finished_job_alone(stored):
+def test_a_batch_resumes_and_leaves_its_finished_job_alone(stored, monkeypatch):
+    monkeypatch.setenv("COREAI_HOME", str(stored / "no preferences"))
     batch = stored / "batch"
     made = {path: path.read_bytes() for path in (batch / "out").glob("box.*")}
     (batch / "broken.lua").write_text("report('mended')")

@@ -11,13 +11,13 @@ from bpy.types import Context, Event
 from .. import properties
 from ..coreai_addon.agent.errors import UsageError
 from . import runtime, windows
-from .command import Command
+from .command import SidebarOperator
 
 if TYPE_CHECKING:
     from .cards import Card, Step
 
 
-class UndoStep(Command):
+class UndoStep(SidebarOperator):
     """Ends a turn, which Adjust Last Operation would otherwise undo with the step before it"""
 
     bl_idname = "coreai.undo_step"
@@ -28,7 +28,7 @@ class UndoStep(Command):
         """Blender makes the step when this returns."""
 
 
-class Stop(Command):
+class Stop(SidebarOperator):
     """Stop the turn. A call that is under way is taken back"""
 
     bl_idname = "coreai.stop"
@@ -46,7 +46,7 @@ _ANSWERS = {
 }
 
 
-class Answer(Command):
+class AnswerQuestion(SidebarOperator):
     """Answer the question"""
 
     bl_idname = "coreai.answer"
@@ -63,7 +63,7 @@ class Answer(Command):
             work.approvals.answer(self.answer != "DENY", for_all=self.answer == "ALLOW_ALL")
 
 
-class RevertTurn(Command):
+class RevertTurn(SidebarOperator):
     """Take back what this turn did to the scene. What you did meanwhile stays"""
 
     bl_idname = "coreai.revert_turn"
@@ -73,7 +73,7 @@ class RevertTurn(Command):
         runtime.session().revert()
 
 
-class Retry(Command):
+class Retry(SidebarOperator):
     """Revert this turn and send its prompt again"""
 
     bl_idname = "coreai.retry"
@@ -85,7 +85,7 @@ class Retry(Command):
         runtime.session().retry(agents.find(properties.current().role))
 
 
-class NewChat(Command):
+class NewChat(SidebarOperator):
     """Delete this conversation and start afresh. The scene and the role's memory stay"""
 
     bl_idname = "coreai.new_chat"
@@ -102,7 +102,7 @@ class NewChat(Command):
         session.chat(properties.current().role).clear()
 
 
-class Page(Command):
+class TurnPage(SidebarOperator):
     """Show other turns of this conversation"""
 
     bl_idname = "coreai.page"
@@ -114,7 +114,7 @@ class Page(Command):
         runtime.session().chat(properties.current().role).skipped = self.skipped
 
 
-class Unfold(Command):
+class Unfold(SidebarOperator):
     """Show or hide the details"""
 
     bl_idname = "coreai.unfold"
@@ -127,7 +127,7 @@ class Unfold(Command):
         _card(self.card).unfolded ^= {self.part}
 
 
-class Copy(Command):
+class Copy(SidebarOperator):
     """Copy the text to the clipboard"""
 
     bl_idname = "coreai.copy"
@@ -149,7 +149,7 @@ class Copy(Command):
         self.report({"INFO"}, "Copied")
 
 
-class SelectTouched(Command):
+class SelectTouched(SidebarOperator):
     """Select the objects that this call made or changed"""
 
     bl_idname = "coreai.select_touched"
@@ -192,4 +192,4 @@ def _step(card: "Card", index: int) -> "Step":
     raise UsageError("That call is no longer in the chat.")
 
 
-CLASSES = (UndoStep, Stop, Answer, RevertTurn, Retry, NewChat, Page, Unfold, Copy, SelectTouched)
+CLASSES = (UndoStep, Stop, AnswerQuestion, RevertTurn, Retry, NewChat, TurnPage, Unfold, Copy, SelectTouched)

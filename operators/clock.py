@@ -21,14 +21,14 @@ _PAUSE_SECONDS = 0.01
 _THREAD_END_SECONDS = 2
 
 
-class Task(Protocol):
+class Tickable(Protocol):
     def advance(self) -> bool:
         """Called on the main thread at each tick. False when the task has ended."""
 
     def stop(self) -> None: ...
 
 
-class Errand(Generic[T]):
+class BackgroundTask(Generic[T]):
     """Runs `work` on a thread, and then gives its outcome to `then` on the main one."""
 
     def __init__(
@@ -40,7 +40,7 @@ class Errand(Generic[T]):
         self.stop = stop
         self._then = then
         self._outcome: Future[T] = Future()
-        self._thread = threading.Thread(target=self._run, args=(work,), name="CoreAI errand", daemon=True)
+        self._thread = threading.Thread(target=self._run, args=(work,), name="CoreAI task", daemon=True)
         add(self)
         self._thread.start()
 
@@ -58,10 +58,10 @@ class Errand(Generic[T]):
         return False
 
 
-_tasks: list[Task] = []
+_tasks: list[Tickable] = []
 
 
-def add(task: Task) -> None:
+def add(task: Tickable) -> None:
     _tasks.append(task)
     main_thread.start_serving()
     if not bpy.app.timers.is_registered(tick):
@@ -69,7 +69,7 @@ def add(task: Task) -> None:
 
 
 def tick() -> float | None:
-    more = not windows.occupation() and serve_slice()
+    more = not windows.blocking_job() and serve_slice()
     for task in tuple(_tasks):
         _advance(task)
     if not _tasks:
@@ -90,7 +90,7 @@ def serve_slice() -> bool:
     return False
 
 
-def wait_for(task: Task) -> None:
+def wait_for(task: Tickable) -> None:
     """Block until `task` has ended, doing the timer's work meanwhile."""
     while task in _tasks:
         if not serve_slice():
@@ -112,7 +112,7 @@ def stop_all() -> None:
         bpy.app.timers.unregister(tick)
 
 
-def _advance(task: Task) -> None:
+def _advance(task: Tickable) -> None:
     if task not in _tasks:
         return
     # Off the list meanwhile, as a task's last act may be to wait for another.

@@ -8,7 +8,7 @@ from ..coreai_addon.agent.errors import CoreAIError
 from . import windows
 
 
-class Command(Operator):
+class SidebarOperator(Operator):
     """Does `act`, and shows an error that was raised on purpose as a report rather than a traceback."""
 
     bl_options = {"INTERNAL"}
@@ -26,7 +26,7 @@ class Command(Operator):
         return {"FINISHED"}
 
 
-class Form(Command):
+class Form(SidebarOperator):
     """Asks for its properties in a dialog first."""
 
     bl_options = {"INTERNAL", "UNDO"}

@@ -13,12 +13,12 @@ from bpy.types import Context, Event
 from .. import properties
 from ..coreai_addon.agent.errors import CoreAIError, UsageError
 from . import runtime
-from .command import Command
+from .command import SidebarOperator
 
 _LONGEST_TEXT = 1_000_000
 
 
-class Send(Command):
+class Send(SidebarOperator):
     """Send the prompt"""
 
     bl_idname = "coreai.send"
@@ -34,7 +34,7 @@ class Send(Command):
         _send(self.prompt)
 
 
-class ConfirmPrompt(Command):
+class ConfirmPrompt(SidebarOperator):
     """Blender confirms a field on a click elsewhere too, and only Enter should send"""
 
     bl_idname = "coreai.confirm_prompt"
@@ -66,7 +66,7 @@ def _send(given: str) -> None:
         fields.prompt = ""
 
 
-class AttachImage(Command):
+class AttachImage(SidebarOperator):
     """Send a picture with the prompt, as a reference"""
 
     bl_idname = "coreai.attach_image"
@@ -88,7 +88,7 @@ class AttachImage(Command):
         runtime.session().attachments.append(Attachment(path.name, load_image(path)))
 
 
-class AttachText(Command):
+class AttachText(SidebarOperator):
     """Send a long text with the prompt, with its line breaks"""
 
     bl_idname = "coreai.attach_text"
@@ -111,7 +111,7 @@ class AttachText(Command):
         runtime.session().attachments.append(Attachment(f"{label} ({len(text):,} characters)", text))
 
 
-class Detach(Command):
+class Detach(SidebarOperator):
     """Do not send this"""
 
     bl_idname = "coreai.detach"
@@ -123,7 +123,7 @@ class Detach(Command):
         del runtime.session().attachments[self.index : self.index + 1]
 
 
-class PickRole(Command):
+class PickRole(SidebarOperator):
     """Talk to this role. Each has its own tools, chat and memory"""
 
     bl_idname = "coreai.pick_role"

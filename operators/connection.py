@@ -47,7 +47,7 @@ def test(role: str) -> None:
     from ..coreai_addon.api.clients import permit
     from ..coreai_addon.models.diagnose import Diagnosis, diagnose
     from ..coreai_addon.store.settings import resolve
-    from .clock import Errand
+    from .clock import BackgroundTask
 
     def finished(outcome: Future[Diagnosis]) -> None:
         if not cancel.stopped:
@@ -62,7 +62,7 @@ def test(role: str) -> None:
     except UsageError as error:
         _show(Diagnosis(False, "A setting is wrong.", str(error)))
     else:
-        Errand(lambda: diagnose(settings, permit, cancel), finished, cancel.stop)
+        BackgroundTask(lambda: diagnose(settings, permit, cancel), finished, cancel.stop)
 
 
 def _show(found: "Diagnosis") -> None:

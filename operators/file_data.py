@@ -12,7 +12,7 @@ from bpy.types import Context, Event
 from .. import properties
 from ..coreai_addon.agent.errors import UsageError
 from . import runtime
-from .command import Command, Form
+from .command import Form, SidebarOperator
 
 _FRESH: set[Any] = {"SKIP_SAVE"}
 _HIDDEN: set[Any] = {"SKIP_SAVE", "HIDDEN"}
@@ -158,7 +158,7 @@ class EditAgent(Form):
         properties.current().role = role.name
 
 
-class RemoveEntry(Command):
+class RemoveEntry(SidebarOperator):
     """Remove this row"""
 
     bl_idname = "coreai.remove_entry"
@@ -183,7 +183,7 @@ class RemoveEntry(Command):
             properties.current().property_unset("role")
 
 
-class Forget(Command):
+class Forget(SidebarOperator):
     """Remove this line from the role's memory"""
 
     bl_idname = "coreai.forget"

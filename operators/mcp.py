@@ -23,7 +23,7 @@ fault = ""
 
 def attach() -> None:
     """Add the switch to the sidebar's fields, as `window_manager.coreai.mcp`."""
-    properties.Fields.mcp = BoolProperty(  # type: ignore[func-returns-value]
+    properties.Fields.mcp = BoolProperty(  # type: ignore[assignment,func-returns-value]
         name="MCP",
         description="Let a chat application on this computer work in this Blender, until Blender closes",
         get=lambda _: is_on(),
@@ -58,11 +58,11 @@ def turn_off() -> None:
 
 def poll() -> float:
     session = runtime.session()
-    if _bridge and not session.work and (visit := _bridge.next_visit()):
+    if _bridge and not session.work and (request := _bridge.next_request()):
         try:
-            session.receive(visit)
+            session.receive(request)
         except CoreAIError as error:
-            visit.refuse(str(error))
+            request.refuse(str(error))
     return _POLL_SECONDS
 
 

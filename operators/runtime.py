@@ -37,7 +37,7 @@ def shut_down() -> None:
     bpy.utils.unregister_cli_command(_command)
     _call_if_loaded("operators.mcp", "turn_off")
     if _session:
-        _session.wind_up()
+        _session.close()
     _end_session()
     _call_if_loaded("coreai_addon.api.clients", "close_all")
     _call_if_loaded("coreai_addon.lua.sandbox", "shut_down")
@@ -60,10 +60,10 @@ def ready() -> "Session | None":
     """The session if there is one. Otherwise it is prepared without holding up the window."""
     global _loading
     if _session is None and not _loading and not fault:
-        from .clock import Errand
+        from .clock import BackgroundTask
 
         _loading = True
-        Errand(_import_libraries, _libraries_imported)
+        BackgroundTask(_import_libraries, _libraries_imported)
     return _session
 
 

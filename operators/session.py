@@ -14,7 +14,7 @@ from ..coreai_addon.agent.messages import Image
 from ..coreai_addon.agent.roles import Role
 from ..coreai_addon.api.turns import run_turn
 from ..coreai_addon.scene.core import refs
-from ..coreai_addon.scene.workspace import Workspace
+from ..coreai_addon.scene.transaction import Transaction
 from ..coreai_addon.store.history import History
 from ..coreai_addon.store.settings import resolve
 from . import clock, connection, project
@@ -23,7 +23,7 @@ from .cards import Card
 from .work import Work
 
 if TYPE_CHECKING:
-    from ..coreai_addon.api.bridge import Visit
+    from ..coreai_addon.api.bridge import McpRequest
 
 
 class Chat:
@@ -37,7 +37,7 @@ class Chat:
         self.fault = ""
         # How many of the newest cards the user has paged past.
         self.skipped = 0
-        self._loading = clock.Errand(self._read, self._take)
+        self._loading = clock.BackgroundTask(self._read, self._take)
 
     def wait(self) -> None:
         clock.wait_for(self._loading)
@@ -74,7 +74,7 @@ class Attachment:
 @dataclass(frozen=True)
 class _Edits:
     card: Card
-    workspace: Workspace
+    transaction: Transaction
 
 
 class Session:
@@ -101,7 +101,7 @@ class Session:
     def revertible(self) -> Card | None:
         """The turn that Revert Turn would take back."""
         last = None if self.work else self._last
-        return last.card if last and last.workspace.changed and not last.card.remote else None
+        return last.card if last and last.transaction.changed and not last.card.remote else None
 
     def send(
         self,
@@ -117,14 +117,14 @@ class Session:
         settings, chat = resolve(role=role.name), self.chat(role.name)
         chat.wait()
         card, approvals, cancel = Card(prompt, images), Approvals(), Cancel()
-        workspace = Workspace(settings, approve=approvals.ask if attended else None)
+        transaction = Transaction(settings, approve=approvals.ask if attended else None)
         events = run_turn(
             role,
             prompt,
             settings,
             images=images,
             conversation=chat.conversation,
-            workspace=workspace,
+            transaction=transaction,
             cancel=cancel,
             project=self.project,
         )
@@ -135,26 +135,26 @@ class Session:
                 callback(reply)
 
         chat.show(card)
-        in_order = self._succeed(_Edits(card, workspace), events)
-        return self._begin(card, workspace, approvals, in_order, answered, cancel)
+        in_order = self._replace_last(_Edits(card, transaction), events)
+        return self._begin(card, transaction, approvals, in_order, answered, cancel)
 
-    def receive(self, visit: "Visit") -> None:
+    def receive(self, request: "McpRequest") -> None:
         """Carry out an MCP client's call. Calls that follow each other share a card in the chat on show."""
         self.require_idle()
-        settings, chat = resolve(role=visit.role.name), self.chat(properties.current().role)
+        settings, chat = resolve(role=request.role.name), self.chat(properties.current().role)
         chat.wait()
         if not (chat.cards and chat.cards[-1].remote):
             chat.show(Card("MCP client", remote=True))
         card, approvals = chat.cards[-1], Approvals()
         card.resume()
-        workspace = Workspace(settings, approve=approvals.ask)
-        events = self._succeed(_Edits(card, workspace), visit.events(settings, workspace))
+        transaction = Transaction(settings, approve=approvals.ask)
+        events = self._replace_last(_Edits(card, transaction), request.events(settings, transaction))
 
         def ended(reply: Reply) -> None:
             # This counts only where the call never began, and so has no answer yet.
-            visit.refuse(reply.error or "")
+            request.refuse(reply.error or "")
 
-        self._begin(card, workspace, approvals, events, ended, visit.cancel)
+        self._begin(card, transaction, approvals, events, ended, request.cancel)
 
     def revert(self, then: Callable[[], object] = lambda: None) -> None:
         """Take back the last turn's edits, and leave the user's own."""
@@ -164,7 +164,7 @@ class Session:
         cancel = Cancel()
 
         def events() -> Iterator[Event]:
-            last.workspace.revert()
+            last.transaction.revert()
             # A revert always runs to its end. Stop only calls off what would follow it.
             yield Done(Reply(ok=not cancel.stopped, text=""))
 
@@ -175,7 +175,7 @@ class Session:
             elif reply.ok and not self.ended:
                 then()
 
-        self._begin(Card(""), last.workspace, Approvals(), events(), reverted, cancel)
+        self._begin(Card(""), last.transaction, Approvals(), events(), reverted, cancel)
 
     def retry(self, role: Role) -> None:
         """Take back the last turn, with its edits where that is still possible, and send its prompt again."""
@@ -205,7 +205,7 @@ class Session:
 
     def before_save(self, is_startup_file: bool) -> None:
         if self._last and not self.work:
-            self._last.workspace.close()
+            self._last.transaction.close()
         if is_startup_file:
             # Or every new file would share this one's chat.
             project.stamp(None)
@@ -219,13 +219,13 @@ class Session:
             self.work.wants_undo_step = False
             self.work.stop()
 
-    def wind_up(self) -> None:
+    def close(self) -> None:
         """End, and leave the file with no half-done call and no leftovers."""
         self.end()
         if self.work:
             clock.wait_for(self.work)
         if self._last:
-            self._last.workspace.close()
+            self._last.transaction.close()
 
     def require_idle(self) -> None:
         if self.ended:
@@ -233,14 +233,14 @@ class Session:
         if self.work:
             raise UsageError("CoreAI is in the middle of a turn. Wait for it, or press Stop.")
 
-    def _succeed(self, edits: _Edits, events: Iterator[Event]) -> Iterator[Event]:
+    def _replace_last(self, edits: _Edits, events: Iterator[Event]) -> Iterator[Event]:
         """Make `edits` the latest. The earlier ones become final as `events` begin, in slices."""
         earlier, self._last = self._last, edits
         self.claim_file()
 
         def in_order() -> Iterator[Event]:
             if earlier:
-                earlier.workspace.close()
+                earlier.transaction.close()
             yield from events
 
         return in_order()
@@ -248,7 +248,7 @@ class Session:
     def _begin(
         self,
         card: Card,
-        workspace: Workspace,
+        transaction: Transaction,
         approvals: Approvals,
         events: Iterator[Event],
         callback: Callable[[Reply], object],
@@ -258,5 +258,5 @@ class Session:
             self.work = None
             callback(reply)
 
-        self.work = Work(card, workspace, approvals, events, then, cancel)
+        self.work = Work(card, transaction, approvals, events, then, cancel)
         return self.work

@@ -8,10 +8,10 @@ from bpy.types import Context
 
 from .. import preferences, properties
 from . import runtime
-from .command import Command
+from .command import SidebarOperator
 
 
-class TestConnection(Command):
+class TestConnection(SidebarOperator):
     """Reach the server, list its models, and explain any failure"""
 
     bl_idname = "coreai.test_connection"
@@ -25,7 +25,7 @@ class TestConnection(Command):
         properties.current().show_connection = True
 
 
-class CopyCommand(Command):
+class CopyCommand(SidebarOperator):
     """Copy this command, which downloads a model. Run it in a terminal"""
 
     bl_idname = "coreai.copy_command"
@@ -39,7 +39,7 @@ class CopyCommand(Command):
         self.report({"INFO"}, "Copied. Run it in a terminal, and then test the connection")
 
 
-class CopyClientConfiguration(Command):
+class CopyClientConfiguration(SidebarOperator):
     """Copy the JSON that tells an MCP client how to reach this Blender"""
 
     bl_idname = "coreai.copy_client_configuration"
@@ -53,7 +53,7 @@ class CopyClientConfiguration(Command):
         self.report({"INFO"}, "Copied. Paste it into your client's MCP settings")
 
 
-class AddFolder(Command):
+class AddFolder(SidebarOperator):
     """Allow models to read and write files in another folder"""
 
     bl_idname = "coreai.add_folder"
@@ -63,7 +63,7 @@ class AddFolder(Command):
         preferences.current().folders.add()
 
 
-class RemoveFolder(Command):
+class RemoveFolder(SidebarOperator):
     """No longer allow this folder"""
 
     bl_idname = "coreai.remove_folder"

@@ -42,7 +42,7 @@ def show_sidebar() -> None:
         region.active_panel_category = cast(Any, TAB)
 
 
-def occupation() -> str:
+def blocking_job() -> str:
     """What Blender is in the middle of, if that holds data which an edit could pull away from under it."""
     is_running: Any = bpy.app.is_job_running
     if is_running("RENDER") or is_running("OBJECT_BAKE"):

@@ -8,7 +8,7 @@ import bpy
 from ..coreai_addon.agent.cancel import Cancel
 from ..coreai_addon.agent.events import Done, Event, Reasoning, Reply, Text
 from ..coreai_addon.api.background import BackgroundTurn
-from ..coreai_addon.scene.workspace import Workspace
+from ..coreai_addon.scene.transaction import Transaction
 from ..coreai_addon.tools import main_thread
 from . import clock, windows
 from .approvals import Approvals
@@ -24,7 +24,7 @@ class Work:
     def __init__(
         self,
         card: Card,
-        workspace: Workspace,
+        transaction: Transaction,
         approvals: Approvals,
         events: Iterator[Event],
         then: Callable[[Reply], object],
@@ -34,10 +34,10 @@ class Work:
         self.approvals = approvals
         # Cleared once an undo step would do harm: after an undo, during a load, or as Blender quits.
         self.wants_undo_step = True
-        self._workspace = workspace
+        self._transaction = transaction
         self._then = then
         self._cancel = cancel
-        self._had_changes = workspace.changed
+        self._had_changes = transaction.changed
         self._redrawn = 0.0
         self._stale = True
         clock.add(self)
@@ -45,8 +45,8 @@ class Work:
 
     @property
     def status(self) -> str:
-        if occupation := main_thread.sliced() and windows.occupation():
-            return f"Waiting for {occupation}"
+        if blocking_job := main_thread.sliced() and windows.blocking_job():
+            return f"Waiting for {blocking_job}"
         if progress := main_thread.progress():
             return progress
         if self._cancel.stopped:
@@ -61,7 +61,7 @@ class Work:
 
     def interrupt(self, keep_step: bool) -> None:
         """Blender is about to undo or redo, which takes away edits that the model would build on."""
-        if not self._workspace.changed:
+        if not self._transaction.changed:
             return
         if keep_step and self.wants_undo_step and bpy.context.mode == "OBJECT":
             # The undo then takes back our edits, and not the user's last step along with them.
@@ -70,7 +70,7 @@ class Work:
         self.stop()
 
     def advance(self) -> bool:
-        if windows.occupation() and self.wants_undo_step:
+        if windows.blocking_job() and self.wants_undo_step:
             # An undo step pushed in the middle of a drag would record the drag half done.
             self._redraw()
             return True
@@ -85,7 +85,7 @@ class Work:
 
     def _finish(self, reply: Reply) -> None:
         self._thread.join(1)
-        if self.wants_undo_step and (self._had_changes or self._workspace.changed):
+        if self.wants_undo_step and (self._had_changes or self._transaction.changed):
             windows.push_undo()
         windows.redraw()
         self._then(reply)

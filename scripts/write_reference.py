@@ -52,9 +52,9 @@ def action_entry(action: Any) -> Iterator[str]:
 def tools_page() -> Iterator[str]:
     yield f"# Tools\n\n{_GENERATED}\n\n{_TOOLS_INTRODUCTION}".rstrip()
     turns = load("api.turns")
-    workspace = turns.open_workspace(load("agent.settings").Settings())
+    transaction = turns.open_transaction(load("agent.settings").Settings())
     action_tools = {tool.name: tool for tool in load("scene.actions.toolset").ACTION_TOOLS}
-    for tool in turns.role_tools(turns.EVERY_TOOL, workspace, "default"):
+    for tool in turns.role_tools(turns.EVERY_TOOL, transaction, "default"):
         yield f"\n## {tool.name}\n"
         if declared := action_tools.get(tool.name):
             yield f"{declared.description}\n\n{', '.join(f'`{name}`' for name in sorted(declared.actions))}"

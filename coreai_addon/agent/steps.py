@@ -10,7 +10,7 @@ T = TypeVar("T")
 Steps: TypeAlias = Generator[str | None, None, T]
 
 
-def sift(items: Iterable[T], keep: Callable[[T], object]) -> Steps[list[T]]:
+def filter_in_steps(items: Iterable[T], keep: Callable[[T], object]) -> Steps[list[T]]:
     """The items that `keep` is true of, in steps."""
     kept = []
     for number, item in enumerate(items, 1):

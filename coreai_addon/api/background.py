@@ -13,7 +13,7 @@ class BackgroundTurn:
     """Runs `events`, from `run_turn`, which was given the same `cancel`.
 
     The main thread must keep calling `main_thread.serve`, and `drain` until it has seen Done. Done comes
-    exactly once, after the turn has let go of its conversation and its workspace.
+    exactly once, after the turn has let go of its conversation and its transaction.
     """
 
     def __init__(self, events: Iterator[Event], cancel: Cancel) -> None:

@@ -20,7 +20,7 @@ from ..agent.jsondata import JsonObject
 from ..agent.messages import ToolCall
 from ..agent.roles import Role, find_role
 from ..agent.settings import Settings
-from ..scene.workspace import Workspace
+from ..scene.transaction import Transaction
 from ..store.files import write_atomically
 from . import attach, remote
 
@@ -29,7 +29,7 @@ _POLL_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
-class Visit:
+class McpRequest:
     """One call from an MCP client. It waits until `events` has run or `refuse` is called."""
 
     role: Role
@@ -38,11 +38,11 @@ class Visit:
     cancel: Cancel = field(default_factory=Cancel)
     answer: Future[JsonObject] = field(default_factory=Future)
 
-    def events(self, settings: Settings, workspace: Workspace) -> Generator[Event, None, None]:
+    def events(self, settings: Settings, transaction: Transaction) -> Generator[Event, None, None]:
         """Carry the call out as a turn of its own, on a background thread."""
         try:
             yield CallStarted(self.call.name, self.call.arguments)
-            outcome = remote.perform(self.role, self.call, settings, workspace, self.cancel)
+            outcome = remote.perform(self.role, self.call, settings, transaction, self.cancel)
             self._reply(remote.answer(outcome, settings))
             yield CallFinished(outcome.call)
             yield Done(Reply(ok=True, text="", calls=(outcome.call,)))
@@ -61,18 +61,20 @@ class Visit:
 
 
 class Bridge:
-    """Listens until `close`. Its threads never touch Blender: the host asks for `next_visit`."""
+    """Listens until `close`. Its threads never touch Blender: the host asks for `next_request`."""
 
     def __init__(self, roles: Callable[[str], Role] = find_role) -> None:
         self._roles = roles
         self._token = secrets.token_urlsafe(32)
-        self._visits: queue.SimpleQueue[Visit] = queue.SimpleQueue()
+        self._requests: queue.SimpleQueue[McpRequest] = queue.SimpleQueue()
         self._closing = Cancel()
         self._server = socketserver.ThreadingTCPServer((attach.HOST, 0), self._serve)  # type: ignore[arg-type]
-        self._door = json.dumps({"version": 1, "port": self._server.server_address[1], "token": self._token})
+        self._token_json = json.dumps(
+            {"version": 1, "port": self._server.server_address[1], "token": self._token}
+        )
         try:
             attach.token_path().parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(attach.token_path(), self._door.encode(), mode=0o600)
+            write_atomically(attach.token_path(), self._token_json.encode(), mode=0o600)
         except (OSError, UsageError) as error:
             self._server.server_close()
             raise UsageError(f"MCP cannot start, as its token cannot be written ({error}).") from None
@@ -81,11 +83,11 @@ class Bridge:
         )
         self._thread.start()
 
-    def next_visit(self) -> Visit | None:
+    def next_request(self) -> McpRequest | None:
         """The call that has waited longest, if its client still wants it."""
-        while not self._visits.empty():
-            if not (visit := self._visits.get()).cancel.stopped:
-                return visit
+        while not self._requests.empty():
+            if not (request := self._requests.get()).cancel.stopped:
+                return request
         return None
 
     def close(self) -> None:
@@ -95,7 +97,7 @@ class Bridge:
         self._thread.join()
         # Another Blender may have taken over since.
         with suppress(OSError):
-            if attach.token_path().read_text(encoding="utf-8") == self._door:
+            if attach.token_path().read_text(encoding="utf-8") == self._token_json:
                 attach.token_path().unlink()
 
     def _serve(self, connection: socket.socket, *_: object) -> None:
@@ -119,11 +121,11 @@ class Bridge:
         role = self._roles(str(message["role"]))
         if "name" not in message:
             return {"tools": remote.listing(role)}
-        visit = Visit(role, ToolCall(str(message["name"]), dict(message["arguments"])))
-        self._visits.put(visit)
-        while not wait([visit.answer], _POLL_SECONDS).done:
+        request = McpRequest(role, ToolCall(str(message["name"]), dict(message["arguments"])))
+        self._requests.put(request)
+        while not wait([request.answer], _POLL_SECONDS).done:
             # The caller sends nothing more, so a readable connection is one that was hung up.
             if select.select([connection], [], [], 0)[0]:
-                visit.cancel.stop()
-                visit.refuse("Stopped.")
-        return visit.answer.result()
+                request.cancel.stop()
+                request.refuse("Stopped.")
+        return request.answer.result()

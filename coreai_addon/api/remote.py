@@ -6,12 +6,12 @@ from ..agent.jsondata import JsonObject
 from ..agent.messages import ToolCall
 from ..agent.roles import Role
 from ..agent.settings import Settings
-from ..scene.workspace import Workspace
+from ..scene.transaction import Transaction
 from .turns import current_project, role_tools
 
 
 def listing(role: Role) -> list[JsonObject]:
-    tools = role_tools(role, Workspace(Settings()), "")
+    tools = role_tools(role, Transaction(Settings()), "")
     return [
         {"name": tool.name, "description": tool.description, "inputSchema": tool.parameters} for tool in tools
     ]
@@ -21,11 +21,11 @@ def perform(
     role: Role,
     call: ToolCall,
     settings: Settings,
-    workspace: Workspace,
+    transaction: Transaction,
     cancel: Cancel,
     project: str | None = None,
 ) -> Outcome:
-    tools = role_tools(role, workspace, current_project(project))
+    tools = role_tools(role, transaction, current_project(project))
     return Dispatcher(tools, settings, role.name).run(call, cancel)
 
 

@@ -8,7 +8,7 @@ from ..agent.roles import DESIGNER, find_role
 from ..store.settings import resolve
 from .agent import Agent, Pictures
 from .host_tools import as_json
-from .turns import EVERY_TOOL, current_project, open_workspace, role_tools
+from .turns import EVERY_TOOL, current_project, open_transaction, role_tools
 
 
 def ask(
@@ -30,6 +30,6 @@ def call(tool: str, /, **arguments: object) -> Call:
         request = ToolCall(tool, as_json(arguments))
     except ValueError as error:
         request = ToolCall(tool, {}, problem=f"The arguments are not plain data: {error}.")
-    with open_workspace(settings) as workspace:
-        tools = role_tools(EVERY_TOOL, workspace, current_project())
+    with open_transaction(settings) as transaction:
+        tools = role_tools(EVERY_TOOL, transaction, current_project())
         return Dispatcher(tools, settings).run(request, Cancel()).call

@@ -24,7 +24,7 @@ from . import clients
 from .host_tools import inventory_tool
 
 if TYPE_CHECKING:
-    from ..scene.workspace import Workspace
+    from ..scene.transaction import Transaction
 
 # Command files and `coreai.call` may use any tool, and share the default role's memory.
 EVERY_TOOL = replace(DESIGNER, tools=BUILT_IN_TOOLS)
@@ -39,12 +39,14 @@ def current_project(chosen: str | None = None) -> str:
     return chosen or "default"
 
 
-def role_tools(role: Role, workspace: "Workspace | None", project: str) -> list[Tool]:
+def role_tools(role: Role, transaction: "Transaction | None", project: str) -> list[Tool]:
     """All that `role` can call, in an order that never changes."""
     if role.mode == "chat_only":
         return []
     built_in = (
-        workspace.tools(role.read_only_config, role.read_only_config and not role.edits) if workspace else {}
+        transaction.tools(role.read_only_config, role.read_only_config and not role.edits)
+        if transaction
+        else {}
     )
     built_in[MEMORY] = memory_tool(Memory(project, role.name), role.memory_action)
     if role.inventory:
@@ -59,13 +61,13 @@ def run_turn(
     *,
     images: tuple[Image, ...] = (),
     conversation: Conversation | None = None,
-    workspace: "Workspace | None" = None,
+    transaction: "Transaction | None" = None,
     cancel: Cancel | None = None,
     project: str | None = None,
 ) -> Generator[Event, None, None]:
     """Yield a turn's events, and Done last, with the cause of any failure. Nothing runs until the first.
 
-    A workspace that is given is left open.
+    A transaction that is given is left open.
     """
     conversation = conversation or Conversation()
     cancel = cancel or Cancel()
@@ -74,11 +76,11 @@ def run_turn(
             if not prompt.strip() and not images:
                 raise UsageError("The prompt is empty. Say what you want.")
             client = clients.client_for(settings, cancel)
-            if workspace is None and role.needs_blender:
-                workspace = stack.enter_context(open_workspace(settings))
+            if transaction is None and role.needs_blender:
+                transaction = stack.enter_context(open_transaction(settings))
             project = current_project(project) if MEMORY in role.tools else ""
-            tools = role_tools(role, workspace, project)
-            message = UserMessage(prompt, images, _context(role, workspace, project))
+            tools = role_tools(role, transaction, project)
+            message = UserMessage(prompt, images, _context(role, transaction, project))
         except CoreAIError as error:
             # The prompt is kept, so that it can be tried again once the cause is mended.
             if prompt.strip():
@@ -86,7 +88,7 @@ def run_turn(
                 conversation.end(Ending(str(error)))
             yield Done(Reply(ok=False, text="", error=str(error)), error)
             return
-        review = partial(workspace.review, cancel, prompt) if workspace and role.edits else None
+        review = partial(transaction.review, cancel, prompt) if transaction and role.edits else None
         for event in Turn(role, client, tools, conversation, settings, cancel, review).run(message):
             if isinstance(event, Done) and isinstance(event.cause, ModelError) and not _is_named(settings):
                 # What was found may have gone, so the next turn looks afresh.
@@ -94,18 +96,18 @@ def run_turn(
             yield event
 
 
-def open_workspace(settings: Settings) -> "Workspace":
-    from ..scene.workspace import Workspace
+def open_transaction(settings: Settings) -> "Transaction":
+    from ..scene.transaction import Transaction
 
-    return Workspace(settings)
+    return Transaction(settings)
 
 
 def _is_named(settings: Settings) -> bool:
     return bool(settings.model and (settings.provider or settings.base_url))
 
 
-def _context(role: Role, workspace: "Workspace | None", project: str) -> str:
-    parts = [workspace.summary()] if workspace and role.sees_scene else []
+def _context(role: Role, transaction: "Transaction | None", project: str) -> str:
+    parts = [transaction.summary()] if transaction and role.sees_scene else []
     if MEMORY in role.tools and (remembered := Memory(project, role.name).read()):
         parts.append(f"Your memory: {dumps(remembered)}")
     return "\n".join(parts)

@@ -15,7 +15,7 @@ from ..agent.events import Call, Done, Reply
 from ..agent.jsondata import Json
 from ..agent.messages import ToolCall
 from ..agent.settings import Settings
-from ..api.turns import EVERY_TOOL, current_project, open_workspace, role_tools
+from ..api.turns import EVERY_TOOL, current_project, open_transaction, role_tools
 from ..store.files import byte_limit, decode, read_text, within_limit
 
 _SHAPE = 'Write a call as {"name": "world_command", "arguments": {...}}.'
@@ -133,8 +133,8 @@ def run_commands(
     """Run the calls on the open scene, up to the first that fails unless told to `keep_going`."""
     calls: list[Call] = []
     failures: list[str] = []
-    with open_workspace(settings) as workspace, workspace.batch():
-        dispatcher = Dispatcher(role_tools(EVERY_TOOL, workspace, current_project(project)), settings)
+    with open_transaction(settings) as transaction, transaction.batch():
+        dispatcher = Dispatcher(role_tools(EVERY_TOOL, transaction, current_project(project)), settings)
         for command in commands:
             call = dispatcher.run(command.call, cancel).call
             calls.append(call)

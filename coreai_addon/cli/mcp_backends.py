@@ -64,12 +64,12 @@ class Headless:
     def call(self, name: str, arguments: JsonObject, cancel: Cancel) -> JsonObject:
         from ..api import remote
         from ..scene.io.blend_file import save_blend
-        from ..scene.workspace import Workspace
+        from ..scene.transaction import Transaction
 
-        with Workspace(self._settings) as workspace:
+        with Transaction(self._settings) as transaction:
             call = ToolCall(name, arguments)
-            outcome = remote.perform(self._role, call, self._settings, workspace, cancel, self._project)
-            edited = workspace.changed
+            outcome = remote.perform(self._role, call, self._settings, transaction, cancel, self._project)
+            edited = transaction.changed
         if edited and self._out:
             try:
                 save_blend(self._out)

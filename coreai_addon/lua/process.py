@@ -15,7 +15,7 @@ from ..agent.errors import ToolError
 from ..agent.jsondata import Json
 
 
-class Line(NamedTuple):
+class WorkerMessage(NamedTuple):
     kind: str
     payload: bytes
     arrived: float
@@ -25,7 +25,7 @@ def unavailable(reason: object) -> ToolError:
     return ToolError(f"Lua cannot start on this computer ({reason}). Reinstall CoreAI. The other tools work.")
 
 
-class Worker:
+class LuaWorker:
     def __init__(self) -> None:
         # Blender's wheels are on its own path only, so the worker is told where lupa is.
         lupa = importlib.util.find_spec("lupa")
@@ -42,7 +42,7 @@ class Worker:
             )
         except OSError as error:
             raise unavailable(error) from None
-        self._lines: queue.SimpleQueue[Line] = queue.SimpleQueue()
+        self._lines: queue.SimpleQueue[WorkerMessage] = queue.SimpleQueue()
         # Windows cannot wait on a pipe with a time limit.
         self._reader = threading.Thread(target=self._read, name="coreai-lua", daemon=True)
         self._reader.start()
@@ -57,7 +57,7 @@ class Worker:
             self._process.stdin.write(jsondata.dumps(message).encode(errors="replace") + b"\n")
             self._process.stdin.flush()
 
-    def receive(self, seconds: float) -> Line | None:
+    def receive(self, seconds: float) -> WorkerMessage | None:
         try:
             return self._lines.get(timeout=seconds)
         except queue.Empty:
@@ -76,5 +76,5 @@ class Worker:
         with self._process.stdout as output:
             for line in output:
                 kind, _, payload = line.partition(b" ")
-                self._lines.put(Line(kind.decode(), payload, time.perf_counter()))
-        self._lines.put(Line("died", b"%d" % self._process.wait(), time.perf_counter()))
+                self._lines.put(WorkerMessage(kind.decode(), payload, time.perf_counter()))
+        self._lines.put(WorkerMessage("died", b"%d" % self._process.wait(), time.perf_counter()))

@@ -12,7 +12,7 @@ from ..agent import jsondata
 from ..agent.errors import ToolError
 from ..agent.jsondata import Json
 from ..agent.steps import Steps
-from .process import Line, Worker, unavailable
+from .process import LuaWorker, WorkerMessage, unavailable
 
 MEGABYTE = 1024 * 1024
 _START_SECONDS = 30
@@ -54,31 +54,31 @@ class Limits:
         return ToolError(f"the script was stopped, because {messages[limit]}.")
 
 
-class Command(NamedTuple):
+class LuaCall(NamedTuple):
     line: int
     name: str
     arguments: list[Json]
 
 
 class Host(Protocol):
-    def combine(self, commands: list[Command]) -> list[Command]:
+    def combine(self, commands: list[LuaCall]) -> list[LuaCall]:
         """Commands that do the same as these, which nothing comes between, but sooner."""
 
     def perform(self, name: str, arguments: list[Json], catchable: bool) -> Steps[Json]:
         """Carry out a binding. With `catchable`, the script may go on after a ToolError."""
 
 
-_warm: list[Worker] = []
+_warm: list[LuaWorker] = []
 
 
 def run(
     code: str, bindings: Mapping[str, Binding], host: Host, limits: Limits, seed: int | None
 ) -> Steps[str | None]:
     """What the script reported, if anything. Raises ToolError, with the line where there is one."""
-    worker = _warm.pop() if _warm else Worker()
+    worker = _warm.pop() if _warm else LuaWorker()
     if not worker.alive:
         worker.kill()
-        worker = Worker()
+        worker = LuaWorker()
     script = _Script(worker, host, limits)
     try:
         declared = {name: vars(binding) for name, binding in bindings.items()}
@@ -101,7 +101,7 @@ def shut_down() -> None:
 
 
 class _Script:
-    def __init__(self, worker: Worker, host: Host, limits: Limits) -> None:
+    def __init__(self, worker: LuaWorker, host: Host, limits: Limits) -> None:
         self._worker = worker
         self._host = host
         self._limits = limits
@@ -127,11 +127,11 @@ class _Script:
                 report: str | None = _decode(last)
                 return report
             self._worker.send(
-                (yield from self._command(Command(*_decode(last)), catchable=last.kind == "try"))
+                (yield from self._command(LuaCall(*_decode(last)), catchable=last.kind == "try"))
             )
             resumed = time.perf_counter()
 
-    def _run_lua(self, resumed: float) -> Steps[tuple[list[Line], Line]]:
+    def _run_lua(self, resumed: float) -> Steps[tuple[list[WorkerMessage], WorkerMessage]]:
         """Let Lua run until it needs us: the commands that it has queued, and the line that it stops on."""
         queued = []
         while (line := (yield from self._wait(resumed + self._seconds_left))) and line.kind == "commands":
@@ -142,17 +142,17 @@ class _Script:
         self.ended = line.kind in ("done", "error")
         return queued, line
 
-    def _drain(self, queued: list[Line]) -> Steps[None]:
+    def _drain(self, queued: list[WorkerMessage]) -> Steps[None]:
         for line in queued:
-            for command in self._host.combine([Command(*command) for command in _decode(line)]):
+            for command in self._host.combine([LuaCall(*command) for command in _decode(line)]):
                 yield from self._command(command, catchable=False)
 
-    def _wait(self, until: float) -> Steps[Line | None]:
+    def _wait(self, until: float) -> Steps[WorkerMessage | None]:
         while (line := self._worker.receive(_POLL_SECONDS)) is None and time.perf_counter() < until:
             yield f"Running Lua: {self._done:,} commands done" if self._done else "Running Lua"
         return line
 
-    def _command(self, command: Command, catchable: bool) -> Steps[Json]:
+    def _command(self, command: LuaCall, catchable: bool) -> Steps[Json]:
         line, name, arguments = command
         if self._done % 8 == 0 and time.thread_time() > self._deadline:
             raise self._limits.exceeded("total")
@@ -166,11 +166,11 @@ class _Script:
             raise ToolError(_with_line(f"script:{line}: {name}: {error}")) from None
 
 
-def _decode(line: Line) -> Json:
+def _decode(line: WorkerMessage) -> Json:
     return json.loads(line.payload.decode(errors="replace"))
 
 
-def _failure(line: Line, limits: Limits) -> ToolError:
+def _failure(line: WorkerMessage, limits: Limits) -> ToolError:
     if line.kind == "limit":
         return limits.exceeded(_decode(line))
     if line.kind == "died":

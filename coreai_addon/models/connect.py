@@ -40,7 +40,7 @@ def connect(settings: Settings, permit: Callable[[str], None], cancel: Cancel | 
     with ExitStack() as on_failure:
         link = _open(preset, url, settings, permit)
         on_failure.callback(link.close)
-        models = _survey(link, preset, settings, cancel)
+        models = _index(link, preset, settings, cancel)
         if not settings.provider and preset is COMPATIBLE and _is_ollama(link, models, cancel):
             preset, link.root = PRESETS["ollama"], api_root(url, "ollama")
         client = Client(link, preset, _choose(link, preset, models, settings, cancel), settings)
@@ -133,7 +133,7 @@ def _open(preset: Preset, url: httpx.URL, settings: Settings, permit: Callable[[
     return link
 
 
-def _survey(link: Link, preset: Preset, settings: Settings, cancel: Cancel) -> list[ModelFacts]:
+def _index(link: Link, preset: Preset, settings: Settings, cancel: Cancel) -> list[ModelFacts]:
     """The models, from under `/v1` or not, whichever way the address was typed."""
     path = link.root.path.rstrip("/")
     other = link.root.copy_with(path=path.removesuffix("/v1") if path.endswith("/v1") else f"{path}/v1")

@@ -155,7 +155,7 @@ class ActionTool(Generic[C]):
         fields |= _decode_options(_take(fields, "options"))
         known = spellings(action.arguments)
         for key in [key for key in fields if key not in known and fold(key) not in known]:
-            self._excuse(action, key, fields.pop(key))
+            self._ignore_blank_field(action, key, fields.pop(key))
         return action, action.parse(fields)
 
     def tool(self, run: Callable[[JsonObject, Cancel], Result]) -> Tool:
@@ -188,7 +188,7 @@ class ActionTool(Generic[C]):
             raise ToolError(f"{self.name} no longer has the action {quote(name)}. {advice}")
         return self.actions[choose(f"{self.name} action", name, self.actions)]
 
-    def _excuse(self, action: Action[C], key: str, value: Json) -> None:
+    def _ignore_blank_field(self, action: Action[C], key: str, value: Json) -> None:
         """Let pass another action's field that is blank: some models fill in the whole schema."""
         if fold(key) in _ELSEWHERE and value:
             raise ToolError(

@@ -12,7 +12,7 @@ from coreai_addon.agent.roles import DESIGNER, ROLES, Role
 from coreai_addon.api.background import BackgroundTurn
 from coreai_addon.api.host_tools import action_tool
 from coreai_addon.api.turns import run_turn
-from coreai_addon.scene.workspace import Workspace
+from coreai_addon.scene.transaction import Transaction
 from coreai_addon.tools import main_thread
 from support.server import Stall, call
 
@@ -102,12 +102,12 @@ def test_a_background_turn_acts_on_the_main_thread_and_can_be_reverted(server):
     role = Role("R", tools=("world_command",), actions=(where,))
     server.add([SPAWN, call("where")], "Made.")
     settings, cancel = server.settings(auto_check=False), Cancel()
-    with Workspace(settings) as workspace:
+    with Transaction(settings) as transaction:
         main_thread.start_serving()
-        turn = BackgroundTurn(run_turn(role, "Go", settings, workspace=workspace, cancel=cancel), cancel)
+        turn = BackgroundTurn(run_turn(role, "Go", settings, transaction=transaction, cancel=cancel), cancel)
         assert serve_until_done(turn)[-1].reply.calls[1].result == "MainThread"
         assert "Box" in bpy.data.objects
-        workspace.revert()
+        transaction.revert()
     assert "Box" not in bpy.data.objects
 
 

@@ -16,7 +16,7 @@ from coreai_addon.agent.settings import Settings
 from coreai_addon.api import attach
 from coreai_addon.api.bridge import Bridge
 from coreai_addon.cli.main import main
-from coreai_addon.scene.workspace import Workspace
+from coreai_addon.scene.transaction import Transaction
 from support.mcp_client import converse
 
 
@@ -95,9 +95,9 @@ def test_attached_calls_reach_the_open_scene(bridge, scene):
     with ThreadPoolExecutor() as pool:
         client = pool.submit(converse, ["--attach"], build_and_look)
         while not wait([client], 0.01).done:
-            if visit := bridge.next_visit():
-                with Workspace(Settings()) as workspace:
-                    list(visit.events(Settings(), workspace))
+            if request := bridge.next_request():
+                with Transaction(Settings()) as transaction:
+                    list(request.events(Settings(), transaction))
         client.result()
     assert scene.objects.keys() == ["Ящик"]
 
@@ -110,7 +110,7 @@ def test_an_attach_without_the_token_is_refused(bridge, token):
     name, arguments = spawn("Box")
     with pytest.raises(UsageError, match="refused the token"):
         attach.request({"role": "Designer", "name": name, "arguments": arguments}, Cancel())
-    assert bridge.next_visit() is None
+    assert bridge.next_request() is None
 
 
 def test_closing_ends_a_waiting_call_and_removes_the_token(scene):
@@ -119,9 +119,9 @@ def test_closing_ends_a_waiting_call_and_removes_the_token(scene):
         waiting = pool.submit(
             attach.request, {"role": "Designer", "name": "memory", "arguments": {}}, Cancel()
         )
-        while not (visit := bridge.next_visit()):
+        while not (request := bridge.next_request()):
             assert not waiting.done()
         bridge.close()
         with pytest.raises(UsageError, match="went away"):
             waiting.result()
-    assert (visit.cancel.stopped, attach.token_path().exists()) == (True, False)
+    assert (request.cancel.stopped, attach.token_path().exists()) == (True, False)

@@ -11,7 +11,7 @@ from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import Cancelled
 from coreai_addon.agent.settings import Settings
 from coreai_addon.lua import sandbox
-from coreai_addon.scene.workspace import Workspace
+from coreai_addon.scene.transaction import Transaction
 from coreai_addon.tools import main_thread
 from support.scenes import Tools, refused, state
 
@@ -116,15 +116,15 @@ def test_stop_takes_a_spinning_script_back(tools):
     tools.spawn("Box", color="red")
     before, cancel = state(), Cancel()
     threading.Timer(0.3, cancel.stop).start()
-    with Workspace(Settings(lua_seconds=500)) as workspace, pytest.raises(Cancelled):
-        workspace.tools()["execute_lua"].run({"code": EDITS + "while true do end"}, cancel)
+    with Transaction(Settings(lua_seconds=500)) as transaction, pytest.raises(Cancelled):
+        transaction.tools()["execute_lua"].run({"code": EDITS + "while true do end"}, cancel)
     assert state() == before
 
 
 def test_in_slices_a_build_stays_out_of_the_scene_until_its_end_and_can_be_reverted(scene):
     code = """coreai_world_spawn('empty', 'Root')
         for i = 1, 90 do coreai_world_spawn('cube', 'C' .. i, {parent='Root'}) end"""
-    before, workspace, counts = state(), Workspace(Settings()), set()
+    before, transaction, counts = state(), Transaction(Settings()), set()
 
     def in_slices(work, *arguments):
         with ThreadPoolExecutor() as pool:
@@ -136,8 +136,8 @@ def test_in_slices_a_build_stays_out_of_the_scene_until_its_end_and_can_be_rever
             main_thread.stop_serving()
         done.result()
 
-    in_slices(workspace.tools()["execute_lua"].run, {"code": code}, Cancel())
-    in_slices(workspace.revert)
+    in_slices(transaction.tools()["execute_lua"].run, {"code": code}, Cancel())
+    in_slices(transaction.revert)
     assert (counts, state()) == ({0, 91}, before)
 
 

@@ -12,7 +12,7 @@ from coreai_addon.agent.settings import Settings
 from coreai_addon.scene.actions.toolset import world_command
 from coreai_addon.scene.components.catalog import COMPONENTS
 from coreai_addon.scene.core import refs
-from coreai_addon.scene.workspace import Workspace
+from coreai_addon.scene.transaction import Transaction
 from support.scenes import state
 
 NAMES = ["Cube", "Twin", "Light", "Camera", "Floor", "New", "Other"]
@@ -98,19 +98,19 @@ def test_a_revert_restores_the_file(tools, seed):
     open_artists_file(tools)
     settings = Settings(axes=dice.choice(["blender", "unity"]))
 
-    def play(workspace):
+    def play(transaction):
         for _ in range(12):
             tool, arguments = random_call(dice)
             try:
-                workspace.tools()[tool].run(arguments, Cancel())
+                transaction.tools()[tool].run(arguments, Cancel())
             except ToolError as error:
                 if "Blender could not" in str(error) or "deleted meanwhile" in str(error):
                     raise
 
-    with Workspace(settings) as earlier:
+    with Transaction(settings) as earlier:
         play(earlier)
     assert [block.name for block in refs.all_blocks() if block.name.startswith((".~", "~"))] == []
-    before, workspace = state(), Workspace(settings)
-    play(workspace)
-    workspace.revert()
+    before, transaction = state(), Transaction(settings)
+    play(transaction)
+    transaction.revert()
     assert state() == before

@@ -3,7 +3,7 @@ import pytest
 
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.settings import Settings
-from coreai_addon.scene.workspace import Workspace
+from coreai_addon.scene.transaction import Transaction
 from support.furniture import add, block, chair, foot, ground, hills, table
 from support.scenes import Tools, near, position, state
 
@@ -178,10 +178,10 @@ def test_a_heap_is_cut_short(tools):
 
 
 def reviewed(request, *calls):
-    with Workspace(Settings()) as workspace:
+    with Transaction(Settings()) as transaction:
         for call in calls:
-            workspace.tools()["world_command"].run(call, Cancel())
-        return workspace.review(request=request)
+            transaction.tools()["world_command"].run(call, Cancel())
+        return transaction.review(request=request)
 
 
 def spawn(name, **fields):

@@ -3,7 +3,7 @@ from concurrent.futures import Future
 import bpy
 import pytest
 
-from coreai_addon.scene.workspace import Workspace
+from coreai_addon.scene.transaction import Transaction
 from support.components import Turn, reverted
 from support.furniture import block
 from support.scenes import near, refused
@@ -113,6 +113,6 @@ def test_replacing_the_users_material_needs_their_consent(tools):
     block("Bare")
     no = Future()
     no.set_result(False)
-    with Workspace(tools.settings, approve=lambda question: no) as workspace:
-        Turn(workspace).world("set_material", "Bare", material="gold")
-        refused("Replace the material of", Turn(workspace).world, "set_material", "Box", material="gold")
+    with Transaction(tools.settings, approve=lambda question: no) as transaction:
+        Turn(transaction).world("set_material", "Bare", material="gold")
+        refused("Replace the material of", Turn(transaction).world, "set_material", "Box", material="gold")

@@ -7,7 +7,7 @@ from mathutils import Vector
 
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.settings import Settings
-from coreai_addon.scene.workspace import Workspace
+from coreai_addon.scene.transaction import Transaction
 from support.furniture import block, chair, extent, foot, ground, hills, table
 from support.scenes import near, position, refused, state
 
@@ -75,10 +75,10 @@ def test_the_seed_decides_a_scatter(tools):
     block("Rock")
     layouts = []
     for seed in (1, 1, 2):
-        workspace = Workspace(Settings())
+        transaction = Transaction(Settings())
         call = {"action": "scatter", "targetName": "Rock", "reference": "Floor", "count": 5, "seed": seed}
-        layouts.append(positions(workspace.tools()["world_command"].run(call, Cancel()).value))
-        workspace.revert()
+        layouts.append(positions(transaction.tools()["world_command"].run(call, Cancel()).value))
+        transaction.revert()
     assert layouts[0] == layouts[1] != layouts[2]
 
 
@@ -131,10 +131,10 @@ def test_revert_takes_it_back(scene, call):
     def everything():
         return state(), [obj.name for obj in bpy.context.selected_objects]
 
-    before, workspace = everything(), Workspace(Settings())
-    workspace.tools()["world_command"].run({"targetName": "Table", **call}, Cancel())
+    before, transaction = everything(), Transaction(Settings())
+    transaction.tools()["world_command"].run({"targetName": "Table", **call}, Cancel())
     assert everything() != before
-    workspace.revert()
+    transaction.revert()
     assert everything() == before
 
 

@@ -11,7 +11,7 @@ import tinyusdz
 import trimesh
 
 from coreai_addon.agent.cancel import Cancel
-from coreai_addon.scene.workspace import Workspace
+from coreai_addon.scene.transaction import Transaction
 from support.scenes import Tools, near, refused, state
 
 FORMATS = ["glb", "gltf", "obj", "fbx", "stl", "usda", "usdc", "usdz"]
@@ -89,13 +89,13 @@ def test_a_round_trip_keeps_metres_and_axes_and_can_be_reverted(tools, scene, fo
     assert tuple(read_back(folder / f"crate.{suffix}")[0]) == near(3, 2, 1, within=1e-3)
     scene.render.fps = 25
     before = state()
-    with Workspace(tools.settings) as workspace:
+    with Transaction(tools.settings) as transaction:
         call = {"action": "import", "file": f"Crate.{suffix}", "collection": "Props", "x": 5}
-        result = workspace.tools()["world_command"].run(call, Cancel()).value
+        result = transaction.tools()["world_command"].run(call, Cancel()).value
         assert (result["name"], tuple(result["size"])) == ("crate", near(3, 2, 1, within=1e-3))
         assert {obj.users_collection[0].name for obj in bpy.data.objects["crate"].children} == {"Props"}
         assert ([obj.name for obj in bpy.context.selected_objects], scene.render.fps) == (["Box"], 25)
-        workspace.revert()
+        transaction.revert()
     assert state() == before
 
 
@@ -121,9 +121,9 @@ def test_nothing_is_overwritten_unasked(tools, folder, shelf, existing):
     refused("exists already", tools.world, "export", file="shelf.obj")
     answer = Future()
     answer.set_result(False)
-    with Workspace(tools.settings, approve=lambda question: answer) as workspace:
+    with Transaction(tools.settings, approve=lambda question: answer) as transaction:
         call = {"action": "export", "file": "shelf.obj", "overwrite": True}
-        refused("said no", workspace.tools()["world_command"].run, call, Cancel())
+        refused("said no", transaction.tools()["world_command"].run, call, Cancel())
     assert [path.read_text() for path in folder.iterdir()] == ["precious"]
     tools.world("export", file="shelf.obj", overwrite=True)
     assert "Wood" in (folder / existing).read_text()
@@ -181,8 +181,8 @@ def test_a_render_shows_the_scene_and_leaves_its_settings(tools, folder):
 
 @pytest.mark.parametrize("suffix", ["glb", "obj", "fbx", "stl", "usdc"])
 def test_a_turn_keeps_to_its_scene_while_the_user_looks_at_another(tools, scene, folder, suffix):
-    with Workspace(tools.settings) as workspace:
-        run = workspace.tools()["world_command"].run
+    with Transaction(tools.settings) as transaction:
+        run = transaction.tools()["world_command"].run
         run(
             {"action": "spawn", "prefabKey": "cube", "targetName": "Box", "scaleX": 3, "bevel": 0.1}, Cancel()
         )

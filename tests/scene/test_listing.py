@@ -4,7 +4,7 @@ import bpy
 import pytest
 
 from coreai_addon.agent.settings import Settings
-from coreai_addon.scene.workspace import Workspace
+from coreai_addon.scene.transaction import Transaction
 
 
 def names(page):
@@ -65,7 +65,7 @@ def test_the_summary_names_the_selection_with_sizes_and_quotes_names(tools):
     tools.spawn("Far", x=9)
     obj = bpy.context.view_layer.objects.active = tools.spawn('Say "hi"\nnow', scaleX=2, color="red")
     obj.select_set(True)
-    lines = Workspace(Settings()).summary().splitlines()
+    lines = Transaction(Settings()).summary().splitlines()
     assert lines[1] == r'Active: "Say \"hi\"\nnow". Selected: "Say \"hi\"\nnow".'
     assert json.loads(lines[3]) == {
         "name": obj.name,
@@ -79,6 +79,6 @@ def test_the_summary_names_the_selection_with_sizes_and_quotes_names(tools):
 def test_the_summary_is_bounded_among_10000_objects(scene):
     crowd(scene, 10_000)
     bpy.context.view_layer.objects.active = bpy.data.objects["Tree05000"]
-    summary = Workspace(Settings()).summary()
+    summary = Transaction(Settings()).summary()
     assert len(summary) < 1500
     assert all(part in summary for part in ("10,000 objects", "and 22 more", "Tree05001"))

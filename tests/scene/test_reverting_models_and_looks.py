@@ -3,7 +3,7 @@ import PIL.Image
 import pytest
 
 from coreai_addon.agent.cancel import Cancel
-from coreai_addon.scene.workspace import Workspace
+from coreai_addon.scene.transaction import Transaction
 from support.scenes import Tools, state
 
 
@@ -34,8 +34,8 @@ def test_revert_takes_it_back(scene, tmp_path, code):
     tools.spawn("Ball", "cone", x=0.5)
     tools.world("set_lighting", rig="studio")
     before = state()
-    with Workspace(tools.settings) as workspace:
-        workspace.tools()["execute_lua"].run({"code": f"coreai_world_{code}"}, Cancel())
+    with Transaction(tools.settings) as transaction:
+        transaction.tools()["execute_lua"].run({"code": f"coreai_world_{code}"}, Cancel())
         assert state() != before
-        workspace.revert()
+        transaction.revert()
     assert state() == before

@@ -3,7 +3,7 @@ import pytest
 
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.settings import Settings
-from coreai_addon.scene.workspace import Workspace
+from coreai_addon.scene.transaction import Transaction
 from support.scenes import Tools, refused, reopen, state
 
 
@@ -102,7 +102,7 @@ def test_a_reload_can_be_reverted(tools, default_scene):
     bpy.data.scenes.new("Other").collection.objects.link(bpy.data.objects["Cube"])
     wreck(tools)
     before = state()
-    workspace = Workspace(Settings())
-    workspace.tools()["world_command"].run({"action": "reload_scene"}, Cancel())
-    workspace.revert()
+    transaction = Transaction(Settings())
+    transaction.tools()["world_command"].run({"action": "reload_scene"}, Cancel())
+    transaction.revert()
     assert state() == before

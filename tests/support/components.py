@@ -9,7 +9,7 @@ import numpy
 import PIL.Image
 
 from coreai_addon.agent.cancel import Cancel
-from coreai_addon.scene.workspace import Workspace
+from coreai_addon.scene.transaction import Transaction
 
 from .scenes import Tools, state
 
@@ -44,8 +44,8 @@ def velocity(places, frame):
 
 
 class Turn(Tools):
-    def __init__(self, workspace):
-        self._tools = workspace.tools()
+    def __init__(self, transaction):
+        self._tools = transaction.tools()
 
     def call(self, tool, **arguments):
         return self._tools[tool].run(arguments, Cancel()).value
@@ -55,10 +55,10 @@ class Turn(Tools):
 def reverted(tools):
     """Tools whose calls must change the file, and leave no trace once they are reverted."""
     before = state()
-    with Workspace(tools.settings) as workspace:
-        yield Turn(workspace)
+    with Transaction(tools.settings) as transaction:
+        yield Turn(transaction)
         assert state() != before
-        workspace.revert()
+        transaction.revert()
     after = state()
     left = {
         key: (before.get(key), after.get(key)) for key in before | after if before.get(key) != after.get(key)

@@ -14,7 +14,7 @@ from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import ToolError
 from coreai_addon.agent.settings import Settings
 from coreai_addon.scene.core import refs
-from coreai_addon.scene.workspace import Workspace
+from coreai_addon.scene.transaction import Transaction
 
 
 class Tools:
@@ -24,8 +24,8 @@ class Tools:
         self.settings = Settings(**settings)
 
     def call(self, tool, **arguments):
-        with Workspace(self.settings) as workspace:
-            return workspace.tools()[tool].run(arguments, Cancel()).value
+        with Transaction(self.settings) as transaction:
+            return transaction.tools()[tool].run(arguments, Cancel()).value
 
     def world(self, action, target=None, **fields):
         return self.call("world_command", action=action, targetName=target, **fields)

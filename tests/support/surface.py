@@ -91,7 +91,7 @@ def _settings():
 
 def _tools():
     action_tools = {tool.name: tool for tool in ACTION_TOOLS}
-    for tool in turns.role_tools(turns.EVERY_TOOL, turns.open_workspace(Settings()), "default"):
+    for tool in turns.role_tools(turns.EVERY_TOOL, turns.open_transaction(Settings()), "default"):
         yield f"tool {tool.name}"
         if tool.name not in action_tools:
             yield from _fields(f"tool {tool.name}", tool.parameters)

@@ -7,11 +7,11 @@ import pytest
 import coreai_addon as coreai
 from coreai_addon.agent.settings import Settings
 from coreai_addon.scene.actions.toolset import ACTION_TOOLS
-from coreai_addon.scene.workspace import Workspace
+from coreai_addon.scene.transaction import Transaction
 from support.scenes import near, position, refused
 from support.server import PROVIDERS, ModelServer, call
 
-TOOLS = Workspace(Settings()).tools().values()
+TOOLS = Transaction(Settings()).tools().values()
 
 
 def nodes(schema):

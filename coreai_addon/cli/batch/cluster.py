@@ -14,8 +14,8 @@ from ...store.files import write_atomically
 from ...store.settings import resolve
 from .folder import Folder
 from .jobs import Job
-from .orders import Assignment, Order, Outcome
-from .summary import Line
+from .orders import Assignment, JobResult, Order
+from .summary import SummaryRow
 from .workers import Pool
 
 _CONNECT_SECONDS = 10
@@ -36,7 +36,7 @@ def travelling_settings(given: JsonObject, role: str) -> JsonObject:
     return settings
 
 
-def run_remotely(order: Order, blend: bytes | None) -> tuple[Outcome, dict[str, bytes]]:
+def run_remotely(order: Order, blend: bytes | None) -> tuple[JobResult, dict[str, bytes]]:
     """The task. Gives the files that the job made, by their endings."""
     with tempfile.TemporaryDirectory(prefix="coreai-job-") as name:
         source, draft = Path(name, "input.blend"), Path(name, "output.blend")
@@ -49,7 +49,7 @@ def run_remotely(order: Order, blend: bytes | None) -> tuple[Outcome, dict[str, 
 
 def run_on_cluster(
     jobs: Sequence[Job], order_for: Callable[[Job], Order], folder: Folder, address: str, most: int | None
-) -> Generator[Line, None, None]:
+) -> Generator[SummaryRow, None, None]:
     """Yield each job's line once its files are in place. At most `most` jobs are out at a time."""
     try:
         dask = import_module("distributed")
@@ -71,7 +71,7 @@ def run_on_cluster(
                     blend = job.blend.read_bytes() if job.blend else None
                     future = client.submit(run_remotely, order_for(job), blend, pure=False)
                 except (UsageError, OSError) as error:
-                    yield folder.commit(job, Outcome(error=str(error)), folder.new_draft())
+                    yield folder.commit(job, JobResult(error=str(error)), folder.new_draft())
                 else:
                     running[future.key] = job
                     finishing.add(future)
@@ -102,12 +102,12 @@ def _threads(client: Any, address: str) -> dict[str, int]:
     raise UsageError(f"The scheduler at {address} has gone. Run the same command again to resume.")
 
 
-def _collect(future: Any, job: Job, folder: Folder) -> Line:
+def _collect(future: Any, job: Job, folder: Folder) -> SummaryRow:
     draft = folder.new_draft()
     try:
         outcome, files = future.result()
     except Exception as error:  # noqa: BLE001 - Dask raises here whatever went wrong out there
-        outcome, files = Outcome(error=f"The cluster could not run it: {type(error).__name__}: {error}"), {}
+        outcome, files = JobResult(error=f"The cluster could not run it: {type(error).__name__}: {error}"), {}
     future.release()
     for suffix in (".blend", ".jpg"):
         if suffix in files:

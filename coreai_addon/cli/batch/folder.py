@@ -11,13 +11,13 @@ from ...agent.errors import UsageError
 from ...store.database import newer_format
 from ...store.files import DRAFT, write_atomically
 from .jobs import Job
-from .orders import Outcome
-from .summary import SUMMARY_FILES, Line
+from .orders import JobResult
+from .summary import SUMMARY_FILES, SummaryRow
 
 VERSION = 1
 
 
-class Transcript(Outcome):
+class Transcript(JobResult):
     """What resuming reads of a transcript."""
 
     fingerprint: str
@@ -49,7 +49,7 @@ class Folder:
                 f"Cannot write in {self.path}: {error.strerror}. Choose another --out-dir."
             ) from None
 
-    def finished(self, job: Job) -> Line | None:
+    def finished(self, job: Job) -> SummaryRow | None:
         """The job's line in the summary, if an earlier run did this very job."""
         path = self._transcript(job)
         with suppress(OSError, ValueError):
@@ -73,7 +73,7 @@ class Folder:
         """Beside the final file, so that the relative paths in it stay right when it is renamed."""
         return self.path / f"{DRAFT}{secrets.token_hex(8)}.blend"
 
-    def commit(self, job: Job, outcome: Outcome, draft: Path) -> Line:
+    def commit(self, job: Job, outcome: JobResult, draft: Path) -> SummaryRow:
         # Whatever lies here after a kill is then known to be ours, and known not to be finished.
         self._write(job, outcome.model_copy(update={"ok": False, "error": outcome.error or "Interrupted."}))
         try:
@@ -96,16 +96,16 @@ class Folder:
         for path in self.path.glob(f"*{DRAFT}*"):
             path.unlink(missing_ok=True)
 
-    def _write(self, job: Job, outcome: Outcome) -> None:
+    def _write(self, job: Job, outcome: JobResult) -> None:
         script = job.script.name if job.script else None
         about = {"name": job.name, "prompt": job.prompt, "script": script, "role": job.role}
         record = {"version": VERSION, **about, "fingerprint": job.fingerprint, **outcome.model_dump()}
         text = json.dumps(record, indent=1, ensure_ascii=False)
         write_atomically(self._transcript(job), f"{text}\n".encode(errors="backslashreplace"))
 
-    def _line(self, job: Job, outcome: Outcome) -> Line:
+    def _line(self, job: Job, outcome: JobResult) -> SummaryRow:
         blend, picture = (path.name if outcome.ok and path.exists() else None for path in self._products(job))
-        return Line(
+        return SummaryRow(
             name=job.name,
             ok=outcome.ok,
             prompt=job.prompt,

@@ -7,22 +7,22 @@ from contextlib import closing
 from ...agent.errors import UsageError
 from .folder import Folder
 from .jobs import Job
-from .orders import Assignment, Order, Outcome
-from .summary import Line
+from .orders import Assignment, JobResult, Order
+from .summary import SummaryRow
 from .workers import Pool
 
 
 def run_locally(
     jobs: Sequence[Job], order_for: Callable[[Job], Order], folder: Folder, workers: int
-) -> Generator[Line, None, None]:
+) -> Generator[SummaryRow, None, None]:
     """Yield each job's line once its files are in place."""
 
-    def work(job: Job) -> Line:
+    def work(job: Job) -> SummaryRow:
         draft = folder.new_draft()
         try:
             outcome = pool.run(Assignment(order=order_for(job), blend=job.blend, draft=draft))
         except UsageError as error:
-            outcome = Outcome(error=str(error))
+            outcome = JobResult(error=str(error))
         return folder.commit(job, outcome, draft)
 
     with ThreadPoolExecutor(workers) as threads, closing(Pool()) as pool:

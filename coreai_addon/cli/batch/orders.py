@@ -38,7 +38,7 @@ class CallRecord(BaseModel):
     result: Json
 
 
-class Outcome(BaseModel):
+class JobResult(BaseModel):
     ok: bool = False
     text: str = ""
     calls: list[CallRecord] = []
@@ -53,4 +53,4 @@ class Progress(BaseModel):
 
     call: CallRecord | None = None
     notice: str | None = None
-    outcome: Outcome | None = None
+    outcome: JobResult | None = None

@@ -6,10 +6,10 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from ..output import brief, harmless, note
-from .summary import Line
+from .summary import SummaryRow
 
 
-def with_progress(lines: Iterable[Line], done: int, total: int) -> Iterator[Line]:
+def with_progress(lines: Iterable[SummaryRow], done: int, total: int) -> Iterator[SummaryRow]:
     if not (sys.stderr.isatty() and find_spec("tqdm")):
         for count, line in enumerate(lines, start=done + 1):
             note(f"[{count}/{total}] {_status(line)}")
@@ -23,6 +23,6 @@ def with_progress(lines: Iterable[Line], done: int, total: int) -> Iterator[Line
             yield line
 
 
-def _status(line: Line) -> str:
+def _status(line: SummaryRow) -> str:
     ending = f"done in {line.seconds:.1f} s" if line.ok else f"failed: {brief(line.error, 300)}"
     return f"{brief(line.name, 80)}: {ending}"

@@ -22,7 +22,7 @@ from ...store.files import write_atomically
 from ...store.memory import Memory
 from ...store.settings import resolve
 from ..command_file import parse_commands, run_commands
-from .orders import MARK, Assignment, CallRecord, Order, Outcome, Progress
+from .orders import MARK, Assignment, CallRecord, JobResult, Order, Progress
 
 Send = Callable[[Progress], None]
 
@@ -52,7 +52,7 @@ def _listen(lines: "queue.SimpleQueue[bytes | None]") -> NoReturn:
     os._exit(1)
 
 
-def _work(assignment: Assignment, send: Send) -> Outcome:
+def _work(assignment: Assignment, send: Send) -> JobResult:
     order, reply = assignment.order, Reply(ok=False, text="")
     try:
         settings = resolve(order.settings, order.role)
@@ -70,7 +70,7 @@ def _work(assignment: Assignment, send: Send) -> Outcome:
             write_atomically(assignment.draft.with_suffix(".jpg"), picture(settings))
         except CoreAIError as error:
             send(Progress(notice=f"There is no picture. {error}"))
-    return Outcome(ok=reply.ok, text=reply.text, usage=reply.usage, error=reply.error)
+    return JobResult(ok=reply.ok, text=reply.text, usage=reply.usage, error=reply.error)
 
 
 def _build(order: Order, settings: Settings, send: Send) -> Reply:

@@ -17,7 +17,7 @@ SUMMARY_FILES = ("summary.jsonl", "summary.csv", SHEET)
 
 
 @dataclass(frozen=True)
-class Line:
+class SummaryRow:
     name: str
     ok: bool
     prompt: str | None
@@ -34,7 +34,7 @@ class Line:
     transcript: str
 
 
-def write_summaries(folder: Path, title: str, lines: Sequence[Line]) -> None:
+def write_summaries(folder: Path, title: str, lines: Sequence[SummaryRow]) -> None:
     texts = ("".join(f"{dumps(asdict(line))}\n" for line in lines), _csv(lines), _sheet(title, lines))
     for name, text in zip(SUMMARY_FILES, texts, strict=True):
         # Without a byte order mark, Excel reads CSV in the system's own code page.
@@ -42,10 +42,10 @@ def write_summaries(folder: Path, title: str, lines: Sequence[Line]) -> None:
         write_atomically(folder / name, text.encode(encoding, errors="replace"))
 
 
-def _csv(lines: Sequence[Line]) -> str:
+def _csv(lines: Sequence[SummaryRow]) -> str:
     table = io.StringIO()
     writer = csv.writer(table)
-    writer.writerow(field.name for field in fields(Line))
+    writer.writerow(field.name for field in fields(SummaryRow))
     writer.writerows(map(_cell, astuple(line)) for line in lines)
     return table.getvalue()
 
@@ -56,14 +56,14 @@ def _cell(value: object) -> object:
     return f"'{value}" if is_formula else value
 
 
-def _sheet(title: str, lines: Sequence[Line]) -> str:
+def _sheet(title: str, lines: Sequence[SummaryRow]) -> str:
     page = Template(Path(__file__).with_name("sheet.html").read_text(encoding="utf-8"))
     failed = sum(not line.ok for line in lines)
     tally = f"{len(lines) - failed} done, {failed} failed"
     return page.substitute(title=escape(title), tally=tally, cards="\n".join(map(_card, lines)))
 
 
-def _card(line: Line) -> str:
+def _card(line: SummaryRow) -> str:
     picture = f'<div class="blank">{"No picture" if line.ok else "Failed"}</div>'
     if line.picture:
         address = quote(line.picture)

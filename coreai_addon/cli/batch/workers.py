@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ...agent.errors import Cancelled
 from ...agent.jsondata import dumps
-from .orders import MARK, Assignment, Outcome, Progress
+from .orders import MARK, Assignment, JobResult, Progress
 
 _START_SECONDS = 300
 _LAST_WORDS_BYTES = 1500
@@ -30,7 +30,7 @@ def worker_command() -> list[str]:
     return [sys.executable, "-P", "-c", f"{start}; sys.exit(main())", str(Path(__file__).parents[3]), *words]
 
 
-class Worker:
+class BatchWorker:
     def __init__(self) -> None:
         self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115 - it lives until `close`
         # In a session of its own, or Ctrl+C would reach it and pass for a crash.
@@ -48,8 +48,8 @@ class Worker:
     def usable(self) -> bool:
         return not self._timed_out and self.process.poll() is None
 
-    def run(self, assignment: Assignment) -> Outcome:
-        heard = Outcome()
+    def run(self, assignment: Assignment) -> JobResult:
+        heard = JobResult()
         self._log.truncate(0)
         self._ready = self._ready or self._listen(heard, _START_SECONDS) is not None
         started = time.perf_counter()
@@ -59,7 +59,7 @@ class Worker:
                 self.process.stdin.write(dumps(assignment.model_dump(mode="json")).encode() + b"\n")
                 self.process.stdin.flush()
             ending = self._listen(heard, assignment.order.timeout)
-        ending = ending or Outcome(error=self._cause_of_death(assignment.order.timeout))
+        ending = ending or JobResult(error=self._cause_of_death(assignment.order.timeout))
         seconds = round(time.perf_counter() - started, 3)
         return ending.model_copy(update={"calls": heard.calls, "notices": heard.notices, "seconds": seconds})
 
@@ -75,7 +75,7 @@ class Worker:
             self.process.wait()
         self._log.close()
 
-    def _listen(self, heard: Outcome, seconds: float) -> Outcome | None:
+    def _listen(self, heard: JobResult, seconds: float) -> JobResult | None:
         """Gather progress until the worker is ready or has done the job. None if it died first."""
         timer = threading.Timer(seconds, self._give_up)
         timer.daemon = True
@@ -115,12 +115,12 @@ class Pool:
     """As many warm workers as there are threads that call `run` at once."""
 
     def __init__(self) -> None:
-        self._idle: list[Worker] = []
-        self._busy: set[Worker] = set()
+        self._idle: list[BatchWorker] = []
+        self._busy: set[BatchWorker] = set()
         self._lock = threading.Lock()
         self._closed = False
 
-    def run(self, assignment: Assignment) -> Outcome:
+    def run(self, assignment: Assignment) -> JobResult:
         worker = self._take()
         outcome = worker.run(assignment)
         with self._lock:
@@ -140,12 +140,12 @@ class Pool:
         while self._idle:
             self._idle.pop().close()
 
-    def _take(self) -> Worker:
+    def _take(self) -> BatchWorker:
         with self._lock:
             if self._closed:
                 raise Cancelled
             while self._idle and not self._idle[-1].usable:
                 self._idle.pop().close()
-            worker = self._idle.pop() if self._idle else Worker()
+            worker = self._idle.pop() if self._idle else BatchWorker()
             self._busy.add(worker)
             return worker

@@ -18,7 +18,6 @@ from ..output import exit_code, note, say
 if TYPE_CHECKING:
     from ..batch.folder import Folder
     from ..batch.jobs import Job
-    from ..batch.summary import Line
 
 _USUAL_WORKERS = 4
 
@@ -77,7 +76,9 @@ def run(options: Namespace) -> int:
     return exit_code(not failed)
 
 
-def _start(jobs: Sequence["Job"], folder: "Folder", options: Namespace) -> Generator["Line", None, None]:
+def _start(
+    jobs: Sequence["Job"], folder: "Folder", options: Namespace
+) -> Generator["SummaryRow", None, None]:
     from ..batch.cluster import run_on_cluster, travelling_settings
     from ..batch.local import run_locally
     from ..batch.orders import Order

@@ -16,12 +16,12 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     from ...agent.roles import find_role
-    from ...api.turns import open_workspace, role_tools
+    from ...api.turns import open_transaction, role_tools
 
     role = find_role(options.role)
     settings = flags.settings_from(options, role.name)
-    with open_workspace(settings) if role.needs_blender else nullcontext() as workspace:
-        tools = role_tools(role, workspace, "default")
+    with open_transaction(settings) if role.needs_blender else nullcontext() as transaction:
+        tools = role_tools(role, transaction, "default")
     schemas = [
         {"name": tool.name, "description": tool.description, "parameters": tool.parameters} for tool in tools
     ]

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ...scene.checking.eval_capture import Camera, Light, Piece, Still
+from ...scene.checking.eval_capture import Camera, FrameCapture, Light, Piece
 from ...scene.spatial.shapes import Array
 
 T = TypeVar("T")
@@ -55,8 +55,8 @@ class Thing:
 
 @dataclass(frozen=True)
 class Scene:
-    before: Still
-    after: dict[int, Still]
+    before: FrameCapture
+    after: dict[int, FrameCapture]
 
     def __getitem__(self, name: str) -> Thing:
         return self.at(1, name)
@@ -85,7 +85,7 @@ class Scene:
         return camera
 
 
-def _named(still: Still, name: str) -> Thing:
+def _named(still: FrameCapture, name: str) -> Thing:
     return Thing([piece for piece in still.pieces if name in piece.names], f"an object {name}")
 
 

@@ -17,7 +17,7 @@ from ...api.turns import run_turn
 from ...scene.checking import eval_capture
 from ...scene.io import blend_file
 from ...scene.single_tools import camera_snapshot
-from ...scene.workspace import Workspace
+from ...scene.transaction import Transaction
 from ...store.memory import Memory
 from .task import Criterion, Task
 
@@ -87,13 +87,13 @@ def by_model(settings: Settings, timeout: float) -> Solver:
 
 def _run_script(code: str) -> None:
     props = (Path(__file__).with_name("props.lua")).read_text(encoding="utf-8")
-    with Workspace(Settings()) as workspace:
-        execute = workspace.tools()["execute_lua"].run
+    with Transaction(Settings()) as transaction:
+        execute = transaction.tools()["execute_lua"].run
         assert execute is not None
         execute({"code": f"{props}\n{code}"}, Cancel())
 
 
-def _picture(still: eval_capture.Still) -> bytes:
+def _picture(still: eval_capture.FrameCapture) -> bytes:
     """Through the scene's camera and in its light, where it has them."""
     asked = camera_snapshot.Snapshot(width=480, shading="lit" if still.lights else "solid")
     return camera_snapshot.picture(Settings(), asked)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import TypeAlias
 
-from ...scene.checking.eval_capture import Still
+from ...scene.checking.eval_capture import FrameCapture
 from .measures import Absent, Scene, unchanged
 
 # Each thing that must be so, in words, and whether it is.
@@ -33,7 +33,7 @@ class Task:
     changes: tuple[str, ...]
     frames: tuple[int, ...]
 
-    def grade(self, before: Still, after: dict[int, Still]) -> list[Criterion]:
+    def grade(self, before: FrameCapture, after: dict[int, FrameCapture]) -> list[Criterion]:
         scene, criteria = Scene(before, after), []
         try:
             for text, met in self.grader(scene):

@@ -16,7 +16,7 @@ from ..core.edit import Edit
 from ..objects import helper_objects, transforms
 from ..spatial import framing
 from ..spatial.move import orient, shift
-from ..spatial.scene_index import Survey
+from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array, Reader
 from .arguments import Targeted, Targets
 from .toolset import world_command
@@ -77,7 +77,7 @@ def frame(arguments: Frame, edit: Edit) -> str:
     With no targets it takes in the whole scene, but for a wide ground. A scene without a camera gets one.
     """
     objects = [obj for obj in arguments.found(edit) if obj.type != "CAMERA"]
-    points = framing.subject_points(Survey(edit), objects)
+    points = framing.subject_points(SceneIndex(edit), objects)
     if not len(points):
         raise ToolError("There is nothing to frame. Spawn something first.")
     points = framing.with_room(points, edit.space.metre)
@@ -97,7 +97,7 @@ def frame(arguments: Frame, edit: Edit) -> str:
 
 def _eye(edit: Edit, obj: Object) -> Object | None:
     """The camera or light that `obj` is, or that it carries as a component."""
-    carried = (child for child in edit.links.children(obj) if helper_objects.is_helper(child))
+    carried = (child for child in edit.relations.children(obj) if helper_objects.is_helper(child))
     return obj if obj.type in _AIMED else next((child for child in carried if child.type in _AIMED[:2]), None)
 
 

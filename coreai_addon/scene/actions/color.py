@@ -37,7 +37,7 @@ def color_object(edit: Edit, obj: Object, color: Rgba) -> Steps[None]:
     if materials.takes_material(obj):
         materials.paint(edit, obj, color)
         return
-    family = [obj] if obj.type == "LIGHT" else edit.links.family(obj)
+    family = [obj] if obj.type == "LIGHT" else edit.relations.family(obj)
     solids = [part for part in family if materials.takes_material(part)]
     parts = [part for part in solids if not helper_objects.is_helper(part)] or solids
     lights = [] if parts else [part for part in family if part.type == "LIGHT"]

@@ -25,7 +25,7 @@ from ..objects.hierarchy import ancestors
 from ..spatial import contact
 from ..spatial import scatter as scattering
 from ..spatial.move import orient, shift
-from ..spatial.scene_index import Survey
+from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array, Reader, Shape
 from .arguments import Posed, Targeted, Targets, named
 from .change import apply_pose
@@ -160,16 +160,16 @@ def scatter(arguments: Scatter, edit: Edit) -> Steps[Json]:
     obj, reference = edit.target(arguments.name), edit.find(arguments.reference, "reference")
     if obj == reference or obj in ancestors(reference):
         raise ToolError(f"{quote(reference.name)} moves with {quote(obj.name)}. Choose another surface.")
-    survey, family = Survey(edit), set(edit.links.family(obj))
+    index, family = SceneIndex(edit), set(edit.relations.family(obj))
     edit.require_room((arguments.count - 1) * len(family))
     # What is parented to a mesh stands on it. Only a group's parts are all ground.
-    own = survey.own(reference)
-    shape, ground = survey.whole(obj), own or survey.whole(reference, family)
-    ignored = family | set([reference] if own else edit.links.family(reference))
+    own = index.own(reference)
+    shape, ground = index.whole(obj), own or index.whole(reference, family)
+    ignored = family | set([reference] if own else edit.relations.family(reference))
 
     def is_free(spot: scattering.Spot, radius: float) -> bool:
         low = np.subtract(spot.foot, (radius, radius, 0))
-        near = survey.within(low, np.add(spot.foot, (radius, radius, shape.span * spot.scale)), ignored)
+        near = index.within(low, np.add(spot.foot, (radius, radius, shape.span * spot.scale)), ignored)
         placed = shape.transformed(spot.matrix(shape)) if near else shape
         return not any(_is_in_the_way(other, placed, ground) for other in near.values())
 
@@ -206,7 +206,7 @@ def _carry(edit: Edit, obj: Object, move: Matrix) -> None:
 
 
 def _multiply(edit: Edit, source: Object, count: int) -> Steps[list[Object]]:
-    edit.require_room((count - 1) * len(edit.links.family(source)))
+    edit.require_room((count - 1) * len(edit.relations.family(source)))
     objects = [source]
     for name in itertools.islice(_free_names(source.name), count - 1):
         objects.append((yield from _copy(edit, source, name)))
@@ -216,10 +216,10 @@ def _multiply(edit: Edit, source: Object, count: int) -> Steps[list[Object]]:
 
 def _copy(edit: Edit, source: Object, name: str) -> Steps[Object]:
     """In the collection of its source."""
-    family = edit.links.family(source)
+    family = edit.relations.family(source)
     edit.leave_edit_mode(family)
     here = edit.cached(collections.editable)
-    home = next((holder for holder, _ in edit.links.collections(source) if holder in here), None)
+    home = next((holder for holder, _ in edit.relations.collections(source) if holder in here), None)
     return (yield from copy_family(edit, family, name, home))[source]
 
 

@@ -7,7 +7,7 @@ from bpy.types import BooleanModifier, Object
 from ...agent.steps import Steps
 from ...tools.names import quote
 from ..core.edit import Edit
-from ..core.journal import is_set_aside
+from ..core.journal import has_freed_name
 from ..modelling import modifiers
 from ..objects import helper_objects
 from ..objects.delete import delete
@@ -21,7 +21,7 @@ def destroy(arguments: Targeted, edit: Edit) -> Steps[str]:
     yield from edit.approve("Delete", (yield from edit.family(edit.target(arguments.name))))
     # Looked up again, as the user may have changed it while they thought.
     family = yield from edit.family(edit.target(arguments.name))
-    pointers = [pointer for obj in family for pointer in edit.links.pointers(obj)]
+    pointers = [pointer for obj in family for pointer in edit.relations.pointers(obj)]
     yield from delete(edit, family)
     _report_loose_ends(edit, pointers)
     others = f" and the {len(family) - 1:,} under it" if len(family) > 1 else ""
@@ -32,7 +32,9 @@ def _report_loose_ends(edit: Edit, pointers: list[tuple[Any, str]]) -> None:
     """Tell of the modifiers and constraints that have lost their object. A boolean is no use without."""
     for struct, attribute in pointers:
         owner = struct.id_data
-        stays = isinstance(owner, Object) and not is_set_aside(owner) and not helper_objects.is_helper(owner)
+        stays = (
+            isinstance(owner, Object) and not has_freed_name(owner) and not helper_objects.is_helper(owner)
+        )
         if not stays or getattr(struct, attribute):
             continue
         if (

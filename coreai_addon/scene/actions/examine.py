@@ -1,4 +1,4 @@
-"""Sight for a model without vision."""
+"""Describing objects, and checking a scene for faults, in words and numbers."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ from ..core.edit import Edit
 from ..core.space import rounded
 from ..objects import helper_objects, transforms
 from ..shading import materials
-from ..spatial.scene_index import Survey
+from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Reader
 from .arguments import Targeted, Targets
 from .component import present
@@ -43,14 +43,14 @@ def inspect(arguments: Targeted, edit: Edit) -> JsonObject:
             space.point_out(vector) for vector in np.array((shape.low, shape.high, shape.size)).tolist()
         )
         described |= {"bounds": {"min": low, "max": high}, "size": size, "triangles": len(shape.triangles)}
-    children = [child.name for child in edit.links.children(obj) if not helper_objects.is_helper(child)]
-    slots = (slot for part in edit.links.family(obj) for slot in part.material_slots)
+    children = [child.name for child in edit.relations.children(obj) if not helper_objects.is_helper(child)]
+    slots = (slot for part in edit.relations.family(obj) for slot in part.material_slots)
     used = list(dict.fromkeys(slot.material for slot in slots if slot.material))
     described |= {
         "materials": [_material(material) for material in used[:_LISTED]],
         "modifiers": [{"name": modifier.name, "type": modifier.type.lower()} for modifier in obj.modifiers],
         "components": present(edit, obj),
-        "collections": [collection.name for collection, _ in edit.links.collections(obj)],
+        "collections": [collection.name for collection, _ in edit.relations.collections(obj)],
     }
     if_any = {
         "parent": obj.parent and obj.parent.name,
@@ -88,7 +88,7 @@ def check(arguments: Check, edit: Edit) -> Steps[JsonObject]:
     With no targets it checks the whole scene. Parts of one group may overlap, and whatever touches
     something that is held up counts as held up. It stops at 100 findings.
     """
-    scope = Scope(edit, Survey(edit), arguments.found(edit) or None)
+    scope = Scope(edit, SceneIndex(edit), arguments.found(edit) or None)
     findings = yield from checking.find(scope)
     room = 10**9 if edit.in_script else edit.settings.max_result_chars - 200
     result = {"checked": len(scope.parts)} | page(

@@ -48,7 +48,7 @@ def export_file(arguments: Export, edit: Edit) -> Steps[JsonObject]:
     """
     named = arguments.found(edit)
     edit.view_layer.update()
-    candidates = [obj for root in named for obj in edit.links.family(root)] or edit.view_layer.objects
+    candidates = [obj for root in named for obj in edit.relations.family(root)] or edit.view_layer.objects
     objects = [
         obj
         for obj in dict.fromkeys(candidates)

@@ -50,7 +50,7 @@ def join(arguments: Join, edit: Edit) -> Steps[str]:
     while parent in doomed:
         parent = parent.parent
     collection = next(
-        (held for held, scene in edit.links.collections(members[0]) if scene in (None, edit.scene)), None
+        (held for held, scene in edit.relations.collections(members[0]) if scene in (None, edit.scene)), None
     )
     kept = [obj for obj in members if obj not in doomed and obj.parent in doomed]
     if any(obj.animation_data or obj.rigid_body for obj in doomed):
@@ -69,7 +69,7 @@ def join(arguments: Join, edit: Edit) -> Steps[str]:
         if getattr(struct, attribute) is None:
             edit.journal.set(struct, attribute, joined)
     if pointers:
-        edit.links.pointers_changed()
+        edit.relations.pointers_changed()
     transforms.reparent(edit, joined, parent)
     for obj in kept:
         transforms.reparent(edit, obj, joined)
@@ -79,7 +79,7 @@ def join(arguments: Join, edit: Edit) -> Steps[str]:
 def _members(arguments: Join, edit: Edit) -> list[Object]:
     is_new = arguments.names and arguments.name and not name_index.find(edit.scene, arguments.name)
     roots = Targets(targetNames=arguments.names).found(edit) if is_new else arguments.found(edit)
-    return list(dict.fromkeys(obj for root in roots for obj in edit.links.family(root)))
+    return list(dict.fromkeys(obj for root in roots for obj in edit.relations.family(root)))
 
 
 def _replaced(edit: Edit, members: list[Object]) -> dict[Object, None]:
@@ -121,7 +121,7 @@ def _loss(obj: Object) -> str | None:
 def _pointers_from_outside(edit: Edit, obj: Object, inside: Container[Object]) -> list[tuple[Any, str]]:
     return [
         (struct, attribute)
-        for struct, attribute in edit.links.pointers(obj)
+        for struct, attribute in edit.relations.pointers(obj)
         if struct.id_data not in inside and not helper_objects.is_helper(struct.id_data)
     ]
 

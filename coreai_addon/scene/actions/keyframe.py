@@ -50,7 +50,7 @@ def keyframe(arguments: Keyframe, edit: Edit) -> Steps[str]:
     """
     obj, pose, scene = edit.target(arguments.name), arguments.pose, edit.scene
     yield from _key_properties(arguments, edit, obj)
-    for member in edit.links.family(obj) if arguments.active is not None else ():
+    for member in edit.relations.family(obj) if arguments.active is not None else ():
         yield from _key_visibility(arguments, edit, edit.touch(member))
     if pose != Pose() or not (arguments.properties or arguments.active is not None):
         yield from _key_pose(arguments, edit, obj)

@@ -40,7 +40,7 @@ def set_lighting(arguments: SetLighting, edit: Edit) -> Steps[str]:
     """
     lights: list[Any] = [obj for obj in edit.scene.objects if obj.type == "LIGHT"]
     others = [obj.name for obj in lights if not obj.get(lighting.TAG) and not obj.hide_render]
-    earlier = [obj for light in lights if light.get(lighting.TAG) for obj in edit.links.family(light)]
+    earlier = [obj for light in lights if light.get(lighting.TAG) for obj in edit.relations.family(light)]
     yield from edit.approve("Replace", earlier)
     yield from delete(edit, earlier)
     subject = [edit.find(arguments.name)] if arguments.name else []

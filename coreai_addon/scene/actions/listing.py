@@ -81,7 +81,7 @@ def get_hierarchy(arguments: GetHierarchy, edit: Edit) -> Steps[Json]:
     queue = [(obj, 0) for obj in sorted(roots, key=lambda obj: obj.name)]
     rows = []
     for obj, depth in queue:
-        children = [child for child in edit.links.children(obj) if child in members]
+        children = [child for child in edit.relations.children(obj) if child in members]
         row: JsonObject = {
             "name": obj.name,
             "type": obj.type.lower(),

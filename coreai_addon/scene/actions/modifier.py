@@ -62,7 +62,7 @@ def modifier(arguments: Modify, edit: Edit) -> str:
         return f"Removed the {arguments.kind} modifier of {quote(obj.name)}."
     apply(arguments, edit, obj)
     modifiers.faces(obj)
-    for struct, _ in edit.links.pointers(obj) if obj.display_type == "WIRE" else ():
+    for struct, _ in edit.relations.pointers(obj) if obj.display_type == "WIRE" else ():
         if isinstance(struct, bpy.types.BooleanModifier):
             modifiers.faces(struct.id_data)
     if arguments.kind in ("subdivision", "displace") and _looks_faceted(obj):
@@ -159,7 +159,7 @@ def _mirror(arguments: Modify, edit: Edit, obj: Object) -> None:
         edit, obj, "MIRROR", f"Mirror {_direction(flipped)}", flips_that_axis, use_axis=flipped
     )
     _set(edit, found, mirror_object=centre)
-    edit.links.pointers_changed()
+    edit.relations.pointers_changed()
 
 
 def _solidify(arguments: Modify, edit: Edit, obj: Object) -> None:
@@ -182,9 +182,9 @@ def _boolean(arguments: Modify, edit: Edit, obj: Object) -> None:
     _set(edit, found, object=cutter, operation=arguments.operation and arguments.operation.upper())
     _set(edit, cutter, hide_render=True, display_type="WIRE")
     modifiers.faces(obj)
-    if cutter.parent is None and obj not in edit.links.family(cutter):
+    if cutter.parent is None and obj not in edit.relations.family(cutter):
         transforms.reparent(edit, cutter, obj)
-    edit.links.pointers_changed()
+    edit.relations.pointers_changed()
 
 
 def _booleans(obj: Object) -> list[Any]:
@@ -217,7 +217,7 @@ def _displace(arguments: Modify, edit: Edit, obj: Object) -> None:
         noise: Any = edit.journal.made(bpy.data.textures.new(obj.name, "CLOUDS"))
         noise.noise_scale, noise.noise_depth = _units(edit, arguments.size or 0.5), 3
         if found.texture:
-            edit.journal.retire(found.texture)
+            edit.journal.remove_if_unused_on_commit(found.texture)
         _set(edit, found, texture=noise)
 
 

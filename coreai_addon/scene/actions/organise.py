@@ -43,12 +43,12 @@ class MoveToCollection(Targets):
 )
 def move_to_collection(arguments: MoveToCollection, edit: Edit) -> Steps[str]:
     """Move objects, with their children, into a collection. With no targets, only make the collection."""
-    objects = dict.fromkeys(part for obj in arguments.found(edit) for part in edit.links.family(obj))
+    objects = dict.fromkeys(part for obj in arguments.found(edit) for part in edit.relations.family(obj))
     wanted, root = collections.find_or_make(edit, arguments.collection), edit.scene.collection
     assert root is not None
     here = {root, *root.children_recursive}
     for obj in objects:
-        holders = [holder for holder, _ in edit.links.collections(obj) if holder in here]
+        holders = [holder for holder, _ in edit.relations.collections(obj) if holder in here]
         if helper_objects.is_helper(obj) and not obj.visible_get(view_layer=edit.view_layer):
             continue
         if any(holder.library or holder.override_library for holder in holders):

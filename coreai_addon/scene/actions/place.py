@@ -16,7 +16,7 @@ from ..objects import transforms
 from ..objects.hierarchy import ancestors
 from ..spatial import contact, placement, shapes
 from ..spatial.move import set_hovers, shift
-from ..spatial.scene_index import Survey
+from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import UP, Array, Reader, Shape
 from .arguments import Targeted, Targets
 from .toolset import world_command
@@ -40,13 +40,13 @@ def place(arguments: Place, edit: Edit) -> str:
     obj, reference = edit.target(arguments.name), edit.find(arguments.reference, "reference")
     if obj == reference or obj in ancestors(reference):
         raise ToolError(f"{quote(reference.name)} moves with {quote(obj.name)}. Choose another reference.")
-    survey, family = Survey.of(edit), set(edit.links.family(obj))
-    mover, other = survey.whole(obj), survey.whole(reference, without=family)
-    ignored = family | set(edit.links.family(reference))
+    index, family = SceneIndex.of(edit), set(edit.relations.family(obj))
+    mover, other = index.whole(obj), index.whole(reference, without=family)
+    ignored = family | set(edit.relations.family(reference))
 
     def obstacles(offset: Array) -> list[str]:
         moved = mover.moved(offset)
-        near = survey.around(moved, 0, ignored).items()
+        near = index.around(moved, 0, ignored).items()
         return [
             found.name
             for found, shape in near
@@ -54,14 +54,14 @@ def place(arguments: Place, edit: Edit) -> str:
         ]
 
     def grounds() -> list[Shape]:
-        column = survey.within(np.append(other.center[:2], -np.inf), other.center, ignored)
+        column = index.within(np.append(other.center[:2], -np.inf), other.center, ignored)
         return [shape for shape in column.values() if placement.is_bed(shape, other)]
 
     offset = _offset(arguments, edit, mover, other, grounds, lambda offset: not obstacles(offset))
     if crowd := obstacles(offset):
         edit.note(f"There was no free spot, so it overlaps {quote_all(crowd, 3)}.")
     if arguments.relation not in ("on", "inside", "above") and _is_in_the_air(
-        survey, mover.moved(offset), family
+        index, mover.moved(offset), family
     ):
         edit.note(f"Nothing holds {quote(obj.name)} up there. Use a smaller gap or another side, or drop it.")
     shift(edit, obj, offset)
@@ -71,12 +71,12 @@ def place(arguments: Place, edit: Edit) -> str:
     return f"{quote(obj.name)} is {relation} {quote(reference.name)}, at {_position(edit, obj)}."
 
 
-def _is_in_the_air(survey: Survey, shape: Shape, family: set[Object]) -> bool:
-    reach = survey.metre / 50
+def _is_in_the_air(index: SceneIndex, shape: Shape, family: set[Object]) -> bool:
+    reach = index.metre / 50
     if not len(shape.triangles) or shape.low[2] <= reach:
         return False
     return not any(
-        contact.touches(shape, near, reach) for near in survey.around(shape, reach, family).values()
+        contact.touches(shape, near, reach) for near in index.around(shape, reach, family).values()
     )
 
 
@@ -120,20 +120,20 @@ def drop(arguments: Drop, edit: Edit) -> Steps[str]:
 
     With nothing below, an object comes to rest at height 0.
     """
-    objects, survey = arguments.movable(edit), Survey.of(edit)
+    objects, index = arguments.movable(edit), SceneIndex.of(edit)
     pieces = []
     for members in [objects] if arguments.together else [[obj] for obj in objects]:
-        pieces.append((shapes.merge([survey.whole(obj) for obj in members]), members))
+        pieces.append((shapes.merge([index.whole(obj) for obj in members]), members))
         yield None
-    waiting = {part for obj in objects for part in edit.links.family(obj)}
+    waiting = {part for obj in objects for part in edit.relations.family(obj)}
     for mover, members in sorted(pieces, key=lambda piece: piece[0].low[2]):
-        column = survey.within(np.append(mover.low[:2], -np.inf), np.append(mover.high[:2], np.inf), waiting)
+        column = index.within(np.append(mover.low[:2], -np.inf), np.append(mover.high[:2], np.inf), waiting)
         rise = placement.settle(mover, list(column.values()))
         if rise is None:
             edit.note(f"There is nothing below {quote(members[0].name)}, so it rests at height 0.")
         offset = UP * (-mover.low[2] if rise is None else rise + _film(edit, mover))
         for obj in members:
-            survey.raised(family := edit.links.family(obj), offset[2])
+            index.raised(family := edit.relations.family(obj), offset[2])
             shift(edit, obj, offset)
             set_hovers(edit, obj, False)
             waiting.difference_update(family)
@@ -162,7 +162,7 @@ def align(arguments: Align, edit: Edit) -> Steps[str]:
         return float({"min": shape.low, "center": shape.center, "max": shape.high}[arguments.edge][axis])
 
     others = [obj for obj in objects if obj != reference]
-    wanted = level(reader.whole(reference, (part for obj in others for part in edit.links.family(obj))))
+    wanted = level(reader.whole(reference, (part for obj in others for part in edit.relations.family(obj))))
     for obj in others:
         shift(edit, obj, np.eye(3)[axis] * (wanted - level(reader.whole(obj))))
         yield None
@@ -187,7 +187,11 @@ def move_by(arguments: MoveBy, edit: Edit) -> Steps[str]:
 
 
 def _film(edit: Edit, shape: Shape) -> float:
-    return placement.FILM * edit.space.metre if len(shape.triangles) and shape.size[2] <= shape.noise else 0.0
+    return (
+        placement.Z_FIGHT_GAP * edit.space.metre
+        if len(shape.triangles) and shape.size[2] <= shape.noise
+        else 0.0
+    )
 
 
 def _position(edit: Edit, obj: Object) -> list[float]:

@@ -13,7 +13,7 @@ from ..core.edit import Edit
 from ..core.space import Partial
 from ..core.timeline import Frame
 from ..objects import component_state
-from ..objects.component_state import Kick
+from ..objects.component_state import Impulse
 from ..physics import bodies
 from ..physics import world as physics_world
 from .arguments import Targeted
@@ -49,8 +49,10 @@ def apply_force(arguments: Push, edit: Edit) -> Steps[str]:
     Impulses at one frame add up, and add to a velocity that was set there before.
     """
     obj, frame, impulse = yield from _prepare(arguments, edit)
-    earlier = component_state.read(obj).kicks.get(frame, Kick())
-    _store(edit, obj, frame, Kick(velocity=earlier.velocity, impulse=(Vector(earlier.impulse) + impulse)[:]))
+    earlier = component_state.read(obj).kicks.get(frame, Impulse())
+    _store(
+        edit, obj, frame, Impulse(velocity=earlier.velocity, impulse=(Vector(earlier.impulse) + impulse)[:])
+    )
     gain = edit.space.point_out(impulse / bodies.body(edit, obj).mass)
     return f"{quote(obj.name)} gains {gain} m/s at frame {frame}, and moves as the frames play."
 
@@ -61,7 +63,7 @@ def apply_force(arguments: Push, edit: Edit) -> Steps[str]:
 def set_velocity(arguments: Push, edit: Edit) -> Steps[str]:
     """Give a rigid body a velocity in metres a second, in place of any earlier push at that frame."""
     obj, frame, velocity = yield from _prepare(arguments, edit)
-    _store(edit, obj, frame, Kick(velocity=velocity[:]))
+    _store(edit, obj, frame, Impulse(velocity=velocity[:]))
     return (
         f"{quote(obj.name)} leaves frame {frame} at {edit.space.point_out(velocity)} m/s as the frames play."
     )
@@ -94,5 +96,5 @@ def _prepare(arguments: Push, edit: Edit) -> Steps[tuple[Object, int, Vector]]:
     return obj, frame, vector
 
 
-def _store(edit: Edit, obj: Object, frame: int, kick: Kick) -> None:
+def _store(edit: Edit, obj: Object, frame: int, kick: Impulse) -> None:
     component_state.write(edit, obj, kicks=component_state.read(obj).kicks | {frame: kick})

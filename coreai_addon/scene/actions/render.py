@@ -63,7 +63,9 @@ def _camera(edit: Edit, name: str | None) -> bpy.types.Object:
             raise ToolError("The scene has no camera. Use frame to make one that shows the subject.")
         return edit.scene.camera
     # A camera component is a child of the object that has it.
-    found = next((obj for obj in edit.links.family(edit.find(name, "camera")) if obj.type == "CAMERA"), None)
+    found = next(
+        (obj for obj in edit.relations.family(edit.find(name, "camera")) if obj.type == "CAMERA"), None
+    )
     if found is None:
         raise ToolError(f"{quote(name)} is no camera. Name one, or leave camera out.")
     return found

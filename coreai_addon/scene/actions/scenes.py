@@ -11,7 +11,7 @@ from ...tools import folders
 from ...tools.arguments import Arguments, Name
 from ...tools.names import fold, quote, unknown
 from ..core.edit import Edit, Grave
-from ..core.journal import is_set_aside
+from ..core.journal import has_freed_name
 from ..io import append as appending
 from ..io import backups, reload
 from .toolset import world_command
@@ -29,7 +29,7 @@ def load_scene(arguments: LoadScene, edit: Edit) -> str:
 
     From a .blend, the scene of the file's own name is brought in, or else its first.
     """
-    scenes = {scene.name: scene for scene in bpy.data.scenes if not is_set_aside(scene)}
+    scenes = {scene.name: scene for scene in bpy.data.scenes if not has_freed_name(scene)}
     wanted = fold(arguments.scene.removesuffix(".blend"))
     scene = scenes.get(arguments.scene) or next(
         (scenes[name] for name in scenes if fold(name) == wanted), None

@@ -23,7 +23,7 @@ def show_text(arguments: ShowText, edit: Edit) -> Steps[str]:
     It goes into the object's textmesh, or else a text object under it, or else a new textmesh.
     """
     obj = edit.target(arguments.name)
-    labels = [part for part in edit.links.children(obj) if part.type == "FONT"]
+    labels = [part for part in edit.relations.children(obj) if part.type == "FONT"]
     label = obj if TEXT_MESH.holder(edit, obj) or not labels else edit.touch(labels[0])
     yield from TEXT_MESH.apply(edit, label, {"text": arguments.text})
     yield from set_visible(edit, obj, True)

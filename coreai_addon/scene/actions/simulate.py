@@ -59,7 +59,7 @@ def simulate(arguments: Simulate, edit: Edit) -> Steps[JsonObject]:
     yield from sync.settle(edit)
     scene = edit.scene
     physical = [
-        obj for obj in scene.objects if not helper_objects.is_helper(obj) and bodies.carrier(edit, obj)
+        obj for obj in scene.objects if not helper_objects.is_helper(obj) and bodies.body_object(edit, obj)
     ]
     movers = [obj for obj in physical if bodies.body(edit, obj).type == "ACTIVE"]
     if not movers or not scene.rigidbody_world:

@@ -23,7 +23,9 @@ class Smooth(Targeted):
 def smooth(arguments: Smooth, edit: Edit) -> Steps[str]:
     """Shade a mesh, or the meshes under an empty, smoothly. The geometry stays as it is."""
     obj = edit.target(arguments.name)
-    parts = [obj] if obj.type == "MESH" else [part for part in edit.links.family(obj) if part.type == "MESH"]
+    parts = (
+        [obj] if obj.type == "MESH" else [part for part in edit.relations.family(obj) if part.type == "MESH"]
+    )
     if not parts:
         raise ToolError(f"{quote(obj.name)} has no mesh to shade. Name a mesh or a group of them.")
     edit.leave_edit_mode(parts)
@@ -39,7 +41,7 @@ def smooth(arguments: Smooth, edit: Edit) -> Steps[str]:
             mesh.shade_flat()
         edit.journal.set(part, "data", mesh)
         if not shared:
-            edit.journal.condemn(old)
+            edit.journal.remove_on_commit(old)
             mesh.name = name
         yield None
     return f"Shaded {quote(obj.name)} {'smooth' if arguments.angle else 'flat'}."

@@ -64,7 +64,7 @@ def _pivot(edit: Edit, subject: Object) -> Any:
     if rig == subject or rig in ancestors(subject):
         raise ToolError("The camera cannot circle itself. Name what it should look at.")
     edit.view_layer.update()
-    box = bounds.box(part for part in edit.links.family(subject) if not helper_objects.is_helper(part))
+    box = bounds.box(part for part in edit.relations.family(subject) if not helper_objects.is_helper(part))
     center = box.center if box else subject.matrix_world.translation.copy()
     pivot: Any = rig.parent
     if pivot is None or _PIVOT not in pivot:

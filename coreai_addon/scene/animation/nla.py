@@ -10,7 +10,7 @@ import bpy
 from bpy.types import Object
 
 from ..core.edit import Edit
-from ..core.journal import is_set_aside
+from ..core.journal import has_freed_name
 from ..objects import helper_objects
 from . import fcurves, keyframes
 
@@ -30,7 +30,7 @@ class Clip:
 
 def players(edit: Edit, obj: Object) -> Iterator[Any]:
     """A character's animations are often on the armature under it, or on the one that deforms it."""
-    for member in dict.fromkeys([*edit.links.family(obj), obj.find_armature()]):
+    for member in dict.fromkeys([*edit.relations.family(obj), obj.find_armature()]):
         if member and not helper_objects.is_helper(member):
             yield member
             if shapes := getattr(member.data, "shape_keys", None):
@@ -60,7 +60,7 @@ def fitting(edit: Edit, obj: Object, wanted: str | None = None) -> Iterator[Clip
         found = (
             Clip(action.name, player, action, slot) for player in able for slot in _slots(action, player)
         )
-        if not is_set_aside(action) and (clip := next(filter(_fits, found), None)):
+        if not has_freed_name(action) and (clip := next(filter(_fits, found), None)):
             yield clip
 
 

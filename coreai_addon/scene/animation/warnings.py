@@ -28,5 +28,5 @@ def note_keyed(edit: Edit, obj: bpy.types.Object, what: str, struct: Any, attrib
 
 def note_constrained(edit: Edit, obj: bpy.types.Object) -> None:
     active = [item.name for item in obj.constraints if item.enabled and item.influence > 0]
-    if names := [name for name in active if name != helper_objects.TIE]:
+    if names := [name for name in active if name != helper_objects.FOLLOW_CONSTRAINT]:
         edit.note(f"{quote(obj.name)} has constraints ({quote_all(names)}), which may override this edit.")

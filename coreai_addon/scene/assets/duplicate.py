@@ -8,7 +8,7 @@ from mathutils import Matrix
 from ...agent.steps import Steps
 from ..components import sync
 from ..core.edit import Edit
-from ..core.journal import living_name
+from ..core.journal import original_name
 from ..core.relations import object_pointers
 from ..modelling import modifiers
 from ..objects import transforms
@@ -22,7 +22,7 @@ def instantiate(edit: Edit, prefab: Object | Collection, name: str, into: Collec
     edit.holding_back = False
     yield from edit.show_held()
     if isinstance(prefab, Object):
-        copies = yield from copy_family(edit, edit.links.family(prefab), name, into)
+        copies = yield from copy_family(edit, edit.relations.family(prefab), name, into)
         root = copies[prefab]
         transforms.attach(edit, root, None)
         root.location = (0, 0, 0)
@@ -46,7 +46,7 @@ def copy_family(
     edit: Edit, family: Sequence[Object], name: str, into: Collection | None = None
 ) -> Steps[dict[Object, Object]]:
     """Each member with its copy. The first one's copy is called `name`, and the rest are named after it."""
-    names = {obj: _part_name(name, obj, f"{living_name(family[0])}.") for obj in family[1:]}
+    names = {obj: _part_name(name, obj, f"{original_name(family[0])}.") for obj in family[1:]}
     copies = yield from _copy(edit, {family[0]: name, **names}, into, exact=family[0])
     return copies
 
@@ -66,16 +66,16 @@ def _copy(
             copy.parent_type = source.parent_type
             copy.matrix_parent_inverse = source.matrix_parent_inverse
         if copy.parent:
-            edit.links.parented(copy, copy.parent)
+            edit.relations.parented(copy, copy.parent)
         for struct in [*copy.modifiers, *copy.constraints]:
             for attribute, target in object_pointers(struct):
                 setattr(struct, attribute, copies.get(target, target))
-                edit.links.pointers_changed()
+                edit.relations.pointers_changed()
         yield None
     sync.copied(edit, copies)
     return copies
 
 
 def _part_name(root: str, part: Object, old_prefix: str = "") -> str:
-    name = f"{root}.{living_name(part).removeprefix(old_prefix)}"
+    name = f"{root}.{original_name(part).removeprefix(old_prefix)}"
     return name.encode()[:_LONGEST_PART_NAME].decode(errors="ignore")

@@ -14,9 +14,9 @@ from ...agent.steps import Steps
 from ...tools.names import fold, quote
 from ..core import file_data
 from ..core.edit import Edit
-from ..core.journal import is_set_aside
+from ..core.journal import has_freed_name
 from ..core.refs import alive
-from ..core.relations import Links
+from ..core.relations import Relations
 from ..io import append as appending
 from ..modelling import primitives
 
@@ -54,7 +54,7 @@ def unregister(key: str) -> None:
 
 def marked() -> Iterator[Prefab]:
     for blocks in (bpy.data.collections, bpy.data.objects):
-        yield from (block for block in blocks if block.asset_data and not is_set_aside(block))
+        yield from (block for block in blocks if block.asset_data and not has_freed_name(block))
 
 
 def library_assets(edit: Edit) -> Steps[list[LibraryAsset]]:
@@ -117,8 +117,8 @@ def _from_library(edit: Edit, key: str) -> Steps[Prefab | None]:
     for original in originals:
         original.asset_clear()
         original.use_fake_user = False
-        edit.journal.condemn(original)
-    edit.links = Links()
+        edit.journal.remove_on_commit(original)
+    edit.relations = Relations()
     assert isinstance(block, Prefab)
     return block
 
@@ -131,7 +131,7 @@ def _reuse_data(edit: Edit, asset: LibraryAsset, objects: list[Object]) -> None:
             origin = f"{asset.name}/{number}/{asset.path.stat().st_mtime_ns}"
             if origin in earlier:
                 obj.data = earlier[origin]
-                edit.journal.retire(mesh)
+                edit.journal.remove_if_unused_on_commit(mesh)
             else:
                 mesh[_ORIGIN] = origin
 

@@ -29,7 +29,9 @@ def find(scope: Scope) -> Steps[list[Finding]]:
             if finding and (finding.obj not in blamed or finding.problem == "out_of_frame"):
                 found.append(finding)
                 blamed.update(finding.moved)
-                scope.settled.update(part for obj in finding.moved for part in scope.edit.links.family(obj))
+                scope.settled.update(
+                    part for obj in finding.moved for part in scope.edit.relations.family(obj)
+                )
             if len(found) == MOST_FINDINGS:
                 return found
             yield "Checking the scene"

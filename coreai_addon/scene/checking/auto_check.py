@@ -11,7 +11,7 @@ from .. import checking
 from ..core import name_index
 from ..core.edit import Edit
 from ..objects import transforms
-from ..spatial.scene_index import Survey
+from ..spatial.scene_index import SceneIndex
 from .findings import Finding, Scope
 
 _SHOWN = 6
@@ -41,8 +41,8 @@ def review(edit: Edit, names: list[str], request: str = "") -> Steps[str | None]
     ]
     if not objects:
         return None
-    scope = Scope(edit, Survey(edit), objects, automatic=True)
-    ours = {part for obj in objects for part in edit.links.family(obj)}
+    scope = Scope(edit, SceneIndex(edit), objects, automatic=True)
+    ours = {part for obj in objects for part in edit.relations.family(obj)}
     findings = [
         finding
         for finding in (yield from checking.find(scope))

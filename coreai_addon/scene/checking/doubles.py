@@ -8,34 +8,34 @@ from bpy.types import Object
 
 from ...agent.jsondata import JsonObject
 from ..spatial import contact
-from ..spatial.placement import FILM
+from ..spatial.placement import Z_FIGHT_GAP
 from ..spatial.shapes import UP, Shape
 from .findings import Finding, Scope, root
 
 
 def find(scope: Scope) -> Iterator[Finding | None]:
-    survey = scope.survey
-    boxes = np.hstack((survey.low, survey.high)) / scope.edit.space.metre
+    index = scope.index
+    boxes = np.hstack((index.low, index.high)) / scope.edit.space.metre
     alike = defaultdict(list)
-    for obj, box in zip(survey.objects, map(tuple, boxes.round(3).tolist()), strict=True):
+    for obj, box in zip(index.objects, map(tuple, boxes.round(3).tolist()), strict=True):
         alike[box].append(obj)
     yield None
     for objects in alike.values():
         if len(objects) > 1 and any(obj in scope.parts for obj in objects):
             # The oldest stays, unless it is the one being checked.
-            solid = [obj for obj in objects if survey.is_solid(obj)]
+            solid = [obj for obj in objects if index.is_solid(obj)]
             first, *rest = sorted(solid, key=lambda obj: (obj in scope.parts, obj.session_uid))
             yield from (_double(scope, obj, first) for obj in rest if obj in scope.parts)
-    thin = (survey.high - survey.low)[:, 2] < 1e-5 * scope.edit.space.metre
+    thin = (index.high - index.low)[:, 2] < 1e-5 * scope.edit.space.metre
     yield from (_film(scope, obj) for obj, number in scope.parts.items() if thin[number])
 
 
 def _double(scope: Scope, obj: Object, first: Object) -> Finding | None:
-    own, other = scope.survey.own(obj), scope.survey.own(first)
+    own, other = scope.index.own(obj), scope.index.own(first)
     if obj in scope.settled or not (own and other and _are_same(own, other)):
         return None
     if root(obj) == root(first):
-        if scope.edit.links.children(obj):
+        if scope.edit.relations.children(obj):
             return None
         return Finding(obj, "coincides", first, 0, {"action": "destroy", "targetName": obj.name}, [obj])
     obj, first = root(obj), root(first)
@@ -58,10 +58,10 @@ def _are_same(a: Shape, b: Shape) -> bool:
 
 def _film(scope: Scope, obj: Object) -> Finding | None:
     """A flat thing that lies in the very surface of another."""
-    if obj in scope.settled or not (shape := scope.survey.own(obj)):
+    if obj in scope.settled or not (shape := scope.index.own(obj)):
         return None
-    slack = FILM * scope.edit.space.metre / 10
-    for found, other in scope.survey.around(shape, slack, [obj]).items():
+    slack = Z_FIGHT_GAP * scope.edit.space.metre / 10
+    for found, other in scope.index.around(shape, slack, [obj]).items():
         hit = contact.top(other, *shape.center[:2]) if other.span > shape.span else None
         if hit and abs(hit.height - shape.low[2]) < slack and abs(hit.facing) > 0.9999:
             return Finding(obj, "coincides", found, 0, scope.move([obj], UP * slack * 10), [obj])

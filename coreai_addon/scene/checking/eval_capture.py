@@ -57,7 +57,7 @@ class Camera:
 
 
 @dataclass(frozen=True)
-class Still:
+class FrameCapture:
     """What a render of one frame would be made from."""
 
     pieces: list[Piece]
@@ -65,7 +65,7 @@ class Still:
     camera: Camera | None
 
 
-def record(frames: Sequence[int]) -> dict[int, Still]:
+def record(frames: Sequence[int]) -> dict[int, FrameCapture]:
     """The current scene at these frames. All frames between are played, so that physics runs."""
     scene = bpy.context.scene
     assert scene is not None
@@ -75,7 +75,7 @@ def record(frames: Sequence[int]) -> dict[int, Still]:
         if frame in frames:
             shown = [obj for obj in edit.view_layer.objects if shapes.is_shown(edit, obj)]
             reader = Reader(edit)
-            stills[frame] = Still(
+            stills[frame] = FrameCapture(
                 [piece for obj in shown if shapes.is_scenery(obj) for piece in _pieces(edit, reader, obj)],
                 [_light(obj) for obj in shown if obj.type == "LIGHT"],
                 _camera(scene.camera, scene) if scene.camera and scene.camera.type == "CAMERA" else None,
@@ -87,7 +87,7 @@ def _pieces(edit: Edit, reader: Reader, obj: Any) -> Iterator[Piece]:
     if (shape := reader.own(obj)) is None:
         return
     names = tuple(link.name for link in (obj, *ancestors(obj)))
-    collections = tuple(collection.name for collection, _ in edit.links.collections(obj))
+    collections = tuple(collection.name for collection, _ in edit.relations.collections(obj))
     islands, look = _islands(shape)[shape.triangles[:, 0]], _look(obj.active_material)
     for island in np.unique(islands):
         used, triangles = np.unique(shape.triangles[islands == island], return_inverse=True)

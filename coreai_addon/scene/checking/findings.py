@@ -14,7 +14,7 @@ from ..objects import component_state
 from ..objects.hierarchy import ancestors
 from ..shading import materials
 from ..spatial import shapes
-from ..spatial.scene_index import Survey
+from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array, Shape
 
 
@@ -44,7 +44,7 @@ class Finding:
 @dataclass
 class Scope:
     edit: Edit
-    survey: Survey
+    index: SceneIndex
     # None for the whole scene.
     targets: list[Object] | None
     # Nobody asked for this check, so it reports only what is plainly wrong.
@@ -56,30 +56,30 @@ class Scope:
 
     @cached_property
     def parts(self) -> dict[Object, int]:
-        """The visible solids to check, from the lowest up, with their places in the survey."""
-        survey = self.survey
-        wanted = {part for obj in self.targets or () for part in self.edit.links.family(obj)}
+        """The visible solids to check, from the lowest up, with their places in the index."""
+        index = self.index
+        wanted = {part for obj in self.targets or () for part in self.edit.relations.family(obj)}
         ordered = (
-            (survey.objects[number], number) for number in survey.low[:, 2].argsort(kind="stable").tolist()
+            (index.objects[number], number) for number in index.low[:, 2].argsort(kind="stable").tolist()
         )
         return {
             obj: number
             for obj, number in ordered
-            if (self.targets is None or obj in wanted) and survey.is_solid(obj)
+            if (self.targets is None or obj in wanted) and index.is_solid(obj)
         }
 
     def solids(self, obj: Object) -> list[Object]:
         if obj not in self._solids:
-            family = self.edit.links.family(obj)
+            family = self.edit.relations.family(obj)
             self._solids[obj] = [
-                part for part in family if self.survey.is_solid(part) and self.survey.own(part)
+                part for part in family if self.index.is_solid(part) and self.index.own(part)
             ]
         return self._solids[obj]
 
     def group(self, obj: Object) -> Shape | None:
         """All that is visible of `obj` and its children."""
         if obj not in self._groups:
-            parts = [shape for part in self.solids(obj) if (shape := self.survey.own(part))]
+            parts = [shape for part in self.solids(obj) if (shape := self.index.own(part))]
             self._groups[obj] = shapes.merge(parts) if parts else None
         return self._groups[obj]
 

@@ -38,14 +38,14 @@ def find(scope: Scope) -> Iterator[Finding | None]:
 
 def _unseen(scope: Scope, camera: Object, outside: Any) -> Iterator[Finding | None]:
     """Things that are wholly out of the picture. Not so one of many copies, of which others are in it."""
-    survey = scope.survey
-    numbers = framing.subjects(survey)
-    bits = outside(framing.corners(survey.low[numbers], survey.high[numbers])).T
+    index = scope.index
+    numbers = framing.subjects(index)
+    bits = outside(framing.corners(index.low[numbers], index.high[numbers])).T
     hidden = bits[0] & bits[1] & bits[2] & bits[3] & bits[4] & bits[5] & bits[6] & bits[7]
     things: defaultdict[Object, list[Object]] = defaultdict(list)
     shown: set[Any] = set()
     for number, is_hidden in zip(numbers.tolist(), hidden.tolist(), strict=True):
-        part = survey.objects[number]
+        part = index.objects[number]
         things[root(part)].append(part)
         shown.update(() if is_hidden else (root(part), part.data or part.instance_collection))
         yield None

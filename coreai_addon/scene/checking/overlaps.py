@@ -39,16 +39,16 @@ def find(scope: Scope) -> Iterator[Finding | None]:
 
 def _neighbours(scope: Scope, obj: Object, number: int) -> Iterator[Object]:
     """The parts of other things whose boxes reach furthest into its own."""
-    survey = scope.survey
-    low, high = survey.low[number], survey.high[number]
-    near = survey.numbers(low, high)
-    depths = np.minimum(high - survey.low[near], survey.high[near] - low).min(axis=1)
+    index = scope.index
+    low, high = index.low[number], index.high[number]
+    near = index.numbers(low, high)
+    depths = np.minimum(high - index.low[near], index.high[near] - low).min(axis=1)
     order = np.argsort(-depths)[: np.count_nonzero(depths > scope.edit.space.metre / 250)]
     own, count = root(obj), 0
-    for other in (survey.objects[place] for place in near[order].tolist()):
+    for other in (index.objects[place] for place in near[order].tolist()):
         if obj in scope.settled or count == _MOST_NEIGHBOURS:
             return
-        if other not in scope.settled and root(other) != own and survey.is_solid(other):
+        if other not in scope.settled and root(other) != own and index.is_solid(other):
             count += 1
             yield other
 
@@ -65,7 +65,7 @@ def _clash(scope: Scope, obj: Object, other: Object) -> _Clash | None:
     if not gives_way and scope.automatic and other not in scope.parts:
         return None
     mover, shape, part = (root(obj), own, other) if gives_way else (root(other), theirs, obj)
-    fixed = scope.survey.own(part)
+    fixed = scope.index.own(part)
     return _Clash(mover, shape, part, fixed) if fixed else None
 
 
@@ -187,7 +187,7 @@ def _with_riders(scope: Scope, clash: _Clash, depth: float) -> list[Object]:
     for thing in things:
         shape = scope.group(thing)
         assert shape is not None
-        for other in dict.fromkeys(map(root, scope.survey.around(shape, reach, scope.settled))):
+        for other in dict.fromkeys(map(root, scope.index.around(shape, reach, scope.settled))):
             rider = None if other in seen else scope.group(other)
             if (
                 rider
@@ -203,7 +203,7 @@ def _with_riders(scope: Scope, clash: _Clash, depth: float) -> list[Object]:
 
 def _is_free(scope: Scope, clash: _Clash, offset: Array) -> bool:
     moved = clash.shape.moved(offset)
-    near = scope.survey.around(moved, 0, set(scope.edit.links.family(clash.mover)))
+    near = scope.index.around(moved, 0, set(scope.edit.relations.family(clash.mover)))
     return not any(
         contact.crosses(moved, other) and not _is_shallow(scope, moved, other) for other in near.values()
     )

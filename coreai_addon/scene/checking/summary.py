@@ -57,7 +57,7 @@ def summarise(edit: Edit) -> Steps[str]:
 def _row(edit: Edit, obj: Object) -> JsonObject:
     row: JsonObject = {"name": obj.name, "type": obj.type.lower()}
     row["position"] = edit.space.point_out(obj.matrix_world.translation)
-    parts = edit.links.family(obj) if obj.type == "EMPTY" else [obj]
+    parts = edit.relations.family(obj) if obj.type == "EMPTY" else [obj]
     if len(parts) <= _PARTS_MEASURED and (box := bounds.box(filterfalse(helper_objects.is_helper, parts))):
         row["size"] = edit.space.point_out(box.size)
     if obj.active_material:

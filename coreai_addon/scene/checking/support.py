@@ -22,7 +22,7 @@ _NEARLY_MOUNTED = 0.25
 def find(scope: Scope) -> Iterator[Finding | None]:
     held: set[Object] = set(scope.settled)
     for obj in scope.parts:
-        if obj not in held and scope.survey.own(obj):
+        if obj not in held and scope.index.own(obj):
             island, is_held = yield from _island(scope, obj, held)
             held.update(island)
             if not is_held and not any(_may_hover(part) for part in island):
@@ -34,13 +34,13 @@ def _island(
     scope: Scope, start: Object, held: set[Object]
 ) -> Generator[None, None, tuple[dict[Object, Shape], bool]]:
     """What is joined to `start`, as far as it takes to find something that is held up."""
-    first = scope.survey.own(start)
+    first = scope.index.own(start)
     assert first is not None
     island, queue = {start: first}, [start]
     while queue:
         shape = island[part := queue.pop()]
         reach = scope.reach(shape)
-        near = scope.survey.around(shape, reach, island)
+        near = scope.index.around(shape, reach, island)
         # Its own group's parts are the likeliest to hold it, and after them the largest things.
         likely = sorted(
             (obj for obj in near if obj in held), key=lambda obj: (root(obj) != root(part), -near[obj].span)
@@ -67,7 +67,7 @@ def _is_ground(scope: Scope, shape: Shape, island: dict[Object, Shape]) -> bool:
         return False
     ceiling = math.inf if shape.low[2] < -reach else shape.low[2]
     middle = shape.center[:2]
-    column = scope.survey.within(np.append(middle, -math.inf), np.append(middle, ceiling), island)
+    column = scope.index.within(np.append(middle, -math.inf), np.append(middle, ceiling), island)
     return not any(placement.is_bed(other, shape) for other in column.values())
 
 
@@ -88,8 +88,8 @@ def _judge(scope: Scope, island: dict[Object, Shape]) -> Finding | None:
     movers = _movers(scope, island)
     if not movers:
         return None
-    whole, survey = shapes.merge(list(island.values())), scope.survey
-    falls = {obj: contact.travel(whole, other) for obj, other in survey.under(whole, island).items()}
+    whole, index = shapes.merge(list(island.values())), scope.index
+    falls = {obj: contact.travel(whole, other) for obj, other in index.under(whole, island).items()}
     below = min(falls, key=falls.__getitem__, default=None)
     if below is None or not math.isfinite(falls[below]):
         return _over_nothing(scope, island, whole, movers)
@@ -124,7 +124,7 @@ def _mount(
     """The shortest move, sideways or up, that brings it against something larger."""
     ways = [
         (distance, axis, sign, obj)
-        for obj, other in scope.survey.around(whole, within, island).items()
+        for obj, other in scope.index.around(whole, within, island).items()
         for axis, sign in ((0, 1), (0, -1), (1, 1), (1, -1), (2, 1))
         if other.span > 1.5 * whole.span and (distance := contact.travel(whole, other, axis, sign)) <= within
     ]
@@ -134,18 +134,16 @@ def _mount(
 def _over_nothing(
     scope: Scope, island: dict[Object, Shape], whole: Shape, movers: list[Object]
 ) -> Finding | None:
-    survey, reach = scope.survey, scope.reach(whole)
+    index, reach = scope.index, scope.reach(whole)
     if whole.low[2] < -reach:
-        column = survey.within(whole.center, np.append(whole.center[:2], math.inf), island)
+        column = index.within(whole.center, np.append(whole.center[:2], math.inf), island)
         for obj, bed in column.items():
             lift = contact.clearance(whole, bed) if placement.is_bed(bed, whole) else -math.inf
             if lift > 0 and not scope.is_room(obj, bed):
                 return Finding(movers[0], "sinks", obj, lift, scope.move(movers, UP * lift), movers)
         return None
-    standing = (
-        survey.objects[number] for number in np.flatnonzero(np.abs(survey.low[:, 2]) <= reach).tolist()
-    )
-    if scope.automatic or not any(survey.is_solid(obj) for obj in standing):
+    standing = (index.objects[number] for number in np.flatnonzero(np.abs(index.low[:, 2]) <= reach).tolist())
+    if scope.automatic or not any(index.is_solid(obj) for obj in standing):
         return None
     return Finding(movers[0], "floats", None, float(whole.low[2]), _drop(movers), movers)
 

@@ -44,7 +44,7 @@ def _template(edit: Edit) -> Object:
     finally:
         bpy.data.scenes.remove(scene)
     template.name = edit.journal.made(template.data).name = "~template"
-    edit.journal.retire(template)
+    edit.journal.remove_if_unused_on_commit(template)
     return template  # type: ignore[no-any-return]
 
 
@@ -159,7 +159,7 @@ def _find_clip(edit: Edit, name: str) -> Sound:
 
 def _set_clip(edit: Edit, holder: Any, name: str) -> Steps[None]:
     if old := holder.data.sound:
-        edit.journal.retire(old)
+        edit.journal.remove_if_unused_on_commit(old)
     _put(edit, holder, "sound", _find_clip(edit, name) if name else None)
     yield from _schedule(edit, holder)
 

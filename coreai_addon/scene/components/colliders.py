@@ -19,14 +19,14 @@ _UNSCALED = "in metres, before the object's scale."
 
 
 def _holder(edit: Edit, obj: Object, shape: str) -> Object | None:
-    if not bodies.carrier(edit, obj) or component_state.read(obj).collider != "given":
+    if not bodies.body_object(edit, obj) or component_state.read(obj).collider != "given":
         return None
     present = bodies.shape(edit, obj)
     return obj if (present if present in bodies.PRIMITIVES else "MESH") == shape else None
 
 
 def _add(edit: Edit, obj: Object, shape: str) -> Steps[None]:
-    if bodies.carrier(edit, obj) and component_state.read(obj).collider == "given":
+    if bodies.body_object(edit, obj) and component_state.read(obj).collider == "given":
         edit.note("A Blender body has one collider, so this takes the place of the one that it had.")
     settings = bodies.ensure(edit, obj)
     component_state.write(edit, obj, collider="given", size=None, center=None)

@@ -117,5 +117,7 @@ def remove_child(edit: Edit, obj: Object, role: str) -> Steps[None]:
         raise ToolError(
             f"{quote(obj.name)} is itself the {role.lower()}. Destroy it, or hide it with set_active."
         )
-    parts = [part for helper in found for part in edit.links.family(helper) if helper_objects.is_helper(part)]
+    parts = [
+        part for helper in found for part in edit.relations.family(helper) if helper_objects.is_helper(part)
+    ]
     yield from delete(edit, parts)

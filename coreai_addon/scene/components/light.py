@@ -86,7 +86,7 @@ def _add_fade(edit: Edit, holder: Any) -> Any:
         edit.note(f"{quote(holder.name)} has nodes of its own, so its range limits it in EEVEE only.")
         return None
     if not edit.journal.is_fresh(light):
-        edit.journal.retire(light)
+        edit.journal.remove_if_unused_on_commit(light)
         light = edit.journal.made(light.copy())
         edit.journal.set(holder, "data", light)
     if bpy.app.version < (5, 1):

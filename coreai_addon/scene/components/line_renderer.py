@@ -80,7 +80,7 @@ def _changeable(edit: Edit, holder: Any) -> Any:
     old = holder.data
     if not edit.journal.is_fresh(old) or old.users > 1:
         edit.journal.set(holder, "data", edit.journal.made(old.copy()))
-        edit.journal.retire(old)
+        edit.journal.remove_if_unused_on_commit(old)
     return holder.data
 
 

@@ -63,7 +63,7 @@ def _add(edit: Edit, obj: Object) -> None:
     settings.distribution = "RAND"
     # Blender's own points do not show in renders.
     settings.render_type = "OBJECT"
-    settings.instance_object = helper_objects.add_backstage(
+    settings.instance_object = helper_objects.add_detached(
         edit, emitter, _PARTICLE, _ball(edit, _PARTICLE, 0.5)
     )
     settings.instance_object.hide_render = True
@@ -76,11 +76,11 @@ def _remove(edit: Edit, obj: Any) -> Steps[None]:
         return
     if not _particle(obj):
         yield from edit.approve("Remove the particles of", [obj])
-    if particle := helper_objects.find_backstage(edit, obj, _PARTICLE):
+    if particle := helper_objects.find_detached(edit, obj, _PARTICLE):
         yield from delete(edit, [particle])
     modifier = _modifier(obj)
     edit.journal.on_undo(obj, _restorer(obj, modifier))
-    edit.journal.retire(modifier.particle_system.settings)
+    edit.journal.remove_if_unused_on_commit(modifier.particle_system.settings)
     obj.modifiers.remove(modifier)
 
 
@@ -119,7 +119,7 @@ def own_settings(edit: Edit, holder: Object) -> Any:
     if is_shared(settings):
         settings = edit.journal.made(settings.copy())
         if particle := _particle(holder):
-            settings.instance_object = helper_objects.add_backstage(edit, holder, _PARTICLE, particle)
+            settings.instance_object = helper_objects.add_detached(edit, holder, _PARTICLE, particle)
         edit.journal.set(_modifier(holder).particle_system, "settings", settings)
     return settings
 

@@ -25,7 +25,7 @@ def _holder(edit: Edit, obj: Object, planar: bool) -> Object | None:
 
 
 def _add(edit: Edit, obj: Object, planar: bool) -> None:
-    is_new = not bodies.carrier(edit, obj)
+    is_new = not bodies.body_object(edit, obj)
     settings = bodies.ensure(edit, obj)
     if settings.type == "ACTIVE":
         edit.note("An object has one body, so this takes the place of the one that it had.")

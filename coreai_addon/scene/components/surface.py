@@ -20,7 +20,7 @@ def parts(edit: Edit, obj: Object) -> list[Object]:
         return [obj]
     return [
         part
-        for part in edit.links.family(obj)
+        for part in edit.relations.family(obj)
         if materials.takes_material(part) and not helper_objects.is_helper(part)
     ]
 

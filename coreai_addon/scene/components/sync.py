@@ -25,31 +25,31 @@ def settle(edit: Edit) -> Steps[None]:
     ):
         yield from physics_sync.settle(edit, changed)
     if any(helper_objects.is_helper(obj) and not obj.users for obj in [*changed, *edit.unsettled]):
-        _clear_backstage(edit)
+        _remove_empty_helper_collection(edit)
     edit.unsettled = {}
 
 
-def _clear_backstage(edit: Edit) -> None:
-    collection = helper_objects.backstage(edit)
+def _remove_empty_helper_collection(edit: Edit) -> None:
+    collection = helper_objects.helper_collection(edit)
     if collection is None or collection.objects:
         return
     scene = Ref(edit.scene)
     edit.scene.collection.children.unlink(collection)
     edit.journal.on_undo(
-        collection, lambda found: helper_objects.hang(owner, found) if (owner := scene.get()) else None
+        collection, lambda found: helper_objects.link_hidden(owner, found) if (owner := scene.get()) else None
     )
-    edit.journal.condemn(collection)
+    edit.journal.remove_on_commit(collection)
 
 
 def copied(edit: Edit, copies: dict[Object, Object]) -> None:
     for source, copy in copies.items():
         if copy.rigid_body:
             physics_world.join_copy(edit, copy)
-        elif copy.type != "MESH" and (stand_in := bodies.carrier(edit, source)):
-            twin = helper_objects.add_backstage(edit, copy, bodies.STAND_IN, stand_in)
+        elif copy.type != "MESH" and (stand_in := bodies.body_object(edit, source)):
+            twin = helper_objects.add_detached(edit, copy, bodies.STAND_IN, stand_in)
             physics_world.join_copy(edit, twin)
             for tied, leader in ((copy, twin), (twin, copy)):
-                if tie := tied.constraints.get(helper_objects.TIE):
+                if tie := tied.constraints.get(helper_objects.FOLLOW_CONSTRAINT):
                     tie.target = leader
         if copy.particle_systems:
             particle_system.own_settings(edit, copy)

@@ -18,7 +18,7 @@ from ...tools.main_thread import Waiting
 from ...tools.names import quote, quote_all, unknown
 from . import modes, name_index, refs
 from .journal import Journal
-from .relations import Links
+from .relations import Relations
 from .space import Space
 
 T = TypeVar("T")
@@ -68,7 +68,7 @@ class Edit:
 
     def forget(self) -> None:
         """Drop what is remembered of the scene, after it has changed in ways that Edit did not see."""
-        self.links = Links()
+        self.relations = Relations()
         # Each touch in order, so that what is cached can be brought up to date from where it left off.
         self.changed: list[Object] = []
         self._cache: dict[Callable[..., Any], Any] = {}
@@ -111,9 +111,9 @@ class Edit:
         return obj
 
     def family(self, obj: Object) -> Steps[list[Object]]:
-        """`links.family`, in steps, for one that may be large."""
+        """`relations.family`, in steps, for one that may be large."""
         members = []
-        for member in self.links.walk(obj):
+        for member in self.relations.walk(obj):
             members.append(member)
             yield None
         return members
@@ -171,11 +171,11 @@ class Edit:
 
     def link(self, obj: Object, collection: Collection) -> None:
         self.journal.link(collection, obj, self.scene)
-        self.links.linked(obj, collection, self.scene)
+        self.relations.linked(obj, collection, self.scene)
 
     def unlink(self, obj: Object, collection: Collection) -> None:
         self.journal.unlink(collection, obj, self.scene)
-        self.links.unlinked(obj, collection)
+        self.relations.unlinked(obj, collection)
 
     def own_data(self, obj: Object) -> Any:
         """The data of `obj`, copied first if other objects or a library share it."""
@@ -207,7 +207,7 @@ class Edit:
         answer = self._approver(question)
         try:
             while not answer.done():
-                self.links = Links()
+                self.relations = Relations()
                 yield Waiting("Waiting for your answer")
         finally:
             answer.cancel()

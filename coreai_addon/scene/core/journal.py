@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import bpy
 from bpy.types import ID, bpy_struct
 
-from ...agent.steps import Steps, sift
+from ...agent.steps import Steps, filter_in_steps
 from . import purge
 from .refs import Ref
 
@@ -128,18 +128,18 @@ class Journal:
         if not self.is_fresh(block):
             self._entries.append(_Together(Ref(block), undo))
 
-    def retire(self, block: ID) -> None:
+    def remove_if_unused_on_commit(self, block: ID) -> None:
         """Remove `block` when the edits become final, unless something still uses it then."""
         self._entries.append(_Retired(Ref(block), if_unused=True))
 
-    def set_aside(self, block: ID) -> None:
+    def free_name(self, block: ID) -> None:
         """Free the name of `block`. The dot hides it from Blender's menus."""
-        if not is_set_aside(block):
+        if not has_freed_name(block):
             self.set(block, "name", f".~{block.session_uid} {block.name}")
 
-    def condemn(self, block: ID) -> None:
+    def remove_on_commit(self, block: ID) -> None:
         """Remove `block` when the edits become final. Its name is free at once."""
-        self.set_aside(block)
+        self.free_name(block)
         self._entries.append(_Retired(Ref(block), if_unused=False))
 
     @contextmanager
@@ -171,7 +171,7 @@ class Journal:
         for undo, members in groups.items():
             undo([block for ref in members if (block := ref.get())])
             yield None
-        objects = yield from sift(made, lambda ref: isinstance(ref.get(), purge.CONTAINERS))
+        objects = yield from filter_in_steps(made, lambda ref: isinstance(ref.get(), purge.CONTAINERS))
         yield from purge.remove(objects, unused=made, progress=_UNDOING, deep=False)
         # Last, since what we made may have held these names.
         for done, rename in enumerate(renames):
@@ -186,7 +186,7 @@ class Journal:
         condemned = (entry.block for entry in retired if not entry.if_unused)
         yield from purge.remove(
             # The user's undo may have brought one back to life, under its own name.
-            [ref for ref in condemned if (block := ref.get()) and is_set_aside(block)],
+            [ref for ref in condemned if (block := ref.get()) and has_freed_name(block)],
             unused=[entry.block for entry in retired if entry.if_unused],
             progress="Tidying up",
             deep=True,
@@ -226,11 +226,11 @@ class _Retired:
         """Dropping the entry is all that it takes to keep the block."""
 
 
-def is_set_aside(block: ID) -> bool:
+def has_freed_name(block: ID) -> bool:
     return _CONDEMNED.match(block.name) is not None
 
 
-def living_name(block: ID) -> str:
+def original_name(block: ID) -> str:
     """The name that `block` had before it was condemned."""
     return _CONDEMNED.sub("", block.name)
 

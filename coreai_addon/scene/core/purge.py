@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import ID
 
-from ...agent.steps import Steps, sift
+from ...agent.steps import Steps, filter_in_steps
 from ...tools import main_thread
 from . import bullet, modes, refs
 from .refs import Ref
@@ -33,7 +33,7 @@ def remove(blocks: Sequence[Ref[ID]], unused: Sequence[Ref[ID]], progress: str, 
         bullet.before_removal([block for ref in blocks if (block := ref.get())])
         if main_thread.sliced():
             yield from _take_out_of_sight(doomed)
-    while blocks := blocks or (yield from sift(candidates, lambda ref: _is_orphan(ref.get()))):
+    while blocks := blocks or (yield from filter_in_steps(candidates, lambda ref: _is_orphan(ref.get()))):
         # Each batch walks the whole file, so one is the quickest. With a window, each must fit a slice.
         done, size = 0, _SMALLEST_BATCH if main_thread.sliced() else len(blocks)
         while some := blocks[done : done + size]:

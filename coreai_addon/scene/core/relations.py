@@ -11,7 +11,7 @@ from bpy.types import Collection, Object, Scene
 from .refs import alive
 
 
-class Links:
+class Relations:
     """Each map is built on first use. Edit keeps it true for the length of one call."""
 
     def children(self, obj: Object) -> list[Object]:

@@ -53,7 +53,7 @@ def read(edit: Edit, path: Path, root: Object) -> list[Object]:
     if not any(not isinstance(obj.data, bpy.types.Mesh) or obj.data.vertices for obj in objects):
         raise ToolError(f"{quote(path.name)} holds no objects. It may be damaged, or of another format.")
     edit.count_objects(len(objects))
-    into = edit.links.collections(root)[0][0]
+    into = edit.relations.collections(root)[0][0]
     for obj in objects:
         refs.ours.add(edit.touch(obj).session_uid)
         if obj.parent is None:
@@ -61,7 +61,7 @@ def read(edit: Edit, path: Path, root: Object) -> list[Object]:
             obj.matrix_parent_inverse = Matrix.Scale(
                 1 if operator in _IN_SCENE_UNITS else edit.space.metre, 4
             )
-        for holder, _ in edit.links.collections(obj):
+        for holder, _ in edit.relations.collections(obj):
             if holder != into and (holder.is_embedded_data or holder.session_uid in before):
                 edit.unlink(obj, holder)
                 edit.link(obj, into)

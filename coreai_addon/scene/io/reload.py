@@ -9,7 +9,7 @@ from bpy.types import ID, Scene
 
 from ..core import refs
 from ..core.edit import Edit
-from ..core.journal import is_set_aside
+from ..core.journal import has_freed_name
 from ..core.refs import Ref
 from . import append as appending
 
@@ -51,7 +51,7 @@ def restore(edit: Edit, path: Path, name: str) -> Scene:
         and (block in own or block.name in on_disk.get(kind, ()))
     }
     for block in old.values():
-        edit.journal.set_aside(block)
+        edit.journal.free_name(block)
     (scene,) = appending.append(edit, path, "scenes", [name])
     new = {
         (kind, block.name): block for kind in kinds for block in getattr(bpy.data, kind) if not block.library
@@ -61,7 +61,7 @@ def restore(edit: Edit, path: Path, name: str) -> Scene:
         if key in new and block in wanted_elsewhere:
             _take_over(edit, block, new[key])
         if key in new or (block in own and block not in wanted_elsewhere):
-            edit.journal.condemn(block)
+            edit.journal.remove_on_commit(block)
         else:
             edit.journal.set(block, "name", key[1])
     return edit.scene
@@ -94,8 +94,8 @@ def _ownership(scene: Scene) -> tuple[set[ID], set[ID]]:
                 frontier += uses[block]
         return found
 
-    kept = (block for block in refs.all_blocks() if block.use_fake_user and not is_set_aside(block))
-    others = (other for other in bpy.data.scenes if not is_set_aside(other))
+    kept = (block for block in refs.all_blocks() if block.use_fake_user and not has_freed_name(block))
+    others = (other for other in bpy.data.scenes if not has_freed_name(other))
     return reach([scene], None), reach([*others, *kept], scene)
 
 

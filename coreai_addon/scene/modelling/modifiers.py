@@ -62,7 +62,7 @@ def remove(edit: Edit, obj: Object, modifier: Any) -> None:
 def is_cutter(edit: Edit, obj: Object) -> bool:
     """Whether it is only there for a boolean. In a render it would plug its own hole."""
     return obj.display_type in ("WIRE", "BOUNDS") and any(
-        isinstance(struct, BooleanModifier) for struct, _ in edit.links.pointers(obj)
+        isinstance(struct, BooleanModifier) for struct, _ in edit.relations.pointers(obj)
     )
 
 
@@ -131,13 +131,13 @@ def _remove(edit: Edit, obj: Object, modifier: Any) -> None:
         if block := getattr(modifier, attribute, None):
             edit.journal.set(modifier, attribute, None)
             if not isinstance(block, Object):
-                edit.journal.retire(block)
+                edit.journal.remove_if_unused_on_commit(block)
     _keep_active(edit, obj)
     name, kind, index = modifier.name, modifier.type, obj.modifiers.find(modifier.name)
     plain = [prop for prop in modifier.bl_rna.properties if not prop.is_readonly and prop.type != "POINTER"]
     values = {prop.identifier: _copy(getattr(modifier, prop.identifier)) for prop in plain}
     obj.modifiers.remove(modifier)
-    edit.links.pointers_changed()
+    edit.relations.pointers_changed()
 
     def undo(found: Object) -> None:
         again = found.modifiers.new(name, kind)
@@ -156,7 +156,7 @@ def _keep_active(edit: Edit, obj: Object) -> None:
 
 def _become(edit: Edit, modifier: Any, role: str) -> None:
     if modifier.node_group:
-        edit.journal.retire(modifier.node_group)
+        edit.journal.remove_if_unused_on_commit(modifier.node_group)
     edit.journal.set(modifier, "node_group", true_scale.group(edit, role))
 
 

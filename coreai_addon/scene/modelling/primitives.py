@@ -127,7 +127,7 @@ def make(edit: Edit, shape: str, name: str, look: Rgba | Material | None = None,
     if key not in stock.templates or not alive(stock.templates[key]):
         # Blender keeps its lists sorted and searches them from the end, where this name goes.
         stock.templates[key] = _build(edit, shape, "~template", look)
-        edit.journal.retire(stock.templates[key])
+        edit.journal.remove_if_unused_on_commit(stock.templates[key])
     mesh = edit.journal.made(stock.templates[key].copy())
     mesh.name = name
     return mesh

@@ -14,7 +14,7 @@ KEY = "coreai_components"
 VERSION = 1
 
 
-class Kick(BaseModel):
+class Impulse(BaseModel):
     """What is done to a body at one frame: first the velocity, then the impulse. In Blender's units."""
 
     velocity: Triple | None = None
@@ -27,7 +27,7 @@ class Stored(BaseModel):
     version: int = 0
     gravity: float = 1
     planar: bool = False
-    kicks: dict[int, Kick] = {}
+    kicks: dict[int, Impulse] = {}
     # Blender's bodies always have a shape: this says whether it counts as a collider of its own.
     collider: Literal["given", "implied", "removed"] = "given"
     trigger: bool = False

@@ -14,7 +14,7 @@ from . import helper_objects
 
 
 def delete(edit: Edit, objects: Sequence[Object]) -> Steps[None]:
-    """Delete `objects` and their detached helpers. Include the children: see `Links.family`."""
+    """Delete `objects` and their detached helpers. Include the children: see `Relations.family`."""
     doomed = dict.fromkeys(objects)
     for obj in objects:
         owned = helper_objects.detached(edit, obj)
@@ -22,9 +22,9 @@ def delete(edit: Edit, objects: Sequence[Object]) -> Steps[None]:
         if not any(helper_objects.ties_others(edit, helper, doomed) for helper in owned):
             doomed |= dict.fromkeys(owned)
         yield None
-    # The first question of each kind walks the whole file, so each gets a step of its own.
-    for question in (edit.links.collections, edit.links.pointers) if objects else ():
-        question(objects[0])
+    # The first look-up in each of these maps builds it by walking the whole file, so each gets a step.
+    for look_up in (edit.relations.collections, edit.relations.pointers) if objects else ():
+        look_up(objects[0])
         yield None
     edit.leave_edit_mode(doomed)
     # All leave the scene first: after each slice, Blender goes over whatever is still in it.
@@ -34,16 +34,16 @@ def delete(edit: Edit, objects: Sequence[Object]) -> Steps[None]:
             gone.append(obj)
         yield None
     for done, obj in enumerate(gone):
-        for struct, attribute in edit.links.pointers(obj):
+        for struct, attribute in edit.relations.pointers(obj):
             edit.journal.set(struct, attribute, None)
-        edit.journal.condemn(obj)
+        edit.journal.remove_on_commit(obj)
         yield f"Deleting: {done:,} of {len(doomed):,}"
 
 
 def _take_out(edit: Edit, obj: Object) -> bool:
     """Unlink `obj` from the scene. False if something else in the file still holds it."""
     name = obj.name
-    holders = [collection for collection, _ in edit.links.collections(obj)]
+    holders = [collection for collection, _ in edit.relations.collections(obj)]
     here, simulated = edit.cached(_scene_collections), edit.cached(_physics_collections)
     leaving = [collection for collection in holders if collection in here]
     elsewhere = any(collection not in here and collection not in simulated for collection in holders)

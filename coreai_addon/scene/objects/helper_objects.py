@@ -1,6 +1,6 @@
 """Objects that back another object's component. They go with it, and are not listed by themselves.
 
-What shows, such as a light, is a child of its owner. The rest is backstage, in one hidden collection.
+What shows, such as a light, is a child of its owner. The rest is detached, in one hidden collection.
 """
 
 from collections import defaultdict
@@ -16,7 +16,7 @@ from ..core.edit import Edit
 # A custom property, which on an object holds its role.
 TAG = "coreai_helper"
 # The constraint that ties an object which is no mesh to the mesh that is simulated in its place.
-TIE = "CoreAI Body"
+FOLLOW_CONSTRAINT = "CoreAI Body"
 # Leaves room for a role and Blender's numbering within the 63 bytes that names have before Blender 5.
 _LONGEST_OWNER_NAME = 36
 
@@ -31,7 +31,7 @@ def role(obj: Any) -> str | None:
 
 
 def children(edit: Edit, obj: Object, wanted: str) -> list[Object]:
-    return [child for child in edit.links.children(obj) if role(child) == wanted]
+    return [child for child in edit.relations.children(obj) if role(child) == wanted]
 
 
 def child(edit: Edit, obj: Object, wanted: str) -> Object | None:
@@ -41,22 +41,24 @@ def child(edit: Edit, obj: Object, wanted: str) -> Object | None:
 def add_child(edit: Edit, obj: Object, its_role: str, source: ID | None) -> Any:
     """A helper under `obj`, in its collection. `source` is its data, or an object to copy."""
     usable = edit.cached(_editable_collections)
-    home = next((held for held, _ in edit.links.collections(obj) if held in usable), edit.scene.collection)
+    home = next(
+        (held for held, _ in edit.relations.collections(obj) if held in usable), edit.scene.collection
+    )
     helper = _new(edit, obj.name, its_role, source, home)
     helper.parent = obj
     helper.hide_viewport = helper.hide_render = obj.hide_viewport and obj.hide_render
-    edit.links.parented(helper, obj)
+    edit.relations.parented(helper, obj)
     return helper
 
 
-def add_backstage(edit: Edit, obj: Object, its_role: str, source: ID | None) -> Any:
+def add_detached(edit: Edit, obj: Object, its_role: str, source: ID | None) -> Any:
     """A helper of `obj` in the hidden collection."""
-    helper = _new(edit, obj.name, its_role, source, backstage(edit) or _open(edit))
+    helper = _new(edit, obj.name, its_role, source, helper_collection(edit) or _open(edit))
     edit.cached(_by_owner)[obj].append(helper)
     return helper
 
 
-def backstage(edit: Edit) -> Collection | None:
+def helper_collection(edit: Edit) -> Collection | None:
     return next((child for child in edit.scene.collection.children if role(child)), None)
 
 
@@ -73,11 +75,13 @@ def detached(edit: Edit, obj: Object) -> list[Object]:
 
 def ties_others(edit: Edit, helper: Object, but: Container[Object]) -> bool:
     """Whether an object other than those in `but` follows `helper`."""
-    followers = (struct.id_data for struct, _ in edit.links.pointers(helper) if struct.name == TIE)
+    followers = (
+        struct.id_data for struct, _ in edit.relations.pointers(helper) if struct.name == FOLLOW_CONSTRAINT
+    )
     return any(obj.users and obj not in but and not is_helper(obj) for obj in followers)
 
 
-def find_backstage(edit: Edit, obj: Object, wanted: str) -> Any:
+def find_detached(edit: Edit, obj: Object, wanted: str) -> Any:
     return next((helper for helper in detached(edit, obj) if role(helper) == wanted), None)
 
 
@@ -99,12 +103,12 @@ def _open(edit: Edit) -> Collection:
     collection = edit.journal.made(bpy.data.collections.new("CoreAI Helpers"))
     collection[TAG] = "backstage"
     collection.hide_select = True
-    hang(edit.scene, collection)
+    link_hidden(edit.scene, collection)
     return collection
 
 
-def hang(scene: Scene, collection: Collection) -> None:
-    """Put the backstage collection into a scene, out of sight."""
+def link_hidden(scene: Scene, collection: Collection) -> None:
+    """Put the collection of helpers into a scene, out of sight."""
     scene.collection.children.link(collection)
     # Only the eye is closed: what is disabled in viewports or renders is not evaluated for physics.
     for layer in scene.view_layers:
@@ -112,7 +116,7 @@ def hang(scene: Scene, collection: Collection) -> None:
 
 
 def _pointed_at(obj: Object) -> Iterator[Object]:
-    tie: Any = obj.constraints.get(TIE)
+    tie: Any = obj.constraints.get(FOLLOW_CONSTRAINT)
     # Settings that the user has shared with another object keep their particle.
     own = [system.settings for system in obj.particle_systems if system.settings.users == 1]
     targets = [tie and tie.target, *(settings.instance_object for settings in own)]
@@ -121,10 +125,10 @@ def _pointed_at(obj: Object) -> Iterator[Object]:
 
 def _by_owner(edit: Edit) -> defaultdict[Object | None, list[Object]]:
     owned: defaultdict[Object | None, list[Object]] = defaultdict(list)
-    collection = backstage(edit)
+    collection = helper_collection(edit)
     for helper in collection.objects if collection else ():
         joint = helper.rigid_body_constraint
-        tie: Any = helper.constraints.get(TIE)
+        tie: Any = helper.constraints.get(FOLLOW_CONSTRAINT)
         if joint:
             owned[joint.object2] += filter(None, (helper, joint.object1))
         elif tie:

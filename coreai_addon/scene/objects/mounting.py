@@ -49,7 +49,7 @@ def solids(edit: Edit, obj: Object) -> Iterator[tuple[Object, Matrix]]:
         yield obj, Matrix.Identity(4)
         return
     inward = rest_matrix(obj).inverted_safe()
-    for part in edit.links.family(obj):
+    for part in edit.relations.family(obj):
         if part.type in _SOLID and not helper_objects.is_helper(part):
             yield part, inward @ rest_matrix(part)
     if shown := obj.instance_collection if obj.instance_type == "COLLECTION" else None:

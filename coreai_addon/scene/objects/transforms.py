@@ -25,15 +25,15 @@ class Pose(NamedTuple):
 def world_matrix(edit: Edit, obj: Object) -> Matrix:
     """Up to date without a scene update, where that can be: an update walks the whole scene."""
     matrix = _IDENTITY
-    link: Object | None = obj
-    while link is not None:
-        if _needs_evaluation(edit, link):
+    ancestor: Object | None = obj
+    while ancestor is not None:
+        if _needs_evaluation(edit, ancestor):
             edit.view_layer.update()
-            return link.matrix_world @ matrix
-        matrix = link.matrix_basis @ matrix
-        if link.parent is not None:
-            matrix = link.matrix_parent_inverse @ matrix
-        link = link.parent
+            return ancestor.matrix_world @ matrix
+        matrix = ancestor.matrix_basis @ matrix
+        if ancestor.parent is not None:
+            matrix = ancestor.matrix_parent_inverse @ matrix
+        ancestor = ancestor.parent
     return matrix
 
 
@@ -127,7 +127,7 @@ def attach(edit: Edit, obj: Object, parent: Object | None) -> None:
         edit.journal.set(obj, "parent_type", "OBJECT")
     edit.journal.set(obj, "parent", parent)
     if parent is not None:
-        edit.links.parented(obj, parent)
+        edit.relations.parented(obj, parent)
 
 
 def reparent(edit: Edit, obj: Object, parent: Object | None, stay: bool = True) -> None:

@@ -1,6 +1,6 @@
 """What rigid bodies and colliders share: in Blender they are one thing, and only a mesh can have it.
 
-Any other object gets a stand-in: a mesh backstage that is simulated in its place.
+Any other object gets a stand-in: a hidden mesh that is simulated in its place.
 """
 
 from functools import partial
@@ -27,15 +27,15 @@ PRIMITIVES = ("BOX", "SPHERE", "CAPSULE")
 _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 
 
-def carrier(edit: Edit, obj: Object) -> Any:
+def body_object(edit: Edit, obj: Object) -> Any:
     """The object that Blender simulates for `obj`, or None."""
     if obj.type != "MESH":
-        return helper_objects.find_backstage(edit, obj, STAND_IN)
+        return helper_objects.find_detached(edit, obj, STAND_IN)
     return obj if obj.rigid_body and not component_state.read(obj).leaving else None
 
 
 def body(edit: Edit, obj: Object) -> Any:
-    return (found := carrier(edit, obj)) and found.rigid_body
+    return (found := body_object(edit, obj)) and found.rigid_body
 
 
 def is_dynamic(settings: Any) -> bool:
@@ -44,11 +44,11 @@ def is_dynamic(settings: Any) -> bool:
 
 def ensure(edit: Edit, obj: Object) -> Any:
     """The object's body. A new one is a collider that follows the object."""
-    if found := carrier(edit, obj):
+    if found := body_object(edit, obj):
         return physics_world.join(edit, found)
     holder = obj
     if obj.type != "MESH":
-        holder = helper_objects.add_backstage(edit, obj, STAND_IN, points_mesh(edit, obj.name, []))
+        holder = helper_objects.add_detached(edit, obj, STAND_IN, points_mesh(edit, obj.name, []))
         holder.display_type = "WIRE"
         for ray in _RAYS:
             setattr(holder, f"visible_{ray}", False)
@@ -69,7 +69,7 @@ def remove(edit: Edit, obj: Object) -> Steps[None]:
     ]
     if layers := component_state.read(obj).layers:
         edit.journal.set(body(edit, obj), "collision_collections", layers)
-    set_following(edit, carrier(edit, obj), False)
+    set_following(edit, body_object(edit, obj), False)
     _untie(edit, obj)
     yield from delete(edit, [*parts, *helper_objects.children(edit, obj, _SHAPE)])
     blank = {
@@ -138,7 +138,7 @@ def set_shape(edit: Edit, obj: Object, wanted: str) -> Steps[None]:
     edit.journal.set(body(edit, obj), "collision_shape", "COMPOUND" if compound else wanted)
 
 
-def seat_stand_in(edit: Edit, obj: Object, stand_in: Any) -> Matrix:
+def place_proxy(edit: Edit, obj: Object, stand_in: Any) -> Matrix:
     """Fit the stand-in to the object, and let the one that is moved lead the other. Gives its matrix."""
     size, center = extent(edit, obj)
     offset = Matrix.Translation(center)
@@ -169,20 +169,20 @@ def corners(size: Vector) -> list[Vector]:
 
 
 def _swap_mesh(edit: Edit, helper: Any, mesh: Mesh) -> None:
-    edit.journal.retire(helper.data)
+    edit.journal.remove_if_unused_on_commit(helper.data)
     edit.journal.set(helper, "data", mesh)
 
 
 def _tie(edit: Edit, follower: Any, leader: Object, inverse: Matrix) -> None:
-    if helper_objects.TIE not in follower.constraints:
+    if helper_objects.FOLLOW_CONSTRAINT not in follower.constraints:
         _new_tie(follower)
         edit.journal.on_undo(follower, _drop_tie)
-    edit.journal.set(follower.constraints[helper_objects.TIE], "target", leader)
-    edit.journal.set(follower.constraints[helper_objects.TIE], "inverse_matrix", inverse)
+    edit.journal.set(follower.constraints[helper_objects.FOLLOW_CONSTRAINT], "target", leader)
+    edit.journal.set(follower.constraints[helper_objects.FOLLOW_CONSTRAINT], "inverse_matrix", inverse)
 
 
 def _untie(edit: Edit, obj: Any) -> None:
-    if tie := obj.constraints.get(helper_objects.TIE):
+    if tie := obj.constraints.get(helper_objects.FOLLOW_CONSTRAINT):
         edit.journal.set(tie, "target", None)
         edit.journal.set(tie, "inverse_matrix", Matrix.Identity(4))
         edit.journal.on_undo(obj, _new_tie)
@@ -191,9 +191,9 @@ def _untie(edit: Edit, obj: Any) -> None:
 
 def _new_tie(obj: Any) -> None:
     tie = obj.constraints.new("CHILD_OF")
-    tie.name, tie.set_inverse_pending = helper_objects.TIE, False
+    tie.name, tie.set_inverse_pending = helper_objects.FOLLOW_CONSTRAINT, False
 
 
 def _drop_tie(obj: Any) -> None:
-    if tie := obj.constraints.get(helper_objects.TIE):
+    if tie := obj.constraints.get(helper_objects.FOLLOW_CONSTRAINT):
         obj.constraints.remove(tie)

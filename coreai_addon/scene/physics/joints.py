@@ -17,7 +17,7 @@ from ..core import timeline
 from ..core.edit import Edit
 from ..core.refs import alive
 from ..objects import component_state, helper_objects
-from ..objects.component_state import Kick
+from ..objects.component_state import Impulse
 from ..objects.delete import delete
 from . import bodies
 from . import world as physics_world
@@ -37,7 +37,7 @@ class _Joint:
     frame: int | None = None
 
 
-def rig(edit: Edit, obj: Object, carrier: Any, origin: Vector) -> Steps[None]:
+def build_joints(edit: Edit, obj: Object, carrier: Any, origin: Vector) -> Steps[None]:
     """Make the joints of a body match what is stored for it."""
     wanted = list(_wanted(edit, component_state.read(obj), carrier.rigid_body))
     parts = [part for part in helper_objects.detached(edit, carrier) if is_part(part)]
@@ -87,7 +87,7 @@ def _wanted(edit: Edit, kept: component_state.Stored, body: Any) -> Iterator[_Jo
         yield from _kick(frame, kick, body.mass, seconds or math.inf, kept.planar)
 
 
-def _kick(frame: int, kick: Kick, mass: float, seconds: float, planar: bool) -> Iterator[_Joint]:
+def _kick(frame: int, kick: Impulse, mass: float, seconds: float, planar: bool) -> Iterator[_Joint]:
     impulse = Vector(kick.impulse)
     if kick.velocity is not None:
         velocity = Vector(kick.velocity) + impulse / mass
@@ -108,7 +108,7 @@ def _motor(role: str, axis: Vector, speed: float, force: float, frame: int | Non
 
 def _anchor(edit: Edit, carrier: Object, origin: Vector) -> Any:
     mesh = edit.cached(_dot)
-    anchor = helper_objects.add_backstage(edit, carrier, _ANCHOR, mesh if alive(mesh) else _dot(edit))
+    anchor = helper_objects.add_detached(edit, carrier, _ANCHOR, mesh if alive(mesh) else _dot(edit))
     anchor.location = origin
     body = physics_world.join(edit, anchor)
     body.type, body.collision_shape, body.collision_collections = "PASSIVE", "SPHERE", bodies.NO_LAYERS
@@ -120,7 +120,7 @@ def _dot(edit: Edit) -> Mesh:
 
 
 def _new(edit: Edit, carrier: Object, anchor: Any, joint: _Joint) -> Any:
-    empty = helper_objects.add_backstage(edit, carrier, joint.role, None)
+    empty = helper_objects.add_detached(edit, carrier, joint.role, None)
     empty.constraints.new("COPY_LOCATION").target = carrier
     constraint = physics_world.join_constraint(edit, empty)
     constraint.object1, constraint.object2 = anchor, carrier

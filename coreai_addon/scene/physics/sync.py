@@ -24,9 +24,9 @@ def spares_bake(edit: Edit, changed: list[Object]) -> bool:
     moved = edit.journal.made_or_moved()
     return not any(
         _is_hidden(obj) != component_state.read(obj).asleep
-        or any(link.session_uid in moved for link in (obj, *ancestors(obj)))
+        or any(ancestor.session_uid in moved for ancestor in (obj, *ancestors(obj)))
         for obj in _affected(edit, changed)
-        if bodies.carrier(edit, obj)
+        if bodies.body_object(edit, obj)
     )
 
 
@@ -38,7 +38,7 @@ def settle(edit: Edit, changed: list[Object]) -> Steps[None]:
     stale = any(obj.rigid_body for obj in changed)
     leaving: dict[Object, None] = {}
     for obj in _affected(edit, (obj for obj in changed if obj.users)):
-        if carrier := bodies.carrier(edit, obj):
+        if carrier := bodies.body_object(edit, obj):
             stale = True
             yield from _settle_body(edit, obj, carrier)
         elif obj.rigid_body:
@@ -60,7 +60,7 @@ def _is_outside(edit: Edit, obj: Object) -> bool:
     """Whether it has a body's settings, and is in no world."""
     if obj.rigid_body is None or physics_world.is_member(edit, obj):
         return False
-    return not edit.links.collections(obj) or component_state.read(obj).carried
+    return not edit.relations.collections(obj) or component_state.read(obj).carried
 
 
 def _affected(edit: Edit, changed: Iterable[Object]) -> list[Object]:
@@ -69,7 +69,7 @@ def _affected(edit: Edit, changed: Iterable[Object]) -> list[Object]:
     above: dict[Object, None] = {}
     for obj in changed:
         if obj not in below:
-            below |= dict.fromkeys(edit.links.family(obj))
+            below |= dict.fromkeys(edit.relations.family(obj))
         above |= dict.fromkeys(outer for outer in ancestors(obj) if outer.type != "MESH")
     return [obj for obj in below | above if not helper_objects.is_helper(obj) and not obj.library]
 
@@ -79,19 +79,19 @@ def _is_animated(obj: Object) -> bool:
     return (
         keyed
         or obj.parent_type != "OBJECT"
-        or any(item.name != helper_objects.TIE for item in obj.constraints)
+        or any(item.name != helper_objects.FOLLOW_CONSTRAINT for item in obj.constraints)
     )
 
 
 def _settle_body(edit: Edit, obj: Object, carrier: Any) -> Steps[None]:
-    start = mounting.rest_matrix(obj) if carrier == obj else bodies.seat_stand_in(edit, obj, carrier)
+    start = mounting.rest_matrix(obj) if carrier == obj else bodies.place_proxy(edit, obj, carrier)
     _settle_contact(edit, obj, carrier.rigid_body)
     _settle_carried(edit, obj, carrier)
     if component_state.read(obj).follows:
         bodies.set_following(edit, carrier, any(map(_is_animated, (obj, *ancestors(obj)))))
     elif carrier.rigid_body.kinematic and min(mounting.stretch(obj)) < 0.9:
         edit.note("Blender starts a kinematic body at scale 1, which may fling what is near it.")
-    yield from joints.rig(edit, obj, carrier, start.to_translation())
+    yield from joints.build_joints(edit, obj, carrier, start.to_translation())
 
 
 def _settle_carried(edit: Edit, obj: Object, carrier: Any) -> None:

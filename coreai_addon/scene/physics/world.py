@@ -44,17 +44,19 @@ def join(edit: Edit, obj: Object) -> Any:
 
 
 def join_copy(edit: Edit, copy: Object) -> None:
-    """Blender puts the copy of a body into its source's world by itself, which `links` does not see."""
+    """Blender puts the copy of a body into its source's world by itself, which `relations` does not see."""
     collection = _bodies(edit)
     if not is_member(edit, copy) and copy.users > 1 and copy.name in collection.objects:
-        edit.links.linked(copy, collection, edit.scene)
+        edit.relations.linked(copy, collection, edit.scene)
     join(edit, copy)
 
 
 def is_member(edit: Edit, obj: Object) -> bool:
     world = edit.scene.rigidbody_world
     return bool(
-        obj.rigid_body and world and any(held == world.collection for held, _ in edit.links.collections(obj))
+        obj.rigid_body
+        and world
+        and any(held == world.collection for held, _ in edit.relations.collections(obj))
     )
 
 
@@ -98,7 +100,7 @@ def release(edit: Edit, leaving: Sequence[Any], outside: Sequence[Any], joints: 
                 edit.journal.set(joint, end, None)
     for obj in leaving:
         edit.journal.on_undo(obj, partial(_restore, Ref(edit.scene), bullet.settings(obj)))
-        edit.links.unlinked(obj, world.collection)
+        edit.relations.unlinked(obj, world.collection)
     bullet.release(edit.scene, leaving, outside, joints)
 
 

@@ -40,7 +40,7 @@ def paste(pixels: Array, patch: Array, x: int, y: int) -> None:
 
 
 @functools.lru_cache(maxsize=128)
-def plate(text: str, height: int) -> Array:
+def text_image(text: str, height: int) -> Array:
     """White letters on black."""
     triangles = (_outline(text) * 0.85 + (0.2, 0.27)) * height * _FINER
     width = int(triangles[..., 0].max(initial=0) / _FINER + height / 4) + 1

@@ -10,7 +10,7 @@ from mathutils import Vector
 from ..core.edit import Edit
 from ..objects.hierarchy import ancestors
 from ..spatial import framing
-from ..spatial.scene_index import Survey
+from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array
 from . import image as images
 
@@ -22,15 +22,15 @@ _PROBES = np.concatenate((np.zeros((1, 3)), *(np.eye(3)[::-1] * reach for reach 
 Rectangle = tuple[int, int, int, int]
 
 
-def draw(edit: Edit, survey: Survey, camera: Any, target: Object | None, pixels: Array) -> None:
+def draw(edit: Edit, index: SceneIndex, camera: Any, target: Object | None, pixels: Array) -> None:
     rows, columns = pixels.shape[:2]
     height = max(16, columns // 42)
-    spots = [(obj, int(x * columns), int(y * rows)) for obj, (x, y) in _spots(edit, survey, camera, target)]
+    spots = [(obj, int(x * columns), int(y * rows)) for obj, (x, y) in _spots(edit, index, camera, target)]
     # The top row is left to the caption, and no name hides another's spot.
     taken = [(0, rows - height, columns // 2, rows), *((x - 3, y - 3, x + 3, y + 3) for _, x, y in spots)]
     plates = []
     for obj, x, y in spots:
-        plate = images.plate(" ".join(obj.name.split())[:_LONGEST], height)
+        plate = images.text_image(" ".join(obj.name.split())[:_LONGEST], height)
         left = max(min(x - plate.shape[1] // 2, columns - plate.shape[1]), 0)
         for step in (1, -2, 2, -3, 3, -4, 4, -5):
             bottom = y + step * (height + 2) - height // 2 + (height if step < 0 else 0)
@@ -60,17 +60,17 @@ def first_seen(edit: Edit, camera: Any, towards: Array, within: float = 1e30) ->
     return struck
 
 
-def _spots(edit: Edit, survey: Survey, camera: Any, target: Object | None) -> list[tuple[Object, Array]]:
+def _spots(edit: Edit, index: SceneIndex, camera: Any, target: Object | None) -> list[tuple[Object, Array]]:
     """The largest things in view. Of the target, or of a lone group, its parts."""
     view = framing.View.of(camera.data, edit.scene)
-    middles, sizes = (survey.low + survey.high) / 2, survey.high - survey.low
+    middles, sizes = (index.low + index.high) / 2, index.high - index.low
     seen = view.project(camera.matrix_world, middles)
     shown = np.flatnonzero(((seen > 0) & (seen < (1, 1, np.inf))).all(axis=1))
     apparent = np.linalg.norm(sizes[shown], axis=1) / seen[shown, 2]
     numbers = [
-        number for number in shown[np.argsort(-apparent)].tolist() if survey.is_solid(survey.objects[number])
+        number for number in shown[np.argsort(-apparent)].tolist() if index.is_solid(index.objects[number])
     ]
-    lines = {number: [survey.objects[number], *ancestors(survey.objects[number])] for number in numbers}
+    lines = {number: [index.objects[number], *ancestors(index.objects[number])] for number in numbers}
     roots = {line[-1] for line in lines.values()}
     opened = target or (roots.pop() if len(roots) == 1 else None)
     things: defaultdict[Object, list[int]] = defaultdict(list)
@@ -79,7 +79,7 @@ def _spots(edit: Edit, survey: Survey, camera: Any, target: Object | None) -> li
     spots = []
     for thing, parts in list(things.items())[: 2 * _MOST]:
         probes = (middles[part] + sizes[part] * shift for shift in _PROBES for part in parts[:3])
-        members = {survey.objects[part] for part in parts}
+        members = {index.objects[part] for part in parts}
         for probe in probes:
             struck = first_seen(edit, camera, probe)
             spot = view.project(camera.matrix_world, probe)[:2]

@@ -13,7 +13,7 @@ from ..core.edit import Edit
 from ..objects import transforms
 from ..shading import world as sky
 from ..spatial import framing
-from ..spatial.scene_index import Survey
+from ..spatial.scene_index import SceneIndex
 
 TAG = "coreai_rig"
 
@@ -92,7 +92,7 @@ def _light(edit: Edit, lamp: Lamp, radius: float, strength: float) -> Any:
 
 def _extent(edit: Edit, subject: list[Object]) -> tuple[Vector, float]:
     """The centre and the radius of the subject, or with none of the scene without its ground."""
-    points = framing.with_room(framing.subject_points(Survey(edit), subject), edit.space.metre)
+    points = framing.with_room(framing.subject_points(SceneIndex(edit), subject), edit.space.metre)
     low, high = Vector(points.min(axis=0).tolist()), Vector(points.max(axis=0).tolist())
     return (low + high) / 2, (high - low).length / 2
 

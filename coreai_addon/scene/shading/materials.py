@@ -84,7 +84,7 @@ def assign(edit: Edit, obj: Object, material: Material, slot: int = 0) -> None:
         edit.journal.set(held, "link", "OBJECT")
     edit.journal.set(held, "material", material)
     if old and is_ours(old):
-        edit.journal.retire(old)
+        edit.journal.remove_if_unused_on_commit(old)
     elif old and not old.users and not old.library:
         # Blender would drop it from the file at the next save.
         edit.journal.set(old, "use_fake_user", True)

@@ -20,7 +20,7 @@ from . import materials, patterns
 
 
 @dataclass(frozen=True)
-class Preset:
+class MaterialPreset:
     color: str
     roughness: float
     pattern: patterns.Pattern | None = None
@@ -32,31 +32,31 @@ _VARIANT = "variant"
 _METAL = {"Metallic": 1.0}
 _MATTE = {"Specular IOR Level": 0.15}
 PRESETS = {
-    "wood": Preset("#a87848", 0.42, patterns.wood),
-    "planks": Preset("#b58a5c", 0.38, patterns.planks),
-    "metal": Preset("#c4c6c9", 0.32, None, _METAL),
-    "chrome": Preset("#e8eaec", 0.05, None, _METAL),
-    "gold": Preset("#f5cf87", 0.22, None, _METAL),
-    "copper": Preset("#f0ad8c", 0.27, None, _METAL),
-    "glass": Preset("#ffffff", 0.0, patterns.glass, {"Transmission Weight": 1}),
-    "water": Preset("#1d4a54", 0.04, patterns.water, {"IOR": 1.33}),
-    "stone": Preset("#8c8983", 0.85, patterns.stone),
-    "masonry": Preset("#b0a694", 0.9, patterns.masonry, _MATTE),
-    "brick": Preset("#9a4f38", 0.85, patterns.brick),
-    "marble": Preset("#ecebe7", 0.14, patterns.marble),
-    "concrete": Preset("#a3a19c", 0.8, patterns.concrete),
-    "plaster": Preset("#e6e1d8", 0.85, patterns.plaster, _MATTE),
-    "tiles": Preset("#dfe3e2", 0.15, patterns.tiles),
-    "shingles": Preset("#96503a", 0.65, patterns.shingles),
-    "fabric": Preset("#8b95a1", 0.95, patterns.fabric, {**_MATTE, "Sheen Weight": 0.12}),
-    "leather": Preset("#7a4526", 0.5, patterns.leather),
-    "plastic": Preset("#d8d8d8", 0.35),
-    "ceramic": Preset("#f0ede6", 0.3, None, {"Coat Weight": 0.8}),
-    "rubber": Preset("#262626", 0.75),
-    "grass": Preset("#4d6b2c", 0.95, patterns.grass, _MATTE),
-    "foliage": Preset("#35552a", 0.7, patterns.foliage, _MATTE),
-    "sand": Preset("#d1b98c", 0.95, patterns.sand, _MATTE),
-    "glow": Preset("#ffd9a3", 0.5, None, {"Emission Strength": 3}),
+    "wood": MaterialPreset("#a87848", 0.42, patterns.wood),
+    "planks": MaterialPreset("#b58a5c", 0.38, patterns.planks),
+    "metal": MaterialPreset("#c4c6c9", 0.32, None, _METAL),
+    "chrome": MaterialPreset("#e8eaec", 0.05, None, _METAL),
+    "gold": MaterialPreset("#f5cf87", 0.22, None, _METAL),
+    "copper": MaterialPreset("#f0ad8c", 0.27, None, _METAL),
+    "glass": MaterialPreset("#ffffff", 0.0, patterns.glass, {"Transmission Weight": 1}),
+    "water": MaterialPreset("#1d4a54", 0.04, patterns.water, {"IOR": 1.33}),
+    "stone": MaterialPreset("#8c8983", 0.85, patterns.stone),
+    "masonry": MaterialPreset("#b0a694", 0.9, patterns.masonry, _MATTE),
+    "brick": MaterialPreset("#9a4f38", 0.85, patterns.brick),
+    "marble": MaterialPreset("#ecebe7", 0.14, patterns.marble),
+    "concrete": MaterialPreset("#a3a19c", 0.8, patterns.concrete),
+    "plaster": MaterialPreset("#e6e1d8", 0.85, patterns.plaster, _MATTE),
+    "tiles": MaterialPreset("#dfe3e2", 0.15, patterns.tiles),
+    "shingles": MaterialPreset("#96503a", 0.65, patterns.shingles),
+    "fabric": MaterialPreset("#8b95a1", 0.95, patterns.fabric, {**_MATTE, "Sheen Weight": 0.12}),
+    "leather": MaterialPreset("#7a4526", 0.5, patterns.leather),
+    "plastic": MaterialPreset("#d8d8d8", 0.35),
+    "ceramic": MaterialPreset("#f0ede6", 0.3, None, {"Coat Weight": 0.8}),
+    "rubber": MaterialPreset("#262626", 0.75),
+    "grass": MaterialPreset("#4d6b2c", 0.95, patterns.grass, _MATTE),
+    "foliage": MaterialPreset("#35552a", 0.7, patterns.foliage, _MATTE),
+    "sand": MaterialPreset("#d1b98c", 0.95, patterns.sand, _MATTE),
+    "glow": MaterialPreset("#ffd9a3", 0.5, None, {"Emission Strength": 3}),
 }
 
 
@@ -102,7 +102,7 @@ def resolve(edit: Edit, name: str, finish: Finish) -> Material:
 
 def surfaces(edit: Edit, obj: Object) -> list[Object]:
     """`obj`, or if it has no surface itself, the parts under it."""
-    family = [obj] if materials.takes_material(obj) else edit.links.family(obj)
+    family = [obj] if materials.takes_material(obj) else edit.relations.family(obj)
     parts = [part for part in family if materials.takes_material(part)]
     if not parts:
         raise ToolError(f"{quote(obj.name)} has no surface. Name a mesh, a curve, a text or a group of them.")

@@ -100,7 +100,7 @@ def _new_world(edit: Edit, solid_view: Rgba) -> Graph:
     old: Any = edit.scene.world
     if old and old.users == 1 and not old.library:
         if old.get(_TAG):
-            edit.journal.condemn(old)
+            edit.journal.remove_on_commit(old)
         else:
             # Blender would drop it from the file at the next save.
             edit.journal.set(old, "use_fake_user", True)

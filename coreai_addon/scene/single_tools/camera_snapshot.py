@@ -26,7 +26,7 @@ from ..render import image as images
 from ..render import labels, viewport
 from ..render import render as rendering
 from ..spatial import framing
-from ..spatial.scene_index import Survey
+from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array
 
 # Each view with the world's axes that run right and up in it.
@@ -109,14 +109,12 @@ class _Shoot:
             return "It is the camera's view."
 
     @cached_property
-    def _survey(self) -> Survey:
-        return Survey(self._edit)
+    def _index(self) -> SceneIndex:
+        return SceneIndex(self._edit)
 
     @cached_property
     def _points(self) -> Array:
-        points = framing.subject_points(
-            self._survey, [self._target] if self._target else [], with_ground=True
-        )
+        points = framing.subject_points(self._index, [self._target] if self._target else [], with_ground=True)
         return framing.with_room(points, self._edit.space.metre)
 
     def _render(self, has_room: bool = True) -> None:
@@ -124,7 +122,7 @@ class _Shoot:
         if self._asked.labels and has_room:
             pixels = images.load(self._path)
             self._edit.view_layer.update()
-            labels.draw(self._edit, self._survey, self._edit.scene.camera, self._target, pixels)
+            labels.draw(self._edit, self._index, self._edit.scene.camera, self._target, pixels)
             images.save_jpeg(pixels, self._path)
 
     def _tiles(self, journal: Journal, width: int, height: int) -> Array:
@@ -134,7 +132,7 @@ class _Shoot:
             self._render(has_room=direction in ("corner", "top"))
             tile, size = images.load(self._path), max(16, width // 48)
             caption = f"{direction}: {names[axes[0]]} right, {names[axes[1]]} up" if axes else direction
-            images.paste(tile, images.plate(caption, size), 0, max(len(tile) - size, 0))
+            images.paste(tile, images.text_image(caption, size), 0, max(len(tile) - size, 0))
             tile[0, :, :3] = tile[:, 0, :3] = 0
             tiles.append(tile)
         return np.vstack((np.hstack(tiles[2:]), np.hstack(tiles[:2])))[:height, :width]

@@ -72,8 +72,8 @@ class _Host:
     edit: Edit
     actions: dict[str, Action[Edit]]
 
-    def combine(self, commands: list[sandbox.Command]) -> list[sandbox.Command]:
-        combined: list[sandbox.Command] = []
+    def combine(self, commands: list[sandbox.LuaCall]) -> list[sandbox.LuaCall]:
+        combined: list[sandbox.LuaCall] = []
         for command in commands:
             if not (combined and _spawn_in_color(combined[-1], command)):
                 combined.append(command)
@@ -87,7 +87,7 @@ class _Host:
             if not self.edit.holding_back:
                 yield from self.edit.show_held()
             if catchable:
-                value = yield from _alone(self.edit, action, parsed)
+                value = yield from _in_savepoint(self.edit, action, parsed)
             else:
                 value = yield from outcome(action.handler(parsed, self.edit))
         except Cancelled:
@@ -105,7 +105,7 @@ class _Host:
         return name in ("coreai_world_spawn", "coreai_world_change")
 
 
-def _spawn_in_color(spawn: sandbox.Command, after: sandbox.Command) -> bool:
+def _spawn_in_color(spawn: sandbox.LuaCall, after: sandbox.LuaCall) -> bool:
     """Move the colour of `after` into `spawn`, if it is that primitive's set_color.
 
     Giving a mesh a material makes Blender walk every object. Copying a mesh that has one does not.
@@ -121,7 +121,7 @@ def _spawn_in_color(spawn: sandbox.Command, after: sandbox.Command) -> bool:
     return False
 
 
-def _alone(edit: Edit, action: Action[Edit], arguments: Arguments) -> Steps[Json]:
+def _in_savepoint(edit: Edit, action: Action[Edit], arguments: Arguments) -> Steps[Json]:
     """A command whose failure the script may catch, and which then must have left nothing behind."""
     planned = len(edit.afterwards)
     with edit.journal.savepoint() as start:

@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix, Quaternion, Vector
 
-from .scene_index import Survey
+from .scene_index import SceneIndex
 from .shapes import Array, Shape
 
 Direction: TypeAlias = Literal["front", "back", "left", "right", "top", "corner"]
@@ -72,10 +72,10 @@ def corners(low: Array, high: Array) -> Array:
     return np.where(_CORNERS, high[..., None, :], low[..., None, :])
 
 
-def subjects(survey: Survey) -> Array:
-    """The places in the survey of all that is worth a look: not the ground, a backdrop or a sky dome."""
-    solid = np.array([number for number, obj in enumerate(survey.objects) if survey.is_solid(obj)], int)
-    low, high = survey.low[solid], survey.high[solid]
+def subjects(index: SceneIndex) -> Array:
+    """The places in the index of all that is worth a look: not the ground, a backdrop or a sky dome."""
+    solid = np.array([number for number, obj in enumerate(index.objects) if index.is_solid(obj)], int)
+    low, high = index.low[solid], index.high[solid]
     spans = np.linalg.norm(high - low, axis=1)
     order = np.argsort(-spans)
     for count in range(min(len(solid) - 1, 6), 0, -1):
@@ -83,26 +83,26 @@ def subjects(survey: Survey) -> Array:
         start, end = low[rest].min(axis=0), high[rest].max(axis=0)
         sizes = np.sort(high[large] - low[large], axis=1)
         times = spans[large] / max(np.linalg.norm(end - start), 1e-9)
-        is_flat = (sizes[:, 0] < sizes[:, 1] / 5) & (sizes[:, 2] >= 3 * survey.metre) & (times > 1.25)
+        is_flat = (sizes[:, 0] < sizes[:, 1] / 5) & (sizes[:, 2] >= 3 * index.metre) & (times > 1.25)
         is_dome = ((low[large] <= start) & (high[large] >= end)).all(axis=1) & (times > 5)
-        if (is_flat | (is_dome & (sizes[:, 0] >= 10 * survey.metre))).all():
+        if (is_flat | (is_dome & (sizes[:, 0] >= 10 * index.metre))).all():
             return solid[np.sort(rest)]
     return solid
 
 
-def subject_points(survey: Survey, objects: list[Object], with_ground: bool = False) -> Array:
+def subject_points(index: SceneIndex, objects: list[Object], with_ground: bool = False) -> Array:
     """What to fit into a picture of `objects`, or with none of the scene.
 
     `with_ground` adds the spot below a scene that is all in the air, so that this shows.
     """
     if objects:
-        return np.concatenate([_outline(survey.whole(obj)) for obj in objects])
-    numbers = subjects(survey)
-    points = corners(survey.low[numbers], survey.high[numbers]).reshape(-1, 3)
+        return np.concatenate([_outline(index.whole(obj)) for obj in objects])
+    numbers = subjects(index)
+    points = corners(index.low[numbers], index.high[numbers]).reshape(-1, 3)
     if not (with_ground and len(points)):
         return points
     lowest = points[points[:, 2].argmin()]
-    below = survey.within(np.append(lowest[:2], -np.inf), lowest).values()
+    below = index.within(np.append(lowest[:2], -np.inf), lowest).values()
     level = max((shape.high[2] for shape in below if shape.high[2] < lowest[2]), default=lowest[2])
     return np.vstack((points, np.append(points[:, :2].mean(axis=0), level)))
 

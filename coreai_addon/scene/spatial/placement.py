@@ -14,7 +14,7 @@ IsFree = Callable[[Array], bool]
 # Each side as an axis and a direction, as the front view shows them.
 SIDES = {"right_of": (0, 1), "left_of": (0, -1), "in_front_of": (1, -1), "behind": (1, 1)}
 # In metres. A flat thing that lies in the very plane of its support would flicker.
-FILM = 0.001
+Z_FIGHT_GAP = 0.001
 _GRID = 21
 _MOST_TRIES = 120
 

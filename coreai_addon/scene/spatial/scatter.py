@@ -42,7 +42,7 @@ def spots(
     """Spots until the surface is full, with None for each try that failed. `is_free` gets the radius too."""
     chance, relative = random.Random(seed), shape.points - _foot(shape)
     radius = float(np.hypot(*relative[:, :2].T).max())
-    sole = _sole(relative, shape.size[2])
+    footprint = _footprint(relative, shape.size[2])
     cell = max(2 * radius * (1 + variation) + gap, ground.noise)
     taken: defaultdict[tuple[int, int], list[tuple[float, float, float]]] = defaultdict(list)
     misses = 0
@@ -53,7 +53,9 @@ def spots(
         cells = itertools.product(range(column - 1, column + 2), range(row - 1, row + 2))
         near = (other for key in cells for other in taken.get(key, ()))
         if all(math.hypot(x - ox, y - oy) >= reach + theirs + gap for ox, oy, theirs in near):
-            height = _rooted(ground, complex(x, y), sole * scale * np.exp(1j * turn), shape.size[2] * scale)
+            height = _rooted(
+                ground, complex(x, y), footprint * scale * np.exp(1j * turn), shape.size[2] * scale
+            )
             if height is not None and is_free(spot := Spot((x, y, height), turn, scale), reach):
                 taken[column, row].append((x, y, reach))
                 misses = 0
@@ -67,7 +69,7 @@ def _foot(shape: Shape) -> Array:
     return np.append(shape.center[:2], shape.low[2])
 
 
-def _sole(relative: Array, height: float) -> Array:
+def _footprint(relative: Array, height: float) -> Array:
     """The outermost of the points that it stands on, as complex numbers, which turn by multiplying."""
     low = relative[relative[:, 2] <= height * 0.02 + 1e-9]
     points = low[:, 0] + 1j * low[:, 1]
@@ -75,10 +77,10 @@ def _sole(relative: Array, height: float) -> Array:
     return np.unique(points[(points[:, None] * ways).real.argmax(axis=0)])
 
 
-def _rooted(ground: Shape, middle: complex, sole: Array, tall: float) -> float | None:
+def _rooted(ground: Shape, middle: complex, footprint: Array, tall: float) -> float | None:
     """The height at which no part of the sole is in the air. None at an edge or on a cliff."""
     heights = []
-    for point in (middle + sole).tolist():
+    for point in (middle + footprint).tolist():
         hit = contact.top(ground, point.real, point.imag)
         if hit is None or abs(hit.facing) < _STEEPEST:
             return None

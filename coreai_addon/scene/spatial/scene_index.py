@@ -13,7 +13,7 @@ from .box_index import Boxes
 from .shapes import Array, Reader, Shape
 
 
-class Survey(Reader):
+class SceneIndex(Reader):
     """A box around each object of the view layer."""
 
     def __init__(self, edit: Edit) -> None:
@@ -38,15 +38,15 @@ class Survey(Reader):
         self._changes_seen = len(edit.changed)
 
     @classmethod
-    def of(cls, edit: Edit) -> "Survey":
+    def of(cls, edit: Edit) -> "SceneIndex":
         """A script's commands share one, since taking it walks the whole scene."""
         if not edit.in_script:
             return cls(edit)
-        survey = edit.cached(cls)
-        changed = {obj for obj in edit.changed[survey._changes_seen :] if refs.alive(obj)}
-        survey._changes_seen = len(edit.changed)
-        survey.refresh({part: None for obj in changed for part in edit.links.family(obj)})
-        return survey
+        index = edit.cached(cls)
+        changed = {obj for obj in edit.changed[index._changes_seen :] if refs.alive(obj)}
+        index._changes_seen = len(edit.changed)
+        index.refresh({part: None for obj in changed for part in edit.relations.family(obj)})
+        return index
 
     def is_solid(self, obj: Object) -> bool:
         """Whether it is a visible part of the scene that may have faces."""

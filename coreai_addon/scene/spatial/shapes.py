@@ -138,7 +138,7 @@ class Reader:
     def whole(self, obj: Object, without: Iterable[Object] = ()) -> Shape:
         """With its children. One with no faces at all, such as a light, is a point."""
         left_out = set(without)
-        parts = [part for part in self._edit.links.family(obj) if part not in left_out]
+        parts = [part for part in self._edit.relations.family(obj) if part not in left_out]
         parts = [part for part in parts if part == obj or is_scenery(part)]
         shown = [part for part in parts if not (part.hide_render or part.hide_viewport)]
         if shapes := [shape for part in shown or parts if (shape := self.own(part))]:

@@ -8,7 +8,7 @@ import pytest
 
 from coreai_addon.agent.errors import ToolError
 from coreai_addon.scene.objects import helper_objects
-from coreai_addon.scene.workspace import Workspace
+from coreai_addon.scene.transaction import Transaction
 from support.components import Turn, floor, give, path
 
 NAMES = "ABC"
@@ -44,12 +44,12 @@ def test_physics_works_after_any_mix_of_edits_reverts_and_playback(tools, scene,
     pick = random.Random(seed)
     floor(tools)
     for _ in range(10):
-        with Workspace(tools.settings) as workspace:
+        with Transaction(tools.settings) as transaction:
             for _ in range(4):
-                edit_at_random(Turn(workspace), pick)
+                edit_at_random(Turn(transaction), pick)
                 play_at_random(scene, pick)
             if pick.random() < 0.4:
-                workspace.revert()
+                transaction.revert()
         play_at_random(scene, pick)
     for name in NAMES:
         with suppress(ToolError):

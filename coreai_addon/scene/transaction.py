@@ -28,7 +28,7 @@ from .single_tools import camera_snapshot, execute_lua, game_config, get_invento
 Work = Callable[[Edit], Any]
 
 
-class Workspace:
+class Transaction:
     """May be used from any thread: the work is done on the main one.
 
     Edits can be reverted until `close`, which makes them final and frees what they destroyed.

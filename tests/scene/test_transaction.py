@@ -7,14 +7,14 @@ from mathutils import Matrix
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import Cancelled, ToolError, UsageError
 from coreai_addon.agent.settings import Settings
-from coreai_addon.scene.workspace import Workspace
+from coreai_addon.scene.transaction import Transaction
 from coreai_addon.tools import main_thread
 from support.scenes import near, position, state
 
 
-def world(workspace, action, name, cancel=None, **fields):
+def world(transaction, action, name, cancel=None, **fields):
     call = {"action": action, "targetName": name, **fields}
-    return workspace.tools()["world_command"].run(call, cancel or Cancel())
+    return transaction.tools()["world_command"].run(call, cancel or Cancel())
 
 
 @pytest.fixture
@@ -31,44 +31,44 @@ def artists_scene(scene):
     twin.hide_set(True)
 
 
-def edit_everything(workspace):
-    world(workspace, "set_color", "Twin", color="red")
-    world(workspace, "set_color", "Cube", color="blue")
-    world(workspace, "set_active", "Twin")
-    world(workspace, "change", "Light", parent="Twin", x=3, fz=20)
-    world(workspace, "destroy", "Cube")
-    world(workspace, "destroy", "Camera")
-    world(workspace, "spawn", "Cube", prefabKey="sphere", color="green")
-    world(workspace, "change", "Twin", parent="Cube")
-    workspace.tools()["game_config"].run({"action": "update", "content": '{"a": 1}'}, Cancel())
+def edit_everything(transaction):
+    world(transaction, "set_color", "Twin", color="red")
+    world(transaction, "set_color", "Cube", color="blue")
+    world(transaction, "set_active", "Twin")
+    world(transaction, "change", "Light", parent="Twin", x=3, fz=20)
+    world(transaction, "destroy", "Cube")
+    world(transaction, "destroy", "Camera")
+    world(transaction, "spawn", "Cube", prefabKey="sphere", color="green")
+    world(transaction, "change", "Twin", parent="Cube")
+    transaction.tools()["game_config"].run({"action": "update", "content": '{"a": 1}'}, Cancel())
 
 
 @pytest.mark.parametrize("undo_between", [False, True])
 def test_revert_restores_the_file_exactly(artists_scene, undo_between):
     before = state()
-    workspace = Workspace(Settings())
-    edit_everything(workspace)
+    transaction = Transaction(Settings())
+    edit_everything(transaction)
     assert len(bpy.data.objects["Twin"].modifiers) == 0
     if undo_between:
         bpy.ops.ed.undo_push(message="Ours")
         bpy.data.objects["Twin"].location.x = 9
         bpy.ops.ed.undo_push(message="Theirs")
         bpy.ops.ed.undo()
-    workspace.revert()
+    transaction.revert()
     assert state() == before
     assert bpy.data.objects["Twin"].hide_get()
 
 
 def test_revert_keeps_what_the_user_did_meanwhile(tools):
     box, ball = tools.spawn("Box"), tools.spawn("Ball")
-    workspace = Workspace(Settings())
-    world(workspace, "change", "Box", x=1, y=1)
-    world(workspace, "spawn", "Shelf", prefabKey="cube", z=2, color="red")
+    transaction = Transaction(Settings())
+    world(transaction, "change", "Box", x=1, y=1)
+    world(transaction, "spawn", "Shelf", prefabKey="cube", z=2, color="red")
     box.location.y, box.name = 7, "Crate"
     ball.parent = bpy.data.objects["Shelf"]
     ball.data.materials.append(ball.parent.active_material)
     bpy.context.view_layer.update()
-    workspace.revert()
+    transaction.revert()
     assert bpy.data.objects.keys() == ["Ball", "Crate"]
     assert (*position(box), *position(ball)) == near(0, 7, 0, 0, 0, 2)
     assert ball.active_material.diffuse_color[:] == (1, 0, 0, 1)
@@ -76,21 +76,21 @@ def test_revert_keeps_what_the_user_did_meanwhile(tools):
 
 def test_closing_spares_what_undo_has_brought_back(artists_scene):
     bpy.ops.ed.undo_push(message="Before")
-    with Workspace(Settings()) as workspace:
-        world(workspace, "destroy", "Cube")
+    with Transaction(Settings()) as transaction:
+        world(transaction, "destroy", "Cube")
         bpy.ops.ed.undo_push(message="Turn")
         bpy.ops.ed.undo()
     assert sorted(bpy.context.scene.objects.keys()) == ["Camera", "Cube", "Light", "Twin"]
 
 
 def test_a_turn_never_edits_a_file_that_was_opened_later(tools):
-    workspace = Workspace(Settings())
-    world(workspace, "spawn", "Box", prefabKey="cube")
+    transaction = Transaction(Settings())
+    world(transaction, "spawn", "Box", prefabKey="cube")
     bpy.ops.wm.read_homefile(use_factory_startup=True)
     before = state()
     with pytest.raises(Cancelled, match="another file"):
-        world(workspace, "destroy", "Cube")
-    workspace.revert()
+        world(transaction, "destroy", "Cube")
+    transaction.revert()
     assert state() == before
 
 
@@ -103,23 +103,23 @@ def test_only_the_users_objects_need_approval(artists_scene):
         answer.set_result(False)
         return answer
 
-    with Workspace(Settings(), approve=decline) as workspace:
-        world(workspace, "spawn", "Ours", prefabKey="cube")
-        world(workspace, "destroy", "Ours")
+    with Transaction(Settings(), approve=decline) as transaction:
+        world(transaction, "spawn", "Ours", prefabKey="cube")
+        world(transaction, "destroy", "Ours")
         with pytest.raises(ToolError, match="said no"):
-            world(workspace, "destroy", "Cube")
+            world(transaction, "destroy", "Cube")
     assert questions == ['Delete "Cube", "Light"?']
     assert bpy.data.objects.keys() == ["Camera", "Cube", "Light", "Twin"]
 
 
 def test_a_background_thread_is_served_by_the_main_one(scene):
-    workspace = Workspace(Settings())
+    transaction = Transaction(Settings())
     with ThreadPoolExecutor() as pool:
         with pytest.raises(UsageError, match="main thread"):
-            pool.submit(world, workspace, "spawn", "Box", prefabKey="cube").result()
+            pool.submit(world, transaction, "spawn", "Box", prefabKey="cube").result()
         main_thread.start_serving()
         try:
-            done = pool.submit(world, workspace, "spawn", "Box", prefabKey="cube")
+            done = pool.submit(world, transaction, "spawn", "Box", prefabKey="cube")
             assert not wait([done], timeout=0.05).done
             while not done.done():
                 main_thread.serve(0.01)

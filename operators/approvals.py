@@ -3,7 +3,7 @@
 from concurrent.futures import Future
 
 from .. import preferences
-from ..coreai_addon.scene.core.edit import Grave
+from ..coreai_addon.scene.core.approval import Question
 from . import windows
 
 
@@ -19,9 +19,9 @@ class Approvals:
     def question(self) -> str:
         return self._question if self._answer and not self._answer.done() else ""
 
-    def ask(self, question: str) -> Future[bool]:
-        self._question, self._answer = question, Future()
-        if not isinstance(question, Grave) and (self._allow_all or not preferences.current().ask_first):
+    def ask(self, question: Question) -> Future[bool]:
+        self._question, self._answer = question.text, Future()
+        if not question.always_ask and (self._allow_all or not preferences.current().ask_first):
             self._answer.set_result(True)
         else:
             windows.show_sidebar()

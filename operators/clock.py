@@ -16,7 +16,6 @@ T = TypeVar("T")
 
 # A step cannot be cut short, so this leaves room under a frame's 16 ms for one that runs long.
 _SLICE_SECONDS = 0.008
-_PORTION_SECONDS = 0.001
 _PAUSE_SECONDS = 0.01
 _THREAD_END_SECONDS = 2
 
@@ -79,15 +78,8 @@ def tick() -> float | None:
 
 
 def serve_slice() -> bool:
-    """Work for the threads for as long as another step like the last would fit. True while there is more."""
-    began = time.perf_counter()
-    deadline = began + _SLICE_SECONDS
-    while main_thread.serve(_PORTION_SECONDS):
-        now = time.perf_counter()
-        if now + (now - began) > deadline:
-            return True
-        began = now
-    return False
+    """True while there is more to do."""
+    return main_thread.serve(_SLICE_SECONDS)
 
 
 def wait_for(task: Tickable) -> None:

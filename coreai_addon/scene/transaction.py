@@ -20,7 +20,8 @@ from .actions.toolset import ACTION_TOOLS
 from .checking import auto_check, summary
 from .components import sync
 from .core import refs
-from .core.edit import Approver, Edit, as_tool_error, outcome
+from .core.approval import Approver
+from .core.edit import Edit, as_tool_error, outcome
 from .core.journal import Journal
 from .io import backups
 from .single_tools import camera_snapshot, execute_lua, game_config, get_inventory
@@ -45,6 +46,8 @@ class Transaction:
         self._loads = refs.loads
         self._scene: refs.Ref[bpy.types.Scene] | None = None
         self._touched: dict[str, None] = {}
+        self._changed = False
+        self._editing = False
         self._batching = False
         self._kept: tuple[int, Edit] | None = None
 
@@ -56,8 +59,8 @@ class Transaction:
 
     @property
     def changed(self) -> bool:
-        """Whether there is anything to revert."""
-        return len(self._journal) > 0 and self._loads == refs.loads
+        """Whether there is anything to revert. A call that is under way counts, if it may edit."""
+        return self._loads == refs.loads and (self._changed or self._editing)
 
     def tools(self, read_only_config: bool = False, read_only_scene: bool = False) -> dict[str, Tool]:
         declared = [tool.tool(partial(self._act, tool, read_only_scene)) for tool in ACTION_TOOLS]
@@ -94,12 +97,13 @@ class Transaction:
         """Take back every edit made here. What the user did meanwhile stays."""
         if self.changed:
             main_thread.run(self._journal.roll_back())
-        self._touched, self._kept = {}, None
+        self._touched, self._kept, self._changed = {}, None, False
 
     def close(self) -> None:
         if self.changed and self._journal.has_garbage:
             main_thread.run(self._journal.commit())
-        self._journal.forget()
+        self._journal.clear()
+        self._changed = False
 
     def _act(self, tool: ActionTool[Edit], read_only: bool, given: JsonObject, cancel: Cancel) -> Result:
         action, arguments = tool.resolve(given)
@@ -116,17 +120,20 @@ class Transaction:
         edit = self._begin()
         if not reads:
             backups.remember_if_unsaved(edit.scene)
-        with self._journal.savepoint() as start:
-            try:
-                value = yield from _until_undo(_perform(work, edit))
-            except (Exception, KeyboardInterrupt) as error:
-                self._kept = None
-                yield from self._journal.roll_back(start)
-                if isinstance(error, CoreAIError | KeyboardInterrupt):
-                    raise
-                raise as_tool_error(error) from error
+        self._editing = not reads
+        try:
+            with self._journal.recording():
+                value = yield from edit.all_or_nothing(_until_undo(_perform(work, edit)))
+        except BaseException as error:
+            self._kept = None
+            if isinstance(error, CoreAIError) or not isinstance(error, Exception):
+                raise
+            raise as_tool_error(error) from error
+        finally:
+            self._editing = False
+        self._changed = self._changed or self._journal.changed_since()
         self._scene = refs.Ref(edit.scene)
-        self._touched |= edit.touched
+        self._touched |= edit.touched.names
         return _result(value, edit, reads)
 
     def _begin(self) -> Edit:
@@ -147,7 +154,7 @@ class Transaction:
 
 def _perform(work: Work, edit: Edit) -> Steps[Any]:
     value = yield from outcome(work(edit))
-    if edit.unsettled:
+    if edit.touched.unsettled:
         yield from sync.settle(edit)
     for finish in edit.afterwards:
         yield from finish()
@@ -174,4 +181,6 @@ def _result(value: Any, edit: Edit, reads: bool) -> Result:
         value = value | {"notes": list(edit.notes)}
     elif edit.notes and isinstance(value, str) and not result.images:
         value = " ".join([value, *(f"Note: {note}" for note in edit.notes)])
-    return replace(result, value=value, touched=tuple(edit.touched), read_only=reads or result.read_only)
+    return replace(
+        result, value=value, touched=tuple(edit.touched.names), read_only=reads or result.read_only
+    )

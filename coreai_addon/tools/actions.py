@@ -15,6 +15,7 @@ from ..agent.cancel import Cancel
 from ..agent.errors import ToolError
 from ..agent.jsondata import Json, JsonObject
 from ..agent.tool import Example, Result, Tool
+from ..lua.sandbox import LuaCall
 from .arguments import Arguments, parse, spellings, wire_names
 from .names import choose, fold, quote, quote_all
 from .schema import schema, type_name, undescribed
@@ -48,6 +49,9 @@ class Action(Generic[C]):
     # Each Lua function, with the fields that it takes by position.
     lua: Mapping[str, tuple[str, ...]]
     examples: tuple[Example, ...]
+    sample: JsonObject | None
+    works_unlinked: Callable[[Any, C], bool] | None
+    merge: Callable[[LuaCall, LuaCall], bool] | None
 
     def parse(self, given: JsonObject) -> Arguments:
         try:
@@ -99,6 +103,9 @@ class ActionTool(Generic[C]):
         hint: str | None = None,
         lua: Mapping[str, tuple[str, ...]] | None = None,
         examples: Mapping[str, JsonObject] | None = None,
+        sample: JsonObject | None = None,
+        works_unlinked: Callable[[Any, C], bool] | None = None,
+        merge: Callable[[LuaCall, LuaCall], bool] | None = None,
     ) -> Callable[[Handler], Handler]:
         """Declare `handler(arguments, context)` as an action.
 
@@ -110,6 +117,11 @@ class ActionTool(Generic[C]):
         lua: its Lua functions without their prefix, where that is not one of the same name that takes
             the required fields by position.
         examples: requests and their arguments, for models that need to be shown.
+        sample: the fields of one ordinary call, which the tests make fail at every step. It calls the
+            objects that it works on "Chair" and "Table", and keeps its files in the allowed folder.
+        works_unlinked: whether a call needs no more than objects that a script has not put into the
+            scene yet. Putting them there all at once is far quicker.
+        merge: tries to fold a script's call into the one before it, and says whether it did.
         """
 
         def declare(handler: Handler) -> Handler:
@@ -131,6 +143,9 @@ class ActionTool(Generic[C]):
                 examples=tuple(
                     Example(request, {"action": name, **given}) for request, given in (examples or {}).items()
                 ),
+                sample=sample,
+                works_unlinked=works_unlinked,
+                merge=merge,
             )
             self._declared = None
             return handler
@@ -138,7 +153,7 @@ class ActionTool(Generic[C]):
         return declare
 
     def add_help(self) -> None:
-        @self.action("help", reads=True, common=True, hint="topic: an action", lua={})
+        @self.action("help", reads=True, common=True, hint="topic: an action", lua={}, sample={})
         def explain(arguments: Help, context: object) -> Json:
             """Describe an action and all its fields."""
             if not arguments.topic:

@@ -98,7 +98,7 @@ def test_only_the_users_objects_need_approval(artists_scene):
     questions = []
 
     def decline(question):
-        questions.append(question)
+        questions.append(question.text)
         answer = Future()
         answer.set_result(False)
         return answer

@@ -18,6 +18,7 @@ from ..output import exit_code, note, say
 if TYPE_CHECKING:
     from ..batch.folder import Folder
     from ..batch.jobs import Job
+    from ..batch.summary import SummaryRow
 
 _USUAL_WORKERS = 4
 

@@ -32,7 +32,11 @@ class LookAt(Targeted):
 
 
 @world_command.action(
-    "look_at", measures=True, hint="targetName, reference", lua={"look_at": ("name", "reference")}
+    "look_at",
+    measures=True,
+    hint="targetName, reference",
+    lua={"look_at": ("name", "reference")},
+    sample={"targetName": "Chair", "reference": "Table"},
 )
 def look_at(arguments: LookAt, edit: Edit) -> str:
     """Aim a camera or a light at an object or a point. Anything else stays upright and turns its front.
@@ -69,7 +73,11 @@ class Frame(Targets):
 
 
 @world_command.action(
-    "frame", measures=True, hint="targetNames?, direction?: aims the camera", lua={"frame": ("names",)}
+    "frame",
+    measures=True,
+    hint="targetNames?, direction?: aims the camera",
+    lua={"frame": ("names",)},
+    sample={"targetName": "Chair"},
 )
 def frame(arguments: Frame, edit: Edit) -> str:
     """Move the camera so that objects fill its picture, and make it the scene's camera.
@@ -114,7 +122,7 @@ def _camera(edit: Edit, name: str | None) -> tuple[Object, bool]:
             return present, False
         name = "Scene Camera" if "Camera" in bpy.data.objects else "Camera"
     if name not in bpy.data.objects:
-        return edit.new_object(name, edit.journal.made(bpy.data.cameras.new(name))), True
+        return edit.new_object(name, bpy.data.cameras.new(name)), True
     eye = _eye(edit, edit.find(name, "camera"))
     if eye is None or eye.type != "CAMERA":
         raise ToolError(f"{quote(name)} is no camera. Name a camera, or a new name to make one.")

@@ -21,9 +21,11 @@ class Change(Posed, Targeted):
 
 @world_command.action(
     "change",
+    works_unlinked=lambda arguments, edit: True,
     common=True,
     hint='targetName, any transform fields, stringValue?: parent or "none"',
     examples={"Move Post up to z 2": {"targetName": "Post", "z": 2}},
+    sample={"targetName": "Chair", "stringValue": "Table", "x": 1, "fz": 30, "scaleY": 2},
 )
 def change(arguments: Change, edit: Edit) -> str:
     """Move, turn, scale or reparent an object. Only the given fields change.
@@ -50,7 +52,12 @@ class SetTransform(Targeted):
     scale: Point = Field(default=Point(), description="The object's own scale.")
 
 
-@scene_tool.action("set_transform", common=True, hint="targetName, position?, rotation?, scale?")
+@scene_tool.action(
+    "set_transform",
+    common=True,
+    hint="targetName, position?, rotation?, scale?",
+    sample={"targetName": "Chair", "position": {"z": 2}, "rotation": {"z": 90}},
+)
 def set_transform(arguments: SetTransform, edit: Edit) -> JsonObject:
     """Set an object's world position, world rotation and own scale. Only the given parts change."""
     obj = edit.target(arguments.name)
@@ -61,7 +68,7 @@ def set_transform(arguments: SetTransform, edit: Edit) -> JsonObject:
     return get_transform(arguments, edit)
 
 
-@scene_tool.action("get_transform", reads=True, common=True)
+@scene_tool.action("get_transform", reads=True, common=True, sample={"targetName": "Chair"})
 def get_transform(arguments: Targeted, edit: Edit) -> JsonObject:
     """An object's world position, world rotation and own scale, and its local ones under a parent."""
     obj, space = edit.find(arguments.name), edit.space

@@ -1,13 +1,17 @@
 """Colouring objects."""
 
+from contextlib import suppress
+
 from bpy.types import Object
 from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
-from ...tools.colors import Color, Rgba, html
-from ...tools.names import quote
+from ...lua.sandbox import LuaCall
+from ...tools.colors import Color, Rgba, html, parse_color
+from ...tools.names import fold, quote
 from ..core.edit import Edit
+from ..modelling import primitives
 from ..objects import helper_objects
 from ..shading import materials
 from .arguments import Targeted
@@ -18,11 +22,34 @@ class SetColor(Targeted):
     color: Color = Field(alias="stringValue", description="`#rrggbb`, `#rrggbbaa` or an HTML colour name.")
 
 
+def _is_held_mesh(arguments: SetColor, edit: Edit) -> bool:
+    return (obj := edit.held(arguments.name)) is not None and obj.type == "MESH"
+
+
+def _spawn_in_color(spawn: LuaCall, after: LuaCall) -> bool:
+    """Move the colour of `after` into `spawn`, if it is that primitive's set_color.
+
+    Giving a mesh a material makes Blender walk every object. Copying a mesh that has one does not.
+    """
+    match spawn.name, spawn.arguments, after.name, after.arguments:
+        case "coreai_world_spawn", [
+            {"prefab": str(shape), "name": name} as fields
+        ], "coreai_world_set_color", [target, str(color)]:
+            if target == name and shape in primitives.SHAPES and "color" not in map(fold, fields):
+                with suppress(ValueError):
+                    fields["color"] = parse_color(color)
+                    return True
+    return False
+
+
 @world_command.action(
     "set_color",
+    works_unlinked=_is_held_mesh,
+    merge=_spawn_in_color,
     common=True,
     hint="targetName, stringValue: colour",
     examples={"Paint Pea yellow": {"targetName": "Pea", "stringValue": "yellow"}},
+    sample={"targetName": "Chair", "stringValue": "teal"},
 )
 def set_color(arguments: SetColor, edit: Edit) -> Steps[str]:
     """Colour an object, a light, or all the parts under an empty.

@@ -70,6 +70,7 @@ class Valued(Typed):
     common=True,
     hint="targetName, componentType, properties?: JSON object",
     lua={"add": ("name", "type", "properties")},
+    sample={"targetName": "Chair", "componentType": "rigidbody", "properties": {"mass": 2}},
 )
 def add(arguments: Valued, edit: Edit) -> Steps[str]:
     """Give an object a component, with any `properties`. One that it has already is kept."""
@@ -99,6 +100,7 @@ _SETTER = ("name", "type", "property_name")
         "set_text": (*_SETTER, "text"),
         "set_vector": (*_SETTER, "x", "y", "z"),
     },
+    sample={"targetName": "Chair", "componentType": "light", "properties": {"intensity": 3}},
 )
 def set_(arguments: Valued, edit: Edit) -> Steps[str]:
     """Set a property of a component, or several. A missing component is added first."""
@@ -118,7 +120,7 @@ def _now(edit: Edit, component: Component, holder: Object) -> str:
     return "." if edit.in_script else f": {jsondata.dumps(component.values(edit, holder))}."
 
 
-@component_command.action("remove", common=True)
+@component_command.action("remove", common=True, sample={"targetName": "Chair", "componentType": "rigidbody"})
 def remove(arguments: Typed, edit: Edit) -> Steps[str]:
     """Take a component off an object, with its helpers."""
     component, obj = catalog.named(arguments.type), edit.target(arguments.name)
@@ -143,6 +145,7 @@ class ListComponents(Arguments):
     common=True,
     hint="targetName?, componentType?: explains its properties",
     lua={"list_components": ("name", "type")},
+    sample={"targetName": "Chair"},
 )
 def list_components(arguments: ListComponents, edit: Edit) -> JsonObject:
     """List an object's components with their present values, or explain a type's properties."""

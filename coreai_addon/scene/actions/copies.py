@@ -42,6 +42,7 @@ class Duplicate(Posed, Targeted):
     returns=True,
     hint="targetName, newName?, x,y,z?",
     lua={"duplicate": ("name", "new_name")},
+    sample={"targetName": "Chair", "x": 4},
 )
 def duplicate(arguments: Duplicate, edit: Edit) -> Steps[Json]:
     """Copy an object with its children, and give the copy the transform fields, as `change` would.
@@ -75,6 +76,7 @@ class Arrange(Targets):
     returns=True,
     hint="targetName, layout: row|grid|ring, count, gap?, radius?, reference?",
     lua={"arrange": ("names", "layout", "count")},
+    sample={"targetName": "Chair", "layout": "ring", "count": 3},
 )
 def arrange(arguments: Arrange, edit: Edit) -> Steps[Json]:
     """Lay out an object and its copies, or several objects, in a row, a grid or a ring.
@@ -151,7 +153,12 @@ class Scatter(Targeted):
     variation: float = Field(default=0, ge=0, le=0.9, description="Of size: 0.2 is up to 20% either way.")
 
 
-@world_command.action("scatter", returns=True, hint="targetName, reference, count, seed?")
+@world_command.action(
+    "scatter",
+    returns=True,
+    hint="targetName, reference, count, seed?",
+    sample={"targetName": "Chair", "reference": "Table", "count": 3},
+)
 def scatter(arguments: Scatter, edit: Edit) -> Steps[Json]:
     """Spread an object and its copies over a surface at random, clear of each other and of what is there.
 
@@ -161,7 +168,7 @@ def scatter(arguments: Scatter, edit: Edit) -> Steps[Json]:
     if obj == reference or obj in ancestors(reference):
         raise ToolError(f"{quote(reference.name)} moves with {quote(obj.name)}. Choose another surface.")
     index, family = SceneIndex(edit), set(edit.relations.family(obj))
-    edit.require_room((arguments.count - 1) * len(family))
+    edit.budget.require_objects((arguments.count - 1) * len(family))
     # What is parented to a mesh stands on it. Only a group's parts are all ground.
     own = index.own(reference)
     shape, ground = index.whole(obj), own or index.whole(reference, family)
@@ -206,7 +213,7 @@ def _carry(edit: Edit, obj: Object, move: Matrix) -> None:
 
 
 def _multiply(edit: Edit, source: Object, count: int) -> Steps[list[Object]]:
-    edit.require_room((count - 1) * len(edit.relations.family(source)))
+    edit.budget.require_objects((count - 1) * len(edit.relations.family(source)))
     objects = [source]
     for name in itertools.islice(_free_names(source.name), count - 1):
         objects.append((yield from _copy(edit, source, name)))

@@ -15,7 +15,9 @@ from .arguments import Targeted
 from .toolset import world_command
 
 
-@world_command.action("destroy", common=True, examples={"Delete Post": {"targetName": "Post"}})
+@world_command.action(
+    "destroy", common=True, examples={"Delete Post": {"targetName": "Post"}}, sample={"targetName": "Chair"}
+)
 def destroy(arguments: Targeted, edit: Edit) -> Steps[str]:
     """Remove an object with its children, its components, and the data that only they used."""
     yield from edit.approve("Delete", (yield from edit.family(edit.target(arguments.name))))

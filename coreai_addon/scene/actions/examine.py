@@ -25,7 +25,7 @@ from .toolset import scene_tool
 _LISTED = 20
 
 
-@scene_tool.action("inspect", reads=True)
+@scene_tool.action("inspect", reads=True, sample={"targetName": "Chair"})
 def inspect(arguments: Targeted, edit: Edit) -> JsonObject:
     """An object's world bounds and size with its children, and its materials, modifiers and components."""
     obj, space = edit.find(arguments.name), edit.space
@@ -80,7 +80,11 @@ class Check(Paged, Targets):
 
 
 @scene_tool.action(
-    "check", reads=True, hint="targetNames?: finds what floats or overlaps", lua={"check": ("names",)}
+    "check",
+    reads=True,
+    hint="targetNames?: finds what floats or overlaps",
+    lua={"check": ("names",)},
+    sample={},
 )
 def check(arguments: Check, edit: Edit) -> Steps[JsonObject]:
     """Name what floats, sinks, intersects, coincides or is out of frame, each with the call that mends it.

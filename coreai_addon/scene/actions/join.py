@@ -31,7 +31,12 @@ class Join(Targets):
     )
 
 
-@world_command.action("join", hint="targetNames", lua={"join": ("name", "names")})
+@world_command.action(
+    "join",
+    hint="targetNames",
+    lua={"join": ("name", "names")},
+    sample={"targetName": "Chair", "targetNames": ["Table"]},
+)
 def join(arguments: Join, edit: Edit) -> Steps[str]:
     """Replace objects, and all under them, by one mesh with their materials. Modifiers are applied.
 
@@ -164,7 +169,7 @@ def _merged(edit: Edit, name: str, parts: Sequence[Object], frame: Matrix) -> St
         finally:
             evaluated.to_mesh_clear()
         yield None
-    mesh = edit.journal.made(bpy.data.meshes.new(name))
+    mesh = bpy.data.meshes.new(name)
     for material in slots if any(slots) else ():
         mesh.materials.append(material)
     whole.to_mesh(mesh)

@@ -41,7 +41,11 @@ class Keyframe(Transformed, Targeted):
     )
 
 
-@world_command.action("keyframe", hint="targetName, frame, transform or component fields")
+@world_command.action(
+    "keyframe",
+    hint="targetName, frame, transform or component fields",
+    sample={"targetName": "Chair", "frame": 10, "z": 2},
+)
 def keyframe(arguments: Keyframe, edit: Edit) -> Steps[str]:
     """Key a transform, visibility or a component's properties at a frame.
 

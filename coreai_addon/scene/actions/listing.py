@@ -25,7 +25,12 @@ class FindObjects(Paged):
 
 
 @world_command.action(
-    "list_objects", reads=True, common=True, hint="stringValue?: filter", lua={"list_objects": ("pattern",)}
+    "list_objects",
+    reads=True,
+    common=True,
+    hint="stringValue?: filter",
+    lua={"list_objects": ("pattern",)},
+    sample={},
 )
 def list_objects(arguments: ListObjects, edit: Edit) -> Steps[Json]:
     """List the scene's objects by name, with their world positions."""
@@ -33,7 +38,12 @@ def list_objects(arguments: ListObjects, edit: Edit) -> Steps[Json]:
 
 
 @scene_tool.action(
-    "find_objects", reads=True, common=True, hint="pattern?", lua={"find_objects": ("pattern",)}
+    "find_objects",
+    reads=True,
+    common=True,
+    hint="pattern?",
+    lua={"find_objects": ("pattern",)},
+    sample={"pattern": "Chair*"},
 )
 def find_objects(arguments: FindObjects, edit: Edit) -> Steps[Json]:
     """Find objects by name, with their world positions."""
@@ -67,7 +77,12 @@ class GetHierarchy(Paged):
 
 
 @scene_tool.action(
-    "get_hierarchy", reads=True, common=True, hint="targetName?, depth?", lua={"get_hierarchy": ("name",)}
+    "get_hierarchy",
+    reads=True,
+    common=True,
+    hint="targetName?, depth?",
+    lua={"get_hierarchy": ("name",)},
+    sample={},
 )
 def get_hierarchy(arguments: GetHierarchy, edit: Edit) -> Steps[Json]:
     """List objects level by level, each with its parent and its number of children."""

@@ -40,6 +40,7 @@ class SetMaterial(Targeted):
     "set_material",
     hint="material: wood|metal|glass|stone|brick|fabric|water|grass|glow|..., color?, image?",
     lua={"set_material": ("name", "material")},
+    sample={"targetName": "Chair", "material": "stone"},
 )
 def set_material(arguments: SetMaterial, edit: Edit) -> Steps[str]:
     """Give an object, or the parts under an empty, a material. Without `material`, adjust the one it has.

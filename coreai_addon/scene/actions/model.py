@@ -53,7 +53,12 @@ class Mesh(new_object.Built, Named):
     )
 
 
-@world_command.action("mesh", makes=True, hint="targetName, vertices, faces")
+@world_command.action(
+    "mesh",
+    makes=True,
+    hint="targetName, vertices, faces",
+    sample={"targetName": "Vase", "vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "faces": [[0, 1, 2]]},
+)
 def mesh(arguments: Mesh, edit: Edit) -> str:
     """Make a mesh from vertices and faces. A closed one faces outwards whatever the order of its corners."""
     first, count = int(all(0 not in face for face in arguments.faces)), len(arguments.vertices)
@@ -77,7 +82,12 @@ class Extrude(new_object.Built, Named):
     curved: Curved = False
 
 
-@world_command.action("extrude", makes=True, hint="targetName, outline, height")
+@world_command.action(
+    "extrude",
+    makes=True,
+    hint="targetName, outline, height",
+    sample={"targetName": "Vase", "outline": [[0, 0], [1, 0], [0, 1]], "height": 1},
+)
 def extrude(arguments: Extrude, edit: Edit) -> str:
     """Make a solid by raising an outline, which may be concave."""
     points = _flat(edit, arguments.outline)
@@ -106,7 +116,12 @@ class Lathe(new_object.Built, Named):
     segments: Segments = 48
 
 
-@world_command.action("lathe", makes=True, hint="targetName, profile: [[radius,height]]")
+@world_command.action(
+    "lathe",
+    makes=True,
+    hint="targetName, profile: [[radius,height]]",
+    sample={"targetName": "Vase", "profile": [[0, 0], [1, 0], [0.5, 1]]},
+)
 def lathe(arguments: Lathe, edit: Edit) -> str:
     """Make a vase, a column or a wheel by turning a profile about the vertical."""
     radii = [radius for radius, _ in arguments.profile]
@@ -130,7 +145,12 @@ class Tube(new_object.Built, Named):
     segments: Segments = 16
 
 
-@world_command.action("tube", makes=True, hint="targetName, points, radius")
+@world_command.action(
+    "tube",
+    makes=True,
+    hint="targetName, points, radius",
+    sample={"targetName": "Vase", "points": [[0, 0, 0], [0, 0, 1]]},
+)
 def tube(arguments: Tube, edit: Edit) -> str:
     """Make a pipe, a cable, a handle or a branch along points."""
     path = _line([edit.space.point_in(point) for point in arguments.points], arguments.curved, 2)
@@ -167,7 +187,7 @@ def _make(
     if not edit.settings.allow_primitives:
         raise ToolError("Making meshes is turned off in the settings. Spawn a prefab from list_prefabs.")
     parent = new_object.parent(edit, arguments)
-    data = edit.journal.made(bpy.data.meshes.new(arguments.name))
+    data = bpy.data.meshes.new(arguments.name)
     obj = edit.new_object(arguments.name, data, new_object.destination(edit, arguments))
     made = bmesh.new()
     made.loops.layers.uv.new("UVMap")

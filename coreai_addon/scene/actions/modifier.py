@@ -43,7 +43,11 @@ class Modify(Targeted):
     remove: bool = Field(default=False, description="Take the modifier off.")
 
 
-@world_command.action("modifier", hint="kind: bevel|subdivision|array|mirror|solidify|boolean|displace")
+@world_command.action(
+    "modifier",
+    hint="kind: bevel|subdivision|array|mirror|solidify|boolean|displace",
+    sample={"targetName": "Chair", "kind": "boolean", "reference": "Table"},
+)
 def modifier(arguments: Modify, edit: Edit) -> str:
     """Add a modifier to a mesh, or change the one of that kind that it has.
 
@@ -214,7 +218,7 @@ def _displace(arguments: Modify, edit: Edit, obj: Object) -> None:
     found = _find_or_add(edit, obj, "DISPLACE", "Displace", strength=_units(edit, 0.2))
     _set(edit, found, strength=_units(edit, arguments.amount))
     if found.texture is None or arguments.size:
-        noise: Any = edit.journal.made(bpy.data.textures.new(obj.name, "CLOUDS"))
+        noise: Any = bpy.data.textures.new(obj.name, "CLOUDS")
         noise.noise_scale, noise.noise_depth = _units(edit, arguments.size or 0.5), 3
         if found.texture:
             edit.journal.remove_if_unused_on_commit(found.texture)

@@ -20,7 +20,7 @@ class Rename(Targeted):
     new_name: Name = Field(description="A name that is not in use.")
 
 
-@world_command.action("rename")
+@world_command.action("rename", sample={"targetName": "Chair", "newName": "Stool"})
 def rename(arguments: Rename, edit: Edit) -> str:
     """Give an object another name."""
     obj, name = edit.find(arguments.name), arguments.new_name
@@ -29,7 +29,7 @@ def rename(arguments: Rename, edit: Edit) -> str:
         edit.require_name(obj, name)
     edit.journal.set(edit.touch(obj), "name", name)
     edit.require_name(obj, name)
-    del edit.touched[arguments.name]
+    del edit.touched.names[arguments.name]
     name_index.add(edit.scene, edit.touch(obj))
     return f"{quote(arguments.name)} is now {quote(name)}."
 
@@ -39,7 +39,10 @@ class MoveToCollection(Targets):
 
 
 @world_command.action(
-    "move_to_collection", hint="targetNames, collection", lua={"move_to_collection": ("names", "collection")}
+    "move_to_collection",
+    hint="targetNames, collection",
+    lua={"move_to_collection": ("names", "collection")},
+    sample={"targetName": "Chair", "collection": "Props"},
 )
 def move_to_collection(arguments: MoveToCollection, edit: Edit) -> Steps[str]:
     """Move objects, with their children, into a collection. With no targets, only make the collection."""
@@ -62,7 +65,9 @@ def move_to_collection(arguments: MoveToCollection, edit: Edit) -> Steps[str]:
     return f"The collection {quote(wanted.name)} holds {len(wanted.objects):,} objects."
 
 
-@world_command.action("select", hint="targetNames", lua={"select": ("names",)})
+@world_command.action(
+    "select", hint="targetNames", lua={"select": ("names",)}, sample={"targetName": "Chair"}
+)
 def select(arguments: Targets, edit: Edit) -> str:
     """Select these objects and no others. The first becomes the active one. With no targets, deselect all."""
     objects, layer = arguments.found(edit), edit.view_layer

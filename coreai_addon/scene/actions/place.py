@@ -30,7 +30,13 @@ class Place(Targeted):
     )
 
 
-@world_command.action("place", measures=True, common=True, hint="targetName, relation, reference, gap?")
+@world_command.action(
+    "place",
+    measures=True,
+    common=True,
+    hint="targetName, relation, reference, gap?",
+    sample={"targetName": "Chair", "relation": "on", "reference": "Table"},
+)
 def place(arguments: Place, edit: Edit) -> str:
     """Put an object or a group on, in, above or next to another, by their real surfaces.
 
@@ -114,7 +120,13 @@ class Drop(Targets):
     together: bool = Field(default=False, description="As one piece, not each by itself.")
 
 
-@world_command.action("drop", measures=True, hint="targetNames: onto what is below", lua={"drop": ("names",)})
+@world_command.action(
+    "drop",
+    measures=True,
+    hint="targetNames: onto what is below",
+    lua={"drop": ("names",)},
+    sample={"targetName": "Chair"},
+)
 def drop(arguments: Drop, edit: Edit) -> Steps[str]:
     """Let objects down onto the surface below them, or lift them out of one that they are sunk in.
 
@@ -148,7 +160,11 @@ class Align(Targets):
 
 
 @world_command.action(
-    "align", measures=True, hint="targetNames, axis, edge?: min|center|max", lua={"align": ("names", "axis")}
+    "align",
+    measures=True,
+    hint="targetNames, axis, edge?: min|center|max",
+    lua={"align": ("names", "axis")},
+    sample={"targetName": "Chair", "reference": "Table", "axis": "x"},
 )
 def align(arguments: Align, edit: Edit) -> Steps[str]:
     """Move objects along one axis until their middles, or their low or high ends, are level."""
@@ -175,7 +191,12 @@ class MoveBy(Targets):
     z: Coordinate = 0
 
 
-@world_command.action("move_by", hint="targetNames, x,y,z", lua={"move_by": ("names", "x", "y", "z")})
+@world_command.action(
+    "move_by",
+    hint="targetNames, x,y,z",
+    lua={"move_by": ("names", "x", "y", "z")},
+    sample={"targetName": "Chair", "y": 1},
+)
 def move_by(arguments: MoveBy, edit: Edit) -> Steps[str]:
     """Move objects by an offset from where they are."""
     objects = arguments.movable(edit)

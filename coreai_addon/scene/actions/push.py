@@ -41,7 +41,11 @@ class Push(Targeted):
 
 
 @world_command.action(
-    "apply_force", common=True, hint="targetName, fx,fy,fz: impulse", lua={"apply_force": _POSITIONAL}
+    "apply_force",
+    common=True,
+    hint="targetName, fx,fy,fz: impulse",
+    lua={"apply_force": _POSITIONAL},
+    sample={"targetName": "Chair", "fx": 3},
 )
 def apply_force(arguments: Push, edit: Edit) -> Steps[str]:
     """Give a rigid body an impulse in newton seconds: its velocity changes by that over its mass.
@@ -58,7 +62,11 @@ def apply_force(arguments: Push, edit: Edit) -> Steps[str]:
 
 
 @world_command.action(
-    "set_velocity", common=True, hint="targetName, fx,fy,fz: m/s", lua={"set_velocity": _POSITIONAL}
+    "set_velocity",
+    common=True,
+    hint="targetName, fx,fy,fz: m/s",
+    lua={"set_velocity": _POSITIONAL},
+    sample={"targetName": "Chair", "fz": 3},
 )
 def set_velocity(arguments: Push, edit: Edit) -> Steps[str]:
     """Give a rigid body a velocity in metres a second, in place of any earlier push at that frame."""

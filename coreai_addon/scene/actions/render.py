@@ -12,7 +12,7 @@ from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import quote
 from ..core.edit import Edit
-from ..core.journal import Journal
+from ..core.journal import Journal, temporarily
 from ..io import staging
 from ..render import render as rendering
 from .toolset import world_command
@@ -29,7 +29,9 @@ class Render(staging.Written):
     transparent: bool = Field(default=False, description="Leave the sky out of a .png or .exr.")
 
 
-@world_command.action("render", measures=True, returns=True)
+@world_command.action(
+    "render", measures=True, returns=True, sample={"file": "shot.png", "width": 16, "samples": 1}
+)
 def render(arguments: Render, edit: Edit) -> Steps[JsonObject]:
     """Render a denoised .jpg, .png or .exr with Cycles. The file's render settings stay as they are."""
     camera = _camera(edit, arguments.camera)
@@ -47,7 +49,7 @@ def render(arguments: Render, edit: Edit) -> Steps[JsonObject]:
         edit.note("This Blender has no denoiser. More samples make the picture less grainy.")
 
     def produce(path: Path) -> None:
-        with rendering.temporarily() as journal:
+        with temporarily() as journal:
             rendering.output_jpeg(journal, edit.scene, path, width, height)
             _configure(journal, edit.scene, arguments, _FORMATS[path.suffix])
             journal.set(edit.scene, "camera", camera)

@@ -10,7 +10,7 @@ from ...agent.steps import Steps
 from ...tools import folders
 from ...tools.arguments import Arguments, Name
 from ...tools.names import fold, quote, unknown
-from ..core.edit import Edit, Grave
+from ..core.edit import Edit
 from ..core.journal import has_freed_name
 from ..io import append as appending
 from ..io import backups, reload
@@ -23,7 +23,7 @@ class LoadScene(Arguments):
     )
 
 
-@world_command.action("load_scene", common=True, hint="stringValue")
+@world_command.action("load_scene", common=True, hint="stringValue", sample={"stringValue": "Level 2"})
 def load_scene(arguments: LoadScene, edit: Edit) -> str:
     """Switch to another scene. The present one stays in the file.
 
@@ -64,14 +64,14 @@ class ReloadScene(Arguments):
     pass
 
 
-@world_command.action("reload_scene", common=True)
+@world_command.action("reload_scene", common=True, sample={})
 def reload_scene(arguments: ReloadScene, edit: Edit) -> Steps[str]:
     """Return the scene to how it was last opened or saved, after writing a recovery copy.
 
     In a file that was never saved, that is the state before the first edit by an agent. In a Lua
     script it happens when the script has succeeded.
     """
-    yield from edit.ask(Grave(f"Reload {quote(edit.scene.name)}, and drop its unsaved changes?"))
+    yield from edit.ask(f"Reload {quote(edit.scene.name)}, and drop its unsaved changes?", always_ask=True)
     edit.afterwards.append(partial(_reload, edit))
     return f"Reloaded the scene {quote(edit.scene.name)}."
 
@@ -82,5 +82,5 @@ def _reload(edit: Edit) -> Steps[None]:
     with backups.source(before) as (path, name):
         recovery = backups.write_recovery_copy()
         backups.hand_over(before, reload.restore(edit, path, name))
-    edit.touched = {edit.scene.name: None}
+    edit.touched.names = {edit.scene.name: None}
     edit.note(f"The state before the reload is kept in {recovery}.")

@@ -19,7 +19,7 @@ class Smooth(Targeted):
     )
 
 
-@world_command.action("smooth", hint="")
+@world_command.action("smooth", hint="", sample={"targetName": "Chair"})
 def smooth(arguments: Smooth, edit: Edit) -> Steps[str]:
     """Shade a mesh, or the meshes under an empty, smoothly. The geometry stays as it is."""
     obj = edit.target(arguments.name)
@@ -33,7 +33,7 @@ def smooth(arguments: Smooth, edit: Edit) -> Steps[str]:
         old = edit.touch(part).data
         assert isinstance(old, Mesh)
         shared, name = old.library or old.users > 1, old.name
-        mesh = edit.journal.made(old.copy())
+        mesh = old.copy()
         if arguments.angle:
             mesh.shade_smooth()
             mesh.set_sharp_from_angle(angle=math.radians(arguments.angle))

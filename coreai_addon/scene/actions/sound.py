@@ -34,6 +34,7 @@ class SetVolume(Targeted):
     common=True,
     hint="targetName, stringValue?: clip, volume?",
     lua={"play_sound": ("name", "clip", "volume")},
+    sample={"targetName": "Chair", "stringValue": "bell.wav"},
 )
 def play_sound(arguments: PlaySound, edit: Edit) -> Steps[str]:
     """Sound a clip from an object, from the current frame. It gets an audiosource if it has none."""
@@ -50,7 +51,7 @@ def play_sound(arguments: PlaySound, edit: Edit) -> Steps[str]:
     return f"{quote(obj.name)} plays {quote(speaker.data.sound.name)} from frame {frame}."
 
 
-@world_command.action("set_volume", common=True)
+@world_command.action("set_volume", common=True, sample={"targetName": "Chair", "volume": 0.5})
 def set_volume(arguments: SetVolume, edit: Edit) -> Steps[str]:
     """Set how loud an object's audiosource is."""
     obj = edit.target(arguments.name)

@@ -34,12 +34,14 @@ class Spawn(new_object.Built, Source):
 @world_command.action(
     "spawn",
     makes=True,
+    works_unlinked=lambda arguments, edit: True,
     common=True,
     hint=f"prefabKey: {'|'.join(primitives.SHAPES)}|empty|a prefab, targetName, color?, stringValue?: parent",
     examples={
         "Make a green sphere called Pea": {"prefabKey": "sphere", "targetName": "Pea", "color": "green"},
         "Put a cylinder named Post at x 3": {"prefabKey": "cylinder", "targetName": "Post", "x": 3},
     },
+    sample={"targetName": "Vase", "prefabKey": "cylinder", "color": "red", "z": 3},
 )
 def spawn(arguments: Spawn, edit: Edit) -> Steps[str]:
     """Make an object from a prefab or a primitive.
@@ -66,10 +68,17 @@ class SpawnBatch(Arguments):
     )
 
 
-@world_command.action("spawn_batch", makes=True, hint="items: spawn's fields")
+@world_command.action(
+    "spawn_batch",
+    makes=True,
+    hint="items: spawn's fields",
+    sample={
+        "items": [{"targetName": "Vase", "prefabKey": "rounded_box", "material": "wood", "parent": "Table"}]
+    },
+)
 def spawn_batch(arguments: SpawnBatch, edit: Edit) -> Steps[str]:
     """Spawn many objects in one call: all of them, or none."""
-    edit.require_room(len(arguments.items))
+    edit.budget.require_objects(len(arguments.items))
     for index, item in enumerate(arguments.items):
         try:
             yield from make(item, edit)

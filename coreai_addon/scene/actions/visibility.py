@@ -18,7 +18,11 @@ class SetActive(Targeted):
 
 
 @world_command.action(
-    "set_active", common=True, hint="targetName, active?", lua={"set_active": ("name", "active")}
+    "set_active",
+    common=True,
+    hint="targetName, active?",
+    lua={"set_active": ("name", "active")},
+    sample={"targetName": "Chair"},
 )
 def set_active(arguments: SetActive, edit: Edit) -> Steps[str]:
     """Show or hide an object and its children, in the viewport and in renders."""
@@ -26,7 +30,7 @@ def set_active(arguments: SetActive, edit: Edit) -> Steps[str]:
     return f"{quote(arguments.name)} is {'shown' if arguments.active else 'hidden'}."
 
 
-@world_command.action("hide_panel", common=True)
+@world_command.action("hide_panel", common=True, sample={"targetName": "Chair"})
 def hide_panel(arguments: Targeted, edit: Edit) -> Steps[str]:
     """Hide an object and its children, such as a text from `show_text`."""
     yield from set_visible(edit, edit.target(arguments.name), False)

@@ -121,9 +121,9 @@ def _own_action(edit: Edit, block: Any, owner: Any) -> None:
     animation = animation_of(edit, block, owner)
     action, slot = animation.action, slot_of(animation)
     if action is None:
-        assign(edit, animation, edit.journal.made(bpy.data.actions.new(f"{owner.name}Action")), None, owner)
+        assign(edit, animation, bpy.data.actions.new(f"{owner.name}Action"), None, owner)
     elif action.library or _is_shared(action, slot):
-        copy = edit.journal.made(action.copy())
+        copy = action.copy()
         copy.use_fake_user = False
         assign(edit, animation, copy, slot and copy.slots[slot.identifier], owner)
 

@@ -54,7 +54,7 @@ def copy_family(
 def _copy(
     edit: Edit, names: dict[Object, str], into: Collection | None, exact: Object | None = None
 ) -> Steps[dict[Object, Object]]:
-    edit.require_room(len(names))
+    edit.budget.require_objects(len(names))
     copies = {}
     for source, name in names.items():
         copy = copies[source] = edit.copy_object(source, name, into, exact=source == exact)

@@ -38,12 +38,12 @@ def _template(edit: Edit) -> Object:
             scene=scene, view_layer=scene.view_layers[0], collection=scene.collection
         ):
             bpy.ops.object.speaker_add(location=(0, 0, 0), rotation=(0, 0, 0))
-        template: Any = edit.journal.made(scene.objects[0])
+        template: Any = scene.objects[0]
         template.select_set(False, view_layer=scene.view_layers[0])
         scene.view_layers[0].update()
     finally:
         bpy.data.scenes.remove(scene)
-    template.name = edit.journal.made(template.data).name = "~template"
+    template.name = template.data.name = "~template"
     edit.journal.remove_if_unused_on_commit(template)
     return template  # type: ignore[no-any-return]
 
@@ -57,7 +57,7 @@ def _speaker(edit: Edit, obj: Object, role: str, data: Any, frame: float) -> Any
 
 
 def _add(edit: Edit, obj: Object) -> None:
-    data = edit.journal.made(bpy.data.speakers.new(obj.name))
+    data = bpy.data.speakers.new(obj.name)
     data.attenuation, data.distance_reference = 0, edit.space.metre
     _speaker(edit, obj, _ROLE, data, edit.scene.frame_start)
 
@@ -71,7 +71,7 @@ def _own(edit: Edit, holder: Any) -> Any:
     """The speaker's data, which only its own repeats share."""
     repeats, data = helper_objects.children(edit, holder, _REPEAT), holder.data
     if data.library or data.users - data.use_fake_user > 1 + len(repeats):
-        data = edit.journal.made(data.copy())
+        data = data.copy()
         for speaker in (holder, *repeats):
             edit.journal.set(speaker, "data", data)
     return data
@@ -150,10 +150,8 @@ def _find_clip(edit: Edit, name: str) -> Sound:
         held = quote_all([sound.name for sound in sounds]) or "none"
         raise ToolError(f"This file has no sound {quote(name)} (it has {held}). {error}") from None
     sound = bpy.data.sounds.load(str(path), check_existing=True)
-    if sound not in sounds:
-        edit.journal.made(sound)
-        if bpy.app.build_options.audaspace:
-            _seconds(edit, sound)  # Blender loads any file in silence.
+    if sound not in sounds and bpy.app.build_options.audaspace:
+        _seconds(edit, sound)  # Blender loads any file in silence.
     return sound
 
 

@@ -18,7 +18,7 @@ _ROLE = "Camera"
 
 
 def _add(edit: Edit, obj: Object) -> None:
-    camera = edit.journal.made(bpy.data.cameras.new(obj.name))
+    camera = bpy.data.cameras.new(obj.name)
     camera.clip_start, camera.clip_end = 0.1 * edit.space.metre, 1000 * edit.space.metre
     helper = mounting.mount_aimed(edit, obj, _ROLE, camera)
     _set_field_of_view(edit, helper, 60)

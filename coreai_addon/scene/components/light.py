@@ -23,7 +23,7 @@ _FADE = "CoreAI Range"
 
 
 def _add(edit: Edit, obj: Object) -> None:
-    light: Any = edit.journal.made(bpy.data.lights.new(obj.name, "POINT"))
+    light: Any = bpy.data.lights.new(obj.name, "POINT")
     light.energy = _unit(edit, light)
     light.shadow_soft_size = 0.1 * edit.space.metre
     mounting.mount_aimed(edit, obj, _ROLE, light)
@@ -87,7 +87,7 @@ def _add_fade(edit: Edit, holder: Any) -> Any:
         return None
     if not edit.journal.is_fresh(light):
         edit.journal.remove_if_unused_on_commit(light)
-        light = edit.journal.made(light.copy())
+        light = light.copy()
         edit.journal.set(holder, "data", light)
     if bpy.app.version < (5, 1):
         light.use_nodes = True

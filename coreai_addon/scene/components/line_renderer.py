@@ -32,7 +32,7 @@ class _Line:
 
 
 def _add(edit: Edit, obj: Object) -> None:
-    curve = edit.journal.made(bpy.data.curves.new(obj.name, "CURVE"))
+    curve = bpy.data.curves.new(obj.name, "CURVE")
     curve.dimensions, curve.use_fill_caps = "3D", True
     mounting.mount(edit, obj, _ROLE, curve)
     metre = edit.space.metre
@@ -79,7 +79,7 @@ def _changeable(edit: Edit, holder: Any) -> Any:
     edit.leave_edit_mode([holder])
     old = holder.data
     if not edit.journal.is_fresh(old) or old.users > 1:
-        edit.journal.set(holder, "data", edit.journal.made(old.copy()))
+        edit.journal.set(holder, "data", old.copy())
         edit.journal.remove_if_unused_on_commit(old)
     return holder.data
 

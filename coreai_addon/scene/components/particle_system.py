@@ -36,7 +36,7 @@ def _modifier(obj: Any) -> Any:
 def _ball(edit: Edit, name: str, radius: float) -> bpy.types.Mesh:
     geometry = bmesh.new()
     bmesh.ops.create_icosphere(geometry, subdivisions=2, radius=radius)
-    mesh = edit.journal.made(bpy.data.meshes.new(name))
+    mesh = bpy.data.meshes.new(name)
     geometry.to_mesh(mesh)
     geometry.free()
     mesh.shade_smooth()
@@ -55,7 +55,7 @@ def _add(edit: Edit, obj: Object) -> None:
     edit.journal.on_undo(
         emitter, lambda found: name in found.modifiers and found.modifiers.remove(found.modifiers[name])
     )
-    settings = edit.journal.made(modifier.particle_system.settings)
+    settings = modifier.particle_system.settings
     settings.count, settings.lifetime = 1000, 2 * timeline.fps(scene)
     settings.frame_end, settings.frame_start = scene.frame_end, scene.frame_start - settings.lifetime
     settings.normal_factor, settings.particle_size = 2 * metre, 0.1 * metre
@@ -117,7 +117,7 @@ def own_settings(edit: Edit, holder: Object) -> Any:
         return None
     settings = _settings(holder)
     if is_shared(settings):
-        settings = edit.journal.made(settings.copy())
+        settings = settings.copy()
         if particle := _particle(holder):
             settings.instance_object = helper_objects.add_detached(edit, holder, _PARTICLE, particle)
         edit.journal.set(_modifier(holder).particle_system, "settings", settings)

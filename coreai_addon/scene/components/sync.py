@@ -14,7 +14,8 @@ from . import particle_system
 
 def settle(edit: Edit) -> Steps[None]:
     """Bring helpers and the physics cache up to date with what a call has changed."""
-    changed, edit.unsettled = [obj for obj in edit.unsettled if alive(obj)], {}
+    changed = [obj for obj in edit.touched.unsettled if alive(obj)]
+    edit.touched.mark_settled()
     for obj in changed:
         yield None
         if alive(obj) and not obj.hide_render and component_state.read(obj).renderer != "on":
@@ -24,9 +25,9 @@ def settle(edit: Edit) -> Steps[None]:
         physics_world.is_baked(edit) and physics_sync.spares_bake(edit, changed)
     ):
         yield from physics_sync.settle(edit, changed)
-    if any(helper_objects.is_helper(obj) and not obj.users for obj in [*changed, *edit.unsettled]):
+    if any(helper_objects.is_helper(obj) and not obj.users for obj in [*changed, *edit.touched.unsettled]):
         _remove_empty_helper_collection(edit)
-    edit.unsettled = {}
+    edit.touched.mark_settled()
 
 
 def _remove_empty_helper_collection(edit: Edit) -> None:

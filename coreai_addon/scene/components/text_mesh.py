@@ -22,10 +22,7 @@ _DARK, _LIGHT = Rgba(0.01, 0.01, 0.01), Rgba(1, 1, 1)
 
 
 def _add(edit: Edit, obj: Object) -> None:
-    fonts = len(bpy.data.fonts)
-    text: Any = edit.journal.made(bpy.data.curves.new(obj.name, "FONT"))
-    if len(bpy.data.fonts) > fonts:
-        edit.journal.made(text.font)
+    text: Any = bpy.data.curves.new(obj.name, "FONT")
     text.body, text.align_x, text.align_y = "Text", "CENTER", "CENTER"
     text.size = _DEFAULT_FONT_SIZE / 10 * edit.space.metre
     helper = mounting.mount(edit, obj, _ROLE, text)

@@ -94,9 +94,9 @@ def _build(tree: Any, metre: float, material: bpy.types.Material) -> None:
 
 
 def _add(edit: Edit, obj: Object) -> None:
-    helper = mounting.mount(edit, obj, _ROLE, edit.journal.made(bpy.data.meshes.new(obj.name)))
+    helper = mounting.mount(edit, obj, _ROLE, bpy.data.meshes.new(obj.name))
     groups: Any = bpy.data.node_groups
-    tree = edit.journal.made(groups.new(helper.name, "GeometryNodeTree"))
+    tree = groups.new(helper.name, "GeometryNodeTree")
     _build(tree, edit.space.metre, _painted(edit, helper, Rgba(1, 1, 1)))
     helper.modifiers.new(_ROLE, "NODES").node_group = tree
     edit.note("A trail is drawn as the frames play from the start, so it shows once the object has moved.")
@@ -112,7 +112,7 @@ def _socket(holder: Any, name: str) -> Any:
 
 def _put(edit: Edit, holder: Any, name: str, value: Any) -> None:
     if (tree := _socket(holder, name).id_data).users > 1:
-        edit.journal.set(holder.modifiers[_ROLE], "node_group", edit.journal.made(tree.copy()))
+        edit.journal.set(holder.modifiers[_ROLE], "node_group", tree.copy())
     edit.journal.set(_socket(holder, name), "default_value", value)
 
 

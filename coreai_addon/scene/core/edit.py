@@ -1,38 +1,26 @@
-"""What a handler is given: the scene, the journal, and the checks that every action shares."""
+"""What a handler that changes the scene is given: the journal, and the checks that every action shares."""
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future
 from types import GeneratorType
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import bpy
 from bpy.types import Collection, Object, Scene, ViewLayer
 
 from ...agent.errors import ToolError
-from ...agent.jsondata import Json
 from ...agent.settings import Settings
 from ...agent.steps import Steps
-from ...tools import paging
-from ...tools.main_thread import Waiting
-from ...tools.names import quote, quote_all, unknown
+from ...tools.names import quote, quote_all
 from . import modes, name_index, refs
+from .approval import Approver, Question, is_approved
+from .budget import Budget
 from .journal import Journal
 from .relations import Relations
-from .space import Space
-
-T = TypeVar("T")
-# Puts a question to the user, and gives the answer when there is one.
-Approver = Callable[[str], Future[bool]]
-
-_MOST_NOTES = 8
+from .view import SceneView
 
 
-class Grave(str):
-    """A question that is put to the user whatever they have allowed so far."""
-
-
-class Edit:
+class Edit(SceneView):
     """The context of one call, or of one script with all its commands. Main thread only.
 
     A handler validates first, then changes the scene through `journal` and the methods here. If it
@@ -40,61 +28,44 @@ class Edit:
     """
 
     def __init__(self, scene: Scene, settings: Settings, journal: Journal, approver: Approver | None) -> None:
-        self.settings = settings
+        super().__init__(scene, settings)
         self.journal = journal
         self._approver = approver
-        self.in_script = False
         # While this is set, new objects wait outside the scene until `show_held`. With a window, Blender
         # goes over the whole scene after each slice, which would make a large build quadratic.
         self.holding_back = False
         self._held: dict[str, tuple[Object, Collection]] = {}
         self.begin_call()
-        self.enter(scene)
 
     def begin_call(self) -> None:
-        self.notes: dict[str, None] = {}
-        self.touched: dict[str, None] = {}
-        # The objects behind `touched`, some of which may have been removed since.
-        self.unsettled: dict[Object, None] = {}
+        self.notes, self.touched.names = {}, {}
+        self.budget = Budget(self.settings)
         # Run when the call, or the whole script, has succeeded.
         self.afterwards: list[Callable[[], Steps[None]]] = []
-        self._objects_left = self.settings.max_objects
 
-    def enter(self, scene: Scene) -> None:
-        """Work in `scene` from here on."""
-        self.scene = scene
-        self.space = Space.of(scene, self.settings.axes)
-        self.forget()
-
-    def forget(self) -> None:
-        """Drop what is remembered of the scene, after it has changed in ways that Edit did not see."""
-        self.relations = Relations()
-        # Each touch in order, so that what is cached can be brought up to date from where it left off.
-        self.changed: list[Object] = []
-        self._cache: dict[Callable[..., Any], Any] = {}
-
-    def cached(self, build: Callable[["Edit"], T]) -> T:
-        """`build(self)`, computed once for the call."""
-        if build not in self._cache:
-            self._cache[build] = build(self)
-        return cast(T, self._cache[build])
+    def all_or_nothing(self, steps: Steps[Any]) -> Steps[Any]:
+        """Run `steps`. If they fail, take back what they did, and raise."""
+        planned = len(self.afterwards)
+        with self.journal.savepoint() as start:
+            try:
+                return (yield from steps)
+            except GeneratorExit:
+                raise  # The file is closing.
+            except BaseException:
+                del self.afterwards[planned:]
+                if self.journal.changed_since(start):
+                    yield from self.journal.roll_back(start)
+                    self.forget()
+                raise
 
     @property
     def view_layer(self) -> ViewLayer:
         for _ in self.show_held():
             pass
-        shown = bpy.context.view_layer
-        return shown if shown and shown.id_data == self.scene else self.scene.view_layers[0]
+        return super().view_layer
 
     def find(self, name: str, what: str = "object") -> Object:
-        """The object of that name in the scene, to read."""
-        if obj := self.held(name) or name_index.find(self.scene, name):
-            return obj
-        if name in bpy.data.objects:
-            raise ToolError(f"{quote(name)} is in the file but not in the scene {quote(self.scene.name)}.")
-        raise ToolError(
-            unknown(what, name, [*self.scene.objects.keys(), *self._held], "list_objects shows the names.")
-        )
+        return self.held(name) or super().find(name, what)
 
     def target(self, name: str) -> Object:
         """The object of that name, to change."""
@@ -107,23 +78,15 @@ class Edit:
                 f"{quote(obj.name)} is linked from a library file and cannot be changed here. "
                 "The user can make it local, or give it an editable library override."
             )
-        self._record(obj)
+        self.touched.add(obj)
         return obj
-
-    def family(self, obj: Object) -> Steps[list[Object]]:
-        """`relations.family`, in steps, for one that may be large."""
-        members = []
-        for member in self.relations.walk(obj):
-            members.append(member)
-            yield None
-        return members
 
     def new_object(
         self, name: str, data: bpy.types.ID | None, collection: Collection | None = None
     ) -> Object:
         """An object of exactly this name, in the active collection unless another is given."""
-        self.count_objects(1)
-        obj = self.journal.made(bpy.data.objects.new(name, data))
+        self.budget.spend_objects(1)
+        obj = bpy.data.objects.new(name, data)
         self.require_name(obj, name)
         return self._adopt(obj, collection, self.holding_back)
 
@@ -141,8 +104,8 @@ class Edit:
         self, source: Object, name: str, collection: Collection | None = None, exact: bool = True
     ) -> Object:
         """A copy that shares its data with `source`. Unless `exact`, a name in use gets a number."""
-        self.count_objects(1)
-        obj = self.journal.made(source.copy())
+        self.budget.spend_objects(1)
+        obj = source.copy()
         obj.name = name
         if exact:
             self.require_name(obj, name)
@@ -158,17 +121,6 @@ class Edit:
         where = "" if self.held(name) or name_index.find(self.scene, name) else " elsewhere in this file"
         raise ToolError(f"The name {quote(name)} is in use{where}. Choose another, or change that object.")
 
-    def count_objects(self, count: int) -> None:
-        self.require_room(count)
-        self._objects_left -= count
-
-    def require_room(self, count: int) -> None:
-        """Refuse now if `count` more objects would pass the limit."""
-        if count > self._objects_left:
-            raise ToolError(
-                f"One call may make at most {self.settings.max_objects:,} objects. Make fewer at a time."
-            )
-
     def link(self, obj: Object, collection: Collection) -> None:
         self.journal.link(collection, obj, self.scene)
         self.relations.linked(obj, collection, self.scene)
@@ -183,52 +135,30 @@ class Edit:
         data = obj.data
         assert data is not None
         if refs.is_shared(data):
-            self.journal.set(obj, "data", self.journal.made(data.copy()))
+            self.journal.set(obj, "data", data.copy())
         return obj.data
 
     def leave_edit_mode(self, objects: Iterable[Object]) -> None:
         if modes.leave_edit_mode(objects):
             self.note("Blender went back to Object Mode. The user's edits are kept.")
 
-    def note(self, text: str) -> None:
-        """Add to the result something that the model should know."""
-        if len(self.notes) < _MOST_NOTES:
-            self.notes[text] = None
-
     def approve(self, verb: str, objects: Sequence[Object]) -> Steps[None]:
         """Ask before `verb` ("Delete") is done to those of `objects` that the user made."""
         if self._approver and (theirs := [obj.name for obj in objects if obj.session_uid not in refs.ours]):
             yield from self.ask(f"{verb} {quote_all(theirs, 3)}?")
 
-    def ask(self, question: str) -> Steps[None]:
+    def ask(self, question: str, always_ask: bool = False) -> Steps[None]:
         """Go on only if the user agrees. Where there is no one to ask, go on."""
-        if self._approver is None:
-            return
-        answer = self._approver(question)
-        try:
-            while not answer.done():
-                self.relations = Relations()
-                yield Waiting("Waiting for your answer")
-        finally:
-            answer.cancel()
-        if answer.cancelled() or not answer.result():
+        if not (
+            yield from is_approved(self._approver, Question(question, always_ask), self._forget_relations)
+        ):
             raise ToolError(f"The user said no to this: {question} Do not try it again; ask what they want.")
 
-    def listing(
-        self, key: str, items: Sequence[T], row: Callable[[T], Json], asked: paging.Paged
-    ) -> Steps[Json]:
-        """A page of rows for a model. A script gets them all, as a plain list."""
-        if not self.in_script:
-            return paging.page(key, items, row, asked, self.settings.max_result_chars)
-        rows = []
-        for item in paging.window(items, asked):
-            rows.append(row(item))
-            yield None
-        return rows
+    def _forget_relations(self) -> None:
+        self.relations = Relations()
 
-    def _record(self, obj: Object) -> None:
-        self.touched[obj.name] = self.unsettled[obj] = None
-        self.changed.append(obj)
+    def _names(self) -> list[str]:
+        return [*super()._names(), *self._held]
 
     def _put_in_scene(self, obj: Object, collection: Collection) -> None:
         self.link(obj, collection)
@@ -241,7 +171,7 @@ class Edit:
         else:
             self._put_in_scene(obj, collection)
         refs.ours.add(obj.session_uid)
-        self._record(obj)
+        self.touched.add(obj)
         return obj
 
 

@@ -5,13 +5,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import bpy
 from bpy.types import ID, bpy_struct
 
-from ...agent.steps import Steps, filter_in_steps
+from ...agent.steps import Steps, filter_in_steps, uninterrupted
+from ...tools import main_thread
 from . import purge
+from .new_blocks import NewBlocks, counter
 from .refs import Ref
 
 B = TypeVar("B", bound=ID)
@@ -45,40 +47,54 @@ class _Assignment:
             setattr(struct, self.attribute, [old if mine == is_ else is_ for old, mine, is_ in channels])
 
 
+class Savepoint(NamedTuple):
+    entries: int = 0
+    # Where Blender's count of data-blocks stood.
+    uid: int = 0
+
+
+_START = Savepoint()
+
+
 class Journal:
     """Every change to something that existed before the call goes through here.
 
-    What the call itself made needs only `made`, and may then be changed directly.
+    What the call itself made may be changed directly: it is found, and removed, in a rollback.
     """
 
     def __init__(self) -> None:
-        # A Ref stands for a data-block that we made, a callable for the way to undo a change.
-        self._entries: list[Ref[ID] | _Together | Callable[[], object]] = []
-        self._made_at: dict[int, int] = {}
-        self._savepoint = 0
+        self.clear()
 
-    def __len__(self) -> int:
-        return len(self._entries)
+    def now(self) -> Savepoint:
+        return Savepoint(len(self._entries), counter())
+
+    def changed_since(self, savepoint: Savepoint = _START) -> bool:
+        return len(self._entries) > savepoint.entries or any(self._new.find(savepoint.uid))
+
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        """For the length of a call. What the user makes between its slices is theirs."""
+        self._new.start()
+        try:
+            with main_thread.noticing_pauses(self._new.stop, self._new.start):
+                yield
+        finally:
+            self._new.stop()
 
     @property
     def has_garbage(self) -> bool:
         return any(isinstance(entry, _Retired) for entry in self._entries)
 
-    def made(self, block: B) -> B:
-        ref = Ref(block)
-        self._made_at[ref.uid] = len(self._entries)
-        self._entries.append(ref)
-        return block
-
     def is_fresh(self, block: ID) -> bool:
         """Whether any rollback that is still possible would remove `block`."""
-        return self._made_at.get(block.session_uid, -1) >= self._savepoint
+        return block.session_uid > self._savepoint.uid and block in self._new
 
     def made_or_moved(self) -> set[int]:
         """The session_uid of each data-block that we made, and of each object that we transformed."""
         changes = (entry for entry in self._entries if isinstance(entry, _Assignment) and not entry.path)
         moves = ("location", "rotation_", "scale", "parent")
-        return {*self._made_at, *(entry.owner.uid for entry in changes if entry.attribute.startswith(moves))}
+        moved = (entry.owner.uid for entry in changes if entry.attribute.startswith(moves))
+        return {*(block.session_uid for block in self._new.find()), *moved}
 
     def set(self, struct: bpy_struct, attribute: str, value: Any, owner: ID | None = None) -> None:
         """Assign an RNA property. For a node or a socket, `owner` is its material, light or world."""
@@ -143,24 +159,24 @@ class Journal:
         self._entries.append(_Retired(Ref(block), if_unused=False))
 
     @contextmanager
-    def savepoint(self) -> Iterator[int]:
+    def savepoint(self) -> Iterator[Savepoint]:
         """A stretch of edits that `roll_back` can take back by itself."""
-        outer, self._savepoint = self._savepoint, len(self._entries)
+        outer, self._savepoint = self._savepoint, self.now()
         try:
             yield self._savepoint
         finally:
             self._savepoint = outer
 
-    def roll_back(self, to: int = 0) -> Steps[None]:
-        entries = self._entries[to:]
-        del self._entries[to:]
-        made, renames = [], []
+    def roll_back(self, to: Savepoint = _START) -> Steps[None]:
+        return uninterrupted(self._roll_back(to))
+
+    def _roll_back(self, to: Savepoint) -> Steps[None]:
+        entries = self._entries[to.entries :]
+        del self._entries[to.entries :]
+        made, renames = [Ref(block) for block in self._new.find(to.uid)], []
         groups: defaultdict[Callable[..., object], dict[Ref[ID], None]] = defaultdict(dict)
         for done, entry in enumerate(reversed(entries)):
-            if isinstance(entry, Ref):
-                made.append(entry)
-                del self._made_at[entry.uid]
-            elif isinstance(entry, _Assignment) and entry.attribute == "name" and not entry.path:
+            if isinstance(entry, _Assignment) and entry.attribute == "name" and not entry.path:
                 renames.append(entry)
             elif isinstance(entry, _Together):
                 groups[entry.undo][entry.block] = None
@@ -182,7 +198,7 @@ class Journal:
     def commit(self) -> Steps[None]:
         """Make the edits final."""
         retired = [entry for entry in self._entries if isinstance(entry, _Retired)]
-        self.forget()
+        self.clear()
         condemned = (entry.block for entry in retired if not entry.if_unused)
         yield from purge.remove(
             # The user's undo may have brought one back to life, under its own name.
@@ -192,8 +208,10 @@ class Journal:
             deep=True,
         )
 
-    def forget(self) -> None:
-        self._entries, self._made_at, self._savepoint = [], {}, 0
+    def clear(self) -> None:
+        self._entries: list[_Together | Callable[[], object]] = []
+        self._new = NewBlocks()
+        self._savepoint: Savepoint = _START
 
     def _on_undo_membership(
         self, collection: bpy.types.Collection, obj: bpy.types.Object, scene: bpy.types.Scene, undo: str
@@ -209,6 +227,17 @@ class Journal:
                     getattr(getattr(block, "collection", block).objects, undo)(found)
 
         self.on_undo(obj, restore)
+
+
+@contextmanager
+def temporarily() -> Iterator[Journal]:
+    """A journal whose edits, and all that is made meanwhile, are taken back at the end of the block."""
+    journal = Journal()
+    try:
+        with journal.recording():
+            yield journal
+    finally:
+        main_thread.run(journal.roll_back())
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,6 @@ from typing import Any
 import bpy
 
 from ...agent.errors import ToolError
-from ..core import refs
 from ..core.edit import Edit
 from .blend_file import reason
 
@@ -21,15 +20,11 @@ def contents(path: Path, kinds: Iterable[str], assets_only: bool = False) -> dic
 
 def append(edit: Edit, path: Path, kind: str, names: Sequence[str]) -> list[Any]:
     """Local copies of the named data-blocks, in order, with all that they use."""
-    before = {block.session_uid for block in refs.all_blocks()}
     try:
         with _opened(path) as (_, target):
             setattr(target, kind, list(names))
     except OSError as error:
         raise ToolError(f"Blender cannot read {path.name} ({reason(error)}). It may be damaged.") from None
-    for block in refs.all_blocks():
-        if block.session_uid not in before:
-            edit.journal.made(block)
     return list(getattr(target, kind))
 
 

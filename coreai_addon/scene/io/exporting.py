@@ -9,7 +9,7 @@ from bpy.types import Material, Object
 from mathutils import Matrix
 
 from ..core.edit import Edit
-from ..core.journal import Journal
+from ..core.journal import Journal, temporarily
 from ..render import render as rendering
 from ..shading import materials
 from . import operators
@@ -41,9 +41,9 @@ _FLATTENED = ("Base Color", "Roughness", "Metallic", "Alpha", "Normal")
 
 def write(edit: Edit, objects: Sequence[Object], path: Path) -> None:
     operator, options = FORMATS[path.suffix]
-    with rendering.temporarily() as journal:
+    with temporarily() as journal:
         # A collection, unlike the selection, can hold objects that the user has made unselectable.
-        chosen = journal.made(bpy.data.collections.new(path.stem))
+        chosen = bpy.data.collections.new(path.stem)
         for obj in objects:
             chosen.objects.link(obj)
         assert edit.scene.collection is not None
@@ -64,7 +64,7 @@ def write(edit: Edit, objects: Sequence[Object], path: Path) -> None:
 
 def _shrink_to_metres(edit: Edit, journal: Journal, chosen: bpy.types.Collection) -> None:
     """The glTF exporter ignores the scene's unit scale, and versions of the USD one differ over it."""
-    root = journal.made(bpy.data.objects.new("Metres", None))
+    root = bpy.data.objects.new("Metres", None)
     root.matrix_basis = Matrix.Scale(1 / edit.space.metre, 4)
     for obj in [obj for obj in chosen.objects if obj.parent is None]:
         journal.set(obj, "parent", root)

@@ -45,14 +45,14 @@ def read(edit: Edit, path: Path, root: Object) -> list[Object]:
             edit, operator, f"Blender cannot read {quote(path.name)}", filepath=str(path), **options
         )
     finally:
-        made = [edit.journal.made(block) for block in refs.all_blocks() if block.session_uid not in before]
+        made = [block for block in refs.all_blocks() if block.session_uid not in before]
         edit.forget()
     for image in [block for block in made if isinstance(block, bpy.types.Image)]:
         _drop_if_outside(edit, image)
     objects = [block for block in made if refs.alive(block) and isinstance(block, Object)]
     if not any(not isinstance(obj.data, bpy.types.Mesh) or obj.data.vertices for obj in objects):
         raise ToolError(f"{quote(path.name)} holds no objects. It may be damaged, or of another format.")
-    edit.count_objects(len(objects))
+    edit.budget.spend_objects(len(objects))
     into = edit.relations.collections(root)[0][0]
     for obj in objects:
         refs.ours.add(edit.touch(obj).session_uid)

@@ -8,8 +8,8 @@ import bpy
 
 from ...agent.errors import ToolError
 from ..core.edit import Edit
+from ..core.journal import temporarily
 from ..core.refs import alive
-from ..render import render as rendering
 from .blend_file import reason
 
 # The glTF importer and exporter move these, and FBX sets the frame rate.
@@ -60,7 +60,7 @@ def _undisturbed(edit: Edit) -> Iterator[None]:
         layer.objects.active,
         layer.active_layer_collection,
     )
-    with rendering.temporarily() as journal:
+    with temporarily() as journal:
         for attribute in _SCENE_SETTINGS:
             journal.keep(edit.scene, attribute)
         for attribute in _RENDER_SETTINGS:

@@ -128,7 +128,7 @@ def make(edit: Edit, shape: str, name: str, look: Rgba | Material | None = None,
         # Blender keeps its lists sorted and searches them from the end, where this name goes.
         stock.templates[key] = _build(edit, shape, "~template", look)
         edit.journal.remove_if_unused_on_commit(stock.templates[key])
-    mesh = edit.journal.made(stock.templates[key].copy())
+    mesh = stock.templates[key].copy()
     mesh.name = name
     return mesh
 
@@ -143,7 +143,7 @@ def _build(edit: Edit, shape: str, name: str, look: Rgba | Material | None) -> M
     SHAPES[shape](geometry)
     size = _UNITY_SIZES.get(shape, (1, 1, 1)) if edit.space.unity else (1, 1, 1)
     geometry.transform(Matrix.Diagonal([side * edit.space.metre for side in size]).to_4x4())
-    mesh = edit.journal.made(bpy.data.meshes.new(name))
+    mesh = bpy.data.meshes.new(name)
     geometry.to_mesh(mesh)
     geometry.free()
     if look is not None:

@@ -93,7 +93,7 @@ def shared_group(edit: Edit, name: str, kind: Any, build: Callable[[Graph], None
     """Our node group of this name, built if the file does not have it yet."""
     groups = edit.cached(_our_groups)
     if name not in groups or not alive(groups[name]):
-        group = groups[name] = edit.journal.made(bpy.data.node_groups.new(name, kind))
+        group = groups[name] = bpy.data.node_groups.new(name, kind)
         group[_TAG] = name
         graph = Graph(group)
         build(graph)

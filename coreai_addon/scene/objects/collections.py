@@ -20,7 +20,7 @@ def find_or_make(edit: Edit, name: str) -> Collection:
         if found.hide_viewport or found.hide_render or not _is_shown(edit.view_layer.layer_collection, found):
             edit.note(f"The collection {quote(found.name)} is hidden or excluded, and so is what it holds.")
         return found
-    made = edit.journal.made(bpy.data.collections.new(name))
+    made = bpy.data.collections.new(name)
     if made.name != name:
         cause = (
             "belongs to a collection outside this scene" if name in bpy.data.collections else "is too long"

@@ -86,21 +86,21 @@ def find_detached(edit: Edit, obj: Object, wanted: str) -> Any:
 
 
 def _new(edit: Edit, owner: str, its_role: str, source: ID | None, collection: Collection) -> Object:
-    edit.count_objects(1)
+    edit.budget.spend_objects(1)
     name = f"{owner.encode()[:_LONGEST_OWNER_NAME].decode(errors='ignore')}.{its_role}"
     if isinstance(source, Object):
         helper = source.copy()
         helper.name = name
     else:
         helper = bpy.data.objects.new(name, source)
-    edit.journal.made(helper)[TAG] = its_role
+    helper[TAG] = its_role
     edit.link(helper, collection)
     refs.ours.add(helper.session_uid)
     return helper
 
 
 def _open(edit: Edit) -> Collection:
-    collection = edit.journal.made(bpy.data.collections.new("CoreAI Helpers"))
+    collection = bpy.data.collections.new("CoreAI Helpers")
     collection[TAG] = "backstage"
     collection.hide_select = True
     link_hidden(edit.scene, collection)

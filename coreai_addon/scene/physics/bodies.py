@@ -159,7 +159,7 @@ def place_proxy(edit: Edit, obj: Object, stand_in: Any) -> Matrix:
 
 def points_mesh(edit: Edit, name: str, points: Any, faces: Any = ()) -> Mesh:
     """Without faces it shows in no render, whatever is done to its object."""
-    mesh = edit.journal.made(bpy.data.meshes.new(name))
+    mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(points, [], faces)
     return mesh
 

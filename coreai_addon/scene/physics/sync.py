@@ -45,7 +45,7 @@ def settle(edit: Edit, changed: list[Object]) -> Steps[None]:
             leaving[obj] = None
             component_state.write(edit, obj, leaving=False)
         yield None
-    touched = dict.fromkeys([*changed, *edit.unsettled])
+    touched = dict.fromkeys([*changed, *edit.touched.unsettled])
     outside = [obj for obj in touched if _is_outside(edit, obj) and obj not in leaving]
     loose = [obj for obj in touched if obj.rigid_body_constraint and not obj.users]
     if (leaving or outside or loose) and bullet.members(edit.scene) is not None:

@@ -7,8 +7,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..core.journal import temporarily
 from ..spatial.shapes import Array
-from . import render as rendering
 
 _FINER = 3
 
@@ -61,13 +61,10 @@ def text_image(text: str, height: int) -> Array:
 
 def _outline(text: str) -> Array:
     """The text's triangles, for letters about one unit high."""
-    fonts = set(bpy.data.fonts)
-    with rendering.temporarily() as journal:
-        curve: Any = journal.made(bpy.data.curves.new("Snapshot", "FONT"))
-        if curve.font not in fonts:
-            journal.made(curve.font)
+    with temporarily():
+        curve: Any = bpy.data.curves.new("Snapshot", "FONT")
         curve.body, curve.resolution_u, curve.space_character = text, 3, 1.08
-        mesh: Any = journal.made(bpy.data.objects.new("Snapshot", curve)).to_mesh()
+        mesh: Any = bpy.data.objects.new("Snapshot", curve).to_mesh()
         points = np.array([vertex.co[:2] for vertex in mesh.vertices]).reshape(-1, 2)
         return points.take(
             np.array([face.vertices[:] for face in mesh.loop_triangles], int).reshape(-1, 3), 0

@@ -79,7 +79,7 @@ def set_up(edit: Edit, rig: str, subject: list[Object], aim: Aim, into: Collecti
 
 
 def _light(edit: Edit, lamp: Lamp, radius: float, strength: float) -> Any:
-    light: Any = edit.journal.made(bpy.data.lights.new(lamp.name, "AREA" if lamp.width else "SUN"))
+    light: Any = bpy.data.lights.new(lamp.name, "AREA" if lamp.width else "SUN")
     light.color = parse_color(lamp.color).rgb
     light.energy = lamp.strength * strength
     if lamp.width:

@@ -11,21 +11,10 @@ from typing import Any
 
 import bpy
 
-from ...tools import main_thread
 from ..core.edit import Edit
 from ..core.journal import Journal
 
 _our_slots: set[tuple[int, int]] = set()
-
-
-@contextmanager
-def temporarily() -> Iterator[Journal]:
-    """A journal whose edits are all taken back at the end of the block."""
-    journal = Journal()
-    try:
-        yield journal
-    finally:
-        main_thread.run(journal.roll_back())
 
 
 def configure(journal: Journal, struct: Any, **values: Any) -> None:
@@ -75,7 +64,7 @@ def use_solid_shading(journal: Journal, scene: Any) -> None:
     journal.keep(scene.view_settings, "look")
     configure(journal, scene.view_settings, view_transform="Standard", exposure=0, gamma=1)
     scene.view_settings.look = "None"
-    world = journal.made(bpy.data.worlds.new("Snapshot"))
+    world = bpy.data.worlds.new("Snapshot")
     journal.set(scene, "world", world)
     if has_graphics():
         world.color = (0.035, 0.05, 0.08)

@@ -26,7 +26,7 @@ def takes_material(obj: Object) -> bool:
 
 
 def new_material(edit: Edit, name: str) -> Material:
-    material = edit.journal.made(bpy.data.materials.new(name))
+    material = bpy.data.materials.new(name)
     if bpy.app.version < (5, 0):
         material.use_nodes = True
     return material
@@ -101,7 +101,7 @@ def own(edit: Edit, obj: Object, slot: int = 0) -> Material:
             if tag(material) not in ("", _ALTERED):
                 edit.journal.set_custom(material, TAG, _ALTERED)
             return material
-    material = edit.journal.made(material.copy()) if material else new_material(edit, obj.name)
+    material = material.copy() if material else new_material(edit, obj.name)
     material.name, material[TAG] = obj.name, _ALTERED
     assign(edit, obj, material, slot)
     return material

@@ -94,7 +94,7 @@ def resolve(edit: Edit, name: str, finish: Finish) -> Material:
         return found
     variants, key = edit.cached(_no_variants), (found.session_uid, finish)
     if key not in variants or not alive(variants[key]) or materials.tag(variants[key]) != _VARIANT:
-        variants[key] = edit.journal.made(found.copy())
+        variants[key] = found.copy()
         variants[key][materials.TAG] = _VARIANT
         adjust(edit, variants[key], finish)
     return variants[key]

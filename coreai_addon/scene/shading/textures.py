@@ -23,7 +23,7 @@ def load(edit: Edit, name: str, is_data: bool = False) -> Image:
         if bpy.path.abspath(image.filepath) == path and image.colorspace_settings.is_data == is_data:
             break
     else:
-        image = edit.journal.made(bpy.data.images.load(path))
+        image = bpy.data.images.load(path)
         if is_data:
             image.colorspace_settings.is_data = True
     if not image.size[0]:

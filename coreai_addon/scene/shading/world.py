@@ -105,7 +105,7 @@ def _new_world(edit: Edit, solid_view: Rgba) -> Graph:
             # Blender would drop it from the file at the next save.
             edit.journal.set(old, "use_fake_user", True)
             edit.note(f"The world {quote(old.name)} is no longer shown, and stays in the file.")
-    world: Any = edit.journal.made(bpy.data.worlds.new("Sky"))
+    world: Any = bpy.data.worlds.new("Sky")
     world[_TAG] = True
     if bpy.app.version < (5, 0):
         world.use_nodes = True

@@ -21,7 +21,7 @@ from ...agent.tool import Result
 from ...tools.arguments import Arguments, Name
 from ...tools.single import SingleTool
 from ..core.edit import Edit
-from ..core.journal import Journal
+from ..core.journal import Journal, temporarily
 from ..render import image as images
 from ..render import labels, viewport
 from ..render import render as rendering
@@ -91,7 +91,7 @@ class _Shoot:
         """Write the picture, and say what it shows."""
         scene, asked = self._edit.scene, self._asked
         across = 2 if asked.direction == "four" else 1
-        with rendering.temporarily() as journal, _without_camera_markers(scene):
+        with temporarily() as journal, _without_camera_markers(scene):
             rendering.output_jpeg(journal, scene, self._path, -(-width // across), -(-height // across))
             (rendering.use_quick_lighting if asked.shading == "lit" else rendering.use_solid_shading)(
                 journal, scene
@@ -142,9 +142,9 @@ class _Shoot:
         if direction not in ("top", "corner"):
             # From a little above, or the ground would be edge on and unseen.
             rotation @= Quaternion((1, 0, 0), -0.03 if flat else -0.15)
-        lens: Any = journal.made(bpy.data.cameras.new("Snapshot"))
+        lens: Any = bpy.data.cameras.new("Snapshot")
         lens.type = "ORTHO" if flat else "PERSP"
-        camera = journal.made(bpy.data.objects.new("Snapshot", lens))
+        camera = bpy.data.objects.new("Snapshot", lens)
         assert scene.collection is not None
         scene.collection.objects.link(camera)
         journal.set(scene, "camera", camera)

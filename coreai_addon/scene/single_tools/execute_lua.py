@@ -2,9 +2,8 @@
 
 import functools
 import re
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, get_args, get_origin
+from typing import get_args, get_origin
 
 from pydantic import Field
 
@@ -15,12 +14,10 @@ from ...agent.tool import Result
 from ...lua import sandbox
 from ...tools.actions import Action, lua_signature
 from ...tools.arguments import Arguments, parse
-from ...tools.colors import parse_color
-from ...tools.names import fold, unknown
+from ...tools.names import unknown
 from ...tools.single import SingleTool
 from ..actions.toolset import ACTION_TOOLS
 from ..core.edit import Edit, as_tool_error, outcome
-from ..modelling import primitives
 
 _DESCRIPTION = (
     "Run a Lua 5.4 script: best for many objects. If it fails, nothing changes. No os, io or require. "
@@ -47,7 +44,7 @@ def execute(arguments: ExecuteLua, edit: Edit) -> Steps[Result]:
         report_bytes=int(settings.lua_report_mb * sandbox.MEGABYTE),
         objects=settings.max_objects,
     )
-    edits_before = len(edit.journal)
+    start = edit.journal.now()
     edit.in_script = True
     try:
         if not settings.allow_lua:
@@ -60,7 +57,7 @@ def execute(arguments: ExecuteLua, edit: Edit) -> Steps[Result]:
         raise ToolError(f"[Error] Lua execution failed: {error}{advice} The scene is unchanged.") from None
     finally:
         edit.in_script = edit.holding_back = False
-    only_looked = len(edit.journal) == edits_before and not edit.afterwards
+    only_looked = not (edit.afterwards or edit.journal.changed_since(start))
     return Result("Lua executed successfully" if report is None else report, read_only=only_looked)
 
 
@@ -75,21 +72,21 @@ class _Host:
     def combine(self, commands: list[sandbox.LuaCall]) -> list[sandbox.LuaCall]:
         combined: list[sandbox.LuaCall] = []
         for command in commands:
-            if not (combined and _spawn_in_color(combined[-1], command)):
+            merge = self.actions[command.name].merge
+            if not (combined and merge and merge(combined[-1], command)):
                 combined.append(command)
         return combined
 
     def perform(self, name: str, arguments: list[Json], catchable: bool) -> Steps[Json]:
         action = self.actions[name]
         parsed = _arguments(action, name, arguments)
-        self.edit.holding_back = not catchable and self._needs_no_scene(name, parsed)
+        unlinked = action.works_unlinked
+        self.edit.holding_back = not catchable and unlinked is not None and unlinked(parsed, self.edit)
         try:
             if not self.edit.holding_back:
                 yield from self.edit.show_held()
-            if catchable:
-                value = yield from _in_savepoint(self.edit, action, parsed)
-            else:
-                value = yield from outcome(action.handler(parsed, self.edit))
+            steps = _handle(action, parsed, self.edit)
+            value = yield from self.edit.all_or_nothing(steps) if catchable else steps
         except Cancelled:
             raise
         except Exception as error:
@@ -98,41 +95,9 @@ class _Host:
             return None
         return value.value if isinstance(value, Result) else value
 
-    def _needs_no_scene(self, name: str, arguments: Any) -> bool:
-        """Whether a command works as well on objects that are not in the scene yet."""
-        if name == "coreai_world_set_color":
-            return (obj := self.edit.held(arguments.name)) is not None and obj.type == "MESH"
-        return name in ("coreai_world_spawn", "coreai_world_change")
 
-
-def _spawn_in_color(spawn: sandbox.LuaCall, after: sandbox.LuaCall) -> bool:
-    """Move the colour of `after` into `spawn`, if it is that primitive's set_color.
-
-    Giving a mesh a material makes Blender walk every object. Copying a mesh that has one does not.
-    """
-    match spawn.name, spawn.arguments, after.name, after.arguments:
-        case "coreai_world_spawn", [
-            {"prefab": str(shape), "name": name} as fields
-        ], "coreai_world_set_color", [target, str(color)]:
-            if target == name and shape in primitives.SHAPES and "color" not in map(fold, fields):
-                with suppress(ValueError):
-                    fields["color"] = parse_color(color)
-                    return True
-    return False
-
-
-def _in_savepoint(edit: Edit, action: Action[Edit], arguments: Arguments) -> Steps[Json]:
-    """A command whose failure the script may catch, and which then must have left nothing behind."""
-    planned = len(edit.afterwards)
-    with edit.journal.savepoint() as start:
-        try:
-            return (yield from outcome(action.handler(arguments, edit)))
-        except Exception:
-            del edit.afterwards[planned:]
-            if len(edit.journal) > start:
-                yield from edit.journal.roll_back(start)
-                edit.forget()
-            raise
+def _handle(action: Action[Edit], arguments: Arguments, edit: Edit) -> Steps[Json]:
+    return (yield from outcome(action.handler(arguments, edit)))
 
 
 def _arguments(action: Action[Edit], function: str, given: list[Json]) -> Arguments:

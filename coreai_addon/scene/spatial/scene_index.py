@@ -35,7 +35,7 @@ class SceneIndex(Reader):
             if shapes.may_have_instances(obj := self.objects[number]) and (shape := self.own(obj)):
                 self.low[number], self.high[number] = shape.low, shape.high
         self._solid: dict[Object, bool] = {}
-        self._changes_seen = len(edit.changed)
+        self._changes_seen = len(edit.touched)
 
     @classmethod
     def of(cls, edit: Edit) -> "SceneIndex":
@@ -43,8 +43,8 @@ class SceneIndex(Reader):
         if not edit.in_script:
             return cls(edit)
         index = edit.cached(cls)
-        changed = {obj for obj in edit.changed[index._changes_seen :] if refs.alive(obj)}
-        index._changes_seen = len(edit.changed)
+        changed = {obj for obj in edit.touched.since(index._changes_seen) if refs.alive(obj)}
+        index._changes_seen = len(edit.touched)
         index.refresh({part: None for obj in changed for part in edit.relations.family(obj)})
         return index
 

@@ -1,0 +1,58 @@
+"""Tells which data-blocks were made during a stretch of work, without anyone reporting them.
+
+Blender numbers data-blocks in the order of their making, in `session_uid`. So those of a stretch are the
+ones whose numbers lie between the counter's values at its two ends.
+"""
+
+from bisect import bisect
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import ID
+
+from . import refs
+
+
+def counter() -> int:
+    """A number above that of each data-block so far, and below that of each to come."""
+    data: Any = bpy.data
+    with data.temp_data() as scratch:
+        return int(scratch.palettes.new("").session_uid)
+
+
+class NewBlocks:
+    """What is made between `start` and `stop`, which may alternate any number of times."""
+
+    def __init__(self) -> None:
+        # Starts and stops in turn.
+        self._ends: list[int] = []
+
+    def __contains__(self, block: ID) -> bool:
+        return bisect(self._ends, block.session_uid) % 2 == 1
+
+    def start(self) -> None:
+        self._ends.append(counter())
+
+    def stop(self) -> None:
+        if len(self._ends) % 2 == 0:
+            return
+        end = counter()
+        if end == self._ends[-1] + 1:
+            self._ends.pop()
+        else:
+            self._ends.append(end)
+
+    def find(self, after: int = 0) -> Iterator[ID]:
+        """Those that still exist, and were made after the counter stood at `after`."""
+        if not self._ends or (len(self._ends) % 2 == 0 and self._ends[-1] <= after):
+            return
+        for kind in refs.kinds():
+            if len(blocks := getattr(bpy.data, kind)):
+                numbers = np.empty(len(blocks), np.int32)
+                blocks.foreach_get("session_uid", numbers)
+                made = (numbers > after) & (np.searchsorted(self._ends, numbers) % 2 == 1)
+                if made.any():
+                    listed = blocks[:]
+                    yield from (listed[place] for place in np.flatnonzero(made).tolist())

@@ -13,6 +13,7 @@ from ...agent.errors import ToolError
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects import helper_objects, transforms
 from ..spatial import framing
 from ..spatial.move import orient, shift
@@ -103,9 +104,9 @@ def frame(arguments: Frame, edit: Edit) -> str:
     return f"{quote(carrier.name)} is the scene's camera, at {edit.space.point_out(wanted.tolist())}."
 
 
-def _eye(edit: Edit, obj: Object) -> Object | None:
+def _eye(view: SceneView, obj: Object) -> Object | None:
     """The camera or light that `obj` is, or that it carries as a component."""
-    carried = (child for child in edit.relations.children(obj) if helper_objects.is_helper(child))
+    carried = (child for child in view.relations.children(obj) if helper_objects.is_helper(child))
     return obj if obj.type in _AIMED else next((child for child in carried if child.type in _AIMED[:2]), None)
 
 

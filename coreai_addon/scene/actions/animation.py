@@ -13,6 +13,7 @@ from ..animation.nla import Clip
 from ..core import timeline
 from ..core.edit import Edit
 from ..core.space import rounded
+from ..core.view import SceneView
 from ..physics import bodies
 from .arguments import Targeted
 from .toolset import world_command
@@ -58,15 +59,15 @@ def stop_animation(arguments: Targeted, edit: Edit) -> str:
 
 
 @world_command.action("list_animations", reads=True, common=True, sample={"targetName": "Chair"})
-def list_animations(arguments: ListAnimations, edit: Edit) -> Steps[Json]:
+def list_animations(arguments: ListAnimations, view: SceneView) -> Steps[Json]:
     """List the animations of an object and its parts, then the file's other actions that fit it."""
-    obj = edit.find(arguments.name)
-    own = {clip.name for clip in nla.own(edit, obj)}
+    obj = view.find(arguments.name)
+    own = {clip.name for clip in nla.own(view, obj)}
 
     def row(named: tuple[str, list[Clip]]) -> JsonObject:
         name, found = named
         first, last = found[0].action.frame_range
-        seconds = rounded([(last - first) / timeline.fps(edit.scene)], 2)[0]
+        seconds = rounded([(last - first) / timeline.fps(view.scene)], 2)[0]
         return {
             "name": name,
             "seconds": seconds,
@@ -74,14 +75,14 @@ def list_animations(arguments: ListAnimations, edit: Edit) -> Steps[Json]:
             "own": name in own,
         }
 
-    return edit.listing("animations", list(_by_name(edit, obj).items()), row, arguments)
+    return view.listing("animations", list(_by_name(view, obj).items()), row, arguments)
 
 
-def _by_name(edit: Edit, obj: Object, wanted: str | None = None) -> dict[str, list[Clip]]:
+def _by_name(view: SceneView, obj: Object, wanted: str | None = None) -> dict[str, list[Clip]]:
     """One name may stand for a clip on each of several parts."""
     known: dict[str, list[Clip]] = {}
-    for clip in nla.own(edit, obj):
+    for clip in nla.own(view, obj):
         known.setdefault(clip.name, []).append(clip)
-    for clip in nla.fitting(edit, obj, wanted) if wanted not in known else ():
+    for clip in nla.fitting(view, obj, wanted) if wanted not in known else ():
         known.setdefault(clip.name, [clip])
     return known

@@ -12,6 +12,7 @@ from ...tools.arguments import Arguments, Coordinate, Name, Storable
 from ...tools.names import quote
 from ..core import name_index
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects import helper_objects
 from ..objects.hierarchy import topmost
 from ..objects.transforms import Pose
@@ -76,20 +77,20 @@ class Targets(Arguments):
         return [edit.touch(obj) for obj in topmost(objects)]
 
 
-def _matching(edit: Edit, name: str) -> list[Object]:
-    if not set(name) & {"*", "?"} or name_index.find(edit.scene, name):
-        return [edit.find(name)]
+def _matching(view: SceneView, name: str) -> list[Object]:
+    if not set(name) & {"*", "?"} or name_index.find(view.scene, name):
+        return [view.find(name)]
     pattern = name.casefold()
-    found = [obj for obj in edit.scene.objects if fnmatchcase(obj.name.casefold(), pattern)]
+    found = [obj for obj in view.scene.objects if fnmatchcase(obj.name.casefold(), pattern)]
     if not (found := [obj for obj in found if not helper_objects.is_helper(obj)]):
         raise ToolError(f"No object's name fits {quote(name)}. list_objects shows the names.")
     return sorted(found, key=lambda obj: obj.name)
 
 
-def named(edit: Edit, objects: list[Object]) -> Json:
+def named(view: SceneView, objects: list[Object]) -> Json:
     """What an action that makes several objects returns: a script gets every name, as a plain list."""
     names = [obj.name for obj in objects]
-    if edit.in_script:
+    if view.in_script:
         return names
     rest = {"last": names[-1]} if len(names) > _NAMES_SHOWN else {}
     return {"total": len(names), "objects": names[:_NAMES_SHOWN], **rest}

@@ -9,6 +9,7 @@ from ...tools.names import quote
 from ..animation import warnings
 from ..core.edit import Edit
 from ..core.space import Point
+from ..core.view import SceneView
 from ..objects import transforms
 from ..objects.transforms import NOTHING, Pose
 from .arguments import Posed, Targeted
@@ -69,10 +70,10 @@ def set_transform(arguments: SetTransform, edit: Edit) -> JsonObject:
 
 
 @scene_tool.action("get_transform", reads=True, common=True, sample={"targetName": "Chair"})
-def get_transform(arguments: Targeted, edit: Edit) -> JsonObject:
+def get_transform(arguments: Targeted, view: SceneView) -> JsonObject:
     """An object's world position, world rotation and own scale, and its local ones under a parent."""
-    obj, space = edit.find(arguments.name), edit.space
-    location, turn, _ = transforms.world_matrix(edit, obj).decompose()
+    obj, space = view.find(arguments.name), view.space
+    location, turn, _ = transforms.world_matrix(view, obj).decompose()
     own_rotation = space.rotation_out(transforms.rotation(obj))
     plain = not (obj.parent or obj.constraints or obj.rigid_body)
     vectors = {

@@ -20,6 +20,7 @@ from ...tools.names import quote
 from ..assets.duplicate import copy_family
 from ..core.edit import Edit
 from ..core.space import Point
+from ..core.view import SceneView
 from ..objects import collections, transforms
 from ..objects.hierarchy import ancestors
 from ..spatial import contact
@@ -113,11 +114,13 @@ def arrange(arguments: Arrange, edit: Edit) -> Steps[Json]:
     return named(edit, objects)
 
 
-def _lattice(arguments: Arrange, edit: Edit, forms: list[Shape], size: Array, gap: float) -> Iterator[Matrix]:
+def _lattice(
+    arguments: Arrange, view: SceneView, forms: list[Shape], size: Array, gap: float
+) -> Iterator[Matrix]:
     is_row, step = arguments.layout == "row", arguments.step
     columns = len(forms) if is_row else arguments.columns or math.ceil(math.sqrt(len(forms)))
     usual = (0, 0, 0) if is_row and step else (size[0] + gap, 0 if is_row else size[1] + gap, 0)
-    x, y, z = edit.space.point_in((step or Point()).parts, usual).to_tuple()
+    x, y, z = view.space.point_in((step or Point()).parts, usual).to_tuple()
     along, across = np.array((x, y, z) if is_row else (x, 0, 0)), np.array((0, y, z))
     # Objects of different widths in a row keep the same gap.
     slack = np.cumsum([0, *(size[0] - (a.size[0] + b.size[0]) / 2 for a, b in itertools.pairwise(forms))])
@@ -129,15 +132,15 @@ def _lattice(arguments: Arrange, edit: Edit, forms: list[Shape], size: Array, ga
 
 
 def _ring(
-    arguments: Arrange, edit: Edit, forms: list[Shape], around: Shape | None, size: Array, gap: float
+    arguments: Arrange, view: SceneView, forms: list[Shape], around: Shape | None, size: Array, gap: float
 ) -> Iterator[Matrix]:
     middle, count = (around or forms[0]).center, len(forms)
     fitting = (size[0] + gap) / (2 * math.tan(math.pi / max(count, 3))) + size[1] / 2
     if around:
         fitting = max(fitting, np.hypot(*(around.points - middle)[:, :2].T).max() + gap / 2 + size[1] / 2)
-    radius = arguments.radius * edit.space.metre if arguments.radius else fitting
+    radius = arguments.radius * view.space.metre if arguments.radius else fitting
     # The first stands where its front faces the middle already.
-    out = Matrix.Translation((0, -radius if edit.space.unity else radius, 0))
+    out = Matrix.Translation((0, -radius if view.space.unity else radius, 0))
     for number, form in enumerate(forms):
         turned = Matrix.Translation((middle[0], middle[1], 0)) @ Matrix.Rotation(
             math.tau * number / count, 4, "Z"

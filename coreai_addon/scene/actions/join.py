@@ -16,6 +16,7 @@ from ...tools.arguments import Name
 from ...tools.names import quote
 from ..core import name_index
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..modelling import modifiers
 from ..objects import helper_objects, transforms
 from ..objects.delete import delete
@@ -87,12 +88,12 @@ def _members(arguments: Join, edit: Edit) -> list[Object]:
     return list(dict.fromkeys(obj for root in roots for obj in edit.relations.family(root)))
 
 
-def _replaced(edit: Edit, members: list[Object]) -> dict[Object, None]:
+def _replaced(view: SceneView, members: list[Object]) -> dict[Object, None]:
     """The members that the joined mesh takes the place of."""
     parts = dict.fromkeys(filter(_is_part, members))
     if not parts:
         raise ToolError("There is nothing with a surface to join. Name meshes in targetNames, or a group.")
-    replaced = parts | dict.fromkeys(obj for obj in members if _is_scaffolding(edit, obj, parts))
+    replaced = parts | dict.fromkeys(obj for obj in members if _is_scaffolding(view, obj, parts))
     for obj in replaced:
         if loss := _loss(obj):
             raise ToolError(
@@ -108,10 +109,10 @@ def _is_part(obj: Object) -> bool:
     )
 
 
-def _is_scaffolding(edit: Edit, obj: Object, parts: Container[Object]) -> bool:
+def _is_scaffolding(view: SceneView, obj: Object, parts: Container[Object]) -> bool:
     """An empty that only groups, or a boolean's cutter that nothing else needs."""
     if obj.hide_render and obj.display_type == "WIRE":
-        return not _pointers_from_outside(edit, obj, parts)
+        return not _pointers_from_outside(view, obj, parts)
     return obj.type == "EMPTY" and not obj.instance_collection
 
 
@@ -123,10 +124,10 @@ def _loss(obj: Object) -> str | None:
     return "asset mark" if obj.asset_data or (obj.data and obj.data.asset_data) else None
 
 
-def _pointers_from_outside(edit: Edit, obj: Object, inside: Container[Object]) -> list[tuple[Any, str]]:
+def _pointers_from_outside(view: SceneView, obj: Object, inside: Container[Object]) -> list[tuple[Any, str]]:
     return [
         (struct, attribute)
-        for struct, attribute in edit.relations.pointers(obj)
+        for struct, attribute in view.relations.pointers(obj)
         if struct.id_data not in inside and not helper_objects.is_helper(struct.id_data)
     ]
 

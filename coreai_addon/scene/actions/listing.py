@@ -9,7 +9,7 @@ from ...agent.jsondata import Json, JsonObject
 from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.paging import Paged, matcher
-from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects import helper_objects, transforms
 from .toolset import scene_tool, world_command
 
@@ -32,9 +32,9 @@ class FindObjects(Paged):
     lua={"list_objects": ("pattern",)},
     sample={},
 )
-def list_objects(arguments: ListObjects, edit: Edit) -> Steps[Json]:
+def list_objects(arguments: ListObjects, view: SceneView) -> Steps[Json]:
     """List the scene's objects by name, with their world positions."""
-    return _matching(edit, arguments.pattern, arguments)
+    return _matching(view, arguments.pattern, arguments)
 
 
 @scene_tool.action(
@@ -45,28 +45,28 @@ def list_objects(arguments: ListObjects, edit: Edit) -> Steps[Json]:
     lua={"find_objects": ("pattern",)},
     sample={"pattern": "Chair*"},
 )
-def find_objects(arguments: FindObjects, edit: Edit) -> Steps[Json]:
+def find_objects(arguments: FindObjects, view: SceneView) -> Steps[Json]:
     """Find objects by name, with their world positions."""
-    return _matching(edit, arguments.pattern, arguments)
+    return _matching(view, arguments.pattern, arguments)
 
 
-def _matching(edit: Edit, pattern: str | None, asked: Paged) -> Steps[Json]:
+def _matching(view: SceneView, pattern: str | None, asked: Paged) -> Steps[Json]:
     matches = matcher(pattern)
     found = []
-    for obj in edit.scene.objects[:]:
+    for obj in view.scene.objects[:]:
         if matches(obj.name) and not helper_objects.is_helper(obj):
             found.append((obj.name, obj))
         yield None
     found.sort(key=lambda named: named[0])
-    return (yield from edit.listing("objects", [obj for _, obj in found], partial(_row, edit), asked))
+    return (yield from view.listing("objects", [obj for _, obj in found], partial(_row, view), asked))
 
 
-def _row(edit: Edit, obj: Object) -> JsonObject:
-    x, y, z = edit.space.point_out(transforms.world_matrix(edit, obj).to_translation())
+def _row(view: SceneView, obj: Object) -> JsonObject:
+    x, y, z = view.space.point_out(transforms.world_matrix(view, obj).to_translation())
     row = {"name": obj.name, "type": obj.type.lower(), "x": x, "y": y, "z": z}
     if obj.parent:
         row["parent"] = obj.parent.name
-    if not obj.visible_get(view_layer=edit.view_layer):
+    if not obj.visible_get(view_layer=view.view_layer):
         row["hidden"] = True
     return row
 
@@ -84,19 +84,19 @@ class GetHierarchy(Paged):
     lua={"get_hierarchy": ("name",)},
     sample={},
 )
-def get_hierarchy(arguments: GetHierarchy, edit: Edit) -> Steps[Json]:
+def get_hierarchy(arguments: GetHierarchy, view: SceneView) -> Steps[Json]:
     """List objects level by level, each with its parent and its number of children."""
-    members = {obj for obj in edit.scene.objects if not helper_objects.is_helper(obj)}
+    members = {obj for obj in view.scene.objects if not helper_objects.is_helper(obj)}
     yield None
     roots = (
-        [edit.find(arguments.name)]
+        [view.find(arguments.name)]
         if arguments.name
         else [obj for obj in members if obj.parent not in members]
     )
     queue = [(obj, 0) for obj in sorted(roots, key=lambda obj: obj.name)]
     rows = []
     for obj, depth in queue:
-        children = [child for child in edit.relations.children(obj) if child in members]
+        children = [child for child in view.relations.children(obj) if child in members]
         row: JsonObject = {
             "name": obj.name,
             "type": obj.type.lower(),
@@ -107,4 +107,4 @@ def get_hierarchy(arguments: GetHierarchy, edit: Edit) -> Steps[Json]:
         if depth != arguments.depth:
             queue += [(child, depth + 1) for child in children]
         yield None
-    return (yield from edit.listing("objects", rows, dict, arguments))
+    return (yield from view.listing("objects", rows, dict, arguments))

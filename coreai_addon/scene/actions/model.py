@@ -14,6 +14,7 @@ from ...agent.errors import ToolError
 from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.names import quote
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..modelling import primitives, solids
 from ..shading import materials
 from . import new_object
@@ -160,8 +161,8 @@ def tube(arguments: Tube, edit: Edit) -> str:
     return _make(arguments, edit, lambda made: solids.tube(made, path, radii, arguments.segments))
 
 
-def _flat(edit: Edit, pairs: Sequence[Sequence[float]]) -> list[Vector]:
-    return [Vector((x, y, 0)) * edit.space.metre for x, y in pairs]
+def _flat(view: SceneView, pairs: Sequence[Sequence[float]]) -> list[Vector]:
+    return [Vector((x, y, 0)) * view.space.metre for x, y in pairs]
 
 
 def _line(points: list[Vector], curved: bool, least: int) -> list[Vector]:

@@ -11,6 +11,7 @@ from ...agent.errors import ToolError
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote, unknown
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..modelling import bevel, modifiers
 from ..objects import transforms
 from .arguments import Targeted
@@ -112,8 +113,8 @@ def _set(edit: Edit, struct: Any, **values: Any) -> None:
             edit.journal.set(struct, attribute, value)
 
 
-def _units(edit: Edit, metres: float | None) -> float | None:
-    return None if metres is None else metres * edit.space.metre
+def _units(view: SceneView, metres: float | None) -> float | None:
+    return None if metres is None else metres * view.space.metre
 
 
 def _bevel(arguments: Modify, edit: Edit, obj: Object) -> None:
@@ -202,8 +203,8 @@ def _cutters(obj: Object) -> list[Object]:
     return found
 
 
-def _other(edit: Edit, obj: Object, name: str) -> Object:
-    other = edit.find(name, "reference")
+def _other(view: SceneView, obj: Object, name: str) -> Object:
+    other = view.find(name, "reference")
     if other == obj:
         raise ToolError(f"reference must be another object than {quote(obj.name)}.")
     return other

@@ -7,6 +7,7 @@ from ...agent.errors import ToolError
 from ...tools.arguments import Name
 from ...tools.colors import Color
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..modelling import bevel, modifiers
 from ..objects import collections, transforms
 from ..shading import presets
@@ -28,8 +29,8 @@ def destination(edit: Edit, arguments: Placed) -> Collection | None:
     return collections.find_or_make(edit, arguments.collection) if arguments.collection else None
 
 
-def parent(edit: Edit, arguments: Placed) -> Object | None:
-    return edit.find(arguments.parent, "parent") if arguments.parent and not arguments.detaches else None
+def parent(view: SceneView, arguments: Placed) -> Object | None:
+    return view.find(arguments.parent, "parent") if arguments.parent and not arguments.detaches else None
 
 
 def place(edit: Edit, obj: Object, arguments: Placed, under: Object | None) -> None:

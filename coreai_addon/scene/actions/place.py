@@ -12,6 +12,7 @@ from ...agent.steps import Steps
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote, quote_all
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects import transforms
 from ..objects.hierarchy import ancestors
 from ..spatial import contact, placement, shapes
@@ -88,13 +89,13 @@ def _is_in_the_air(index: SceneIndex, shape: Shape, family: set[Object]) -> bool
 
 def _offset(
     arguments: Place,
-    edit: Edit,
+    view: SceneView,
     mover: Shape,
     other: Shape,
     grounds: Callable[[], list[Shape]],
     is_free: placement.IsFree,
 ) -> Array:
-    relation, metre = arguments.relation, edit.space.metre
+    relation, metre = arguments.relation, view.space.metre
     gap = None if arguments.gap is None else arguments.gap * metre
     if relation == "above":
         return placement.above(mover, other, metre / 2 if gap is None else gap)
@@ -106,13 +107,13 @@ def _offset(
         raise ToolError(f"{quote(arguments.reference)} has no surface. Choose a mesh, or a group with one.")
     offset = (placement.on if relation == "on" else placement.inside)(mover, other, is_free)
     if offset is None:
-        own, outer = (edit.space.point_out(shape.size.tolist()) for shape in (mover, other))
+        own, outer = (view.space.point_out(shape.size.tolist()) for shape in (mover, other))
         raise ToolError(
             f"There is no room for {quote(arguments.name)} (size {own}) "
             f"inside {quote(arguments.reference)} (size {outer}). "
             'Make it smaller, or use "on".'
         )
-    offset[2] += _film(edit, mover) if gap is None else gap
+    offset[2] += _film(view, mover) if gap is None else gap
     return offset
 
 
@@ -207,18 +208,18 @@ def move_by(arguments: MoveBy, edit: Edit) -> Steps[str]:
     return _moved(edit, objects)
 
 
-def _film(edit: Edit, shape: Shape) -> float:
+def _film(view: SceneView, shape: Shape) -> float:
     return (
-        placement.Z_FIGHT_GAP * edit.space.metre
+        placement.Z_FIGHT_GAP * view.space.metre
         if len(shape.triangles) and shape.size[2] <= shape.noise
         else 0.0
     )
 
 
-def _position(edit: Edit, obj: Object) -> list[float]:
-    return edit.space.point_out(transforms.world_matrix(edit, obj).to_translation())
+def _position(view: SceneView, obj: Object) -> list[float]:
+    return view.space.point_out(transforms.world_matrix(view, obj).to_translation())
 
 
-def _moved(edit: Edit, objects: list[Object]) -> str:
-    shown = ", ".join(f"{quote(obj.name)} is at {_position(edit, obj)}" for obj in objects[:4])
+def _moved(view: SceneView, objects: list[Object]) -> str:
+    shown = ", ".join(f"{quote(obj.name)} is at {_position(view, obj)}" for obj in objects[:4])
     return f"{shown}, and {len(objects) - 4:,} more have moved." if len(objects) > 4 else f"{shown}."

@@ -13,6 +13,7 @@ from ...tools.arguments import Name
 from ...tools.names import quote
 from ..core.edit import Edit
 from ..core.journal import Journal, temporarily
+from ..core.view import SceneView
 from ..io import staging
 from ..render import render as rendering
 from .toolset import world_command
@@ -59,14 +60,14 @@ def render(arguments: Render, edit: Edit) -> Steps[JsonObject]:
     return {"file": str(files[0]), "width": width, "height": height}
 
 
-def _camera(edit: Edit, name: str | None) -> bpy.types.Object:
+def _camera(view: SceneView, name: str | None) -> bpy.types.Object:
     if name is None:
-        if edit.scene.camera is None:
+        if view.scene.camera is None:
             raise ToolError("The scene has no camera. Use frame to make one that shows the subject.")
-        return edit.scene.camera
+        return view.scene.camera
     # A camera component is a child of the object that has it.
     found = next(
-        (obj for obj in edit.relations.family(edit.find(name, "camera")) if obj.type == "CAMERA"), None
+        (obj for obj in view.relations.family(view.find(name, "camera")) if obj.type == "CAMERA"), None
     )
     if found is None:
         raise ToolError(f"{quote(name)} is no camera. Name one, or leave camera out.")

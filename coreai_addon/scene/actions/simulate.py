@@ -17,6 +17,7 @@ from ..components import sync
 from ..core import timeline
 from ..core.edit import Edit
 from ..core.space import rounded
+from ..core.view import SceneView
 from ..objects import component_state, helper_objects
 from ..physics import bodies
 from ..physics import world as physics_world
@@ -85,14 +86,14 @@ def simulate(arguments: Simulate, edit: Edit) -> Steps[JsonObject]:
     return (yield from _report(edit, arguments, tracks, entered, last))
 
 
-def _last_frame(edit: Edit, seconds: float | None) -> int:
-    world: Any = edit.scene.rigidbody_world
+def _last_frame(view: SceneView, seconds: float | None) -> int:
+    world: Any = view.scene.rigidbody_world
     first, end = world.point_cache.frame_start, world.point_cache.frame_end
     if not world.enabled:
         raise ToolError("The user has turned this scene's rigid body world off, so nothing moves.")
-    wanted = first + round(seconds * timeline.fps(edit.scene)) if seconds else min(end, edit.scene.frame_end)
+    wanted = first + round(seconds * timeline.fps(view.scene)) if seconds else min(end, view.scene.frame_end)
     if wanted > end:
-        edit.note(f"This scene's physics ends at frame {end}.")
+        view.note(f"This scene's physics ends at frame {end}.")
     return int(max(first + 1, min(wanted, end)))
 
 

@@ -11,6 +11,7 @@ from bpy.types import Object
 
 from ..core.edit import Edit
 from ..core.journal import has_freed_name
+from ..core.view import SceneView
 from ..objects import helper_objects
 from . import fcurves, keyframes
 
@@ -28,17 +29,17 @@ class Clip:
     playing: bool = False
 
 
-def players(edit: Edit, obj: Object) -> Iterator[Any]:
+def players(view: SceneView, obj: Object) -> Iterator[Any]:
     """A character's animations are often on the armature under it, or on the one that deforms it."""
-    for member in dict.fromkeys([*edit.relations.family(obj), obj.find_armature()]):
+    for member in dict.fromkeys([*view.relations.family(obj), obj.find_armature()]):
         if member and not helper_objects.is_helper(member):
             yield member
             if shapes := getattr(member.data, "shape_keys", None):
                 yield shapes
 
 
-def own(edit: Edit, obj: Object) -> Iterator[Clip]:
-    for player in players(edit, obj):
+def own(view: SceneView, obj: Object) -> Iterator[Clip]:
+    for player in players(view, obj):
         if (animation := player.animation_data) is None:
             continue
         if animation.action:
@@ -50,12 +51,12 @@ def own(edit: Edit, obj: Object) -> Iterator[Clip]:
                     yield Clip(name, player, strip.action, keyframes.slot_of(strip), playing)
 
 
-def fitting(edit: Edit, obj: Object, wanted: str | None = None) -> Iterator[Clip]:
+def fitting(view: SceneView, obj: Object, wanted: str | None = None) -> Iterator[Clip]:
     """The file's actions that animate what the object, or an armature of it, has.
 
     If one is called just `wanted`, the others are not looked at.
     """
-    able = [obj, *(player for player in players(edit, obj) if getattr(player, "pose", None))]
+    able = [obj, *(player for player in players(view, obj) if getattr(player, "pose", None))]
     for action in [named] if wanted and (named := bpy.data.actions.get(wanted)) else bpy.data.actions:
         found = (
             Clip(action.name, player, action, slot) for player in able for slot in _slots(action, player)

@@ -5,28 +5,28 @@ from typing import Any
 import bpy
 
 from ...tools.names import quote, quote_all
-from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects import helper_objects
 from .fcurves import animated_paths
 
 
-def note_animated(edit: Edit, obj: bpy.types.Object, *properties: str) -> None:
+def note_animated(view: SceneView, obj: bpy.types.Object, *properties: str) -> None:
     for path, cause in animated_paths(obj).items():
         if path.startswith(properties):
-            edit.note(
+            view.note(
                 f"{quote(obj.name)} has {cause} on {path}, which override this edit when they next play."
             )
 
 
-def note_keyed(edit: Edit, obj: bpy.types.Object, what: str, struct: Any, attribute: str) -> None:
+def note_keyed(view: SceneView, obj: bpy.types.Object, what: str, struct: Any, attribute: str) -> None:
     """For a property of one of the object's components."""
     if struct.id_data.animation_data and (
         cause := animated_paths(struct.id_data).get(struct.path_from_id(attribute))
     ):
-        edit.note(f"{quote(obj.name)} has {cause} on {what}, which override this edit when they next play.")
+        view.note(f"{quote(obj.name)} has {cause} on {what}, which override this edit when they next play.")
 
 
-def note_constrained(edit: Edit, obj: bpy.types.Object) -> None:
+def note_constrained(view: SceneView, obj: bpy.types.Object) -> None:
     active = [item.name for item in obj.constraints if item.enabled and item.influence > 0]
     if names := [name for name in active if name != helper_objects.FOLLOW_CONSTRAINT]:
-        edit.note(f"{quote(obj.name)} has constraints ({quote_all(names)}), which may override this edit.")
+        view.note(f"{quote(obj.name)} has constraints ({quote_all(names)}), which may override this edit.")

@@ -10,6 +10,7 @@ from ...tools.names import quote
 from .. import checking
 from ..core import name_index
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects import transforms
 from ..spatial.scene_index import SceneIndex
 from .findings import Finding, Scope
@@ -54,15 +55,15 @@ def review(edit: Edit, names: list[str], request: str = "") -> Steps[str | None]
     return "\n".join(lines) or None
 
 
-def _was_asked_for(edit: Edit, finding: Finding, request: str) -> bool:
+def _was_asked_for(view: SceneView, finding: Finding, request: str) -> bool:
     numbers = _lengths(request) | ({0} if "origin" in request else set())
     if finding.problem == "out_of_frame":
-        return bool(finding.other and _is_at(edit, finding.other, numbers))
+        return bool(finding.other and _is_at(view, finding.other, numbers))
     if (_ALOFT if finding.problem == "floats" else _MERGED).search(request):
         return True
     # "Move it by 2" names the distance and not the place.
-    by_that_much = round(finding.amount / edit.space.metre, 3) in numbers - {0}
-    return by_that_much or any(_is_at(edit, obj, numbers) for obj in finding.moved)
+    by_that_much = round(finding.amount / view.space.metre, 3) in numbers - {0}
+    return by_that_much or any(_is_at(view, obj, numbers) for obj in finding.moved)
 
 
 def _lengths(request: str) -> set[float]:
@@ -77,10 +78,10 @@ def _lengths(request: str) -> set[float]:
     return lengths
 
 
-def _is_at(edit: Edit, obj: Object, numbers: set[float]) -> bool:
+def _is_at(view: SceneView, obj: Object, numbers: set[float]) -> bool:
     """Whether the request names its height, or each of its coordinates that is not zero."""
-    position = transforms.world_matrix(edit, obj).to_translation()
-    x, y, height = (round(abs(part) / edit.space.metre, 3) for part in position.to_tuple())
+    position = transforms.world_matrix(view, obj).to_translation()
+    x, y, height = (round(abs(part) / view.space.metre, 3) for part in position.to_tuple())
     return height in numbers - {0} or ({x, y, height} - {0} or {0}) <= numbers
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from ...agent.settings import Settings
 from ..core.edit import Edit
 from ..core.journal import Journal
+from ..core.view import SceneView
 from ..objects.hierarchy import ancestors
 from ..shading import materials
 from ..spatial import framing, shapes
@@ -83,11 +84,11 @@ def record(frames: Sequence[int]) -> dict[int, FrameCapture]:
     return stills
 
 
-def _pieces(edit: Edit, reader: Reader, obj: Any) -> Iterator[Piece]:
+def _pieces(view: SceneView, reader: Reader, obj: Any) -> Iterator[Piece]:
     if (shape := reader.own(obj)) is None:
         return
     names = tuple(link.name for link in (obj, *ancestors(obj)))
-    collections = tuple(collection.name for collection, _ in edit.relations.collections(obj))
+    collections = tuple(collection.name for collection, _ in view.relations.collections(obj))
     islands, look = _islands(shape)[shape.triangles[:, 0]], _look(obj.active_material)
     for island in np.unique(islands):
         used, triangles = np.unique(shape.triangles[islands == island], return_inverse=True)

@@ -11,8 +11,8 @@ from ...agent.jsondata import JsonObject
 from ...agent.steps import Steps
 from ...tools.colors import html
 from ...tools.names import quote, quote_all
-from ..core.edit import Edit
 from ..core.refs import alive
+from ..core.view import SceneView
 from ..objects import bounds, helper_objects
 
 _NEAREST = 12
@@ -20,8 +20,8 @@ _SELECTED = 8
 _PARTS_MEASURED = 200
 
 
-def summarise(edit: Edit) -> Steps[str]:
-    scene, layer = edit.scene, edit.view_layer
+def summarise(view: SceneView) -> Steps[str]:
+    scene, layer = view.scene, view.view_layer
     layer.update()
     yield None
     active = layer.objects.active
@@ -50,20 +50,20 @@ def summarise(edit: Edit) -> Steps[str]:
     for obj in shown[:_NEAREST]:
         yield None
         if alive(obj):
-            lines.append(jsondata.dumps(_row(edit, obj)))
+            lines.append(jsondata.dumps(_row(view, obj)))
     return "\n".join(lines)
 
 
-def _row(edit: Edit, obj: Object) -> JsonObject:
+def _row(view: SceneView, obj: Object) -> JsonObject:
     row: JsonObject = {"name": obj.name, "type": obj.type.lower()}
-    row["position"] = edit.space.point_out(obj.matrix_world.translation)
-    parts = edit.relations.family(obj) if obj.type == "EMPTY" else [obj]
+    row["position"] = view.space.point_out(obj.matrix_world.translation)
+    parts = view.relations.family(obj) if obj.type == "EMPTY" else [obj]
     if len(parts) <= _PARTS_MEASURED and (box := bounds.box(filterfalse(helper_objects.is_helper, parts))):
-        row["size"] = edit.space.point_out(box.size)
+        row["size"] = view.space.point_out(box.size)
     if obj.active_material:
         row["color"] = html(obj.active_material.diffuse_color[:])
     if obj.parent:
         row["parent"] = obj.parent.name
-    if not obj.visible_get(view_layer=edit.view_layer):
+    if not obj.visible_get(view_layer=view.view_layer):
         row["hidden"] = True
     return row

@@ -16,6 +16,7 @@ from ..animation.keyframes import Channel
 from ..core import timeline
 from ..core.edit import Edit
 from ..core.refs import alive
+from ..core.view import SceneView
 from ..objects import component_state, helper_objects
 from ..objects.delete import delete
 from . import kinds
@@ -85,9 +86,9 @@ def _put(edit: Edit, holder: Object, attribute: str, value: Any) -> None:
     data.update_tag()
 
 
-def _start(edit: Edit, holder: Object) -> float | None:
+def _start(view: SceneView, holder: Object) -> float | None:
     strips = [
-        strip for part in (holder, *helper_objects.children(edit, holder, _REPEAT)) if (strip := _strip(part))
+        strip for part in (holder, *helper_objects.children(view, holder, _REPEAT)) if (strip := _strip(part))
     ]
     return min((strip.frame_start for strip in strips), default=None)
 
@@ -112,20 +113,20 @@ def _schedule(edit: Edit, holder: Any, frame: float | None = None) -> Steps[None
         yield None
 
 
-def _loop_starts(edit: Edit, holder: Any, start: float) -> list[float]:
-    seconds = _seconds(edit, holder.data.sound) if holder.data.sound else 0
+def _loop_starts(view: SceneView, holder: Any, start: float) -> list[float]:
+    seconds = _seconds(view, holder.data.sound) if holder.data.sound else 0
     if seconds <= 0:
         return [start]
-    length = seconds / holder.data.pitch * timeline.fps(edit.scene)
-    plays = max(1, math.ceil((edit.scene.frame_end + 1 - start) / length))
+    length = seconds / holder.data.pitch * timeline.fps(view.scene)
+    plays = max(1, math.ceil((view.scene.frame_end + 1 - start) / length))
     if plays > _MOST_REPEATS:
-        edit.note(f"The clip is so short that its loop ends after {_MOST_REPEATS} plays.")
+        view.note(f"The clip is so short that its loop ends after {_MOST_REPEATS} plays.")
     return [start + length * play for play in range(min(plays, _MOST_REPEATS))]
 
 
-def _seconds(edit: Edit, sound: Any) -> float:
+def _seconds(view: SceneView, sound: Any) -> float:
     if not bpy.app.build_options.audaspace:
-        edit.note("This build of Blender has no audio, so the clip cannot be measured and plays once.")
+        view.note("This build of Blender has no audio, so the clip cannot be measured and plays once.")
         return 0
     import aud  # Only a build with audio has it.
 
@@ -172,9 +173,9 @@ def _set_loop(edit: Edit, holder: Object, on: bool) -> Steps[None]:
     yield from _schedule(edit, holder)
 
 
-def _plays_on_awake(edit: Edit, holder: Any) -> bool:
-    start = _start(edit, holder)
-    return not holder.data.muted and start is not None and start <= edit.scene.frame_start
+def _plays_on_awake(view: SceneView, holder: Any) -> bool:
+    start = _start(view, holder)
+    return not holder.data.muted and start is not None and start <= view.scene.frame_start
 
 
 def _set_play_on_awake(edit: Edit, holder: Object, on: bool) -> Steps[None]:

@@ -10,6 +10,7 @@ from mathutils import Vector
 
 from ..animation.keyframes import Channel
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects import mounting
 from . import kinds
 from .declaration import Component, Property, carried, of_data, remove_child
@@ -30,24 +31,24 @@ def _add(edit: Edit, obj: Object) -> None:
         edit.journal.set(edit.scene, "camera", helper)
 
 
-def _fitted_share(edit: Edit, camera: Any) -> float:
+def _fitted_share(view: SceneView, camera: Any) -> float:
     """The picture's height as a share of the side that the sensor is fitted to."""
-    render = edit.scene.render
+    render = view.scene.render
     share: float = render.resolution_y * render.pixel_aspect_y / (render.resolution_x * render.pixel_aspect_x)
     return {"VERTICAL": 1, "HORIZONTAL": share, "AUTO": min(share, 1)}[camera.sensor_fit]
 
 
-def _half_sensor(edit: Edit, camera: Any) -> float:
+def _half_sensor(view: SceneView, camera: Any) -> float:
     side: float = camera.sensor_height if camera.sensor_fit == "VERTICAL" else camera.sensor_width
-    return side * _fitted_share(edit, camera) / 2
+    return side * _fitted_share(view, camera) / 2
 
 
-def _half_height_unit(edit: Edit, camera: Any) -> float:
-    return 2 * edit.space.metre / _fitted_share(edit, camera)
+def _half_height_unit(view: SceneView, camera: Any) -> float:
+    return 2 * view.space.metre / _fitted_share(view, camera)
 
 
-def _field_of_view(edit: Edit, holder: Any) -> float:
-    return round(2 * math.degrees(math.atan(_half_sensor(edit, holder.data) / holder.data.lens)), 3)
+def _field_of_view(view: SceneView, holder: Any) -> float:
+    return round(2 * math.degrees(math.atan(_half_sensor(view, holder.data) / holder.data.lens)), 3)
 
 
 def _set_field_of_view(edit: Edit, holder: Any, degrees: float) -> None:

@@ -9,6 +9,7 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ..core.edit import Edit
 from ..core.space import Point
+from ..core.view import SceneView
 from ..objects import component_state, mounting
 from ..physics import bodies
 from . import kinds
@@ -18,10 +19,10 @@ from .rigidbody import of_body
 _UNSCALED = "in metres, before the object's scale."
 
 
-def _holder(edit: Edit, obj: Object, shape: str) -> Object | None:
-    if not bodies.body_object(edit, obj) or component_state.read(obj).collider != "given":
+def _holder(view: SceneView, obj: Object, shape: str) -> Object | None:
+    if not bodies.body_object(view, obj) or component_state.read(obj).collider != "given":
         return None
-    present = bodies.shape(edit, obj)
+    present = bodies.shape(view, obj)
     return obj if (present if present in bodies.PRIMITIVES else "MESH") == shape else None
 
 
@@ -48,8 +49,8 @@ def _remove(edit: Edit, obj: Object) -> Steps[None]:
     edit.note("A body without a collider falls through everything.")
 
 
-def _size(edit: Edit, obj: Object) -> Vector:
-    return bodies.extent(edit, obj)[0]
+def _size(view: SceneView, obj: Object) -> Vector:
+    return bodies.extent(view, obj)[0]
 
 
 def _resize(edit: Edit, obj: Object, size: Vector) -> Steps[None]:

@@ -11,6 +11,7 @@ from ...agent.steps import Steps
 from ...tools.names import quote
 from ..animation.keyframes import Channel
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects import component_state, mounting
 from . import kinds
 from .declaration import Component, Property, carried, of_data, remove_child
@@ -40,8 +41,8 @@ def _remove(edit: Edit, obj: Object) -> Steps[None]:
         component_state.write(edit, obj, glows=False)
 
 
-def _unit(edit: Edit, light: Any) -> float:
-    return _ENERGY[light.type] * (1 if light.type == "SUN" else edit.space.metre**2)
+def _unit(view: SceneView, light: Any) -> float:
+    return _ENERGY[light.type] * (1 if light.type == "SUN" else view.space.metre**2)
 
 
 def _type(edit: Edit, holder: Any) -> str:
@@ -60,8 +61,8 @@ def _set_type(edit: Edit, holder: Any, name: str) -> None:
         _set_range(edit, holder, 0)
 
 
-def _range(edit: Edit, holder: Any) -> float:
-    return float(holder.data.cutoff_distance / edit.space.metre) if holder.data.use_custom_distance else 0
+def _range(view: SceneView, holder: Any) -> float:
+    return float(holder.data.cutoff_distance / view.space.metre) if holder.data.use_custom_distance else 0
 
 
 def _set_range(edit: Edit, holder: Any, metres: float) -> None:
@@ -121,10 +122,10 @@ def _size_of(light: Any) -> str:
     return "size" if light.type == "AREA" else "shadow_soft_size"
 
 
-def _size(edit: Edit, holder: Any) -> float | None:
+def _size(view: SceneView, holder: Any) -> float | None:
     light = holder.data
     across = 1 if light.type == "AREA" else 2
-    return None if light.type == "SUN" else getattr(light, _size_of(light)) * across / edit.space.metre
+    return None if light.type == "SUN" else getattr(light, _size_of(light)) * across / view.space.metre
 
 
 def _set_size(edit: Edit, holder: Any, metres: float) -> None:

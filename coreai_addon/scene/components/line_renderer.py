@@ -14,6 +14,7 @@ from ...agent.steps import Steps
 from ...tools.names import quote
 from ..core.edit import Edit
 from ..core.space import Point
+from ..core.view import SceneView
 from ..objects import helper_objects, mounting, transforms
 from . import kinds, surface
 from .declaration import Component, Property, carried, remove_child
@@ -98,10 +99,10 @@ def _redraw(edit: Edit, holder: Any, points: list[Vector]) -> Steps[None]:
     _draw(curve, replace(_read(curve), points=points))
 
 
-def _points(edit: Edit, holder: Any) -> list[list[float]]:
-    matrix = transforms.world_matrix(edit, holder)
-    knots = _knots(holder.data)[: None if edit.in_script else _POINTS_LISTED]
-    return [edit.space.point_out(matrix @ knot.co.xyz) for knot in knots]
+def _points(view: SceneView, holder: Any) -> list[list[float]]:
+    matrix = transforms.world_matrix(view, holder)
+    knots = _knots(holder.data)[: None if view.in_script else _POINTS_LISTED]
+    return [view.space.point_out(matrix @ knot.co.xyz) for knot in knots]
 
 
 def _set_points(edit: Edit, holder: Object, points: list[Point]) -> Steps[None]:

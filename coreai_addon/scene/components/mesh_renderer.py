@@ -12,6 +12,7 @@ from ...tools.colors import Rgba, parse_color
 from ...tools.names import quote
 from ..animation.keyframes import Channel
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects import component_state
 from ..shading import materials
 from . import kinds, surface
@@ -20,8 +21,8 @@ from .declaration import Component, Property
 _STRENGTH = kinds.number()
 
 
-def _holder(edit: Edit, obj: Object) -> Object | None:
-    return obj if component_state.read(obj).renderer != "removed" and surface.parts(edit, obj) else None
+def _holder(view: SceneView, obj: Object) -> Object | None:
+    return obj if component_state.read(obj).renderer != "removed" and surface.parts(view, obj) else None
 
 
 def _add(edit: Edit, obj: Object) -> None:
@@ -59,8 +60,8 @@ def _put(edit: Edit, material: Material, identifier: str, value: Any) -> None:
         materials.set_input(edit, material, socket, value)
 
 
-def _read(identifier: str, default: float, edit: Edit, obj: Object) -> float | None:
-    socket = surface.shader_input(surface.first_material(edit, obj), identifier)
+def _read(identifier: str, default: float, view: SceneView, obj: Object) -> float | None:
+    socket = surface.shader_input(surface.first_material(view, obj), identifier)
     return default if socket is None else None if socket.is_linked else socket.default_value
 
 
@@ -94,8 +95,8 @@ def _set_emission(edit: Edit, obj: Object, glow: float | Rgba) -> None:
         _put(edit, material, "Emission Strength", (lit or 1) if isinstance(glow, Rgba) else glow)
 
 
-def _emission_channels(edit: Edit, obj: Object) -> list[Channel]:
-    return surface.channels(edit, obj, "Emission Strength") + surface.channels(edit, obj, "Emission Color")
+def _emission_channels(view: SceneView, obj: Object) -> list[Channel]:
+    return surface.channels(view, obj, "Emission Strength") + surface.channels(view, obj, "Emission Color")
 
 
 def _glow(given: Any) -> Any:

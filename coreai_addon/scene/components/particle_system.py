@@ -15,6 +15,7 @@ from ...tools.names import quote
 from ..core import timeline
 from ..core.edit import Edit
 from ..core.refs import Ref, is_shared
+from ..core.view import SceneView
 from ..objects import helper_objects, mounting
 from ..objects.delete import delete
 from . import kinds, surface
@@ -24,8 +25,8 @@ _ROLE = "Particles"
 _PARTICLE = "Particle"
 
 
-def _holder(edit: Edit, obj: Object) -> Object | None:
-    return obj if _modifier(obj) else helper_objects.child(edit, obj, _ROLE)
+def _holder(view: SceneView, obj: Object) -> Object | None:
+    return obj if _modifier(obj) else helper_objects.child(view, obj, _ROLE)
 
 
 def _modifier(obj: Any) -> Any:

@@ -11,14 +11,15 @@ from ...agent.steps import Steps
 from ..animation import fcurves
 from ..animation.keyframes import Channel
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects import component_state
 from ..physics import bodies
 from . import kinds
 from .declaration import Component, Property
 
 
-def _holder(edit: Edit, obj: Object, planar: bool) -> Object | None:
-    settings = bodies.body(edit, obj)
+def _holder(view: SceneView, obj: Object, planar: bool) -> Object | None:
+    settings = bodies.body(view, obj)
     return (
         obj if settings and settings.type == "ACTIVE" and component_state.read(obj).planar == planar else None
     )

@@ -8,19 +8,20 @@ from bpy.types import Material, Object
 from ...tools.colors import Rgba, html
 from ..animation.keyframes import Channel
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects import helper_objects
 from ..shading import materials, patterns
 from . import kinds
 from .declaration import Property
 
 
-def parts(edit: Edit, obj: Object) -> list[Object]:
+def parts(view: SceneView, obj: Object) -> list[Object]:
     """`obj` if it has a surface, or else those under it that have."""
     if materials.takes_material(obj):
         return [obj]
     return [
         part
-        for part in edit.relations.family(obj)
+        for part in view.relations.family(obj)
         if materials.takes_material(part) and not helper_objects.is_helper(part)
     ]
 
@@ -32,12 +33,12 @@ def own_materials(edit: Edit, obj: Object) -> list[Material]:
     ]
 
 
-def _materials(edit: Edit, obj: Object) -> Iterator[Material]:
-    return (slot.material for part in parts(edit, obj) for slot in part.material_slots if slot.material)
+def _materials(view: SceneView, obj: Object) -> Iterator[Material]:
+    return (slot.material for part in parts(view, obj) for slot in part.material_slots if slot.material)
 
 
-def first_material(edit: Edit, obj: Object) -> Material | None:
-    return next(_materials(edit, obj), None)
+def first_material(view: SceneView, obj: Object) -> Material | None:
+    return next(_materials(view, obj), None)
 
 
 def shader_input(material: Material | None, identifier: str) -> Any:
@@ -48,9 +49,11 @@ def shader_input(material: Material | None, identifier: str) -> Any:
     )
 
 
-def channels(edit: Edit, obj: Object, identifier: str, in_solid_view: str | None = None) -> list[Channel]:
+def channels(
+    view: SceneView, obj: Object, identifier: str, in_solid_view: str | None = None
+) -> list[Channel]:
     found = []
-    for material in dict.fromkeys(_materials(edit, obj)):
+    for material in dict.fromkeys(_materials(view, obj)):
         sockets = [materials.socket(node, identifier) for node in materials.shaders(material)]
         if identifier == "Base Color":
             sockets = [_pattern_color(socket) or socket for socket in sockets]
@@ -65,8 +68,8 @@ def _pattern_color(socket: Any) -> Any:
     return source.inputs["Color"] if source and patterns.is_pattern(source) else None
 
 
-def _color(edit: Edit, obj: Object) -> str | None:
-    material = first_material(edit, obj)
+def _color(view: SceneView, obj: Object) -> str | None:
+    material = first_material(view, obj)
     if material is None:
         return None
     socket = shader_input(material, "Base Color")

@@ -10,6 +10,7 @@ from mathutils import Vector
 from ...tools.colors import Rgba
 from ..animation.keyframes import Channel
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects import bounds, component_state, helper_objects, mounting
 from ..shading import materials
 from . import kinds, surface
@@ -41,9 +42,9 @@ def _add(edit: Edit, obj: Object) -> None:
     _fit(edit, helper)
 
 
-def _panel(edit: Edit, obj: Object) -> bounds.Box | None:
+def _panel(view: SceneView, obj: Object) -> bounds.Box | None:
     """What the text is written on, in the unscaled space of the helper."""
-    box, stretch = mounting.own_box(edit, obj), Vector(mounting.stretch(obj))
+    box, stretch = mounting.own_box(view, obj), Vector(mounting.stretch(obj))
     return box and bounds.Box.around([box.low * stretch, box.high * stretch])
 
 
@@ -70,8 +71,8 @@ def _set_text(edit: Edit, holder: Object, text: str) -> None:
     _fit(edit, holder)
 
 
-def _character_size(edit: Edit, holder: Any) -> float:
-    return float(holder.data.size / edit.space.metre * 10 / component_state.read(holder).font_size)
+def _character_size(view: SceneView, holder: Any) -> float:
+    return float(holder.data.size / view.space.metre * 10 / component_state.read(holder).font_size)
 
 
 def _resize(edit: Edit, holder: Object, character_size: float, font_size: float) -> None:

@@ -4,6 +4,7 @@ It never holds a key, a chat or a memory, so a file can be shared.
 """
 
 import json
+from contextlib import nullcontext
 from typing import Any
 
 import bpy
@@ -26,7 +27,9 @@ def write(section: str, value: Json, journal: Journal | None = None) -> None:
     old = document.pop(section, None)
     text = holder()
     if text is None:
-        text = bpy.data.texts.new(TEXT_NAME)
+        # The sidebar may come to keep the file's id in it, and then it stays.
+        with journal.not_tracking() if journal else nullcontext():
+            text = bpy.data.texts.new(TEXT_NAME)
         text.use_fake_user = True
         if journal is not None:
             journal.on_undo(text, _remove_if_bare)

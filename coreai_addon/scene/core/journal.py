@@ -63,7 +63,9 @@ class Journal:
     """
 
     def __init__(self) -> None:
-        self.clear()
+        self._entries: list[_Together | Callable[[], object]] = []
+        self._new = NewBlocks()
+        self._savepoint = _START
 
     def now(self) -> Savepoint:
         return Savepoint(len(self._entries), counter())
@@ -80,6 +82,15 @@ class Journal:
                 yield
         finally:
             self._new.stop()
+
+    @contextmanager
+    def not_tracking(self) -> Iterator[None]:
+        """What is made in this block is left to an `on_undo` to remove."""
+        self._new.stop()
+        try:
+            yield
+        finally:
+            self._new.start()
 
     @property
     def has_garbage(self) -> bool:
@@ -189,6 +200,7 @@ class Journal:
             yield None
         objects = yield from filter_in_steps(made, lambda ref: isinstance(ref.get(), purge.CONTAINERS))
         yield from purge.remove(objects, unused=made, progress=_UNDOING, deep=False)
+        yield from purge.remove(purge.unused_by_others(made), unused=(), progress=_UNDOING, deep=False)
         # Last, since what we made may have held these names.
         for done, rename in enumerate(renames):
             rename()
@@ -209,9 +221,7 @@ class Journal:
         )
 
     def clear(self) -> None:
-        self._entries: list[_Together | Callable[[], object]] = []
-        self._new = NewBlocks()
-        self._savepoint: Savepoint = _START
+        self._entries, self._new, self._savepoint = [], NewBlocks(), _START
 
     def _on_undo_membership(
         self, collection: bpy.types.Collection, obj: bpy.types.Object, scene: bpy.types.Scene, undo: str

@@ -56,6 +56,18 @@ def remove(blocks: Sequence[Ref[ID]], unused: Sequence[Ref[ID]], progress: str, 
         blocks = []
 
 
+def unused_by_others(blocks: Sequence[Ref[ID]]) -> list[Ref[ID]]:
+    """Those of `blocks` that only a fake user, or each other, keep in the file."""
+    left = {block for ref in blocks if (block := ref.get()) and block.asset_data is None}
+    users: Any = bpy.data.user_map(subset=left) if left else {}  # type: ignore[call-arg]
+    for library in (block for block in left if isinstance(block, bpy.types.Library)):
+        users[library] = set(library.users_id)
+    while wanted := {block for block in left if not users[block] <= left}:
+        left -= wanted
+    # Shape keys go with their owner.
+    return [Ref(block) for block in left if not isinstance(block, bpy.types.Key)]
+
+
 def _spare_the_rest(doomed: set[int]) -> Steps[None]:
     """Keep in place, and in the scene, what the user has put under something that goes."""
     for obj in bpy.data.objects:

@@ -16,6 +16,7 @@ from ...tools import folders
 from ...tools.names import quote
 from ..core import refs
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects import transforms
 from . import operators
 
@@ -89,14 +90,14 @@ def _obj_parts(path: Path) -> list[str]:
         return [found[1].strip('"') for line in file if (found := _MATERIAL_LIBRARY.match(line))]
 
 
-def _require_allowed(edit: Edit, path: Path) -> None:
-    folders.writable(str(path), edit.settings.allowed_folders, [path.resolve().suffix.lower()])
+def _require_allowed(view: SceneView, path: Path) -> None:
+    folders.writable(str(path), view.settings.allowed_folders, [path.resolve().suffix.lower()])
 
 
-def _drop_if_outside(edit: Edit, image: bpy.types.Image) -> None:
+def _drop_if_outside(view: SceneView, image: bpy.types.Image) -> None:
     if image.filepath and not image.packed_file:
         try:
-            _require_allowed(edit, Path(bpy.path.abspath(image.filepath)))
+            _require_allowed(view, Path(bpy.path.abspath(image.filepath)))
         except ToolError:
-            edit.note(f"The texture {quote(image.name)} is outside the allowed folders, and was left out.")
+            view.note(f"The texture {quote(image.name)} is outside the allowed folders, and was left out.")
             bpy.data.images.remove(image)

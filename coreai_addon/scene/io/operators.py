@@ -8,7 +8,6 @@ import bpy
 
 from ...agent.errors import ToolError
 from ..core.edit import Edit
-from ..core.journal import temporarily
 from ..core.refs import alive
 from .blend_file import reason
 
@@ -60,15 +59,16 @@ def _undisturbed(edit: Edit) -> Iterator[None]:
         layer.objects.active,
         layer.active_layer_collection,
     )
-    with temporarily() as journal:
-        for attribute in _SCENE_SETTINGS:
-            journal.keep(edit.scene, attribute)
-        for attribute in _RENDER_SETTINGS:
-            journal.keep(edit.scene.render, attribute)
-        try:
-            yield
-        finally:
-            for obj in selected.symmetric_difference(layer.objects.selected):
-                if alive(obj):
-                    obj.select_set(obj in selected, view_layer=layer)
-            layer.objects.active, layer.active_layer_collection = active, collection
+    settings = [(edit.scene, name) for name in _SCENE_SETTINGS]
+    settings += [(edit.scene.render, name) for name in _RENDER_SETTINGS]
+    values = [getattr(*setting) for setting in settings]
+    try:
+        yield
+    finally:
+        for setting, value in zip(settings, values, strict=True):
+            if getattr(*setting) != value:
+                setattr(*setting, value)
+        for obj in selected.symmetric_difference(layer.objects.selected):
+            if alive(obj):
+                obj.select_set(obj in selected, view_layer=layer)
+        layer.objects.active, layer.active_layer_collection = active, collection

@@ -9,6 +9,7 @@ from ...agent.errors import ToolError
 from ...tools.names import quote
 from ..core.edit import Edit
 from ..core.relations import object_pointers
+from ..core.view import SceneView
 from . import true_scale
 from .true_scale import APPLY, RESTORE, SMOOTH_AND_RESTORE
 
@@ -59,10 +60,10 @@ def remove(edit: Edit, obj: Object, modifier: Any) -> None:
             return
 
 
-def is_cutter(edit: Edit, obj: Object) -> bool:
+def is_cutter(view: SceneView, obj: Object) -> bool:
     """Whether it is only there for a boolean. In a render it would plug its own hole."""
     return obj.display_type in ("WIRE", "BOUNDS") and any(
-        isinstance(struct, BooleanModifier) for struct, _ in edit.relations.pointers(obj)
+        isinstance(struct, BooleanModifier) for struct, _ in view.relations.pointers(obj)
     )
 
 

@@ -6,6 +6,7 @@ from bpy.types import Collection
 from ...agent.errors import ToolError
 from ...tools.names import quote
 from ..core.edit import Edit
+from ..core.view import SceneView
 
 
 def find_or_make(edit: Edit, name: str) -> Collection:
@@ -30,9 +31,9 @@ def find_or_make(edit: Edit, name: str) -> Collection:
     return made
 
 
-def editable(edit: Edit) -> set[Collection]:
+def editable(view: SceneView) -> set[Collection]:
     """The scene's collections that can take and lose objects."""
-    root = edit.scene.collection
+    root = view.scene.collection
     return {
         root,
         *(inner for inner in root.children_recursive if not (inner.library or inner.override_library)),

@@ -10,6 +10,7 @@ from ...agent.steps import Steps
 from ...tools.names import quote
 from ..core import name_index
 from ..core.edit import Edit
+from ..core.view import SceneView
 from . import helper_objects
 
 
@@ -59,8 +60,8 @@ def _take_out(edit: Edit, obj: Object) -> bool:
     return not elsewhere
 
 
-def _scene_collections(edit: Edit) -> set[Collection]:
-    root = edit.scene.collection
+def _scene_collections(view: SceneView) -> set[Collection]:
+    root = view.scene.collection
     assert root is not None
     return {root, *root.children_recursive}
 

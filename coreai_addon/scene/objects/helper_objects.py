@@ -12,6 +12,7 @@ from bpy.types import ID, Collection, Object, Scene
 
 from ..core import refs
 from ..core.edit import Edit
+from ..core.view import SceneView
 
 # A custom property, which on an object holds its role.
 TAG = "coreai_helper"
@@ -30,12 +31,12 @@ def role(obj: Any) -> str | None:
     return found
 
 
-def children(edit: Edit, obj: Object, wanted: str) -> list[Object]:
-    return [child for child in edit.relations.children(obj) if role(child) == wanted]
+def children(view: SceneView, obj: Object, wanted: str) -> list[Object]:
+    return [child for child in view.relations.children(obj) if role(child) == wanted]
 
 
-def child(edit: Edit, obj: Object, wanted: str) -> Object | None:
-    return next(iter(children(edit, obj, wanted)), None)
+def child(view: SceneView, obj: Object, wanted: str) -> Object | None:
+    return next(iter(children(view, obj, wanted)), None)
 
 
 def add_child(edit: Edit, obj: Object, its_role: str, source: ID | None) -> Any:
@@ -58,13 +59,13 @@ def add_detached(edit: Edit, obj: Object, its_role: str, source: ID | None) -> A
     return helper
 
 
-def helper_collection(edit: Edit) -> Collection | None:
-    return next((child for child in edit.scene.collection.children if role(child)), None)
+def helper_collection(view: SceneView) -> Collection | None:
+    return next((child for child in view.scene.collection.children if role(child)), None)
 
 
-def detached(edit: Edit, obj: Object) -> list[Object]:
+def detached(view: SceneView, obj: Object) -> list[Object]:
     """The helpers of `obj` that are not its children."""
-    owned = edit.cached(_by_owner)
+    owned = view.cached(_by_owner)
     if pointed_at := list(_pointed_at(obj)):
         # Remembered, since a stand-in and its owner may swap roles during the call.
         owned[obj] = list(dict.fromkeys([*owned[obj], *pointed_at]))
@@ -73,16 +74,16 @@ def detached(edit: Edit, obj: Object) -> list[Object]:
     return [helper for helper in dict.fromkeys(found) if refs.alive(helper) and helper.users]
 
 
-def ties_others(edit: Edit, helper: Object, but: Container[Object]) -> bool:
+def ties_others(view: SceneView, helper: Object, but: Container[Object]) -> bool:
     """Whether an object other than those in `but` follows `helper`."""
     followers = (
-        struct.id_data for struct, _ in edit.relations.pointers(helper) if struct.name == FOLLOW_CONSTRAINT
+        struct.id_data for struct, _ in view.relations.pointers(helper) if struct.name == FOLLOW_CONSTRAINT
     )
     return any(obj.users and obj not in but and not is_helper(obj) for obj in followers)
 
 
-def find_detached(edit: Edit, obj: Object, wanted: str) -> Any:
-    return next((helper for helper in detached(edit, obj) if role(helper) == wanted), None)
+def find_detached(view: SceneView, obj: Object, wanted: str) -> Any:
+    return next((helper for helper in detached(view, obj) if role(helper) == wanted), None)
 
 
 def _new(edit: Edit, owner: str, its_role: str, source: ID | None, collection: Collection) -> Object:
@@ -123,9 +124,9 @@ def _pointed_at(obj: Object) -> Iterator[Object]:
     return (target for target in targets if target and is_helper(target))
 
 
-def _by_owner(edit: Edit) -> defaultdict[Object | None, list[Object]]:
+def _by_owner(view: SceneView) -> defaultdict[Object | None, list[Object]]:
     owned: defaultdict[Object | None, list[Object]] = defaultdict(list)
-    collection = helper_collection(edit)
+    collection = helper_collection(view)
     for helper in collection.objects if collection else ():
         joint = helper.rigid_body_constraint
         tie: Any = helper.constraints.get(FOLLOW_CONSTRAINT)
@@ -136,6 +137,6 @@ def _by_owner(edit: Edit) -> defaultdict[Object | None, list[Object]]:
     return owned
 
 
-def _editable_collections(edit: Edit) -> set[Collection]:
-    inside = edit.scene.collection.children_recursive
+def _editable_collections(view: SceneView) -> set[Collection]:
+    inside = view.scene.collection.children_recursive
     return {collection for collection in inside if not (collection.library or collection.override_library)}

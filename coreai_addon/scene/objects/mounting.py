@@ -8,6 +8,7 @@ from bpy.types import ID, Object
 from mathutils import Matrix, Vector
 
 from ..core.edit import Edit
+from ..core.view import SceneView
 from . import bounds, helper_objects
 
 UPRIGHT = (math.pi / 2, 0, 0)
@@ -43,13 +44,13 @@ def rest_matrix(obj: Object) -> Matrix:
     return outer @ obj.matrix_parent_inverse @ obj.matrix_basis
 
 
-def solids(edit: Edit, obj: Object) -> Iterator[tuple[Object, Matrix]]:
+def solids(view: SceneView, obj: Object) -> Iterator[tuple[Object, Matrix]]:
     """`obj` if it has a surface, or else its parts that have, each with its matrix within `obj`."""
     if obj.type in _SOLID:
         yield obj, Matrix.Identity(4)
         return
     inward = rest_matrix(obj).inverted_safe()
-    for part in edit.relations.family(obj):
+    for part in view.relations.family(obj):
         if part.type in _SOLID and not helper_objects.is_helper(part):
             yield part, inward @ rest_matrix(part)
     if shown := obj.instance_collection if obj.instance_type == "COLLECTION" else None:
@@ -57,17 +58,17 @@ def solids(edit: Edit, obj: Object) -> Iterator[tuple[Object, Matrix]]:
         yield from ((part, offset @ rest_matrix(part)) for part in shown.all_objects if part.type in _SOLID)
 
 
-def own_box(edit: Edit, obj: Object) -> bounds.Box | None:
+def own_box(view: SceneView, obj: Object) -> bounds.Box | None:
     """Around what `obj` shows, along its own axes and before its scale."""
-    corners = (matrix @ Vector(corner) for part, matrix in solids(edit, obj) for corner in part.bound_box)
+    corners = (matrix @ Vector(corner) for part, matrix in solids(view, obj) for corner in part.bound_box)
     return bounds.Box.around(corners)
 
 
-def surface(edit: Edit, obj: Object, with_faces: bool = False) -> tuple[list[Vector], list[list[int]]]:
+def surface(view: SceneView, obj: Object, with_faces: bool = False) -> tuple[list[Vector], list[list[int]]]:
     """The vertices and faces of what `obj` shows, in its own space."""
     points: list[Vector] = []
     faces: list[list[int]] = []
-    for part, matrix in solids(edit, obj):
+    for part, matrix in solids(view, obj):
         if mesh := part.to_mesh():
             if with_faces:
                 faces += [[len(points) + corner for corner in face.vertices] for face in mesh.polygons]

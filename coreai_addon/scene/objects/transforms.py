@@ -9,6 +9,7 @@ from ...agent.errors import ToolError
 from ...tools.names import quote
 from ..core.edit import Edit
 from ..core.space import Partial
+from ..core.view import SceneView
 
 NOTHING: Partial = (None, None, None)
 _IDENTITY = Matrix.Identity(4)
@@ -22,13 +23,13 @@ class Pose(NamedTuple):
     scale: Partial = NOTHING
 
 
-def world_matrix(edit: Edit, obj: Object) -> Matrix:
+def world_matrix(view: SceneView, obj: Object) -> Matrix:
     """Up to date without a scene update, where that can be: an update walks the whole scene."""
     matrix = _IDENTITY
     ancestor: Object | None = obj
     while ancestor is not None:
-        if _needs_evaluation(edit, ancestor):
-            edit.view_layer.update()
+        if _needs_evaluation(view, ancestor):
+            view.view_layer.update()
             return ancestor.matrix_world @ matrix
         matrix = ancestor.matrix_basis @ matrix
         if ancestor.parent is not None:
@@ -37,13 +38,13 @@ def world_matrix(edit: Edit, obj: Object) -> Matrix:
     return matrix
 
 
-def parent_space(edit: Edit, obj: Object) -> Matrix:
+def parent_space(view: SceneView, obj: Object) -> Matrix:
     """What turns the object's own location, rotation and scale into world space."""
     if obj.parent is None:
         return _IDENTITY.copy()
     if obj.parent_type == "OBJECT":
-        return world_matrix(edit, obj.parent) @ obj.matrix_parent_inverse
-    return world_matrix(edit, obj) @ obj.matrix_basis.inverted_safe()
+        return world_matrix(view, obj.parent) @ obj.matrix_parent_inverse
+    return world_matrix(view, obj) @ obj.matrix_basis.inverted_safe()
 
 
 def local_position(obj: Object) -> Vector:
@@ -159,10 +160,10 @@ def reparent(edit: Edit, obj: Object, parent: Object | None, stay: bool = True) 
         edit.note(f"{quote(obj.name)} was sheared by its parent's uneven scale, and is square again now.")
 
 
-def _needs_evaluation(edit: Edit, obj: Object) -> bool:
+def _needs_evaluation(view: SceneView, obj: Object) -> bool:
     if obj.constraints or (obj.parent is not None and obj.parent_type != "OBJECT"):
         return True
-    return obj.rigid_body is not None and edit.scene.frame_current > edit.scene.frame_start
+    return obj.rigid_body is not None and view.scene.frame_current > view.scene.frame_start
 
 
 def _inverse(matrix: Matrix, parent: Object) -> Matrix:

@@ -14,6 +14,7 @@ from mathutils import Matrix, Vector
 from ...agent.steps import Steps
 from ..animation import keyframes
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects import bounds, component_state, helper_objects, mounting
 from ..objects.delete import delete
 from . import world as physics_world
@@ -27,15 +28,15 @@ PRIMITIVES = ("BOX", "SPHERE", "CAPSULE")
 _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 
 
-def body_object(edit: Edit, obj: Object) -> Any:
+def body_object(view: SceneView, obj: Object) -> Any:
     """The object that Blender simulates for `obj`, or None."""
     if obj.type != "MESH":
-        return helper_objects.find_detached(edit, obj, STAND_IN)
+        return helper_objects.find_detached(view, obj, STAND_IN)
     return obj if obj.rigid_body and not component_state.read(obj).leaving else None
 
 
-def body(edit: Edit, obj: Object) -> Any:
-    return (found := body_object(edit, obj)) and found.rigid_body
+def body(view: SceneView, obj: Object) -> Any:
+    return (found := body_object(view, obj)) and found.rigid_body
 
 
 def is_dynamic(settings: Any) -> bool:
@@ -102,17 +103,17 @@ def _drive(on: bool, first: int, holder: Any) -> None:
         holder.rigid_body.kinematic = False
 
 
-def shape(edit: Edit, obj: Object) -> str:
-    settings = body(edit, obj)
-    inner: Any = settings.collision_shape == "COMPOUND" and helper_objects.child(edit, obj, _SHAPE)
+def shape(view: SceneView, obj: Object) -> str:
+    settings = body(view, obj)
+    inner: Any = settings.collision_shape == "COMPOUND" and helper_objects.child(view, obj, _SHAPE)
     return str((inner.rigid_body if inner else settings).collision_shape)
 
 
-def extent(edit: Edit, obj: Object) -> tuple[Vector, Vector]:
+def extent(view: SceneView, obj: Object) -> tuple[Vector, Vector]:
     """The collider's size and centre, before the object's scale."""
     kept = component_state.read(obj)
-    half = Vector((0.5, 0.5, 0.5)) * edit.space.metre
-    box = mounting.own_box(edit, obj) or bounds.Box(-half, half)
+    half = Vector((0.5, 0.5, 0.5)) * view.space.metre
+    box = mounting.own_box(view, obj) or bounds.Box(-half, half)
     return Vector(kept.size) if kept.size else box.size, Vector(kept.center) if kept.center else box.center
 
 

@@ -16,6 +16,7 @@ from ...agent.steps import Steps
 from ..core import timeline
 from ..core.edit import Edit
 from ..core.refs import alive
+from ..core.view import SceneView
 from ..objects import component_state, helper_objects
 from ..objects.component_state import Impulse
 from ..objects.delete import delete
@@ -65,10 +66,10 @@ def is_part(helper: Object) -> bool:
     return helper.rigid_body_constraint is not None or helper_objects.role(helper) == _ANCHOR
 
 
-def _wanted(edit: Edit, kept: component_state.Stored, body: Any) -> Iterator[_Joint]:
+def _wanted(view: SceneView, kept: component_state.Stored, body: Any) -> Iterator[_Joint]:
     if body.type != "ACTIVE":
         return
-    scene: Any = edit.scene
+    scene: Any = view.scene
     weights = scene.rigidbody_world.effector_weights
     gravity = scene.gravity * (scene.use_gravity * weights.gravity * weights.all)
     if (lift := gravity * (kept.gravity - 1) * body.mass).length:

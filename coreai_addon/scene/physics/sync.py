@@ -9,6 +9,7 @@ from ...agent.steps import Steps
 from ..animation import fcurves
 from ..core import bullet
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects import component_state, helper_objects, mounting
 from ..objects.hierarchy import ancestors
 from . import bodies, joints
@@ -56,20 +57,20 @@ def settle(edit: Edit, changed: list[Object]) -> Steps[None]:
         yield from physics_world.refresh(edit)
 
 
-def _is_outside(edit: Edit, obj: Object) -> bool:
+def _is_outside(view: SceneView, obj: Object) -> bool:
     """Whether it has a body's settings, and is in no world."""
-    if obj.rigid_body is None or physics_world.is_member(edit, obj):
+    if obj.rigid_body is None or physics_world.is_member(view, obj):
         return False
-    return not edit.relations.collections(obj) or component_state.read(obj).carried
+    return not view.relations.collections(obj) or component_state.read(obj).carried
 
 
-def _affected(edit: Edit, changed: Iterable[Object]) -> list[Object]:
+def _affected(view: SceneView, changed: Iterable[Object]) -> list[Object]:
     """What is under the changed objects moves with them, and a group's shape is that of its parts."""
     below: dict[Object, None] = {}
     above: dict[Object, None] = {}
     for obj in changed:
         if obj not in below:
-            below |= dict.fromkeys(edit.relations.family(obj))
+            below |= dict.fromkeys(view.relations.family(obj))
         above |= dict.fromkeys(outer for outer in ancestors(obj) if outer.type != "MESH")
     return [obj for obj in below | above if not helper_objects.is_helper(obj) and not obj.library]
 

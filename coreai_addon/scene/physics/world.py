@@ -13,6 +13,7 @@ from ...tools.names import quote
 from ..core import bullet, name_index, refs
 from ..core.edit import Edit
 from ..core.refs import Ref
+from ..core.view import SceneView
 
 # On a collection of bodies: its world was made along with it.
 _WITH_WORLD = "coreai_made_world"
@@ -51,12 +52,12 @@ def join_copy(edit: Edit, copy: Object) -> None:
     join(edit, copy)
 
 
-def is_member(edit: Edit, obj: Object) -> bool:
-    world = edit.scene.rigidbody_world
+def is_member(view: SceneView, obj: Object) -> bool:
+    world = view.scene.rigidbody_world
     return bool(
         obj.rigid_body
         and world
-        and any(held == world.collection for held, _ in edit.relations.collections(obj))
+        and any(held == world.collection for held, _ in view.relations.collections(obj))
     )
 
 
@@ -77,7 +78,8 @@ def _bodies(edit: Edit) -> Any:
 def _collection(edit: Edit, slot: str, name: str) -> Any:
     world = ensure(edit)
     if getattr(world, slot) is None:
-        setattr(world, slot, bpy.data.collections.new(name))
+        with edit.journal.not_tracking():
+            setattr(world, slot, bpy.data.collections.new(name))
         edit.journal.on_undo_together(getattr(world, slot), _after_undo)
         edit.journal.on_undo_together(edit.scene, _after_undo)
     collection = getattr(world, slot)
@@ -172,8 +174,8 @@ def _end_at(frame: int, scene: Scene) -> None:
         scene.rigidbody_world.point_cache.frame_end = frame
 
 
-def is_baked(edit: Edit) -> bool:
-    world = edit.scene.rigidbody_world
+def is_baked(view: SceneView) -> bool:
+    world = view.scene.rigidbody_world
     return bool(world and world.point_cache.is_baked)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Vector
 
-from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects.hierarchy import ancestors
 from ..spatial import framing
 from ..spatial.scene_index import SceneIndex
@@ -22,10 +22,10 @@ _PROBES = np.concatenate((np.zeros((1, 3)), *(np.eye(3)[::-1] * reach for reach 
 Rectangle = tuple[int, int, int, int]
 
 
-def draw(edit: Edit, index: SceneIndex, camera: Any, target: Object | None, pixels: Array) -> None:
+def draw(view: SceneView, index: SceneIndex, camera: Any, target: Object | None, pixels: Array) -> None:
     rows, columns = pixels.shape[:2]
     height = max(16, columns // 42)
-    spots = [(obj, int(x * columns), int(y * rows)) for obj, (x, y) in _spots(edit, index, camera, target)]
+    spots = [(obj, int(x * columns), int(y * rows)) for obj, (x, y) in _spots(view, index, camera, target)]
     # The top row is left to the caption, and no name hides another's spot.
     taken = [(0, rows - height, columns // 2, rows), *((x - 3, y - 3, x + 3, y + 3) for _, x, y in spots)]
     plates = []
@@ -45,9 +45,9 @@ def draw(edit: Edit, index: SceneIndex, camera: Any, target: Object | None, pixe
         images.paste(pixels, plate, left, bottom)
 
 
-def first_seen(edit: Edit, camera: Any, towards: Array, within: float = 1e30) -> Object | None:
+def first_seen(view: SceneView, camera: Any, towards: Array, within: float = 1e30) -> Object | None:
     """What the camera's ray through a point meets, so far beyond its near clipping plane."""
-    scene: Any = edit.scene
+    scene: Any = view.scene
     point = Vector(towards.tolist())
     position, rotation, _ = camera.matrix_world.decompose()
     forward = rotation @ Vector((0, 0, -1))
@@ -55,16 +55,18 @@ def first_seen(edit: Edit, camera: Any, towards: Array, within: float = 1e30) ->
     way = forward if camera.data.type == "ORTHO" else (point - position) / max(depth, 1e-9)
     start = point - way * (depth - camera.data.clip_start)
     struck: Object | None = scene.ray_cast(
-        edit.view_layer.depsgraph, start, way.normalized(), distance=within
+        view.view_layer.depsgraph, start, way.normalized(), distance=within
     )[4]
     return struck
 
 
-def _spots(edit: Edit, index: SceneIndex, camera: Any, target: Object | None) -> list[tuple[Object, Array]]:
+def _spots(
+    view: SceneView, index: SceneIndex, camera: Any, target: Object | None
+) -> list[tuple[Object, Array]]:
     """The largest things in view. Of the target, or of a lone group, its parts."""
-    view = framing.View.of(camera.data, edit.scene)
+    lens = framing.View.of(camera.data, view.scene)
     middles, sizes = (index.low + index.high) / 2, index.high - index.low
-    seen = view.project(camera.matrix_world, middles)
+    seen = lens.project(camera.matrix_world, middles)
     shown = np.flatnonzero(((seen > 0) & (seen < (1, 1, np.inf))).all(axis=1))
     apparent = np.linalg.norm(sizes[shown], axis=1) / seen[shown, 2]
     numbers = [
@@ -81,8 +83,8 @@ def _spots(edit: Edit, index: SceneIndex, camera: Any, target: Object | None) ->
         probes = (middles[part] + sizes[part] * shift for shift in _PROBES for part in parts[:3])
         members = {index.objects[part] for part in parts}
         for probe in probes:
-            struck = first_seen(edit, camera, probe)
-            spot = view.project(camera.matrix_world, probe)[:2]
+            struck = first_seen(view, camera, probe)
+            spot = lens.project(camera.matrix_world, probe)[:2]
             if (struck in members or thing.is_instancer) and ((spot > 0) & (spot < 1)).all():
                 spots.append((thing, spot))
                 break

@@ -10,6 +10,7 @@ from mathutils import Vector
 
 from ...tools.colors import Rgba, parse_color
 from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects import transforms
 from ..shading import world as sky
 from ..spatial import framing
@@ -53,10 +54,10 @@ class Aim:
     elevation: float | None = None
 
 
-def direction(edit: Edit, rig: str, lamp: Lamp, aim: Aim) -> Vector:
+def direction(view: SceneView, rig: str, lamp: Lamp, aim: Aim) -> Vector:
     """Towards the lamp. The whole rig turns with its main light, and else with the camera."""
     main = RIGS[rig][0]
-    around = math.radians(lamp.around + (_viewer(edit) if aim.angle is None else aim.angle - main.around))
+    around = math.radians(lamp.around + (_viewer(view) if aim.angle is None else aim.angle - main.around))
     up = math.radians(aim.elevation if lamp is main and aim.elevation is not None else lamp.up)
     return Vector((math.sin(around) * math.cos(up), -math.cos(around) * math.cos(up), math.sin(up)))
 
@@ -90,18 +91,18 @@ def _light(edit: Edit, lamp: Lamp, radius: float, strength: float) -> Any:
     return light
 
 
-def _extent(edit: Edit, subject: list[Object]) -> tuple[Vector, float]:
+def _extent(view: SceneView, subject: list[Object]) -> tuple[Vector, float]:
     """The centre and the radius of the subject, or with none of the scene without its ground."""
-    points = framing.with_room(framing.subject_points(SceneIndex(edit), subject), edit.space.metre)
+    points = framing.with_room(framing.subject_points(SceneIndex(view), subject), view.space.metre)
     low, high = Vector(points.min(axis=0).tolist()), Vector(points.max(axis=0).tolist())
     return (low + high) / 2, (high - low).length / 2
 
 
-def _viewer(edit: Edit) -> float:
+def _viewer(view: SceneView) -> float:
     """Degrees from the front at which the camera stands."""
-    if edit.scene.camera is None:
+    if view.scene.camera is None:
         return 0
-    back = transforms.world_matrix(edit, edit.scene.camera).col[2]
+    back = transforms.world_matrix(view, view.scene.camera).col[2]
     return math.degrees(math.atan2(back.x, -back.y)) if back.xy.length > 1e-4 else 0
 
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import bpy
 
-from ..core.edit import Edit
 from ..core.journal import Journal
+from ..core.view import SceneView
 
 _our_slots: set[tuple[int, int]] = set()
 
@@ -108,9 +108,9 @@ def use_quick_lighting(journal: Journal, scene: Any) -> None:
     configure(journal, scene.cycles, denoising_prefilter="FAST", denoising_quality="FAST")
 
 
-def render(edit: Edit) -> None:
+def render(view: SceneView) -> None:
     with _spare_result():
-        bpy.ops.render.render(write_still=True, scene=edit.scene.name, layer=edit.view_layer.name)
+        bpy.ops.render.render(write_still=True, scene=view.scene.name, layer=view.view_layer.name)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from ...tools.colors import Rgba, parse_color
 from ...tools.names import choose, fold, quote
 from ..core.edit import Edit
 from ..core.refs import alive
+from ..core.view import SceneView
 from ..nodes.graph import Graph, socket
 from ..objects import helper_objects
 from . import materials, patterns
@@ -100,9 +101,9 @@ def resolve(edit: Edit, name: str, finish: Finish) -> Material:
     return variants[key]
 
 
-def surfaces(edit: Edit, obj: Object) -> list[Object]:
+def surfaces(view: SceneView, obj: Object) -> list[Object]:
     """`obj`, or if it has no surface itself, the parts under it."""
-    family = [obj] if materials.takes_material(obj) else edit.relations.family(obj)
+    family = [obj] if materials.takes_material(obj) else view.relations.family(obj)
     parts = [part for part in family if materials.takes_material(part)]
     if not parts:
         raise ToolError(f"{quote(obj.name)} has no surface. Name a mesh, a curve, a text or a group of them.")

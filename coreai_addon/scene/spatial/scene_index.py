@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..core import refs
-from ..core.edit import Edit
+from ..core.view import SceneView
 from . import shapes
 from .box_index import Boxes
 from .shapes import Array, Reader, Shape
@@ -16,11 +16,11 @@ from .shapes import Array, Reader, Shape
 class SceneIndex(Reader):
     """A box around each object of the view layer."""
 
-    def __init__(self, edit: Edit) -> None:
-        super().__init__(edit)
-        self.metre = edit.space.metre
-        edit.view_layer.update()
-        members = edit.view_layer.objects
+    def __init__(self, view: SceneView) -> None:
+        super().__init__(view)
+        self.metre = view.space.metre
+        view.view_layer.update()
+        members = view.view_layer.objects
         self.objects: list[Object] = members[:]
         count = len(self.objects)
         matrices, corners = np.empty(count * 16, np.float32), np.empty(count * 24, np.float32)
@@ -35,24 +35,24 @@ class SceneIndex(Reader):
             if shapes.may_have_instances(obj := self.objects[number]) and (shape := self.own(obj)):
                 self.low[number], self.high[number] = shape.low, shape.high
         self._solid: dict[Object, bool] = {}
-        self._changes_seen = len(edit.touched)
+        self._changes_seen = len(view.touched)
 
     @classmethod
-    def of(cls, edit: Edit) -> "SceneIndex":
+    def of(cls, view: SceneView) -> "SceneIndex":
         """A script's commands share one, since taking it walks the whole scene."""
-        if not edit.in_script:
-            return cls(edit)
-        index = edit.cached(cls)
-        changed = {obj for obj in edit.touched.since(index._changes_seen) if refs.alive(obj)}
-        index._changes_seen = len(edit.touched)
-        index.refresh({part: None for obj in changed for part in edit.relations.family(obj)})
+        if not view.in_script:
+            return cls(view)
+        index = view.cached(cls)
+        changed = {obj for obj in view.touched.since(index._changes_seen) if refs.alive(obj)}
+        index._changes_seen = len(view.touched)
+        index.refresh({part: None for obj in changed for part in view.relations.family(obj)})
         return index
 
     def is_solid(self, obj: Object) -> bool:
         """Whether it is a visible part of the scene that may have faces."""
         if obj not in self._solid:
             kind = refs.alive(obj) and (obj.type in shapes.SURFACES or obj.instance_type == "COLLECTION")
-            self._solid[obj] = kind and shapes.is_scenery(obj) and shapes.is_shown(self._edit, obj)
+            self._solid[obj] = kind and shapes.is_scenery(obj) and shapes.is_shown(self._view, obj)
         return self._solid[obj]
 
     def numbers(self, low: Array, high: Array) -> Array:

@@ -10,7 +10,7 @@ from bpy.types import Object
 from mathutils import Matrix
 from mathutils.bvhtree import BVHTree
 
-from ..core.edit import Edit
+from ..core.view import SceneView
 from ..objects import helper_objects, transforms
 from .box_index import Array as Array
 from .box_index import Boxes
@@ -114,8 +114,8 @@ def is_scenery(obj: Object) -> bool:
     return obj.display_type != "WIRE" and not helper_objects.is_helper(obj)
 
 
-def is_shown(edit: Edit, obj: Object) -> bool:
-    return not obj.hide_render and obj.visible_get(view_layer=edit.view_layer)
+def is_shown(view: SceneView, obj: Object) -> bool:
+    return not obj.hide_render and obj.visible_get(view_layer=view.view_layer)
 
 
 def may_have_instances(obj: Object) -> bool:
@@ -125,8 +125,8 @@ def may_have_instances(obj: Object) -> bool:
 class Reader:
     """Reads shapes while the scene stands still. It evaluates the scene only for objects that need it."""
 
-    def __init__(self, edit: Edit) -> None:
-        self._edit = edit
+    def __init__(self, view: SceneView) -> None:
+        self._view = view
         self._shapes: dict[Object, Shape | None] = {}
 
     def own(self, obj: Object) -> Shape | None:
@@ -138,12 +138,12 @@ class Reader:
     def whole(self, obj: Object, without: Iterable[Object] = ()) -> Shape:
         """With its children. One with no faces at all, such as a light, is a point."""
         left_out = set(without)
-        parts = [part for part in self._edit.relations.family(obj) if part not in left_out]
+        parts = [part for part in self._view.relations.family(obj) if part not in left_out]
         parts = [part for part in parts if part == obj or is_scenery(part)]
         shown = [part for part in parts if not (part.hide_render or part.hide_viewport)]
         if shapes := [shape for part in shown or parts if (shape := self.own(part))]:
             return merge(shapes)
-        origin = transforms.world_matrix(self._edit, obj).to_translation()
+        origin = transforms.world_matrix(self._view, obj).to_translation()
         return Shape(np.array([origin.to_tuple()]), np.empty((0, 3), np.int32))
 
     def forget(self, objects: Iterable[Object]) -> None:
@@ -162,14 +162,14 @@ class Reader:
             surface = _surface(evaluated.to_mesh())
             evaluated.to_mesh_clear()
         if surface:
-            return _placed(*surface, transforms.world_matrix(self._edit, obj))
+            return _placed(*surface, transforms.world_matrix(self._view, obj))
         # Instances on a surface, such as grass, are nothing to stand on.
         return self._instances.get(obj) if may_have_instances(obj) else None
 
     @cached_property
     def _graph(self) -> Any:
-        self._edit.view_layer.update()
-        return self._edit.view_layer.depsgraph
+        self._view.view_layer.update()
+        return self._view.view_layer.depsgraph
 
     @cached_property
     def _instances(self) -> dict[Object, Shape]:

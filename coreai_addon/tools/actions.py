@@ -35,6 +35,7 @@ _ELSEWHERE = {
 @dataclass(frozen=True)
 class Action(Generic[C]):
     name: str
+    group: str
     # The handler's docstring. Its first line stands for the action in lists.
     description: str
     arguments: type[Arguments]
@@ -95,6 +96,7 @@ class ActionTool(Generic[C]):
         self,
         name: str,
         *,
+        group: str,
         reads: bool = False,
         returns: bool = False,
         makes: bool = False,
@@ -109,6 +111,7 @@ class ActionTool(Generic[C]):
     ) -> Callable[[Handler], Handler]:
         """Declare `handler(arguments, context)` as an action.
 
+        group: the subject that it is listed under.
         reads: it changes nothing. returns: Lua gets its value although it edits.
         makes: each call makes at least one object. common: its fields are in the tool's schema.
         measures: its outcome depends on other objects, so a model may repeat it after another edit.
@@ -130,6 +133,7 @@ class ActionTool(Generic[C]):
             functions = {name: required} if lua is None else lua
             self.actions[name] = Action(
                 name=name,
+                group=group,
                 description=inspect.getdoc(handler) or "",
                 arguments=model,
                 handler=handler,
@@ -153,7 +157,9 @@ class ActionTool(Generic[C]):
         return declare
 
     def add_help(self) -> None:
-        @self.action("help", reads=True, common=True, hint="topic: an action", lua={}, sample={})
+        @self.action(
+            "help", group="query", reads=True, common=True, hint="topic: an action", lua={}, sample={}
+        )
         def explain(arguments: Help, context: object) -> Json:
             """Describe an action and all its fields."""
             if not arguments.topic:

@@ -34,6 +34,7 @@ class LookAt(Targeted):
 
 @world_command.action(
     "look_at",
+    group="transform",
     measures=True,
     hint="targetName, reference",
     lua={"look_at": ("name", "reference")},
@@ -75,6 +76,7 @@ class Frame(Targets):
 
 @world_command.action(
     "frame",
+    group="shot",
     measures=True,
     hint="targetNames?, direction?: aims the camera",
     lua={"frame": ("names",)},

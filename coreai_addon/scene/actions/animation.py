@@ -28,7 +28,9 @@ class ListAnimations(Paged, Targeted):
     pass
 
 
-@world_command.action("play_animation", common=True, sample={"targetName": "Chair", "animationName": "Hop"})
+@world_command.action(
+    "play_animation", group="animation", common=True, sample={"targetName": "Chair", "animationName": "Hop"}
+)
 def play_animation(arguments: PlayAnimation, edit: Edit) -> str:
     """Play an action or an NLA strip from the current frame, in place of what the object played.
 
@@ -46,7 +48,7 @@ def play_animation(arguments: PlayAnimation, edit: Edit) -> str:
     return f"{quote(obj.name)} plays {quote(name)} from frame {frame}."
 
 
-@world_command.action("stop_animation", common=True, sample={"targetName": "Chair"})
+@world_command.action("stop_animation", group="animation", common=True, sample={"targetName": "Chair"})
 def stop_animation(arguments: Targeted, edit: Edit) -> str:
     """Hold an object in its present pose. Its animations are kept, and can be played again."""
     obj = edit.target(arguments.name)
@@ -58,7 +60,9 @@ def stop_animation(arguments: Targeted, edit: Edit) -> str:
     )
 
 
-@world_command.action("list_animations", reads=True, common=True, sample={"targetName": "Chair"})
+@world_command.action(
+    "list_animations", group="animation", reads=True, common=True, sample={"targetName": "Chair"}
+)
 def list_animations(arguments: ListAnimations, view: SceneView) -> Steps[Json]:
     """List the animations of an object and its parts, then the file's other actions that fit it."""
     obj = view.find(arguments.name)

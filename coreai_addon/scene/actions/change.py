@@ -22,6 +22,7 @@ class Change(Posed, Targeted):
 
 @world_command.action(
     "change",
+    group="transform",
     works_unlinked=lambda arguments, edit: True,
     common=True,
     hint='targetName, any transform fields, stringValue?: parent or "none"',
@@ -55,6 +56,7 @@ class SetTransform(Targeted):
 
 @scene_tool.action(
     "set_transform",
+    group="transform",
     common=True,
     hint="targetName, position?, rotation?, scale?",
     sample={"targetName": "Chair", "position": {"z": 2}, "rotation": {"z": 90}},
@@ -69,7 +71,9 @@ def set_transform(arguments: SetTransform, edit: Edit) -> JsonObject:
     return get_transform(arguments, edit)
 
 
-@scene_tool.action("get_transform", reads=True, common=True, sample={"targetName": "Chair"})
+@scene_tool.action(
+    "get_transform", group="transform", reads=True, common=True, sample={"targetName": "Chair"}
+)
 def get_transform(arguments: Targeted, view: SceneView) -> JsonObject:
     """An object's world position, world rotation and own scale, and its local ones under a parent."""
     obj, space = view.find(arguments.name), view.space

@@ -44,6 +44,7 @@ def _spawn_in_color(spawn: LuaCall, after: LuaCall) -> bool:
 
 @world_command.action(
     "set_color",
+    group="material",
     works_unlinked=_is_held_mesh,
     merge=_spawn_in_color,
     common=True,

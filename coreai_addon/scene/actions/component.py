@@ -67,6 +67,7 @@ class Valued(Typed):
 
 @component_command.action(
     "add",
+    group="component",
     common=True,
     hint="targetName, componentType, properties?: JSON object",
     lua={"add": ("name", "type", "properties")},
@@ -91,6 +92,7 @@ _SETTER = ("name", "type", "property_name")
 
 @component_command.action(
     "set",
+    group="component",
     common=True,
     hint="the same, or propertyName with one value",
     lua={
@@ -120,7 +122,9 @@ def _now(edit: Edit, component: Component, holder: Object) -> str:
     return "." if edit.in_script else f": {jsondata.dumps(component.values(edit, holder))}."
 
 
-@component_command.action("remove", common=True, sample={"targetName": "Chair", "componentType": "rigidbody"})
+@component_command.action(
+    "remove", group="component", common=True, sample={"targetName": "Chair", "componentType": "rigidbody"}
+)
 def remove(arguments: Typed, edit: Edit) -> Steps[str]:
     """Take a component off an object, with its helpers."""
     component, obj = catalog.named(arguments.type), edit.target(arguments.name)
@@ -141,6 +145,7 @@ class ListComponents(Arguments):
 
 @component_command.action(
     "list_components",
+    group="component",
     reads=True,
     common=True,
     hint="targetName?, componentType?: explains its properties",

@@ -39,6 +39,7 @@ class Duplicate(Posed, Targeted):
 
 @world_command.action(
     "duplicate",
+    group="create",
     makes=True,
     returns=True,
     hint="targetName, newName?, x,y,z?",
@@ -74,6 +75,7 @@ class Arrange(Targets):
 
 @world_command.action(
     "arrange",
+    group="layout",
     returns=True,
     hint="targetName, layout: row|grid|ring, count, gap?, radius?, reference?",
     lua={"arrange": ("names", "layout", "count")},
@@ -158,6 +160,7 @@ class Scatter(Targeted):
 
 @world_command.action(
     "scatter",
+    group="layout",
     returns=True,
     hint="targetName, reference, count, seed?",
     sample={"targetName": "Chair", "reference": "Table", "count": 3},

@@ -16,7 +16,11 @@ from .toolset import world_command
 
 
 @world_command.action(
-    "destroy", common=True, examples={"Delete Post": {"targetName": "Post"}}, sample={"targetName": "Chair"}
+    "destroy",
+    group="organise",
+    common=True,
+    examples={"Delete Post": {"targetName": "Post"}},
+    sample={"targetName": "Chair"},
 )
 def destroy(arguments: Targeted, edit: Edit) -> Steps[str]:
     """Remove an object with its children, its components, and the data that only they used."""

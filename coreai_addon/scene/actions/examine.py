@@ -25,7 +25,7 @@ from .toolset import scene_tool
 _LISTED = 20
 
 
-@scene_tool.action("inspect", reads=True, sample={"targetName": "Chair"})
+@scene_tool.action("inspect", group="query", reads=True, sample={"targetName": "Chair"})
 def inspect(arguments: Targeted, edit: Edit) -> JsonObject:
     """An object's world bounds and size with its children, and its materials, modifiers and components."""
     obj, space = edit.find(arguments.name), edit.space
@@ -81,6 +81,7 @@ class Check(Paged, Targets):
 
 @scene_tool.action(
     "check",
+    group="query",
     reads=True,
     hint="targetNames?: finds what floats or overlaps",
     lua={"check": ("names",)},

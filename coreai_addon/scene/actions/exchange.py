@@ -22,7 +22,7 @@ class Import(new_object.Placed):
     name: Name | None = Field(default=None, alias="targetName", description="Without it, the file's name.")
 
 
-@world_command.action("import", makes=True, returns=True, sample={"file": "crate.obj"})
+@world_command.action("import", group="files", makes=True, returns=True, sample={"file": "crate.obj"})
 def import_file(arguments: Import, edit: Edit) -> JsonObject:
     """Bring a model into the scene, under one new empty. Gives its name and its size in metres."""
     path = folders.readable(arguments.file, edit.settings.allowed_folders, importing.FORMATS)
@@ -41,7 +41,7 @@ class Export(Targets, staging.Written):
 
 
 @world_command.action(
-    "export", measures=True, returns=True, sample={"targetName": "Chair", "file": "chair.glb"}
+    "export", group="files", measures=True, returns=True, sample={"targetName": "Chair", "file": "chair.glb"}
 )
 def export_file(arguments: Export, edit: Edit) -> Steps[JsonObject]:
     """Write the visible objects as .glb, .gltf, .obj, .fbx, .stl, .usd, .usda, .usdc or .usdz.

@@ -34,6 +34,7 @@ class Join(Targets):
 
 @world_command.action(
     "join",
+    group="mesh",
     hint="targetNames",
     lua={"join": ("name", "names")},
     sample={"targetName": "Chair", "targetNames": ["Table"]},

@@ -43,6 +43,7 @@ class Keyframe(Transformed, Targeted):
 
 @world_command.action(
     "keyframe",
+    group="animation",
     hint="targetName, frame, transform or component fields",
     sample={"targetName": "Chair", "frame": 10, "z": 2},
 )

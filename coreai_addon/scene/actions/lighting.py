@@ -32,7 +32,11 @@ class SetLighting(Arguments):
 
 
 @world_command.action(
-    "set_lighting", measures=True, hint="rig: studio|daylight|sunset|night", sample={"rig": "studio"}
+    "set_lighting",
+    group="shot",
+    measures=True,
+    hint="rig: studio|daylight|sunset|night",
+    sample={"rig": "studio"},
 )
 def set_lighting(arguments: SetLighting, edit: Edit) -> Steps[str]:
     """Light the scene with lamps and a sky, sized to the subject. It replaces an earlier rig.
@@ -65,7 +69,7 @@ class SetSky(Arguments):
     angle: Coordinate | None = Field(default=None, description="Turns it about the vertical, in degrees.")
 
 
-@world_command.action("set_sky", hint="color|image|sky", sample={"color": "navy"})
+@world_command.action("set_sky", group="shot", hint="color|image|sky", sample={"color": "navy"})
 def set_sky(arguments: SetSky, edit: Edit) -> str:
     """Set the background, which also lights the scene. Lamps stay as they are."""
     if arguments.model_fields_set == {"strength"}:

@@ -16,7 +16,9 @@ class ListPrefabs(Paged):
     pattern: str | None = Field(default=None, alias="stringValue", description="Part of a key, or a glob.")
 
 
-@world_command.action("list_prefabs", reads=True, common=True, lua={"list_prefabs": ("pattern",)}, sample={})
+@world_command.action(
+    "list_prefabs", group="create", reads=True, common=True, lua={"list_prefabs": ("pattern",)}, sample={}
+)
 def list_prefabs(arguments: ListPrefabs, edit: Edit) -> Steps[Json]:
     """List what `spawn` can make: registered prefabs, assets here and in libraries, and primitives."""
     sources = {

@@ -26,6 +26,7 @@ class FindObjects(Paged):
 
 @world_command.action(
     "list_objects",
+    group="query",
     reads=True,
     common=True,
     hint="stringValue?: filter",
@@ -39,6 +40,7 @@ def list_objects(arguments: ListObjects, view: SceneView) -> Steps[Json]:
 
 @scene_tool.action(
     "find_objects",
+    group="query",
     reads=True,
     common=True,
     hint="pattern?",
@@ -78,6 +80,7 @@ class GetHierarchy(Paged):
 
 @scene_tool.action(
     "get_hierarchy",
+    group="query",
     reads=True,
     common=True,
     hint="targetName?, depth?",

@@ -38,6 +38,7 @@ class SetMaterial(Targeted):
 
 @world_command.action(
     "set_material",
+    group="material",
     hint="material: wood|metal|glass|stone|brick|fabric|water|grass|glow|..., color?, image?",
     lua={"set_material": ("name", "material")},
     sample={"targetName": "Chair", "material": "stone"},

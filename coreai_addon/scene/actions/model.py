@@ -56,6 +56,7 @@ class Mesh(new_object.Built, Named):
 
 @world_command.action(
     "mesh",
+    group="mesh",
     makes=True,
     hint="targetName, vertices, faces",
     sample={"targetName": "Vase", "vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "faces": [[0, 1, 2]]},
@@ -85,6 +86,7 @@ class Extrude(new_object.Built, Named):
 
 @world_command.action(
     "extrude",
+    group="mesh",
     makes=True,
     hint="targetName, outline, height",
     sample={"targetName": "Vase", "outline": [[0, 0], [1, 0], [0, 1]], "height": 1},
@@ -119,6 +121,7 @@ class Lathe(new_object.Built, Named):
 
 @world_command.action(
     "lathe",
+    group="mesh",
     makes=True,
     hint="targetName, profile: [[radius,height]]",
     sample={"targetName": "Vase", "profile": [[0, 0], [1, 0], [0.5, 1]]},
@@ -148,6 +151,7 @@ class Tube(new_object.Built, Named):
 
 @world_command.action(
     "tube",
+    group="mesh",
     makes=True,
     hint="targetName, points, radius",
     sample={"targetName": "Vase", "points": [[0, 0, 0], [0, 0, 1]]},

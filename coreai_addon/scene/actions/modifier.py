@@ -46,6 +46,7 @@ class Modify(Targeted):
 
 @world_command.action(
     "modifier",
+    group="mesh",
     hint="kind: bevel|subdivision|array|mirror|solidify|boolean|displace",
     sample={"targetName": "Chair", "kind": "boolean", "reference": "Table"},
 )

@@ -20,7 +20,7 @@ class Rename(Targeted):
     new_name: Name = Field(description="A name that is not in use.")
 
 
-@world_command.action("rename", sample={"targetName": "Chair", "newName": "Stool"})
+@world_command.action("rename", group="organise", sample={"targetName": "Chair", "newName": "Stool"})
 def rename(arguments: Rename, edit: Edit) -> str:
     """Give an object another name."""
     obj, name = edit.find(arguments.name), arguments.new_name
@@ -40,6 +40,7 @@ class MoveToCollection(Targets):
 
 @world_command.action(
     "move_to_collection",
+    group="organise",
     hint="targetNames, collection",
     lua={"move_to_collection": ("names", "collection")},
     sample={"targetName": "Chair", "collection": "Props"},
@@ -66,7 +67,7 @@ def move_to_collection(arguments: MoveToCollection, edit: Edit) -> Steps[str]:
 
 
 @world_command.action(
-    "select", hint="targetNames", lua={"select": ("names",)}, sample={"targetName": "Chair"}
+    "select", group="organise", hint="targetNames", lua={"select": ("names",)}, sample={"targetName": "Chair"}
 )
 def select(arguments: Targets, edit: Edit) -> str:
     """Select these objects and no others. The first becomes the active one. With no targets, deselect all."""

@@ -33,6 +33,7 @@ class Place(Targeted):
 
 @world_command.action(
     "place",
+    group="layout",
     measures=True,
     common=True,
     hint="targetName, relation, reference, gap?",
@@ -123,6 +124,7 @@ class Drop(Targets):
 
 @world_command.action(
     "drop",
+    group="layout",
     measures=True,
     hint="targetNames: onto what is below",
     lua={"drop": ("names",)},
@@ -162,6 +164,7 @@ class Align(Targets):
 
 @world_command.action(
     "align",
+    group="layout",
     measures=True,
     hint="targetNames, axis, edge?: min|center|max",
     lua={"align": ("names", "axis")},
@@ -194,6 +197,7 @@ class MoveBy(Targets):
 
 @world_command.action(
     "move_by",
+    group="transform",
     hint="targetNames, x,y,z",
     lua={"move_by": ("names", "x", "y", "z")},
     sample={"targetName": "Chair", "y": 1},

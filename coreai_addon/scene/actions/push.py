@@ -42,6 +42,7 @@ class Push(Targeted):
 
 @world_command.action(
     "apply_force",
+    group="physics",
     common=True,
     hint="targetName, fx,fy,fz: impulse",
     lua={"apply_force": _POSITIONAL},
@@ -63,6 +64,7 @@ def apply_force(arguments: Push, edit: Edit) -> Steps[str]:
 
 @world_command.action(
     "set_velocity",
+    group="physics",
     common=True,
     hint="targetName, fx,fy,fz: m/s",
     lua={"set_velocity": _POSITIONAL},

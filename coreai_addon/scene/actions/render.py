@@ -31,7 +31,11 @@ class Render(staging.Written):
 
 
 @world_command.action(
-    "render", measures=True, returns=True, sample={"file": "shot.png", "width": 16, "samples": 1}
+    "render",
+    group="shot",
+    measures=True,
+    returns=True,
+    sample={"file": "shot.png", "width": 16, "samples": 1},
 )
 def render(arguments: Render, edit: Edit) -> Steps[JsonObject]:
     """Render a denoised .jpg, .png or .exr with Cycles. The file's render settings stay as they are."""

@@ -23,7 +23,9 @@ class LoadScene(Arguments):
     )
 
 
-@world_command.action("load_scene", common=True, hint="stringValue", sample={"stringValue": "Level 2"})
+@world_command.action(
+    "load_scene", group="files", common=True, hint="stringValue", sample={"stringValue": "Level 2"}
+)
 def load_scene(arguments: LoadScene, edit: Edit) -> str:
     """Switch to another scene. The present one stays in the file.
 
@@ -64,7 +66,7 @@ class ReloadScene(Arguments):
     pass
 
 
-@world_command.action("reload_scene", common=True, sample={})
+@world_command.action("reload_scene", group="files", common=True, sample={})
 def reload_scene(arguments: ReloadScene, edit: Edit) -> Steps[str]:
     """Return the scene to how it was last opened or saved, after writing a recovery copy.
 

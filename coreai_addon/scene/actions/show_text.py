@@ -16,7 +16,9 @@ class ShowText(Targeted):
     text: Storable = Field(alias="textToDisplay", description="It may have several lines.")
 
 
-@world_command.action("show_text", common=True, sample={"targetName": "Chair", "textToDisplay": "Hello"})
+@world_command.action(
+    "show_text", group="media", common=True, sample={"targetName": "Chair", "textToDisplay": "Hello"}
+)
 def show_text(arguments: ShowText, edit: Edit) -> Steps[str]:
     """Write a text on an object, and show both.
 

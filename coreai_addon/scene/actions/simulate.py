@@ -51,7 +51,7 @@ class _Track:
         return (self.matrix - self.before)[:3, 3] * timeline.fps(edit.scene)
 
 
-@scene_tool.action("simulate", reads=True, hint="seconds?", sample={"seconds": 0.2})
+@scene_tool.action("simulate", group="physics", reads=True, hint="seconds?", sample={"seconds": 0.2})
 def simulate(arguments: Simulate, edit: Edit) -> Steps[JsonObject]:
     """Play the physics from its first frame, and report where bodies end up and which triggers they enter.
 

@@ -19,7 +19,7 @@ class Smooth(Targeted):
     )
 
 
-@world_command.action("smooth", hint="", sample={"targetName": "Chair"})
+@world_command.action("smooth", group="mesh", hint="", sample={"targetName": "Chair"})
 def smooth(arguments: Smooth, edit: Edit) -> Steps[str]:
     """Shade a mesh, or the meshes under an empty, smoothly. The geometry stays as it is."""
     obj = edit.target(arguments.name)

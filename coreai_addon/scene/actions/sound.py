@@ -31,6 +31,7 @@ class SetVolume(Targeted):
 
 @world_command.action(
     "play_sound",
+    group="media",
     common=True,
     hint="targetName, stringValue?: clip, volume?",
     lua={"play_sound": ("name", "clip", "volume")},
@@ -51,7 +52,7 @@ def play_sound(arguments: PlaySound, edit: Edit) -> Steps[str]:
     return f"{quote(obj.name)} plays {quote(speaker.data.sound.name)} from frame {frame}."
 
 
-@world_command.action("set_volume", common=True, sample={"targetName": "Chair", "volume": 0.5})
+@world_command.action("set_volume", group="media", common=True, sample={"targetName": "Chair", "volume": 0.5})
 def set_volume(arguments: SetVolume, edit: Edit) -> Steps[str]:
     """Set how loud an object's audiosource is."""
     obj = edit.target(arguments.name)

@@ -33,6 +33,7 @@ class Spawn(new_object.Built, Source):
 
 @world_command.action(
     "spawn",
+    group="create",
     makes=True,
     works_unlinked=lambda arguments, edit: True,
     common=True,
@@ -70,6 +71,7 @@ class SpawnBatch(Arguments):
 
 @world_command.action(
     "spawn_batch",
+    group="create",
     makes=True,
     hint="items: spawn's fields",
     sample={

@@ -29,7 +29,9 @@ class Turntable(Targeted):
     orbit: bool = Field(default=False, description="The scene's camera circles it, and it stands still.")
 
 
-@world_command.action("turntable", hint="targetName, orbit?", sample={"targetName": "Chair"})
+@world_command.action(
+    "turntable", group="animation", hint="targetName, orbit?", sample={"targetName": "Chair"}
+)
 def turntable(arguments: Turntable, edit: Edit) -> str:
     """Spin an object evenly about the vertical through its origin, or circle the camera around it."""
     scene = edit.scene

@@ -19,6 +19,7 @@ class SetActive(Targeted):
 
 @world_command.action(
     "set_active",
+    group="organise",
     common=True,
     hint="targetName, active?",
     lua={"set_active": ("name", "active")},
@@ -30,7 +31,7 @@ def set_active(arguments: SetActive, edit: Edit) -> Steps[str]:
     return f"{quote(arguments.name)} is {'shown' if arguments.active else 'hidden'}."
 
 
-@world_command.action("hide_panel", common=True, sample={"targetName": "Chair"})
+@world_command.action("hide_panel", group="organise", common=True, sample={"targetName": "Chair"})
 def hide_panel(arguments: Targeted, edit: Edit) -> Steps[str]:
     """Hide an object and its children, such as a text from `show_text`."""
     yield from set_visible(edit, edit.target(arguments.name), False)

@@ -62,6 +62,20 @@ def world_calls(first, second):
         "set_sky": {"color": "navy"},
         "keyframe": one | {"frame": 10, "z": 2},
         "turntable": one,
+        "build": both | {"shape": "cone", "height": 2},
+        "build_many": one | {"shape": "cube", "layout": "ring", "count": 3},
+        "blockout": one | {"form": "arch", "width": 1, "height": 2},
+        "slide": one | {"direction": "up", "distance": 1},
+        "turn": one | {"degrees": 30, "axis": "x"},
+        "resize": one | {"factor": 2},
+        "stack": {"targetNames": [first, second]},
+        "fit": both | {"relation": "under"},
+        "add_light": {"reference": second},
+        "scale_light": {"factor": 2},
+        "shoot": one | {"view": "low"},
+        "animate": one | {"degrees": 90, "factor": 2},
+        **dict.fromkeys(("stand_up", "zoom", "add_physics", "bounce", "fade", "orbit"), one),
+        **dict.fromkeys(("swap", "hang", "throw"), both),
     }
 
 

@@ -58,7 +58,7 @@ def look_at(arguments: LookAt, edit: Edit) -> str:
     if (way if eye else way.xy).length < 1e-6:
         raise ToolError(f"{quote(obj.name)} is at that very spot. Move it away first.")
     if eye:
-        _aim(edit, obj, eye, way.to_track_quat("-Z", "Y"))
+        aim(edit, obj, eye, way.to_track_quat("-Z", "Y"))
     else:
         front = math.pi / 2 if edit.space.unity else -math.pi / 2
         turn = math.atan2(way.y, way.x) - front - rotation.to_euler().z
@@ -96,7 +96,7 @@ def frame(arguments: Frame, edit: Edit) -> str:
     carrier = edit.touch(camera.parent if camera.parent and helper_objects.is_helper(camera) else camera)
     direction = arguments.direction or ("corner" if is_new else None)
     if direction:
-        _aim(edit, carrier, camera, framing.seen_from(direction))
+        aim(edit, carrier, camera, framing.seen_from(direction))
     position, rotation, _ = transforms.world_matrix(edit, camera).decompose()
     wanted, zoom = framing.View.of(camera.data, edit.scene).fit(rotation, points, arguments.margin)
     shift(edit, carrier, wanted - np.array(position))
@@ -112,7 +112,7 @@ def _eye(view: SceneView, obj: Object) -> Object | None:
     return obj if obj.type in _AIMED else next((child for child in carried if child.type in _AIMED[:2]), None)
 
 
-def _aim(edit: Edit, carrier: Object, eye: Object, rotation: Quaternion) -> None:
+def aim(edit: Edit, carrier: Object, eye: Object, rotation: Quaternion) -> None:
     now, held = (transforms.world_matrix(edit, obj).decompose()[1] for obj in (eye, carrier))
     orient(edit, carrier, rotation @ now.inverted() @ held)
 

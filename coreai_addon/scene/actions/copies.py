@@ -53,7 +53,7 @@ def duplicate(arguments: Duplicate, edit: Edit) -> Steps[Json]:
     """
     source = edit.find(arguments.name)
     parent = edit.find(arguments.parent, "parent") if arguments.parent and not arguments.detaches else None
-    copy = yield from _copy(edit, source, arguments.new_name or next(_free_names(source.name)))
+    copy = yield from _copy(edit, source, arguments.new_name or next(free_names(source.name)))
     world = arguments.world_position_stays
     if arguments.parent:
         transforms.reparent(edit, copy, parent, stay=world or not edit.space.unity)
@@ -111,7 +111,7 @@ def arrange(arguments: Arrange, edit: Edit) -> Steps[Json]:
     else:
         moves = _lattice(arguments, edit, forms, size, gap)
     for obj, move in zip(objects, moves, strict=True):
-        _carry(edit, obj, move)
+        carry(edit, obj, move)
         yield None
     return named(edit, objects)
 
@@ -199,7 +199,7 @@ def scatter(arguments: Scatter, edit: Edit) -> Steps[Json]:
         )
     objects = yield from _multiply(edit, obj, arguments.count)
     for member, spot in zip(objects, found, strict=True):
-        _carry(edit, member, spot.matrix(shape))
+        carry(edit, member, spot.matrix(shape))
         if spot.scale != 1:
             edit.journal.set(member, "scale", member.scale * spot.scale)
         yield None
@@ -210,7 +210,7 @@ def _is_in_the_way(other: Shape, placed: Shape, ground: Shape) -> bool:
     return contact.collides(placed, other) and not contact.encloses(other, ground)
 
 
-def _carry(edit: Edit, obj: Object, move: Matrix) -> None:
+def carry(edit: Edit, obj: Object, move: Matrix) -> None:
     """Give `obj` the position and the rotation that a move in world space would."""
     position, rotation, _ = transforms.world_matrix(edit, obj).decompose()
     if (turn := move.decompose()[1]) != Quaternion():
@@ -221,7 +221,7 @@ def _carry(edit: Edit, obj: Object, move: Matrix) -> None:
 def _multiply(edit: Edit, source: Object, count: int) -> Steps[list[Object]]:
     edit.budget.require_objects((count - 1) * len(edit.relations.family(source)))
     objects = [source]
-    for name in itertools.islice(_free_names(source.name), count - 1):
+    for name in itertools.islice(free_names(source.name), count - 1):
         objects.append((yield from _copy(edit, source, name)))
         yield f"Copying: {len(objects):,} of {count:,}"
     return objects
@@ -236,7 +236,7 @@ def _copy(edit: Edit, source: Object, name: str) -> Steps[Object]:
     return (yield from copy_family(edit, family, name, home))[source]
 
 
-def _free_names(name: str) -> Iterator[str]:
+def free_names(name: str) -> Iterator[str]:
     """Numbered as Blender numbers copies, and short enough for any version of it."""
     stem = re.sub(r"\.\d+$", "", name).encode()[:55].decode(errors="ignore")
     taken = set(bpy.data.objects.keys())

@@ -35,7 +35,7 @@ class Turntable(Targeted):
 def turntable(arguments: Turntable, edit: Edit) -> str:
     """Spin an object evenly about the vertical through its origin, or circle the camera around it."""
     scene = edit.scene
-    obj = _pivot(edit, edit.find(arguments.name)) if arguments.orbit else edit.target(arguments.name)
+    obj = camera_pivot(edit, edit.find(arguments.name)) if arguments.orbit else edit.target(arguments.name)
     if obj.rotation_mode in ("QUATERNION", "AXIS_ANGLE"):
         use_euler(edit, obj, "XYZ")
     if obj.rotation_mode in ("QUATERNION", "AXIS_ANGLE"):
@@ -57,7 +57,7 @@ def turntable(arguments: Turntable, edit: Edit) -> str:
     return f"{what} once in {period:g} frames."
 
 
-def _pivot(edit: Edit, subject: Object) -> Any:
+def camera_pivot(edit: Edit, subject: Object) -> Any:
     """An empty in the middle of `subject` that carries the camera."""
     camera = edit.scene.camera
     if camera is None:

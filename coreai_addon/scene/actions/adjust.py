@@ -1,0 +1,186 @@
+"""Moving, turning and sizing things as a person would: they stay standing, and their load goes along."""
+
+import math
+from typing import Literal, TypeAlias
+
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix, Vector
+from pydantic import Field
+
+from ...agent.errors import ToolError
+from ...agent.steps import Steps
+from ...tools.arguments import Coordinate
+from ...tools.names import quote, quote_all
+from ..animation import warnings
+from ..core.edit import Edit
+from ..objects import transforms
+from ..spatial import resting
+from ..spatial.move import set_hovers, shift
+from ..spatial.scene_index import SceneIndex
+from ..spatial.shapes import UP, Array, Reader, Shape
+from .arguments import Targets
+from .build import Length, size_text
+from .copies import carry
+from .toolset import world_command
+
+Direction: TypeAlias = Literal["left", "right", "forward", "back", "up", "down"]
+Axis: TypeAlias = Literal["x", "y", "z"]
+# As the front view shows them: forward is towards the viewer.
+DIRECTIONS = {
+    "left": (-1, 0, 0),
+    "right": (1, 0, 0),
+    "forward": (0, -1, 0),
+    "back": (0, 1, 0),
+    "up": (0, 0, 1),
+    "down": (0, 0, -1),
+}
+_SIDES = ("width", "depth", "height")
+
+
+class Slide(Targets):
+    direction: Direction = Field(description="As in the front view. Forward is towards the viewer.")
+    distance: Coordinate = Field(description="Metres.")
+    alone: bool = Field(default=False, description="Leave behind what rests on them.")
+
+
+@world_command.action(
+    "slide",
+    group="transform",
+    hint="targetNames, direction, distance",
+    lua={"slide": ("names", "direction", "distance")},
+    sample={"targetName": "Chair", "direction": "left", "distance": 1},
+)
+def slide(arguments: Slide, edit: Edit) -> Steps[str]:
+    """Move objects by a distance, with whatever rests on them."""
+    objects = arguments.movable(edit)
+    load = [] if arguments.alone else resting.riders(edit, SceneIndex.of(edit), objects)
+    offset = np.array(DIRECTIONS[arguments.direction]) * arguments.distance * edit.space.metre
+    for obj in (*objects, *load):
+        shift(edit, obj, offset)
+        if offset[2] > 0 and obj not in load:
+            set_hovers(edit, obj, True)
+        yield None
+    return f"Moved {names(objects)} {arguments.distance:g} m {arguments.direction}{_along(load)}."
+
+
+class Turn(Targets):
+    degrees: Coordinate = Field(description="About the vertical, anticlockwise as seen from above.")
+    axis: Axis | None = Field(default=None, description="A world axis, in place of the vertical.")
+
+
+@world_command.action(
+    "turn",
+    group="transform",
+    hint="targetNames, degrees, axis?",
+    lua={"turn": ("names", "degrees")},
+    sample={"targetName": "Chair", "degrees": 30},
+)
+def turn(arguments: Turn, edit: Edit) -> Steps[str]:
+    """Turn each object about its own middle, by an angle from where it is.
+
+    About the vertical, what rests on it goes along. Tipped over, it keeps its lowest point where it was.
+    """
+    objects, index = arguments.movable(edit), SceneIndex.of(edit)
+    axis, angle = turning(edit, arguments.axis, arguments.degrees)
+    loads = [resting.riders(edit, index, [obj]) if axis == 2 else [] for obj in objects]
+    carried = {rider for load in loads for rider in load}
+    for obj, load in zip(objects, loads, strict=True):
+        if obj not in carried:
+            move = turned_in_place(
+                index.whole(obj), Matrix.Rotation(angle, 4, Vector(np.eye(3)[axis].tolist()))
+            )
+            for member in (obj, *load):
+                carry(edit, edit.touch(member), move)
+        yield None
+    return f"Turned {names(objects)} by {arguments.degrees:g} degrees{_along([*carried - {*objects}])}."
+
+
+def turning(edit: Edit, axis: Axis | None, degrees: float) -> tuple[int, float]:
+    """Blender's axis, and the angle about it. Unity's axes are mirrored, which reverses a turn."""
+    if axis is None:
+        return 2, math.radians(degrees)
+    return edit.space.swap("x", "y", "z").index(axis), math.radians(-degrees if edit.space.unity else degrees)
+
+
+def turned_in_place(shape: Shape, rotation: Matrix) -> Matrix:
+    """The move that turns `shape` about its middle, and keeps its lowest point at the same height."""
+    middle = Matrix.Translation(shape.center.tolist())
+    move = middle @ rotation @ middle.inverted()
+    return Matrix.Translation((0, 0, shape.low[2] - shape.transformed(move).low[2])) @ move
+
+
+class Resize(Targets):
+    factor: Length | None = Field(default=None, description="2 doubles each side.")
+    only: Literal["width", "depth", "height"] | None = Field(
+        default=None, description="The factor's one side."
+    )
+    width: Length | None = Field(default=None, description="Or the size in metres, as in the front view.")
+    depth: Length | None = None
+    height: Length | None = None
+    proportional: bool = Field(default=False, description="The sides that are left out follow the others.")
+
+
+@world_command.action(
+    "resize",
+    group="transform",
+    hint="targetNames, factor | width,depth,height",
+    lua={"resize": ("names", "factor")},
+    sample={"targetName": "Chair", "factor": 2},
+)
+def resize(arguments: Resize, edit: Edit) -> Steps[str]:
+    """Scale objects by a factor, or to a size in metres. Each stays standing where it is, under its load."""
+    sides = arguments.width, arguments.depth, arguments.height
+    if (arguments.factor is None) == (sides == transforms.NOTHING):
+        raise ToolError("Give either a factor, or any of width, depth and height.")
+    objects, index = arguments.movable(edit), SceneIndex.of(edit)
+    loads = {obj: resting.riders(edit, index, [obj]) for obj in objects}
+    for obj in sorted(objects, key=lambda obj: index.whole(obj).low[2]):
+        before = Reader(edit).whole(obj)
+        heights = [Reader(edit).whole(rider).low[2] for rider in loads[obj]]
+        after = scale_in_place(edit, obj, _factors(arguments, before.size / edit.space.metre, obj))
+        for rider, height in zip(loads[obj], heights, strict=True):
+            share = min((height - before.low[2]) / before.size[2], 1) if before.size[2] else 0
+            shift(edit, rider, UP * share * (after.size[2] - before.size[2]))
+        yield None
+    if len(objects) > 1:
+        return f"Resized {names(objects)}."
+    return f"Resized {names(objects)} to {size_text(edit, after.size)}."
+
+
+def _factors(arguments: Resize, size: Array, obj: Object) -> Array:
+    if arguments.factor is not None:
+        return np.array([arguments.factor if arguments.only in (None, side) else 1 for side in _SIDES])
+    wanted = {axis: getattr(arguments, side) for axis, side in enumerate(_SIDES) if getattr(arguments, side)}
+    if flat := [_SIDES[axis] for axis in wanted if size[axis] < 1e-9]:
+        raise ToolError(f"{quote(obj.name)} has no {flat[0]} to scale. Give another side, or a factor.")
+    factors = {axis: side / size[axis] for axis, side in wanted.items()}
+    rest = min(factors.values()) if arguments.proportional else 1
+    return np.array([factors.get(axis, rest) for axis in range(3)])
+
+
+def scale_in_place(edit: Edit, obj: Object, factors: Array) -> Shape:
+    """Scale along the world's axes, about the middle of its underside. Returns its new shape."""
+    before = Reader(edit).whole(obj)
+    axes = np.abs(np.array(transforms.world_matrix(edit, obj).decompose()[1].to_matrix()))
+    if np.ptp(factors) > 1e-6 and (axes**2).max(axis=0).min() < 0.999 and not _spins_freely(axes, factors):
+        edit.note(f"{quote(obj.name)} is turned, so its own nearest sides were scaled.")
+    edit.journal.set(edit.touch(obj), "scale", (np.array(obj.scale) * factors[axes.argmax(axis=0)]).tolist())
+    warnings.note_animated(edit, obj, "scale")
+    after = Reader(edit).whole(obj)
+    offset = np.append((before.center - after.center)[:2], before.low[2] - after.low[2])
+    shift(edit, obj, offset)
+    return after.moved(offset)
+
+
+def _spins_freely(axes: Array, factors: Array) -> bool:
+    """Whether it is upright and scaled alike across, so that its turn makes no difference."""
+    return bool(axes[2].max() > 0.999 and abs(factors[0] - factors[1]) < 1e-6)
+
+
+def names(objects: list[Object]) -> str:
+    return quote_all([obj.name for obj in objects], 4)
+
+
+def _along(load: list[Object]) -> str:
+    return f", with {names(sorted(load, key=lambda obj: obj.name))}" if load else ""

@@ -1,0 +1,212 @@
+"""Making things of a true size, standing where they belong."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Literal, NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Object
+from pydantic import Field
+
+from ...agent.errors import ToolError
+from ...agent.steps import Steps
+from ...tools.arguments import Arguments, Coordinate, Name
+from ...tools.colors import Color, Rgba
+from ...tools.names import quote
+from ..core.edit import Edit, outcome
+from ..core.space import rounded
+from ..objects import transforms
+from ..spatial import ground
+from ..spatial.move import set_hovers, shift
+from ..spatial.scene_index import SceneIndex
+from ..spatial.shapes import Array, Reader
+from .copies import free_names
+from .place import Place, place
+from .spawn import Spawn, make
+from .toolset import world_command
+
+Length = Annotated[float, Field(gt=0, le=1_000_000)]
+_Side = Annotated[float, Field(ge=0, le=1_000_000)]
+
+
+class New(Arguments):
+    """What every new thing has: a name, a look and a place."""
+
+    name: Name = Field(alias="targetName", description="A name that is not in use.")
+    color: Color | None = Field(default=None, description="An HTML colour or its name.")
+    material: Name | None = Field(default=None, description="As in `set_material`. It takes the colour.")
+    relation: (
+        Literal["on", "beside", "left_of", "right_of", "in_front_of", "behind", "above", "inside"] | None
+    ) = Field(default=None, description="As in `place`. Default: on.")
+    reference: Name | None = Field(default=None, description="Without one, it stands on a free spot.")
+    gap: float | None = Field(default=None, ge=-1e6, le=1e6, description="Metres from the reference.")
+
+
+class Sized(New):
+    shape: Name = Field(description="A primitive or a prefab.")
+    width: _Side | None = Field(
+        default=None, description="Metres. A side that is left out stays in proportion."
+    )
+    depth: _Side | None = None
+    height: _Side | None = None
+
+
+class Build(Sized):
+    x: Coordinate | None = Field(default=None, description="Or the position of its origin.")
+    y: Coordinate | None = None
+    z: Coordinate | None = None
+
+
+@world_command.action(
+    "build",
+    group="create",
+    makes=True,
+    hint="targetName, shape, width,depth,height, relation?, reference?",
+    sample={"targetName": "Block", "shape": "cube", "width": 0.2, "reference": "Table"},
+)
+def build(arguments: Build, edit: Edit) -> Steps[str]:
+    """Make a primitive or a prefab of a size in metres, standing on the ground or placed by another object.
+
+    Given a position without a height, it stands on the ground there, and where there is none its origin is
+    at height 0.
+    """
+    obj = yield from _sized(arguments, edit, arguments.name, arguments.color)
+    position = arguments.x, arguments.y, arguments.z
+    if position == transforms.NOTHING:
+        return (yield from set_down(arguments, edit, obj))
+    if arguments.reference:
+        raise ToolError("Give either a position or a reference.")
+    obj.location = edit.space.point_in(position)
+    index = SceneIndex.of(edit)
+    if edit.space.swap(*position)[2] is None:
+        shift(
+            edit, obj, np.array((0, 0, ground.rise(index, index.whole(obj), edit.relations.family(obj)) or 0))
+        )
+    else:
+        set_hovers(edit, obj, True)
+    return f"Made {_described(edit, obj)} at {edit.space.point_out(obj.location)}."
+
+
+class BuildMany(Sized):
+    layout: Literal["row", "grid", "ring"]
+    count: int = Field(ge=1, description="In all.")
+    spacing: _Side | None = Field(
+        default=None, description="From centre to centre. Default: a grid's touch, and others have gaps."
+    )
+    columns: int | None = Field(default=None, ge=1, description="Of a grid. Default: a square.")
+    radius: Length | None = Field(default=None, description="Of a ring. Default: what fits.")
+    colors: list[Color] = Field(default=[], description="Taken in turn, along rows and along columns.")
+
+
+@world_command.action(
+    "build_many",
+    group="create",
+    makes=True,
+    hint="as build, layout: row|grid|ring, count",
+    sample={"targetName": "Tiles", "shape": "cube", "layout": "grid", "count": 4},
+)
+def build_many(arguments: BuildMany, edit: Edit) -> Steps[str]:
+    """Make a row, a grid or a ring of like pieces as one thing, which is placed as `build` places one.
+
+    The size is that of one piece. On a reference it is centred, so that grids make layers.
+    """
+    edit.budget.require_objects(arguments.count + 1)
+    root = yield from make(Spawn.model_validate({"prefab": "empty", "name": arguments.name}), edit)
+    colors: Sequence[Rgba | None] = arguments.colors or [arguments.color]
+    columns = arguments.count
+    if arguments.layout == "grid":
+        columns = arguments.columns or math.ceil(math.sqrt(arguments.count))
+    spots: Iterator[tuple[Array, float]] | None = None
+    for number, name in zip(range(arguments.count), free_names(arguments.name), strict=False):
+        piece = yield from _sized(arguments, edit, name, colors[sum(divmod(number, columns)) % len(colors)])
+        spots = spots or _spots(arguments, edit, Reader(edit).whole(piece).size, columns)
+        location, piece.rotation_euler.z = next(spots)
+        piece.location = location.tolist()
+        transforms.attach(edit, piece, root)
+        yield f"Building: {number + 1:,} of {arguments.count:,}"
+    return f"{(yield from set_down(arguments, edit, root))} It has {arguments.count:,} pieces."
+
+
+def _spots(arguments: BuildMany, edit: Edit, size: Array, columns: int) -> Iterator[tuple[Array, float]]:
+    """Each piece's position and turn."""
+    pitch = size[:2] * (1 if arguments.layout == "grid" else 1.5)
+    if arguments.spacing is not None:
+        pitch = np.maximum(size[:2], arguments.spacing * edit.space.metre)
+        if arguments.spacing * edit.space.metre < size[0] * 0.999:
+            edit.note("The spacing is less than a piece is wide, so the pieces touch.")
+    count, rows = arguments.count, math.ceil(arguments.count / columns)
+    fitting = pitch[0] / (2 * math.tan(math.pi / max(count, 3))) + size[1] / 2
+    radius = arguments.radius * edit.space.metre if arguments.radius else fitting
+    for number in range(count):
+        if arguments.layout == "ring":
+            angle = math.tau * number / count
+            yield np.array((-math.sin(angle) * radius, math.cos(angle) * radius, size[2] / 2)), angle
+        else:
+            row, column = divmod(number, columns)
+            yield np.append(pitch * (column - (columns - 1) / 2, row - (rows - 1) / 2), size[2] / 2), 0
+
+
+class Block(NamedTuple):
+    label: str
+    # In metres: across, in depth and upwards.
+    size: tuple[float, float, float]
+    # The middle of its underside.
+    foot: tuple[float, float, float]
+
+
+def assemble(arguments: New, edit: Edit, blocks: Sequence[Block]) -> Steps[str]:
+    """Make one thing of boxes, and set it down."""
+    edit.budget.require_objects(len(blocks) + 1)
+    root = yield from make(Spawn.model_validate({"prefab": "empty", "name": arguments.name}), edit)
+    look = {"color": arguments.color, "material": arguments.material, "share_mesh": False}
+    for block in blocks:
+        name = f"{arguments.name} {block.label}"
+        if name in bpy.data.objects or len(name.encode()) > 63:
+            name = next(free_names(name))
+        part = yield from make(Spawn.model_validate({"prefab": "cube", "name": name, **look}), edit)
+        part.scale = block.size
+        part.location = (np.add(block.foot, (0, 0, block.size[2] / 2)) * edit.space.metre).tolist()
+        transforms.attach(edit, part, root)
+        yield None
+    return (yield from set_down(arguments, edit, root))
+
+
+def set_down(arguments: New, edit: Edit, obj: Object) -> Steps[str]:
+    if arguments.relation and not arguments.reference:
+        raise ToolError(f"{arguments.relation} needs a reference.")
+    index, family = SceneIndex.of(edit), edit.relations.family(obj)
+    shape = index.whole(obj)
+    if not arguments.reference:
+        shift(edit, obj, ground.free_spot(index, shape, np.array(edit.scene.cursor.location), family))
+        return f"Made {_described(edit, obj)}."
+    # From over the middle, since `place` leaves a thing where it is if that will do.
+    other = index.whole(edit.find(arguments.reference, "reference"), family)
+    shift(edit, obj, np.append((other.center - shape.center)[:2], other.high[2] - shape.low[2]))
+    relation = arguments.relation or "on"
+    fields = {"name": obj.name, "relation": relation, "reference": arguments.reference, "gap": arguments.gap}
+    yield from outcome(place(Place.model_validate(fields), edit))
+    return f"Made {_described(edit, obj)} {relation.replace('_', ' ')} {quote(arguments.reference)}."
+
+
+def _sized(arguments: Sized, edit: Edit, name: str, color: Rgba | None) -> Steps[Object]:
+    fields = {"prefab": arguments.shape, "name": name, "color": color, "material": arguments.material}
+    obj = yield from make(Spawn.model_validate(fields), edit)
+    present = Reader(edit).whole(obj).size / edit.space.metre
+    wanted = arguments.width, arguments.depth, arguments.height
+    # A plane has no height to scale, and 0 is how a model says "no matter".
+    factors = {
+        axis: side / present[axis] for axis, side in enumerate(wanted) if side and present[axis] > 1e-9
+    }
+    rest = min(factors.values(), default=1)
+    obj.scale = [obj.scale[axis] * factors.get(axis, rest) for axis in range(3)]
+    return obj
+
+
+def _described(edit: Edit, obj: Object) -> str:
+    return f"{quote(obj.name)} ({size_text(edit, Reader(edit).whole(obj).size)})"
+
+
+def size_text(edit: Edit, size: Array) -> str:
+    """Width, depth and height, whatever the axes."""
+    return f"{' x '.join(map(str, rounded((size / edit.space.metre).tolist(), 3)))} m"

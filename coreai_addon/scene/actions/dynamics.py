@@ -1,0 +1,169 @@
+"""Physics in one call: the bodies that move, the colliders that they meet, and an aimed throw."""
+
+import heapq
+from collections.abc import Sequence
+
+import numpy as np
+from bpy.types import Object
+from pydantic import Field
+
+from ...agent.errors import ToolError
+from ...agent.steps import Steps
+from ...tools.arguments import Name
+from ...tools.names import quote
+from ..components import catalog
+from ..components.rigidbody import RIGIDBODY
+from ..core.edit import Edit
+from ..objects.hierarchy import ancestors
+from ..physics import bodies
+from ..spatial import ground, placement, resting, shapes
+from ..spatial.move import shift
+from ..spatial.scene_index import SceneIndex
+from ..spatial.shapes import Shape
+from .adjust import names
+from .arguments import Targets
+from .build import Length
+from .push import Push, set_velocity
+from .rearrange import Paired
+from .toolset import world_command
+
+_MOST_COLLIDERS = 200
+# In metres, and in seconds.
+_LEAST_FALL = 0.3
+_SHORTEST_FLIGHT = 0.2
+# What is thrown is this many times as heavy as what it hits, so that the hit shows.
+_HEFT = 4
+
+
+class AddPhysics(Targets):
+    gravity: bool = Field(default=True, description="Without it they float until they are hit.")
+    over: Name | None = Field(
+        default=None, description="Start above this object, to fall onto it or into it."
+    )
+
+
+@world_command.action(
+    "add_physics",
+    group="physics",
+    measures=True,
+    hint="targetNames, gravity?, over?",
+    lua={"add_physics": ("names",)},
+    sample={"targetName": "Chair"},
+)
+def add_physics(arguments: AddPhysics, edit: Edit) -> Steps[str]:
+    """Make objects fall and roll as the frames play, and make solid all that is around them.
+
+    Each gets a rigidbody and the collider that suits its shape. A floor among several targets stays still.
+    """
+    objects, index = arguments.movable(edit), SceneIndex.of(edit)
+    objects = [obj for obj in objects if not ground.is_ground(index.whole(obj).size, index.metre)] or objects
+    if arguments.over:
+        below = index.whole(edit.find(arguments.over), objects)
+        for obj in objects:
+            shape = index.whole(obj)
+            shift(edit, obj, offset := placement.above(shape, below, _LEAST_FALL * index.metre))
+            below = shape.moved(offset)
+    yield from _simulate(edit, index, objects, {"useGravity": arguments.gravity})
+    how = "with gravity" if arguments.gravity else "without gravity"
+    return f"Gave {names(objects)} physics, {how}. Play the frames to see it."
+
+
+class Throw(Paired):
+    speed: Length = Field(default=8, description="Metres a second, along the straight line.")
+
+
+@world_command.action(
+    "throw", group="physics", measures=True, sample={"targetName": "Chair", "reference": "Table"}
+)
+def throw(arguments: Throw, edit: Edit) -> Steps[str]:
+    """Throw an object so that its arc meets another, which can then be knocked over with its pile."""
+    (obj, reference), index = arguments.both(edit), SceneIndex.of(edit)
+    start, target = index.whole(obj), index.whole(reference)
+    pile = [] if ground.is_ground(target.size, index.metre) else _pile(edit, index, reference, obj)
+    if pile:
+        target = shapes.merge(
+            [index.whole(member) for member in (reference, *resting.riders(edit, index, [reference]))]
+        )
+    way = (target.center - start.center) / index.metre
+    if np.linalg.norm(way) < 1e-6:
+        raise ToolError(f"{quote(obj.name)} is at that very spot. Move it away first.")
+    yield from _simulate(edit, index, [obj, *pile], {})
+    heaviest = max((bodies.body(edit, member).mass for member in pile), default=0)
+    yield from RIGIDBODY.apply(edit, obj, {"mass": max(bodies.body(edit, obj).mass, _HEFT * heaviest)})
+    seconds = max(float(np.linalg.norm(way)) / arguments.speed, _SHORTEST_FLIGHT)
+    pull = np.array(edit.scene.gravity) * edit.scene.use_gravity / index.metre
+    x, y, z = edit.space.swap(*(way / seconds - pull * seconds / 2).tolist())
+    yield from set_velocity(Push.model_validate({"name": obj.name, "x": x, "y": y, "z": z}), edit)
+    return f"{quote(obj.name)} flies at {quote(reference.name)}. Play the frames to see it."
+
+
+def _pile(edit: Edit, index: SceneIndex, member: Object, without: Object) -> list[Object]:
+    """It, what stands on it, and the things of like size that it stands on."""
+    lowest, seen = member, {*edit.relations.family(without)}
+    while True:
+        shape = index.whole(lowest)
+        seen.update(edit.relations.family(lowest))
+        under, fall = resting.bearer(index, shape, seen)
+        if under is None or fall > resting.CONTACT * index.metre:
+            break
+        under = resting.whole_thing(under, ancestors(member))
+        if index.whole(under).span > 1.5 * shape.span:
+            break
+        lowest = under
+    pile = dict.fromkeys([member, lowest, *resting.riders(edit, index, [lowest])])
+    return [edit.touch(obj) for obj in pile if obj != without]
+
+
+def _simulate(
+    edit: Edit, index: SceneIndex, movers: Sequence[Object], values: dict[str, object]
+) -> Steps[None]:
+    forms = {obj: index.whole(obj) for obj in movers}
+    still = _surroundings(edit, index, movers, forms[movers[0]])
+    forms |= {obj: index.own(obj) or index.whole(obj) for obj in still}
+    told = dict(edit.notes)
+    for obj in movers:
+        was_moving = bodies.is_dynamic(bodies.body(edit, obj))
+        yield from RIGIDBODY.apply(edit, obj, values)
+        if not was_moving:
+            collider = _collider(forms[obj])
+            convex = {"convex": True} if collider == "meshcollider" else {}
+            yield from catalog.named(collider).apply(edit, obj, convex)
+        yield None
+    for obj in still:
+        yield from catalog.named(_collider(forms[obj])).apply(edit, edit.touch(obj), {})
+        yield None
+    # The components' own notes are advice on what has just been done here.
+    edit.notes = told
+    if len(still) == _MOST_COLLIDERS:
+        edit.note(f"Only the nearest {_MOST_COLLIDERS} other objects were made solid.")
+    elif not any(index.is_solid(obj) and obj not in movers for obj in index.objects):
+        edit.note("There is nothing to land on. Add a floor, and call this again.")
+
+
+def _surroundings(edit: Edit, index: SceneIndex, movers: Sequence[Object], near: Shape) -> list[Object]:
+    """The nearest things that have no body yet. A group counts as one, unless a part of it moves."""
+    moving = {part for obj in movers for part in edit.relations.family(obj)}
+    shared = {parent for obj in movers for parent in ancestors(obj)}
+    distances = np.linalg.norm(np.clip(near.center, index.low, index.high) - near.center, axis=1)
+    holders: dict[Object, float] = {}
+    for obj, distance in zip(index.objects, distances.tolist(), strict=True):
+        line = [obj, *ancestors(obj)]
+        if (
+            obj in moving
+            or obj.library
+            or not index.is_solid(obj)
+            or any(bodies.body(edit, up) for up in line)
+        ):
+            continue
+        root = resting.whole_thing(obj, shared)
+        holder = root if root.type == "EMPTY" else obj
+        holders[holder] = min(distance, holders.get(holder, distance))
+    return heapq.nsmallest(_MOST_COLLIDERS, holders, key=holders.__getitem__)
+
+
+def _collider(shape: Shape) -> str:
+    radii = np.linalg.norm(shape.points - shape.center, axis=1)
+    if len(radii) > 20 and np.ptp(radii) < 0.05 * radii.max() and np.ptp(shape.size) < 0.05 * radii.max():
+        is_ball = radii.max() < 0.53 * shape.size.max()
+        return "spherecollider" if is_ball else "meshcollider"
+    return "boxcollider" if shape.is_block and shape.size.min() > shape.noise else "meshcollider"

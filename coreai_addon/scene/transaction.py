@@ -4,20 +4,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import bpy
 
 from ..agent.cancel import Cancel
 from ..agent.errors import Cancelled, CoreAIError, ToolError
 from ..agent.jsondata import JsonObject
+from ..agent.overview import Overview
 from ..agent.settings import Settings
 from ..agent.steps import Steps
 from ..agent.tool import Result, Tool
 from ..tools import main_thread
 from ..tools.actions import ActionTool
 from .actions.toolset import ACTION_TOOLS
-from .checking import auto_check, summary
+from .checking import auto_check, overview, summary
 from .components import sync
 from .core import refs
 from .core.approval import Approver
@@ -74,6 +75,9 @@ class Transaction:
 
     def summary(self) -> str:
         return str(self._run(summary.summarise, None, reads=True).value)
+
+    def overview(self, request: str = "") -> Overview:
+        return cast(Overview, self._run(partial(overview.overview, request=request), None, reads=True).value)
 
     def review(self, cancel: Cancel | None = None, request: str = "") -> str | None:
         """What is wrong with the objects that were touched, and how to mend it."""

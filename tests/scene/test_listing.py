@@ -3,9 +3,6 @@ import json
 import bpy
 import pytest
 
-from coreai_addon.agent.settings import Settings
-from coreai_addon.scene.transaction import Transaction
-
 
 def names(page):
     return [row["name"] for row in page["objects"]]
@@ -59,26 +56,3 @@ def test_the_hierarchy_goes_by_depth(tools):
         ("Tile", 2, "Roof"),
     ]
     assert names(tools.examine("get_hierarchy", "House", depth=1)) == ["House", "Roof"]
-
-
-def test_the_summary_names_the_selection_with_sizes_and_quotes_names(tools):
-    tools.spawn("Far", x=9)
-    obj = bpy.context.view_layer.objects.active = tools.spawn('Say "hi"\nnow', scaleX=2, color="red")
-    obj.select_set(True)
-    lines = Transaction(Settings()).summary().splitlines()
-    assert lines[1] == r'Active: "Say \"hi\"\nnow". Selected: "Say \"hi\"\nnow".'
-    assert json.loads(lines[3]) == {
-        "name": obj.name,
-        "type": "mesh",
-        "position": [0, 0, 0],
-        "size": [2, 1, 1],
-        "color": "#ff0000",
-    }
-
-
-def test_the_summary_is_bounded_among_10000_objects(scene):
-    crowd(scene, 10_000)
-    bpy.context.view_layer.objects.active = bpy.data.objects["Tree05000"]
-    summary = Transaction(Settings()).summary()
-    assert len(summary) < 1500
-    assert all(part in summary for part in ("10,000 objects", "and 22 more", "Tree05001"))

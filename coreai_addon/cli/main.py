@@ -29,7 +29,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if "bpy" not in sys.modules:
         # Or the wheels of the user's own extensions would shadow this environment's packages.
         os.environ.setdefault("BLENDER_USER_RESOURCES", str(home() / "blender"))
-    with suppress(BrokenPipeError), own_stdout(for_good=argv is None) as stdout:
+    # A batch worker's standard error is a log, which is read when the worker crashes.
+    quiet = not {"--verbose", "--worker"} & set(words)
+    with suppress(BrokenPipeError), own_stdout(for_good=argv is None, quiet=quiet) as stdout:
         return _run(words, stdout)
     return FAILED
 
@@ -59,7 +61,7 @@ def build_parser() -> argparse.ArgumentParser:
         # An abbreviation that works today would break when a flag is added.
         command = subparsers.add_parser(found.name, help=summary, description=summary, allow_abbrev=False)
         module.configure(command)
-        command.add_argument("--verbose", action="store_true", help="write the log to standard error")
+        command.add_argument("--verbose", action="store_true", help="show the log and Blender's own messages")
         command.set_defaults(run=module.run)
     return parser
 

@@ -70,11 +70,11 @@ def fetch() -> None:
     print(f"Downloading the starter model, {REPOSITORY} (0.7 GB, once).", flush=True)
     python = prepare("hub", ["huggingface_hub"], BPY_PYTHONS)
     FOLDER.mkdir(parents=True, exist_ok=True)
-    _run([python, "-c", DOWNLOAD, REPOSITORY, FOLDER / "weights"], "Downloading the starter model")
+    run([python, "-c", DOWNLOAD, REPOSITORY, FOLDER / "weights"], "Downloading the starter model")
     recipe.write_text(MODELFILE, encoding="utf-8")
     with ollama_server() as url:
         command = [ollama, "create", MODEL, "--quantize", "q8_0", "--file", str(recipe)]
-        _run(command, "Importing the starter model", {"OLLAMA_HOST": url})
+        run(command, "Importing the starter model", {"OLLAMA_HOST": url})
     shutil.rmtree(FOLDER / "weights")
 
 
@@ -89,7 +89,7 @@ def _install_ollama() -> str:
     raise StarterError(HOW_TO_INSTALL)
 
 
-def _run(command: Sequence[str | Path], what: str, variables: Mapping[str, str] | None = None) -> None:
+def run(command: Sequence[str | Path], what: str, variables: Mapping[str, str] | None = None) -> None:
     environment = {**os.environ, **(variables or {})}
     done = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace")
     if done.returncode:

@@ -3,6 +3,7 @@
 import json
 import threading
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("tasks", nargs="*", metavar="TASK", help="names of tasks or categories (all)")
     parser.add_argument("--list", action="store_true", help="show the tasks, and run none")
     parser.add_argument(
+        "--prompts", type=flags.path, metavar="FILE", help="a JSON object of task names and other wordings"
+    )
+    parser.add_argument(
         "--out-dir", type=flags.path, metavar="DIR", help="where the report goes (a new folder here)"
     )
     parser.add_argument("--timeout", type=float, default=600, metavar="SECONDS", help="for one task (600)")
@@ -37,9 +41,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from ..evaluation import report, running
+    from ..evaluation import prompts, report, running
 
     tasks = _chosen(options.tasks)
+    if options.prompts:
+        tasks = prompts.reworded(tasks, options.prompts)
     if options.list:
         return _list(options, tasks)
     about, solve = _solver(options)
@@ -104,6 +110,7 @@ def _solver(options: Namespace) -> tuple["Run", "Solver"]:
     settings = flags.settings_from(options, DESIGNER.name)
     client = client_for(settings, Cancel())
     about = report.Run(client.model, client.provider, None, started, BLENDER, settings.auto_check)
+    about = replace(about, guided=settings.guided, prompts=options.prompts and options.prompts.name)
     return about, running.by_model(settings, options.timeout)
 
 

@@ -8,6 +8,7 @@ from html import escape
 from pathlib import Path
 from string import Template
 
+from ...agent.events import Call
 from ...agent.jsondata import JsonObject
 from ...store.files import write_atomically
 from .running import Outcome
@@ -26,6 +27,9 @@ class Run:
     started: str
     blender: str
     auto_check: bool
+    guided: str | None = None
+    # The name of the file of other wordings.
+    prompts: str | None = None
 
     @property
     def title(self) -> str:
@@ -64,6 +68,7 @@ def write(folder: Path, run: Run, outcomes: Sequence[Outcome]) -> None:
         facts=escape(
             f"{len(outcomes)} of the {len(TASKS)} tasks in suite {VERSION} were run · {run.started} · "
             f"Blender {run.blender} · automatic check {'on' if run.auto_check else 'off'}"
+            + (f" · wordings from {run.prompts}" if run.prompts else "")
         ),
         rows="".join(_table_row(name, totals) for name, totals in rows),
         cards="".join(map(_card, outcomes)),
@@ -102,8 +107,14 @@ def _row(outcome: Outcome) -> JsonObject:
         **_cost([outcome]),
         "text": reply.text,
         "error": reply.error,
-        "calls": [{"name": call.name, "arguments": call.arguments, "ok": call.ok} for call in reply.calls],
+        "changed": reply.changed,
+        "calls": [_call(call) for call in reply.calls],
     }
+
+
+def _call(call: Call) -> JsonObject:
+    result = "(a picture)" if call.images else call.result
+    return {"name": call.name, "arguments": call.arguments, "ok": call.ok, "result": result}
 
 
 def _table_row(name: str, totals: JsonObject) -> str:
@@ -124,7 +135,10 @@ def _card(outcome: Outcome) -> str:
     criteria = "".join(
         f'<li class="{"met" if item.met else "unmet"}">{escape(item.text)}</li>' for item in outcome.criteria
     )
-    calls = [f"{call.name} {json.dumps(call.arguments)}{'' if call else ' (failed)'}" for call in reply.calls]
+    calls = [
+        f"{call.name} {json.dumps(call.arguments)}{'' if call else f' failed: {call.result}'}"
+        for call in reply.calls
+    ]
     transcript = escape("\n".join([*calls, reply.text]).strip())
     tokens = reply.usage.input_tokens + reply.usage.output_tokens
     return (

@@ -98,7 +98,7 @@ class Card:
     def add(self, event: Event) -> None:
         last = self.items[-1] if self.items else None
         if isinstance(event, Done):
-            self.ending = Ending(event.reply.error, event.reply.usage, self.seconds)
+            self.ending = Ending(event.reply.error, event.reply.usage, self.seconds, event.unchanged)
         elif isinstance(event, CallStarted):
             self.items.append(Step(event.name, event.arguments))
         elif isinstance(event, CallFinished):

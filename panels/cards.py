@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import UILayout
 
-from ..coreai_addon.agent.events import Notice, Reasoning, Text
+from ..coreai_addon.agent.events import NOTHING_CHANGED, Notice, Reasoning, Text
 from ..coreai_addon.agent.messages import Image
 from ..operators.cards import STOPPED, Card, Step
 from ..operators.session import Session
@@ -110,6 +110,8 @@ def _ending(page: Page, card: Card, session: Session, is_newest: bool) -> None:
         page.write("Stopped", icon="SNAP_FACE", dim=True)
     elif ending.error:
         page.write(plain(ending.error), icon="ERROR", alert=is_newest, most=_REPLY_LINES)
+    if ending.unchanged:
+        page.write(NOTHING_CHANGED, icon="INFO")
     tokens = ending.usage.input_tokens + ending.usage.output_tokens
     facts = ["Reverted" * card.reverted, duration(ending.seconds), counted(tokens, "token") * bool(tokens)]
     row = _footnote(page, *facts)

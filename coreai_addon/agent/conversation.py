@@ -16,6 +16,8 @@ class Ending:
     error: str | None = None
     usage: Usage = field(default_factory=Usage)
     seconds: float = 0.0
+    # The role could have changed the scene, and did not.
+    unchanged: bool = False
 
 
 @dataclass

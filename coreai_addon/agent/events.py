@@ -1,11 +1,13 @@
 """What a turn yields while it runs, and what it ends with."""
 
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
-from .errors import CoreAIError
+from .errors import CoreAIError, TurnError
 from .jsondata import Json, JsonObject
 from .messages import Image, Usage
+
+NOTHING_CHANGED = "In the scene, nothing was changed."
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,14 @@ class Reply:
     usage: Usage = field(default_factory=Usage)
     error: str | None = None
     rounds: int = 0
+    # Whether the turn's calls changed the scene, whatever its words say.
+    changed: bool = False
+
+    def raise_for_status(self) -> Self:
+        """Raise TurnError unless the turn succeeded. Returns the reply, so that calls can be chained."""
+        if not self.ok:
+            raise TurnError(self.error or "The turn failed.")
+        return self
 
 
 @dataclass(frozen=True)
@@ -73,6 +83,8 @@ class Done:
     reply: Reply
     # What ended the turn, where that was the server, a setting or Stop rather than the model.
     cause: CoreAIError | None = field(default=None, repr=False, compare=False)
+    # The role could have changed the scene, and did not. The user is told so.
+    unchanged: bool = field(default=False, repr=False, compare=False)
 
 
 Event: TypeAlias = Text | Reasoning | Notice | CallStarted | CallFinished | Done

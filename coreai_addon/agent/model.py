@@ -27,6 +27,9 @@ class Request:
     messages: tuple[Message, ...]
     tools: tuple[Tool, ...] = ()
     form: Form | None = None
+    # Tools that earlier requests offered and this one does not. An API that binds its history to them
+    # still declares them.
+    withheld_tools: tuple[Tool, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Completion:
     replay: Replay | None = None
     # The model reached its output limit.
     truncated: bool = False
+    # The reply fell into a loop, and was cut there.
+    looped: bool = False
 
 
 Piece: TypeAlias = Text | Reasoning | Notice | Completion

@@ -29,6 +29,9 @@ class Settings(Endpoint):
     max_output_tokens: int | None = Field(default=None, gt=0, description="Tokens in one model reply.")
     max_rounds: int = Field(default=25, ge=1, description="Rounds of calls in one turn.")
     auto_check: bool = Field(default=True, description="End a building turn with a check of what it touched.")
+    guided: Literal["auto", "on", "off"] = Field(
+        default="auto", description="Have the model fill in a short plan, in place of calling tools."
+    )
 
     axes: Literal["blender", "unity"] = Field(default="blender", description="The axes of every number.")
     allow_primitives: bool = Field(

@@ -16,7 +16,7 @@ from .model import Model
 from .repeats import ALREADY_DONE, RepeatGuard
 from .roles import Role
 from .settings import Settings
-from .tool import Tool
+from .tool import Result, Tool
 
 ATTEMPTS = 3
 _WRAP_UP = "Make no more calls. Tell the user in plain words what is done, and what is not."
@@ -34,7 +34,9 @@ class Turn:
         settings: Settings,
         cancel: Cancel,
         review: Callable[[], str | None] | None = None,
+        changed: Callable[[], bool] = lambda: False,
     ) -> None:
+        self._changed = changed
         self._role = role
         self._conversation = conversation
         self._settings = settings
@@ -62,11 +64,14 @@ class Turn:
         except CoreAIError as failure:
             error, cause = str(failure), failure
         finally:
-            ending = Ending(error, self._usage, time.perf_counter() - started)
+            changed = self._changed()
+            unchanged = self._role.edits and not changed
+            ending = Ending(error, self._usage, time.perf_counter() - started, unchanged)
             self._conversation.end(ending)
             self._log_summary(ending)
         text = "\n\n".join(self._texts)
-        yield Done(Reply(error is None, text, tuple(self._calls), self._usage, error, self._rounds), cause)
+        reply = Reply(error is None, text, tuple(self._calls), self._usage, error, self._rounds, changed)
+        yield Done(reply, cause, unchanged)
 
     def _loop(self) -> Generator[Event, None, str | None]:
         """Returns why the turn failed, or None."""
@@ -80,6 +85,8 @@ class Turn:
                 problem = None if any(calls) else f"{calls[-1].name}: {calls[-1].result}"
                 repeats = repeats + 1 if all(call.result is ALREADY_DONE.value for call in calls) else 0
             elif problem := self._fault(answer):
+                if failures and (other_way := self._after_imitation(answer)):
+                    return (yield from other_way)
                 self._remind(answer)
             else:
                 self._conversation.add(_spoken(answer))
@@ -93,6 +100,10 @@ class Turn:
                 return None
         yield from self._wrap_up()
         return f"The turn used all of its {self._rounds - 1} rounds. Ask it to go on, or raise max_rounds."
+
+    def _after_imitation(self, answer: Answer) -> Generator[Event, None, str | None] | None:
+        """Another way to end the turn, for a model that a reminder has not helped. There is none here."""
+        return None
 
     def _ask(self, *, offer_tools: bool = True) -> Generator[Event, None, Answer]:
         self._rounds += 1
@@ -127,15 +138,18 @@ class Turn:
     def _run_calls(self, requests: tuple[ToolCall, ...]) -> Generator[Event, None, list[Call]]:
         self._guard.start_round(requests)
         for request in requests:
-            yield CallStarted(request.name, request.arguments)
-            repeat = self._guard.is_repeat(request)
-            outcome = self._dispatcher.run(request, self._cancel, ALREADY_DONE if repeat else None)
-            self._guard.record(request, outcome.result)
-            self._calls.append(outcome.call)
-            self._conversation.add(outcome.message(request.id, self._settings.max_result_chars))
-            yield CallFinished(outcome.call)
+            yield from self._run_call(request, ALREADY_DONE if self._guard.is_repeat(request) else None)
         self._cancel.check()
         return self._calls[-len(requests) :]
+
+    def _run_call(self, request: ToolCall, instead: Result | None = None) -> Generator[Event, None, Call]:
+        yield CallStarted(request.name, request.arguments)
+        outcome = self._dispatcher.run(request, self._cancel, instead)
+        self._guard.record(request, outcome.result)
+        self._calls.append(outcome.call)
+        self._conversation.add(outcome.message(request.id, self._settings.max_result_chars))
+        yield CallFinished(outcome.call)
+        return outcome.call
 
     def _fault(self, answer: Answer) -> str | None:
         """Why a reply without calls cannot end the turn."""
@@ -158,7 +172,7 @@ class Turn:
             return False
         self._checked = True
         if findings := self._review():
-            yield Notice("The automatic check found something to look at.")
+            yield findings_notice(findings)
             self._tell(
                 f"Automatic check of your work:\n{findings}\nMend what is not meant, then answer briefly."
             )
@@ -183,6 +197,12 @@ class Turn:
             *(self._dispatcher.label, "FAIL" if ending.error else "OK", ending.seconds * 1000, self._rounds),
             *(ending.usage.input_tokens, ending.usage.output_tokens, tools),
         )
+
+
+def findings_notice(findings: str) -> Notice:
+    """What the check found, without the calls that it offers the model."""
+    lines = (line.partition(" Mend: ")[0] for line in findings.splitlines())
+    return Notice("\n".join(["The automatic check found:", *lines]))
 
 
 def _spoken(answer: Answer) -> AssistantMessage:

@@ -1,7 +1,7 @@
 """Wires a role, a model, the scene and the store into one turn."""
 
 import sys
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -11,6 +11,7 @@ from ..agent.cancel import Cancel
 from ..agent.conversation import Conversation, Ending
 from ..agent.errors import CoreAIError, ModelError, UsageError
 from ..agent.events import Done, Event, Reply
+from ..agent.guided.turn import GuidedTurn
 from ..agent.jsondata import dumps
 from ..agent.messages import Image, UserMessage
 from ..agent.roles import BUILT_IN_TOOLS, DESIGNER, MEMORY, Role
@@ -21,6 +22,7 @@ from ..store.memory import Memory
 from ..tools import main_thread
 from ..tools.memory import memory_tool
 from . import clients
+from .guidance import guidance_for
 from .host_tools import inventory_tool
 
 if TYPE_CHECKING:
@@ -80,7 +82,8 @@ def run_turn(
                 transaction = stack.enter_context(open_transaction(settings))
             project = current_project(project) if MEMORY in role.tools else ""
             tools = role_tools(role, transaction, project)
-            message = UserMessage(prompt, images, _context(role, transaction, project))
+            memory = _memory(role, project)
+            message = UserMessage(prompt, images, _context(role, transaction, memory))
         except CoreAIError as error:
             # The prompt is kept, so that it can be tried again once the cause is mended.
             if prompt.strip():
@@ -89,7 +92,13 @@ def run_turn(
             yield Done(Reply(ok=False, text="", error=str(error)), error)
             return
         review = partial(transaction.review, cancel, prompt) if transaction and role.edits else None
-        for event in Turn(role, client, tools, conversation, settings, cancel, review).run(message):
+        parts = role, client, tools, conversation, settings, cancel, review, _watch(transaction)
+        if guidance := guidance_for(client, role, settings):
+            overview = partial(transaction.overview, prompt) if transaction and role.sees_scene else None
+            turn: Turn = GuidedTurn(*parts, guidance=guidance, overview=overview, memory=memory)
+        else:
+            turn = Turn(*parts)
+        for event in turn.run(message):
             if isinstance(event, Done) and isinstance(event.cause, ModelError) and not _is_named(settings):
                 # What was found may have gone, so the next turn looks afresh.
                 clients.forget(client)
@@ -106,8 +115,16 @@ def _is_named(settings: Settings) -> bool:
     return bool(settings.model and (settings.provider or settings.base_url))
 
 
-def _context(role: Role, transaction: "Transaction | None", project: str) -> str:
-    parts = [transaction.summary()] if transaction and role.sees_scene else []
-    if MEMORY in role.tools and (remembered := Memory(project, role.name).read()):
-        parts.append(f"Your memory: {dumps(remembered)}")
-    return "\n".join(parts)
+def _watch(transaction: "Transaction | None") -> Callable[[], bool]:
+    """Tells whether the turn has changed the scene. A turn has its transaction to itself."""
+    return lambda: transaction is not None and transaction.changed
+
+
+def _memory(role: Role, project: str) -> str:
+    remembered = Memory(project, role.name).read() if MEMORY in role.tools else ""
+    return f"Your memory: {dumps(remembered)}" if remembered else ""
+
+
+def _context(role: Role, transaction: "Transaction | None", memory: str) -> str:
+    summary = transaction.summary() if transaction and role.sees_scene else ""
+    return f"{summary}\n{memory}".strip()

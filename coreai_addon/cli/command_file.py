@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..agent import jsondata
@@ -143,7 +143,8 @@ def run_commands(
                 failures.append(f"{command.place}: {call.result}")
                 if cancel.stopped or not keep_going:
                     break
+        made = Reply(False, "", tuple(calls), changed=transaction.changed)
     if cancel.stopped:
-        return Done(Reply(False, "", tuple(calls), error=str(Cancelled())), Cancelled())
+        return Done(replace(made, error=str(Cancelled())), Cancelled())
     more = f" ({len(failures) - 1} later calls failed too.)" if len(failures) > 1 else ""
-    return Done(Reply(not failures, "", tuple(calls), error=failures[0] + more if failures else None))
+    return Done(replace(made, ok=not failures, error=failures[0] + more if failures else None))

@@ -3,12 +3,13 @@
 import json
 import re
 import sys
+import textwrap
 from argparse import Namespace
 from collections.abc import Iterable
 from dataclasses import asdict
 
 from ..agent.errors import Cancelled, CoreAIError, ModelError, UsageError
-from ..agent.events import Call, CallFinished, CallStarted, Done, Event, Notice, Reply, Text
+from ..agent.events import NOTHING_CHANGED, Call, CallFinished, CallStarted, Done, Event, Notice, Reply, Text
 from ..agent.jsondata import Json, JsonObject, dumps
 
 DONE, FAILED, BAD_INPUT, NO_SERVER, INTERRUPTED = 0, 1, 2, 3, 130
@@ -41,6 +42,7 @@ def reply_json(reply: Reply) -> JsonObject:
         "calls": calls,
         "usage": asdict(reply.usage),
         "error": reply.error,
+        "changed": reply.changed,
     }
 
 
@@ -71,13 +73,15 @@ def show_turn(options: Namespace, events: Iterable[Event]) -> Done:
             mid_line = False
         match event:
             case Notice(text):
-                note(f"  ({text})")
+                note(textwrap.indent(text, "  ") if "\n" in text else f"  ({text})")
             case CallStarted(name, arguments):
                 note(f"  {call_title(name, arguments)} ... ", end="")
             case CallFinished(call):
                 note(call_status(call))
             case Done():
                 done = event
+                if done.unchanged:
+                    note(NOTHING_CHANGED)
     return done
 
 

@@ -78,6 +78,7 @@ class _Ending(BaseModel):
     error: str | None
     usage: _Usage
     seconds: float
+    unchanged: bool = False
 
 
 _Message = _User | _Assistant | _Result

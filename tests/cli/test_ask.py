@@ -28,7 +28,7 @@ def test_a_prompt_gives_a_file_a_picture_and_nothing_but_json(server, tmp_path):
     ran = subprocess.run([sys.executable, "-m", "coreai_addon", *words], cwd=ROOT, capture_output=True)
     outcome = json.loads(ran.stdout)
     assert ran.returncode == 0
-    assert list(outcome) == ["ok", "text", "calls", "usage", "error"]
+    assert list(outcome) == ["ok", "text", "calls", "usage", "error", "changed"]
     assert (outcome["text"], outcome["calls"][0]["arguments"]) == ("Made a box. ☺", ARGUMENTS)
     assert objects_in(tmp_path / "out.blend") == ["Box"]
     assert (tmp_path / "out.jpg").read_bytes().startswith(b"\xff\xd8")

@@ -1,0 +1,44 @@
+"""The schemas that a server turns into grammars."""
+
+from collections.abc import Sequence
+
+from ..jsondata import JsonObject
+from .names import Names
+from .verb import TEXT, THING, THINGS, Verb, one_of
+
+MOST_STEPS = 10
+_MOST_THINGS = 12
+
+
+def choice(first: Sequence[Verb], later: Sequence[Verb]) -> JsonObject:
+    then = _list(one_of(*(verb.name for verb in later)), 3) | {"minItems": 0}
+    return _record({"do": one_of(*(verb.name for verb in first)), "also": then}, ["do", "also"])
+
+
+def plan(verbs: Sequence[Verb], names: Names) -> JsonObject:
+    # A grammar cannot hold the names that the plan itself makes. The handlers check those.
+    is_open = any(verb.makes for verb in verbs) or not names.choices(several=False)
+    one, several = (TEXT if is_open else one_of(*names.choices(several=flag)) for flag in (False, True))
+
+    def form(verb: Verb) -> JsonObject:
+        fields = {
+            name: one if kind is THING else _list(several, _MOST_THINGS) if kind is THINGS else _closed(kind)
+            for name, kind in verb.fields.items()
+        }
+        return _record({"do": one_of(verb.name), **fields}, ["do", *verb.required])
+
+    return _record({"steps": _list({"anyOf": [form(verb) for verb in verbs]}, MOST_STEPS)}, ["steps"])
+
+
+def _record(fields: JsonObject, required: list[str]) -> JsonObject:
+    return {"type": "object", "properties": fields, "required": required, "additionalProperties": False}
+
+
+def _list(items: JsonObject, most: int) -> JsonObject:
+    return {"type": "array", "items": items, "minItems": 1, "maxItems": most}
+
+
+def _closed(kind: JsonObject) -> JsonObject:
+    """An object that names no fields is a free one, and llama.cpp takes silence for "none"."""
+    is_free = kind.get("type") == "object" and not kind.get("properties")
+    return {**kind, "additionalProperties": True} if is_free else kind

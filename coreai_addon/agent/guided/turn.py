@@ -1,0 +1,222 @@
+"""A turn in guided mode."""
+
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass, field
+
+from ..answer import Answer
+from ..cancel import Cancel
+from ..conversation import Conversation
+from ..errors import ModelError, ToolError
+from ..events import Call, Event, Notice, Text
+from ..jsondata import JsonObject, dumps
+from ..messages import AssistantMessage
+from ..model import Completion, Model, Request
+from ..overview import Overview
+from ..roles import DESIGNER, Role
+from ..settings import Settings
+from ..tool import Tool
+from ..turn import Turn, findings_notice
+from . import plan, prompts, scene_text
+from .names import Names
+from .verb import Step, Verb
+from .vocabulary import ANSWER, Menu, Vocabulary
+
+PLANS = 2
+_RESULTS_TOLD = 6
+_SHORT = 200
+
+
+@dataclass
+class Guidance:
+    """Whether a model is guided. It is kept from turn to turn."""
+
+    # Why it is, as the user is told once. None while it is not.
+    reason: str | None = None
+    told: bool = False
+
+
+@dataclass
+class _Outcome:
+    done: list[Step] = field(default_factory=list)
+    # Each failed step, with why it failed.
+    failed: list[tuple[Step | None, str]] = field(default_factory=list)
+    answer: str = ""
+    reports: bool = False
+
+
+class GuidedTurn(Turn):
+    """An ordinary turn until `guidance` has a reason, which a model that only imitates calls gives it."""
+
+    def __init__(
+        self,
+        role: Role,
+        model: Model,
+        tools: Iterable[Tool],
+        conversation: Conversation,
+        settings: Settings,
+        cancel: Cancel,
+        review: Callable[[], str | None] | None,
+        changed: Callable[[], bool],
+        *,
+        guidance: Guidance,
+        overview: Callable[[], Overview] | None = None,
+        memory: str = "",
+    ) -> None:
+        super().__init__(role, model, tools, conversation, settings, cancel, review, changed)
+        self._model = model
+        self._guidance = guidance
+        self._overview = overview
+        self._memory = memory
+        self._vocabulary = Vocabulary(role, self._dispatcher.tools)
+
+    def _loop(self) -> Generator[Event, None, str | None]:
+        return self._guide() if self._guidance.reason is not None else super()._loop()
+
+    def _after_imitation(self, answer: Answer) -> Generator[Event, None, str | None] | None:
+        if answer.silent or answer.truncated or any(self._calls):
+            return None
+        self._guidance.reason = "the model wrote calls that could not be read"
+        return self._guide()
+
+    def _guide(self) -> Generator[Event, None, str | None]:
+        if not self._guidance.told:
+            self._guidance.told = True
+            yield Notice(
+                f"Guided mode is on, because {self._guidance.reason}. The setting `guided` turns it off."
+            )
+        prompt, overview = self._conversation.exchanges[-1].prompt, self._look()
+        menu = yield from self._choose(overview, prompt.text)
+        if menu is None:
+            return "The model did not pick an action. Try again, or use a larger model."
+        outcome = yield from self._carry_out(menu, overview, prompt.text, _Outcome())
+        for _ in range(PLANS - 1):
+            if outcome.failed and self._rounds < self._settings.max_rounds:
+                outcome = yield from self._mend(menu, prompt.text, outcome)
+        yield from self._close(outcome)
+        if self._role.mode == "tools_only" and not (any(self._calls) or outcome.failed):
+            return "The model made no call that worked."
+        return f"Not all of it was done. {outcome.failed[0][1]}" if outcome.failed else None
+
+    def _look(self) -> Overview:
+        return self._overview() if self._overview else Overview()
+
+    def _choose(self, overview: Overview, request: str) -> Generator[Event, None, Menu | None]:
+        vocabulary = self._vocabulary
+        if not vocabulary.edits:
+            return vocabulary.menu()
+        context = "\n".join([scene_text.names(overview), *self._earlier()])
+        reply = yield from self._fill(
+            prompts.choose(vocabulary, context, request, scene_is_empty=not overview.things)
+        )
+        chosen = plan.chosen(reply, vocabulary.verbs)
+        return vocabulary.menu(chosen) if chosen else None
+
+    def _mend(self, menu: Menu, request: str, first: _Outcome) -> Generator[Event, None, _Outcome]:
+        done = [dumps(step)[:_SHORT] for step in first.done[-3:]]
+        failed = [f"{dumps(step) if step else ''} {why[:_SHORT]}".strip() for step, why in first.failed[:2]]
+        second = yield from self._carry_out(menu, self._look(), prompts.mending(request, done, failed), first)
+        # A failure stands unless each failed step has got one that worked in its place.
+        is_mended = not second.failed and len(second.done) >= len(first.failed)
+        return _Outcome(
+            first.done + second.done,
+            [] if is_mended else first.failed,
+            first.answer or second.answer,
+            first.reports or second.reports,
+        )
+
+    def _carry_out(
+        self, menu: Menu, overview: Overview, request: str, earlier: _Outcome
+    ) -> Generator[Event, None, _Outcome]:
+        names, verbs, outcome = Names(overview), menu.by_name, _Outcome()
+        scene = [scene_text.describe(overview, sizes=menu.shows_sizes)] if self._overview else []
+        context = "\n".join([*scene, self._memory, *self._earlier()]).replace("\n\n", "\n")
+        # The default role's prompt is about its tools, which a plan does not see.
+        preamble = "" if self._role.prompt == DESIGNER.prompt else self._role.prompt
+        images = self._conversation.exchanges[-1].prompt.images
+        reply = yield from self._fill(prompts.plan(menu, names, preamble, context, request, images))
+        try:
+            steps = plan.steps(reply, verbs)
+        except ToolError as error:
+            return _Outcome(failed=[(None, str(error))])
+        tried = [*earlier.done, *(step for step, _ in earlier.failed)]
+        for step in (step for step in steps if step not in tried):
+            verb = verbs[step["do"]]
+            if problem := (yield from self._take_step(step, verb, names)):
+                outcome.failed.append((step, problem))
+                continue
+            if verb is ANSWER:
+                outcome.answer = step["text"]
+            else:
+                outcome.done.append(step)
+                outcome.reports |= verb.reports
+        return outcome
+
+    def _take_step(self, step: Step, verb: Verb, names: Names) -> Generator[Event, None, str | None]:
+        """Returns why it failed. Its later calls build on its earlier ones, so a failure ends it."""
+        try:
+            requests = plan.calls(step, verb, names)
+        except ToolError as error:
+            return str(error)
+        for request in requests:
+            self._conversation.add(AssistantMessage("", (request,)))
+            if not (call := (yield from self._run_call(request))):
+                self._cancel.check()
+                return str(call.result)
+        return None
+
+    def _close(self, outcome: _Outcome) -> Generator[Event, None, None]:
+        if self._role.mode == "tools_only":
+            return
+        if outcome.reports or not self._vocabulary.edits:
+            answer = yield from self._ask(offer_tools=False)
+            words = answer.message.text
+        elif words := _results(self._calls) or outcome.answer:
+            self._texts.append(words)
+            yield Text(words)
+        if words:
+            self._conversation.add(AssistantMessage(words))
+        if self._review and any(self._calls) and (findings := self._review()):
+            yield findings_notice(findings)
+
+    def _earlier(self) -> list[str]:
+        """The turn before this one, which is what "it" and "that" refer to."""
+        if len(self._conversation.exchanges) < 2:
+            return []
+        last = self._conversation.exchanges[-2]
+        words = [item for item in last.items() if isinstance(item, str)]
+        return [
+            f"Earlier request, now done: {dumps(last.prompt.text[:_SHORT])} {''.join(words[-1:])[:_SHORT]}"
+        ]
+
+    def _fill(self, request: Request) -> Generator[Event, None, JsonObject]:
+        self._rounds += 1
+        texts: list[str] = []
+        completion = None
+        for piece in self._model.respond(request, self._cancel):
+            self._cancel.check()
+            if isinstance(piece, Text):
+                texts.append(piece.text)
+            elif isinstance(piece, Completion):
+                completion = piece
+            else:
+                yield piece
+        if completion is None:
+            raise ModelError("The model's reply ended early. Try again.")
+        self._usage += completion.usage
+        return plan.decode("".join(texts))
+
+
+def _results(calls: list[Call]) -> str:
+    """What the tools said, which is the only account of the work that can be trusted."""
+    told = [_sentence(call) for call in calls if call]
+    rest = len(told) - _RESULTS_TOLD
+    return " ".join([*told[:_RESULTS_TOLD], *[f"And {rest:,} more."] * (rest > 0)])
+
+
+def _sentence(call: Call) -> str:
+    result = call.result
+    if isinstance(result, dict) and "total" in result:
+        notes = "".join(f" Note: {note}" for note in result.get("notes", ()))
+        return f"Laid out {result['total']:,} objects, from {dumps(result['objects'][0])} on.{notes}"
+    text = result if isinstance(result, str) else dumps(result)
+    return text if text.endswith(".") else f"{text}."

@@ -1,0 +1,113 @@
+"""A verb is one kind of step in a plan: its plain fields, its examples, and the tool calls that it makes."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+import webcolors
+
+from ..jsondata import Json, JsonObject
+from ..messages import ToolCall
+
+# A step's fields. One that the model left out is None.
+Step: TypeAlias = JsonObject
+Calls: TypeAlias = Iterable[ToolCall]
+# What "everything" takes in: all objects, all solid ones but the ground, or those that also hang on nothing.
+Everything: TypeAlias = Literal["objects", "solids", "loose"]
+
+WORLD = "world_command"
+# These three are told by identity, and replaced with the scene's real names.
+THING: JsonObject = {"type": "string"}
+THINGS: JsonObject = {"type": "array"}
+NEW_NAME: JsonObject = {"type": "string", "minLength": 1, "maxLength": 40}
+
+TEXT: JsonObject = {"type": "string"}
+NUMBER: JsonObject = {"type": "number"}
+WHOLE: JsonObject = {"type": "integer"}
+SWITCH: JsonObject = {"type": "boolean"}
+
+
+def one_of(*choices: str) -> JsonObject:
+    return {"type": "string", "enum": list(choices)}
+
+
+def colors(*others: str) -> JsonObject:
+    return {
+        "anyOf": [one_of(*webcolors.names(), *others), {"type": "string", "pattern": "^#[0-9a-fA-F]{6}$"}]
+    }
+
+
+COLOR = colors()
+DIRECTION = one_of("left", "right", "forward", "back", "up", "down")
+
+
+@dataclass(frozen=True)
+class Example:
+    request: str
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Verb:
+    name: str
+    # A few words, by which the model picks it.
+    summary: str
+    # In the order in which the model writes them.
+    fields: Mapping[str, JsonObject]
+    required: tuple[str, ...]
+    calls: Callable[[Step], Calls]
+    # The tool that a role must have. None for a verb that calls none.
+    tool: str | None = WORLD
+    # What the model must know of the fields.
+    note: str = ""
+    everything: Everything = "solids"
+    # Its result is data, which the model has to put into words.
+    reports: bool = False
+
+    @property
+    def makes(self) -> bool:
+        return any(kind is NEW_NAME for kind in self.fields.values())
+
+    @property
+    def needs_things(self) -> bool:
+        return any(self.fields[name] is THING or self.fields[name] is THINGS for name in self.required)
+
+
+@dataclass
+class Topic:
+    """Verbs that are easily confused or often combined. The model is shown them together."""
+
+    # Whether the model needs the sizes of what is in the scene.
+    shows_sizes: bool = False
+    verbs: list[Verb] = field(default_factory=list)
+    examples: list[Example] = field(default_factory=list)
+
+    def verb(
+        self, fields: Mapping[str, JsonObject], note: str = "", everything: Everything = "solids"
+    ) -> Callable[[Callable[[Step], Calls]], Callable[[Step], Calls]]:
+        """Declare a verb, whose summary is the function's docstring. An optional field ends in `?`."""
+
+        def declare(calls: Callable[[Step], Calls]) -> Callable[[Step], Calls]:
+            kinds = {name.removesuffix("?"): kind for name, kind in fields.items()}
+            required = tuple(name for name in fields if name in kinds)
+            summary = (calls.__doc__ or "").removesuffix(".")
+            self.verbs.append(Verb(calls.__name__, summary, kinds, required, calls, WORLD, note, everything))
+            return calls
+
+        return declare
+
+    def example(self, request: str, *steps: Step) -> None:
+        self.examples.append(Example(request, steps))
+
+
+def world(action: str, **arguments: Json) -> ToolCall:
+    return ToolCall(WORLD, {"action": action, **given(arguments)})
+
+
+def given(arguments: JsonObject) -> JsonObject:
+    return {name: value for name, value in arguments.items() if value is not None}
+
+
+def pick(step: Step, *names: str) -> JsonObject:
+    """The fields that an action takes under the same names."""
+    return {name: step[name] for name in names}

@@ -1,0 +1,46 @@
+"""Colours, materials and surfaces."""
+
+from ..verb import COLOR, NUMBER, THINGS, Calls, Step, Topic, one_of, pick, world
+
+topic = Topic()
+TOPICS = (topic,)
+MATERIAL = one_of(
+    *("wood", "planks", "metal", "chrome", "gold", "copper", "glass", "water", "stone", "masonry", "brick"),
+    *("marble", "concrete", "plaster", "tiles", "shingles", "fabric", "leather", "plastic", "ceramic"),
+    *("rubber", "grass", "foliage", "sand", "glow"),
+)
+
+
+@topic.verb({"things": THINGS, "color": COLOR})
+def paint(step: Step) -> Calls:
+    """Change the colour of things."""
+    for name in step["things"]:
+        yield world("set_color", targetName=name, stringValue=step["color"])
+
+
+@topic.verb({"things": THINGS, "material": MATERIAL, "color?": COLOR})
+def material(step: Step) -> Calls:
+    """Give things a material, such as wood, metal or glow."""
+    for name in step["things"]:
+        yield world("set_material", targetName=name, **pick(step, "material", "color"))
+
+
+@topic.verb({"things": THINGS, "roughness": NUMBER}, note="0 is a mirror, 1 is matte.")
+def polish(step: Step) -> Calls:
+    """Make things shiny or matte."""
+    for name in step["things"]:
+        yield world("set_material", targetName=name, roughness=step["roughness"])
+
+
+topic.example(
+    "The van and the bike should be green", {"do": "paint", "things": ["Van", "Bike"], "color": "green"}
+)
+topic.example(
+    "A copper kettle and a marble sink, please",
+    {"do": "material", "things": ["Kettle"], "material": "copper"},
+    {"do": "material", "things": ["Sink"], "material": "marble"},
+)
+topic.example(
+    "Let the signs shine pink", {"do": "material", "things": ["Sign.*"], "material": "glow", "color": "pink"}
+)
+topic.example("Make the piano glossy", {"do": "polish", "things": ["Piano"], "roughness": 0.1})

@@ -1,0 +1,65 @@
+"""Moving, turning and sizing."""
+
+from ..verb import DIRECTION, NUMBER, THING, THINGS, Calls, Step, Topic, one_of, pick, world
+
+topic = Topic()
+TOPICS = (topic,)
+AXIS = one_of("vertical", "x", "y", "z")
+
+
+def axis_of(step: Step) -> str | None:
+    """An action turns about the vertical unless it is given an axis."""
+    return None if step["axis"] == "vertical" else step["axis"]
+
+
+@topic.verb({"things": THINGS, "direction": DIRECTION, "metres": NUMBER}, note="What is on them goes along.")
+def move(step: Step) -> Calls:
+    """Move things some distance left, right, forward, back, up or down."""
+    yield world("slide", targetNames=step["things"], direction=step["direction"], distance=step["metres"])
+
+
+@topic.verb({"thing": THING, "x?": NUMBER, "y?": NUMBER, "z?": NUMBER})
+def move_to(step: Step) -> Calls:
+    """Move a thing to x, y, z coordinates."""
+    yield world("change", targetName=step["thing"], **pick(step, "x", "y", "z"), worldPositionStays=True)
+
+
+@topic.verb({"things": THINGS, "degrees": NUMBER, "axis?": AXIS})
+def rotate(step: Step) -> Calls:
+    """Turn things by an angle."""
+    yield world("turn", targetNames=step["things"], degrees=step["degrees"], axis=axis_of(step))
+
+
+@topic.verb({"things": THINGS, "towards": THING})
+def face(step: Step) -> Calls:
+    """Turn things towards another."""
+    for name in step["things"]:
+        yield world("look_at", targetName=name, reference=step["towards"])
+
+
+@topic.verb(
+    {"things": THINGS, "factor": NUMBER, "only?": one_of("width", "depth", "height")}, note="They stay put."
+)
+def scale(step: Step) -> Calls:
+    """Make things bigger or smaller by a factor."""
+    yield world("resize", targetNames=step["things"], **pick(step, "factor", "only"))
+
+
+@topic.verb({"things": THINGS, "width?": NUMBER, "depth?": NUMBER, "height?": NUMBER})
+def set_size(step: Step) -> Calls:
+    """Give things a size in metres."""
+    yield world("resize", targetNames=step["things"], **pick(step, "width", "depth", "height"))
+
+
+topic.example(
+    "Push the cart and its load 80 cm to the left",
+    {"do": "move", "things": ["Cart"], "direction": "left", "metres": 0.8},
+)
+topic.example("Take the drone to x 4, z 2", {"do": "move_to", "thing": "Drone", "x": 4, "z": 2})
+topic.example("Give the bed a quarter turn", {"do": "rotate", "things": ["Bed"], "degrees": 90})
+topic.example("The cannon should point at the ship", {"do": "face", "things": ["Cannon"], "towards": "Ship"})
+topic.example("Halve the piano, right where it is", {"do": "scale", "things": ["Piano"], "factor": 0.5})
+topic.example(
+    "Make the mast 30% taller", {"do": "scale", "things": ["Mast"], "factor": 1.3, "only": "height"}
+)
+topic.example("The fridge must be 180 cm tall", {"do": "set_size", "things": ["Fridge"], "height": 1.8})

@@ -42,3 +42,30 @@ def test_nothing_outside_the_allowed_folders_is_reached(tmp_path, name):
     (allowed / "link.wav").symlink_to(secret)
     with pytest.raises(ToolError, match="outside the allowed folders"):
         folders.readable(name.replace("ABSOLUTE", str(secret)), [allowed], {".wav"})
+
+
+@pytest.mark.parametrize(
+    "name", ["barrel", "Barrel.gltf.GLB", "barrel.gltf", "props/barrel", "kit\\Props\\barrel.gltf.glb"]
+)
+def test_a_file_is_found_through_subfolders(tmp_path, name):
+    for path in ("kit/props/barrel.gltf.glb", "kit/props/barrel_small.glb", ".trash/barrel.glb"):
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / path).touch()
+    assert folders.readable(name, [tmp_path, tmp_path / "kit"], {".glb"}).name == "barrel.gltf.glb"
+
+
+def test_a_name_that_two_subfolders_hold_is_not_guessed(tmp_path):
+    for kit in ("castle", "farm"):
+        (tmp_path / kit).mkdir()
+        (tmp_path / kit / "wall.glb").touch()
+    with pytest.raises(ToolError, match=r'"castle/wall.glb", "farm/wall.glb". Name one'):
+        folders.readable("wall.glb", [tmp_path], {".glb"})
+
+
+def test_a_search_follows_no_link_out_of_the_folders(tmp_path):
+    for folder in ("allowed/kit", "private"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "private/secret.glb").touch()
+    (tmp_path / "allowed/kit/door").symlink_to(tmp_path / "private")
+    (tmp_path / "allowed/kit/link.glb").symlink_to(tmp_path / "private/secret.glb")
+    assert list(folders.files([tmp_path / "allowed"], {".glb"})) == []

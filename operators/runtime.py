@@ -41,6 +41,7 @@ def shut_down() -> None:
     _end_session()
     _call_if_loaded("coreai_addon.api.clients", "close_all")
     _call_if_loaded("coreai_addon.lua.sandbox", "shut_down")
+    _call_if_loaded("coreai_addon.scene.background", "shut_down")
     _call_if_loaded("coreai_addon.scene.core.refs", "unwatch")
     fault = ""
 

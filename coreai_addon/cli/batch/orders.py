@@ -7,9 +7,6 @@ from pydantic import BaseModel, Field
 from ...agent.jsondata import Json, JsonObject
 from ...agent.messages import Usage
 
-# Starts each line from a worker, as other add-ons may print before our command has standard output.
-MARK = "\x1ecoreai "
-
 
 class Order(BaseModel):
     """One job, complete but for the input .blend."""

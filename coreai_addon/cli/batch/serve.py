@@ -1,55 +1,38 @@
 """The inside of a worker process: takes jobs on standard input, and does each in a clean scene."""
 
-import json
-import os
-import queue
 import secrets
-import threading
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NoReturn, TextIO
+from typing import TextIO
 
 from ...agent.cancel import Cancel
 from ...agent.errors import CoreAIError
 from ...agent.events import Call, CallFinished, Done, Notice, Reply
-from ...agent.jsondata import dumps
 from ...agent.roles import find_role
 from ...agent.settings import Settings
 from ...api.turns import run_turn
+from ...processes.child import Channel
 from ...scene.io import blend_file
 from ...scene.single_tools.camera_snapshot import picture
 from ...store.files import write_atomically
 from ...store.memory import Memory
 from ...store.settings import resolve
 from ..command_file import parse_commands, run_commands
-from .orders import MARK, Assignment, CallRecord, JobResult, Order, Progress
+from .orders import Assignment, CallRecord, JobResult, Order, Progress
 
 Send = Callable[[Progress], None]
 
 
 def serve(stdout: TextIO) -> int:
+    channel = Channel(stdout)
+
     def send(progress: Progress) -> None:
-        print(f"\n{MARK}{dumps(progress.model_dump())}", file=stdout, flush=True)
+        channel.send(progress.model_dump())
 
-    lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(lines,), daemon=True).start()
     send(Progress())
-    while (line := lines.get()) is not None:
-        send(Progress(outcome=_work(Assignment.model_validate(json.loads(line)), send)))
+    for message in channel:
+        send(Progress(outcome=_work(Assignment.model_validate(message), send)))
     return 0
-
-
-def _listen(lines: "queue.SimpleQueue[bytes | None]") -> NoReturn:
-    """The end of the input means that the batch is over or was killed. Either way, the worker goes."""
-    with os.fdopen(os.dup(0), "rb") as orders, open(os.devnull, "rb") as nothing:  # noqa: PTH123
-        # On Windows, loading a library waits for a read of descriptor 0 to end.
-        os.dup2(nothing.fileno(), 0)
-        for line in orders:
-            lines.put(line)
-    lines.put(None)
-    # An idle worker has ended by then, and tidily. This is for one that is in the middle of a job.
-    threading.Event().wait(2)
-    os._exit(1)
 
 
 def _work(assignment: Assignment, send: Send) -> JobResult:

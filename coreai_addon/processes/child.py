@@ -1,0 +1,45 @@
+"""A worker process, seen from inside."""
+
+import json
+import os
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from typing import NoReturn, TextIO
+
+from ..agent.jsondata import JsonObject, dumps
+
+# Starts each line from a worker, as Blender and its add-ons print to the same stream.
+MARK = "\x1ecoreai "
+
+
+class Channel:
+    """The line to the parent. When the parent closes it, or is killed, the worker ends."""
+
+    def __init__(self, stdout: TextIO, clean_up: Callable[[], object] = lambda: None) -> None:
+        self._stdout = stdout
+        self._clean_up = clean_up
+        self._lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._lock = threading.Lock()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def __iter__(self) -> Iterator[JsonObject]:
+        while (line := self._lines.get()) is not None:
+            yield json.loads(line)
+
+    def send(self, message: JsonObject) -> None:
+        """From any thread."""
+        with self._lock:
+            print(f"\n{MARK}{dumps(message)}", file=self._stdout, flush=True)
+
+    def _listen(self) -> NoReturn:
+        with os.fdopen(os.dup(0), "rb") as orders, open(os.devnull, "rb") as nothing:  # noqa: PTH123
+            # On Windows, loading a library waits for a read of descriptor 0 to end.
+            os.dup2(nothing.fileno(), 0)
+            for line in orders:
+                self._lines.put(line)
+        self._lines.put(None)
+        # An idle worker has ended by then, and tidily. This is for one that is in the middle of a job.
+        threading.Event().wait(2)
+        self._clean_up()
+        os._exit(1)

@@ -1,0 +1,7 @@
+"""The background Blender: a second, warm process that does long or destructive work on a copy of the file."""
+
+from .client import run, shut_down
+from .server import report
+from .simulations import go_to
+
+__all__ = ["go_to", "report", "run", "shut_down"]

@@ -1,0 +1,53 @@
+"""Simulations that are not baked, which reach a frame only by way of all the frames before it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from bpy.types import Scene
+
+from ...agent.steps import Steps
+
+
+def go_to(scene: Scene, frame: int, from_start: bool = False) -> Steps[None]:
+    """Show `frame` as playback would. Unless `from_start`, the current frame is taken to be simulated."""
+    start = first_frame(scene)
+    if start is not None and frame > start:
+        if not from_start and start <= scene.frame_current <= frame:
+            start = scene.frame_current + 1
+        for step in range(start, frame):
+            scene.frame_set(step)
+            yield f"simulating frame {step} of {frame}"
+    scene.frame_set(frame)
+
+
+def first_frame(scene: Any) -> int | None:
+    """Where the earliest unbaked simulation starts, or None if there is none."""
+    starts = [cache.frame_start for cache in point_caches(scene) if not cache.is_baked]
+    if any(_has_simulation_zone(modifier) for modifier in _modifiers(scene)):
+        starts.append(scene.frame_start)
+    return min(starts, default=None)
+
+
+def point_caches(scene: Any) -> Iterator[Any]:
+    world = scene.rigidbody_world
+    if world and world.enabled and world.collection and world.collection.all_objects:
+        yield world.point_cache
+    for modifier in _modifiers(scene):
+        if modifier.type in ("CLOTH", "SOFT_BODY"):
+            yield modifier.point_cache
+        elif modifier.type == "PARTICLE_SYSTEM":
+            system = modifier.particle_system
+            if system.settings.type == "EMITTER" or system.use_hair_dynamics:
+                yield system.point_cache
+        elif modifier.type == "DYNAMIC_PAINT" and modifier.canvas_settings:
+            yield from (surface.point_cache for surface in modifier.canvas_settings.canvas_surfaces)
+
+
+def _modifiers(scene: Any) -> Iterator[Any]:
+    return (modifier for obj in scene.objects for modifier in obj.modifiers)
+
+
+def _has_simulation_zone(modifier: Any) -> bool:
+    if modifier.type != "NODES" or modifier.node_group is None:
+        return False
+    return any(bake.node and bake.node.bl_idname == "GeometryNodeSimulationOutput" for bake in modifier.bakes)

@@ -77,13 +77,12 @@ def set_transform(arguments: SetTransform, edit: Edit) -> JsonObject:
 def get_transform(arguments: Targeted, view: SceneView) -> JsonObject:
     """An object's world position, world rotation and own scale, and its local ones under a parent."""
     obj, space = view.find(arguments.name), view.space
-    location, turn, _ = transforms.world_matrix(view, obj).decompose()
-    own_rotation = space.rotation_out(transforms.rotation(obj))
+    own_rotation = space.rotation_out(transforms.local_rotation(obj))
     plain = not (obj.parent or obj.constraints or obj.rigid_body)
     vectors = {
-        "position": space.point_out(location),
-        "rotation": own_rotation if plain else space.rotation_out(turn),
-        "scale": space.scale_out(obj.scale),
+        "position": space.point_out(transforms.world_matrix(view, obj).to_translation()),
+        "rotation": own_rotation if plain else space.rotation_out(transforms.world_rotation(view, obj)),
+        "scale": space.scale_out(transforms.local_scale(obj)),
     }
     if obj.parent:
         vectors["localPosition"] = space.point_out(transforms.local_position(obj))

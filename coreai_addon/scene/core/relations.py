@@ -18,6 +18,10 @@ class Relations:
         listed = dict.fromkeys(child for child in self._children.get(obj.session_uid, ()) if alive(child))
         return [child for child in listed if child.parent == obj and child.users]
 
+    def may_have_children(self, obj: Object) -> bool:
+        """False only if it has none, in a scene or outside one."""
+        return obj.session_uid in self._children
+
     def family(self, obj: Object) -> list[Object]:
         """`obj` and all that is under it, parents first."""
         return list(self.walk(obj))

@@ -36,12 +36,12 @@ def stretch(obj: Object) -> tuple[float, ...]:
 
 def rest_matrix(obj: Object) -> Matrix:
     """The world matrix that the object's own numbers give: where a simulation starts it."""
-    if obj.parent is None:
-        return obj.matrix_basis.copy()
-    outer = rest_matrix(obj.parent)
-    if obj.parent_type != "OBJECT":
-        return obj.matrix_world.copy()
-    return outer @ obj.matrix_parent_inverse @ obj.matrix_basis
+    matrix = Matrix.Identity(4)
+    while (parent := obj.parent) is not None:
+        if obj.parent_type in ("BONE", "VERTEX", "VERTEX_3"):
+            return obj.matrix_world @ matrix
+        matrix, obj = obj.matrix_parent_inverse @ obj.matrix_basis @ matrix, parent
+    return obj.matrix_basis @ matrix
 
 
 def solids(view: SceneView, obj: Object) -> Iterator[tuple[Object, Matrix]]:

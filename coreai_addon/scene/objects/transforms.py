@@ -1,6 +1,9 @@
-"""Reads and writes where objects are, whatever their parents and rotation modes."""
+"""Reads and writes where objects are, whatever their parents, delta transforms and rotation modes.
 
-from typing import NamedTuple
+An object's local position, rotation and scale include its deltas. Setting them leaves the deltas alone.
+"""
+
+from typing import Any, NamedTuple
 
 from bpy.types import Object
 from mathutils import Euler, Matrix, Quaternion, Vector
@@ -10,9 +13,13 @@ from ...tools.names import quote
 from ..core.edit import Edit
 from ..core.space import Partial
 from ..core.view import SceneView
+from . import hierarchy, matrices
+from .matrices import parent_space as parent_space
+from .matrices import world_matrix as world_matrix
 
 NOTHING: Partial = (None, None, None)
 _IDENTITY = Matrix.Identity(4)
+_UNTURNED = Quaternion()
 
 
 class Pose(NamedTuple):
@@ -23,55 +30,83 @@ class Pose(NamedTuple):
     scale: Partial = NOTHING
 
 
-def world_matrix(view: SceneView, obj: Object) -> Matrix:
-    """Up to date without a scene update, where that can be: an update walks the whole scene."""
-    matrix = _IDENTITY
-    ancestor: Object | None = obj
-    while ancestor is not None:
-        if _needs_evaluation(view, ancestor):
-            view.view_layer.update()
-            return ancestor.matrix_world @ matrix
-        matrix = ancestor.matrix_basis @ matrix
-        if ancestor.parent is not None:
-            matrix = ancestor.matrix_parent_inverse @ matrix
-        ancestor = ancestor.parent
-    return matrix
-
-
-def parent_space(view: SceneView, obj: Object) -> Matrix:
-    """What turns the object's own location, rotation and scale into world space."""
-    if obj.parent is None:
-        return _IDENTITY.copy()
-    if obj.parent_type == "OBJECT":
-        return world_matrix(view, obj.parent) @ obj.matrix_parent_inverse
-    return world_matrix(view, obj) @ obj.matrix_basis.inverted_safe()
-
-
 def local_position(obj: Object) -> Vector:
     """Measured from the parent, which `location` is not where there is a parent-inverse."""
-    return obj.matrix_parent_inverse @ obj.location if obj.parent else obj.location.copy()
+    position = obj.location + obj.delta_location
+    return obj.matrix_parent_inverse @ position if obj.parent else position
 
 
 def rotation(obj: Object) -> Euler | Quaternion:
-    if obj.rotation_mode == "QUATERNION":
+    """What the rotation channels hold, without the delta."""
+    mode = obj.rotation_mode
+    if mode == "QUATERNION":
         return obj.rotation_quaternion.normalized()
-    if obj.rotation_mode == "AXIS_ANGLE":
+    if mode == "AXIS_ANGLE":
         angle, *axis = obj.rotation_axis_angle
         return Quaternion(axis, angle)
     return obj.rotation_euler.copy()
 
 
+def local_rotation(obj: Object) -> Euler | Quaternion:
+    own, delta = rotation(obj), _delta_rotation(obj)
+    if delta == _UNTURNED:
+        return own
+    if isinstance(own, Quaternion):
+        return delta @ own
+    return (delta @ own.to_quaternion()).to_euler(own.order, _added(own, obj.delta_rotation_euler, 1))
+
+
+def local_scale(obj: Object) -> Vector:
+    return obj.scale * obj.delta_scale
+
+
+def world_rotation(view: SceneView, obj: Object) -> Quaternion:
+    """Apart from any mirroring. `Matrix.decompose` reads a negative scale as half a turn."""
+    if not matrices.is_overridden(view, obj):
+        outer, mirror = _orientation(obj, parent_space(view, obj))
+        return (outer @ local_rotation(obj).to_matrix() @ mirror).to_quaternion()
+    turned = world_matrix(view, obj).to_3x3().normalized() @ _signs(local_scale(obj))
+    return (turned @ _inherited_mirror(obj) if turned.is_negative else turned).to_quaternion()
+
+
 def set_rotation(edit: Edit, obj: Object, value: Euler | Quaternion) -> None:
-    mode = obj.rotation_mode
-    if isinstance(value, Euler) and value.order == mode:
-        edit.journal.set(obj, "rotation_euler", value)
-    elif mode == "QUATERNION":
-        edit.journal.set(obj, "rotation_quaternion", value.to_matrix().to_quaternion())
+    """Set the local rotation."""
+    mode, delta = obj.rotation_mode, _delta_rotation(obj)
+    is_same_kind = isinstance(value, Euler) and value.order == mode
+    if is_same_kind and delta == _UNTURNED:
+        _set(edit, obj, "rotation_euler", value)
+        return
+    turn = delta.inverted() @ value.to_matrix().to_quaternion()
+    if mode == "QUATERNION":
+        _set(edit, obj, "rotation_quaternion", turn)
     elif mode == "AXIS_ANGLE":
-        axis, angle = value.to_matrix().to_quaternion().to_axis_angle()
-        edit.journal.set(obj, "rotation_axis_angle", (angle, axis.x, axis.y, axis.z))
+        axis, angle = turn.to_axis_angle()
+        _set(edit, obj, "rotation_axis_angle", (angle, axis.x, axis.y, axis.z))
+    elif is_same_kind:
+        # Whole turns count in keyframes, so stay near the angles that were given.
+        _set(edit, obj, "rotation_euler", turn.to_euler(mode, _added(value, obj.delta_rotation_euler, -1)))
     else:
-        edit.journal.set(obj, "rotation_euler", value.to_matrix().to_euler(mode))
+        _set(edit, obj, "rotation_euler", turn.to_euler(mode))
+
+
+def set_world_rotation(edit: Edit, obj: Object, value: Quaternion, exact_axis: Vector | None = None) -> None:
+    """The reverse of `world_rotation`.
+
+    A parent's uneven scale skews the axes of a turned child. Its `exact_axis` points true even then.
+    """
+    space = _invertible(matrices.outer_space(edit, obj), obj)
+    outer, mirror = _orientation(obj, space)
+    turn = (outer.inverted() @ value.to_matrix() @ mirror).to_quaternion()
+    if exact_axis is not None:
+        wanted = space.to_3x3().inverted() @ (value @ exact_axis)
+        turn = (turn @ (mirror @ exact_axis)).rotation_difference(wanted) @ turn
+    set_rotation(edit, obj, turn)
+
+
+def set_scale(edit: Edit, obj: Object, scale: Vector) -> None:
+    """Set the local scale."""
+    delta = obj.delta_scale
+    _set(edit, obj, "scale", (scale.x / (delta.x or 1), scale.y / (delta.y or 1), scale.z / (delta.z or 1)))
 
 
 def apply_local(edit: Edit, obj: Object, pose: Pose) -> None:
@@ -80,97 +115,127 @@ def apply_local(edit: Edit, obj: Object, pose: Pose) -> None:
         position = space.point_in(pose.position, local_position(obj))
         if obj.parent and obj.matrix_parent_inverse != _IDENTITY:
             position = obj.matrix_parent_inverse.inverted_safe() @ position
-        edit.journal.set(obj, "location", position)
+        _set(edit, obj, "location", position - obj.delta_location)
     if pose.rotation != NOTHING:
-        set_rotation(edit, obj, space.rotation_in(pose.rotation, rotation(obj)))
+        set_rotation(edit, obj, space.rotation_in(pose.rotation, local_rotation(obj)))
     if pose.scale != NOTHING:
-        edit.journal.set(obj, "scale", space.scale_in(pose.scale, obj.scale))
+        set_scale(edit, obj, space.scale_in(pose.scale, local_scale(obj)))
 
 
 def apply_world(edit: Edit, obj: Object, pose: Pose) -> None:
-    if obj.parent is None:
+    if obj.parent is None and not matrices.is_carried(obj):
         apply_local(edit, obj, pose)
         return
-    space, outer = edit.space, parent_space(edit, obj)
-    inward = _inverse(outer, obj.parent)
+    space, outer = edit.space, _invertible(matrices.outer_space(edit, obj), obj)
     if pose.position != NOTHING:
         position = space.point_in(pose.position, (outer @ obj.matrix_basis).to_translation())
-        edit.journal.set(obj, "location", inward @ position - obj.delta_location)
+        _set(edit, obj, "location", outer.inverted() @ position - obj.delta_location)
     if pose.rotation != NOTHING:
-        turn = outer.decompose()[1]
-        wanted = space.rotation_in(pose.rotation, turn @ rotation(obj).to_matrix().to_quaternion())
-        set_rotation(edit, obj, turn.inverted() @ wanted.to_quaternion())
+        wanted = space.rotation_in(pose.rotation, world_rotation(edit, obj))
+        set_world_rotation(edit, obj, wanted.to_quaternion())
     if pose.scale != NOTHING:
-        stretch = (outer.to_3x3() @ rotation(obj).to_matrix()).to_scale()
+        stretch = (outer.to_3x3() @ local_rotation(obj).to_matrix()).to_scale()
         stretch = Vector([abs(factor) for factor in stretch.to_tuple()])
-        size = space.scale_in(pose.scale, obj.scale * stretch)
-        edit.journal.set(obj, "scale", [size[axis] / stretch[axis] for axis in range(3)])
+        size = space.scale_in(pose.scale, local_scale(obj) * stretch)
+        set_scale(edit, obj, Vector([size[axis] / stretch[axis] for axis in range(3)]))
 
 
 def move_by(edit: Edit, obj: Object, offset: Vector) -> None:
     """Move `obj` by a world-space offset in Blender units."""
-    inward = _inverse(parent_space(edit, obj), obj.parent).to_3x3() if obj.parent else Matrix.Identity(3)
-    edit.journal.set(obj, "location", obj.location + inward @ offset)
+    inward = _invertible(matrices.outer_space(edit, obj), obj).to_3x3().inverted()
+    _set(edit, obj, "location", obj.location + inward @ offset)
 
 
 def set_basis(edit: Edit, obj: Object, basis: Matrix) -> None:
-    location, turn, scale = basis.decompose()
-    edit.journal.set(obj, "location", location - obj.delta_location)
+    """Set the local position, rotation and scale. A mirrored object stays mirrored along the same axis."""
+    signs = _signs(local_scale(obj))
+    if signs.is_negative != basis.is_negative:
+        signs = signs @ _inherited_mirror(obj)
+    location, turn, scale = (basis @ signs.to_4x4()).decompose()
+    _set(edit, obj, "location", location - obj.delta_location)
     set_rotation(edit, obj, turn)
-    edit.journal.set(obj, "scale", scale)
+    set_scale(edit, obj, signs @ scale)
 
 
 def attach(edit: Edit, obj: Object, parent: Object | None) -> None:
-    """Set the parent and keep the local numbers."""
+    """Set the parent and keep the local numbers. `parent` must not be under `obj`."""
     if obj.parent is not None:
         # Blender resets these with the parent. Doing so first lets the journal restore them.
         edit.journal.set(obj, "matrix_parent_inverse", _IDENTITY)
+        edit.journal.set(obj, "parent_bone", "")
         edit.journal.set(obj, "parent_type", "OBJECT")
-    edit.journal.set(obj, "parent", parent)
+    _set(edit, obj, "parent", parent)
     if parent is not None:
         edit.relations.parented(obj, parent)
 
 
 def reparent(edit: Edit, obj: Object, parent: Object | None, stay: bool = True) -> None:
     """Set or clear the parent. With `stay`, the object stays where it is."""
-    ancestor = parent
-    while ancestor is not None:
-        if ancestor == obj:
-            raise ToolError(f"{quote(obj.name)} cannot go under itself or its own child. Detach that first.")
-        ancestor = ancestor.parent
+    if parent is not None and hierarchy.is_within(edit, parent, obj):
+        raise ToolError(f"{quote(obj.name)} cannot go under itself or its own child. Detach that first.")
     if parent == obj.parent:
         return
+    if obj.parent and obj.parent_type in ("ARMATURE", "LATTICE"):
+        edit.note(f"{quote(obj.name)} was deformed by its parent {quote(obj.parent.name)}, and now is not.")
     if not stay:
         attach(edit, obj, parent)
         return
     outer = parent_space(edit, obj)
-    if parent is not None:
-        outer = _inverse(world_matrix(edit, parent), parent) @ outer
     attach(edit, obj, parent)
+    outer = _invertible(parent_space(edit, obj), obj).inverted() @ outer
     if _close(outer, _IDENTITY):
         return
     basis = outer @ obj.matrix_basis
     sheared = not _close(Matrix.LocRotScale(*basis.decompose()), basis)
-    if parent is not None and (sheared or obj.animation_data):
+    if parent is not None and (sheared or obj.animation_data or outer.is_negative or not basis.determinant()):
         # The object's own numbers cannot hold a shear, and its keyframes would overwrite them.
-        edit.journal.set(obj, "matrix_parent_inverse", outer)
+        _set(edit, obj, "matrix_parent_inverse", outer)
         return
     set_basis(edit, obj, basis)
     if sheared:
         edit.note(f"{quote(obj.name)} was sheared by its parent's uneven scale, and is square again now.")
 
 
-def _needs_evaluation(view: SceneView, obj: Object) -> bool:
-    if obj.constraints or (obj.parent is not None and obj.parent_type != "OBJECT"):
-        return True
-    return obj.rigid_body is not None and view.scene.frame_current > view.scene.frame_start
+def _set(edit: Edit, obj: Object, attribute: str, value: Any) -> None:
+    edit.journal.set(obj, attribute, value)
+    matrices.moved(edit, obj)
 
 
-def _inverse(matrix: Matrix, parent: Object) -> Matrix:
-    try:
-        return matrix.inverted()
-    except ValueError:
-        raise ToolError(f"{quote(parent.name)} has a scale of zero. Give it a size first.") from None
+def _delta_rotation(obj: Object) -> Quaternion:
+    """Blender applies it after the object's own rotation, and uses only that of the present mode."""
+    mode = obj.rotation_mode
+    if mode == "QUATERNION":
+        return obj.delta_rotation_quaternion.normalized()
+    if mode == "AXIS_ANGLE" or not any(delta := obj.delta_rotation_euler[:]):
+        return _UNTURNED
+    return Euler(delta, mode).to_quaternion()
+
+
+def _added(angles: Any, more: Any, sign: int) -> Euler:
+    return Euler([angles[axis] + sign * more[axis] for axis in range(3)], angles.order)
+
+
+def _signs(scale: Vector) -> Matrix:
+    return Matrix.Diagonal([-1 if factor < 0 else 1 for factor in scale.to_tuple()])
+
+
+def _inherited_mirror(obj: Object) -> Matrix:
+    """The axes along which the nearest mirrored ancestor is mirrored, or else X."""
+    mirrors = (_signs(local_scale(ancestor)) for ancestor in hierarchy.ancestors(obj))
+    return next((mirror for mirror in mirrors if mirror.is_negative), Matrix.Diagonal((-1, 1, 1)))
+
+
+def _orientation(obj: Object, space: Matrix) -> tuple[Matrix, Matrix]:
+    """The space around `obj` without its stretch, and the mirroring that is in it."""
+    mirror = _inherited_mirror(obj) if space.is_negative else Matrix.Identity(3)
+    return (space.to_3x3() @ mirror).to_quaternion().to_matrix() @ mirror, mirror
+
+
+def _invertible(space: Matrix, obj: Object) -> Matrix:
+    if not space.determinant():
+        what = quote(obj.parent.name) if obj.parent else f"What {quote(obj.name)} is constrained to"
+        raise ToolError(f"{what} has a scale of zero. Give it a size first.")
+    return space
 
 
 def _close(a: Matrix, b: Matrix) -> bool:

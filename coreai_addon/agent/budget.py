@@ -52,6 +52,8 @@ class Window:
         self.tokens = 0
         # The model that last said that a request was too long, and the size that then seemed safe.
         self.learned: tuple[object, int] | None = None
+        # The model whose last reply began inside reasoning that its chat template had opened.
+        self.starts_in_reasoning: object = None
         self._turns: list[_Turn] = []
         self._digest = Digest()
         self._summary = ""

@@ -1,7 +1,7 @@
 """Looking ahead in text that is still arriving.
 
-Each look either gives the answer that the whole text would give, or raises NeedMore. So whatever is
-built on them reads the same under any chunking.
+Each method either gives the answer that the whole text would give, or raises NeedMore. So a reader that
+is built on them gets the same result however the text is cut into chunks.
 """
 
 import re
@@ -46,6 +46,12 @@ class PartialText:
         """Past white space and `literal` where they come next, else `position`."""
         start = self.skip(position)
         return start + len(literal) if self.has(literal, start) else position
+
+    def match(self, start: re.Pattern[str], position: int, reach: int) -> re.Match[str] | None:
+        """A match at `position`, of which only the next `reach` characters count."""
+        if len(self.text) < position + reach:
+            self.wait()
+        return start.match(self.text, position, position + reach)
 
     def search(self, marker: re.Pattern[str], position: int) -> re.Match[str] | None:
         match = marker.search(self.text, position)

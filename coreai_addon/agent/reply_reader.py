@@ -5,52 +5,76 @@ from collections.abc import Callable, Iterable
 
 from .attempts import is_attempt, may_be_attempt
 from .events import Reasoning, Text
+from .markup import tokens
+from .markup.text_calls import Found, TextCalls
 from .messages import ToolCall
 from .partial_text import NeedMore, PartialText
-from .text_calls import Found, TextCalls
 from .tool import Tool
 
-_TAG = r"(?i:think|thinking|reasoning)"
 _MARKER = re.compile(
-    rf"(?P<think><{_TAG}>)|(?P<orphan></{_TAG}>)"
-    r"|(?P<frame><\|(?:start|channel)\|>)|(?P<noise><\|(?:end|call|return|python_tag)\|>)"
-    r"|(?P<fence>```|~~~)|(?P<quote>`(?=`?[^`]))"
-    r'|(?P<call>\{\s*+"|\[\s*+\{|\[TOOL_CALLS\]|<tool_call>|<function=)'
-    r"|(?P<undecided>(?:[{\[]\s*+|[`~]{1,2}|<[/|\w]{0,13}|\[[A-Z_]{1,10})\Z)"
+    rf"(?P<token>{tokens.ALL.expression})|(?P<tag>{tokens.UNKNOWN_TAG})|(?P<element><(?P<word>\w++)[ >])"
+    r"|(?P<quote>`(?=`?[^`]))|(?P<json>\{|\[\s*+(?:\{|\Z))|(?P<line>\n)"
 )
-_THINK_END = re.compile(rf"</{_TAG}>|<\|end\|>|<\|call\|>|(?=<\|start\|>)")
+_INDENT = re.compile(r"\s++")
 _FENCE_RUN = {"`": re.compile("`*"), "~": re.compile("~*")}
 _FENCE_END = re.compile("```|~~~")
 _QUOTE_END = {"`": re.compile(r"(?<!`)`(?=[^`])|\n\n"), "``": re.compile(r"``|\n\n")}
 _WORD = re.compile(r"\w*")
-_FRAME_BODY = re.compile(r"<\|message\|>")
-_RECIPIENT = re.compile(r"to=(?:functions\.)?([\w.-]+)")
-_LONGEST_MARKER = 16
+_HEADER_END = re.compile(r"<\|message\|>")
+_MESSAGE_CLOSINGS = ("<|end|>", "<|call|>", "<|eom|>", "<|start|>")
+_RECIPIENT = re.compile(r"to=([\w.-]+)")
 _OPENING_CHARS = 100
 
 
 class ReplyReader:
-    """Feed it the chunks of one reply and finish it. Then read `text`, `calls` and `attempted`."""
+    """Feed it the chunks of one reply and finish it. Then read `text`, `calls` and `attempted`.
 
-    def __init__(self, tools: Iterable[Tool]) -> None:
+    With `in_reasoning`, the reply is taken to start inside reasoning whose opening tag was in the prompt.
+    """
+
+    def __init__(self, tools: Iterable[Tool], *, in_reasoning: bool = False) -> None:
         self.calls: list[ToolCall] = []
-        # All that is left of the reply is a call that cannot run. It is then never released as Text.
-        self.attempted = False
-        self.forms = TextCalls(tools)
-        self._read: Callable[[PartialText, int], int] = self._prose
+        # The reply holds an attempt at a call that cannot run. That part is never released as Text.
+        self.unreadable = False
+        self.has_reasoned = in_reasoning
+        # A closing tag ended reasoning that nothing in the reply had opened.
+        self.began_in_reasoning = False
+        # Of `calls`: the ids of those that follow a word on its line, and how many have text after them.
+        self.in_sentence: set[str] = set()
+        self.followed_by_text = 0
+        self.opened_with_call = False
+        self._forms = TextCalls(tools)
+        self._read: Callable[[PartialText, int], int] = self._reasoning if in_reasoning else self._prose
+        self._closings = tokens.ANY_THOUGHT_CLOSING
         self._unread: list[str] = []
         self._unread_size = 0
         self._retry_size = 0
         self._visible: list[str] = []
         self._released = 0
         self._opening = ""
+        # The last character on the present line that is not white space.
+        self._line_end = ""
         self._thoughts: list[str] = []
-        self._has_reasoned = False
+        self._has_markup = False
         self._fence = ""
 
     @property
     def text(self) -> str:
         return "".join(self._visible).strip()
+
+    @property
+    def attempted(self) -> bool:
+        """The model tried to make a call that cannot run, if only by writing its tags."""
+        return self.unreadable or (self._has_markup and not self.calls)
+
+    @property
+    def in_reasoning(self) -> bool:
+        return self._read == self._reasoning
+
+    @property
+    def in_code(self) -> bool:
+        """The text so far ends inside a fence, a call or other JSON."""
+        return self._read == self._example or self._unread_size > 4 * _OPENING_CHARS
 
     def feed(self, chunk: str) -> list[Text | Reasoning]:
         self._unread.append(chunk)
@@ -79,13 +103,13 @@ class ReplyReader:
 
     def _release(self, fresh: int, *, complete: bool) -> str:
         if not self._released:
-            suspect = may_be_attempt(self._opening, self.forms)
-            if complete:
-                self.attempted = suspect and is_attempt(self.text, self.forms)
-                return "" if self.attempted else self.text
-            if suspect:
-                return ""
-        if not complete and not "".join(self._visible[fresh:]).strip():
+            suspect = may_be_attempt(self._opening)
+            if complete and suspect and is_attempt(self.text):
+                self.unreadable = True
+                self._visible = []
+            if complete or suspect:
+                return self.text if complete else ""
+        if not complete and not "".join(self._visible[min(fresh, len(self._visible) - 1) :]).strip():
             return ""
         waiting = "".join(self._visible[self._released :])
         shown = waiting.rstrip()
@@ -99,129 +123,169 @@ class ReplyReader:
         if text:
             self._visible.append(text)
             self._opening += text[: _OPENING_CHARS - len(self._opening)]
+            _, newline, line = text.rpartition("\n")
+            self._line_end = line.rstrip()[-1:] or ("" if newline else self._line_end)
+            self.followed_by_text = self.followed_by_text if text.isspace() else len(self.calls)
         return end
 
-    def _prose(self, source: PartialText, start: int) -> int:
-        if not self._opening and (end := self._keyword_calls(source, start)) > start:
-            return end
-        marker = _MARKER.search(source.text, start)
-        if marker is None or marker.start() > start:
-            return self._show(source, start, marker.start() if marker else len(source.text))
-        match marker.lastgroup:
-            case "think":
-                self._read = self._reasoning
-            case "orphan":
+    def _take(self, source: PartialText, start: int, found: Found) -> int:
+        """Act on what the text from `start` was found to be."""
+        if not self.has_reasoned and (not found.calls or any(call.problem for call in found.calls)):
+            # Reasoning is full of quotes, fences and calls that never close. Its end counts inside them.
+            tag = tokens.THOUGHT_TAGS.search(source.text, start, found.end)
+            if tag and tokens.KIND[tokens.fold(tag[0])] == "thought_end":
+                self._show(source, start, tag.start())
                 self._close_unopened_reasoning()
-            case "frame":
-                return self._frame(source, start)
+                return tag.end()
+            self.has_reasoned = tag is not None
+        if not found.hidden:
+            return self._show(source, start, found.end)
+        self.calls += found.calls
+        self.opened_with_call |= not self._opening
+        self.in_sentence.update(call.id for call in found.calls if self._line_end.isalnum())
+        self.unreadable |= found.unreadable
+        self._has_markup = True
+        return found.end
+
+    def _prose(self, source: PartialText, start: int) -> int:
+        text = source.text
+        if not self._line_end:
+            if indent := _INDENT.match(text, start):
+                return self._show(source, start, indent.end())
+            if (found := self._forms.read_python(source, start, first=not self._opening)).end > start:
+                return self._take(source, start, found)
+        marker = _MARKER.search(text, start)
+        end = marker.start() if marker else len(text)
+        undecided = min(tokens.ALL.undecided(source, start), tokens.unfinished_tag(source, start))
+        if undecided == start:
+            raise NeedMore
+        if marker is None or end > start:
+            return self._show(source, start, min(end, undecided))
+        return self._marked(source, marker)
+
+    def _marked(self, source: PartialText, marker: re.Match[str]) -> int:
+        start, token = marker.start(), tokens.fold(marker[0])
+        match tokens.KIND[token] if marker.lastgroup == "token" else marker.lastgroup:
+            case "thought":
+                self._start_reasoning(tokens.THOUGHT_CLOSINGS[token])
+            case "thought_end":
+                self._close_unopened_reasoning()
+            case "header":
+                return self._header(source, start)
             case "fence":
                 return self._fenced(source, start)
             case "quote":
                 return self._quoted(source, start)
-            case "call":
-                return self._take(source, start, self.forms.read(source, start))
-            case "undecided":
-                source.wait()
-                return self._show(source, start, marker.end())
+            case "call" | "tag":
+                found = self._forms.read_markup(source, start, in_prose=bool(self._line_end))
+                return self._take(source, start, found)
+            case "call_end":
+                self._has_markup = True
+            case "json":
+                return self._take(source, start, self._forms.read_json(source, start))
+            case "element" if self._forms.names.is_tool(marker["word"]) and not self._line_end:
+                # A tool's name as a tag of its own is no family's form, but it is meant as a call.
+                closing = source.search(tokens.pattern(f"</{marker['word']}>"), start)
+                end = closing.end() if closing else len(source.text)
+                return self._take(source, start, Found(end, unreadable=True))
+            case "element" | "line":
+                return self._show(source, start, start + 1)
         return marker.end()
 
-    def _take(self, source: PartialText, start: int, found: Found) -> int:
-        self.calls += found.calls
-        return found.end if found.calls else self._show(source, start, found.end)
-
-    def _keyword_calls(self, source: PartialText, start: int) -> int:
-        if source.text[start].isspace():
-            return source.skip(start)
-        if not any(source.has(f"{tool.name}(", start) for tool in self.forms.tools.values()):
-            return start
-        source.wait()
-        calls = self.forms.read_keywords(source.text[start:])
-        self.calls += calls
-        return len(source.text) if calls else start
+    def _start_reasoning(self, closings: tuple[str, ...]) -> None:
+        self.has_reasoned = True
+        self._closings, self._read = closings, self._reasoning
 
     def _reasoning(self, source: PartialText, start: int) -> int:
-        self._has_reasoned = True
-        if closing := _THINK_END.search(source.text, start):
+        closings = tokens.token_set(*self._closings)
+        if closing := closings.search(source.text, start, len(source.text)):
             self._thoughts.append(source.text[start : closing.start()])
             self._read = self._prose
-            return closing.end()
-        end = _settled(source, start, "<")
+            opens_next = tokens.KIND.get(tokens.fold(closing[0])) == "header"
+            return closing.start() if opens_next else closing.end()
+        if (end := closings.undecided(source, start)) == start:
+            raise NeedMore
         self._thoughts.append(source.text[start:end])
         return end
 
     def _close_unopened_reasoning(self) -> None:
         """Some chat templates write the opening tag themselves, so all so far was reasoning."""
-        if self._has_reasoned:
-            return
-        self._has_reasoned = True
-        self.calls.clear()
-        if not self._released:
+        self._read = self._prose
+        if self.has_reasoned:
+            # A second closing may be a stray one. Only calls that the model went on to discuss go.
+            del self.calls[: self.followed_by_text]
+            self._has_markup = bool(self.calls)
+        else:
+            self.has_reasoned = self.began_in_reasoning = True
             self._thoughts += self._visible
-            self._visible, self._opening = [], ""
+            self._visible, self._released, self._opening, self._line_end = [], 0, "", ""
+            self.calls.clear()
+            self.unreadable = self._has_markup = False
+        self.followed_by_text = 0
 
-    def _frame(self, source: PartialText, start: int) -> int:
+    def _header(self, source: PartialText, start: int) -> int:
         """The header of a Harmony message, which names a channel and, for a call, a recipient."""
-        closing = source.search(_FRAME_BODY, start)
+        closing = source.search(_HEADER_END, start)
         if closing is None:
+            self.unreadable |= "to=" in source.text[start:]
             return len(source.text)
         header, body = source.text[start : closing.start()], source.skip(closing.end())
-        if recipient := _RECIPIENT.search(header):
-            found = self.forms.read_arguments(recipient[1], source, body)
-            self.calls += found.calls
-            return found.end
-        if "analysis" in header or ("commentary" in header and source.has("{", body)):
-            self._read = self._reasoning
+        recipient = found[1] if (found := _RECIPIENT.search(header)) else None
+        if recipient not in (None, "self", "user") and not source.has("<", body):
+            source.wait()
+            return self._take(source, start, self._forms.read_arguments(recipient or "", source, body))
+        if recipient == "self" or "analysis" in header or ("commentary" in header and source.has("{", body)):
+            self._start_reasoning(_MESSAGE_CLOSINGS)
         return closing.end()
 
     def _quoted(self, source: PartialText, start: int) -> int:
         ticks = "``" if source.has("``", start) else "`"
         closing = source.search(_QUOTE_END[ticks], start + len(ticks))
         if closing is None and source.text.endswith("`"):
-            return self._show(source, start, len(source.text))
-        closed = closing is not None and closing[0] == ticks
-        return self._show(source, start, closing.end() if closing and closed else start + len(ticks))
+            end = len(source.text)
+        else:
+            end = closing.end() if closing and closing[0] == ticks else start + len(ticks)
+        if tokens.fold(source.text[start:end].strip("` ")) in tokens.KIND:
+            return self._show(source, start, end)
+        return self._take(source, start, Found(end))
 
     def _fenced(self, source: PartialText, start: int) -> int:
-        """Fenced calls run when nothing but fenced calls follows them."""
+        """Fenced calls run when nothing but fenced calls follows them. Otherwise they are examples."""
         calls: list[ToolCall] = []
+        unreadable = False
         position = start
         while source.has("```", position) or source.has("~~~", position):
             fence = source.text[position : source.skip(position, _FENCE_RUN[source.text[position]])]
             body = source.skip(position + len(fence), _WORD)
-            found = self._all_calls(source, source.skip(body))
-            if not found.calls or not (source.ends_at(found.end) or source.has(fence, found.end)):
+            found = self._fenced_calls(source, source.skip(body))
+            if not found.hidden or not (source.ends_at(found.end) or source.has(fence, found.end)):
+                if position > start:
+                    return self._take(source, start, Found(position))
                 self._fence, self._read = fence, self._example
                 return self._show(source, start, body)
             calls += found.calls
+            unreadable |= found.unreadable
             position = source.skip(source.skip(found.end, _FENCE_RUN[fence[0]]))
-        return self._take(source, start, Found(calls if source.ends_at(position) else [], position))
+        ends_reply = source.ends_at(position)
+        found = Found(position, tuple(calls), True, unreadable) if ends_reply else Found(position)
+        return self._take(source, start, found)
 
-    def _all_calls(self, source: PartialText, start: int) -> Found:
-        if not any(source.has(opener, start) for opener in "{[<"):
-            return Found([], start)
+    def _fenced_calls(self, source: PartialText, start: int) -> Found:
+        word = source.text[start : source.skip(start, _WORD)]
+        if not (source.text.startswith(("{", "[", "<"), start) or self._forms.names.is_tool(word)):
+            return Found(start)
         # Reading stops at the closing fence: past it, broken JSON would be read once for each fence.
         closing = source.search(_FENCE_END, start)
         inside = PartialText(source.text[start : closing.start() if closing else None], complete=True)
-        calls: list[ToolCall] = []
-        position = 0
-        while (found := self.forms.read(inside, position)).calls:
-            calls += found.calls
-            position = inside.skip(found.end)
-        return Found(calls, start + position)
+        found = self._forms.read_all(inside)
+        return found._replace(end=start + found.end)
 
     def _example(self, source: PartialText, start: int) -> int:
         closing = source.text.find(self._fence, start)
-        if closing < 0:
-            return self._show(source, start, _settled(source, start, self._fence[0], len(self._fence)))
-        self._read = self._prose
-        return self._show(source, start, closing + len(self._fence))
-
-
-def _settled(source: PartialText, start: int, opener: str, reach: int = _LONGEST_MARKER) -> int:
-    """How far the text is sure to hold no start of a marker."""
-    end = len(source.text)
-    if not source.complete and (found := source.text.find(opener, max(start, end - reach))) >= 0:
-        end = found
-    if end == start:
-        raise NeedMore
-    return end
+        if closing >= 0:
+            self._read = self._prose
+            return self._take(source, start, Found(closing + len(self._fence)))
+        before_ticks = len(source.text if source.complete else source.text.rstrip(self._fence[0]))
+        if (end := min(before_ticks, tokens.THOUGHT_TAGS.undecided(source, start))) <= start:
+            raise NeedMore
+        return self._take(source, start, Found(end))

@@ -26,7 +26,10 @@ NAMES = (
     "game_config",
     "execute_lua",
 )
-TOOLS = [Tool(name, "", {"type": "object", "properties": FIELDS}) for name in NAMES]
+ALIASES = {"world_command": ("spawn", "light")}
+TOOLS = [
+    Tool(name, "", {"type": "object", "properties": FIELDS}, aliases=ALIASES.get(name, ())) for name in NAMES
+]
 CASES = [json.loads(line) for line in Path(__file__).with_name("text_calls.jsonl").read_text().splitlines()]
 CALL = '{"name":"memory","arguments":{"x":1}}'
 MEMORY = ("memory", {"x": 1})
@@ -42,22 +45,20 @@ def read(*chunks):
 
 
 def outcome(reader):
-    return reader.found, reader.text, reader.shown, reader.reasoning, reader.attempted
+    """Text that streamed before a lone closing tag is the one thing that depends on the chunks."""
+    shown = reader.text if reader.began_in_reasoning else reader.shown
+    return reader.found, reader.text, shown, reader.reasoning, reader.attempted
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_labelled_cases_whole_and_cut_at_every_place(case):
     text = case["text"]
-    cuts = (
-        []
-        if case["id"] == "orphan-close"
-        else [list(text), *([text[:n], text[n:]] for n in range(len(text)))]
-    )
-    for chunks in [[text], *cuts]:
+    for chunks in [[text], list(text), *([text[:n], text[n:]] for n in range(len(text)))]:
         reader = read(*chunks)
         assert [{"name": name, "arguments": arguments} for name, arguments in reader.found] == case["calls"]
         assert reader.text == case["visible"]
-        assert reader.shown == ("" if reader.attempted else case["visible"])
+        assert reader.attempted == case.get("attempted", False)
+        assert reader.shown == case["visible"] or reader.began_in_reasoning
 
 
 FORMS = [
@@ -102,7 +103,7 @@ FORMS = [
     (f'Data: {{"example":{CALL}}}', [], f'Data: {{"example":{CALL}}}'),
     ("Write `<think>` to think.", [], "Write `<think>` to think."),
     ('{"name":"memory","arguments":{"c":"} <think> \\" `\n"}}', [("memory", {"c": '} <think> " `\n'})], ""),
-    ("memory(x=__import__('os'))", [], "memory(x=__import__('os'))"),
+    ("memory(x=__import__('os'))", [], ""),
     ("memory(x=1) is how", [], "memory(x=1) is how"),
 ]
 
@@ -111,6 +112,41 @@ FORMS = [
 def test_forms_of_model_families(text, calls, visible):
     assert (read(text).found, read(text).text) == (calls, visible)
     assert outcome(read(*text)) == outcome(read(text))
+
+
+# A tool's schema in place of a call, as SmolLM3 writes it.
+SCHEMA = {"type": "object", "properties": FIELDS}
+DEFINITION = {"name": "world_command", "description": "Edits.", "parameters": SCHEMA}
+ECHOES = [
+    json.dumps(DEFINITION),
+    json.dumps(SCHEMA),
+    json.dumps({"name": "world_command", "arguments": SCHEMA}),
+    json.dumps({"type": "function", "function": DEFINITION}),
+    str({"type": "function", "function": DEFINITION}),
+    f"<tools>\n{json.dumps(DEFINITION)}\n</tools>",
+    f"<tool_call>\n{json.dumps({'name': 'spawn', 'arguments': SCHEMA})}\n</tool_call>",
+    f"```json\n{json.dumps(DEFINITION, indent=2)}\n```",
+]
+
+
+@pytest.mark.parametrize("attempt", [*ECHOES, '{"action":"spawn","x":1}', "<tool_call>paint it</tool_call>"])
+def test_an_attempt_after_a_claim_of_success_is_an_attempt_too(attempt):
+    reader = read(*f"I painted it.\n{attempt}")
+    assert (reader.attempted, reader.shown, reader.found) == (True, "I painted it.", [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"name":"spawn","arguments":{"x":1}}',
+        "<tool_call>\n{'name': 'spawn', 'arguments': {'x': 1}}\n</tool_call>",
+        "<function=spawn><parameter=x>1</parameter></function>",
+        "[spawn(x=1)]",
+        "spawn(x=1)",
+    ],
+)
+def test_an_action_may_stand_for_its_tool(text):
+    assert read(*text).found == [("spawn", {"x": 1})]
 
 
 @pytest.mark.parametrize(
@@ -125,6 +161,16 @@ def test_forms_of_model_families(text, calls, visible):
         "<tool_call><function=teleport></function></tool_call>",
         "[TOOL_CALLS]teleport{}",
         "memory(spawn)",
+        'spawn("cube")',
+        '{"name":"spawn","x":1}',
+        '{"name":"memo',
+        "<tool_call>\n</tool_call>",
+        "<tool_call>I add the cube now.</tool_call>",
+        "<tool_call>memory<arg_key>x</arg_key><arg_value>1",
+        "<memory><x>1</x></memory>",
+        "<novel:tool_use kind='memory'>x is 1</novel:tool_use>",
+        f"<function=teleport><parameter=code>{CALL}</parameter></function>",
+        *ECHOES,
     ],
 )
 def test_a_reply_that_only_tries_to_call_is_never_shown(text):
@@ -133,7 +179,20 @@ def test_a_reply_that_only_tries_to_call_is_never_shown(text):
 
 
 @pytest.mark.parametrize(
-    "text", ['{"name":"Frostblade","damage":55}', "[smiles] Welcome", "```lua\nx = 1\n```"]
+    "text",
+    [
+        '{"name":"Frostblade","damage":55}',
+        '{"name":"light","damage":55}',
+        "[smiles] Welcome",
+        "[think] is a stage direction",
+        "```lua\nx = 1\n```",
+        "Try this:\n```lua\nspawn()\n```",
+        "Try this:\nspawn('cube')\nIt adds one.",
+        "Recall: memory is kept. One call: memory.",
+        "Qwen writes <tool_call> tags around calls.",
+        "Reasoning ends at `</think>` there.",
+        "```\n<think>a</think>\n```\nSo it looks.",
+    ],
 )
 def test_data_and_code_are_answers(text):
     assert read(*text).shown == text
@@ -148,8 +207,22 @@ def test_a_broken_call_among_prose_is_taken_out_and_marked(arguments):
     assert "Use this format" in reader.calls[0].problem
 
 
-def test_calls_before_a_lone_closing_tag_were_only_thought_of():
-    assert read(*f"I could {CALL} but no</think>Left alone.").found == []
+@pytest.mark.parametrize(
+    "unclosed",
+    ["", "`a", "```lua\nx", '{"a": "b', '{"name":"memory","arguments":{', "<tool_call>", "<function=memory>"],
+)
+def test_calls_before_a_lone_closing_tag_were_only_thought_of(unclosed):
+    reader = read(*f"I could {CALL} but no {unclosed}</think>Left `it` alone.")
+    assert (reader.found, reader.text, reader.attempted) == ([], "Left `it` alone.", False)
+
+
+def test_a_closing_tag_inside_a_call_is_data():
+    assert read(*'{"name":"memory","arguments":{"c":"</think>"}}').found == [("memory", {"c": "</think>"})]
+
+
+def test_a_stray_second_closing_tag_drops_only_calls_that_were_discussed():
+    assert read(f"<think>a</think>{CALL}</think>").found == [MEMORY]
+    assert read(f"<think>a</think>Or {CALL}? No.</think>It stays.").found == []
 
 
 def test_prose_is_released_as_it_comes():
@@ -181,20 +254,32 @@ PIECES = [
     *("tru", "e", "<think>x</think>", "<tool_call>", "</tool_call>", "<function=memory>", "</function>"),
     *("<parameter=x>", "[TOOL_CALLS]", "memory", "[ARGS]", "(x=1)", '{"name":"memory"', '{"x":1}', "<think>"),
     *("<|channel|>", "analysis", "commentary", " to=functions.memory", "<|message|>", "<|end|>", "<|start|>"),
+    *("</think>", "[THINK]", "[/THINK]", "<|channel>thought", "<channel|>", "<|tool_call>", "call:", '<|"|>'),
+    *("<arg_key>x</arg_key>", "<arg_value>", "</arg_value>", '<invoke name="memory">', "</invoke>", "spawn"),
+    *(
+        "<new_tool_use>",
+        ">",
+        "```tool_code",
+        "functools[",
+        "<memory>",
+        "{'name': 'memory'",
+        '{"action":"spawn"',
+    ),
 ]
 
 
 @settings(max_examples=600)
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), st.integers(1, 9))
 def test_any_chunking_reads_the_same(text, size):
-    # The empty block rules out a lone closing tag, the one thing that depends on the chunks.
-    text = f"<think></think>{text}"
     chunks = [text[start : start + size] for start in range(0, len(text), size)]
-    assert outcome(read(*chunks)) == outcome(read(text))
+    reader = read(*chunks)
+    assert outcome(reader) == outcome(read(text))
+    assert reader.shown.endswith(reader.text)
 
 
 @pytest.mark.parametrize(
-    "unit", ['{"a":', "<function=memory>", "```json\n" + CALL + "```", "<think>", "` ", " "]
+    "unit",
+    ['{"a":', "<function=memory>", "```json\n" + CALL + "```", "<think>", "` ", " ", "memory(x=[\n", "<"],
 )
 def test_text_that_never_resolves_is_read_a_bounded_number_of_times(unit, monkeypatch):
     sizes = []

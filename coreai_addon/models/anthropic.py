@@ -69,12 +69,18 @@ def _picture(image: Image) -> JsonObject:
 
 def read(events: Iterable[JsonObject], draft: Draft) -> Prose:
     blocks: dict[int, list[JsonObject]] = {}
+    calls: dict[int, RawCall] = {}
     counts: dict[str, int] = {}
     for event in _as_stream(events):
         kind = event.get("type")
         if kind in ("content_block_start", "content_block_delta"):
             part = event.get("content_block") or event["delta"]
             blocks.setdefault(event["index"], []).append(part)
+            if part.get("type") == "tool_use":
+                calls[event["index"]] = RawCall(str(part.get("id") or ""), str(part["name"]))
+                draft.calls.append(calls[event["index"]])
+            if call := calls.get(event["index"]):
+                call.add(part.get("partial_json") or part.get("input") or None)
             yield from prose(part.get("text"), part.get("thinking"))
         elif kind in ("message_start", "message_delta"):
             usage = event.get("message", event).get("usage") or {}
@@ -85,8 +91,9 @@ def read(events: Iterable[JsonObject], draft: Draft) -> Prose:
             draft.truncated |= reason in ("max_tokens", "model_context_window_exceeded")
         draft.complete |= kind == "message_stop"
     draft.usage = Usage(sum(counts.get(key, 0) for key in _INPUT_COUNTS), int(counts.get("output_tokens", 0)))
-    for parts in blocks.values():
-        _keep(parts, draft)
+    for index, parts in blocks.items():
+        if block := _signed(parts):
+            draft.keep_signed(block, sum(other < index for other in calls))
 
 
 def _as_stream(events: Iterable[JsonObject]) -> Iterator[JsonObject]:
@@ -100,19 +107,13 @@ def _as_stream(events: Iterable[JsonObject]) -> Iterator[JsonObject]:
         yield {"type": "message_stop"}
 
 
-def _keep(parts: list[JsonObject], draft: Draft) -> None:
-    def joined(key: str) -> str:
-        return "".join(part.get(key) or "" for part in parts)
-
+def _signed(parts: list[JsonObject]) -> JsonObject | None:
+    """A block of reasoning as it must be sent back."""
     start = parts[0]
-    if start["type"] == "tool_use":
-        call = RawCall(str(start.get("id") or ""), str(start["name"]))
-        call.add(joined("partial_json") or start.get("input") or None)
-        draft.calls.append(call)
-    elif start["type"] == "redacted_thinking":
-        draft.keep_signed({"type": "redacted_thinking", "data": start["data"]})
-    elif start["type"] == "thinking" and joined("signature"):
-        draft.keep_signed({"type": "thinking", **{key: joined(key) for key in ("thinking", "signature")}})
+    if start["type"] == "redacted_thinking":
+        return {"type": "redacted_thinking", "data": start["data"]}
+    joined = {key: "".join(part.get(key) or "" for part in parts) for key in ("thinking", "signature")}
+    return {"type": "thinking", **joined} if start["type"] == "thinking" and joined["signature"] else None
 
 
 WIRE = Wire("messages", write, read, headers)

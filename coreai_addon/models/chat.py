@@ -101,6 +101,7 @@ class _Reader:
     def __init__(self, draft: Draft) -> None:
         self.heard = False
         self._draft = draft
+        self._streamed = False
         self._by_index: dict[int, RawCall] = {}
         self._reasoning: dict[str, list[str]] = {}
         self._details: list[list[JsonObject]] = []
@@ -111,6 +112,10 @@ class _Reader:
             raise Refusal(200, {"error": choice["error"]})
         streamed = choice.get("delta") is not None
         delta = choice["delta"] if streamed else choice.get("message") or {}
+        if self._streamed and not streamed:
+            # A last chunk that sums up the stream.
+            delta = {} if self._draft.calls else {"tool_calls": delta.get("tool_calls")}
+        self._streamed |= streamed and bool(delta.get("content") or delta.get("tool_calls"))
         for key in _REASONING_KEYS:
             if delta.get(key) and isinstance(delta[key], str):
                 self._reasoning.setdefault(key, []).append(delta[key])
@@ -153,8 +158,7 @@ class _Reader:
         if "index" in entry:
             self._by_index[entry["index"]] = call
         call.id = call.id or call_id
-        if name != call.name:
-            call.name += name
+        call.name = name if name.startswith(call.name) else call.name + name
         call.add(function.get("arguments"))
         call.extra = entry.get("extra_content") or call.extra
 
@@ -165,10 +169,14 @@ class _Reader:
         call = latest if index is None else self._by_index.get(index)
         if call is None:
             return None if name or call_id else latest
+        more = str((entry.get("function") or {}).get("arguments") or "")
         if call_id and call.id and call_id != call.id:
             named = next((other for other in self._draft.calls if other.id == call_id), None)
-            return named or (None if name else call)
-        more = (entry.get("function") or {}).get("arguments")
+            # Some gateways make up an id for each fragment.
+            unfinished = name == call.name and index is not None and call.arguments and not call.whole
+            return named or (
+                None if name and not (unfinished and more.startswith(call.fragments[-1])) else call
+            )
         return None if name and (more or not call_id) and call.whole else call
 
 

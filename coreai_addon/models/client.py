@@ -14,6 +14,7 @@ from ..agent.messages import AssistantMessage, Replay, ToolCall
 from ..agent.model import Completion, Form, Piece, Request
 from ..agent.settings import Settings
 from . import anthropic, chat, ollama, prompted, responses
+from .call_loops import until_calls_loop, until_json_loops
 from .catalog import MISSHAPEN, ModelFacts, list_models
 from .events import WHOLE
 from .faults import Cut, Refusal, explain, overflow
@@ -106,9 +107,9 @@ class Client:
         body = self._body(request, quirks)
         draft = Draft()
         with closing(self._link.post(self._wire.path, body, cancel)) as events:
-            pieces = self._wire.read(self._heard(events), draft)
+            pieces = self._wire.read(until_calls_loop(self._heard(events), draft), draft)
             if Quirk.NO_TOOLS in quirks and prompted.applies(request):
-                pieces = prompted.read(pieces, draft)
+                pieces = prompted.read(until_json_loops(pieces, draft), draft)
             try:
                 for piece in pieces:
                     yield from self._tell(request, quirks)
@@ -150,10 +151,8 @@ class Client:
     def _completion(self, request: Request, draft: Draft) -> Completion:
         earlier = (message for message in request.messages if isinstance(message, AssistantMessage))
         calls = tuple(finish_calls(draft, {call.id for message in earlier for call in message.calls}))
-        if extras := {call.id: call.extra for call in draft.calls if call.extra}:
-            draft.replay["calls"] = extras
         replay = Replay(self._origin, draft.replay) if draft.replay or calls else None
-        return Completion(calls, draft.usage, replay, draft.truncated)
+        return Completion(calls, draft.usage, replay, draft.truncated, looped=draft.looped)
 
     def _mend(
         self, fault: Refusal | Cut, request: Request, quirks: frozenset[Quirk], tried: set[Quirk]

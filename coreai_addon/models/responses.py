@@ -72,6 +72,8 @@ def _items(message: Message) -> Iterable[JsonObject]:
 def read(events: Iterable[JsonObject], draft: Draft) -> Prose:
     items: list[JsonObject] = []
     streamed = False
+    # The call whose arguments are arriving. It is in `draft` meanwhile, so that a loop in them shows.
+    writing: RawCall | None = None
     for event in events:
         kind = event.get("type")
         if kind in ("response.output_text.delta", "response.refusal.delta"):
@@ -79,11 +81,22 @@ def read(events: Iterable[JsonObject], draft: Draft) -> Prose:
             yield from prose(event["delta"])
         elif kind in ("response.reasoning_summary_text.delta", "response.reasoning_text.delta"):
             yield from prose(reasoning=event["delta"])
+        elif kind == "response.output_item.added" and event["item"].get("type") == "function_call":
+            writing = RawCall(str(event["item"].get("call_id") or ""), str(event["item"].get("name") or ""))
+            draft.calls.append(writing)
+        elif kind == "response.function_call_arguments.delta" and writing:
+            writing.add(event["delta"])
         elif kind == "response.output_item.done":
             items.append(event["item"])
+            if writing and event["item"]["type"] == "function_call":
+                draft.calls.pop()
+                writing = None
+            _keep(event["item"], draft)
         elif kind in ("response.completed", "response.incomplete", "response.failed") or "output" in event:
             response = event.get("response", event)
             _conclude(response, draft)
+            draft.calls.clear()
+            draft.replay.clear()
             for item in response.get("output") or items:
                 _keep(item, draft)
                 yield from _prose(item, text=not streamed, reasoning=response is event)
@@ -107,7 +120,8 @@ def _keep(item: JsonObject, draft: Draft) -> None:
         draft.calls.append(call)
     elif item["type"] == "reasoning" and item.get("encrypted_content"):
         draft.keep_signed(
-            {key: item.get(key) or [] for key in ("type", "id", "summary", "encrypted_content")}
+            {key: item.get(key) or [] for key in ("type", "id", "summary", "encrypted_content")},
+            len(draft.calls),
         )
     elif item["type"] == "message" and item.get("phase"):
         draft.replay["fields"] = {"phase": item["phase"]}

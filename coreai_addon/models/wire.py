@@ -4,17 +4,19 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from ..agent.errors import ModelError
 from ..agent.events import Reasoning, Text
-from ..agent.jsondata import Json, JsonObject, loads
+from ..agent.jsondata import Json, JsonObject
 from ..agent.messages import AssistantMessage, Image, ToolCall, Usage, new_call_id
 from ..agent.model import Request
 from ..agent.tool import Tool
+from .arguments import assemble
 from .quirks import Quirk
 
 CUT_OFF = "The call was cut off by the output limit and did not run. Do the work in smaller steps."
+LOOPING = "The call's arguments only repeated themselves, so it was cut off and did not run. Be brief."
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class RawCall:
     extra: Json = None
 
     def add(self, arguments: Json) -> None:
-        if arguments is not None:
+        if arguments not in (None, ""):
             text = arguments if isinstance(arguments, str) else json.dumps(arguments)
             self.fragments.append(text)
 
@@ -52,7 +54,7 @@ class RawCall:
     @property
     def whole(self) -> bool:
         try:
-            _arguments(self.arguments)
+            assemble(self.fragments)
         except ValueError:
             return False
         return bool(self.arguments)
@@ -66,11 +68,12 @@ class Draft:
     usage: Usage = field(default_factory=Usage)
     replay: JsonObject = field(default_factory=dict)
     truncated: bool = False
+    looped: bool = False
     complete: bool = False
 
-    def keep_signed(self, block: JsonObject) -> None:
+    def keep_signed(self, block: JsonObject, calls_before: int) -> None:
         """Keep a block of signed reasoning, with its place among the calls."""
-        self.replay.setdefault("signed", []).append({"calls_before": len(self.calls), "block": block})
+        self.replay.setdefault("signed", []).append({"calls_before": calls_before, "block": block})
 
 
 Prose: TypeAlias = Iterator[Text | Reasoning]
@@ -152,26 +155,41 @@ def portable(schema: JsonObject) -> JsonObject:
 
 def finish_calls(draft: Draft, taken: set[str]) -> Iterator[ToolCall]:
     """Give each call an id that is not `taken`, a clean name, and arguments or the reason it has none."""
-    for raw in draft.calls:
-        if not raw.id or raw.id in taken:
-            raw.id = new_call_id()
-        taken.add(raw.id)
-        # gpt-oss leaks the tokens of its own format into the name.
-        name = re.sub(r"(?s)^functions\.|<\|.*", "", raw.name).strip()
-        if draft.truncated and raw is draft.calls[-1] and not raw.whole:
-            yield ToolCall(name, {}, raw.id, problem=CUT_OFF)
-            continue
-        try:
-            yield ToolCall(name, _arguments(raw.arguments), raw.id)
-        except ValueError as error:
-            problem = f"The arguments are not valid JSON ({error}). Send the call again with one JSON object."
-            yield ToolCall(name, {}, raw.id, problem=problem)
+    for raw, name, arguments, problem in _without_resends(draft):
+        call_id = raw.id if raw.id and raw.id not in taken else new_call_id()
+        taken.add(call_id)
+        if raw.extra:
+            draft.replay.setdefault("calls", {})[call_id], raw.extra = raw.extra, None
+        yield ToolCall(name, arguments, call_id, problem=problem)
 
 
-def _arguments(text: str) -> JsonObject:
-    value = loads(text or "{}")
-    if isinstance(value, str):
-        value = loads(value or "{}")
-    if not isinstance(value, dict | None):
-        raise ValueError("an object was expected")
-    return value or {}
+class _ReadCall(NamedTuple):
+    raw: RawCall
+    name: str
+    arguments: JsonObject
+    problem: str | None = None
+
+
+def _without_resends(draft: Draft) -> list[_ReadCall]:
+    """Under one id and name, an equal call is a resend, and an empty one only announces the call."""
+    calls = [call for raw in draft.calls for call in _read_calls(raw, draft)]
+    filled = {(call.raw.id, call.name) for call in calls if call.arguments}
+    kept: dict[object, _ReadCall] = {}
+    for index, call in enumerate(calls):
+        if not call.raw.id or call.problem:
+            kept[index] = call
+        elif call.arguments or (call.raw.id, call.name) not in filled:
+            kept.setdefault((call.raw.id, call.name, json.dumps(call.arguments, sort_keys=True)), call)
+    return list(kept.values())
+
+
+def _read_calls(raw: RawCall, draft: Draft) -> list[_ReadCall]:
+    # gpt-oss leaks the tokens of its own format into the name.
+    name = re.sub(r"(?s)^functions\.|<\|.*", "", raw.name).strip()
+    if (draft.truncated or draft.looped) and raw is draft.calls[-1] and not raw.whole:
+        return [_ReadCall(raw, name, {}, LOOPING if draft.looped else CUT_OFF)]
+    try:
+        return [_ReadCall(raw, name, arguments) for arguments in assemble(raw.fragments)]
+    except ValueError as error:
+        problem = f"The arguments are not valid JSON ({error}). Send the call again with one JSON object."
+        return [_ReadCall(raw, name, {}, problem)]

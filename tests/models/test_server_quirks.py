@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from coreai_addon.agent.errors import ModelError
 from coreai_addon.agent.messages import AssistantMessage, Image, ToolCall, ToolMessage, UserMessage
 from coreai_addon.agent.tool import Tool
+from coreai_addon.models.arguments import assemble
 from coreai_addon.models.connect import connect
 from coreai_addon.models.events import decode
 from support.exchange import HELLO, anywhere, hear, talking
@@ -67,6 +68,43 @@ STREAMS = {
         fragment("", "spawn", id="a", index=0),
         fragment(CONE, "spawn", id="b", index=1),
     ],
+    "all so far in each fragment": [
+        fragment(kind[:size], "spawn", id=kind, index=index)
+        for index, kind in enumerate((CUBE, CONE))
+        for size in (1, 5, 5, 11, 99, 99)
+    ],
+    "all so far under a new id each time": [
+        fragment(kind[:size], "spawn", id=f"{index}-{size}", index=index)
+        for index, kind in enumerate((CUBE, CONE))
+        for size in (5, 11, 99)
+    ],
+    "the whole again, spaced otherwise": [
+        fragment(CUBE[:6], "spawn", id="a", index=0),
+        fragment(CUBE[6:], index=0),
+        fragment('{"kind": "cube"}', index=0),
+        fragment(CONE, "spawn", id="b", index=1),
+    ],
+    "every call again at the end": [
+        fragment(kind, "spawn", id=kind, index=index) for index, kind in enumerate((CUBE, CONE) * 2)
+    ],
+    "a last chunk that sums up": [
+        *(fragment(kind, "spawn", index=index) for index, kind in enumerate((CUBE, CONE))),
+        {"choices": [{"message": fragment(CUBE, "spawn")["choices"][0]["delta"]}]},
+    ],
+    "padded with empty objects": [
+        fragment("{}", "spawn", id="a", index=0),
+        fragment(CUBE[:6], index=0),
+        fragment(CUBE[6:], index=0),
+        fragment({}, "spawn", id="b", index=1),
+        fragment(CONE, "spawn", id="b", index=1),
+        fragment("{}", index=1),
+    ],
+    "each fragment twice": [
+        fragment("", "spawn", id="a", index=0),
+        *(fragment(part, index=0) for part in (CUBE[:6], CUBE[:6], CUBE[6:], CUBE[6:])),
+        fragment(CONE + "<|call|>", "spawn", id="b", index=1),
+    ],
+    "run together": [fragment(CUBE, "spawn", id="a", index=0), fragment(CONE, index=0)],
     "objects for arguments": [fragment(json.loads(kind), "spawn") for kind in (CUBE, CONE)],
     "arguments encoded twice": [fragment(json.dumps(kind), "spawn", id=kind) for kind in (CUBE, CONE)],
     "stop on every chunk": [
@@ -95,6 +133,32 @@ def test_calls_are_told_apart_and_replayed_with_their_results(events, ending):
     assert [entry["function"] for entry in assistant["tool_calls"]] == [
         {"name": "spawn", "arguments": kind} for kind in (CUBE, CONE)
     ]
+
+
+@settings(max_examples=200)
+@given(
+    st.dictionaries(
+        st.text("a{", max_size=2), st.text('0{}"', max_size=6) | st.integers(0, 10**6), min_size=1
+    ),
+    st.sets(st.integers(1, 60)),
+    st.sampled_from(["joined", "growing", "resent", "padded"]),
+)
+def test_arguments_survive_any_fragments(arguments, cuts, gateway):
+    text = json.dumps(arguments)
+    ends = sorted({min(cut, len(text)) for cut in cuts} | {len(text)})
+    parts = [text[start:end] for start, end in pairwise([0, *ends])]
+    sent = {
+        "joined": parts,
+        "growing": [text[:end] for end in ends],
+        "resent": [*parts, text],
+        "padded": ["{}", *parts, " ", "{}"],
+    }
+    assert assemble(sent[gateway]) == [arguments]
+
+
+def test_equal_calls_with_ids_of_their_own_both_run():
+    events = [fragment(CUBE, "spawn", id=name, index=index) for index, name in enumerate("ab")]
+    assert heard_from(*events).calls == [BOTH[0]] * 2
 
 
 def test_an_id_from_an_earlier_round_is_not_used_again():

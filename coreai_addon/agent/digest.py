@@ -1,4 +1,4 @@
-"""A summary of what no longer fits. It only quotes, so it costs no request and invents nothing."""
+"""A summary of the messages that were dropped from the window. It only quotes them, so it costs no request and invents nothing."""
 
 from collections import Counter, deque
 from dataclasses import dataclass, field

@@ -28,7 +28,7 @@ class _Edit:
 
 
 class RepeatGuard:
-    """Equal calls in one round are meant. So is red, blue, red: a repeat after a related edit."""
+    """Equal calls within one round all run. So does a repeat after a related edit, as in red, blue, red."""
 
     def __init__(self) -> None:
         self._standing: dict[str, _Edit] = {}

@@ -1,4 +1,4 @@
-"""What a server tells of its models."""
+"""A server's list of models, and each model's window and abilities."""
 
 import re
 from contextlib import suppress
@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ..agent.cancel import Cancel
 from ..agent.errors import ModelError
 from ..agent.jsondata import Json, JsonObject
-from .link import Link
+from .connection import Connection
 from .presets import WireName
 
 # Ollama's own default, on most computers, holds little more than our first request. Memory grows with it.
@@ -32,29 +32,33 @@ class ModelFacts:
     parameters: int | None = None
 
 
-def list_models(link: Link, wire: WireName, cancel: Cancel) -> list[ModelFacts]:
+def list_models(connection: Connection, wire: WireName, cancel: Cancel) -> list[ModelFacts]:
     """The chat models, in the server's order."""
     try:
         if wire == "ollama":
-            models = [ModelFacts(str(entry["name"])) for entry in link.look_up("api/tags", cancel)["models"]]
+            models = [
+                ModelFacts(str(entry["name"])) for entry in connection.look_up("api/tags", cancel)["models"]
+            ]
         else:
-            models = [_listed(entry) for entry in link.look_up("models", cancel)["data"] or ()]
+            models = [_listed(entry) for entry in connection.look_up("models", cancel)["data"] or ()]
     except MISSHAPEN:
-        raise link.garbled("no list of models") from None
+        raise connection.invalid_response("no list of models") from None
     return [model for model in models if not _NOT_FOR_CHAT.search(model.name)]
 
 
-def examine(link: Link, provider: str, model: ModelFacts, cancel: Cancel) -> ModelFacts:
+def examine(connection: Connection, provider: str, model: ModelFacts, cancel: Cancel) -> ModelFacts:
     """Add what local servers tell at addresses of their own. Older versions tell less."""
     with suppress(ModelError, *MISSHAPEN):
         if provider == "ollama":
-            return _ollama(link, model, cancel)
+            return _ollama(connection, model, cancel)
         if model.owner == "library":
-            return replace(model, window=_ollama_running(link, model.name, cancel) or OLLAMA_DEFAULT_WINDOW)
+            return replace(
+                model, window=_ollama_running(connection, model.name, cancel) or OLLAMA_DEFAULT_WINDOW
+            )
         if provider == "llamacpp" or model.owner == "llamacpp":
-            return _llama_server(link, model, cancel)
+            return _llama_server(connection, model, cancel)
         if provider == "lmstudio" or model.owner == "organization_owner":
-            return _lm_studio(link, model, cancel)
+            return _lm_studio(connection, model, cancel)
     return replace(model, window=OLLAMA_WINDOW) if provider == "ollama" else model
 
 
@@ -67,12 +71,12 @@ def _listed(entry: JsonObject) -> ModelFacts:
     return facts
 
 
-def _ollama(link: Link, model: ModelFacts, cancel: Cancel) -> ModelFacts:
-    shown = link.look_up("api/show", cancel, {"model": model.name})
+def _ollama(connection: Connection, model: ModelFacts, cancel: Cancel) -> ModelFacts:
+    shown = connection.look_up("api/show", cancel, {"model": model.name})
     details = shown.get("model_info") or {}
     trained = _size(details.get(f"{details.get('general.architecture')}.context_length"))
     chosen = re.search(r"num_ctx\s+(\d+)", shown.get("parameters") or "")
-    running = _ollama_running(link, model.name, cancel)
+    running = _ollama_running(connection, model.name, cancel)
     # Asking for another window than the running one makes Ollama load the model again.
     window = int(chosen[1]) if chosen else max(OLLAMA_WINDOW, running or 0)
     model = replace(model, window=min(window, trained or window), loaded=running is not None)
@@ -82,16 +86,16 @@ def _ollama(link: Link, model: ModelFacts, cancel: Cancel) -> ModelFacts:
     return model
 
 
-def _ollama_running(link: Link, name: str, cancel: Cancel) -> int | None:
+def _ollama_running(connection: Connection, name: str, cancel: Cancel) -> int | None:
     with suppress(ModelError):
-        for entry in link.look_up("/api/ps", cancel).get("models") or ():
+        for entry in connection.look_up("/api/ps", cancel).get("models") or ():
             if entry["name"] in (name, f"{name}:latest"):
                 return _size(entry.get("context_length"))
     return None
 
 
-def _llama_server(link: Link, model: ModelFacts, cancel: Cancel) -> ModelFacts:
-    properties = link.look_up("/props", cancel)
+def _llama_server(connection: Connection, model: ModelFacts, cancel: Cancel) -> ModelFacts:
+    properties = connection.look_up("/props", cancel)
     return replace(
         model,
         window=_size(properties["default_generation_settings"].get("n_ctx")),
@@ -101,8 +105,8 @@ def _llama_server(link: Link, model: ModelFacts, cancel: Cancel) -> ModelFacts:
     )
 
 
-def _lm_studio(link: Link, model: ModelFacts, cancel: Cancel) -> ModelFacts:
-    entry = {entry["id"]: entry for entry in link.look_up("/api/v0/models", cancel)["data"]}[model.name]
+def _lm_studio(connection: Connection, model: ModelFacts, cancel: Cancel) -> ModelFacts:
+    entry = {entry["id"]: entry for entry in connection.look_up("/api/v0/models", cancel)["data"]}[model.name]
     return replace(
         model,
         window=_size(entry.get("loaded_context_length")),

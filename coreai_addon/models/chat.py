@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from ..agent.jsondata import Json, JsonObject
 from ..agent.messages import AssistantMessage, Message, ToolMessage
 from ..agent.model import Request
-from .events import DONE, WHOLE
-from .faults import Refusal
+from .decoding import DONE, WHOLE
+from .errors import HTTPStatusError
 from .history import for_chat_template
 from .quirks import Quirk
 from .wire import (
@@ -87,7 +87,7 @@ def read(events: Iterable[JsonObject], draft: Draft) -> Prose:
             draft.complete = True
         elif event is WHOLE:
             # Some servers mark the end in no other way, and some proxies end a cut body politely.
-            draft.complete |= reader.heard and all(call.whole for call in draft.calls)
+            draft.complete |= reader.has_choice and all(call.whole for call in draft.calls)
         else:
             if usage := event.get("usage"):
                 draft.usage = count_usage(usage, "prompt_tokens", "completion_tokens")
@@ -99,7 +99,7 @@ def read(events: Iterable[JsonObject], draft: Draft) -> Prose:
 
 class _Reader:
     def __init__(self, draft: Draft) -> None:
-        self.heard = False
+        self.has_choice = False
         self._draft = draft
         self._streamed = False
         self._by_index: dict[int, RawCall] = {}
@@ -107,9 +107,9 @@ class _Reader:
         self._details: list[list[JsonObject]] = []
 
     def take(self, choice: JsonObject) -> Prose:
-        self.heard = True
+        self.has_choice = True
         if choice.get("error"):
-            raise Refusal(200, {"error": choice["error"]})
+            raise HTTPStatusError(200, {"error": choice["error"]})
         streamed = choice.get("delta") is not None
         delta = choice["delta"] if streamed else choice.get("message") or {}
         if self._streamed and not streamed:

@@ -16,11 +16,11 @@ from ..agent.settings import Settings
 from . import anthropic, chat, ollama, prompted, responses
 from .call_loops import until_calls_loop, until_json_loops
 from .catalog import MISSHAPEN, ModelFacts, list_models
-from .events import WHOLE
-from .faults import Cut, Refusal, explain, overflow
+from .connection import Connection
+from .decoding import WHOLE
+from .errors import HTTPStatusError, TruncatedResponse, explain, overflow
 from .history import fit
-from .link import Link
-from .presets import Preset, WireName
+from .presets import ProviderPreset, WireName
 from .quirks import NOTICES, Quirk, suspects
 from .wire import Draft, Options, Wire, finish_calls
 
@@ -39,12 +39,14 @@ UNREADABLE = "The server could not read your call, which was malformed or too lo
 class Client:
     """Made by `connect`. Keep it between turns: it holds the connection and what it learnt of the server."""
 
-    def __init__(self, link: Link, preset: Preset, facts: ModelFacts, settings: Settings) -> None:
+    def __init__(
+        self, connection: Connection, preset: ProviderPreset, facts: ModelFacts, settings: Settings
+    ) -> None:
         self.provider = preset.name
-        self.base_url = link.address
+        self.base_url = connection.address
         self.model = facts.name
         self.facts = facts
-        self._link = link
+        self._connection = connection
         self._preset = preset
         self._wire = WIRES[preset.wire]
         self._settings = settings
@@ -54,7 +56,7 @@ class Client:
         self._told: set[str] = set()
 
     def close(self) -> None:
-        self._link.close()
+        self._connection.close()
 
     def context_window(self) -> int | None:
         return self._settings.context_window or self.facts.window
@@ -66,9 +68,11 @@ class Client:
 
     def list_models(self, cancel: Cancel | None = None) -> list[str]:
         try:
-            return [model.name for model in list_models(self._link, self._preset.wire, cancel or Cancel())]
-        except Refusal as refusal:
-            raise explain(refusal, self.base_url, self._preset.key_variable) from None
+            return [
+                model.name for model in list_models(self._connection, self._preset.wire, cancel or Cancel())
+            ]
+        except HTTPStatusError as error:
+            raise explain(error, self.base_url, self._preset.key_variable) from None
 
     def respond(self, request: Request, cancel: Cancel) -> Iterator[Piece]:
         # A quirk is a guess until a request with it succeeds.
@@ -82,19 +86,19 @@ class Client:
                         spoken |= isinstance(piece, Text)
                         yield piece
                 return
-            except (Refusal, Cut) as fault:
-                if isinstance(fault, Refusal) and fault.broken_call:
+            except (HTTPStatusError, TruncatedResponse) as fault:
+                if isinstance(fault, HTTPStatusError) and fault.broken_call:
                     yield Completion((ToolCall("unreadable_call", {}, problem=UNREADABLE),))
                     return
                 # Text that was shown cannot be taken back. Calls leave only with the Completion.
-                if not spoken and (quirk := self._mend(fault, request, quirks, tried)):
+                if not spoken and (quirk := self._quirk_to_try(fault, request, quirks, tried)):
                     tried.add(quirk)
                     quirks ^= {quirk}
                     continue
                 pause = None if spoken else _pause(fault, failures)
                 if pause is None:
                     raise self._explain(fault, cancel) from None
-                cause = f"answered HTTP {fault.status}" if isinstance(fault, Refusal) else "hung up"
+                cause = f"answered HTTP {fault.status}" if isinstance(fault, HTTPStatusError) else "hung up"
             failures += 1
             yield Notice(
                 f"The model server {cause}. Trying again in {pause:.1f} s ({failures} of {RETRIES})."
@@ -106,8 +110,8 @@ class Client:
     ) -> Generator[Piece, None, None]:
         body = self._body(request, quirks)
         draft = Draft()
-        with closing(self._link.post(self._wire.path, body, cancel)) as events:
-            pieces = self._wire.read(until_calls_loop(self._heard(events), draft), draft)
+        with closing(self._connection.post(self._wire.path, body, cancel)) as events:
+            pieces = self._wire.read(until_calls_loop(self._check_first_event(events), draft), draft)
             if Quirk.NO_TOOLS in quirks and prompted.applies(request):
                 pieces = prompted.read(until_json_loops(pieces, draft), draft)
             try:
@@ -115,9 +119,9 @@ class Client:
                     yield from self._tell(request, quirks)
                     yield piece
             except MISSHAPEN:
-                raise self._link.garbled("JSON of an unknown shape") from None
+                raise self._connection.invalid_response("JSON of an unknown shape") from None
         if not draft.complete:
-            raise Cut
+            raise TruncatedResponse
         self._quirks = quirks
         yield from self._tell(request, quirks)
         if _was_truncated(request, draft):
@@ -127,13 +131,13 @@ class Client:
             )
         yield self._completion(request, draft)
 
-    def _heard(self, events: Iterator[JsonObject]) -> Iterator[JsonObject]:
-        """Pass the events on, but tell a whole document of another API from a reply that was cut."""
+    def _check_first_event(self, events: Iterator[JsonObject]) -> Iterator[JsonObject]:
+        """Pass the events on. An empty body is a cut reply, and JSON with no known key is another API's."""
         first = next(events, None)
         if first is None or first is WHOLE:
-            raise Cut
+            raise TruncatedResponse
         if first and not first.keys() & {"choices", "message", "done", "type", "output", "usage", "id"}:
-            raise self._link.garbled("JSON of an unknown shape")
+            raise self._connection.invalid_response("JSON of an unknown shape")
         yield first
         yield from events
 
@@ -154,10 +158,14 @@ class Client:
         replay = Replay(self._origin, draft.replay) if draft.replay or calls else None
         return Completion(calls, draft.usage, replay, draft.truncated, looped=draft.looped)
 
-    def _mend(
-        self, fault: Refusal | Cut, request: Request, quirks: frozenset[Quirk], tried: set[Quirk]
+    def _quirk_to_try(
+        self,
+        fault: HTTPStatusError | TruncatedResponse,
+        request: Request,
+        quirks: frozenset[Quirk],
+        tried: set[Quirk],
     ) -> Quirk | None:
-        if isinstance(fault, Cut) or overflow(fault):
+        if isinstance(fault, TruncatedResponse) or overflow(fault):
             return None
         sent = self._body(request, quirks)
         for quirk in suspects(fault):
@@ -177,8 +185,8 @@ class Client:
             self._told.add(text)
             yield Notice(text)
 
-    def _explain(self, fault: Refusal | Cut, cancel: Cancel) -> ModelError:
-        if isinstance(fault, Cut):
+    def _explain(self, fault: HTTPStatusError | TruncatedResponse, cancel: Cancel) -> ModelError:
+        if isinstance(fault, TruncatedResponse):
             return fault
         if too_long := overflow(fault):
             return too_long
@@ -202,11 +210,13 @@ def _with_form(options: Options, form: Form, wire: WireName) -> Options:
     return replace(options, schema=schema, direct=True, max_output_tokens=limit)
 
 
-def _pause(fault: Refusal | Cut, failures: int) -> float | None:
+def _pause(fault: HTTPStatusError | TruncatedResponse, failures: int) -> float | None:
     """How long to wait before the next attempt, or None when there is to be none."""
-    if failures == RETRIES or (isinstance(fault, Refusal) and (overflow(fault) or not fault.passing)):
+    if failures == RETRIES or (
+        isinstance(fault, HTTPStatusError) and (overflow(fault) or not fault.retryable)
+    ):
         return None
-    if isinstance(fault, Refusal) and fault.retry_after is not None:
+    if isinstance(fault, HTTPStatusError) and fault.retry_after is not None:
         return fault.retry_after if fault.retry_after <= LONGEST_PAUSE_SECONDS else None
     return FIRST_PAUSE_SECONDS * 2.0**failures * random.uniform(0.75, 1)
 

@@ -1,4 +1,4 @@
-"""From settings, however few, to a client for one model."""
+"""Makes a client from the settings, finding the server and the model where they are not given."""
 
 import os
 from collections.abc import Callable
@@ -13,9 +13,9 @@ from ..agent.settings import Settings
 from .address import api_root, clean_key, parse_address
 from .catalog import ModelFacts, examine, list_models
 from .client import WIRES, Client
-from .faults import Garbled, Refusal, Unreachable, explain
-from .link import Link
-from .presets import COMPATIBLE, PRESETS, Preset, find_preset
+from .connection import Connection
+from .errors import HTTPStatusError, InvalidResponse, ServerUnreachable, explain
+from .presets import COMPATIBLE, PRESETS, ProviderPreset, find_preset
 
 LOCAL_PROVIDERS = ("ollama", "lmstudio", "llamacpp")
 RECOMMENDED_LOCAL_MODEL = "qwen3.5:9b"
@@ -38,17 +38,17 @@ def connect(settings: Settings, permit: Callable[[str], None], cancel: Cancel | 
         settings = _search(settings, permit, cancel)
     preset, url = _locate(settings)
     with ExitStack() as on_failure:
-        link = _open(preset, url, settings, permit)
-        on_failure.callback(link.close)
-        models = _index(link, preset, settings, cancel)
-        if not settings.provider and preset is COMPATIBLE and _is_ollama(link, models, cancel):
-            preset, link.root = PRESETS["ollama"], api_root(url, "ollama")
-        client = Client(link, preset, _choose(link, preset, models, settings, cancel), settings)
+        connection = _open(preset, url, settings, permit)
+        on_failure.callback(connection.close)
+        models = _find_models(connection, preset, settings, cancel)
+        if not settings.provider and preset is COMPATIBLE and _is_ollama(connection, models, cancel):
+            preset, connection.root = PRESETS["ollama"], api_root(url, "ollama")
+        client = Client(connection, preset, _choose(connection, preset, models, settings, cancel), settings)
         on_failure.pop_all()
     return client
 
 
-def local_servers() -> list[tuple[Preset, str]]:
+def local_servers() -> list[tuple[ProviderPreset, str]]:
     """Where to look when nothing is configured: COREAI_LOCAL_SERVERS, or else the usual ports."""
     listed = os.environ.get("COREAI_LOCAL_SERVERS")
     if listed is None:
@@ -59,7 +59,7 @@ def local_servers() -> list[tuple[Preset, str]]:
     return [(find_preset(name), address) for name, _, address in entries]
 
 
-def _usual_address(preset: Preset) -> str:
+def _usual_address(preset: ProviderPreset) -> str:
     if preset.name == "ollama" and (host := os.environ.get("OLLAMA_HOST", "").strip()):
         # Ollama's own variable says where it listens, and may leave out the port or the host.
         host = host.replace("0.0.0.0", "127.0.0.1")
@@ -74,9 +74,9 @@ def _search(settings: Settings, permit: Callable[[str], None], cancel: Cancel) -
     found: list[tuple[tuple[bool, bool], Settings]] = []
     for preset, address in local_servers():
         with ExitStack() as cleanup, suppress(ModelError):
-            link = _open(preset, parse_address(address)[0], quick, permit)
-            cleanup.callback(link.close)
-            models = list_models(link, preset.wire, cancel)
+            connection = _open(preset, parse_address(address)[0], quick, permit)
+            cleanup.callback(connection.close)
+            models = list_models(connection, preset.wire, cancel)
             merit = (not settings.model or _named(models, settings.model) is not None, bool(models))
             found.append((merit, keyless.model_copy(update={"provider": preset.name, "base_url": address})))
             if all(merit):
@@ -93,7 +93,7 @@ def _search(settings: Settings, permit: Callable[[str], None], cancel: Cancel) -
     )
 
 
-def _locate(settings: Settings) -> tuple[Preset, httpx.URL]:
+def _locate(settings: Settings) -> tuple[ProviderPreset, httpx.URL]:
     preset = find_preset(settings.provider) if settings.provider else COMPATIBLE
     address = settings.base_url
     if not address and preset.name in LOCAL_PROVIDERS:
@@ -114,13 +114,15 @@ def _locate(settings: Settings) -> tuple[Preset, httpx.URL]:
     return (replace(preset, wire=wire) if wire and wire != preset.wire else preset), url
 
 
-def _is_home(preset: Preset, url: httpx.URL) -> bool:
+def _is_home(preset: ProviderPreset, url: httpx.URL) -> bool:
     """The address is this hosted provider's own."""
     home = httpx.URL(preset.base_url or "")
     return preset.key_variable is not None and (url.scheme, url.netloc) == (home.scheme, home.netloc)
 
 
-def _open(preset: Preset, url: httpx.URL, settings: Settings, permit: Callable[[str], None]) -> Link:
+def _open(
+    preset: ProviderPreset, url: httpx.URL, settings: Settings, permit: Callable[[str], None]
+) -> Connection:
     key = clean_key(settings.api_key.get_secret_value()) if settings.api_key else ""
     if not key and _is_home(preset, url):
         key = clean_key(os.environ.get(preset.key_variable or "", ""))
@@ -128,42 +130,50 @@ def _open(preset: Preset, url: httpx.URL, settings: Settings, permit: Callable[[
             raise UsageError(
                 f"{preset.label} needs an API key. Enter it in the preferences, or set {preset.key_variable}."
             )
-    link = Link(api_root(url, preset.wire), key, settings, permit)
-    link.authorize(WIRES[preset.wire].headers)
-    return link
+    connection = Connection(api_root(url, preset.wire), key, settings, permit)
+    connection.authorize(WIRES[preset.wire].headers)
+    return connection
 
 
-def _index(link: Link, preset: Preset, settings: Settings, cancel: Cancel) -> list[ModelFacts]:
+def _find_models(
+    connection: Connection, preset: ProviderPreset, settings: Settings, cancel: Cancel
+) -> list[ModelFacts]:
     """The models, from under `/v1` or not, whichever way the address was typed."""
-    path = link.root.path.rstrip("/")
-    other = link.root.copy_with(path=path.removesuffix("/v1") if path.endswith("/v1") else f"{path}/v1")
+    path = connection.root.path.rstrip("/")
+    other = connection.root.copy_with(path=path.removesuffix("/v1") if path.endswith("/v1") else f"{path}/v1")
     try:
-        return list_models(link, preset.wire, cancel)
-    except Unreachable:
+        return list_models(connection, preset.wire, cancel)
+    except ServerUnreachable:
         raise
     except ModelError as error:
         fault = error
-    misplaced = isinstance(fault, Garbled) or (isinstance(fault, Refusal) and fault.status in (200, 404))
+    misplaced = isinstance(fault, InvalidResponse) or (
+        isinstance(fault, HTTPStatusError) and fault.status in (200, 404)
+    )
     if misplaced and preset.wire != "ollama":
-        typed, link.root = link.root, other
+        typed, connection.root = connection.root, other
         with suppress(ModelError):
-            return list_models(link, preset.wire, cancel)
-        link.root = typed
+            return list_models(connection, preset.wire, cancel)
+        connection.root = typed
     # Some gateways list nothing and chat well. The first request shows any real fault.
     if settings.model:
         return []
     if misplaced:
         raise ModelError(
-            f"The server at {link.address} gave no list of models. Check the base URL and the provider, "
+            f"The server at {connection.address} gave no list of models. Check the base URL and the provider, "
             "or name a model with `--model` or COREAI_MODEL."
         )
-    raise explain(fault, link.address, preset.key_variable) if isinstance(fault, Refusal) else fault
+    raise (
+        explain(fault, connection.address, preset.key_variable)
+        if isinstance(fault, HTTPStatusError)
+        else fault
+    )
 
 
-def _is_ollama(link: Link, models: list[ModelFacts], cancel: Cancel) -> bool:
-    if link.root.port == 11434 or any(model.owner == "library" for model in models):
+def _is_ollama(connection: Connection, models: list[ModelFacts], cancel: Cancel) -> bool:
+    if connection.root.port == 11434 or any(model.owner == "library" for model in models):
         with suppress(ModelError):
-            return "version" in link.look_up("/api/version", cancel)
+            return "version" in connection.look_up("/api/version", cancel)
     return False
 
 
@@ -172,18 +182,22 @@ def _named(models: list[ModelFacts], name: str) -> ModelFacts | None:
 
 
 def _choose(
-    link: Link, preset: Preset, models: list[ModelFacts], settings: Settings, cancel: Cancel
+    connection: Connection,
+    preset: ProviderPreset,
+    models: list[ModelFacts],
+    settings: Settings,
+    cancel: Cancel,
 ) -> ModelFacts:
     if name := (settings.model or "").strip():
         # llama-server serves its one model under any name.
         alone = models[0] if len(models) == 1 and models[0].owner == "llamacpp" else ModelFacts(name)
-        return examine(link, preset.name, replace(_named(models, name) or alone, name=name), cancel)
+        return examine(connection, preset.name, replace(_named(models, name) or alone, name=name), cancel)
     if preset.model and (usual := _named(models, preset.model)):
         return usual
     if not models:
         step = f"Run `ollama pull {RECOMMENDED_LOCAL_MODEL}`" if preset.name == "ollama" else "Load one there"
-        raise ModelError(f"The server at {link.address} has no chat model. {step}, and try again.")
-    if _is_home(preset, link.root):
+        raise ModelError(f"The server at {connection.address} has no chat model. {step}, and try again.")
+    if _is_home(preset, connection.root):
         # Prices differ too much to guess.
         names = ", ".join(model.name for model in models[:MAX_MODELS_COMPARED])
         raise UsageError(f"Name a model with `--model` or in the preferences. {preset.label} has: {names}.")
@@ -191,7 +205,7 @@ def _choose(
     local = [model for model in models if not model.name.endswith(("-cloud", ":cloud"))]
     if not local:
         raise ModelError(
-            f"{link.address} has only cloud models. Name one with `--model`, or download another."
+            f"{connection.address} has only cloud models. Name one with `--model`, or download another."
         )
-    compared = [examine(link, preset.name, model, cancel) for model in local[:MAX_MODELS_COMPARED]]
+    compared = [examine(connection, preset.name, model, cancel) for model in local[:MAX_MODELS_COMPARED]]
     return max(compared, key=lambda model: (model.tools is not False, model.loaded, model.vision is True))

@@ -10,7 +10,7 @@ WireName: TypeAlias = Literal["chat", "responses", "anthropic", "ollama"]
 
 
 @dataclass(frozen=True)
-class Preset:
+class ProviderPreset:
     name: str
     label: str
     wire: WireName = "chat"
@@ -26,11 +26,11 @@ class Preset:
 PRESETS = {
     preset.name: preset
     for preset in (
-        Preset("ollama", "Ollama", "ollama", "http://127.0.0.1:11434"),
-        Preset("lmstudio", "LM Studio", base_url="http://127.0.0.1:1234/v1"),
-        Preset("llamacpp", "llama.cpp", base_url="http://127.0.0.1:8080/v1"),
-        Preset("vllm", "vLLM", base_url="http://127.0.0.1:8000/v1"),
-        Preset(
+        ProviderPreset("ollama", "Ollama", "ollama", "http://127.0.0.1:11434"),
+        ProviderPreset("lmstudio", "LM Studio", base_url="http://127.0.0.1:1234/v1"),
+        ProviderPreset("llamacpp", "llama.cpp", base_url="http://127.0.0.1:8080/v1"),
+        ProviderPreset("vllm", "vLLM", base_url="http://127.0.0.1:8000/v1"),
+        ProviderPreset(
             "openai",
             "OpenAI",
             "responses",
@@ -39,7 +39,7 @@ PRESETS = {
             "gpt-6.1-terra",
             frozenset({Quirk.MAX_COMPLETION_TOKENS}),
         ),
-        Preset(
+        ProviderPreset(
             "anthropic",
             "Anthropic",
             "anthropic",
@@ -47,28 +47,28 @@ PRESETS = {
             "ANTHROPIC_API_KEY",
             "claude-sonnet-5-6",
         ),
-        Preset(
+        ProviderPreset(
             "gemini",
             "Gemini",
             base_url="https://generativelanguage.googleapis.com/v1beta/openai",
             key_variable="GEMINI_API_KEY",
             model="models/gemini-flash-latest",
         ),
-        Preset(
+        ProviderPreset(
             "openrouter",
             "OpenRouter",
             base_url="https://openrouter.ai/api/v1",
             key_variable="OPENROUTER_API_KEY",
             model="openrouter/auto",
         ),
-        Preset(
+        ProviderPreset(
             "deepseek",
             "DeepSeek",
             base_url="https://api.deepseek.com/v1",
             key_variable="DEEPSEEK_API_KEY",
             model="deepseek-flash",
         ),
-        Preset(
+        ProviderPreset(
             "mistral",
             "Mistral",
             base_url="https://api.mistral.ai/v1",
@@ -76,20 +76,20 @@ PRESETS = {
             model="mistral-medium-latest",
             quirks=frozenset({Quirk.SHORT_IDS, Quirk.STRICT_ROLES, Quirk.NO_STREAM_OPTIONS}),
         ),
-        Preset(
+        ProviderPreset(
             "groq",
             "Groq",
             base_url="https://api.groq.com/openai/v1",
             key_variable="GROQ_API_KEY",
             model="openai/gpt-oss-120b",
         ),
-        Preset("openai-compatible", "Other OpenAI-compatible server"),
+        ProviderPreset("openai-compatible", "Other OpenAI-compatible server"),
     )
 }
 COMPATIBLE = PRESETS["openai-compatible"]
 
 
-def find_preset(name: str) -> Preset:
+def find_preset(name: str) -> ProviderPreset:
     """The preset with this name or label, whatever its case and punctuation."""
     for preset in PRESETS.values():
         if _letters(name) in (_letters(preset.name), _letters(preset.label)):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from .faults import Refusal
+from .errors import HTTPStatusError
 
 
 class Quirk(Enum):
@@ -72,7 +72,7 @@ NOTICES = {
 }
 
 
-def suspects(refusal: Refusal) -> Iterator[Quirk]:
+def suspects(error: HTTPStatusError) -> Iterator[Quirk]:
     # llama-server answers 500 to what it does not support. Other 5xx and 429 say nothing of the request.
-    if refusal.status in (200, 400, 404, 415, 422, 500, 501) and not refusal.unknown_model:
-        yield from (quirk for quirk, sign in _SIGNS.items() if re.search(sign, refusal.detail))
+    if error.status in (200, 400, 404, 415, 422, 500, 501) and not error.unknown_model:
+        yield from (quirk for quirk, sign in _SIGNS.items() if re.search(sign, error.detail))

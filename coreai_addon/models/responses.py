@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ..agent.jsondata import JsonObject
 from ..agent.messages import AssistantMessage, Message, ToolMessage
 from ..agent.model import Request
-from .faults import Refusal
+from .errors import HTTPStatusError
 from .quirks import Quirk
 from .wire import (
     Draft,
@@ -104,7 +104,7 @@ def read(events: Iterable[JsonObject], draft: Draft) -> Prose:
 
 def _conclude(response: JsonObject, draft: Draft) -> None:
     if response.get("error"):
-        raise Refusal(200, {"error": response["error"]})
+        raise HTTPStatusError(200, {"error": response["error"]})
     reason = (response.get("incomplete_details") or {}).get("reason") or response.get("status")
     if reason in ("content_filter", "failed", "cancelled"):
         raise declined(reason)

@@ -1,4 +1,4 @@
-"""What the wire formats share."""
+"""Types and helpers that the readers and writers of every API format use."""
 
 import json
 import re
@@ -62,7 +62,7 @@ class RawCall:
 
 @dataclass
 class Draft:
-    """What a reader gathers besides the text that it yields."""
+    """The calls, usage and ending of a reply, which a reader fills in while it yields the text."""
 
     calls: list[RawCall] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)

@@ -14,7 +14,7 @@ from coreai_addon.agent.messages import AssistantMessage, Image, ToolCall, ToolM
 from coreai_addon.agent.tool import Tool
 from coreai_addon.models.arguments import assemble
 from coreai_addon.models.connect import connect
-from coreai_addon.models.events import decode
+from coreai_addon.models.decoding import decode
 from support.exchange import HELLO, anywhere, hear, talking
 from support.server import PROVIDERS, Call, Fail, Raw, Say, call, sse
 

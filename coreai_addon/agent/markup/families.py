@@ -35,7 +35,7 @@ class Tags:
 
 
 @dataclass(frozen=True)
-class Named:
+class NamedCall:
     """One call whose opening names the tool. Its arguments are in `tags`, or are one object."""
 
     opening: str
@@ -66,7 +66,7 @@ class Ignored:
     tokens: tuple[str, ...]
 
 
-Markup = Thought | Section | Named | Header | Quote | Ignored
+Markup = Thought | Section | NamedCall | Header | Quote | Ignored
 
 
 def _thought(*tags: str) -> Thought:
@@ -79,15 +79,15 @@ def _sections(*tags: str) -> tuple[Section, ...]:
 
 def _invoke(prefix: str, *sections: str) -> tuple[Markup, ...]:
     tags = Tags(f'<{prefix}parameter name="{{key}}"{{any}}>', f"</{prefix}parameter>")
-    call = Named(f'<{prefix}invoke name="{{name}}">', f"</{prefix}invoke>", tags)
+    call = NamedCall(f'<{prefix}invoke name="{{name}}">', f"</{prefix}invoke>", tags)
     return call, *_sections(*(prefix + section for section in sections))
 
 
-def _pairs(tag: str, separator: str = "") -> Named:
+def _pairs(tag: str, separator: str = "") -> NamedCall:
     """GLM's form. `tag` is how the family spells a tag, with `%s` for the tag's own name."""
     call, key, value = (tag % word for word in ("tool_call", "arg_key", "arg_value"))
     tags = Tags(f"<{key}> {{key}} </{key}> <{value}>", f"</{value}>")
-    return Named(f"<{call}> {{name}} {separator}", f"</{call}>", tags)
+    return NamedCall(f"<{call}> {{name}} {separator}", f"</{call}>", tags)
 
 
 _M3 = "]<]minimax[>["
@@ -96,7 +96,7 @@ FAMILIES: dict[str, tuple[Markup, ...]] = {
     "Qwen, Hermes, SmolLM": (
         _thought("think", "thinking", "thought", "reasoning"),
         *_sections("tool_call", "tools"),
-        Named("<function={name}>", "</function>", Tags("<parameter={key}>", "</parameter>")),
+        NamedCall("<function={name}>", "</function>", Tags("<parameter={key}>", "</parameter>")),
         Ignored(("<|im_end|>", "<|endoftext|>")),
     ),
     "DeepSeek": (
@@ -104,16 +104,16 @@ FAMILIES: dict[str, tuple[Markup, ...]] = {
         *_invoke("||DSML|| ", "calls", "tool_calls"),
         *_invoke("||DSML||", "calls", "tool_calls"),
         Section("<|tool_calls_begin|>", "<|tool_calls_end|>"),
-        Named("<|tool_call_begin|> {name} <|tool_sep|>", "<|tool_call_end|>"),
-        Named("<|tool_call_begin|>function<|tool_sep|> {name}", "<|tool_call_end|>"),
+        NamedCall("<|tool_call_begin|> {name} <|tool_sep|>", "<|tool_call_end|>"),
+        NamedCall("<|tool_call_begin|>function<|tool_sep|> {name}", "<|tool_call_end|>"),
         Ignored(("<|end_of_sentence|>",)),
     ),
     "Gemma": (
         Thought(("<|channel>thought", "<|channel>"), ("<channel|>",)),
-        Named("<|tool_call> call:{name}", "<tool_call|>"),
-        Named("<start_function_call> call:{name}", "<end_function_call>"),
+        NamedCall("<|tool_call> call:{name}", "<tool_call|>"),
+        NamedCall("<start_function_call> call:{name}", "<end_function_call>"),
         # What is left where a server drops special tokens.
-        Named("call:{name}", ambiguous=True),
+        NamedCall("call:{name}", ambiguous=True),
         Section("```tool_code", "```"),
         Quote('<|"|>'),
         Quote("<escape>"),
@@ -123,12 +123,12 @@ FAMILIES: dict[str, tuple[Markup, ...]] = {
     "Kimi K2": (
         Thought(("◁think▷",), ("◁/think▷",)),
         Section("<|tool_calls_section_begin|>", "<|tool_calls_section_end|>"),
-        Named("<|tool_call_begin|> {name}{any}<|tool_call_argument_begin|>", "<|tool_call_end|>"),
+        NamedCall("<|tool_call_begin|> {name}{any}<|tool_call_argument_begin|>", "<|tool_call_end|>"),
     ),
     "Kimi K3": (
         Thought(("<|open|>think<|sep|>",), ("<|close|>think<|sep|>",)),
         Section("<|open|>tools<|sep|>", "<|close|>tools<|sep|>"),
-        Named(
+        NamedCall(
             '<|open|>call tool="{name}"{any}<|sep|>',
             "<|close|>call<|sep|>",
             Tags('<|open|>argument key="{key}"{any}<|sep|>', "<|close|>argument<|sep|>"),
@@ -141,7 +141,7 @@ FAMILIES: dict[str, tuple[Markup, ...]] = {
         *_sections("tool_calls", "minimax:tool_call"),
         *_invoke("", "function_calls"),
         Section(f"{_M3}<tool_call>", f"{_M3}</tool_call>"),
-        Named(_M3 + '<invoke name="{name}">', f"{_M3}</invoke>", Tags(_M3 + "<{key}>", _M3 + "</{key}>")),
+        NamedCall(_M3 + '<invoke name="{name}">', f"{_M3}</invoke>", Tags(_M3 + "<{key}>", _M3 + "</{key}>")),
     ),
     "LFM": (Section("<|tool_call_start|>", "<|tool_call_end|>"),),
     "Llama": (
@@ -152,9 +152,9 @@ FAMILIES: dict[str, tuple[Markup, ...]] = {
     "Seed": (_thought("seed:think"), *_sections("seed:tool_call"), Ignored(("<seed:eos>",))),
     "Mistral, Magistral": (
         Thought(("[THINK]",), ("[/THINK]",)),
-        Named("[TOOL_CALLS] {name}[CALL_ID]{any}[ARGS]"),
-        Named("[TOOL_CALLS] {name} [ARGS]"),
-        Named("[TOOL_CALLS] {name}"),
+        NamedCall("[TOOL_CALLS] {name}[CALL_ID]{any}[ARGS]"),
+        NamedCall("[TOOL_CALLS] {name} [ARGS]"),
+        NamedCall("[TOOL_CALLS] {name}"),
         Section("[TOOL_CALLS]"),
     ),
     "gpt-oss": (
@@ -184,10 +184,12 @@ FAMILIES: dict[str, tuple[Markup, ...]] = {
     "LongCat": (_thought("longcat_think"), *_sections("longcat_tool_call"), _pairs("longcat_%s")),
     "K2 Horizon": (_thought("ifm|think"), *_sections("ifm|tool_calls"), _pairs("ifm|%s")),
     "Muse": _invoke("atem:", "function_calls"),
-    "MiniCPM": (Named('<function name="{name}">', "</function>", Tags('<param name="{key}">', "</param>")),),
+    "MiniCPM": (
+        NamedCall('<function name="{name}">', "</function>", Tags('<param name="{key}">', "</param>")),
+    ),
     "Solar": (
         Section("<|tool_calls|>", "<|calls|>"),
-        Named("<|tool_call:begin|>{any}<|tool_call:name|>{name}<|tool_call:args|>", "<|tool_call:end|>"),
+        NamedCall("<|tool_call:begin|>{any}<|tool_call:name|>{name}<|tool_call:args|>", "<|tool_call:end|>"),
     ),
     "Apertus": (
         Thought(("<|inner_prefix|>",), ("<|inner_suffix|>",)),

@@ -20,7 +20,7 @@ _CONSTANTS = {"true": True, "false": False, "null": None, "none": None}
 _BRACKETS = {"{": "}", "[": "]", "(": ")"}
 
 
-class Literal:
+class LiteralParser:
     """Reads from `position` on. Raises ValueError, and `position` is then where it went wrong."""
 
     def __init__(self, text: str, position: int) -> None:
@@ -107,7 +107,7 @@ def _unescape(escape: re.Match[str]) -> str:
 
 def whole_value(text: str) -> Json:
     """Raises ValueError unless all of `text` is one value."""
-    literal = Literal(text, 0)
+    literal = LiteralParser(text, 0)
     value = literal.value()
     if text[literal.position :].strip():
         raise ValueError("text follows the value")

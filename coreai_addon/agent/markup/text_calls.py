@@ -13,9 +13,9 @@ from ..messages import ToolCall
 from ..partial_text import PartialText
 from ..tool import Tool
 from . import tokens
-from .families import Named, Section
+from .families import NamedCall, Section
 from .json_calls import NAME_KEYS, ToolNames, calls_in, imitates_call
-from .literals import Literal
+from .literals import LiteralParser
 from .tagged import read_tagged
 
 _NAME = re.compile(r"[\w.-]*")
@@ -80,14 +80,14 @@ class TextCalls:
         text = source.text
         opening = tokens.CALL_OPENING.match(text, start)
         forms = tokens.CALLS_OPENED[tokens.fold(opening[0])] if opening else []
-        if opening and all(isinstance(form, Named) and form.ambiguous for form in forms):
+        if opening and all(isinstance(form, NamedCall) and form.ambiguous for form in forms):
             call = source.match(_NAME, opening.end(), _OPENING_CHARS)
             if not (call and self.names.find(call[0]) and text.startswith(("{", "("), call.end())):
                 return Found(opening.end())
         source.wait()
         for form in forms:
-            head = tokens.pattern(form.opening).match(text, start) if isinstance(form, Named) else None
-            if head and isinstance(form, Named) and self.names.find(head["name"]):
+            head = tokens.pattern(form.opening).match(text, start) if isinstance(form, NamedCall) else None
+            if head and isinstance(form, NamedCall) and self.names.find(head["name"]):
                 return self.read_arguments(head["name"], source, head.end(), form)
         if not (tag := opening or _UNKNOWN_TAG.match(text, start)):
             return Found(start)
@@ -100,13 +100,15 @@ class TextCalls:
         closing = next((form.closing for form in forms if isinstance(form, Section)), "")
         return self._section(source, tag.end(), closing)
 
-    def read_arguments(self, name: str, source: PartialText, start: int, form: Named | None = None) -> Found:
+    def read_arguments(
+        self, name: str, source: PartialText, start: int, form: NamedCall | None = None
+    ) -> Found:
         """A call whose name came before its arguments. Needs the whole reply."""
         text, tool = source.text, self.names.find(name)
         fence = _FENCE.match(text, start)
         body = source.skip(fence.end() if fence else start)
         if tool and text.startswith(("{", "("), body):
-            literal = Literal(text, body)
+            literal = LiteralParser(text, body)
             try:
                 arguments = literal.fields()
             except ValueError as error:
@@ -213,7 +215,7 @@ class TextCalls:
             return self._python_calls(source, start)
         if not text.startswith("{", inner):
             return Found(start)
-        literal = Literal(text, start)
+        literal = LiteralParser(text, start)
         try:
             calls = calls_in(literal.value(), self.names, in_markup=True)
         except ValueError as error:
@@ -230,7 +232,7 @@ class TextCalls:
         end = position = source.skip(start + listed)
         calls: list[ToolCall] = []
         while (call := _PYTHON_CALL.match(text, position)) and self.names.find(call[2]):
-            literal = Literal(text, call.end() - 1)
+            literal = LiteralParser(text, call.end() - 1)
             try:
                 calls.append(self.names.call(call[2], literal.fields()))
             except ValueError:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TypeVar
 
 from ..partial_text import PartialText
-from .families import FAMILIES, Header, Ignored, Named, Quote, Section, Thought
+from .families import FAMILIES, Header, Ignored, NamedCall, Quote, Section, Thought
 
 T = TypeVar("T")
 
@@ -91,12 +91,12 @@ def _all(kind: type[T]) -> list[T]:
     return [markup for row in FAMILIES.values() for markup in row if isinstance(markup, kind)]
 
 
-def _start(call: Named | Section) -> str:
+def _start(call: NamedCall | Section) -> str:
     """The fixed text that a call's opening begins with."""
     return re.split(r'[{"]| call:', call.opening)[0].rstrip()
 
 
-_CALLS: list[Named | Section] = [*_all(Named), *_all(Section)]
+_CALLS: list[NamedCall | Section] = [*_all(NamedCall), *_all(Section)]
 _CALL_OPENINGS = [_start(call) for call in _CALLS]
 # A closing bracket or fence means something only inside its own section.
 _CALL_CLOSINGS = [call.closing for call in _CALLS if call.closing.endswith(">")]

@@ -8,11 +8,11 @@ from ..agent.errors import ContextOverflow, ModelError
 from ..agent.jsondata import Json
 
 
-class Unreachable(ModelError):
+class ServerUnreachable(ModelError):
     """No connection could be made."""
 
 
-class Cut(ModelError):
+class TruncatedResponse(ModelError):
     """The reply ended before it was whole."""
 
     def __init__(self) -> None:
@@ -22,15 +22,15 @@ class Cut(ModelError):
         )
 
 
-class Garbled(ModelError):
+class InvalidResponse(ModelError):
     """What came back is not what this API sends."""
 
 
-class Refusal(ModelError):
-    """The server said no. `detail` is the whole error, to match on, and the message is its gist."""
+class HTTPStatusError(ModelError):
+    """An error from the server, also one inside a 200. `detail` is all of it in lower case, for matching."""
 
     def __init__(self, status: int, body: Json, retry_after: float | None = None) -> None:
-        super().__init__(" ".join(_gist(body).split()))
+        super().__init__(" ".join(_message(body).split()))
         self.status = status if status != 200 else _status_within(body)
         self.detail = (body if isinstance(body, str) else f"{self} {json.dumps(body)}")[:4000].lower()
         self.retry_after = retry_after
@@ -40,7 +40,7 @@ class Refusal(ModelError):
         return str(self)[:400].rstrip(".") or "no reason given"
 
     @property
-    def passing(self) -> bool:
+    def retryable(self) -> bool:
         """The same request may succeed a little later."""
         busy = self.status in (408, 409, 429) or (self.status >= 500 and self.status not in (501, 505))
         return busy and not self.unpaid
@@ -75,54 +75,54 @@ _WINDOW = re.compile(
 )
 
 
-def overflow(refusal: Refusal) -> ContextOverflow | None:
-    if refusal.status == 429 or not (refusal.status == 413 or _OVERFLOW.search(refusal.detail)):
+def overflow(error: HTTPStatusError) -> ContextOverflow | None:
+    if error.status == 429 or not (error.status == 413 or _OVERFLOW.search(error.detail)):
         return None
-    size = _WINDOW.search(refusal.detail)
+    size = _WINDOW.search(error.detail)
     return ContextOverflow(
-        f"The conversation does not fit the model's context window: {refusal.reason}. "
+        f"The conversation does not fit the model's context window: {error.reason}. "
         "Start a new chat, or give the model a larger window.",
         int(size[1] or size[2]) if size else None,
     )
 
 
-def explain(refusal: Refusal, address: str, key_variable: str | None = None) -> ModelError:
-    if refusal.unpaid:
+def explain(error: HTTPStatusError, address: str, key_variable: str | None = None) -> ModelError:
+    if error.unpaid:
         step = "Add credit to the account, or choose another provider."
-    elif refusal.wrong_key:
+    elif error.wrong_key:
         step = f"Check the API key, in the preferences or in {key_variable or 'COREAI_API_KEY'}."
-    elif refusal.status == 429:
-        wait = f"{refusal.retry_after:.0f} s" if refusal.retry_after else "a little"
+    elif error.status == 429:
+        wait = f"{error.retry_after:.0f} s" if error.retry_after else "a little"
         step = f"That is a rate limit: wait {wait} and try again."
-    elif refusal.status in (404, 405):
+    elif error.status in (404, 405):
         step = "Check the base URL, the provider and the model's name."
-    elif refusal.status == 407:
+    elif error.status == 407:
         step = "Put the proxy's user name and password in its address, in HTTP_PROXY."
-    elif refusal.status >= 500:
+    elif error.status >= 500:
         step = "The fault is the server's: try again later, or look at its log."
     else:
         step = "Check the base URL and the model, or try another model."
-    status = f" with HTTP {refusal.status}" if refusal.status != 200 else ""
-    return ModelError(f"The model server at {address} refused the request{status}: {refusal.reason}. {step}")
+    status = f" with HTTP {error.status}" if error.status != 200 else ""
+    return ModelError(f"The model server at {address} refused the request{status}: {error.reason}. {step}")
 
 
-def _gist(body: Json) -> str:
+def _message(body: Json) -> str:
     if isinstance(body, list):
-        return "; ".join(map(_gist, body))
+        return "; ".join(map(_message, body))
     if isinstance(body, dict):
         metadata = body.get("metadata")
         # OpenRouter's own message is generic, and the upstream provider's is tucked away.
         if isinstance(metadata, dict) and metadata.get("raw"):
-            return f"{body.get('message', '')}: {_gist(metadata['raw'])}"
+            return f"{body.get('message', '')}: {_message(metadata['raw'])}"
         inner = [body[key] for key in ("error", "message", "detail") if body.get(key)]
-        return _gist(max(inner, key=lambda part: isinstance(part, dict))) if inner else json.dumps(body)
+        return _message(max(inner, key=lambda part: isinstance(part, dict))) if inner else json.dumps(body)
     text = str(body).strip()
     if text.startswith("<"):
         title = re.search(r"(?i)<title>([^<]{1,200})", text)
         return f"a web page ({title[1].strip()})" if title else "a web page"
     with suppress(ValueError, RecursionError):
         if text.startswith(("{", "[")):
-            return _gist(json.loads(text))
+            return _message(json.loads(text))
     return text
 
 

@@ -1,4 +1,4 @@
-"""HTTP to one model server: a kept connection, time and size limits, and no key astray."""
+"""HTTP to one model server: keep-alive, limits on time and size, and keys kept out of errors and redirects."""
 
 import time
 from collections.abc import Callable, Generator, Iterator
@@ -13,10 +13,10 @@ from ..agent.errors import ModelError
 from ..agent.jsondata import JsonObject
 from ..agent.settings import Settings
 from .address import is_loopback, shown
-from .events import DONE, WHOLE, decode
-from .faults import Cut, Garbled, Refusal, Unreachable
-from .route import Route
+from .decoding import DONE, WHOLE, decode
+from .errors import HTTPStatusError, InvalidResponse, ServerUnreachable, TruncatedResponse
 from .sockets import WATCH, Watch
+from .transport import Transport
 from .wire import serialise
 
 CONNECT_SECONDS = 10
@@ -25,7 +25,7 @@ LOOKUP_MB = 32
 MAX_REDIRECTS = 3
 
 
-class Link:
+class Connection:
     def __init__(self, root: httpx.URL, key: str, settings: Settings, permit: Callable[[str], None]) -> None:
         permit(shown(root))
         self.root = root
@@ -34,7 +34,7 @@ class Link:
         self._permit = permit
         # Uncompressed, so that the size limit bounds memory and no proxy holds a stream back.
         headers = {"User-Agent": "coreai-blender", "Accept-Encoding": "identity"}
-        self._http = httpx.Client(transport=Route(root), headers=headers, trust_env=False)
+        self._http = httpx.Client(transport=Transport(root), headers=headers, trust_env=False)
 
     @property
     def address(self) -> str:
@@ -72,7 +72,7 @@ class Link:
                 chunks = _limited(response, watched, limit_mb)
                 if not response.is_success:
                     text = b"".join(chunks).decode(errors="replace")
-                    raise Refusal(response.status_code, text, _retry_after(response))
+                    raise HTTPStatusError(response.status_code, text, _retry_after(response))
                 for event in decode(chunks):
                     yield event
                     if event is DONE:
@@ -80,16 +80,16 @@ class Link:
                         return
                 if "content-length" in response.headers or "transfer-encoding" in response.headers:
                     yield WHOLE
-        except Refusal as refusal:
-            refusal.args = (self._redact(str(refusal)),)
+        except HTTPStatusError as error:
+            error.args = (self._redact(str(error)),)
             raise
-        except Garbled as error:
-            raise self.garbled(str(error)) from None
+        except InvalidResponse as error:
+            raise self.invalid_response(str(error)) from None
         except httpx.HTTPError as error:
             raise self._failure(error, silence) from None
 
-    def garbled(self, what: str) -> Garbled:
-        return Garbled(
+    def invalid_response(self, what: str) -> InvalidResponse:
+        return InvalidResponse(
             f"The server at {self.address} answered with {what}, not as a model server does. "
             "Check the base URL and the provider; a proxy or a sign-in page may be in the way."
         )
@@ -130,7 +130,7 @@ class Link:
                 "out. Try again, or raise the `timeout` setting if the model is just slow."
             )
         if not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
-            return Cut()
+            return TruncatedResponse()
         if "certificate" in reason.lower():
             step = "If a private authority signed its certificate, set SSL_CERT_FILE to that one's PEM file."
         elif reason.startswith("TLS"):
@@ -139,7 +139,7 @@ class Link:
             step = "Start the server, or check the base URL and its port."
         else:
             step = "Check the base URL, the network and the proxy variables (HTTPS_PROXY, NO_PROXY)."
-        return Unreachable(f"Cannot reach the model server at {self.address} ({reason}). {step}")
+        return ServerUnreachable(f"Cannot reach the model server at {self.address} ({reason}). {step}")
 
     def _redact(self, text: str) -> str:
         for secret in (self._key, self.root.password, *self.root.params.values()):
@@ -163,7 +163,7 @@ def _limited(response: httpx.Response, watched: Context, limit_mb: float) -> Ite
 
 
 def _drain(chunks: Iterator[bytes], watch: Watch) -> None:
-    """Read the body's end so that the connection can be used again, unless the server dawdles."""
+    """Read the body's end so that the connection can be used again, if that comes at once."""
     watch.deadline = time.monotonic() + 0.2
     with suppress(httpx.HTTPError):
         for _ in chunks:

@@ -1,4 +1,4 @@
-"""The way to a server: through which proxy, and trusting which certificate authorities."""
+"""The HTTP transport for a server, with its proxy and the certificate authorities to trust."""
 
 import os
 import ssl
@@ -16,7 +16,7 @@ from .sockets import Backend
 _AUTHORITY_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
 
-class Route(httpx.HTTPTransport):
+class Transport(httpx.HTTPTransport):
     def __init__(self, url: httpx.URL) -> None:
         # httpx has no argument for a network backend, so the pool that it would make is made here.
         self._pool = httpcore.ConnectionPool(

@@ -1,22 +1,22 @@
 """Turns a response body into JSON objects, be it server-sent events, JSON lines or one document.
 
-The body is judged by its looks, because servers mislabel it and ignore the `stream` flag.
+The format is told from the content, because servers mislabel it and ignore the `stream` flag.
 """
 
 import json
 from collections.abc import Iterable, Iterator
 
 from ..agent.jsondata import Json, JsonObject
-from .faults import Cut, Garbled, Refusal
+from .errors import HTTPStatusError, InvalidResponse, TruncatedResponse
 
 # Stands for the `[DONE]` line.
 DONE: JsonObject = {"type": "[DONE]"}
-# Follows the last event when HTTP itself vouches that the body is whole.
+# Follows the last event when HTTP's own framing shows that the body is complete.
 WHOLE: JsonObject = {"type": "[WHOLE]"}
 
 
 def decode(chunks: Iterable[bytes]) -> Iterator[JsonObject]:
-    """Raises Refusal for an error inside the body."""
+    """Raises HTTPStatusError for an error inside the body."""
     pending: list[str] = []
     in_event = False
     for line in _lines(chunks):
@@ -39,7 +39,7 @@ def decode(chunks: Iterable[bytes]) -> Iterator[JsonObject]:
     if pending:
         value = _parse(pending)
         if value is None and (in_event or pending[0].startswith("{")):
-            raise Cut
+            raise TruncatedResponse
         yield _checked(value, pending)
 
 
@@ -67,9 +67,11 @@ def _checked(value: Json, lines: list[str]) -> JsonObject:
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
     if not isinstance(value, dict):
-        raise Garbled("a web page" if lines[0].startswith("<") else "something other than a JSON object")
+        raise InvalidResponse(
+            "a web page" if lines[0].startswith("<") else "something other than a JSON object"
+        )
     if value.get("error"):
-        raise Refusal(200, value)
+        raise HTTPStatusError(200, value)
     if "error" in (value.get("type"), value.get("object")):
-        raise Refusal(200, {"error": value})
+        raise HTTPStatusError(200, {"error": value})
     return value

@@ -1,4 +1,4 @@
-"""A summary of the messages that were dropped from the window. It only quotes them, so it costs no request and invents nothing."""
+"""A summary of the messages that left the window. It quotes them, so it costs no request."""
 
 from collections import Counter, deque
 from dataclasses import dataclass, field

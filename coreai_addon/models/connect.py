@@ -160,8 +160,8 @@ def _find_models(
         return []
     if misplaced:
         raise ModelError(
-            f"The server at {connection.address} gave no list of models. Check the base URL and the provider, "
-            "or name a model with `--model` or COREAI_MODEL."
+            f"The server at {connection.address} gave no list of models. Check the base URL and the "
+            "provider, or name a model with `--model` or COREAI_MODEL."
         )
     raise (
         explain(fault, connection.address, preset.key_variable)

@@ -1,4 +1,4 @@
-"""HTTP to one model server: keep-alive, limits on time and size, and keys kept out of errors and redirects."""
+"""HTTP to one model server, with limits on time and size. Keys stay out of errors and redirects."""
 
 import time
 from collections.abc import Callable, Generator, Iterator

@@ -3,29 +3,25 @@
 import os
 import ssl
 import urllib.request
+from collections.abc import Callable
+from functools import partial
 
 import certifi
-import httpcore
 import httpx
 import truststore
 
 from ..agent.errors import UsageError
 from .address import is_loopback
-from .sockets import Backend
 
 _AUTHORITY_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
 
-class Transport(httpx.HTTPTransport):
-    def __init__(self, url: httpx.URL) -> None:
-        # httpx has no argument for a network backend, so the pool that it would make is made here.
-        self._pool = httpcore.ConnectionPool(
-            ssl_context=_trust() if url.scheme == "https" else None,
-            proxy=_proxy(url),
-            network_backend=Backend(),
-            max_connections=None,
-            keepalive_expiry=60,
-        )
+def transport_factory(url: httpx.URL) -> Callable[[], httpx.AsyncHTTPTransport]:
+    """Raises UsageError for a proxy or a certificate variable that cannot be used."""
+    # Loading the authorities takes time, so plain HTTP gets a context that trusts nobody.
+    trust = _trust() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    limits = httpx.Limits(keepalive_expiry=60)
+    return partial(httpx.AsyncHTTPTransport, verify=trust, proxy=_proxy(url), limits=limits, trust_env=False)
 
 
 def _trust() -> ssl.SSLContext:
@@ -44,7 +40,7 @@ def _trust() -> ssl.SSLContext:
     return context
 
 
-def _proxy(url: httpx.URL) -> httpcore.Proxy | None:
+def _proxy(url: httpx.URL) -> httpx.Proxy | None:
     if is_loopback(str(url)):
         return None
     proxies = urllib.request.getproxies()
@@ -61,4 +57,4 @@ def _proxy(url: httpx.URL) -> httpcore.Proxy | None:
             f"such as http://proxy.example.com:3128, or add {url.host} to NO_PROXY."
         )
     trust = _trust() if proxy.url.scheme == "https" else None
-    return httpcore.Proxy(str(proxy.url), auth=proxy.raw_auth, ssl_context=trust)
+    return httpx.Proxy(proxy.url, auth=proxy.auth, ssl_context=trust)

@@ -24,8 +24,18 @@ AUTOMATIC = "automatic"
 _LABELS = {AUTOMATIC: "Find a Local Server"} | {name: preset.label for name, preset in PRESETS.items()}
 # Blender saves an item's number, which must therefore outlast a change to the list.
 _PROVIDERS = [(name, label, "", zlib.crc32(name.encode()) & 0xFFFF) for name, label in _LABELS.items()]
+_EFFORTS = [
+    ("default", "Model's Default", "", 0),
+    ("none", "Off", "", 1),
+    ("minimal", "Minimal", "", 2),
+    ("low", "Low", "", 3),
+    ("medium", "Medium", "", 4),
+    ("high", "High", "", 5),
+    ("xhigh", "Very High", "", 6),
+    ("max", "Maximum", "", 7),
+]
 # Those that Settings has under the same name. Zero stands for unset.
-_SWITCHES = ("stream", "auto_check", "allow_lua", "allow_primitives", "axes")
+_SWITCHES = ("stream", "auto_check", "allow_lua", "allow_primitives", "axes", "guided")
 _NUMBERS = ("timeout", "max_rounds", "context_window", "max_output_tokens", "lua_seconds", "max_objects")
 
 
@@ -58,6 +68,15 @@ class Server(PropertyGroup):
         description="Kept in Blender's preferences on this computer, and never in a .blend",
         subtype="PASSWORD",
         update=_test_again,
+    )
+    headers: StringProperty(
+        name="Extra Headers",
+        description="HTTP headers for this server, as in: api-key: abc; x-team: props. Kept as the key is",
+        subtype="PASSWORD",
+        update=_test_again,
+    )
+    reasoning_effort: EnumProperty(
+        name="Reasoning", description="How much the model reasons before it acts", items=_EFFORTS
     )
     model: StringProperty()
     role_models: CollectionProperty(type=RoleModel)
@@ -92,6 +111,15 @@ class Preferences(AddonPreferences):
         name="Check Each Build",
         description="End a turn with a check of what it built, which the model may mend",
         default=True,
+    )
+    guided: EnumProperty(
+        name="Guided Mode",
+        description="Have a small model fill in a short plan, in place of calling tools",
+        items=[
+            ("auto", "Automatic", "For a model that is small, or that cannot call tools"),
+            ("on", "On", "For every model"),
+            ("off", "Off", "For no model"),
+        ],
     )
     stream: BoolProperty(name="Stream Replies", description="Show a reply as it is written", default=True)
     axes: EnumProperty(
@@ -159,6 +187,8 @@ def _as_settings() -> dict[str, Any]:
         "base_url": server.base_url.strip(),
         "model": server.model,
         "api_key": server.api_key,
+        "headers": server.headers.strip(),
+        "reasoning_effort": None if server.reasoning_effort == "default" else server.reasoning_effort,
         "role_models": {own.name: {"model": own.model} for own in server.role_models if own.model},
         "allowed_folders": [folder.path for folder in saved.folders if folder.path],
         **{name: getattr(saved, name) for name in _SWITCHES},

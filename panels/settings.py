@@ -11,7 +11,7 @@ from ..coreai_addon.models.presets import PRESETS
 from ..operators import connection, mcp, runtime
 from .text import Page, button, plain
 
-_OVERRIDES = ("COREAI_BASE_URL", "COREAI_MODEL", "COREAI_API_KEY")
+_OVERRIDES = ("COREAI_BASE_URL", "COREAI_MODEL", "COREAI_API_KEY", "COREAI_HEADERS")
 _PREFERENCES_MARGINS = 20
 
 
@@ -96,8 +96,12 @@ def draw_preferences(layout: UILayout, context: Context) -> None:
         page.write(runtime.fault, alert=True)
     column = layout.column()
     column.use_property_split = True
+    column.prop(saved.server, "reasoning_effort")
+    if saved.provider != preferences.AUTOMATIC:
+        column.prop(saved.server, "headers", placeholder="name: value; name: value")
     for heading, names in (
         ("Turns", ("ask_first", "auto_check", "stream")),
+        ("", ("guided",)),
         ("Allow", ("allow_lua", "allow_primitives")),
         ("", ("axes", "timeout", "max_rounds", "context_window", "max_output_tokens")),
         ("", ("lua_seconds", "max_objects")),

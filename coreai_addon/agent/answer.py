@@ -1,8 +1,9 @@
 """One request to the model, and its reply read into words and calls."""
 
 from collections.abc import Generator
+from dataclasses import replace
 
-from .budget import ASSUMED_WINDOW, Window, fixed_tokens
+from .budget import ASSUMED_WINDOW, LARGEST_WINDOW_USED, Window, fixed_tokens
 from .cancel import Cancel
 from .errors import ContextOverflow, ModelError
 from .events import Notice, Reasoning, Text
@@ -33,11 +34,10 @@ class Asker:
         while True:
             cancel.check()
             try:
-                return (
-                    yield from self._read(
-                        window.request(self._system, self._tools if offer_tools else ()), cancel
-                    )
-                )
+                request = window.request(self._system, self._tools)
+                if not offer_tools:
+                    request = replace(request, tools=(), withheld_tools=self._tools)
+                return (yield from self._read(request, cancel))
             except ContextOverflow as overflow:
                 refused = window.tokens
                 window.learned = self._model, min(self._room(overflow.window), refused * 3 // 4)
@@ -45,11 +45,13 @@ class Asker:
                 if window.tokens >= refused:
                     window.learned = None
                     raise
-                yield Notice("The chat outgrew the model's window, so its older part was summarised.")
+                yield Notice(f"The chat outgrew {overflow.limit}, so its older part was summarised.")
 
     def _room(self, size: int | None = None) -> int:
         """Tokens for messages, once the system prompt, the tools and the reply have theirs."""
-        size = size or self._settings.context_window or self._model.context_window() or ASSUMED_WINDOW
+        reported = size or self._model.context_window() or ASSUMED_WINDOW
+        chosen = self._settings.context_window
+        size = min(chosen, size or chosen) if chosen else min(reported, LARGEST_WINDOW_USED)
         room = size - self._fixed - min(size // 5, self._settings.max_output_tokens or 8192)
         learned = self._window.learned
         return min(room, learned[1]) if learned and learned[0] is self._model else room

@@ -8,17 +8,20 @@ from dataclasses import dataclass, field, replace
 
 from .digest import Digest
 from .jsondata import dumps
-from .messages import AssistantMessage, Message, ToolMessage, UserMessage
+from .messages import BOUND_TO, AssistantMessage, Message, ToolMessage, UserMessage
 from .model import Request
 from .results import render
 from .tool import Tool
 
 ASSUMED_WINDOW = 100_000
+# Every request pays for the whole chat, so a larger window is filled only where `context_window` asks for it.
+LARGEST_WINDOW_USED = 128_000
 # Prose takes about four bytes a token and JSON full of numbers under three. This errs on the safe side.
 _BYTES_PER_TOKEN = 3
 _IMAGE_TOKENS = 800
 _MESSAGE_TOKENS = 8
 _SNAPSHOTS_KEPT = 2
+_PICTURES_BEFORE_REWRITING = 12
 _SHORTEST_RESULT = 400
 _PICTURE_GONE = "\n[The picture is no longer attached.]"
 
@@ -122,6 +125,8 @@ class Window:
 
     def _drop_old_pictures(self) -> None:
         """Keep the user's latest reference pictures, and the newest snapshots."""
+        if self._keeps_pictures():
+            return
         for turn in [turn for turn in self._turns if turn.prompt.images][:-1]:
             self.tokens -= message_tokens(turn.prompt)
             turn.prompt = replace(turn.prompt, text=turn.prompt.text + _PICTURE_GONE, images=())
@@ -138,6 +143,16 @@ class Window:
             if group is not newest_round:
                 group[index] = replace(message, text=message.text + _PICTURE_GONE, images=())
                 self.tokens += message_tokens(group[index]) - message_tokens(message)
+
+    def _keeps_pictures(self) -> bool:
+        """Dropping a picture voids the reasoning that is bound to it, so then many are dropped at once."""
+        messages = self.request("", ()).messages
+        bound = any(
+            isinstance(item, AssistantMessage) and item.replay and BOUND_TO in item.replay.data
+            for item in messages
+        )
+        count = sum(len(item.images) for item in messages if not isinstance(item, AssistantMessage))
+        return bound and count <= _PICTURES_BEFORE_REWRITING
 
     def _recount(self) -> None:
         self.tokens = sum(map(message_tokens, self.request("", ()).messages))

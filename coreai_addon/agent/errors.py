@@ -18,11 +18,12 @@ class ModelError(CoreAIError):
 
 
 class ContextOverflow(ModelError):
-    """The request does not fit the model's window, whose size the server may have told."""
+    """The request is over the model's window or another `limit`, whose size the server may have told."""
 
-    def __init__(self, message: str, window: int | None = None) -> None:
+    def __init__(self, message: str, window: int | None = None, limit: str = "the model's window") -> None:
         super().__init__(message)
         self.window = window
+        self.limit = limit
 
 
 class TurnError(CoreAIError):

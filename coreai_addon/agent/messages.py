@@ -2,7 +2,7 @@
 
 import secrets
 import string
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Literal, TypeAlias
 
 from .jsondata import JsonObject
@@ -27,6 +27,10 @@ class ToolCall:
     source: Literal["native", "text"] = "native"
     # Why the call must not run (broken JSON, cut by the output limit). `arguments` is then empty.
     problem: str | None = None
+
+
+# A key of `Replay.data`, for reasoning that holds only while all before it is unchanged: a digest of that.
+BOUND_TO = "bound_to"
 
 
 @dataclass(frozen=True)
@@ -80,8 +84,13 @@ Message: TypeAlias = UserMessage | AssistantMessage | ToolMessage
 
 @dataclass(frozen=True)
 class Usage:
+    """Tokens, as the server counts them. A count that it does not give is 0."""
+
     input_tokens: int = 0
     output_tokens: int = 0
+    # The part of the input that came from the server's cache, and the part of the output that was reasoning.
+    cached_tokens: int = 0
+    reasoning_tokens: int = 0
 
     def __add__(self, other: "Usage") -> "Usage":
-        return Usage(self.input_tokens + other.input_tokens, self.output_tokens + other.output_tokens)
+        return Usage(*map(sum, zip(astuple(self), astuple(other), strict=True)))

@@ -5,6 +5,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr
 
+from .headers import Headers
+
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+
 
 class Endpoint(BaseModel):
     """Which model to talk to. What is left unset is found from the rest, or on this computer."""
@@ -15,6 +19,13 @@ class Endpoint(BaseModel):
     base_url: str | None = Field(default=None, description="The server's address.")
     model: str | None = Field(default=None, description="The model's name on that server.")
     api_key: SecretStr | None = Field(default=None, description="The key for that server.")
+    headers: Headers | None = Field(
+        default=None, description="Extra HTTP headers for that server, as secret as the key."
+    )
+    reasoning_effort: Effort | None = Field(
+        default=None,
+        description="How much to reason: `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`.",
+    )
 
 
 class Settings(Endpoint):

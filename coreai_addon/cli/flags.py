@@ -29,6 +29,18 @@ def add_model(parser: ArgumentParser) -> None:
     group.add_argument("--provider", metavar="NAME", help="ollama, openai, anthropic or another preset")
     group.add_argument("--base-url", metavar="URL", help="the server's address, or set COREAI_BASE_URL")
     group.add_argument("--model", metavar="NAME", help="the model's name, or set COREAI_MODEL")
+    group.add_argument(
+        "--header",
+        action="append",
+        metavar="'NAME: VALUE'",
+        help="an extra HTTP header; put a secret one in COREAI_HEADERS",
+    )
+    group.add_argument(
+        "--reasoning-effort",
+        type=str.lower,
+        metavar="LEVEL",
+        help="none, minimal, low, medium, high, xhigh or max",
+    )
 
 
 def add_settings(parser: ArgumentParser) -> None:
@@ -69,7 +81,13 @@ def given_settings(options: Namespace) -> dict[str, object]:
     """The settings that the flags name, whichever of the flags this command has."""
     flags = vars(options)
     given = dict(_assignment(text) for text in flags.get("set") or ())
-    given |= {name: flags[name] for name in ("provider", "base_url", "model", "axes") if flags.get(name)}
+    given |= {
+        name: flags[name]
+        for name in ("provider", "base_url", "model", "reasoning_effort", "axes")
+        if flags.get(name)
+    }
+    if flags.get("header"):
+        given["headers"] = "\n".join(options.header)
     if flags.get("seed") is not None:
         given["lua_seed"] = options.seed
     folders = flags.get("allow_folder") or ()

@@ -7,11 +7,20 @@ from ..agent.jsondata import JsonObject
 from ..agent.messages import AssistantMessage, Image, Message, ToolMessage, Usage
 from ..agent.model import Request
 from .quirks import Quirk
-from .wire import Draft, Options, Prose, RawCall, Wire, declare, declined, interleave, prose
+from .wire import CACHE_MARK, Draft, Options, Prose, RawCall, Wire, declare, declined, interleave, prose
 
-# The API has no default of its own.
+# The API has no default. This is for a model whose listing names no limit, and for a reply that is not
+# streamed, which must come within the server's own time limit.
 MAX_TOKENS = 16000
-_CACHE = {"cache_control": {"type": "ephemeral"}}
+# For models that take a budget of tokens in place of an effort.
+_THINKING_BUDGETS = {
+    "minimal": 1024,
+    "low": 2048,
+    "medium": 6000,
+    "high": 12000,
+    "xhigh": 24000,
+    "max": 48000,
+}
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -27,20 +36,48 @@ def write(request: Request, options: Options) -> JsonObject:
         # One mark covers the tools and the system prompt, which never change. The marks on the last two
         # user turns write this round's cache and read the previous round's, however many calls lie between.
         for blocks in [system, *[blocks for role, blocks in contents if role == "user"][-2:]]:
-            blocks[-1:] = [{**block, **_CACHE} for block in blocks[-1:]]
+            blocks[-1:] = [{**block, **CACHE_MARK} for block in blocks[-1:]]
     body: JsonObject = {
         "model": options.model,
-        "max_tokens": options.max_output_tokens or MAX_TOKENS,
+        "max_tokens": _max_tokens(options),
         "messages": [{"role": role, "content": blocks} for role, blocks in contents],
         "stream": options.stream,
     }
     if system:
         body["system"] = system
-    if request.tools:
-        body["tools"] = [declare(tool, "input_schema") for tool in request.tools]
+    # Reasoning and the cache are bound to the tools, so they stay declared when no call is wanted.
+    if tools := request.tools or request.withheld_tools:
+        body["tools"] = [declare(tool, options.quirks, "input_schema") for tool in tools]
+        if not request.tools:
+            body["tool_choice"] = {"type": "none"}
+    body |= _reasoning_fields(options)
     if options.schema:
-        body["output_config"] = {"format": {"type": "json_schema", "schema": options.schema}}
+        body.setdefault("output_config", {})["format"] = {"type": "json_schema", "schema": options.schema}
     return body
+
+
+def _max_tokens(options: Options) -> int:
+    """Reasoning counts towards it, so the model gets all that it can use."""
+    most = options.model_max_output or MAX_TOKENS
+    return options.max_output_tokens or (most if options.stream else min(most, MAX_TOKENS))
+
+
+def _reasoning_fields(options: Options) -> JsonObject:
+    types, effort = options.thinking_types, options.effort
+    always_thinks = "adaptive" in types and "disabled" not in types
+    if effort == "none" and not always_thinks:
+        return {"thinking": {"type": "disabled"}}
+    if effort and types and "adaptive" not in types:
+        budget = min(_THINKING_BUDGETS[effort], _max_tokens(options) * 3 // 4)
+        fits = "enabled" in types and budget >= _THINKING_BUDGETS["minimal"]
+        return {"thinking": {"type": "enabled", "budget_tokens": budget}} if fits else {}
+    fields: JsonObject = {}
+    if effort:
+        fields["output_config"] = {"effort": "low" if effort in ("none", "minimal") else effort}
+    # Where a model reasons only if it is asked to, asking would raise the cost unbidden.
+    if options.shows_reasoning and (effort or always_thinks):
+        fields["thinking"] = {"type": "adaptive", "display": "summarized"}
+    return fields
 
 
 def _blocks(message: Message) -> Iterable[JsonObject]:
@@ -70,7 +107,7 @@ def _picture(image: Image) -> JsonObject:
 def read(events: Iterable[JsonObject], draft: Draft) -> Prose:
     blocks: dict[int, list[JsonObject]] = {}
     calls: dict[int, RawCall] = {}
-    counts: dict[str, int] = {}
+    counts: JsonObject = {}
     for event in _as_stream(events):
         kind = event.get("type")
         if kind in ("content_block_start", "content_block_delta"):
@@ -90,7 +127,12 @@ def read(events: Iterable[JsonObject], draft: Draft) -> Prose:
                 raise declined(reason)
             draft.truncated |= reason in ("max_tokens", "model_context_window_exceeded")
         draft.complete |= kind == "message_stop"
-    draft.usage = Usage(sum(counts.get(key, 0) for key in _INPUT_COUNTS), int(counts.get("output_tokens", 0)))
+    draft.usage = Usage(
+        sum(int(counts.get(key, 0)) for key in _INPUT_COUNTS),
+        int(counts.get("output_tokens", 0)),
+        int(counts.get("cache_read_input_tokens", 0)),
+        int(counts.get("output_tokens_details", {}).get("thinking_tokens") or 0),
+    )
     for index, parts in blocks.items():
         if block := _signed(parts):
             draft.keep_signed(block, sum(other < index for other in calls))

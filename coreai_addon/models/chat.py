@@ -1,6 +1,8 @@
 """OpenAI's Chat Completions, as the many servers that imitate it speak it."""
 
+import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from ..agent.jsondata import Json, JsonObject
 from ..agent.messages import AssistantMessage, Message, ToolMessage
@@ -10,6 +12,7 @@ from .errors import HTTPStatusError
 from .history import for_chat_template
 from .quirks import Quirk
 from .wire import (
+    CACHE_MARK,
     Draft,
     Options,
     Prose,
@@ -26,6 +29,9 @@ from .wire import (
 
 # What Gemini documents for calls that it did not write itself.
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
+_DECLINED = re.compile(
+    r"\w+_filter|error|insufficient_system_resource|safety|prohibited_content|recitation|blocklist|spii", re.I
+)
 _REASONING_KEYS = ("reasoning_content", "reasoning")
 
 
@@ -38,9 +44,10 @@ def write(request: Request, options: Options) -> JsonObject:
     if options.stream and Quirk.NO_STREAM_OPTIONS not in quirks:
         body["stream_options"] = {"include_usage": True}
     if request.tools:
-        body["tools"] = [{"type": "function", "function": declare(tool)} for tool in request.tools]
-        if Quirk.NO_REASONING_WITH_TOOLS in quirks:
-            body["reasoning_effort"] = "none"
+        body["tools"] = [{"type": "function", "function": declare(tool, quirks)} for tool in request.tools]
+    body |= _reasoning_fields(request, options)
+    if options.mark_cache:
+        _mark_cache(messages)
     if options.max_output_tokens:
         key = "max_completion_tokens" if Quirk.MAX_COMPLETION_TOKENS in quirks else "max_tokens"
         body[key] = options.max_output_tokens
@@ -51,6 +58,34 @@ def write(request: Request, options: Options) -> JsonObject:
         # llama-server, vLLM and SGLang hand this to the chat template.
         body |= {"temperature": 0, "chat_template_kwargs": {"enable_thinking": False}}
     return body
+
+
+def _reasoning_fields(request: Request, options: Options) -> JsonObject:
+    if request.tools and Quirk.NO_REASONING_WITH_TOOLS in options.quirks:
+        return {"reasoning_effort": "none"}
+    if options.effort == "none" and options.provider in ("llamacpp", "vllm"):
+        return {"chat_template_kwargs": {"enable_thinking": False}}
+    if options.effort:
+        return {"reasoning_effort": options.effort}
+    if options.provider == "gemini" and options.shows_reasoning:
+        # Gemini takes this or an effort, and not both.
+        return {"extra_body": {"google": {"thinking_config": {"include_thoughts": True}}}}
+    return {}
+
+
+def _mark_cache(messages: list[JsonObject]) -> None:
+    """The system prompt, and the ends of this request and of the one before it."""
+    roles = [message["role"] for message in messages]
+    ends = [
+        index
+        for index, (role, following) in enumerate(pairwise([*roles, "assistant"]))
+        if role != following == "assistant"
+    ]
+    for index in {*ends[-2:], *([0] if roles[0] == "system" else [])}:
+        content = messages[index]["content"]
+        *others, last = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        if content:
+            messages[index]["content"] = [*others, {**last, **CACHE_MARK}]
 
 
 def _message(message: Message, quirks: frozenset[Quirk]) -> JsonObject:
@@ -127,8 +162,7 @@ class _Reader:
         for entry in delta.get("tool_calls") or ():
             self._add_call(entry, streamed)
         reason = choice.get("finish_reason")
-        if reason in ("content_filter", "error", "insufficient_system_resource"):
-            raise declined(reason)
+        _check_finish(f"{reason or ''} {choice.get('native_finish_reason') or ''}".strip())
         self._draft.truncated |= reason in ("length", "model_length")
         # Some proxies say "stop" on every chunk, so only the latest word counts.
         if reason or delta.get("content") or delta.get("tool_calls"):
@@ -178,6 +212,14 @@ class _Reader:
                 None if name and not (unfinished and more.startswith(call.fragments[-1])) else call
             )
         return None if name and (more or not call_id) and call.whole else call
+
+
+def _check_finish(reason: str) -> None:
+    """Gemini adds its own reason to the usual one, as in `content_filter: PROHIBITED_CONTENT`."""
+    if "malformed_function_call" in reason.lower():
+        raise HTTPStatusError(400, {"error": reason})
+    if _DECLINED.match(reason):
+        raise declined(reason)
 
 
 def _content(content: Json) -> Prose:

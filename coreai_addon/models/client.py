@@ -1,39 +1,33 @@
 """One model on one server: sends a request, and sends it again where that can help."""
 
-import random
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import reduce
 
 from ..agent.cancel import Cancel
 from ..agent.errors import ModelError
 from ..agent.events import Notice, Text
-from ..agent.jsondata import JsonObject
+from ..agent.jsondata import JsonObject, dumps
 from ..agent.messages import AssistantMessage, Replay, ToolCall
-from ..agent.model import Completion, Form, Piece, Request
+from ..agent.model import Completion, Piece, Request
 from ..agent.settings import Settings
-from . import anthropic, chat, ollama, prompted, responses
+from . import prompted
 from .call_loops import until_calls_loop, until_json_loops
-from .catalog import MISSHAPEN, ModelFacts, list_models
+from .catalog import MISSHAPEN, ModelFacts, examine, list_models
 from .connection import Connection
 from .decoding import WHOLE
 from .errors import HTTPStatusError, TruncatedResponse, explain, overflow
-from .history import fit
-from .presets import ProviderPreset, WireName
-from .quirks import NOTICES, Quirk, suspects
-from .wire import Draft, Options, Wire, finish_calls
+from .history import fingerprint, pictures
+from .presets import ProviderPreset
+from .quirks import NOTICES, Quirk
+from .recovery import Adjustments, remedies
+from .request_body import WIRES, RequestWriter
+from .retries import Retries
+from .wire import Draft, finish_calls
 
-WIRES: dict[WireName, Wire] = {
-    "chat": chat.WIRE,
-    "responses": responses.WIRE,
-    "anthropic": anthropic.WIRE,
-    "ollama": ollama.WIRE,
-}
-RETRIES = 3
 FIRST_PAUSE_SECONDS = 0.5
-LONGEST_PAUSE_SECONDS = 60
-UNREADABLE = "The server could not read your call, which was malformed or too long. Work in smaller steps."
 
 
 class Client:
@@ -51,8 +45,8 @@ class Client:
         self._wire = WIRES[preset.wire]
         self._settings = settings
         self._origin = f"{preset.wire} {self.base_url} {self.model}"
-        lacking = {Quirk.NO_TOOLS: facts.tools is False, Quirk.NO_VISION: facts.vision is False}
-        self._quirks = preset.quirks | {quirk for quirk, lacks in lacking.items() if lacks}
+        self._known = Adjustments(preset.quirks | _lacking(facts))
+        self._accepted_pictures: set[int] = set()
         self._told: set[str] = set()
 
     def close(self) -> None:
@@ -64,72 +58,88 @@ class Client:
     @property
     def supports_tools(self) -> bool:
         """False once the server has said, or shown by refusing them, that the model has no tool support."""
-        return Quirk.NO_TOOLS not in self._quirks
+        return Quirk.NO_TOOLS not in self._known.quirks
 
     def list_models(self, cancel: Cancel | None = None) -> list[str]:
         try:
-            return [
-                model.name for model in list_models(self._connection, self._preset.wire, cancel or Cancel())
-            ]
+            models = list_models(self._connection, self._preset.wire, cancel or Cancel())
         except HTTPStatusError as error:
             raise explain(error, self.base_url, self._preset.key_variable) from None
+        return [model.name for model in models]
 
     def respond(self, request: Request, cancel: Cancel) -> Iterator[Piece]:
-        # A quirk is a guess until a request with it succeeds.
-        quirks, tried, failures = self._quirks, set[Quirk](), 0
+        retries = Retries(FIRST_PAUSE_SECONDS, self._settings.timeout)
+        # Each change that was tried, with the error that it was to mend.
+        tried: dict[Adjustments, str] = {}
         while True:
             spoken = False
             try:
-                with closing(self._attempt(request, quirks, cancel)) as pieces:
+                with closing(self._attempt(request, self._with(tried), cancel)) as pieces:
                     for piece in pieces:
                         cancel.check()
                         spoken |= isinstance(piece, Text)
+                        if isinstance(piece, Completion):
+                            self._known = self._with(_effective(tried))
+                            yield from self._after_reply(request, bool(retries.waited_for_loading), cancel)
                         yield piece
                 return
             except (HTTPStatusError, TruncatedResponse) as fault:
-                if isinstance(fault, HTTPStatusError) and fault.broken_call:
-                    yield Completion((ToolCall("unreadable_call", {}, problem=UNREADABLE),))
+                if isinstance(fault, HTTPStatusError) and (problem := fault.unreadable_call):
+                    yield Completion((ToolCall("unreadable_call", {}, problem=problem),))
                     return
                 # Text that was shown cannot be taken back. Calls leave only with the Completion.
-                if not spoken and (quirk := self._quirk_to_try(fault, request, quirks, tried)):
-                    tried.add(quirk)
-                    quirks ^= {quirk}
-                    continue
-                pause = None if spoken else _pause(fault, failures)
-                if pause is None:
+                if not spoken and (remedy := self._remedy(fault, request, tried)):
+                    tried[remedy[0]] = str(fault)
+                    pause, notice = 0.0, remedy[1]
+                elif not spoken and (wait := retries.after(fault)):
+                    pause, notice = wait
+                else:
                     raise self._explain(fault, cancel) from None
-                cause = f"answered HTTP {fault.status}" if isinstance(fault, HTTPStatusError) else "hung up"
-            failures += 1
-            yield Notice(
-                f"The model server {cause}. Trying again in {pause:.1f} s ({failures} of {RETRIES})."
-            )
-            cancel.sleep(pause)
+            if notice:
+                yield Notice(notice)
+            if pause:
+                cancel.sleep(pause)
+
+    def _with(self, changes: Iterable[Adjustments]) -> Adjustments:
+        return reduce(Adjustments.changed_by, changes, self._known)
+
+    def _writer(self) -> RequestWriter:
+        return RequestWriter(self._preset, self.facts, self._settings, self._origin)
 
     def _attempt(
-        self, request: Request, quirks: frozenset[Quirk], cancel: Cancel
+        self, request: Request, adjustments: Adjustments, cancel: Cancel
     ) -> Generator[Piece, None, None]:
-        body = self._body(request, quirks)
+        writer = self._writer()
+        body = writer.body(request, adjustments)
+        costs = self._costs(request, adjustments, body)
         draft = Draft()
         with closing(self._connection.post(self._wire.path, body, cancel)) as events:
-            pieces = self._wire.read(until_calls_loop(self._check_first_event(events), draft), draft)
-            if Quirk.NO_TOOLS in quirks and prompted.applies(request):
+            checked = self._check_first_event(events)
+            pieces = self._wire.read(checked if request.form else until_calls_loop(checked, draft), draft)
+            if Quirk.NO_TOOLS in adjustments.quirks and prompted.applies(request):
                 pieces = prompted.read(until_json_loops(pieces, draft), draft)
             try:
                 for piece in pieces:
-                    yield from self._tell(request, quirks)
+                    yield from self._once(*costs)
                     yield piece
             except MISSHAPEN:
                 raise self._connection.invalid_response("JSON of an unknown shape") from None
         if not draft.complete:
             raise TruncatedResponse
-        self._quirks = quirks
-        yield from self._tell(request, quirks)
+        yield from self._once(*costs)
         if _was_truncated(request, draft):
             yield from self._once(
                 f"The server read only {draft.usage.input_tokens} tokens of a longer conversation. "
                 "Give the model a larger window there, or set `context_window` to the one that it has."
             )
-        yield self._completion(request, draft)
+        if Quirk.NO_VISION not in adjustments.quirks:
+            self._accepted_pictures |= set(map(fingerprint, pictures(request))) - adjustments.refused
+        earlier = (message for message in request.messages if isinstance(message, AssistantMessage))
+        calls = tuple(finish_calls(draft, {call.id for message in earlier for call in message.calls}))
+        if draft.replay:
+            draft.replay |= writer.binding(request, adjustments)
+        replay = Replay(self._origin, draft.replay) if draft.replay or calls else None
+        yield Completion(calls, draft.usage, replay, draft.truncated, looped=draft.looped)
 
     def _check_first_event(self, events: Iterator[JsonObject]) -> Iterator[JsonObject]:
         """Pass the events on. An empty body is a cut reply, and JSON with no known key is another API's."""
@@ -141,49 +151,49 @@ class Client:
         yield first
         yield from events
 
-    def _body(self, request: Request, quirks: frozenset[Quirk]) -> JsonObject:
-        stream = self._settings.stream and Quirk.NO_STREAM not in quirks
-        options = Options(self.model, stream, quirks, self._settings.max_output_tokens, self.context_window())
-        if request.form:
-            options = _with_form(options, request.form, self._preset.wire)
-        elif Quirk.NO_TOOLS in quirks and prompted.applies(request):
-            if Quirk.NO_SCHEMA not in quirks:
-                options = replace(options, schema=prompted.schema(request.tools))
-            request = prompted.rewrite(request)
-        return self._wire.write(fit(request, self._origin, quirks), options)
-
-    def _completion(self, request: Request, draft: Draft) -> Completion:
-        earlier = (message for message in request.messages if isinstance(message, AssistantMessage))
-        calls = tuple(finish_calls(draft, {call.id for message in earlier for call in message.calls}))
-        replay = Replay(self._origin, draft.replay) if draft.replay or calls else None
-        return Completion(calls, draft.usage, replay, draft.truncated, looped=draft.looped)
-
-    def _quirk_to_try(
-        self,
-        fault: HTTPStatusError | TruncatedResponse,
-        request: Request,
-        quirks: frozenset[Quirk],
-        tried: set[Quirk],
-    ) -> Quirk | None:
-        if isinstance(fault, TruncatedResponse) or overflow(fault):
+    def _remedy(
+        self, fault: HTTPStatusError | TruncatedResponse, request: Request, tried: dict[Adjustments, str]
+    ) -> tuple[Adjustments, str | None] | None:
+        if isinstance(fault, TruncatedResponse):
             return None
-        sent = self._body(request, quirks)
-        for quirk in suspects(fault):
-            # The two names of the output limit are the one choice that can be wrong either way.
-            open_to_try = quirk not in quirks or quirk is Quirk.MAX_COMPLETION_TOKENS
-            if open_to_try and quirk not in tried and self._body(request, quirks ^ {quirk}) != sent:
-                return quirk
+        writer, current = self._writer(), self._with(tried)
+        sent = writer.body(request, current)
+        for change, notice in remedies(fault, request, self._accepted_pictures):
+            if change not in tried and writer.body(request, current.changed_by(change)) != sent:
+                return change, notice
         return None
 
-    def _tell(self, request: Request, quirks: frozenset[Quirk]) -> Iterator[Notice]:
-        for quirk, text in NOTICES.items():
-            if quirk in quirks and text not in self._told and _matters(quirk, request):
-                yield from self._once(text)
+    def _costs(self, request: Request, adjustments: Adjustments, body: JsonObject) -> list[str]:
+        """The notices, not yet given, of the quirks that change this request."""
+        return [
+            text
+            for quirk, text in NOTICES.items()
+            if quirk in adjustments.quirks
+            and text not in self._told
+            and (quirk is not Quirk.NO_TOOLS or request.tools)
+            and self._writer().body(request, replace(adjustments, quirks=adjustments.quirks - {quirk}))
+            != body
+        ]
 
-    def _once(self, text: str) -> Iterator[Notice]:
-        if text not in self._told:
-            self._told.add(text)
-            yield Notice(text)
+    def _after_reply(self, request: Request, waited_for_loading: bool, cancel: Cancel) -> Iterator[Notice]:
+        """A server that loads a model on demand tells its window only then, and may load it again."""
+        if waited_for_loading or self.facts.loads_on_demand:
+            with suppress(ModelError):
+                self.facts = examine(self._connection, self.provider, self.facts, cancel)
+                self._known = self._known.changed_by(Adjustments(_lacking(self.facts)))
+        window = self.facts.window
+        if self.facts.loads_on_demand and window and _characters(request) / 4 > window * 0.6:
+            yield from self._once(
+                f"The model is loaded with a window of {window:,} tokens, which this chat nearly fills. "
+                "LM Studio may drop the middle of a longer one. Load the model there with a context length "
+                "of 16,000 or more."
+            )
+
+    def _once(self, *texts: str) -> Iterator[Notice]:
+        for text in texts:
+            if text not in self._told:
+                self._told.add(text)
+                yield Notice(text)
 
     def _explain(self, fault: HTTPStatusError | TruncatedResponse, cancel: Cancel) -> ModelError:
         if isinstance(fault, TruncatedResponse):
@@ -202,32 +212,21 @@ class Client:
         return ModelError(f"The model {self.model!r} was not found at {self.base_url}. {step}")
 
 
-def _with_form(options: Options, form: Form, wire: WireName) -> Options:
-    schema = None if Quirk.NO_SCHEMA in options.quirks else form.schema
-    if wire not in ("chat", "ollama") or Quirk.NO_DIRECT_REPLY in options.quirks:
-        return replace(options, schema=schema)
-    limit = options.max_output_tokens or form.max_tokens
-    return replace(options, schema=schema, direct=True, max_output_tokens=limit)
+def _effective(tried: dict[Adjustments, str]) -> list[Adjustments]:
+    """Of the changes that were tried against one error, only the last made it go."""
+    return list({error: change for change, error in tried.items()}.values())
 
 
-def _pause(fault: HTTPStatusError | TruncatedResponse, failures: int) -> float | None:
-    """How long to wait before the next attempt, or None when there is to be none."""
-    if failures == RETRIES or (
-        isinstance(fault, HTTPStatusError) and (overflow(fault) or not fault.retryable)
-    ):
-        return None
-    if isinstance(fault, HTTPStatusError) and fault.retry_after is not None:
-        return fault.retry_after if fault.retry_after <= LONGEST_PAUSE_SECONDS else None
-    return FIRST_PAUSE_SECONDS * 2.0**failures * random.uniform(0.75, 1)
+def _lacking(facts: ModelFacts) -> frozenset[Quirk]:
+    lacks = {Quirk.NO_TOOLS: facts.tools is False, Quirk.NO_VISION: facts.vision is False}
+    return frozenset(quirk for quirk, lacking in lacks.items() if lacking)
 
 
-def _matters(quirk: Quirk, request: Request) -> bool:
-    if quirk is Quirk.NO_VISION:
-        return any(not isinstance(item, AssistantMessage) and item.images for item in request.messages)
-    return bool(request.tools or (request.form and quirk is Quirk.NO_SCHEMA))
+def _characters(request: Request) -> int:
+    tools = dumps([(tool.description, tool.parameters) for tool in request.tools])
+    return len(request.system) + len(tools) + sum(len(message.text) for message in request.messages)
 
 
 def _was_truncated(request: Request, draft: Draft) -> bool:
     """No tokenizer packs eight characters into a token, and no window is as small as a thousand."""
-    characters = len(request.system) + sum(len(message.text) for message in request.messages)
-    return 1000 < draft.usage.input_tokens < characters / 8
+    return 1000 < draft.usage.input_tokens < _characters(replace(request, tools=())) / 8

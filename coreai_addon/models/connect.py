@@ -12,10 +12,11 @@ from ..agent.errors import ModelError, UsageError
 from ..agent.settings import Settings
 from .address import api_root, clean_key, parse_address
 from .catalog import ModelFacts, examine, list_models
-from .client import WIRES, Client
+from .client import Client
 from .connection import Connection
-from .errors import HTTPStatusError, InvalidResponse, ServerUnreachable, explain
+from .errors import HTTPStatusError, InvalidResponse, ModelLoading, ServerUnreachable, explain
 from .presets import COMPATIBLE, PRESETS, ProviderPreset, find_preset
+from .request_body import WIRES
 
 LOCAL_PROVIDERS = ("ollama", "lmstudio", "llamacpp")
 RECOMMENDED_LOCAL_MODEL = "qwen3.5:9b"
@@ -31,7 +32,7 @@ def connect(settings: Settings, permit: Callable[[str], None], cancel: Cancel | 
     """Find the server and the model, and ask what it can do.
 
     `permit(url)` is called before a host is contacted, and raises to forbid it.
-    Raises UsageError, ModelError or Cancelled.
+    Raises UsageError, ModelError or Cancelled. After a ModelLoading it is worth calling again.
     """
     cancel = cancel or Cancel()
     if not (settings.provider or settings.base_url):
@@ -69,14 +70,17 @@ def _usual_address(preset: ProviderPreset) -> str:
 
 def _search(settings: Settings, permit: Callable[[str], None], cancel: Cancel) -> Settings:
     # Whatever listens on these ports is not who the key was meant for.
-    keyless = settings.model_copy(update={"api_key": None})
+    keyless = settings.model_copy(update={"api_key": None, "headers": None})
     quick = keyless.model_copy(update={"timeout": SEARCH_SECONDS})
     found: list[tuple[tuple[bool, bool], Settings]] = []
     for preset, address in local_servers():
         with ExitStack() as cleanup, suppress(ModelError):
             connection = _open(preset, parse_address(address)[0], quick, permit)
             cleanup.callback(connection.close)
-            models = list_models(connection, preset.wire, cancel)
+            try:
+                models = list_models(connection, preset.wire, cancel)
+            except ModelLoading:
+                models = [ModelFacts(settings.model or "")]
             merit = (not settings.model or _named(models, settings.model) is not None, bool(models))
             found.append((merit, keyless.model_copy(update={"provider": preset.name, "base_url": address})))
             if all(merit):
@@ -126,7 +130,7 @@ def _open(
     key = clean_key(settings.api_key.get_secret_value()) if settings.api_key else ""
     if not key and _is_home(preset, url):
         key = clean_key(os.environ.get(preset.key_variable or "", ""))
-        if not key:
+        if not key and not settings.headers:
             raise UsageError(
                 f"{preset.label} needs an API key. Enter it in the preferences, or set {preset.key_variable}."
             )
@@ -143,7 +147,7 @@ def _find_models(
     other = connection.root.copy_with(path=path.removesuffix("/v1") if path.endswith("/v1") else f"{path}/v1")
     try:
         return list_models(connection, preset.wire, cancel)
-    except ServerUnreachable:
+    except (ServerUnreachable, ModelLoading):
         raise
     except ModelError as error:
         fault = error
@@ -208,4 +212,5 @@ def _choose(
             f"{connection.address} has only cloud models. Name one with `--model`, or download another."
         )
     compared = [examine(connection, preset.name, model, cancel) for model in local[:MAX_MODELS_COMPARED]]
-    return max(compared, key=lambda model: (model.tools is not False, model.loaded, model.vision is True))
+    tool_support = {True: 2, None: 1, False: 0}
+    return max(compared, key=lambda model: (tool_support[model.tools], model.loaded, model.vision is True))

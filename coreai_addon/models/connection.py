@@ -18,7 +18,7 @@ from ..agent.jsondata import JsonObject
 from ..agent.settings import Settings
 from .address import is_loopback, shown
 from .decoding import DONE, WHOLE, decode
-from .errors import HTTPStatusError, InvalidResponse, ServerUnreachable, TruncatedResponse
+from .errors import HTTPStatusError, InvalidResponse, ModelLoading, ServerUnreachable, TruncatedResponse
 from .exchange import Exchange, Fetch, Part, Session, Trace
 from .transport import transport_factory
 from .wire import serialise
@@ -36,6 +36,9 @@ class Connection:
         self._key = key
         self._settings = settings
         self._permit = permit
+        self._extra_headers = {
+            name: value.get_secret_value() for name, value in (settings.headers or {}).items()
+        }
         self._new_transport = transport_factory(root)
         # Uncompressed, so that the size limit bounds memory and no proxy holds a stream back.
         self._headers = httpx.Headers({"User-Agent": "coreai-blender", "Accept-Encoding": "identity"})
@@ -50,6 +53,7 @@ class Connection:
 
     def authorize(self, headers: Callable[[str], dict[str, str]]) -> None:
         self._headers.update(headers(self._key))
+        self._headers.update(self._extra_headers)
 
     def close(self) -> None:
         with self._lock:
@@ -70,7 +74,12 @@ class Connection:
         """A quick question about the server. A path that starts with `/` lies beside `/v1`."""
         seconds = min(LOOKUP_SECONDS, self._settings.timeout)
         url = self._url(path).copy_merge_params(query) if query else self._url(path)
-        answers = list(self._events(url, body, cancel, seconds, LOOKUP_MB, time.monotonic() + seconds))
+        try:
+            answers = list(self._events(url, body, cancel, seconds, LOOKUP_MB, time.monotonic() + seconds))
+        except HTTPStatusError as error:
+            if error.loading:
+                raise ModelLoading(self.address) from None
+            raise
         return answers[0] if answers else {}
 
     def post(self, path: str, body: JsonObject, cancel: Cancel) -> Generator[JsonObject, None, None]:
@@ -207,7 +216,11 @@ class Connection:
         return ServerUnreachable(f"Cannot reach the model server at {self.address} ({reason}). {step}")
 
     def _redact(self, text: str) -> str:
-        for secret in (self._key, self.root.password, *self.root.params.values()):
+        # A header may hold a scheme and a token, of which a server repeats only the token.
+        in_headers = [
+            part for value in self._extra_headers.values() for part in (value, value.rpartition(" ")[2])
+        ]
+        for secret in (self._key, *in_headers, self.root.password, *self.root.params.values()):
             # Local servers get stand-ins such as "x", which would be found in every word.
             if len(secret) >= 6:
                 text = text.replace(secret, "[key]")
@@ -250,6 +263,8 @@ def _reason(error: BaseException) -> str:
 
 
 def _retry_after(response: httpx.Response) -> float | None:
+    with suppress(ValueError):
+        return max(0.0, float(response.headers.get("retry-after-ms", "")) / 1000)
     value = response.headers.get("retry-after", "")
     with suppress(ValueError):
         return max(0.0, float(value))

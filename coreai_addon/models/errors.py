@@ -12,6 +12,16 @@ class ServerUnreachable(ModelError):
     """No connection could be made."""
 
 
+class ModelLoading(ModelError):
+    """The server is up, and has not yet loaded its model."""
+
+    def __init__(self, address: str) -> None:
+        super().__init__(
+            f"The server at {address} is still loading its model. Try again in a moment, or raise `timeout` "
+            "to wait longer."
+        )
+
+
 class TruncatedResponse(ModelError):
     """The reply ended before it was whole."""
 
@@ -33,7 +43,7 @@ class HTTPStatusError(ModelError):
         super().__init__(" ".join(_message(body).split()))
         self.status = status if status != 200 else _status_within(body)
         self.detail = (body if isinstance(body, str) else f"{self} {json.dumps(body)}")[:4000].lower()
-        self.retry_after = retry_after
+        self.retry_after = _wait_within(self.detail) if retry_after is None else retry_after
 
     @property
     def reason(self) -> str:
@@ -43,7 +53,16 @@ class HTTPStatusError(ModelError):
     def retryable(self) -> bool:
         """The same request may succeed a little later."""
         busy = self.status in (408, 409, 429) or (self.status >= 500 and self.status not in (501, 505))
-        return busy and not self.unpaid
+        return busy and not self.unpaid and not self.daily_limit
+
+    @property
+    def loading(self) -> bool:
+        return self.status == 503 and bool(re.search(r"loading model|model is \w* ?loading", self.detail))
+
+    @property
+    def daily_limit(self) -> bool:
+        """Gemini names a short wait for a day's quota too."""
+        return self.status == 429 and bool(re.search(r'"quotaid\\?": \\?"\w*perday', self.detail))
 
     @property
     def unpaid(self) -> bool:
@@ -55,15 +74,23 @@ class HTTPStatusError(ModelError):
         return self.status in (400, 404, 422) and bool(re.search(pattern, self.detail))
 
     @property
-    def broken_call(self) -> bool:
-        """The model wrote a call that the server itself could not parse."""
-        return bool(re.search(r"(failed to parse|error parsing) tool.call|tool_use_failed", self.detail))
+    def unreadable_call(self) -> str | None:
+        """What to tell the model, if it wrote a call that the server itself could not parse or accept."""
+        if not re.search(_UNREADABLE_CALL, self.detail):
+            return None
+        if re.search(r"validation|schema|not in request", self.detail):
+            return f"The server refused your call, so it did not run: {self.reason}. Mend it."
+        return (
+            f"The server could not read your call, so it did not run: {self.reason}. Send it again as valid "
+            "JSON, in smaller steps if it was long."
+        )
 
     @property
     def wrong_key(self) -> bool:
         return self.status in (401, 403) or (self.status == 400 and "api key" in self.detail)
 
 
+_UNREADABLE_CALL = r"(failed to parse|error parsing) tool.call|tool_use_failed|malformed_function_call"
 _OVERFLOW = re.compile(
     r"context.length.exceeded|maximum (context|prompt) length|(prompt|input) (is )?too long"
     r"|(exceed|greater than|longer than|overflow).{0,60}context|context.{0,40}(exceed|overflow)"
@@ -76,6 +103,8 @@ _WINDOW = re.compile(
 
 
 def overflow(error: HTTPStatusError) -> ContextOverflow | None:
+    if too_large := _over_rate_limit(error):
+        return too_large
     if error.status == 429 or not (error.status == 413 or _OVERFLOW.search(error.detail)):
         return None
     size = _WINDOW.search(error.detail)
@@ -86,11 +115,31 @@ def overflow(error: HTTPStatusError) -> ContextOverflow | None:
     )
 
 
+def _over_rate_limit(error: HTTPStatusError) -> ContextOverflow | None:
+    """One request is larger than a minute's allowance, so no wait helps, and a shorter one does."""
+    sizes = re.search(r"per min.{0,40}?limit:? (\d+), requested:? ~?(\d+)", error.detail)
+    if sizes is None or int(sizes[2]) <= int(sizes[1]):
+        return None
+    limit = f"the account's limit of {int(sizes[1]):,} tokens a minute"
+    return ContextOverflow(
+        f"One request needs {int(sizes[2]):,} tokens, which is over {limit}. Raise that limit with the "
+        "provider, lower `max_output_tokens`, or choose another model.",
+        int(sizes[1]),
+        limit,
+    )
+
+
 def explain(error: HTTPStatusError, address: str, key_variable: str | None = None) -> ModelError:
-    if error.unpaid:
+    if error.loading:
+        return ModelLoading(address)
+    if "anthropic-workspace-id" in error.detail:
+        step = "Name the workspace in the `headers` setting: anthropic-workspace-id: wrkspc_..."
+    elif error.unpaid:
         step = "Add credit to the account, or choose another provider."
     elif error.wrong_key:
         step = f"Check the API key, in the preferences or in {key_variable or 'COREAI_API_KEY'}."
+    elif error.daily_limit:
+        step = "That is the quota for a day: try again tomorrow, or choose another model or plan."
     elif error.status == 429:
         wait = f"{error.retry_after:.0f} s" if error.retry_after else "a little"
         step = f"That is a rate limit: wait {wait} and try again."
@@ -126,6 +175,16 @@ def _message(body: Json) -> str:
     return text
 
 
+def _wait_within(detail: str) -> float | None:
+    """The wait that an error's own text asks for: `retryDelay: 34s`, or `try again in 1m2.5s`."""
+    found = re.search(
+        r'(?:retrydelay\\?": \\?"|(?:try again|retry) (?:in|after) )((?:\d[\d.]* ?(?:ms|[hms]))+)', detail
+    )
+    seconds = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+    parts = re.findall(r"(\d+(?:\.\d+)?) ?(ms|[hms])", found[1]) if found else []
+    return sum(float(number) * seconds[unit] for number, unit in parts) if parts else None
+
+
 def _status_within(body: Json) -> int:
     """The status that an error inside a successful response stands for."""
     error = body.get("error") if isinstance(body, dict) else None
@@ -135,6 +194,6 @@ def _status_within(body: Json) -> int:
     if re.fullmatch(r"[45]\d\d", code):
         return int(code)
     kind = f"{code} {error.get('type')}"
-    if "rate_limit" in kind:
+    if re.search(r"rate_limit|too_many_requests", kind):
         return 429
     return 503 if re.search(r"overloaded|server_error|api_error", kind) else 200

@@ -4,20 +4,89 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import reduce
 from itertools import groupby
 
-from ..agent.messages import AssistantMessage, Message, ToolMessage, UserMessage
+from ..agent.jsondata import Json, dumps
+from ..agent.messages import BOUND_TO, AssistantMessage, Image, Message, Replay, ToolMessage, UserMessage
 from ..agent.model import Request
 from .quirks import Quirk
 
 UNSEEN = "[A picture was left out because you cannot see pictures. Rely on the geometry that tools report.]"
+REFUSED = "[A picture was left out because the server refused it.]"
 
 
-def fit(request: Request, origin: str, quirks: frozenset[Quirk]) -> Request:
+def fit(request: Request, origin: str, quirks: frozenset[Quirk], refused: frozenset[int]) -> Request:
+    """`refused` holds the fingerprints of single pictures and replays that are left out."""
     messages = _own(request.messages, origin, quirks)
     if Quirk.NO_VISION in quirks:
         messages = map(_without_pictures, messages)
+    if refused:
+        messages = (_without_refused(message, refused) for message in messages)
+    if Quirk.BOUND_REASONING in quirks:
+        messages = _without_void_reasoning(request, messages)
     return replace(request, messages=tuple(messages))
+
+
+def pictures(request: Request) -> list[Image]:
+    return [
+        image for item in request.messages if not isinstance(item, AssistantMessage) for image in item.images
+    ]
+
+
+def fingerprint(part: Image | Replay) -> int:
+    return hash(part.base64 if isinstance(part, Image) else dumps(part.data))
+
+
+def prefix_digest(request: Request) -> str:
+    """Of the system prompt, the tools and the messages: all that Claude's next reasoning is bound to."""
+    return reduce(_chained, request.messages, _head_digest(request))
+
+
+def _head_digest(request: Request) -> str:
+    tools = request.tools or request.withheld_tools
+    return _digest([request.system, [(tool.name, tool.description, tool.parameters) for tool in tools]])
+
+
+def _chained(digest: str, message: Message) -> str:
+    if isinstance(message, AssistantMessage):
+        calls = [(call.id, call.name, call.arguments) for call in message.calls]
+        reasons = message.replay is not None and BOUND_TO in message.replay.data
+        return _digest([digest, message.text, calls, reasons])
+    text = message.full_text if isinstance(message, UserMessage) else message.text
+    return _digest([digest, text, [image.base64 for image in message.images]])
+
+
+def _digest(value: Json) -> str:
+    return hashlib.sha256(dumps(value).encode()).hexdigest()[:16]
+
+
+def _without_void_reasoning(request: Request, messages: Iterable[Message]) -> Iterator[Message]:
+    digest = _head_digest(request)
+    for message in messages:
+        if (
+            isinstance(message, AssistantMessage)
+            and message.replay
+            and message.replay.data.get(BOUND_TO) != digest
+        ):
+            message = replace(message, replay=None)
+        digest = _chained(digest, message)
+        yield message
+
+
+def _without_refused(message: Message, refused: frozenset[int]) -> Message:
+    if isinstance(message, AssistantMessage):
+        return (
+            replace(message, replay=None)
+            if message.replay and fingerprint(message.replay) in refused
+            else message
+        )
+    kept = tuple(image for image in message.images if fingerprint(image) not in refused)
+    return (
+        message
+        if kept == message.images
+        else replace(message, text=f"{message.text}\n{REFUSED}", images=kept)
+    )
 
 
 def for_chat_template(request: Request, quirks: frozenset[Quirk]) -> list[Message]:

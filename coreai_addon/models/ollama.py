@@ -24,11 +24,16 @@ def write(request: Request, options: Options) -> JsonObject:
         "truncate": False,
     }
     if request.tools:
-        body["tools"] = [{"type": "function", "function": declare(tool)} for tool in request.tools]
+        body["tools"] = [
+            {"type": "function", "function": declare(tool, options.quirks)} for tool in request.tools
+        ]
     if options.schema:
         # Ollama cuts the grammar off at four times the schema's length, and then crashes on it. Optional
         # fields expand more than that, so the schema is padded. The model never sees it.
         body["format"] = {**options.schema, "description": " " * 4 * len(dumps(options.schema))}
+    if options.effort:
+        levels = {"none": False, "minimal": "low", "xhigh": "high", "max": "high"}
+        body["think"] = levels.get(options.effort, options.effort)
     if options.direct:
         body["think"] = False
         body["options"]["temperature"] = 0

@@ -35,9 +35,14 @@ def write(request: Request, options: Options) -> JsonObject:
         body["instructions"] = request.system
     if Quirk.NO_ENCRYPTED_REASONING not in options.quirks:
         body["include"] = ["reasoning.encrypted_content"]
+    asked = {"effort": options.effort, "summary": "auto" if options.shows_reasoning else None}
+    if reasoning := {key: value for key, value in asked.items() if value}:
+        body["reasoning"] = reasoning
     if request.tools:
         # Strict mode, which is this API's default, would make the model fill in every optional field.
-        body["tools"] = [{"type": "function", **declare(tool), "strict": False} for tool in request.tools]
+        body["tools"] = [
+            {"type": "function", **declare(tool, options.quirks), "strict": False} for tool in request.tools
+        ]
     if options.max_output_tokens:
         body["max_output_tokens"] = options.max_output_tokens
     if options.schema:
@@ -81,6 +86,8 @@ def read(events: Iterable[JsonObject], draft: Draft) -> Prose:
             yield from prose(event["delta"])
         elif kind in ("response.reasoning_summary_text.delta", "response.reasoning_text.delta"):
             yield from prose(reasoning=event["delta"])
+        elif kind == "response.reasoning_summary_part.added" and event.get("summary_index"):
+            yield from prose(reasoning="\n\n")
         elif kind == "response.output_item.added" and event["item"].get("type") == "function_call":
             writing = RawCall(str(event["item"].get("call_id") or ""), str(event["item"].get("name") or ""))
             draft.calls.append(writing)

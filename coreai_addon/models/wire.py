@@ -16,6 +16,7 @@ from .arguments import assemble
 from .quirks import Quirk
 
 CUT_OFF = "The call was cut off by the output limit and did not run. Do the work in smaller steps."
+CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 LOOPING = "The call's arguments only repeated themselves, so it was cut off and did not run. Be brief."
 
 
@@ -30,6 +31,19 @@ class Options:
     schema: JsonObject | None = None
     # Temperature 0, and no reasoning.
     direct: bool = False
+    # The most that the model can write, where the server has told.
+    model_max_output: int | None = None
+    effort: str | None = None
+    # The values of `thinking.type` that Anthropic lists for the model. Empty where there is no listing.
+    thinking_types: frozenset[str] = frozenset()
+    provider: str = ""
+    # The model is Claude behind a gateway, which caches only what is marked.
+    mark_cache: bool = False
+
+    @property
+    def shows_reasoning(self) -> bool:
+        """Whether to ask for the reasoning's text, where an API gives it only when asked."""
+        return Quirk.NO_REASONING_SUMMARY not in self.quirks and self.effort != "none" and not self.direct
 
 
 @dataclass
@@ -104,7 +118,14 @@ def prose(text: Json = None, reasoning: Json = None) -> Prose:
 
 
 def count_usage(counts: Json, input_key: str, output_key: str) -> Usage:
-    return Usage(int(counts.get(input_key) or 0), int(counts.get(output_key) or 0))
+    """The details are named as OpenAI names them, and DeepSeek its cache."""
+    cached = (counts.get(f"{input_key}_details") or {}).get("cached_tokens") or counts.get(
+        "prompt_cache_hit_tokens"
+    )
+    reasoning = (counts.get(f"{output_key}_details") or {}).get("reasoning_tokens")
+    return Usage(
+        *(int(count or 0) for count in (counts.get(input_key), counts.get(output_key), cached, reasoning))
+    )
 
 
 def declined(reason: str) -> ModelError:
@@ -131,9 +152,28 @@ def data_url(image: Image) -> str:
     return f"data:{image.media_type};base64,{image.base64}"
 
 
-def declare(tool: Tool, schema_key: str = "parameters") -> JsonObject:
-    schema = portable({**tool.parameters, "type": "object"})
-    return {"name": tool.name, "description": tool.description, schema_key: {"properties": {}, **schema}}
+def declare(tool: Tool, quirks: frozenset[Quirk], schema_key: str = "parameters") -> JsonObject:
+    schema = {"properties": {}, **portable({**tool.parameters, "type": "object"})}
+    if Quirk.NO_FREE_OBJECTS in quirks:
+        schema["properties"] = {name: _objects_as_text(field) for name, field in schema["properties"].items()}
+    return {"name": tool.name, "description": tool.description, schema_key: schema}
+
+
+def _objects_as_text(field: JsonObject) -> JsonObject:
+    """For a server that refuses an object whose fields are not declared."""
+    if "items" in field:
+        return {**field, "items": _objects_as_text(field["items"])}
+    if "properties" in field:
+        return {
+            **field,
+            "properties": {name: _objects_as_text(inner) for name, inner in field["properties"].items()},
+        }
+    if field.get("type") != "object":
+        return field
+    return {
+        "type": "string",
+        "description": f"{field.get('description', '')} A JSON object, in a string.".strip(),
+    }
 
 
 def portable(schema: JsonObject) -> JsonObject:
@@ -146,7 +186,8 @@ def portable(schema: JsonObject) -> JsonObject:
     choices = schema.get("enum") or ([schema["const"]] if "const" in schema else [])
     if choices and all(isinstance(choice, str) for choice in choices):
         kept["enum"] = choices
-    if "properties" in schema:
+    # llama.cpp takes an empty list of fields to mean that there may be none.
+    if schema.get("properties"):
         kept["properties"] = {name: portable(inner) for name, inner in schema["properties"].items()}
     if kept.get("type") == "array":
         kept["items"] = portable(schema.get("items") or {"type": "string"})

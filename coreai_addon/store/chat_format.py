@@ -72,6 +72,8 @@ class _Result(BaseModel):
 class _Usage(BaseModel):
     input_tokens: int
     output_tokens: int
+    cached_tokens: int = 0
+    reasoning_tokens: int = 0
 
 
 class _Ending(BaseModel):

@@ -6,7 +6,12 @@ from collections.abc import Mapping
 from ..agent.settings import Endpoint, Settings
 from . import preferences
 
-_VARIABLES = {"base_url": "COREAI_BASE_URL", "model": "COREAI_MODEL", "api_key": "COREAI_API_KEY"}
+_VARIABLES = {
+    "base_url": "COREAI_BASE_URL",
+    "model": "COREAI_MODEL",
+    "api_key": "COREAI_API_KEY",
+    "headers": "COREAI_HEADERS",
+}
 
 
 def resolve(given: Mapping[str, object] | None = None, role: str | None = None) -> Settings:
@@ -32,7 +37,7 @@ def overlay(base: Settings, top: Endpoint) -> Settings:
     """`top` over `base`. Where `top` names another server, nothing that was meant for the first is kept."""
     forgotten: list[str] = []
     if any(_differs(getattr(top, name), getattr(base, name)) for name in ("provider", "base_url")):
-        forgotten = ["provider", "base_url", "api_key"]
+        forgotten = ["provider", "base_url", "api_key", "headers"]
         if base.provider or base.base_url:
             forgotten += ["model", "context_window"]
     return base.model_copy(update=dict.fromkeys(forgotten) | _set_in(top))

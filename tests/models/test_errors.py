@@ -14,22 +14,11 @@ from coreai_addon.agent.messages import UserMessage
 from coreai_addon.agent.model import Completion, Request
 from coreai_addon.agent.settings import Settings
 from coreai_addon.models.connect import connect
-from support.exchange import HELLO, anywhere, hear, refusing_address, talking
+from support.exchange import HELLO, Clockless, anywhere, hear, refusing_address, talking
 from support.server import PROVIDERS, Fail, ModelServer, Raw, Say, Stall, call, sse
 
 each_format = pytest.mark.parametrize("provider", PROVIDERS)
 KEY = "sk-secret-0123456789"
-
-
-class Clockless(Cancel):
-    """Notes each pause instead of making it."""
-
-    def __init__(self):
-        super().__init__()
-        self.pauses = []
-
-    def sleep(self, seconds):
-        self.pauses.append(seconds)
 
 
 @each_format

@@ -110,7 +110,7 @@ def test_anthropic_thinking_keeps_its_place_and_cached_tokens_count():
         heard = hear(client)
         hear(client, *heard.history())
     assert server.requests[1]["messages"][1]["content"] == content
-    assert heard.completion.usage == Usage(903, 4)
+    assert heard.completion.usage == Usage(903, 4, cached_tokens=900)
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,17 @@ def anywhere(url):
     """A `permit` that forbids nothing."""
 
 
+class Clockless(Cancel):
+    """Notes each pause instead of making it."""
+
+    def __init__(self):
+        super().__init__()
+        self.pauses = []
+
+    def sleep(self, seconds):
+        self.pauses.append(seconds)
+
+
 @dataclass
 class Heard:
     text: str

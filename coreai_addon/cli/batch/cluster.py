@@ -28,7 +28,9 @@ _pool = Pool()
 def travelling_settings(given: JsonObject, role: str) -> JsonObject:
     """This computer's settings for `role`, without any key. A worker adds its own."""
     own, general = resolve(given, role), resolve(given)
-    settings = own.model_dump(mode="json", exclude_defaults=True, exclude={"api_key", "role_models"})
+    settings = own.model_dump(
+        mode="json", exclude_defaults=True, exclude={"api_key", "headers", "role_models"}
+    )
     if (own.provider, own.base_url) != (general.provider, general.base_url):
         # Said in this way, a role's own server is not sent the worker's COREAI_API_KEY.
         endpoint = {name: settings.pop(name, None) for name in ("provider", "base_url", "model")}

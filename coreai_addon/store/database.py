@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ..agent.errors import UsageError
+from .disk import cannot_write, is_full
 from .home import home
 
 VERSION = 1
@@ -45,6 +46,8 @@ def transaction(*, write: bool = True) -> Iterator[sqlite3.Connection]:
             yield connection
             connection.execute("COMMIT")
     except (sqlite3.Error, OSError) as error:
+        if is_full(error):
+            raise UsageError(cannot_write(path, error, "set COREAI_HOME to another folder")) from error
         raise UsageError(
             f"Memory and chats cannot be kept in {path}: {error}. "
             "Move that file aside if it is damaged, or set COREAI_HOME to a folder that you can write to."

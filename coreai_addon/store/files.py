@@ -6,6 +6,7 @@ import secrets
 from pathlib import Path
 
 from ..agent.errors import UsageError
+from .disk import cannot_write
 
 # Starts the name of a file that is not finished.
 DRAFT = ".coreai-draft-"
@@ -51,7 +52,7 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
             file.write(data)
         draft.replace(path)
     except OSError as error:
-        raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+        raise UsageError(cannot_write(path, error)) from error
     finally:
         if draft.exists():
             draft.unlink()

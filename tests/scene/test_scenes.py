@@ -106,3 +106,39 @@ def test_a_reload_can_be_reverted(tools, default_scene):
     transaction.tools()["world_command"].run({"action": "reload_scene"}, Cancel())
     transaction.revert()
     assert state() == before
+
+
+def test_reload_keeps_the_names_of_overrides_shape_keys_and_scripts(tools, tmp_path):
+    tools.spawn("Prop", collection="Set")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "library.blend"), copy=True)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, wanted):
+        wanted.collections = ["Set"]
+    bpy.context.scene.collection.children.link(wanted.collections[0])
+    bpy.context.view_layer.update()
+    wanted.collections[0].override_hierarchy_create(bpy.context.scene, bpy.context.view_layer)
+    face = tools.spawn("Face")
+    face.shape_key_add(name="Basis")
+    face["panel"] = bpy.data.texts.new("rig_panel.py")
+    reopen(tmp_path)
+    bpy.data.texts["rig_panel.py"].write("unsaved")
+
+    def names():
+        kinds = ("objects", "collections", "shape_keys", "texts", "libraries")
+        return [sorted(getattr(bpy.data, kind).keys()) for kind in kinds]
+
+    before = names()
+    tools.world("reload_scene")
+    assert names() == before
+    assert any(obj.override_library for obj in bpy.context.scene.objects)
+    assert bpy.data.objects["Face"]["panel"].as_string() == "unsaved"
+
+
+def test_a_renamed_recovery_copy_is_never_cleared_away(tools, tmp_path):
+    folder = tmp_path / "home" / "recovery"
+    folder.mkdir(parents=True)
+    for name in ["1 keep", *(f"20200101-0000{second:02}-000000000" for second in range(25))]:
+        (folder / f"{name}.blend").touch()
+    tools.spawn("Box")
+    tools.world("reload_scene")
+    assert (len(list(folder.iterdir())), (folder / "1 keep.blend").exists()) == (21, True)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass, fields
 from html import escape
@@ -14,6 +15,8 @@ from ...store.files import write_atomically
 
 SHEET = "index.html"
 SUMMARY_FILES = ("summary.jsonl", "summary.csv", SHEET)
+_SHEET_HEAD = 2**14
+_TALLY = re.compile(r'</h1>\n\d+ done, \d+ failed\n<input type="checkbox" id="failures">')
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,21 @@ def write_summaries(folder: Path, title: str, lines: Sequence[SummaryRow]) -> No
         # Without a byte order mark, Excel reads CSV in the system's own code page.
         encoding = "utf-8-sig" if name.endswith(".csv") else "utf-8"
         write_atomically(folder / name, text.encode(encoding, errors="replace"))
+
+
+def is_summary(path: Path) -> bool:
+    """Whether a batch wrote this file, which has one of the names in SUMMARY_FILES."""
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            start = file.read(_SHEET_HEAD) if path.name == SHEET else file.readline().strip()
+    except OSError:
+        return False
+    if path.name == SHEET:
+        return _TALLY.search(start) is not None
+    if path.suffix == ".csv":
+        return {"name", "transcript"} <= set(start.split(",")) <= {field.name for field in fields(SummaryRow)}
+    # A run that was stopped before any job ended has no lines.
+    return not path.stat().st_size or (start.startswith('{"name":') and '.transcript.json"' in start)
 
 
 def _csv(lines: Sequence[SummaryRow]) -> str:

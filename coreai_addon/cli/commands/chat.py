@@ -28,7 +28,7 @@ def run(options: Namespace) -> int:
 
     role = find_role(options.role)
     settings = flags.settings_from(options, role.name)
-    open_scene(options, needed=role.needs_blender)
+    open_scene(options, needed=role.needs_blender, resume=True)
     project = current_project(options.project)
     history = History(project, role.name)
     if options.new:

@@ -201,7 +201,7 @@ def scatter(arguments: Scatter, edit: Edit) -> Steps[Json]:
     for member, spot in zip(objects, found, strict=True):
         carry(edit, member, spot.matrix(shape))
         if spot.scale != 1:
-            edit.journal.set(member, "scale", member.scale * spot.scale)
+            transforms.set_scale(edit, member, transforms.local_scale(member) * spot.scale)
         yield None
     return named(edit, objects)
 
@@ -212,9 +212,9 @@ def _is_in_the_way(other: Shape, placed: Shape, ground: Shape) -> bool:
 
 def carry(edit: Edit, obj: Object, move: Matrix) -> None:
     """Give `obj` the position and the rotation that a move in world space would."""
-    position, rotation, _ = transforms.world_matrix(edit, obj).decompose()
+    position = transforms.world_matrix(edit, obj).to_translation()
     if (turn := move.decompose()[1]) != Quaternion():
-        orient(edit, obj, turn @ rotation)
+        orient(edit, obj, turn @ transforms.world_rotation(edit, obj))
     shift(edit, obj, np.array(move @ position - position))
 
 

@@ -12,12 +12,14 @@ import bpy
 from bpy.types import Scene
 
 from ...agent.errors import ToolError
+from ...store.disk import cannot_write
 from ...store.home import home
 from ...tools.names import quote
 from ..core import refs
 from . import append as appending
 
 _RECOVERY_COPIES_KEPT = 20
+_RECOVERY_NAME = "-".join("[0-9]" * digits for digits in (8, 6, 9)) + ".blend"
 # For each scene, by (file load, scene), its copy and the name that it has there.
 _copies: dict[tuple[int, int], tuple[Path, str]] = {}
 
@@ -30,8 +32,12 @@ def remember_if_unsaved(scene: Scene) -> None:
 def remember(scene: Scene) -> None:
     for key in [key for key in _copies if key[0] != refs.loads]:
         _copies.pop(key)[0].unlink(missing_ok=True)
-    path = Path(_folder().name, f"{scene.session_uid}-{time.time_ns()}.blend")
-    _write(path, {scene})
+    try:
+        path = Path(_folder().name, f"{scene.session_uid}-{time.time_ns()}.blend")
+        _write(path, {scene})
+    except (OSError, RuntimeError) as error:
+        what = "a copy of the unsaved scene to the temporary folder"
+        raise ToolError(cannot_write(what, error, "save the file first")) from None
     _copies[_key(scene)] = (path, scene.name)
 
 
@@ -63,10 +69,10 @@ def write_recovery_copy() -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         _write(path, {*bpy.data.scenes, *bpy.data.texts})
     except (OSError, RuntimeError) as error:
-        raise ToolError(
-            f"The scene was not reloaded, as no recovery copy could be written ({error})."
-        ) from None
-    for old in sorted(folder.glob("*.blend"))[:-_RECOVERY_COPIES_KEPT]:
+        why = cannot_write(f"a recovery copy to {folder}", error, "set COREAI_HOME to another folder")
+        raise ToolError(f"The scene was not reloaded. {why}") from None
+    # One that the user has renamed, in order to keep it, stays.
+    for old in sorted(folder.glob(_RECOVERY_NAME))[:-_RECOVERY_COPIES_KEPT]:
         old.unlink()
     return path
 
@@ -80,7 +86,8 @@ def _copy_of_saved_file() -> Iterator[Path]:
         shutil.copyfile(saved, path)
         yield path
     except OSError as error:
-        raise ToolError(f"Reloading needs to read {saved.name} and to write beside it ({error}).") from None
+        why = cannot_write(f"a copy of {saved.name} beside it", error, "use File > Revert")
+        raise ToolError(f"The scene was not reloaded. {why}") from None
     finally:
         path.unlink(missing_ok=True)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import bpy
 
 from ...agent.errors import ToolError, UsageError
+from ...store.disk import cannot_write
 from ..core import file_data
 
 
@@ -30,9 +31,7 @@ def save_blend(path: Path) -> None:
     try:
         bpy.ops.wm.save_as_mainfile(filepath=str(path.resolve()), copy=True, check_existing=False)
     except RuntimeError as error:
-        raise UsageError(
-            f"Cannot write {path} ({reason(error)}). Choose a folder that can be written."
-        ) from None
+        raise UsageError(cannot_write(path, error, "choose a folder that can be written")) from None
 
 
 def reason(error: Exception) -> str:

@@ -13,17 +13,9 @@ from ..core.journal import has_freed_name
 from ..core.refs import Ref
 from . import append as appending
 
-# The user's interface and scripts are no part of a scene.
-_NOT_RESTORED = {
-    "brushes",
-    "libraries",
-    "palettes",
-    "screens",
-    "shape_keys",
-    "texts",
-    "window_managers",
-    "workspaces",
-}
+_NOT_RESTORED = {"libraries", "screens", "window_managers", "workspaces"}
+# The user's scripts and tools are no part of a scene. Where it points at one, it gets the one that is open.
+_KEPT = {"brushes", "palettes", "texts"}
 
 
 def show(edit: Edit, scene: Scene, instead_of: Scene) -> None:
@@ -47,24 +39,44 @@ def restore(edit: Edit, path: Path, name: str) -> Scene:
         (kind, block.name): block
         for kind in kinds
         for block in getattr(bpy.data, kind)
-        if not (block.library or block.is_property_readonly("name"))
-        and (block in own or block.name in on_disk.get(kind, ()))
+        if _can_rename(block) and (block in own or block.name in on_disk.get(kind, ()))
     }
     for block in old.values():
         edit.journal.free_name(block)
     (scene,) = appending.append(edit, path, "scenes", [name])
+    _forget_library(path)
     new = {
         (kind, block.name): block for kind in kinds for block in getattr(bpy.data, kind) if not block.library
     }
     show(edit, scene, old_scene)
     for key, block in old.items():
-        if key in new and block in wanted_elsewhere:
-            _take_over(edit, block, new[key])
-        if key in new or (block in own and block not in wanted_elsewhere):
-            edit.journal.remove_on_commit(block)
-        else:
+        kind, goes = key[0], key in new or (block in own and block not in wanted_elsewhere)
+        if kind in _KEPT and key in new:
+            new[key].use_fake_user = False
+            new[key].user_remap(block)
+            getattr(bpy.data, kind).remove(new[key])
+        if kind in _KEPT or not goes:
             edit.journal.set(block, "name", key[1])
+        elif kind != "shape_keys":  # They go with their mesh.
+            if key in new and block in wanted_elsewhere:
+                _take_over(edit, block, new[key])
+            edit.journal.remove_on_commit(block)
     return edit.scene
+
+
+def _can_rename(block: ID) -> bool:
+    """An override's name is locked in the interface only."""
+    return not block.library and (
+        block.override_library is not None or not block.is_property_readonly("name")
+    )
+
+
+def _forget_library(path: Path) -> None:
+    """Appending an override leaves a linked twin of it, which would list the temporary file as a library."""
+    for library in [found for found in bpy.data.libraries if Path(found.filepath).name == path.name]:
+        users = bpy.data.user_map(subset=library.users_id).values()  # type: ignore[call-arg]
+        if all(user.library == library for some in users for user in some):
+            bpy.data.libraries.remove(library)
 
 
 def _take_over(edit: Edit, old: ID, new: ID) -> None:

@@ -1,0 +1,27 @@
+"""Why a write failed, in words that say what to do. Above all: whether the disk is full."""
+
+import errno
+import os
+import sqlite3
+from pathlib import Path
+
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# Blender gives words and no number. When a file that it has opened takes no more, it may lose the cause too.
+_BLENDER_FULL = (*map(os.strerror, (*_FULL, 0)), "Failed to write blendfile")
+
+
+def is_full(error: BaseException) -> bool:
+    """For an error from Python's files, from SQLite, or from one of Blender's writers."""
+    if isinstance(error, sqlite3.Error):
+        return getattr(error, "sqlite_errorname", "") in ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
+    if isinstance(error, OSError) and error.errno is not None:
+        return error.errno in _FULL
+    return str(error).strip().endswith(_BLENDER_FULL)
+
+
+def cannot_write(path: Path | str, error: BaseException, otherwise: str = "choose another place") -> str:
+    """The message for a failed write. `otherwise` is how the reader can have it written elsewhere."""
+    if is_full(error):
+        return f"Cannot write {path}: the disk is full. Free some space, or {otherwise}."
+    cause = getattr(error, "strerror", None) or " ".join(str(error).removeprefix("Error:").split())
+    return f"Cannot write {path}: {cause.rstrip('.')}. {otherwise[0].upper()}{otherwise[1:]}."

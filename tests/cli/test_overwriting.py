@@ -1,0 +1,131 @@
+"""No command saves over work that it did not make, and a full disk is named as such."""
+
+import io
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import bpy
+import pytest
+
+from support.server import call
+
+ROOT = Path(__file__).parents[2]
+BATCH = ("batch", "jobs.csv", "--out-dir", "out", "--jobs", 1, "--no-pictures")
+
+
+def spawn(name):
+    return call("world_command", action="spawn", prefabKey="cube", targetName=name)
+
+
+def objects_in(path):
+    bpy.ops.wm.open_mainfile(filepath=str(Path(path).absolute()))
+    return sorted(bpy.data.objects.keys())
+
+
+@pytest.fixture
+def chat(coreai, monkeypatch):
+    def run(typed, *flags):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        return coreai("chat", "--out", "work.blend", "--set", "auto_check=false", *flags)
+
+    return run
+
+
+def test_a_second_chat_goes_on_with_the_first_ones_scene(chat, server):
+    server.add(spawn("Table"), "Done.", "Hello.", spawn("Chair"), "Done.", "Bye.")
+    chat("a table\n")
+    assert "Resuming from work.blend" in chat("hello\na chair\nthanks\n", "--new").err
+    assert (objects_in("work.blend"), objects_in("work.blend1")) == (["Chair", "Table"], ["Table"])
+
+
+def test_a_chat_refuses_where_its_input_is_newer_than_its_work(chat, server):
+    server.add(spawn("Table"), "Done.")
+    chat("a table\n")
+    Path("start.blend").write_bytes(Path("work.blend").read_bytes())
+    os.utime("work.blend", (1, 1))
+    assert chat("more\n", "--blend", "start.blend").code == 2
+
+
+def test_what_someone_saves_during_a_chat_is_kept(chat, server):
+    def artist_saves(_):
+        Path("work.blend").write_text("the artist's")
+        return "Done."
+
+    server.add(spawn("Table"), artist_saves, spawn("Chair"), "Done.")
+    assert "This work is in work.partial.blend" in chat("a table\na chair\n").err
+    assert Path("work.blend").read_text() == "the artist's"
+    assert objects_in("work.partial.blend") == ["Chair", "Table"]
+
+
+def test_a_turn_that_builds_nothing_saves_no_empty_scene_over_a_file(coreai, server):
+    Path("work.blend").write_text("earlier")
+    server.add("What should be red?")
+    ran = coreai("ask", "make it red", "--out", "work.blend")
+    assert (ran.code, Path("work.blend").read_text()) == (0, "earlier")
+    assert "add --blend work.blend" in ran.err
+
+
+def test_a_snapshot_never_replaces_the_reference_picture(coreai, server):
+    Path("sketch.jpg").write_bytes(b"\xff\xd8\xff\xe0")
+    ran = coreai("ask", "this", "--image", "sketch.jpg", "--snapshot", "sketch.jpg")
+    assert (ran.code, "is an input" in ran.err) == (2, True)
+
+
+def job(script, name="chair"):
+    Path("job.lua").write_text(script)
+    Path("jobs.csv").write_text(f"name,script\n{name},job.lua\n")
+
+
+@pytest.mark.parametrize("name", ["index.html", "summary.csv", "summary.jsonl", "chair.transcript.json"])
+def test_a_batch_refuses_to_replace_a_file_of_the_users(coreai, name):
+    job("report(1)")
+    Path("out").mkdir()
+    Path("out", name).write_text('{"name": "mine"}')
+    ran = coreai(*BATCH)
+    assert (ran.code, [path.name for path in Path("out").iterdir()]) == (2, [name])
+    assert "not made by a batch" in ran.err
+
+
+def test_a_failed_job_does_not_own_files_that_come_later(coreai):
+    job("error('typo')")
+    assert coreai(*BATCH).code == 1
+    Path("out/chair.jpg").write_text("mine")
+    assert (coreai(*BATCH).code, Path("out/chair.jpg").read_text()) == (2, "mine")
+
+
+def test_a_result_that_the_user_has_worked_on_is_kept(coreai):
+    job("report(1)", "x.coreai-draft-y")
+    result = Path("out/x.coreai-draft-y.blend")
+    assert (coreai(*BATCH).code, result.exists()) == (0, True)
+    result.write_text("worked on")
+    assert coreai(*BATCH).code == 0
+    job("report(2)", "x.coreai-draft-y")
+    assert (coreai(*BATCH).code, result.read_text()) == (2, "worked on")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a limit on the size of files")
+@pytest.mark.parametrize(
+    "command",
+    [
+        {"tool": "world_command", "action": "spawn", "prefabKey": "cube", "targetName": "Box"},
+        {"tool": "world_command", "action": "list_objects"},
+        {"tool": "memory", "action": "write", "content": "Remember this."},
+    ],
+    ids=["temporary copy", "out", "database"],
+)
+def test_a_full_disk_is_named(tmp_path, command):
+    import resource
+
+    ran = subprocess.run(
+        [sys.executable, "-B", "-m", "coreai_addon", "run", "-", "--out", tmp_path / "out.blend"],
+        input=json.dumps(command),
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
+    )
+    assert "the disk is full" in ran.stderr
+    assert not (tmp_path / "out.blend").exists()

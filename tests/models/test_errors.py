@@ -1,7 +1,9 @@
+import asyncio
 import json
 import socket
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from email.utils import formatdate
 from itertools import repeat
@@ -253,3 +255,60 @@ def test_a_reply_that_is_abandoned_frees_the_client():
         with closing(client.respond(Request("", (HELLO,)), Cancel())) as pieces:
             next(pieces)
         assert hear(client).text == "Back."
+
+
+def test_stop_ends_the_wait_for_the_resolver(monkeypatch):
+    answered = threading.Event()
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: answered.wait(30) and [])
+    threading.Timer(0.15, (cancel := Cancel()).stop).start()
+    with refusing_address() as address, pytest.raises(Cancelled):
+        connect(Settings(base_url=address.replace("127.0.0.1", "localhost"), model="any"), anywhere, cancel)
+    [resolver] = [thread for thread in threading.enumerate() if thread.name == "coreai-dns"]
+    answered.set()
+    resolver.join()
+
+
+def test_a_name_that_does_not_resolve_is_explained(monkeypatch):
+    def unknown(*_, **__):
+        raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+
+    monkeypatch.setattr(socket, "getaddrinfo", unknown)
+    with refusing_address() as address, pytest.raises(ModelError, match=r"Cannot reach.*not known"):
+        connect(Settings(base_url=address.replace("127.0.0.1", "localhost"), model="any"), anywhere)
+
+
+def test_stop_hangs_up_so_that_the_server_stops_writing():
+    hung_up = threading.Event()
+
+    def pings():
+        try:
+            yield from repeat(": ping\n\n")
+        finally:
+            hung_up.set()
+
+    with talking(lambda _: Raw(pings())) as (client, _):
+        assert_stop_ends(lambda cancel: hear(client, cancel=cancel))
+        assert hung_up.wait(10)
+
+
+def test_a_caller_may_have_an_event_loop_of_its_own():
+    async def ask():
+        with talking("Hi.") as (client, _):
+            return hear(client).text
+
+    assert asyncio.run(ask()) == "Hi."
+
+
+def test_one_client_serves_several_threads_at_once_and_keeps_no_thread():
+    together = threading.Barrier(4, timeout=30)
+
+    def echo(body):
+        together.wait()
+        return body["messages"][-1]["content"]
+
+    with talking(then=echo) as (client, _), ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda text: hear(client, UserMessage(text)).text, "abcd")) == list("abcd")
+        for thread in threading.enumerate():
+            if thread.name == "coreai-http":
+                thread.join(10)
+                assert not thread.is_alive()

@@ -6,8 +6,9 @@ import sqlite3
 from pathlib import Path
 
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-# Blender gives words and no number. When a file that it has opened takes no more, it may lose the cause too.
-_BLENDER_FULL = (*map(os.strerror, (*_FULL, 0)), "Failed to write blendfile")
+# What Blender reports when a file that it has opened takes no more. Its threads lose the cause, so older
+# versions give the system's bare words for any earlier error, or for none: "Success".
+_BLENDER_FULL = {"Failed to write blendfile", *map(os.strerror, (0, *errno.errorcode))}
 
 
 def is_full(error: BaseException) -> bool:
@@ -16,12 +17,16 @@ def is_full(error: BaseException) -> bool:
         return getattr(error, "sqlite_errorname", "") in ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
     if isinstance(error, OSError) and error.errno is not None:
         return error.errno in _FULL
-    return str(error).strip().endswith(_BLENDER_FULL)
+    return _report(error) in _BLENDER_FULL
 
 
 def cannot_write(path: Path | str, error: BaseException, otherwise: str = "choose another place") -> str:
     """The message for a failed write. `otherwise` is how the reader can have it written elsewhere."""
     if is_full(error):
         return f"Cannot write {path}: the disk is full. Free some space, or {otherwise}."
-    cause = getattr(error, "strerror", None) or " ".join(str(error).removeprefix("Error:").split())
+    cause = getattr(error, "strerror", None) or _report(error)
     return f"Cannot write {path}: {cause.rstrip('.')}. {otherwise[0].upper()}{otherwise[1:]}."
+
+
+def _report(error: BaseException) -> str:
+    return " ".join(str(error).removeprefix("Error:").split())

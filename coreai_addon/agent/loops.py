@@ -7,6 +7,8 @@ may run depends on what repeats: a sentence is cut soon, and a row of a table ve
 import re
 from collections.abc import Callable, Hashable, Sequence
 
+from .markup.tokens import CALL_BOUNDARY
+
 LOOPED = (
     "Not run: you were repeating the same calls, so each ran once. To repeat an edit, give it other values."
 )
@@ -41,32 +43,33 @@ def loop_start(calls: Sequence[Hashable], *, cut_off: bool = False) -> int | Non
 class TextLoop:
     """Watches one stream of text. `count_calls` tells how many calls a piece of text holds."""
 
-    def __init__(self, count_calls: Callable[[str], int] = lambda _: 0) -> None:
+    def __init__(self, count_calls: Callable[[str], int] = lambda _: 0, *, all_code: bool = False) -> None:
+        self._all_code = all_code
         self._count_calls = count_calls
         self._tail = ""
         self._new = ""
 
-    def feed(self, chunk: str, *, in_code: bool = False) -> bool:
+    def feed(self, chunk: str) -> bool:
         """True once the text has become a loop. It is checked at fixed places, whatever the chunks are."""
         text = self._new + chunk
         whole = len(text) - len(text) % _CHECK_EVERY_CHARS
         self._new = text[whole:]
         for start in range(0, whole, _CHECK_EVERY_CHARS):
             self._tail = (self._tail + text[start : start + _CHECK_EVERY_CHARS])[-_DATA_CHARS:]
-            if self._repeats(in_code) or (not in_code and self._rambles()):
+            if self._repeats() or (self._rambles() and not self._in_code()):
                 return True
         return False
 
-    def _repeats(self, in_code: bool) -> bool:
+    def _repeats(self) -> bool:
         for size in (_PROSE_CHARS, _CODE_CHARS, _DATA_CHARS):
             if len(self._tail) >= size and (period := _period(self._tail[-size:])):
-                allowed = min(self._allowed(self._tail[-period:], in_code), _DATA_CHARS)
+                allowed = min(self._allowed(self._tail[-period:]), _DATA_CHARS)
                 run = self._tail[-max(allowed, size) :]
                 if len(run) >= allowed and run[period:] == run[:-period]:
                     return True
         return False
 
-    def _allowed(self, unit: str, in_code: bool) -> int:
+    def _allowed(self, unit: str) -> int:
         if unit.isspace():
             return _PROSE_CHARS
         # The unit starts anywhere in the cycle, so a call may lie across its end.
@@ -74,7 +77,16 @@ class TextLoop:
             return len(unit) * (MAX_REPEATED_CALLS // calls + _MIN_CYCLES)
         if _is_data(unit):
             return _DATA_CHARS
-        return _CODE_CHARS if in_code else _PROSE_CHARS
+        return _CODE_CHARS if self._in_code() else _PROSE_CHARS
+
+    def _in_code(self) -> bool:
+        """The text ends inside a fence, braces or a call's tags."""
+        if self._all_code:
+            return True
+        tail = self._tail
+        tags = [tag["closing"] for tag in CALL_BOUNDARY.finditer(tail)]
+        in_tags = bool(tags) and not tags[-1]
+        return in_tags or tail.count("```") % 2 == 1 or tail.count("{") > tail.count("}")
 
     def _rambles(self) -> bool:
         """The same few sentences, in any order."""

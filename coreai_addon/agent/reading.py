@@ -58,9 +58,8 @@ class Reading:
             self.looped |= self._reasoning_loop.feed(piece.text)
             return self._noted([piece])
         self._raw.append(piece.text)
-        events = self._reader.feed(piece.text)
-        self.looped |= self._text_loop.feed(piece.text, in_code=self._reader.in_code)
-        return self._noted(events)
+        self.looped |= self._text_loop.feed(piece.text)
+        return self._noted(self._reader.feed(piece.text))
 
     def finish(self, completion: Completion) -> Generator[Text | Reasoning | Notice, None, Answer]:
         yield from self._noted(self._reader.finish())
@@ -148,6 +147,12 @@ class Reading:
         return reader
 
     def _noted(self, events: Iterable[Text | Reasoning]) -> list[Text | Reasoning | Notice]:
-        noted: list[Text | Reasoning | Notice] = list(events)
-        self._thoughts += [event.text for event in noted if isinstance(event, Reasoning)]
+        noted: list[Text | Reasoning | Notice] = []
+        for event in events:
+            if isinstance(event, Reasoning):
+                # A template with reasoning turned off writes an empty block.
+                if not self._thoughts and event.text.isspace():
+                    continue
+                self._thoughts.append(event.text)
+            noted.append(event)
         return noted

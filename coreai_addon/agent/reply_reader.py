@@ -71,11 +71,6 @@ class ReplyReader:
     def in_reasoning(self) -> bool:
         return self._read == self._reasoning
 
-    @property
-    def in_code(self) -> bool:
-        """The text so far ends inside a fence, a call or other JSON."""
-        return self._read == self._example or self._unread_size > 4 * _OPENING_CHARS
-
     def feed(self, chunk: str) -> list[Text | Reasoning]:
         self._unread.append(chunk)
         self._unread_size += len(chunk)

@@ -10,6 +10,7 @@ from ..agent.cancel import Cancel
 from ..agent.errors import ModelError
 from ..agent.events import Notice, Text
 from ..agent.jsondata import JsonObject, dumps
+from ..agent.markup.leading import split_leading_reasoning
 from ..agent.messages import AssistantMessage, Replay, ToolCall
 from ..agent.model import Completion, Piece, Request
 from ..agent.settings import Settings
@@ -117,7 +118,7 @@ class Client:
             checked = self._check_first_event(events)
             pieces = self._wire.read(checked if request.form else until_calls_loop(checked, draft), draft)
             if Quirk.NO_TOOLS in adjustments.quirks and prompted.applies(request):
-                pieces = prompted.read(until_json_loops(pieces, draft), draft)
+                pieces = prompted.read(split_leading_reasoning(until_json_loops(pieces, draft)), draft)
             try:
                 for piece in pieces:
                     yield from self._once(*costs)

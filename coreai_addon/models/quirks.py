@@ -72,8 +72,10 @@ _SIGNS = {
     Quirk.NO_STREAM_WITH_TOOLS: r"tools.{0,40}\bstream|\bstream.{0,40}tools",
     Quirk.NO_STREAM: _refused(r"\bstream") + "|verified to stream",
     Quirk.NO_TOOLS: _refused(r"\btools\b|tool.(use|call|choice)|function.call") + "|--jinja|auto-tool-choice",
-    # Older versions of Ollama crash on a large schema.
-    Quirk.NO_SCHEMA: r"(\b|_)format\b|json.schema|grammar|structured.output|runner has unexpectedly stopped",
+    # Older versions of Ollama crash on a large schema. llama-server's grammar fails on a template's think
+    # tags when it runs with `--reasoning-format none`.
+    Quirk.NO_SCHEMA: r"(\b|_)format\b|json.schema|grammar|structured.output|runner has unexpectedly stopped"
+    r"|initialize samplers",
 }
 
 # For the quirks that cost the user something. Each is shown once, when it first changes a request.

@@ -107,3 +107,25 @@ def test_a_wrong_setting_is_named_and_the_prompt_is_kept(sidebar):
     with pytest.raises(RuntimeError, match="context_window"):
         sidebar.send("Keep me")
     assert sidebar.fields.prompt == "Keep me"
+
+
+def test_headers_and_reasoning_effort_belong_to_their_provider(sidebar, server):
+    sidebar.preferences.server.headers = f"api-key: {KEY}; x-team: props"
+    sidebar.preferences.server.reasoning_effort = "low"
+    server.add("Hello.")
+    sidebar.ask()
+    assert {"api-key": KEY, "x-team": "props"}.items() <= server.seen[-1].headers.items()
+    assert server.requests[-1]["reasoning_effort"] == "low"
+    with ModelServer("Hello.") as other:
+        sidebar.preferences.provider = "vllm"
+        sidebar.preferences.server.base_url = other.url
+        sidebar.ask()
+    assert "reasoning_effort" not in other.requests[0]
+    assert KEY not in str(other.seen)
+
+
+def test_mistyped_headers_are_explained_in_the_panel(sidebar, server):
+    sidebar.preferences.server.headers = KEY
+    text = sidebar.draw().text
+    assert "setting headers" in text
+    assert KEY not in text

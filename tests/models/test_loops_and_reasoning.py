@@ -138,14 +138,16 @@ def test_repetitive_work_is_not_cut(server, smith, made, kinds, form):
     "text",
     [
         f"```lua\n{GRID}\n```",
+        "```lua\n" + "step forward\n" * 400 + "```",
         ROWS,
         "".join(f"- Added post {n} at the fence.\n" for n in range(200)) + "Done.",
         "Hi! " * 99 + "Hi!",
     ],
-    ids=["fenced grid", "rows", "list", "as asked"],
+    ids=["fenced grid", "fenced lines", "rows", "list", "as asked"],
 )
-def test_a_repetitive_answer_is_not_cut(server, smith, text):
-    server.add(Say(text, reasoning=text, chunk_size=40))
+@pytest.mark.parametrize("size", [40, 10**6])
+def test_a_repetitive_answer_is_not_cut(server, smith, text, size):
+    server.add(Say(text, reasoning=text, chunk_size=size))
     assert smith().ask("Go").text == text
 
 

@@ -83,8 +83,17 @@ def test_the_schema_admits_only_whole_calls_and_replies():
         assert not admits({"name": "world", "arguments": wrong})
 
 
-def test_an_ollama_that_crashes_on_the_schema_is_asked_without_it():
-    with talking(Fail(500, "model runner has unexpectedly stopped"), json.dumps(CUBE), **NO_TOOLS) as (
+@pytest.mark.parametrize("size", [1, 5, 100])
+def test_reasoning_tags_before_the_json_do_not_hide_its_form(size):
+    say = Say('\n<think>Hm <b></think>\n{"reply": "Hi."}', chunk_size=size)
+    with talking(say, **NO_TOOLS) as (client, _):
+        heard = hear(client, tools=(WORLD,))
+    assert (heard.reasoning, heard.text) == ("Hm <b>", "Hi.")
+
+
+@pytest.mark.parametrize("error", ["model runner has unexpectedly stopped", "Failed to initialize samplers"])
+def test_a_server_that_fails_on_the_schema_is_asked_without_it(error):
+    with talking(Fail(500, error), json.dumps(CUBE), **NO_TOOLS) as (
         client,
         _,
     ):

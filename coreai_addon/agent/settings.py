@@ -62,6 +62,7 @@ class Settings(Endpoint):
     lua_memory_mb: int = Field(default=256, ge=1, description="A script's memory.")
     lua_report_mb: float = Field(default=1, gt=0, description="Text that a script may report.")
     max_objects: int = Field(default=100_000, ge=1, description="Objects made by one call.")
+    max_faces: int = Field(default=5_000_000, ge=1, description="Faces that one call has Blender generate.")
     max_file_mb: float = Field(default=64, gt=0, description="The size of a command file.")
     max_reply_mb: float = Field(default=16, gt=0, description="The size of one model reply.")
     max_snapshot_side: int = Field(default=4096, ge=16, description="A snapshot's longer side in pixels.")

@@ -18,11 +18,9 @@ from .arguments import Targeted
 from .toolset import component_command
 
 _TYPE_SCHEMA = WithJsonSchema({"type": "string", "enum": list(catalog.COMPONENTS)})
-# Text in the schema, since some servers refuse an object whose fields are not declared.
 Properties = Annotated[
     dict[str, Any],
     BeforeValidator(lambda given: kinds.decoded(given) or {}),
-    WithJsonSchema({"type": "string"}),
 ]
 
 

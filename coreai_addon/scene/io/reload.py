@@ -74,7 +74,8 @@ def _can_rename(block: ID) -> bool:
 def _forget_library(path: Path) -> None:
     """Appending an override leaves a linked twin of it, which would list the temporary file as a library."""
     for library in [found for found in bpy.data.libraries if Path(found.filepath).name == path.name]:
-        users = bpy.data.user_map(subset=library.users_id).values()  # type: ignore[call-arg]
+        twins = library.users_id
+        users = bpy.data.user_map(subset=twins).values()  # type: ignore[call-arg]
         if all(user.library == library for some in users for user in some):
             bpy.data.libraries.remove(library)
 

@@ -29,7 +29,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\n。]")
 
 def loop_start(calls: Sequence[Hashable], *, cut_off: bool = False) -> int | None:
     """Where the repeats begin, if `calls` fall into a loop. Fewer show it where the reply was `cut_off`."""
-    for cycle in range(1, min(_LONGEST_CALL_CYCLE, len(calls) // _MIN_CYCLES) + 1):
+    repeated = len(calls) - len(set(calls))
+    for cycle in range(1, min(_LONGEST_CALL_CYCLE, repeated // (_MIN_CYCLES - 1)) + 1):
         repeats = 0
         for index in range(cycle, len(calls)):
             repeats = repeats + 1 if calls[index] == calls[index - cycle] else 0

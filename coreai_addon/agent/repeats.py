@@ -1,8 +1,8 @@
 """Keeps a model that sends the same edit again in one turn from doubling it."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from .messages import ToolCall
 from .roles import MEMORY
@@ -14,24 +14,15 @@ ALREADY_DONE = Result(
 )
 
 
-@dataclass(frozen=True)
-class _Edit:
-    is_memory: bool
-    touched: frozenset[str]
-    measured: bool
-
-    def may_undo(self, earlier: "_Edit") -> bool:
-        if self.is_memory or earlier.is_memory:
-            return self.is_memory and earlier.is_memory
-        # An edit that names no object, such as a reload, may have changed anything.
-        return earlier.measured or not self.touched or not self.touched.isdisjoint(earlier.touched)
-
-
 class RepeatGuard:
     """Equal calls within one round all run. So does a repeat after a related edit, as in red, blue, red."""
 
     def __init__(self) -> None:
-        self._standing: dict[str, _Edit] = {}
+        # The signatures of the edits that nothing since may have undone. Each is filed under the objects
+        # that it touched, and under None if it measured the scene, so that any other edit frees it.
+        self._standing: dict[str, set[str | None]] = {}
+        self._by_object: defaultdict[str | None, set[str]] = defaultdict(set)
+        self._memory_edit: str | None = None
         self._this_round: set[str] = set()
         self._last_round: list[str] = []
         self._echo: set[str] = set()
@@ -44,15 +35,27 @@ class RepeatGuard:
 
     def is_repeat(self, call: ToolCall) -> bool:
         key = signature(call)
-        return key not in self._this_round and (key in self._standing or key in self._echo)
+        return key not in self._this_round and (
+            key in self._standing or key in self._echo or key == self._memory_edit
+        )
 
     def record(self, call: ToolCall, result: Result | None) -> None:
         if result is None or result.read_only:
             return
-        edit = _Edit(call.name.casefold() == MEMORY, frozenset(result.touched), result.measured)
-        self._standing = {key: old for key, old in self._standing.items() if not edit.may_undo(old)}
-        self._standing[signature(call)] = edit
-        self._this_round.add(signature(call))
+        key = signature(call)
+        self._this_round.add(key)
+        if call.name.casefold() == MEMORY:
+            self._memory_edit = key
+            return
+        # An edit that names no object, such as a reload, may have changed anything.
+        related = [other for name in (None, *result.touched) for other in self._by_object.get(name, ())]
+        for earlier in related if result.touched else list(self._standing):
+            for name in self._standing.pop(earlier, ()):
+                self._by_object[name].discard(earlier)
+        names = self._standing.setdefault(key, set())
+        names.update(result.touched, [None] if result.measured else [])
+        for name in names:
+            self._by_object[name].add(key)
 
 
 def signature(call: ToolCall) -> str:

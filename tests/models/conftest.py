@@ -1,6 +1,20 @@
 import pytest
 
+from coreai_addon.api import clients
 from coreai_addon.models import client
+from support.server import ModelServer
+
+
+@pytest.fixture
+def server():
+    with ModelServer() as running:
+        yield running
+        clients.close_all()
+
+
+@pytest.fixture
+def made():
+    return []
 
 
 @pytest.fixture(autouse=True)

@@ -10,21 +10,8 @@ from hypothesis import strategies as st
 
 import coreai_addon as coreai
 from coreai_addon.agent.loops import TextLoop, loop_start
-from coreai_addon.api import clients
 from support.request_checks import assert_valid
-from support.server import MODEL, PROVIDERS, ModelServer, Raw, Say, call
-
-
-@pytest.fixture
-def server():
-    with ModelServer() as running:
-        yield running
-        clients.close_all()
-
-
-@pytest.fixture
-def made():
-    return []
+from support.server import MODEL, PROVIDERS, Raw, Say, call
 
 
 @pytest.fixture

@@ -22,13 +22,6 @@ from support.server import MODEL, PROVIDERS, Fail, ModelServer, Say, call, sse
 LOADING = Fail(503, {"error": {"code": 503, "message": "Loading model", "type": "unavailable_error"}})
 
 
-@pytest.fixture
-def server():
-    with ModelServer() as running:
-        yield running
-        clients.close_all()
-
-
 def smith(server, provider="openai-compatible", **settings):
     builder = (
         coreai.AgentBuilder("Smith")

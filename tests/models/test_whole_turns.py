@@ -7,21 +7,9 @@ import pytest
 import coreai_addon as coreai
 from coreai_addon.api import clients
 from support.request_checks import assert_valid
-from support.server import MODEL, PROVIDERS, Call, Fail, ModelServer, Say, call
+from support.server import MODEL, PROVIDERS, Call, Fail, Say, call
 
 each_format = pytest.mark.parametrize("provider", PROVIDERS)
-
-
-@pytest.fixture
-def server():
-    with ModelServer() as running:
-        yield running
-        clients.close_all()
-
-
-@pytest.fixture
-def made():
-    return []
 
 
 @pytest.fixture

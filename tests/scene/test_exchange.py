@@ -1,4 +1,3 @@
-import json
 import re
 from concurrent.futures import Future
 
@@ -142,26 +141,6 @@ def test_a_script_writes_only_once_it_has_succeeded_and_what_it_saw_then(tools, 
 )
 def test_an_export_stays_within_the_allowed_folders_and_formats(tools, shelf, file, message):
     refused(message, tools.world, "export", file=file)
-
-
-@pytest.mark.parametrize("suffix", ["glb", "obj", "fbx", "stl", "usda"])
-def test_a_damaged_file_is_refused(tools, folder, suffix):
-    (folder / f"junk.{suffix}").write_text("this is no model, though it is long enough\n" * 3)
-    refused("cannot read|holds no objects", tools.world, "import", file="junk")
-
-
-def test_a_model_cannot_bring_in_files_from_elsewhere(tools, folder):
-    PIL.Image.new("RGB", (4, 4)).save(folder.parent / "private.png")
-    (folder / "a.gltf").write_text(
-        json.dumps({"asset": {"version": "2.0"}, "images": [{"uri": "../private.png"}]})
-    )
-    refused("outside the allowed", tools.world, "import", file="a.gltf")
-    (folder / "c.obj").write_text("mtllib ../private.mtl\nv 0 0 0\n")
-    refused("outside the allowed", tools.world, "import", file="c.obj")
-    (folder / "b.obj").write_text("mtllib b.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl M\nf 1 2 3\n")
-    (folder / "b.mtl").write_text("newmtl M\nmap_Kd ../private.png\n")
-    assert "left out" in tools.world("import", file="b.obj")["notes"][0]
-    assert len(bpy.data.images) == 0
 
 
 def test_a_render_shows_the_scene_and_leaves_its_settings(tools, folder):

@@ -1,5 +1,7 @@
 """Playing, stopping and listing animations."""
 
+from functools import cache
+
 from bpy.types import Object
 from pydantic import Field
 
@@ -8,7 +10,7 @@ from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import choose, quote
 from ...tools.paging import Paged
-from ..animation import nla
+from ..animation import clip_names, nla
 from ..animation.nla import Clip
 from ..core import timeline
 from ..core.edit import Edit
@@ -66,7 +68,7 @@ def stop_animation(arguments: Targeted, edit: Edit) -> str:
 def list_animations(arguments: ListAnimations, view: SceneView) -> Steps[Json]:
     """List the animations of an object and its parts, then the file's other actions that fit it."""
     obj = view.find(arguments.name)
-    own = {clip.name for clip in nla.own(view, obj)}
+    own = _own(view, obj)
 
     def row(named: tuple[str, list[Clip]]) -> JsonObject:
         name, found = named
@@ -82,11 +84,25 @@ def list_animations(arguments: ListAnimations, view: SceneView) -> Steps[Json]:
     return view.listing("animations", list(_by_name(view, obj).items()), row, arguments)
 
 
-def _by_name(view: SceneView, obj: Object, wanted: str | None = None) -> dict[str, list[Clip]]:
+def _own(view: SceneView, obj: Object) -> dict[str, list[Clip]]:
     """One name may stand for a clip on each of several parts."""
+    names = cache(clip_names.of)
     known: dict[str, list[Clip]] = {}
     for clip in nla.own(view, obj):
-        known.setdefault(clip.name, []).append(clip)
-    for clip in nla.fitting(view, obj, wanted) if wanted not in known else ():
-        known.setdefault(clip.name, [clip])
+        name = names(clip.player)[clip.action] if clip.name == clip.action.name else clip.name
+        known.setdefault(name, []).append(clip)
     return known
+
+
+def _by_name(view: SceneView, obj: Object, wanted: str | None = None) -> dict[str, list[Clip]]:
+    known = _own(view, obj)
+    if wanted in known:
+        return known
+    own = [clip for clips in known.values() for clip in clips]
+    if wanted and (numbered := [clip for clip in own if clip.action.name == wanted]):
+        return {wanted: numbered}
+    actions = {clip.action for clip in own}
+    others = nla.fitting(view, obj, wanted)
+    return known | {
+        clip.name: [clip] for clip in others if clip.action not in actions and clip.name not in known
+    }

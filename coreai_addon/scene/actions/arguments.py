@@ -60,10 +60,11 @@ def _as_list(given: Json) -> Json:
     return [given] if isinstance(given, str) else given or []
 
 
+Names = Annotated[list[Name], BeforeValidator(_as_list)]
+
+
 class Targets(Arguments):
-    names: Annotated[list[Name], BeforeValidator(_as_list)] = Field(
-        default=[], alias="targetNames", description="Names, or globs such as `Tree*`."
-    )
+    names: Names = Field(default=[], alias="targetNames", description="Names, or globs such as `Tree*`.")
     name: Name | None = Field(default=None, alias="targetName", description="One name, in place of those.")
 
     def found(self, edit: Edit) -> list[Object]:

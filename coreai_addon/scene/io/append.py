@@ -1,6 +1,6 @@
 """Brings data-blocks in from other .blend files."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ import bpy
 
 from ...agent.errors import ToolError
 from ..core.edit import Edit
+from . import external
 from .blend_file import reason
 
 
@@ -19,13 +20,27 @@ def contents(path: Path, kinds: Iterable[str], assets_only: bool = False) -> dic
 
 
 def append(edit: Edit, path: Path, kind: str, names: Sequence[str]) -> list[Any]:
-    """Local copies of the named data-blocks, in order, with all that they use."""
+    """Local copies of the named data-blocks, in order, with all that they use. For the user's own files."""
+    return append_kinds(path, {kind: names})[kind]
+
+
+def append_foreign(edit: Edit, path: Path, kind: str, names: Sequence[str]) -> list[Any]:
+    """Like `append`, for a file that a call names: what it refers to is held to the allowed folders."""
+    with external.arriving() as made:
+        blocks = append(edit, path, kind, names)
+    external.confine(edit, made, path)
+    return blocks
+
+
+def append_kinds(path: Path, names: Mapping[str, Sequence[str]]) -> dict[str, list[Any]]:
+    """`append` for several kinds in one reading, so that what they share comes once."""
     try:
         with _opened(path) as (_, target):
-            setattr(target, kind, list(names))
+            for kind, wanted in names.items():
+                setattr(target, kind, list(wanted))
     except OSError as error:
         raise ToolError(f"Blender cannot read {path.name} ({reason(error)}). It may be damaged.") from None
-    return list(getattr(target, kind))
+    return {kind: list(getattr(target, kind)) for kind in names}
 
 
 @contextmanager

@@ -59,7 +59,8 @@ def write(edit: Edit, objects: Sequence[Object], path: Path) -> None:
         if operator == _USD[0] or path.suffix == ".fbx":
             options = {**options, "export_animation": animated, "bake_anim": animated}
         failure = f"Blender could not write the {path.suffix} file"
-        operators.run(edit, operator, failure, filepath=str(path), collection=chosen.name, **options)
+        with operators.undisturbed(edit):
+            operators.run(operator, failure, filepath=str(path), collection=chosen.name, **options)
 
 
 def _shrink_to_metres(edit: Edit, journal: Journal, chosen: bpy.types.Collection) -> None:

@@ -11,12 +11,12 @@ from ..core.edit import Edit
 from ..core.refs import alive
 from .blend_file import reason
 
-# The glTF importer and exporter move these, and FBX sets the frame rate.
+# The glTF importer moves these, and FBX sets the frame rate.
 _SCENE_SETTINGS = ("frame_start", "frame_end", "frame_current")
 _RENDER_SETTINGS = ("fps", "fps_base", "engine")
 
 
-def run(edit: Edit, operator: str, failure: str, **options: Any) -> None:
+def run(operator: str, failure: str, **options: Any) -> None:
     """Call it with those of `options` that this version of Blender has. `failure` opens an error."""
     group, name = operator.split(".")
     function = getattr(getattr(bpy.ops, group), name)
@@ -24,14 +24,20 @@ def run(edit: Edit, operator: str, failure: str, **options: Any) -> None:
         known = function.get_rna_type().properties
     except KeyError:
         raise ToolError(f"{failure}: this Blender lacks the format, or its add-on is turned off.") from None
-    with _shown(edit), _undisturbed(edit):
-        try:
-            outcome = function(**{key: value for key, value in options.items() if key in known})
-        except RuntimeError as error:
-            last_line = str(error).strip().split("\nLocation:")[0].splitlines()[-1]
-            raise ToolError(f"{failure} ({reason(RuntimeError(last_line))[:300]}).") from None
+    try:
+        outcome = function(**{key: value for key, value in options.items() if key in known})
+    except RuntimeError as error:
+        last_line = str(error).strip().split("\nLocation:")[0].splitlines()[-1]
+        raise ToolError(f"{failure} ({reason(RuntimeError(last_line))[:300]}).") from None
     if "FINISHED" not in outcome:
         raise ToolError(f"{failure}.")
+
+
+@contextmanager
+def undisturbed(edit: Edit) -> Iterator[None]:
+    """For operators in the open file: they work on the call's scene, and the user's settings come back."""
+    with _shown(edit), _settings_kept(edit):
+        yield
 
 
 @contextmanager
@@ -51,7 +57,7 @@ def _shown(edit: Edit) -> Iterator[None]:
 
 
 @contextmanager
-def _undisturbed(edit: Edit) -> Iterator[None]:
+def _settings_kept(edit: Edit) -> Iterator[None]:
     layer = edit.view_layer
     layer.update()
     selected, active, collection = (

@@ -1,39 +1,14 @@
-"""Importing and exporting."""
+"""Exporting."""
 
 from functools import partial
-
-from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...agent.jsondata import JsonObject
 from ...agent.steps import Steps
-from ...tools import folders
-from ...tools.arguments import Name
 from ..core.edit import Edit
-from ..io import exporting, importing, staging
-from ..objects import bounds
-from . import new_object
+from ..io import exporting, staging
 from .arguments import Targets
 from .toolset import world_command
-
-
-class Import(new_object.Placed):
-    file: Name = Field(description="A glTF, OBJ, FBX, STL or USD file in an allowed folder.")
-    name: Name | None = Field(default=None, alias="targetName", description="Without it, the file's name.")
-
-
-@world_command.action("import", group="files", makes=True, returns=True, sample={"file": "crate.obj"})
-def import_file(arguments: Import, edit: Edit) -> JsonObject:
-    """Bring a model into the scene, under one new empty. Gives its name and its size in metres."""
-    path = folders.readable(arguments.file, edit.settings.allowed_folders, importing.FORMATS)
-    parent = new_object.parent(edit, arguments)
-    root = edit.new_object(arguments.name or path.stem, None, new_object.destination(edit, arguments))
-    root.empty_display_size = edit.space.metre / 2
-    objects = importing.read(edit, path, root)
-    new_object.place(edit, root, arguments, parent)
-    edit.view_layer.update()
-    box = bounds.box(objects)
-    return {"name": root.name, "objects": len(objects), "size": box and edit.space.point_out(box.size)}
 
 
 class Export(Targets, staging.Written):

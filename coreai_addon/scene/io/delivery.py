@@ -1,6 +1,5 @@
 """Moves finished drafts to their places: all of them, or none."""
 
-import errno
 import os
 import secrets
 import shutil
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
+from ...store.disk import is_full
 from ...store.files import DRAFT
 from ...tools.names import quote
 
@@ -55,8 +55,8 @@ def require_whole(draft: Path) -> None:
 
 
 def not_written(what: str, error: OSError) -> ToolError:
-    full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-    cause = "the disk is full, or the file too large for it" if full else error.strerror
+    full = is_full(error)
+    cause = "the disk is full" if full else error.strerror
     mend = "Free some space" if full else "Choose another place"
     return ToolError(f"{what} could not be written: {cause}. No file was changed. {mend}.")
 

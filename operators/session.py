@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from .. import properties
 from ..coreai_addon.agent.cancel import Cancel
 from ..coreai_addon.agent.conversation import Conversation
-from ..coreai_addon.agent.errors import UsageError
+from ..coreai_addon.agent.errors import Cancelled, UsageError
 from ..coreai_addon.agent.events import Done, Event, Notice, Reply
 from ..coreai_addon.agent.messages import Image
 from ..coreai_addon.agent.roles import Role
@@ -161,21 +161,25 @@ class Session:
         self.require_idle()
         if (last := self._last) is None or not self.revertible:
             raise UsageError("There is no turn to revert. Use Edit > Undo History.")
-        cancel = Cancel()
+        cancel, approvals = Cancel(), Approvals()
 
         def events() -> Iterator[Event]:
-            last.transaction.revert()
-            # A revert always runs to its end. Stop only calls off what would follow it.
-            yield Done(Reply(ok=not cancel.stopped, text=""))
+            try:
+                error = "; ".join(last.transaction.revert(approvals.ask, cancel)) or None
+            except Cancelled:
+                yield Done(Reply(ok=False, text=""))
+                return
+            # Once begun, a revert runs to its end. Stop only calls off what would follow it.
+            yield Done(Reply(ok=not cancel.stopped, text="", error=error))
 
         def reverted(reply: Reply) -> None:
-            last.card.reverted = reply.error is None
+            last.card.reverted = reply.error is None and not last.transaction.changed
             if reply.error:
-                last.card.add(Notice(f"The turn could not be wholly reverted: {reply.error}"))
+                last.card.add(Notice(f"The turn could not be wholly reverted. Not put back: {reply.error}"))
             elif reply.ok and not self.ended:
                 then()
 
-        self._begin(Card(""), last.transaction, Approvals(), events(), reverted, cancel)
+        self._begin(Card(""), last.transaction, approvals, events(), reverted, cancel)
 
     def retry(self, role: Role) -> None:
         """Take back the last turn, with its edits where that is still possible, and send its prompt again."""

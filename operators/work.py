@@ -85,7 +85,7 @@ class Work:
 
     def _finish(self, reply: Reply) -> None:
         self._thread.join(1)
-        if self.wants_undo_step and (self._had_changes or self._transaction.changed):
+        if self.wants_undo_step and (self._had_changes or self._transaction.needs_undo_step):
             windows.push_undo()
         windows.redraw()
         self._then(reply)

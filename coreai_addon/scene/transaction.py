@@ -1,7 +1,7 @@
 """One turn's, or one command file's, access to the scene. Every call to a scene tool passes through here."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self, cast
@@ -20,10 +20,10 @@ from ..tools.actions import ActionTool
 from .actions.toolset import ACTION_TOOLS
 from .checking import auto_check, overview, summary
 from .components import sync
-from .core import refs
-from .core.approval import Approver
+from .core import authorship, refs
+from .core.approval import Approver, Question, is_approved
 from .core.edit import Edit, as_tool_error, outcome
-from .core.journal import Journal
+from .core.journal import Journal, Savepoint
 from .io import backups
 from .single_tools import camera_snapshot, execute_lua, game_config, get_inventory
 
@@ -49,6 +49,7 @@ class Transaction:
         self._touched: dict[str, None] = {}
         self._changed = False
         self._editing = False
+        self._wrote = False
         self._batching = False
         self._kept: tuple[int, Edit] | None = None
 
@@ -62,6 +63,11 @@ class Transaction:
     def changed(self) -> bool:
         """Whether there is anything to revert. A call that is under way counts, if it may edit."""
         return self._loads == refs.loads and (self._changed or self._editing)
+
+    @property
+    def needs_undo_step(self) -> bool:
+        """After any call that was not read-only, whatever the journal saw of it."""
+        return self.changed or (self._wrote and self._loads == refs.loads)
 
     def tools(self, read_only_config: bool = False, read_only_scene: bool = False) -> dict[str, Tool]:
         declared = [tool.tool(partial(self._act, tool, read_only_scene)) for tool in ACTION_TOOLS]
@@ -97,17 +103,33 @@ class Transaction:
         finally:
             self._batching, self._kept = False, None
 
-    def revert(self) -> None:
-        """Take back every edit made here. What the user did meanwhile stays."""
-        if self.changed:
-            main_thread.run(self._journal.roll_back())
+    def revert(self, approve: Approver | None = None, cancel: Cancel | None = None) -> list[str]:
+        """Take back every edit made here, and give what could not be. What the user did meanwhile stays.
+
+        Where some of their work would go too, `approve` is asked, and a no raises Cancelled.
+        """
+        if not self.changed:
+            return []
+        if approve:
+            main_thread.run(self._confirm_revert(approve), cancel)
+        not_restored = main_thread.run(self._roll_back())
         self._touched, self._kept, self._changed = {}, None, False
+        return not_restored
 
     def close(self) -> None:
-        if self.changed and self._journal.has_garbage:
+        if self._loads == refs.loads and self._journal.has_garbage:
             main_thread.run(self._journal.commit())
         self._journal.clear()
         self._changed = False
+
+    def _confirm_revert(self, approve: Approver) -> Steps[None]:
+        if losses := (yield from _until_undo(self._journal.users_losses())):
+            text = f"Revert the turn, and lose your own later work on {_some(losses)}?"
+            if not (yield from is_approved(approve, Question(text, always_ask=True))):
+                raise Cancelled("The turn was not reverted.")
+
+    def _roll_back(self) -> Steps[list[str]]:
+        return (yield from self._journal.roll_back())
 
     def _act(self, tool: ActionTool[Edit], read_only: bool, given: JsonObject, cancel: Cancel) -> Result:
         action, arguments = tool.resolve(given)
@@ -124,21 +146,39 @@ class Transaction:
         edit = self._begin()
         if not reads:
             backups.remember_if_unsaved(edit.scene)
-        self._editing = not reads
+        self._editing, start = not reads, self._journal.now()
         try:
             with self._journal.recording():
-                value = yield from edit.all_or_nothing(_until_undo(_perform(work, edit)))
+                value = yield from edit.all_or_nothing(_until_undo(_perform(work, edit, reads)))
         except BaseException as error:
             self._kept = None
+            if edit.not_restored and isinstance(error, Exception):
+                raise _with_leftovers(error, edit.not_restored) from error
             if isinstance(error, CoreAIError) or not isinstance(error, Exception):
                 raise
             raise as_tool_error(error) from error
         finally:
             self._editing = False
-        self._changed = self._changed or self._journal.changed_since()
+        self._changed = self._changed or self._journal.changed_since(start)
+        self._wrote |= not (reads or (isinstance(value, Result) and value.read_only))
+        if edit.not_restored:
+            edit.note(f"A command that failed could not be wholly taken back: {_some(edit.not_restored)}.")
         self._scene = refs.Ref(edit.scene)
         self._touched |= edit.touched.names
-        return _result(value, edit, reads)
+        result = _result(value, edit, reads)
+        if self._approve and not reads:
+            # The call has succeeded, so a Stop that arrives now is for the turn to act on.
+            with suppress(Cancelled):
+                yield from self._record_authorship(start)
+        return result
+
+    def _record_authorship(self, start: Savepoint) -> Steps[None]:
+        blocks = [*self._journal.edited_again, *map(refs.Ref, self._journal.made_since(start))]
+        self._journal.edited_again = []
+        for ref in blocks:
+            if block := ref.get():
+                authorship.record(block)
+            yield None
 
     def _begin(self) -> Edit:
         refs.watch()
@@ -156,13 +196,24 @@ class Transaction:
         return edit
 
 
-def _perform(work: Work, edit: Edit) -> Steps[Any]:
-    value = yield from outcome(work(edit))
-    if edit.touched.unsettled:
-        yield from sync.settle(edit)
-    for finish in edit.afterwards:
-        yield from finish()
+def _perform(work: Work, edit: Edit, reads: bool) -> Steps[Any]:
+    with nullcontext() if reads else edit.journal.keeping_unkeyed_values(edit.scene):
+        value = yield from outcome(work(edit))
+        if edit.touched.unsettled:
+            yield from sync.settle(edit)
+        for finish in edit.afterwards:
+            yield from finish()
     return value
+
+
+def _with_leftovers(error: Exception, not_restored: list[str]) -> CoreAIError:
+    known = error if isinstance(error, CoreAIError) else as_tool_error(error)
+    cause = str(known).removesuffix(f" {execute_lua.UNCHANGED}")
+    return type(known)(f"{cause} The rest is taken back, but not {_some(not_restored)}. Tell the user.")
+
+
+def _some(items: list[str]) -> str:
+    return "; ".join(items[:4]) + (f" and {len(items) - 4:,} more" if len(items) > 4 else "")
 
 
 def _until_undo(steps: Steps[Any]) -> Steps[Any]:

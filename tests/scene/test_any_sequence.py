@@ -13,6 +13,7 @@ from coreai_addon.scene.actions.toolset import world_command
 from coreai_addon.scene.components.catalog import COMPONENTS
 from coreai_addon.scene.core import refs
 from coreai_addon.scene.transaction import Transaction
+from support.oracle import assert_unchanged
 from support.scenes import state
 
 NAMES = ["Cube", "Twin", "Light", "Camera", "Floor", "New", "Other"]
@@ -127,4 +128,4 @@ def test_a_revert_restores_the_file(tools, seed):
     before, transaction = state(), Transaction(settings)
     play(transaction)
     transaction.revert()
-    assert state() == before
+    assert_unchanged(before)

@@ -4,6 +4,7 @@ import pytest
 
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.scene.transaction import Transaction
+from support.oracle import assert_unchanged
 from support.scenes import Tools, state
 
 
@@ -38,4 +39,4 @@ def test_revert_takes_it_back(scene, tmp_path, code):
         transaction.tools()["execute_lua"].run({"code": f"coreai_world_{code}"}, Cancel())
         assert state() != before
         transaction.revert()
-    assert state() == before
+    assert_unchanged(before)

@@ -9,6 +9,7 @@ from coreai_addon.agent.errors import Cancelled, ToolError, UsageError
 from coreai_addon.agent.settings import Settings
 from coreai_addon.scene.transaction import Transaction
 from coreai_addon.tools import main_thread
+from support.oracle import assert_unchanged
 from support.scenes import near, position, state
 
 
@@ -55,7 +56,7 @@ def test_revert_restores_the_file_exactly(artists_scene, undo_between):
         bpy.ops.ed.undo_push(message="Theirs")
         bpy.ops.ed.undo()
     transaction.revert()
-    assert state() == before
+    assert_unchanged(before)
     assert bpy.data.objects["Twin"].hide_get()
 
 
@@ -91,7 +92,7 @@ def test_a_turn_never_edits_a_file_that_was_opened_later(tools):
     with pytest.raises(Cancelled, match="another file"):
         world(transaction, "destroy", "Cube")
     transaction.revert()
-    assert state() == before
+    assert_unchanged(before)
 
 
 def test_only_the_users_objects_need_approval(artists_scene):

@@ -11,6 +11,7 @@ import PIL.Image
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.scene.transaction import Transaction
 
+from .oracle import assert_unchanged
 from .scenes import Tools, state
 
 FPS = 24
@@ -59,13 +60,7 @@ def reverted(tools):
         yield Turn(transaction)
         assert state() != before
         transaction.revert()
-    after = state()
-    left = {
-        key: (before.get(key), after.get(key)) for key in before | after if before.get(key) != after.get(key)
-    }
-    # What is cached is no part of the scene.
-    left = {key: values for key, values in left.items() if "point_cache" not in key}
-    assert not left, str(left)[:600]
+    assert_unchanged(before)
 
 
 def set_up_render(folder, side=32, samples=4):

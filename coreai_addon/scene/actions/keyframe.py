@@ -132,8 +132,6 @@ def use_euler(edit: Edit, obj: Object, order: Any) -> None:
     """Only Euler angles can hold whole turns. A rotation that has keys is left as it is."""
     if obj.rotation_mode != order and not any("rotation" in path for path in fcurves.animated_paths(obj)):
         turn = transforms.rotation(obj).to_matrix().to_euler(order)
-        for attribute in ("rotation_euler", *_ROTATIONS.values()):
-            edit.journal.keep(obj, attribute)
         edit.journal.set(obj, "rotation_mode", order)
         edit.journal.set(obj, "rotation_euler", turn)
 

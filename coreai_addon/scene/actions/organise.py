@@ -1,7 +1,6 @@
 """Names, collections and the selection."""
 
 import bpy
-from bpy.types import Object, Scene
 from pydantic import Field
 
 from ...agent.errors import ToolError
@@ -10,7 +9,6 @@ from ...tools.arguments import Name
 from ...tools.names import quote, quote_all
 from ..core import name_index
 from ..core.edit import Edit
-from ..core.refs import Ref
 from ..objects import collections, helper_objects
 from .arguments import Targeted, Targets
 from .toolset import world_command
@@ -77,23 +75,15 @@ def select(arguments: Targets, edit: Edit) -> str:
         raise ToolError(
             f"{quote_all(barred)} cannot be selected while hidden or locked. Use set_active first."
         )
-    active, name = layer.objects.active, layer.name
+    active = layer.objects.active
     edit.leave_edit_mode([active] if active else [])
-    before, was_active = [Ref(obj) for obj in layer.objects.selected], Ref(active) if active else None
-    edit.journal.on_undo(
-        edit.scene,
-        lambda scene: _select(
-            scene, name, [ref.get() for ref in before], was_active.get() if was_active else None
-        ),
-    )
-    _select(edit.scene, name, [*objects], objects[0] if objects else None)
-    return f"Selected {quote_all([obj.name for obj in objects]) or 'nothing'}."
-
-
-def _select(scene: Scene, layer_name: str, objects: list[Object | None], active: Object | None) -> None:
-    if (layer := scene.view_layers.get(layer_name)) is None:
-        return
-    wanted, present = set(objects), set(layer.objects)
-    for obj in present & wanted.symmetric_difference(layer.objects.selected):
+    wanted = set(objects)
+    changing = wanted.symmetric_difference(layer.objects.selected)
+    first = objects[0] if objects else None
+    for obj in changing | {active, first} if first != active else changing:
+        if obj:
+            edit.journal.keep_layer_state(obj, changing=True)
+    for obj in changing:
         obj.select_set(obj in wanted, view_layer=layer)
-    layer.objects.active = active if active in present else None
+    layer.objects.active = first
+    return f"Selected {quote_all([obj.name for obj in objects]) or 'nothing'}."

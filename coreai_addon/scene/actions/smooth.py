@@ -2,7 +2,6 @@
 
 import math
 
-from bpy.types import Mesh
 from pydantic import Field
 
 from ...agent.errors import ToolError
@@ -30,18 +29,11 @@ def smooth(arguments: Smooth, edit: Edit) -> Steps[str]:
         raise ToolError(f"{quote(obj.name)} has no mesh to shade. Name a mesh or a group of them.")
     edit.leave_edit_mode(parts)
     for part in parts:
-        old = edit.touch(part).data
-        assert isinstance(old, Mesh)
-        shared, name = old.library or old.users > 1, old.name
-        mesh = old.copy()
+        mesh = edit.own_data(edit.touch(part))
         if arguments.angle:
             mesh.shade_smooth()
             mesh.set_sharp_from_angle(angle=math.radians(arguments.angle))
         else:
             mesh.shade_flat()
-        edit.journal.set(part, "data", mesh)
-        if not shared:
-            edit.journal.remove_on_commit(old)
-            mesh.name = name
         yield None
     return f"Shaded {quote(obj.name)} {'smooth' if arguments.angle else 'flat'}."

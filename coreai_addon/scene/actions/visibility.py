@@ -7,7 +7,6 @@ from ...agent.steps import Steps
 from ...tools.names import quote
 from ..animation import warnings
 from ..core.edit import Edit
-from ..core.refs import Ref
 from ..modelling import modifiers
 from .arguments import Targeted
 from .toolset import world_command
@@ -44,7 +43,8 @@ def set_visible(edit: Edit, obj: Object, visible: bool) -> Steps[None]:
     # Asked before any change, each of which makes Blender go over the whole view layer again.
     closed = [member for member in family if visible and member.hide_get(view_layer=edit.view_layer)]
     for member in closed:
-        _open_eye(edit, member)
+        edit.journal.keep_layer_state(member, changing=True)
+        member.hide_set(False, view_layer=edit.view_layer)
     for member in family:
         edit.touch(member)
         stays_unrendered = visible and modifiers.is_cutter(edit, member)
@@ -55,18 +55,3 @@ def set_visible(edit: Edit, obj: Object, visible: bool) -> Steps[None]:
         yield None
     if visible and not edit.in_script and not obj.visible_get(view_layer=edit.view_layer):
         edit.note(f"{quote(obj.name)} is in a hidden or excluded collection, which the user must show.")
-
-
-def _open_eye(edit: Edit, obj: Object) -> None:
-    scene, layer = Ref(edit.scene), edit.view_layer.name
-    obj.hide_set(False, view_layer=edit.view_layer)
-
-    def close(found: Object) -> None:
-        if (
-            (owner := scene.get())
-            and layer in owner.view_layers
-            and found.name in owner.view_layers[layer].objects
-        ):
-            found.hide_set(True, view_layer=owner.view_layers[layer])
-
-    edit.journal.on_undo(obj, close)

@@ -1,20 +1,9 @@
 """The curves that animate a data-block."""
 
-from collections.abc import Iterator
 from typing import Any
 
-import bpy
-
-
-def curves(action: Any, slot: Any) -> Iterator[bpy.types.FCurve]:
-    """The curves of an action: a legacy one, or `slot` of a slotted one (Blender 4.4 and later)."""
-    if not getattr(action, "layers", None):
-        yield from getattr(action, "fcurves", ())
-        return
-    for layer in action.layers:
-        for strip in layer.strips:
-            if slot and (bag := strip.channelbag(slot)):
-                yield from bag.fcurves
+from ..core.animated import curves as curves
+from ..core.animated import playing_curves
 
 
 def animated_paths(block: Any) -> dict[str, str]:
@@ -22,12 +11,5 @@ def animated_paths(block: Any) -> dict[str, str]:
     animation = block.animation_data
     if animation is None:
         return {}
-    players = [
-        animation,
-        *(strip for track in animation.nla_tracks if not track.mute for strip in track.strips),
-    ]
-    keyed = (
-        curve for player in players for curve in curves(player.action, getattr(player, "action_slot", None))
-    )
-    paths = {curve.data_path: "keyframes" for curve in keyed if not curve.mute}
+    paths = {curve.data_path: "keyframes" for curve in playing_curves(animation) if not curve.mute}
     return paths | {curve.data_path: "drivers" for curve in animation.drivers if not curve.mute}

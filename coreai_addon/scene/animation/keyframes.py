@@ -1,7 +1,5 @@
 """Keyframes that can be taken back, in legacy and in slotted actions."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +8,7 @@ import bpy
 from ...agent.errors import ToolError
 from ...tools.names import quote
 from ..core.edit import Edit
-from ..core.refs import Ref
 from . import fcurves
-
-_KEY_PARTS = ("co", "interpolation", "handle_left_type", "handle_right_type", "handle_left", "handle_right")
 
 
 @dataclass(frozen=True)
@@ -51,9 +46,8 @@ def insert(edit: Edit, channel: Channel, frame: int, interpolation: str) -> None
     """Key the channel's present value."""
     block, path = channel.struct.id_data, channel.struct.path_from_id(channel.attribute)
     owner = channel.owner or block
-    _own_action(edit, block, owner)
-    before = {curve.array_index: _describe(_key_at(curve, frame)) for curve in channel.curves}
-    edit.journal.on_undo(owner, _within(block != owner, lambda found: _take_back(found, path, frame, before)))
+    edit.journal.checkpoint(_own_action(edit, block, owner))
+    edit.journal.keep(owner, path if block == owner else f"node_tree.{path}")
     if not channel.struct.keyframe_insert(channel.attribute, frame=frame):
         raise ToolError(
             f"The keyframes on {path} of {quote(owner.name)} are locked. The user can unlock them."
@@ -76,15 +70,6 @@ def resolves(block: Any, path: str) -> bool:
     return True
 
 
-def keep(edit: Edit, block: Any, path: str) -> None:
-    """Restore in a rollback the value that an animation is about to overwrite."""
-    inner, _, attribute = path.rpartition(".")
-    if attribute.isidentifier() and resolves(block, path):
-        struct = block.path_resolve(inner) if inner else block
-        if not struct.id_data.is_embedded_data:
-            edit.journal.keep(struct, attribute)
-
-
 def require_editable(block: Any) -> None:
     if block.animation_data and block.animation_data.use_tweak_mode:
         raise ToolError(
@@ -93,39 +78,28 @@ def require_editable(block: Any) -> None:
 
 
 def animation_of(edit: Edit, block: Any, owner: Any = None) -> Any:
+    """Its animation data, which may then be changed directly."""
     require_editable(block)
-    if block.animation_data is None:
-        block.animation_data_create()
-        edit.journal.on_undo(owner or block, _within(block.is_embedded_data, _clear_if_bare))
-    return block.animation_data
+    edit.journal.checkpoint(owner or block, "node_tree" if block.is_embedded_data else "animation_data")
+    return block.animation_data or block.animation_data_create()
 
 
-def assign(edit: Edit, animation: Any, action: Any, slot: Any, owner: Any = None) -> None:
-    old, new = (Ref(found) if found else None for found in (animation.action, action))
-    handle, block = getattr(animation, "action_slot_handle", None), animation.id_data
-
-    def undo(found: Any) -> None:
-        now = found.animation_data
-        if now and now.action == (new and new.get()):
-            now.action = old and old.get()
-            if now.action and handle:
-                now.action_slot_handle = handle
-
-    edit.journal.on_undo(owner or block, _within(block.is_embedded_data, undo))
+def assign(animation: Any, action: Any, slot: Any) -> None:
     animation.action = action
     if slot is not None:
         animation.action_slot = slot
 
 
-def _own_action(edit: Edit, block: Any, owner: Any) -> None:
+def _own_action(edit: Edit, block: Any, owner: Any) -> Any:
     animation = animation_of(edit, block, owner)
     action, slot = animation.action, slot_of(animation)
     if action is None:
-        assign(edit, animation, bpy.data.actions.new(f"{owner.name}Action"), None, owner)
+        assign(animation, bpy.data.actions.new(f"{owner.name}Action"), None)
     elif action.library or _is_shared(action, slot):
         copy = action.copy()
         copy.use_fake_user = False
-        assign(edit, animation, copy, slot and copy.slots[slot.identifier], owner)
+        assign(animation, copy, slot and copy.slots[slot.identifier])
+    return animation.action
 
 
 def _is_shared(action: Any, slot: Any) -> bool:
@@ -149,29 +123,3 @@ def _key_at(curve: Any, frame: int) -> Any:
 
 def _plain(value: Any) -> Any:
     return value if isinstance(value, str | int | float) else list(value)
-
-
-def _describe(key: Any) -> Sequence[Any] | None:
-    return key and [_plain(getattr(key, part)) for part in _KEY_PARTS]
-
-
-def _take_back(block: Any, path: str, frame: int, before: dict[int, Sequence[Any] | None]) -> None:
-    curves = _curves(block, path)
-    for index, key in [(curve.array_index, _key_at(curve, frame)) for curve in curves]:
-        if key and (old := before.get(index)):
-            for part, value in zip(_KEY_PARTS, old, strict=True):
-                setattr(key, part, value)
-        elif key:
-            with suppress(TypeError, RuntimeError):  # The user has removed what it animates.
-                block.keyframe_delete(path, index=index if len(curves) > 1 else -1, frame=frame)
-
-
-def _clear_if_bare(block: Any) -> None:
-    animation = block.animation_data
-    if animation and not (animation.action or animation.nla_tracks or animation.drivers):
-        block.animation_data_clear()
-
-
-def _within(embedded: bool, undo: Callable[[Any], None]) -> Callable[[Any], None]:
-    """A material's nodes are a data-block that can only be found through the material."""
-    return (lambda owner: undo(owner.node_tree)) if embedded else undo

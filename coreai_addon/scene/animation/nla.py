@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -81,58 +80,43 @@ def _fits(clip: Clip) -> bool:
 def play(edit: Edit, clip: Clip, frame: int, loop: bool) -> None:
     """Make `clip` the one thing that animates its player, from `frame` on."""
     for path in {curve.data_path for curve in fcurves.curves(clip.action, clip.slot)}:
-        keyframes.keep(edit, clip.player, path)
+        edit.journal.keep(clip.player, path)
     animation = keyframes.animation_of(edit, clip.player)
     stop(edit, clip.player)
     first, last = clip.action.frame_range
     # Imported clips begin at 0, and Blender's timeline at 1.
     if 0 <= frame - first <= 1 and not loop:
-        keyframes.assign(edit, animation, clip.action, clip.slot)
+        keyframes.assign(animation, clip.action, clip.slot)
         return
-    track = _track(edit, clip.player, clip.action, clip.slot)
+    track = _track(clip.player, clip.action, clip.slot)
     repeats = math.ceil((edit.scene.frame_end - frame) / max(last - first, 1)) if loop else 1
-    edit.journal.set(track.strips[0], "repeat", min(max(repeats, 1), 1000))
-    edit.journal.set(track.strips[0], "frame_start_ui", frame)
-    _switch(edit, track, "mute", False)
-    edit.journal.set(animation, "use_nla", True)
+    track.strips[0].repeat, track.strips[0].frame_start_ui = min(max(repeats, 1), 1000), frame
+    track.mute, animation.use_nla = False, True
 
 
 def stop(edit: Edit, player: Any) -> bool:
     """Hold the present pose, and say whether anything played. The action is kept in a muted track."""
-    animation = player.animation_data
-    if animation is None:
+    if player.animation_data is None:
         return False
-    keyframes.require_editable(player)
+    animation = keyframes.animation_of(edit, player)
     if isinstance(player, Object):
         edit.touch(player)
     tracks = [track for track in animation.nla_tracks if any(strip.action for strip in track.strips)]
     playing = [track for track in tracks if not track.mute]
     for track in tracks:
         if track.is_solo:
-            _switch(edit, track, "is_solo", False)
+            track.is_solo = False
     for track in playing:
-        _switch(edit, track, "mute", True)
+        track.mute = True
     if (action := animation.action) is None:
         return bool(playing)
     if all(strip.action != action for track in tracks for strip in track.strips):
-        _track(edit, player, action, keyframes.slot_of(animation))
-    keyframes.assign(edit, animation, None, None)
+        _track(player, action, keyframes.slot_of(animation))
+    keyframes.assign(animation, None, None)
     return True
 
 
-def _switch(edit: Edit, track: Any, attribute: str, on: bool) -> None:
-    """Blender 4.2 knows no path to a track, which the journal would need."""
-    place, old = list(track.id_data.animation_data.nla_tracks).index(track), getattr(track, attribute)
-
-    def undo(found: Any) -> None:
-        with suppress(AttributeError, IndexError):  # The user has removed it.
-            setattr(found.animation_data.nla_tracks[place], attribute, old)
-
-    edit.journal.on_undo(track.id_data, undo)
-    setattr(track, attribute, on)
-
-
-def _track(edit: Edit, player: Any, action: Any, slot: Any) -> Any:
+def _track(player: Any, action: Any, slot: Any) -> Any:
     """A track of ours that holds just this action. A new one is muted."""
     tracks = player.animation_data.nla_tracks
     for track in tracks:
@@ -145,11 +129,4 @@ def _track(edit: Edit, player: Any, action: Any, slot: Any) -> Any:
     strip = track.strips.new(action.name, int(action.frame_range[0]), action)
     if slot is not None:
         strip.action_slot = slot
-    name = track.name
-
-    def remove(found: Any) -> None:
-        with suppress(AttributeError, KeyError):  # The user has removed it.
-            found.animation_data.nla_tracks.remove(found.animation_data.nla_tracks[name])
-
-    edit.journal.on_undo(player, remove)
     return track

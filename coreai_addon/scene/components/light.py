@@ -86,10 +86,7 @@ def _add_fade(edit: Edit, holder: Any) -> Any:
     if light.node_tree and len(light.node_tree.nodes) != 2:
         edit.note(f"{quote(holder.name)} has nodes of its own, so its range limits it in EEVEE only.")
         return None
-    if not edit.journal.is_fresh(light):
-        edit.journal.remove_if_unused_on_commit(light)
-        light = light.copy()
-        edit.journal.set(holder, "data", light)
+    light = edit.own_data(holder)
     if bpy.app.version < (5, 1):
         light.use_nodes = True
     nodes, links = light.node_tree.nodes, light.node_tree.links

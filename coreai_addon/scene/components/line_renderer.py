@@ -75,18 +75,8 @@ def _shape(curve: Any, line: _Line) -> None:
         knot.radius = width / widest if widest else 1
 
 
-def _changeable(edit: Edit, holder: Any) -> Any:
-    """The curve, as a copy that may be changed directly: the journal cannot follow points."""
-    edit.leave_edit_mode([holder])
-    old = holder.data
-    if not edit.journal.is_fresh(old) or old.users > 1:
-        edit.journal.set(holder, "data", old.copy())
-        edit.journal.remove_if_unused_on_commit(old)
-    return holder.data
-
-
 def _reshape(edit: Edit, holder: Object, **changes: Any) -> None:
-    curve = _changeable(edit, holder)
+    curve = edit.own_data(holder)
     _shape(curve, replace(_read(curve), **changes))
 
 
@@ -95,7 +85,7 @@ def _redraw(edit: Edit, holder: Any, points: list[Vector]) -> Steps[None]:
         raise ToolError(f"{quote(holder.name)} has several splines, and a line is one. Draw it on an empty.")
     if not helper_objects.is_helper(holder):
         yield from edit.approve("Replace the points of", [holder])
-    curve = _changeable(edit, holder)
+    curve = edit.own_data(holder)
     _draw(curve, replace(_read(curve), points=points))
 
 

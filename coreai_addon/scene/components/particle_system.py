@@ -14,7 +14,7 @@ from ...tools.colors import Rgba
 from ...tools.names import quote
 from ..core import timeline
 from ..core.edit import Edit
-from ..core.refs import Ref, is_shared
+from ..core.refs import is_shared
 from ..core.view import SceneView
 from ..objects import helper_objects, mounting
 from ..objects.delete import delete
@@ -23,6 +23,7 @@ from .declaration import Component, Property, remove_child
 
 _ROLE = "Particles"
 _PARTICLE = "Particle"
+_REMOVED = "Removed by CoreAI"
 
 
 def _holder(view: SceneView, obj: Object) -> Object | None:
@@ -31,6 +32,7 @@ def _holder(view: SceneView, obj: Object) -> Object | None:
 
 def _modifier(obj: Any) -> Any:
     systems = (modifier for modifier in obj.modifiers if modifier.type == "PARTICLE_SYSTEM")
+    systems = (modifier for modifier in systems if not modifier.name.startswith(_REMOVED))
     return next((found for found in systems if found.particle_system.settings.type == "EMITTER"), None)
 
 
@@ -51,11 +53,8 @@ def _add(edit: Edit, obj: Object) -> None:
         emitter = mounting.mount(edit, obj, _ROLE, _ball(edit, obj.name, 0.01 * metre))
         emitter.show_instancer_for_render = emitter.show_instancer_for_viewport = False
     edit.leave_edit_mode([emitter])
+    edit.journal.checkpoint(emitter, "modifiers")
     modifier = emitter.modifiers.new(_ROLE, "PARTICLE_SYSTEM")
-    name = modifier.name
-    edit.journal.on_undo(
-        emitter, lambda found: name in found.modifiers and found.modifiers.remove(found.modifiers[name])
-    )
     settings = modifier.particle_system.settings
     settings.count, settings.lifetime = 1000, 2 * timeline.fps(scene)
     settings.frame_end, settings.frame_start = scene.frame_end, scene.frame_start - settings.lifetime
@@ -80,27 +79,16 @@ def _remove(edit: Edit, obj: Any) -> Steps[None]:
     if particle := helper_objects.find_detached(edit, obj, _PARTICLE):
         yield from delete(edit, [particle])
     modifier = _modifier(obj)
-    edit.journal.on_undo(obj, _restorer(obj, modifier))
     edit.journal.remove_if_unused_on_commit(modifier.particle_system.settings)
-    obj.modifiers.remove(modifier)
+    # A baked cache could not be put back, so the system is only turned off until the edits become final.
+    edit.journal.checkpoint(obj, "modifiers")
+    modifier.name, modifier.show_viewport, modifier.show_render = _REMOVED, False, False
+    edit.journal.on_commit(obj, _drop_removed)
 
 
-def _restorer(obj: Any, modifier: Any) -> Callable[[Any], None]:
-    system, name, place = modifier.particle_system, modifier.name, obj.modifiers.find(modifier.name)
-    settings = Ref(system.settings)
-    groups = [prop.identifier for prop in system.bl_rna.properties if "vertex_group" in prop.identifier]
-    kept = {attribute: getattr(system, attribute) for attribute in ("name", "seed", "child_seed", *groups)}
-
-    def restore(found: Any) -> None:
-        again = found.modifiers.new(name, "PARTICLE_SYSTEM").particle_system
-        found.modifiers.move(len(found.modifiers) - 1, min(place, len(found.modifiers) - 1))
-        if old := settings.get():
-            blank, again.settings = again.settings, old
-            bpy.data.particles.remove(blank)
-        for attribute, value in kept.items():
-            setattr(again, attribute, value)
-
-    return restore
+def _drop_removed(obj: Object) -> None:
+    for modifier in [modifier for modifier in obj.modifiers if modifier.name.startswith(_REMOVED)]:
+        obj.modifiers.remove(modifier)
 
 
 def _settings(holder: Object) -> Any:

@@ -3,8 +3,9 @@
 from bpy.types import Object
 
 from ...agent.steps import Steps
+from ..core import bake
 from ..core.edit import Edit
-from ..core.refs import Ref, alive
+from ..core.refs import alive
 from ..objects import component_state, helper_objects
 from ..physics import bodies
 from ..physics import sync as physics_sync
@@ -22,7 +23,7 @@ def settle(edit: Edit) -> Steps[None]:
             edit.journal.set(obj, "hide_render", True)
     changed = list(filter(alive, changed))
     if edit.scene.rigidbody_world and not (
-        physics_world.is_baked(edit) and physics_sync.spares_bake(edit, changed)
+        bake.is_baked(edit.scene) and physics_sync.spares_bake(edit, changed)
     ):
         yield from physics_sync.settle(edit, changed)
     if any(helper_objects.is_helper(obj) and not obj.users for obj in [*changed, *edit.touched.unsettled]):
@@ -34,11 +35,8 @@ def _remove_empty_helper_collection(edit: Edit) -> None:
     collection = helper_objects.helper_collection(edit)
     if collection is None or collection.objects:
         return
-    scene = Ref(edit.scene)
+    edit.journal.checkpoint(edit.scene, "collection", "view_layers")
     edit.scene.collection.children.unlink(collection)
-    edit.journal.on_undo(
-        collection, lambda found: helper_objects.link_hidden(owner, found) if (owner := scene.get()) else None
-    )
     edit.journal.remove_on_commit(collection)
 
 

@@ -32,7 +32,7 @@ def restart(scene: Any) -> Steps[None]:
     # A start leaves two frames. Not clearing those again keeps a long run of calls linear.
     if cache.frame_start < frame or (held and int(held[0]) > 2):
         with timeline.keeping_frame(scene):
-            yield from _play(scene, frame)
+            yield from play(scene, frame)
     else:
         _outdate(world)
 
@@ -41,7 +41,7 @@ def _outdate(world: Any) -> None:
     world.solver_iterations = world.solver_iterations
 
 
-def _play(scene: Any, frame: int) -> Steps[None]:
+def play(scene: Any, frame: int) -> Steps[None]:
     """Blender starts over only on the step from the first frame to the second, with an outdated cache."""
     cache = scene.rigidbody_world.point_cache
     _outdate(scene.rigidbody_world)
@@ -104,7 +104,7 @@ def _free_loose_joints(scene: Any) -> None:
     joints = [obj.rigid_body_constraint for obj in scene.rigidbody_world.constraints.all_objects]
     if not all(getattr(joint, end) for joint in joints if joint for end in ENDS):
         with timeline.keeping_frame(scene):
-            for _ in _play(scene, scene.rigidbody_world.point_cache.frame_start):
+            for _ in play(scene, scene.rigidbody_world.point_cache.frame_start):
                 pass
 
 

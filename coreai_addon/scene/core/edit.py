@@ -12,12 +12,25 @@ from ...agent.errors import ToolError
 from ...agent.settings import Settings
 from ...agent.steps import Steps
 from ...tools.names import quote, quote_all
-from . import modes, name_index, refs
+from . import authorship, bake, modes, name_index, refs
 from .approval import Approver, Question, is_approved
 from .budget import Budget
+from .checkpoints.checkpoint import VALUES
 from .journal import Journal
 from .relations import Relations
 from .view import SceneView
+
+# What a handler is likely to write to. The other parts would double the cost of each touch.
+_USUAL_PARTS = (
+    VALUES,
+    "modifiers",
+    "constraints",
+    "material_slots",
+    "vertex_groups",
+    "animation_data",
+    "pose",
+    "rigid_body",
+)
 
 
 class Edit(SceneView):
@@ -39,6 +52,8 @@ class Edit(SceneView):
 
     def begin_call(self) -> None:
         self.notes, self.touched.names = {}, {}
+        # What a rollback in this call could not put back.
+        self.not_restored: list[str] = []
         self.budget = Budget(self.settings)
         # Run when the call, or the whole script, has succeeded.
         self.afterwards: list[Callable[[], Steps[None]]] = []
@@ -53,8 +68,8 @@ class Edit(SceneView):
                 raise  # The file is closing.
             except BaseException:
                 del self.afterwards[planned:]
-                if self.journal.changed_since(start):
-                    yield from self.journal.roll_back(start)
+                if self.journal.recorded_since(start):
+                    self.not_restored += yield from self.journal.roll_back(start)
                     self.forget()
                 raise
 
@@ -72,12 +87,15 @@ class Edit(SceneView):
         return self.touch(self.find(name))
 
     def touch(self, obj: Object) -> Object:
-        """Record that `obj` is about to change, or refuse if it cannot."""
+        """Take a checkpoint of `obj`, which is about to change, or refuse if it cannot."""
         if obj.library or (obj.override_library and obj.override_library.is_system_override):
             raise ToolError(
                 f"{quote(obj.name)} is linked from a library file and cannot be changed here. "
                 "The user can make it local, or give it an editable library override."
             )
+        if obj.rigid_body:
+            bake.watch(self)
+        self.journal.checkpoint(obj, *_USUAL_PARTS)
         self.touched.add(obj)
         return obj
 
@@ -130,21 +148,24 @@ class Edit(SceneView):
         self.relations.unlinked(obj, collection)
 
     def own_data(self, obj: Object) -> Any:
-        """The data of `obj`, copied first if other objects or a library share it."""
+        """The data of `obj`, to change: copied if others or a library share it, and else checkpointed."""
         self.leave_edit_mode([obj])
         data = obj.data
         assert data is not None
         if refs.is_shared(data):
             self.journal.set(obj, "data", data.copy())
+        self.journal.checkpoint(obj.data)
         return obj.data
 
     def leave_edit_mode(self, objects: Iterable[Object]) -> None:
-        if modes.leave_edit_mode(objects):
+        if busy := next((obj for obj in objects if obj.mode != "OBJECT"), None):
+            self.journal.keep_mode(self.view_layer.objects.active)
+            modes.leave_edit_mode([busy])
             self.note("Blender went back to Object Mode. The user's edits are kept.")
 
     def approve(self, verb: str, objects: Sequence[Object]) -> Steps[None]:
-        """Ask before `verb` ("Delete") is done to those of `objects` that the user made."""
-        if self._approver and (theirs := [obj.name for obj in objects if obj.session_uid not in refs.ours]):
+        """Ask before `verb` ("Delete") is done to those of `objects` that the user made or worked on."""
+        if self._approver and (theirs := [obj.name for obj in objects if authorship.is_users_work(obj)]):
             yield from self.ask(f"{verb} {quote_all(theirs, 3)}?")
 
     def ask(self, question: str, always_ask: bool = False) -> Steps[None]:

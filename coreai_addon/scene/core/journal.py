@@ -1,54 +1,34 @@
 """Records our edits, so that they can be taken back while the user's own edits stay."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, MutableSet
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import bpy
-from bpy.types import ID, bpy_struct
+from bpy.types import ID, Collection, Object, Scene, bpy_struct
 
-from ...agent.steps import Steps, filter_in_steps, uninterrupted
+from ...agent.steps import Steps, uninterrupted
 from ...tools import main_thread
-from . import purge
+from ...tools.names import quote
+from . import animated, authorship, purge, rollback
+from .checkpoints.checkpoint import VALUES, Checkpoint, parts_of
+from .checkpoints.fields import UNREAD
+from .layer_state import LayerReader
+from .membership import Holder
 from .new_blocks import NewBlocks, counter
 from .refs import Ref
+from .rollback import Stretch
 
 B = TypeVar("B", bound=ID)
-_UNDOING = "Taking back the changes"
-_CONDEMNED = re.compile(r"^\.~\d+ ")
-
-
-@dataclass(frozen=True, slots=True)
-class _Assignment:
-    owner: Ref[ID]
-    path: str
-    attribute: str
-    old: Any
-    new: Any
-
-    def __call__(self) -> None:
-        owner: Any = self.owner.get()
-        if owner is None:
-            return
-        try:
-            struct = owner.path_resolve(self.path) if self.path else owner
-        except ValueError:
-            return  # The user has removed it.
-        if struct is None:
-            return
-        now = _frozen(getattr(struct, self.attribute))
-        if now == self.new or (self.new is ... and now != self.old):
-            setattr(struct, self.attribute, _thawed(self.old))
-        elif isinstance(self.new, tuple) and self.attribute in ("location", "rotation_euler", "scale"):
-            channels = zip(self.old, self.new, now, strict=True)
-            setattr(struct, self.attribute, [old if mine == is_ else is_ for old, mine, is_ in channels])
+_FREED_NAME = re.compile(r"^\.~\d+ ")
+_PLACE = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale", "parent")
 
 
 class Savepoint(NamedTuple):
-    entries: int = 0
+    stretches: int = 0
     # Where Blender's count of data-blocks stood.
     uid: int = 0
 
@@ -57,31 +37,186 @@ _START = Savepoint()
 
 
 class Journal:
-    """Every change to something that existed before the call goes through here.
+    """A change to something that existed before the call is a `set`, or follows a `checkpoint`.
 
     What the call itself made may be changed directly: it is found, and removed, in a rollback.
     """
 
     def __init__(self) -> None:
-        self._entries: list[_Together | Callable[[], object]] = []
+        self._stretches: list[Stretch] = []
         self._new = NewBlocks()
         self._savepoint = _START
+        # What agents made earlier and this call has edited, for `authorship`.
+        self.edited_again: list[Ref[ID]] = []
+        self._begin_stretch()
 
-    def now(self) -> Savepoint:
-        return Savepoint(len(self._entries), counter())
+    def set(self, struct: bpy_struct, attribute: str, value: Any, owner: ID | None = None) -> None:
+        """Assign an RNA property. For a node or a socket, `owner` is its material, light or world."""
+        block = owner or struct.id_data
+        if not self.is_fresh(block):
+            self.checkpoint(block, *(parts := _part_of(struct, block)))
+            if attribute in UNREAD or not (parts or isinstance(block, bpy.types.Key)):
+                with suppress(ValueError):
+                    old = animated.read({(Ref(block), struct.path_from_id(attribute)): None})
+                    self.on_undo(block, lambda _: animated.write(old))
+            if attribute in ("hide_viewport", "hide_select") and isinstance(struct, Object):
+                self.keep_layer_state(struct)
+        setattr(struct, attribute, value)
+        if attribute == "link":
+            # A slot has a material for the object and one for its data, and only now shows the other.
+            self.seal()
+
+    def set_custom(self, block: Any, key: str, value: Any) -> None:
+        """Assign a custom property, or with None remove it."""
+        self.checkpoint(block, VALUES)
+        if value is not None:
+            block[key] = value
+        elif key in block:
+            del block[key]
+
+    def checkpoint(self, block: Any, *parts: str) -> None:
+        """Keep what `block` holds, so that it may be changed directly until the next `yield`.
+
+        That includes its node tree, shape keys and action, and not an object's data. Naming `parts`, such as
+        "modifiers", is quicker.
+        """
+        if block.is_embedded_data:
+            raise TypeError("Name the owner of an embedded data-block.")
+        if isinstance(block, bpy.types.Key):
+            block, parts = block.user, ("shape_keys",)
+        if self.is_fresh(block):
+            return
+        ref = Ref(block)
+        if ref not in self._names:
+            self._names[ref] = block.name
+            if authorship.before_edit(block):
+                self.edited_again.append(ref)
+        for part in parts or parts_of(block):
+            if (ref, part) not in self._open:
+                self._open[ref, part] = Checkpoint(block, ref, part)
+        for action in () if parts else _actions_of(block):
+            self.checkpoint(action)
+
+    def keep(self, block: ID, path: str) -> None:
+        """Restore a value whatever it has become by then: for one that an animation or a driver will set."""
+        if not self.is_fresh(block):
+            part = _first_step(path)
+            self.checkpoint(block, part if part in parts_of(block) else VALUES)
+            self._stretch.kept[Ref(block), path] = None
+
+    def keep_layer_state(self, obj: Object, changing: bool = False) -> None:
+        """Restore whether `obj` is hidden, selected and active. `changing` them counts as an edit."""
+        if not self.is_fresh(obj) and (ref := Ref(obj)) not in self._stretch.layers:
+            self._stretch.layers[ref] = self._layer_reader.read(obj)
+        self._stretch.changes_layers |= changing
+
+    def keep_mode(self, active: Object | None) -> None:
+        if active and not self._stretch.mode:
+            self._stretch.mode = Ref(active), active.mode
+
+    @contextmanager
+    def keeping_unkeyed_values(self, scene: Scene) -> Iterator[None]:
+        """Around a call, whose evaluations may overwrite a pose that the user has not keyed yet."""
+        values = self._stretch.unkeyed = animated.UnkeyedValues(scene)
+        yield
+        values.after = animated.read(values.before)
+
+    def link(self, collection: Collection, obj: Object, scene: Scene) -> None:
+        if not self.is_fresh(obj):
+            self.on_undo(obj, partial(Holder.of(collection, scene).set_member, False))
+        collection.objects.link(obj)
+
+    def unlink(self, collection: Collection, obj: Object, scene: Scene) -> None:
+        if not self.is_fresh(obj):
+            self.keep_layer_state(obj)
+            self.keep_order(collection, scene)
+            self.on_undo(obj, partial(Holder.of(collection, scene).set_member, True))
+        collection.objects.unlink(obj)
+
+    def keep_order(self, collection: Collection, scene: Scene) -> None:
+        if (holder := Holder.of(collection, scene)) not in self._ordered:
+            self._ordered.add(holder)
+            self._stretch.orders[holder] = holder.order()
+
+    def on_undo(self, block: B, undo: Callable[[B], object]) -> None:
+        """For what is no property, such as a window's scene: call `undo` with `block` in a rollback.
+
+        `undo` must close over plain data and Refs only, as Blender's own undo may come in between.
+        """
+        if not self.is_fresh(block):
+            self._stretch.undos.append((Ref(block), undo))
+
+    def on_undo_together(self, block: B, undo: Callable[[list[B]], object]) -> None:
+        """Like `on_undo`, for what is slow by the call: `undo` is called once, last, with all its blocks."""
+        if not self.is_fresh(block):
+            self._stretch.together.append((Ref(block), undo))
+
+    def on_undo_last(self, block: B, undo: Callable[[B], Steps[list[str]]]) -> None:
+        """Like `on_undo`, once all else is as it was. `undo` gives what it could not put back."""
+        self._stretch.last.append((Ref(block), undo))
+
+    def on_commit(self, block: B, finish: Callable[[B], object]) -> None:
+        """For what could not be taken back: call `finish` with `block` when the edits become final."""
+        self._stretch.on_commit.append((Ref(block), finish))
+
+    def remove_if_unused_on_commit(self, block: ID) -> None:
+        self._stretch.garbage.append((Ref(block), True))
+
+    def remove_on_commit(self, block: ID) -> None:
+        """Its name is free at once."""
+        self.free_name(block)
+        self._stretch.garbage.append((Ref(block), False))
+
+    def free_name(self, block: ID) -> None:
+        """The dot hides it from Blender's menus."""
+        if not has_freed_name(block):
+            if not self.is_fresh(block):
+                self._names.setdefault(Ref(block), block.name)
+            block.name = f".~{block.session_uid} {block.name}"
+
+    def is_fresh(self, block: ID) -> bool:
+        """Whether any rollback that is still possible would remove `block`."""
+        return block.session_uid > self._savepoint.uid and block in self._new
+
+    def made_since(self, savepoint: Savepoint = _START) -> Iterator[ID]:
+        return self._new.find(savepoint.uid)
+
+    def made_or_moved(self) -> frozenset[int]:
+        """The session_uid of each data-block that we made, and of each object that we transformed."""
+        self.seal()
+        points = (
+            point for stretch in self._stretches for point in stretch.checkpoints if point.part == VALUES
+        )
+        moved = (
+            p.owner.uid for p in points if any(p.before.get(name) != p.after.get(name) for name in _PLACE)
+        )
+        return frozenset((*(block.session_uid for block in self.made_since()), *moved))
 
     def changed_since(self, savepoint: Savepoint = _START) -> bool:
-        return len(self._entries) > savepoint.entries or any(self._new.find(savepoint.uid))
+        self.seal()
+        stretches = self._stretches[savepoint.stretches :]
+        return any(stretch.has_changes for stretch in stretches) or any(self.made_since(savepoint))
+
+    def recorded_since(self, savepoint: Savepoint) -> bool:
+        """Whether a rollback has anything to do, if only to return to a mode or forget some garbage."""
+        changed = self.changed_since(savepoint)
+        return changed or any(
+            replace(stretch, unkeyed=None) != _EMPTY for stretch in self._stretches[savepoint.stretches :]
+        )
+
+    @property
+    def has_garbage(self) -> bool:
+        return any(stretch.garbage or stretch.on_commit for stretch in self._stretches)
 
     @contextmanager
     def recording(self) -> Iterator[None]:
-        """For the length of a call. What the user makes between its slices is theirs."""
+        """For the length of a call. What the user does between its slices is theirs."""
         self._new.start()
         try:
-            with main_thread.noticing_pauses(self._new.stop, self._new.start):
+            with main_thread.noticing_pauses(self._pause, self._new.start):
                 yield
         finally:
-            self._new.stop()
+            self._pause()
 
     @contextmanager
     def not_tracking(self) -> Iterator[None]:
@@ -92,151 +227,88 @@ class Journal:
         finally:
             self._new.start()
 
-    @property
-    def has_garbage(self) -> bool:
-        return any(isinstance(entry, _Retired) for entry in self._entries)
+    def seal(self) -> None:
+        """Record how we have left all that has a checkpoint. A later change needs a new one."""
+        stretch = self._stretch
+        stretch.checkpoints = [point for point in self._open.values() if point.seal()]
+        stretch.kept = animated.read(stretch.kept)
+        for ref, name in self._names.items():
+            if (block := ref.get()) and block.name != name:
+                stretch.names[ref] = name, block.name
+        if stretch != _EMPTY:
+            self._stretches.append(stretch)
+        self._stretch, self._open, self._names = Stretch(), {}, {}
 
-    def is_fresh(self, block: ID) -> bool:
-        """Whether any rollback that is still possible would remove `block`."""
-        return block.session_uid > self._savepoint.uid and block in self._new
-
-    def made_or_moved(self) -> set[int]:
-        """The session_uid of each data-block that we made, and of each object that we transformed."""
-        changes = (entry for entry in self._entries if isinstance(entry, _Assignment) and not entry.path)
-        moves = ("location", "rotation_", "scale", "parent")
-        moved = (entry.owner.uid for entry in changes if entry.attribute.startswith(moves))
-        return {*(block.session_uid for block in self._new.find()), *moved}
-
-    def set(self, struct: bpy_struct, attribute: str, value: Any, owner: ID | None = None) -> None:
-        """Assign an RNA property. For a node or a socket, `owner` is its material, light or world."""
-        block = owner or struct.id_data
-        if block.is_embedded_data:
-            raise TypeError("Name the owner of an embedded data-block.")
-        if self.is_fresh(block):
-            setattr(struct, attribute, value)
-            return
-        path = _path(struct, block)
-        old = _frozen(getattr(struct, attribute))
-        setattr(struct, attribute, value)
-        new = _frozen(getattr(struct, attribute))
-        self._entries.append(_Assignment(Ref(block), path, attribute, old, new))
-
-    def keep(self, struct: bpy_struct, attribute: str) -> None:
-        """Restore a property in a rollback whatever it has become: for one that Blender changes by itself."""
-        block, old = struct.id_data, _frozen(getattr(struct, attribute))
-        path = _path(struct, block)
-        self._entries.append(_Assignment(Ref(block), path, attribute, old, ...))
-
-    def set_custom(self, block: Any, key: str, value: Any) -> None:
-        """Assign a custom property, or with None remove it."""
-        old = _frozen(block.get(key))
-        _store(block, key, value)
-        self.on_undo(block, lambda found: _store(found, key, _thawed(old)))
-
-    def link(self, collection: bpy.types.Collection, obj: bpy.types.Object, scene: bpy.types.Scene) -> None:
-        collection.objects.link(obj)
-        self._on_undo_membership(collection, obj, scene, "unlink")
-
-    def unlink(self, collection: bpy.types.Collection, obj: bpy.types.Object, scene: bpy.types.Scene) -> None:
-        collection.objects.unlink(obj)
-        self._on_undo_membership(collection, obj, scene, "link")
-
-    def on_undo(self, block: B, undo: Callable[[B], object]) -> None:
-        """Call `undo` with `block` in a rollback, if it is still there.
-
-        `undo` must close over plain data and Refs only, as Blender's own undo may come in between.
-        """
-        if not self.is_fresh(block):
-            ref = Ref(block)
-            self._entries.append(lambda: (found := ref.get()) is not None and undo(found))
-
-    def on_undo_together(self, block: B, undo: Callable[[list[B]], object]) -> None:
-        """Like `on_undo`, for what is slow by the call: `undo` is called once, last, with all its blocks."""
-        if not self.is_fresh(block):
-            self._entries.append(_Together(Ref(block), undo))
-
-    def remove_if_unused_on_commit(self, block: ID) -> None:
-        """Remove `block` when the edits become final, unless something still uses it then."""
-        self._entries.append(_Retired(Ref(block), if_unused=True))
-
-    def free_name(self, block: ID) -> None:
-        """Free the name of `block`. The dot hides it from Blender's menus."""
-        if not has_freed_name(block):
-            self.set(block, "name", f".~{block.session_uid} {block.name}")
-
-    def remove_on_commit(self, block: ID) -> None:
-        """Remove `block` when the edits become final. Its name is free at once."""
-        self.free_name(block)
-        self._entries.append(_Retired(Ref(block), if_unused=False))
+    def now(self) -> Savepoint:
+        self.seal()
+        return Savepoint(len(self._stretches), counter())
 
     @contextmanager
     def savepoint(self) -> Iterator[Savepoint]:
-        """A stretch of edits that `roll_back` can take back by itself."""
+        """A run of edits that `roll_back` can take back by itself."""
         outer, self._savepoint = self._savepoint, self.now()
+        self._begin_stretch()
         try:
             yield self._savepoint
         finally:
             self._savepoint = outer
 
-    def roll_back(self, to: Savepoint = _START) -> Steps[None]:
-        return uninterrupted(self._roll_back(to))
-
-    def _roll_back(self, to: Savepoint) -> Steps[None]:
-        entries = self._entries[to.entries :]
-        del self._entries[to.entries :]
-        made, renames = [Ref(block) for block in self._new.find(to.uid)], []
-        groups: defaultdict[Callable[..., object], dict[Ref[ID], None]] = defaultdict(dict)
-        for done, entry in enumerate(reversed(entries)):
-            if isinstance(entry, _Assignment) and entry.attribute == "name" and not entry.path:
-                renames.append(entry)
-            elif isinstance(entry, _Together):
-                groups[entry.undo][entry.block] = None
-            else:
-                entry()
-            if done % 50 == 49:
-                yield f"{_UNDOING}: {done + 1:,} of {len(entries):,}"
-        for undo, members in groups.items():
-            undo([block for ref in members if (block := ref.get())])
+    def users_losses(self) -> Steps[list[str]]:
+        """The user's own work that a rollback of everything would lose."""
+        self.seal()
+        losses = yield from rollback.users_losses(self._stretches)
+        for ref in [Ref(block) for block in self.made_since()]:
+            if (block := ref.get()) and authorship.is_reworked(block):
+                losses.append(quote(block.name))
             yield None
-        objects = yield from filter_in_steps(made, lambda ref: isinstance(ref.get(), purge.CONTAINERS))
-        yield from purge.remove(objects, unused=made, progress=_UNDOING, deep=False)
-        yield from purge.remove(purge.unused_by_others(made), unused=(), progress=_UNDOING, deep=False)
-        # Last, since what we made may have held these names.
-        for done, rename in enumerate(renames):
-            rename()
-            if done % 10 == 9:
-                yield None
+        return list(dict.fromkeys(losses))
+
+    def roll_back(self, to: Savepoint = _START) -> Steps[list[str]]:
+        """Gives what could not be put back."""
+        self.seal()
+        stretches = self._stretches[to.stretches :]
+        del self._stretches[to.stretches :]
+        self._begin_stretch()
+        return uninterrupted(rollback.roll_back(stretches, [Ref(block) for block in self.made_since(to)]))
 
     def commit(self) -> Steps[None]:
         """Make the edits final."""
-        retired = [entry for entry in self._entries if isinstance(entry, _Retired)]
+        stretches = self._stretches
         self.clear()
-        condemned = (entry.block for entry in retired if not entry.if_unused)
+        for ref, finish in (entry for stretch in stretches for entry in stretch.on_commit):
+            if block := ref.get():
+                finish(block)
+        garbage = [entry for stretch in stretches for entry in stretch.garbage]
         yield from purge.remove(
             # The user's undo may have brought one back to life, under its own name.
-            [ref for ref in condemned if (block := ref.get()) and has_freed_name(block)],
-            unused=[entry.block for entry in retired if entry.if_unused],
+            [
+                ref
+                for ref, if_unused in garbage
+                if not if_unused and (block := ref.get()) and has_freed_name(block)
+            ],
+            unused=[ref for ref, if_unused in garbage if if_unused],
             progress="Tidying up",
             deep=True,
         )
 
     def clear(self) -> None:
-        self._entries, self._new, self._savepoint = [], NewBlocks(), _START
+        self._stretches, self._new = [], NewBlocks()
+        self._begin_stretch()
 
-    def _on_undo_membership(
-        self, collection: bpy.types.Collection, obj: bpy.types.Object, scene: bpy.types.Scene, undo: str
-    ) -> None:
-        if self.is_fresh(obj):
-            return
-        # A scene's own collection is embedded in it, and cannot be referred to by itself.
-        holder: Ref[Any] = Ref(scene if collection.is_embedded_data else collection)
+    def _begin_stretch(self) -> None:
+        self._stretch = Stretch()
+        self._open: dict[tuple[Ref[ID], str], Checkpoint] = {}
+        self._names: dict[Ref[ID], str] = {}
+        # These walk a whole scene, and so serve all the stretches after a savepoint.
+        self._layer_reader = LayerReader()
+        self._ordered: MutableSet[Holder] = set()
 
-        def restore(found: bpy.types.Object) -> None:
-            if block := holder.get():
-                with suppress(RuntimeError):  # The user has done the same.
-                    getattr(getattr(block, "collection", block).objects, undo)(found)
+    def _pause(self) -> None:
+        self._new.stop()
+        self.seal()
 
-        self.on_undo(obj, restore)
+
+_EMPTY = Stretch()
 
 
 @contextmanager
@@ -250,85 +322,32 @@ def temporarily() -> Iterator[Journal]:
         main_thread.run(journal.roll_back())
 
 
-@dataclass(frozen=True, slots=True)
-class _Together:
-    block: Ref[ID]
-    undo: Callable[..., object]
-
-
-@dataclass(frozen=True, slots=True)
-class _Retired:
-    block: Ref[ID]
-    if_unused: bool
-
-    def __call__(self) -> None:
-        """Dropping the entry is all that it takes to keep the block."""
-
-
 def has_freed_name(block: ID) -> bool:
-    return _CONDEMNED.match(block.name) is not None
+    return _FREED_NAME.match(block.name) is not None
 
 
 def original_name(block: ID) -> str:
-    """The name that `block` had before it was condemned."""
-    return _CONDEMNED.sub("", block.name)
+    """The name that `block` had before it was freed."""
+    return _FREED_NAME.sub("", block.name)
 
 
-def _path(struct: bpy_struct, owner: ID) -> str:
-    if struct == owner:
-        return ""
-    if struct.id_data != owner:
-        return "node_tree" if struct == struct.id_data else f"node_tree.{struct.path_from_id()}"
-    try:
-        return struct.path_from_id()
-    except ValueError:
-        # Blender knows no path to a few structs, such as a scene's display settings.
-        return next(path for path, found in _nested(owner, "", 3) if found == struct)
+def _part_of(struct: Any, block: ID) -> list[str]:
+    """Nothing, which stands for all parts, where it is in none or Blender knows no path to it."""
+    if struct == block:
+        return [VALUES]
+    if struct.id_data != block:
+        return ["collection" if isinstance(struct.id_data, Collection) else "node_tree"]
+    with suppress(ValueError):
+        if (part := _first_step(struct.path_from_id())) in parts_of(block):
+            return [part]
+    return []
 
 
-def _nested(struct: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
-    for prop in struct.bl_rna.properties if depth else ():
-        if prop.type == "POINTER" and prop.is_readonly and prop.identifier != "rna_type":
-            found = getattr(struct, prop.identifier)
-            if found is not None and not isinstance(found, ID):
-                yield path + prop.identifier, found
-                yield from _nested(found, f"{path}{prop.identifier}.", depth - 1)
+def _first_step(path: str) -> str:
+    return re.split(r"[.\[]", path)[0]
 
 
-def _frozen(value: Any) -> Any:
-    """`value` without any reference into Blender's memory."""
-    if value is None or isinstance(value, str | int | float | set):
-        return value
-    if isinstance(value, ID):
-        return Ref(value)
-    if isinstance(value, bpy_struct):
-        return _Inside(Ref(value.id_data), value.path_from_id())
-    if hasattr(value, "items"):
-        return {key: _frozen(item) for key, item in value.items()}
-    # RNA reads a nested sequence column by column.
-    return tuple(_frozen(item) for item in getattr(value, "col", value))
-
-
-@dataclass(frozen=True)
-class _Inside:
-    """A struct within a data-block, such as an action's slot."""
-
-    block: Ref[Any]
-    path: str
-
-
-def _thawed(value: Any) -> Any:
-    if isinstance(value, Ref):
-        return value.get()
-    if isinstance(value, _Inside):
-        return (block := value.block.get()) and block.path_resolve(value.path)
-    if isinstance(value, dict):
-        return {key: _thawed(item) for key, item in value.items()}
-    return value
-
-
-def _store(block: Any, key: str, value: Any) -> None:
-    if value is not None:
-        block[key] = value
-    elif key in block:
-        del block[key]
+def _actions_of(block: ID) -> Iterator[ID]:
+    for holder in (block, getattr(block, "node_tree", None), getattr(block, "shape_keys", None)):
+        if (animation := getattr(holder, "animation_data", None)) and animation.action:
+            yield animation.action

@@ -1,18 +1,55 @@
 """Objects in Edit Mode, whose geometry lives outside their data-block until the mode ends."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import bpy
+from bpy.types import Object
 
 
-def leave_edit_mode(objects: Iterable[bpy.types.Object]) -> bool:
+def leave_edit_mode(objects: Iterable[Object]) -> bool:
     """Return to Object Mode, keeping the user's edits, if one of `objects` is in another mode."""
-    busy = next((obj for obj in objects if obj.mode != "OBJECT"), None)
-    if busy is None:
+    if all(obj.mode == "OBJECT" for obj in objects):
         return False
+    _set_mode("OBJECT")
+    return True
+
+
+def return_to(obj: Object | None, mode: str) -> None:
+    """Put `obj` back into `mode`, unless the user has gone on to another object or mode."""
+    layer: Any = bpy.context.view_layer
+    if obj and obj == layer.objects.active and obj.mode == "OBJECT":
+        _set_mode(mode)
+
+
+@contextmanager
+def editing(obj: Object) -> Iterator[None]:
+    """Edit Mode on an object that is in no scene. The selection and the user's own mode come back after."""
+    context: Any = bpy.context
+    layer = context.view_layer
+    active, selected = layer.objects.active, layer.objects.selected[:]
+    mode = active.mode if active else "OBJECT"
+    _set_mode("OBJECT")
+    context.scene.collection.objects.link(obj)
+    try:
+        for other in selected:
+            other.select_set(False)
+        layer.objects.active = obj
+        _set_mode("EDIT")
+        yield
+    finally:
+        _set_mode("OBJECT")
+        context.scene.collection.objects.unlink(obj)
+        for other in selected:
+            other.select_set(True)
+        layer.objects.active = active
+        _set_mode(mode)
+
+
+def _set_mode(mode: Any) -> None:
     manager = bpy.context.window_manager
     window = bpy.context.window or (manager.windows[0] if manager and manager.windows else None)
     with bpy.context.temp_override(window=window):
         if bpy.ops.object.mode_set.poll():  # type: ignore[call-arg]
-            bpy.ops.object.mode_set(mode="OBJECT")
-    return True
+            bpy.ops.object.mode_set(mode=mode)

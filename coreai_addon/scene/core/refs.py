@@ -16,6 +16,9 @@ epoch = 0
 loads = 0
 # The objects that agents have made since the file was opened. Anything else counts as the user's.
 ours: set[int] = set()
+# For what they made: a hash of how they left it, and then, once the user has worked on it, only its number.
+fingerprints: dict[int, int] = {}
+reworked: set[int] = set()
 _by_uid: dict[int, bpy.types.ID] = {}
 
 
@@ -32,6 +35,9 @@ class Ref(Generic[T]):
 
     def __hash__(self) -> int:
         return self.uid
+
+    def __repr__(self) -> str:
+        return f"Ref({self.uid})"
 
     def get(self) -> T | None:
         """The data-block, or None if it is gone."""
@@ -76,7 +82,8 @@ def _on_undo(*_: Any) -> None:
 def _on_load(*_: Any) -> None:
     global loads
     loads += 1
-    ours.clear()
+    for record in (ours, fingerprints, reworked):
+        record.clear()
     _on_undo()
 
 

@@ -8,6 +8,8 @@ import bpy
 from bpy.types import Scene
 from pydantic import Field
 
+from . import animated
+
 Frame = Annotated[int, Field(ge=0, le=1_000_000)]
 
 
@@ -17,12 +19,14 @@ def fps(scene: Scene) -> float:
 
 @contextmanager
 def keeping_frame(scene: Scene) -> Iterator[None]:
-    """For a block that steps through frames."""
+    """For a block that steps through frames. Values that the user has not keyed yet come back too."""
     # Until it is updated, a scene that no window has drawn yet is not simulated.
     shown = bpy.context.view_layer
     (shown if shown and shown.id_data == scene else scene.view_layers[0]).update()
     frame, subframe = scene.frame_current, scene.frame_subframe
+    posed = animated.present_values()
     try:
         yield
     finally:
         scene.frame_set(frame, subframe=subframe)
+        animated.write(posed)

@@ -8,7 +8,6 @@ from bpy.types import BooleanModifier, Object
 from ...agent.errors import ToolError
 from ...tools.names import quote
 from ..core.edit import Edit
-from ..core.relations import object_pointers
 from ..core.view import SceneView
 from . import true_scale
 from .true_scale import APPLY, RESTORE, SMOOTH_AND_RESTORE
@@ -113,46 +112,21 @@ def _open_pair(edit: Edit, obj: Object, index: int, smooth: bool) -> None:
 
 
 def _insert(edit: Edit, obj: Object, kind: Any, name: str, index: int) -> Any:
-    _keep_active(edit, obj)
+    edit.journal.checkpoint(obj, "modifiers")
     modifier = obj.modifiers.new(name, kind)
     name = modifier.name
     _move(obj, name, index)
     modifier.show_expanded = name != _NORMALS
-
-    def undo(found: Object) -> None:
-        if name in found.modifiers:
-            found.modifiers.remove(found.modifiers[name])
-
-    edit.journal.on_undo(obj, undo)
     return modifier
 
 
 def _remove(edit: Edit, obj: Object, modifier: Any) -> None:
-    for attribute in ("texture", "node_group", *(name for name, _ in object_pointers(modifier))):
-        if block := getattr(modifier, attribute, None):
-            edit.journal.set(modifier, attribute, None)
-            if not isinstance(block, Object):
-                edit.journal.remove_if_unused_on_commit(block)
-    _keep_active(edit, obj)
-    name, kind, index = modifier.name, modifier.type, obj.modifiers.find(modifier.name)
-    plain = [prop for prop in modifier.bl_rna.properties if not prop.is_readonly and prop.type != "POINTER"]
-    values = {prop.identifier: _copy(getattr(modifier, prop.identifier)) for prop in plain}
+    for block in filter(None, (getattr(modifier, name, None) for name in ("texture", "node_group"))):
+        edit.journal.remove_if_unused_on_commit(block)
+    # Its drivers go with it.
+    edit.journal.checkpoint(obj, "modifiers", "animation_data")
     obj.modifiers.remove(modifier)
     edit.relations.pointers_changed()
-
-    def undo(found: Object) -> None:
-        again = found.modifiers.new(name, kind)
-        for attribute, value in values.items():
-            if _copy(getattr(again, attribute)) != value:
-                setattr(again, attribute, value)
-        _move(found, again.name, min(index, len(found.modifiers) - 1))
-
-    edit.journal.on_undo(obj, undo)
-
-
-def _keep_active(edit: Edit, obj: Object) -> None:
-    name = obj.modifiers.active.name if obj.modifiers.active else ""
-    edit.journal.on_undo(obj, lambda found: setattr(found.modifiers, "active", found.modifiers.get(name)))
 
 
 def _become(edit: Edit, modifier: Any, role: str) -> None:
@@ -165,7 +139,3 @@ def _move(obj: Object, name: str, index: int) -> None:
     if (now := obj.modifiers.find(name)) != index:
         with suppress(RuntimeError):  # Blender keeps a few modifiers, such as pinned ones, in their place.
             obj.modifiers.move(now, index)
-
-
-def _copy(value: Any) -> Any:
-    return value if isinstance(value, str | int | float | set) else tuple(value)

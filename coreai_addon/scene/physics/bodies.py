@@ -3,7 +3,6 @@
 Any other object gets a stand-in: a hidden mesh that is simulated in its place.
 """
 
-from functools import partial
 from itertools import product
 from typing import Any
 
@@ -88,19 +87,15 @@ def set_following(edit: Edit, holder: Any, on: bool) -> None:
     One that does so from the start is built at scale 1, and flings away whatever is near.
     """
     if on != bool(holder.animation_data and holder.animation_data.drivers.find(_KINEMATIC)):
-        first = physics_world.first_frame(edit.scene)
         keyframes.animation_of(edit, holder)
-        edit.journal.keep(holder.rigid_body, "kinematic")
-        edit.journal.on_undo(holder, partial(_drive, not on, first))
-        _drive(on, first, holder)
-
-
-def _drive(on: bool, first: int, holder: Any) -> None:
-    if holder.rigid_body and on:
-        holder.driver_add(_KINEMATIC).driver.expression = f"frame > {first + 1}"
-    elif holder.rigid_body:
-        holder.driver_remove(_KINEMATIC)
-        holder.rigid_body.kinematic = False
+        edit.journal.keep(holder, _KINEMATIC)
+        if on:
+            holder.driver_add(
+                _KINEMATIC
+            ).driver.expression = f"frame > {physics_world.first_frame(edit.scene) + 1}"
+        else:
+            holder.driver_remove(_KINEMATIC)
+            holder.rigid_body.kinematic = False
 
 
 def shape(view: SceneView, obj: Object) -> str:
@@ -175,26 +170,14 @@ def _swap_mesh(edit: Edit, helper: Any, mesh: Mesh) -> None:
 
 
 def _tie(edit: Edit, follower: Any, leader: Object, inverse: Matrix) -> None:
-    if helper_objects.FOLLOW_CONSTRAINT not in follower.constraints:
-        _new_tie(follower)
-        edit.journal.on_undo(follower, _drop_tie)
-    edit.journal.set(follower.constraints[helper_objects.FOLLOW_CONSTRAINT], "target", leader)
-    edit.journal.set(follower.constraints[helper_objects.FOLLOW_CONSTRAINT], "inverse_matrix", inverse)
+    edit.journal.checkpoint(follower, "constraints")
+    if (tie := follower.constraints.get(helper_objects.FOLLOW_CONSTRAINT)) is None:
+        tie = follower.constraints.new("CHILD_OF")
+        tie.name, tie.set_inverse_pending = helper_objects.FOLLOW_CONSTRAINT, False
+    tie.target, tie.inverse_matrix = leader, inverse
 
 
 def _untie(edit: Edit, obj: Any) -> None:
     if tie := obj.constraints.get(helper_objects.FOLLOW_CONSTRAINT):
-        edit.journal.set(tie, "target", None)
-        edit.journal.set(tie, "inverse_matrix", Matrix.Identity(4))
-        edit.journal.on_undo(obj, _new_tie)
-        _drop_tie(obj)
-
-
-def _new_tie(obj: Any) -> None:
-    tie = obj.constraints.new("CHILD_OF")
-    tie.name, tie.set_inverse_pending = helper_objects.FOLLOW_CONSTRAINT, False
-
-
-def _drop_tie(obj: Any) -> None:
-    if tie := obj.constraints.get(helper_objects.FOLLOW_CONSTRAINT):
+        edit.journal.checkpoint(obj, "constraints")
         obj.constraints.remove(tie)

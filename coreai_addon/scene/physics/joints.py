@@ -54,8 +54,6 @@ def build_joints(edit: Edit, obj: Object, carrier: Any, origin: Vector) -> Steps
         empty = empties[joint.role]
         for attribute, value in joint.settings.items():
             edit.journal.set(empty.rigid_body_constraint, attribute, value)
-        # Setting a matrix rounds the rotation afresh, and so would taking that back.
-        edit.journal.keep(empty, "rotation_euler")
         edit.journal.set(empty, "location", origin)
         edit.journal.set(empty, "rotation_euler", joint.axis.to_track_quat("X", "Z").to_euler())
         # It is evaluated after the simulation, which may begin before anything has been.

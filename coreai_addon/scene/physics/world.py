@@ -10,7 +10,7 @@ from bpy.types import Collection, Object, Scene
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
-from ..core import bullet, name_index, refs
+from ..core import bake, bullet, name_index, refs
 from ..core.edit import Edit
 from ..core.refs import Ref
 from ..core.view import SceneView
@@ -100,7 +100,9 @@ def release(edit: Edit, leaving: Sequence[Any], outside: Sequence[Any], joints: 
         for end in bullet.ENDS if (joint := holder.rigid_body_constraint) else ():
             if holder in gone or getattr(joint, end) in loose:
                 edit.journal.set(joint, end, None)
+    edit.journal.keep_order(world.collection, edit.scene)
     for obj in leaving:
+        edit.journal.checkpoint(obj, "animation_data")
         edit.journal.on_undo(obj, partial(_restore, Ref(edit.scene), bullet.settings(obj)))
         edit.relations.unlinked(obj, world.collection)
     bullet.release(edit.scene, leaving, outside, joints)
@@ -164,27 +166,16 @@ def reach_scene_end(edit: Edit) -> int:
     """Let physics run as long as the timeline does. Gives its last frame."""
     world, end = edit.scene.rigidbody_world, edit.scene.frame_end
     if world and world.point_cache.frame_end < end:
-        edit.journal.on_undo(edit.scene, partial(_end_at, world.point_cache.frame_end))
-        _end_at(end, edit.scene)
+        bake.watch(edit)
+        edit.journal.checkpoint(edit.scene, "rigidbody_world")
+        world.point_cache.frame_end = end
     return world.point_cache.frame_end if world else end
 
 
-def _end_at(frame: int, scene: Scene) -> None:
-    if scene.rigidbody_world:
-        scene.rigidbody_world.point_cache.frame_end = frame
-
-
-def is_baked(view: SceneView) -> bool:
-    world = view.scene.rigidbody_world
-    return bool(world and world.point_cache.is_baked)
-
-
 def unbake(edit: Edit) -> Steps[None]:
-    if is_baked(edit):
-        cache = ensure(edit).point_cache
+    if bake.is_baked(edit.scene):
         yield from edit.ask("Discard the baked physics, which this change makes wrong?")
-        with bpy.context.temp_override(scene=edit.scene, point_cache=cache):
-            bpy.ops.ptcache.free_bake()
+        bake.discard(edit, edit.journal)
         edit.note("The baked physics no longer fitted the scene and was discarded.")
 
 

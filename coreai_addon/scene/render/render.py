@@ -37,10 +37,8 @@ def output_jpeg(journal: Journal, scene: Any, path: Path, width: int, height: in
         pixel_aspect_y=1,
         **dict.fromkeys(_OFF, False),
     )
-    # Blender fits these to the format when it changes, so the journal must see them first.
     output = scene.render.image_settings
-    for attribute in ("color_mode", "color_depth", "file_format"):
-        journal.keep(output, attribute)
+    journal.checkpoint(scene, "render")
     configure(journal, output, media_type="IMAGE")
     output.file_format = "JPEG"
     output.color_mode = "RGB"
@@ -61,7 +59,7 @@ _OFF = (
 
 def use_solid_shading(journal: Journal, scene: Any) -> None:
     """Workbench with material colours, or the quickest Cycles where there is no graphics driver."""
-    journal.keep(scene.view_settings, "look")
+    journal.checkpoint(scene, "view_settings")
     configure(journal, scene.view_settings, view_transform="Standard", exposure=0, gamma=1)
     scene.view_settings.look = "None"
     world = bpy.data.worlds.new("Snapshot")

@@ -1,7 +1,5 @@
 """Colours objects without touching any other object that shares their mesh or material."""
 
-from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -66,8 +64,8 @@ def set_input(edit: Edit, material: Material, target: Any, value: Any) -> None:
 
 def unplug(journal: Journal, material: Material, target: Any) -> None:
     assert material.node_tree is not None
+    journal.checkpoint(material, "node_tree")
     for link in target.links:
-        journal.on_undo(material, _relink(link.from_socket.path_from_id(), target.path_from_id()))
         material.node_tree.links.remove(link)
 
 
@@ -76,8 +74,8 @@ def assign(edit: Edit, obj: Object, material: Material, slot: int = 0) -> None:
     data: Any = obj.data
     if not obj.material_slots:
         data = edit.own_data(obj) if data.library else data
+        edit.journal.checkpoint(data, "materials")
         data.materials.append(None)
-        edit.journal.on_undo(data, _drop_last_slot)
     held = obj.material_slots[slot]
     old = held.material
     if _data_is_shared(obj):
@@ -177,18 +175,3 @@ def _is_plain(material: Material) -> bool:
 def _data_is_shared(obj: Object) -> bool:
     data = obj.data
     return data is not None and is_shared(data)
-
-
-def _drop_last_slot(data: Any) -> None:
-    if len(data.materials) == 1 and data.materials[0] is None:
-        # Unlike `pop`, this takes the slot from the objects too.
-        data.materials.clear()
-
-
-def _relink(source: str, target: str) -> Callable[[Any], None]:
-    def undo(material: Any) -> None:
-        tree = material.node_tree
-        with suppress(ValueError):  # The user has removed one of the nodes.
-            tree.links.new(tree.path_resolve(source), tree.path_resolve(target))
-
-    return undo

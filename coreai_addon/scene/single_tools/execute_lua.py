@@ -19,6 +19,7 @@ from ...tools.single import SingleTool
 from ..actions.toolset import ACTION_TOOLS
 from ..core.edit import Edit, as_tool_error, outcome
 
+UNCHANGED = "The scene is unchanged."
 _DESCRIPTION = (
     "Run a Lua 5.4 script: best for many objects. If it fails, nothing changes. No os, io or require. "
     "report(text) returns text. Each action is a function coreai_world_*, coreai_component_* or "
@@ -44,30 +45,30 @@ def execute(arguments: ExecuteLua, edit: Edit) -> Steps[Result]:
         report_bytes=int(settings.lua_report_mb * sandbox.MEGABYTE),
         objects=settings.max_objects,
     )
-    start = edit.journal.now()
+    host = _Host(edit, actions)
     edit.in_script = True
     try:
         if not settings.allow_lua:
             raise ToolError("Lua is turned off in the settings (allow_lua). Use the other tools.")
         code = arguments.code.removeprefix("\ufeff")
-        report = yield from sandbox.run(code, bindings, _Host(edit, actions), limits, settings.lua_seed)
+        report = yield from sandbox.run(code, bindings, host, limits, settings.lua_seed)
         yield from edit.show_held()
     except ToolError as error:
         advice = _advice(str(error), actions)
-        raise ToolError(f"[Error] Lua execution failed: {error}{advice} The scene is unchanged.") from None
+        raise ToolError(f"[Error] Lua execution failed: {error}{advice} {UNCHANGED}") from None
     finally:
         edit.in_script = edit.holding_back = False
-    only_looked = not (edit.afterwards or edit.journal.changed_since(start))
-    return Result("Lua executed successfully" if report is None else report, read_only=only_looked)
+    return Result("Lua executed successfully" if report is None else report, read_only=host.only_read)
 
 
 TOOL = SingleTool("execute_lua", _DESCRIPTION, ExecuteLua, execute)
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Host:
     edit: Edit
     actions: dict[str, Action[Edit]]
+    only_read: bool = True
 
     def combine(self, commands: list[sandbox.LuaCall]) -> list[sandbox.LuaCall]:
         combined: list[sandbox.LuaCall] = []
@@ -80,6 +81,7 @@ class _Host:
     def perform(self, name: str, arguments: list[Json], catchable: bool) -> Steps[Json]:
         action = self.actions[name]
         parsed = _arguments(action, name, arguments)
+        self.only_read &= action.reads
         unlinked = action.works_unlinked
         self.edit.holding_back = not catchable and unlinked is not None and unlinked(parsed, self.edit)
         try:

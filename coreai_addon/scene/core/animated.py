@@ -1,0 +1,95 @@
+"""The values that keyframes govern. An evaluation overwrites one that is changed and not keyed."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import bpy
+from bpy.types import ID, Scene
+
+from .checkpoints.values import frozen, thawed
+from .refs import Ref
+
+# The present values, by data-block and RNA path.
+Values = dict[tuple[Ref[ID], str], Any]
+
+
+def curves(action: Any, slot: Any) -> Iterator[bpy.types.FCurve]:
+    """The curves of an action: a legacy one, or `slot` of a slotted one (Blender 4.4 and later)."""
+    if not getattr(action, "layers", None):
+        yield from getattr(action, "fcurves", ())
+        return
+    for layer in action.layers:
+        for strip in layer.strips:
+            if slot and (bag := strip.channelbag(slot)):
+                yield from bag.fcurves
+
+
+def playing_curves(animation: Any) -> Iterator[bpy.types.FCurve]:
+    """Those of the active action, and of the NLA tracks that are not muted."""
+    strips = (strip for track in animation.nla_tracks if not track.mute for strip in track.strips)
+    for player in (animation, *strips):
+        yield from curves(player.action, getattr(player, "action_slot", None))
+
+
+def present_values() -> Values:
+    users: Any = bpy.data.user_map(subset=bpy.data.actions) if bpy.data.actions else {}  # type: ignore[call-arg]
+    channels = {}
+    for block in {block for blocks in users.values() for block in blocks if not block.library}:
+        tree = getattr(block, "node_tree", None)
+        for holder, prefix in ((block, ""), (tree, "node_tree.")):
+            if animation := getattr(holder, "animation_data", None):
+                channels |= {
+                    (Ref(block), prefix + curve.data_path): None for curve in playing_curves(animation)
+                }
+    return read(channels)
+
+
+def read(channels: Values) -> Values:
+    """What the same channels hold now."""
+    found = {}
+    for ref, path in channels:
+        with suppress(ValueError):  # What it animates is gone.
+            if block := ref.get():
+                found[ref, path] = frozen(block.path_resolve(path), block)
+    return found
+
+
+def write(wanted: Values) -> None:
+    for (ref, path), now in read(wanted).items():
+        if now != wanted[ref, path]:
+            with suppress(AttributeError, TypeError, ValueError):
+                _assign(ref.get(), path, wanted[ref, path])
+
+
+def _assign(block: Any, path: str, value: Any) -> None:
+    is_custom = path.endswith('"]')
+    inner, _, name = path.rpartition('["' if is_custom else ".")
+    struct = block.path_resolve(inner) if inner else block
+    if is_custom:
+        struct[bpy.utils.unescape_identifier(name[:-2])] = thawed(value, struct)
+        block.update_tag()
+    else:
+        setattr(struct, name, thawed(value, struct))
+
+
+class UnkeyedValues:
+    """The animated values at the start of a call, and at its end."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.frame, self.before = Ref(scene), scene.frame_current, present_values()
+        # None until the call has succeeded.
+        self.after: Values | None = None
+
+
+def restore(first: UnkeyedValues, last: UnkeyedValues, before_rollback: Values) -> None:
+    """Put back, at the end of a rollback, what evaluations during the calls and the rollback overwrote."""
+    if not first.before or (scene := first.scene.get()) is None:
+        return
+    scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
+    keyed, left = read(before_rollback), before_rollback if last.after is None else last.after
+    wanted = {}
+    for key, value in before_rollback.items():
+        is_ours = scene.frame_current == first.frame and value in (left.get(key), keyed.get(key))
+        wanted[key] = first.before[key] if is_ours else value
+    write(wanted)

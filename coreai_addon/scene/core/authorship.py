@@ -1,0 +1,48 @@
+"""Tells whether the user has worked on something that an agent made. Moving or renaming it is no work."""
+
+from typing import Any
+
+import bpy
+from bpy.types import ID
+
+from . import refs
+from .checkpoints import checkpoint
+
+_OF_AN_OBJECT = ("modifiers", "constraints", "material_slots", "vertex_groups", "animation_data")
+# What they hold is looked at by itself.
+_NOT_LOOKED_AT = (bpy.types.Scene, bpy.types.Collection, bpy.types.Key, bpy.types.Library, bpy.types.Text)
+
+
+def record(block: ID) -> None:
+    """`block` is as an agent has left it."""
+    if not isinstance(block, _NOT_LOOKED_AT) and block.session_uid not in refs.reworked:
+        refs.fingerprints[block.session_uid] = _fingerprint(block)
+
+
+def before_edit(block: ID) -> bool:
+    """An agent is about to change `block`. True if it must be recorded again afterwards."""
+    return not is_reworked(block) and refs.fingerprints.pop(block.session_uid, None) is not None
+
+
+def is_reworked(block: ID) -> bool:
+    uid = block.session_uid
+    if uid in refs.fingerprints and refs.fingerprints[uid] != _fingerprint(block):
+        del refs.fingerprints[uid]
+        refs.reworked.add(uid)
+    return uid in refs.reworked
+
+
+def is_users_work(obj: Any) -> bool:
+    """Whether the user made `obj`, or has worked on it, its data or its materials since."""
+    used = (obj, obj.data, *(slot.material for slot in obj.material_slots))
+    return obj.session_uid not in refs.ours or any(map(is_reworked, filter(None, used)))
+
+
+def _fingerprint(block: Any) -> int:
+    if isinstance(block, bpy.types.Image):
+        return int(block.is_dirty)
+    parts = _OF_AN_OBJECT if isinstance(block, bpy.types.Object) else checkpoint.parts_of(block)
+    # What is done in Edit Mode does not show in the data until the mode ends.
+    return hash(
+        repr([getattr(block, "is_editmode", False), *(checkpoint.read(block, part) for part in parts)])
+    )

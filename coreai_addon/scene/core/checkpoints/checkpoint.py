@@ -1,0 +1,83 @@
+"""One part of one data-block, as it was before our edits and as we left it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import bpy
+from bpy.types import ID
+
+from .. import modes
+from ..refs import Ref
+from . import fields, meshes
+from .merge import Path, merge
+from .state import ACTIVE, ORDER, differences
+
+# The part that holds a data-block's own values. Each struct or list within it is a part under its own name.
+VALUES = ""
+_MOST_PASSES = 6
+# Edit Mode has its own copy of these, which would be written over ours when it ends.
+_EDITED_APART = (meshes.GEOMETRY, "shape_keys", "bones", "splines", "points", "elements", "body_format")
+
+
+def parts_of(block: ID) -> list[str]:
+    return [VALUES, *fields.plan_of(block).fields]
+
+
+def read(block: ID, part: str) -> Any:
+    return fields.plan_of(block).fields[part].read(block) if part else fields.read_values(block)
+
+
+class Checkpoint:
+    __slots__ = ("after", "before", "owner", "part")
+
+    def __init__(self, block: ID, owner: Ref[ID], part: str) -> None:
+        self.owner, self.part = owner, part
+        self.before = read(block, part)
+        if part == meshes.GEOMETRY:
+            self.before = meshes.with_copy(self.before, block)
+        self.after: Any = None
+
+    def seal(self) -> bool:
+        """Record how we have left it. False if there is nothing to take back."""
+        if (block := self.owner.get()) is None:
+            return False
+        self.after = read(block, self.part)
+        return bool(self.after != self.before)
+
+    def read(self) -> Any:
+        return (block := self.owner.get()) and read(block, self.part)
+
+    def target(self, now: Any, lost: list[Path]) -> Any:
+        """What to go back to from `now`."""
+        return merge(self.before, self.after, now, lost, (self.part,))
+
+    def restore(self, target: Any) -> list[Path]:
+        """Write `target` in place. Gives what Blender would not take."""
+        if (block := self.owner.get()) is None:
+            return []
+        if self.part in _EDITED_APART and getattr(block, "is_editmode", False):
+            modes.leave_edit_mode(bpy.data.objects)
+        now = read(block, self.part)
+        for _ in range(_MOST_PASSES):
+            if now == target:
+                break
+            with suppress(*fields.REFUSALS):
+                fields.write(block, *(({self.part: target}, {}) if self.part else (target, now)))
+            previous, now = now, read(block, self.part)
+            if now == previous:
+                break
+        return list(differences(target, now, (self.part,)))
+
+
+def describe(path: Path) -> str:
+    """A path as a user would name it, such as "modifiers Bevel width"."""
+    return " ".join(_words(path))
+
+
+def _words(path: Path) -> Iterator[str]:
+    for step in path:
+        if isinstance(step, tuple):
+            yield next((part for part in step[1::-1] if isinstance(part, str)), str(step[-1]))
+        elif isinstance(step, str) and step:
+            yield step.strip("<>") if step in (ACTIVE, ORDER) else step.strip("<>").replace("_", " ")

@@ -57,16 +57,22 @@ def state():
                     if block.library:
                         # Blender counts the users of linked data anew whenever it reads a file.
                         del found[kind.identifier, block.name_full, "users"]
-    for scene in bpy.data.scenes:
-        for layer in scene.view_layers:
-            for obj in layer.objects:
-                flags = obj.hide_get(view_layer=layer), obj.select_get(view_layer=layer)
-                found["scenes", scene.name_full, layer.name, obj.name_full, "hidden, selected"] = flags
     # What is not evaluated keeps whatever these were when it last was.
     evaluated = {obj.original for obj in bpy.context.view_layer.depsgraph.ids}
     for obj in set(bpy.data.objects) - evaluated:
         for name in ("matrix_world", "dimensions", "bound_box"):
             del found["objects", obj.name_full, name]
+    return found | _beside_rna()
+
+
+def _beside_rna():
+    """What only functions and windows tell."""
+    found = {}
+    for scene in bpy.data.scenes:
+        for layer in scene.view_layers:
+            for obj in layer.objects:
+                flags = obj.hide_get(view_layer=layer), obj.select_get(view_layer=layer)
+                found["scenes", scene.name_full, layer.name, obj.name_full, "hidden, selected"] = flags
     for number, window in enumerate(bpy.context.window_manager.windows):
         found["windows", number] = window.scene.name, window.view_layer.name
     return found

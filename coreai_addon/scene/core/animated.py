@@ -34,7 +34,7 @@ def playing_curves(animation: Any) -> Iterator[bpy.types.FCurve]:
 
 def present_values() -> Values:
     users: Any = bpy.data.user_map(subset=bpy.data.actions) if bpy.data.actions else {}  # type: ignore[call-arg]
-    channels = {}
+    channels: Values = {}
     for block in {block for blocks in users.values() for block in blocks if not block.library}:
         tree = getattr(block, "node_tree", None)
         for holder, prefix in ((block, ""), (tree, "node_tree.")):
@@ -48,6 +48,7 @@ def present_values() -> Values:
 def read(channels: Values) -> Values:
     """What the same channels hold now."""
     found = {}
+    block: Any
     for ref, path in channels:
         with suppress(ValueError):  # What it animates is gone.
             if block := ref.get():

@@ -50,6 +50,14 @@ class Journal:
         self.edited_again: list[Ref[ID]] = []
         self._begin_stretch()
 
+    def _begin_stretch(self) -> None:
+        self._stretch = Stretch()
+        self._open: dict[tuple[Ref[ID], str], Checkpoint] = {}
+        self._names: dict[Ref[ID], str] = {}
+        # These walk a whole scene, and so serve all the stretches after a savepoint.
+        self._layer_reader = LayerReader()
+        self._ordered: MutableSet[Holder] = set()
+
     def set(self, struct: bpy_struct, attribute: str, value: Any, owner: ID | None = None) -> None:
         """Assign an RNA property. For a node or a socket, `owner` is its material, light or world."""
         block = owner or struct.id_data
@@ -294,14 +302,6 @@ class Journal:
     def clear(self) -> None:
         self._stretches, self._new = [], NewBlocks()
         self._begin_stretch()
-
-    def _begin_stretch(self) -> None:
-        self._stretch = Stretch()
-        self._open: dict[tuple[Ref[ID], str], Checkpoint] = {}
-        self._names: dict[Ref[ID], str] = {}
-        # These walk a whole scene, and so serve all the stretches after a savepoint.
-        self._layer_reader = LayerReader()
-        self._ordered: MutableSet[Holder] = set()
 
     def _pause(self) -> None:
         self._new.stop()

@@ -65,7 +65,7 @@ def _settings_kept(edit: Edit) -> Iterator[None]:
         layer.objects.active,
         layer.active_layer_collection,
     )
-    settings = [(edit.scene, name) for name in _SCENE_SETTINGS]
+    settings: list[tuple[Any, str]] = [(edit.scene, name) for name in _SCENE_SETTINGS]
     settings += [(edit.scene.render, name) for name in _RENDER_SETTINGS]
     values = [getattr(*setting) for setting in settings]
     try:

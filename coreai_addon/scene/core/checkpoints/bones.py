@@ -50,7 +50,7 @@ def _rebuild(bones: Any, rests: dict[str, State | None]) -> None:
         bone = bones.get(name) or bones.new(name)
         bone.use_connect = False
         bone.head, bone.tail = rest["ends"]
-        bone.roll = bpy.types.Bone.AxisRollFromMatrix(Matrix(rest["axes"]))[1]  # type: ignore[arg-type,call-arg,index]
+        bone.roll = bpy.types.Bone.AxisRollFromMatrix(Matrix(rest["axes"]))[1]  # type: ignore[index]
     for name, rest in rests.items():
         if rest is not None:
             bones[name].parent = rest["parent"] and bones[rest["parent"]]

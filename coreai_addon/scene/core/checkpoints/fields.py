@@ -143,7 +143,7 @@ def _plan(struct: Any) -> Plan:
     lineage = ["", *(cls.__name__ for cls in type(struct).__mro__)]
     skipped = {name for kind in lineage for name in _SKIPPED.get(kind, "").split()}
     own = {name: field for kind in lineage for name, field in _SPECIAL.get(kind, {}).items()}
-    plain, vectors, converted, fields = [], [], [], {}
+    plain, vectors, converted, fields = list[str](), list[str](), list[str](), dict[str, Field]()
     for prop in struct.bl_rna.properties:
         name = prop.identifier
         if name in skipped or name in UNREAD or name in own or _is_foreign(struct, prop):

@@ -20,7 +20,7 @@ def merge(before: Any, after: Any, now: Any, lost: list[Path], path: Path = ()) 
     if all(isinstance(value, dict) for value in (before, after, now)):
         return _merge_states(before, after, now, lost, path)
     if all(isinstance(value, Keyframes) for value in (before, after, now)):
-        rows = _merge_states(*map(_by_frame, (before, after, now)), lost, path)
+        rows = _merge_states(_by_frame(before), _by_frame(after), _by_frame(now), lost, path)
         return Keyframes.of([rows[frame] for frame in sorted(rows)], now.width)
     if path and path[-1] in _BY_AXIS and all(isinstance(value, tuple) for value in (before, after, now)):
         return tuple(old if ours == new else new for old, ours, new in zip(before, after, now, strict=True))
@@ -34,8 +34,8 @@ def merge(before: Any, after: Any, now: Any, lost: list[Path], path: Path = ()) 
 def _merge_states(before: State, after: State, now: State, lost: list[Path], path: Path) -> State:
     merged = {}
     for key in before | now:
-        values = (state.get(key, _ABSENT) for state in (before, after, now))
-        if key != ORDER and (value := merge(*values, lost, (*path, key))) is not _ABSENT:  # type: ignore[call-arg]
+        old, ours, new = (state.get(key, _ABSENT) for state in (before, after, now))
+        if key != ORDER and (value := merge(old, ours, new, lost, (*path, key))) is not _ABSENT:
             merged[key] = value
     if ORDER in now:
         merged[ORDER] = _merge_order(before[ORDER], after[ORDER], now[ORDER], merged)

@@ -64,5 +64,6 @@ def _numbers(items: Any) -> Any:
     if not found:
         return np.empty(0)
     size = max(found[0].array_length, 1)
-    items.foreach_get(found[0].identifier, numbers := np.empty(len(items) * size, _NUMBERS[found[0].type]))
+    numbers: Any = np.empty(len(items) * size, _NUMBERS[found[0].type])
+    items.foreach_get(found[0].identifier, numbers)
     return numbers

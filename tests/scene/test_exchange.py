@@ -71,7 +71,7 @@ def test_an_export_is_read_by_others_and_leaves_the_file_as_it_was(tools, folder
     tools.world("export", targetNames=["Shelf", "Hidden"], file=f"out/shelf.{suffix}")
     # Blender 5's glTF exporter miscounts the users of a mesh that has modifiers.
     assert {key for key, value in state().items() if before.get(key) != value} <= {
-        (("Mesh", "Shelf"), "users")
+        ("meshes", "Shelf", "users")
     }
     assert (bpy.context.selected_objects, bpy.context.active_object) == ([marker], marker)
     metres, color = read_back(folder / "out" / f"shelf.{suffix}")

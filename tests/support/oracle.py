@@ -111,7 +111,9 @@ class _Walk:
         self.seen[identity] = path
         self.found[path] = type(struct).__name__
         for name, prop in _plan(struct):
-            value = getattr(struct, name, None)
+            # Unset and without meaning, until an output format needs it.
+            unused = name == "linear_colorspace_settings" and not struct.has_linear_colorspace
+            value = None if unused else getattr(struct, name, None)
             if prop == "POINTER":
                 self.pointer(value, (*path, name))
             elif prop == "COLLECTION":

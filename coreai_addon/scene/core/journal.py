@@ -15,7 +15,7 @@ from ...tools import main_thread
 from ...tools.names import quote
 from . import animated, authorship, purge, rollback
 from .checkpoints.checkpoint import VALUES, Checkpoint, parts_of
-from .checkpoints.fields import UNREAD
+from .checkpoints.fields import UNREAD, plan_of
 from .layer_state import LayerReader
 from .membership import Holder
 from .new_blocks import NewBlocks, counter
@@ -332,15 +332,24 @@ def original_name(block: ID) -> str:
 
 
 def _part_of(struct: Any, block: ID) -> list[str]:
-    """Nothing, which stands for all parts, where it is in none or Blender knows no path to it."""
+    """Nothing, which stands for all parts, where `struct` is found in none."""
     if struct == block:
         return [VALUES]
     if struct.id_data != block:
         return ["collection" if isinstance(struct.id_data, Collection) else "node_tree"]
-    with suppress(ValueError):
-        if (part := _first_step(struct.path_from_id())) in parts_of(block):
-            return [part]
-    return []
+    try:
+        return [part] if (part := _first_step(struct.path_from_id())) in parts_of(block) else []
+    except ValueError:
+        # Blender knows no path to a few structs, such as a scene's display settings.
+        return [part for part in parts_of(block) if part and _holds(getattr(block, part, None), struct)]
+
+
+def _holds(outer: Any, struct: Any) -> bool:
+    if not isinstance(outer, bpy_struct):
+        return False
+    return outer == struct or any(
+        _holds(getattr(outer, name, None), struct) for name in plan_of(outer).fields
+    )
 
 
 def _first_step(path: str) -> str:

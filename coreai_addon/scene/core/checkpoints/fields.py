@@ -25,7 +25,6 @@ _SKIPPED = {
     "ViewLayer": "objects depsgraph active_aov active_lightgroup active_layer_collection",
     "RenderSettings": "stereo_views",
     "View3DShading": "selected_studio_light",
-    "ImageFormatSettings": "linear_colorspace_settings",
     "Collection": "objects all_objects collection_objects collection_children",
     "Modifier": "is_active bakes node_warnings solver_result",
     "Constraint": "active action_suitable_slots",
@@ -195,6 +194,8 @@ class Nested:
     name: str
 
     def read(self, struct: Any) -> State | None:
+        if self.name == "linear_colorspace_settings" and not struct.has_linear_colorspace:
+            return None  # It means nothing for this format, and reading it prints a warning.
         inner = getattr(struct, self.name)
         if inner is None or (
             isinstance(inner, ID) and not inner.is_embedded_data and self.name != "shape_keys"

@@ -15,13 +15,13 @@ from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.colors import Color, Rgba
 from ...tools.names import quote
 from ..core.edit import Edit, outcome
+from ..core.names_in_use import next_free
 from ..core.space import rounded
 from ..objects import transforms
 from ..spatial import ground
 from ..spatial.move import set_hovers, shift
 from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array, Reader
-from .copies import free_names
 from .place import Place, place
 from .spawn import Spawn, make
 from .toolset import world_command
@@ -118,7 +118,8 @@ def build_many(arguments: BuildMany, edit: Edit) -> Steps[str]:
     if arguments.layout == "grid":
         columns = arguments.columns or math.ceil(math.sqrt(arguments.count))
     spots: Iterator[tuple[Array, float]] | None = None
-    for number, name in zip(range(arguments.count), free_names(arguments.name), strict=False):
+    for number in range(arguments.count):
+        name = next_free(edit, arguments.name)
         piece = yield from _sized(arguments, edit, name, colors[sum(divmod(number, columns)) % len(colors)])
         spots = spots or _spots(arguments, edit, Reader(edit).whole(piece).size, columns)
         location, piece.rotation_euler.z = next(spots)
@@ -163,7 +164,7 @@ def assemble(arguments: New, edit: Edit, blocks: Sequence[Block]) -> Steps[str]:
     for block in blocks:
         name = f"{arguments.name} {block.label}"
         if name in bpy.data.objects or len(name.encode()) > 63:
-            name = next(free_names(name))
+            name = next_free(edit, name)
         part = yield from make(Spawn.model_validate({"prefab": "cube", "name": name, **look}), edit)
         part.scale = block.size
         part.location = (np.add(block.foot, (0, 0, block.size[2] / 2)) * edit.space.metre).tolist()

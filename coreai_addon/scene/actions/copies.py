@@ -2,11 +2,9 @@
 
 import itertools
 import math
-import re
 from collections.abc import Iterator
 from typing import Literal
 
-import bpy
 import numpy as np
 from bpy.types import Object
 from mathutils import Matrix, Quaternion
@@ -19,10 +17,11 @@ from ...tools.arguments import Name
 from ...tools.names import quote
 from ..assets.duplicate import copy_family
 from ..core.edit import Edit
+from ..core.names_in_use import next_free
 from ..core.space import Point
 from ..core.view import SceneView
 from ..objects import collections, transforms
-from ..objects.hierarchy import ancestors
+from ..objects.hierarchy import is_within
 from ..spatial import contact
 from ..spatial import scatter as scattering
 from ..spatial.move import orient, shift
@@ -53,7 +52,7 @@ def duplicate(arguments: Duplicate, edit: Edit) -> Steps[Json]:
     """
     source = edit.find(arguments.name)
     parent = edit.find(arguments.parent, "parent") if arguments.parent and not arguments.detaches else None
-    copy = yield from _copy(edit, source, arguments.new_name or next(free_names(source.name)))
+    copy = yield from _copy(edit, source, arguments.new_name or next_free(edit, source.name))
     world = arguments.world_position_stays
     if arguments.parent:
         transforms.reparent(edit, copy, parent, stay=world or not edit.space.unity)
@@ -91,6 +90,7 @@ def arrange(arguments: Arrange, edit: Edit) -> Steps[Json]:
     count = arguments.count or len(objects)
     if count != len(objects) != 1 or (arguments.count is None and count == 1):
         raise ToolError("Give one target and a count to copy it, or several targets and no count.")
+    edit.budget.require_copies(edit.relations.family(objects[0]), count - len(objects))
     forms = [reader.whole(obj) for obj in objects]
     around = (
         reader.whole(edit.find(arguments.reference, "reference"), objects) if arguments.reference else None
@@ -171,10 +171,10 @@ def scatter(arguments: Scatter, edit: Edit) -> Steps[Json]:
     Each is turned at random and stands upright, rooted where the ground slopes. Cliffs stay bare.
     """
     obj, reference = edit.target(arguments.name), edit.find(arguments.reference, "reference")
-    if obj == reference or obj in ancestors(reference):
+    if is_within(edit, reference, obj):
         raise ToolError(f"{quote(reference.name)} moves with {quote(obj.name)}. Choose another surface.")
+    edit.budget.require_copies(edit.relations.family(obj), arguments.count - 1)
     index, family = SceneIndex(edit), set(edit.relations.family(obj))
-    edit.budget.require_objects((arguments.count - 1) * len(family))
     # What is parented to a mesh stands on it. Only a group's parts are all ground.
     own = index.own(reference)
     shape, ground = index.whole(obj), own or index.whole(reference, family)
@@ -219,10 +219,9 @@ def carry(edit: Edit, obj: Object, move: Matrix) -> None:
 
 
 def _multiply(edit: Edit, source: Object, count: int) -> Steps[list[Object]]:
-    edit.budget.require_objects((count - 1) * len(edit.relations.family(source)))
     objects = [source]
-    for name in itertools.islice(free_names(source.name), count - 1):
-        objects.append((yield from _copy(edit, source, name)))
+    while len(objects) < count:
+        objects.append((yield from _copy(edit, source, next_free(edit, source.name))))
         yield f"Copying: {len(objects):,} of {count:,}"
     return objects
 
@@ -234,10 +233,3 @@ def _copy(edit: Edit, source: Object, name: str) -> Steps[Object]:
     here = edit.cached(collections.editable)
     home = next((holder for holder, _ in edit.relations.collections(source) if holder in here), None)
     return (yield from copy_family(edit, family, name, home))[source]
-
-
-def free_names(name: str) -> Iterator[str]:
-    """Numbered as Blender numbers copies, and short enough for any version of it."""
-    stem = re.sub(r"\.\d+$", "", name).encode()[:55].decode(errors="ignore")
-    taken = set(bpy.data.objects.keys())
-    return (free for number in itertools.count(1) if (free := f"{stem}.{number:03}") not in taken)

@@ -1,23 +1,21 @@
 """Joining objects into one mesh."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container
 from contextlib import suppress
 from typing import Any
 
-import bmesh
-import bpy
-from bpy.types import Material, Mesh, Object
+from bpy.types import Object
 from mathutils import Matrix
 from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Name
-from ...tools.names import quote
+from ...tools.names import quote, quote_all
 from ..core import name_index
 from ..core.edit import Edit
 from ..core.view import SceneView
-from ..modelling import modifiers
+from ..modelling.merge import merge
 from ..objects import helper_objects, transforms
 from ..objects.delete import delete
 from .arguments import Targets
@@ -42,28 +40,27 @@ class Join(Targets):
 def join(arguments: Join, edit: Edit) -> Steps[str]:
     """Replace objects, and all under them, by one mesh with their materials. Modifiers are applied.
 
-    Its origin, parent and collection are those of the first. Lights, cameras and hidden parts
-    stay, as its children.
+    Its origin, parent and collection are those of the first. What the parts instance on themselves
+    is joined too. Lights, cameras, hidden parts and instances of collections stay, as its children.
     """
     yield from edit.approve("Join", list(_replaced(edit, _members(arguments, edit))))
     members = _members(arguments, edit)
     doomed = _replaced(edit, members)
     parts, name = list(filter(_is_part, doomed)), arguments.name or members[0].name
     edit.leave_edit_mode(members)
-    location, turn, _ = transforms.world_matrix(edit, members[0]).decompose()
-    frame = Matrix.LocRotScale(location, turn, None)
-    mesh = yield from _merged(edit, name, parts, frame)
+    origin = transforms.world_matrix(edit, members[0]).to_translation()
+    frame = Matrix.LocRotScale(origin, transforms.world_rotation(edit, members[0]), None)
+    mesh, instances = yield from merge(edit, name, parts, frame)
     parent = members[0].parent
+    rider = members[0]
     while parent in doomed:
-        parent = parent.parent
+        rider, parent = parent, parent.parent
+    bone = rider.parent_bone if rider.parent_type == "BONE" else ""
     collection = next(
         (held for held, scene in edit.relations.collections(members[0]) if scene in (None, edit.scene)), None
     )
     kept = [obj for obj in members if obj not in doomed and obj.parent in doomed]
-    if any(obj.animation_data or obj.rigid_body for obj in doomed):
-        edit.note("The parts' animation and physics are not carried over.")
-    if any(obj.vertex_groups or (obj != members[0] and _custom_keys(obj)) for obj in doomed):
-        edit.note("Vertex groups, and the custom properties of all but the first, are not carried over.")
+    _note_losses(edit, doomed, members[0], kept)
     for obj in kept:
         transforms.reparent(edit, edit.touch(obj), None)
     pointers = [pointer for obj in doomed for pointer in _pointers_from_outside(edit, obj, doomed)]
@@ -77,10 +74,22 @@ def join(arguments: Join, edit: Edit) -> Steps[str]:
             edit.journal.set(struct, attribute, joined)
     if pointers:
         edit.relations.pointers_changed()
-    transforms.reparent(edit, joined, parent)
+    transforms.reparent(edit, joined, parent, bone=bone)
     for obj in kept:
         transforms.reparent(edit, obj, joined)
-    return f"Joined {len(parts):,} parts into {quote(joined.name)}."
+    also = f" and {instances:,} instances" if instances else ""
+    return f"Joined {len(parts):,} parts{also} into {quote(joined.name)}."
+
+
+def _note_losses(view: SceneView, doomed: Collection[Object], first: Object, kept: list[Object]) -> None:
+    if any(obj.animation_data or obj.rigid_body for obj in doomed):
+        view.note("The parts' animation and physics are not carried over.")
+    if any(obj.constraints or obj.particle_systems for obj in doomed):
+        view.note("The parts' constraints and particle systems are not carried over.")
+    if any(obj.vertex_groups or (obj != first and _custom_keys(obj)) for obj in doomed):
+        view.note("Vertex groups, and the custom properties of all but the first, are not carried over.")
+    if shown := [obj.name for obj in kept if obj.instance_collection]:
+        view.note(f"Instances of collections stay as they are, as its children: {quote_all(shown)}.")
 
 
 def _members(arguments: Join, edit: Edit) -> list[Object]:
@@ -143,59 +152,3 @@ def _copy_custom(source: Any, joined: Any) -> None:
         joined[key] = source[key]
         with suppress(TypeError):  # A group of properties has no range or tooltip.
             joined.id_properties_ui(key).update_from(source.id_properties_ui(key))
-
-
-def _merged(edit: Edit, name: str, parts: Sequence[Object], frame: Matrix) -> Steps[Mesh]:
-    edit.view_layer.update()
-    depsgraph = edit.view_layer.depsgraph
-    assert depsgraph is not None
-    whole = bmesh.new()
-    slots: dict[Material | None, int] = {}
-    normals: list[Any] = []
-    custom = False
-    for part in parts:
-        evaluated = part.evaluated_get(depsgraph)
-        piece = evaluated.to_mesh(preserve_all_data_layers=True, depsgraph=depsgraph)
-        try:
-            if len(whole.faces) + len(piece.polygons) > modifiers.MOST_FACES:
-                raise ToolError(
-                    f"A joined mesh has at most {modifiers.MOST_FACES:,} faces. Join fewer at a time."
-                )
-            custom |= piece.has_custom_normals
-            normals += _carry(piece, frame.inverted() @ evaluated.matrix_world)
-            used = [held.material and held.material.original for held in evaluated.material_slots] or [None]
-            places = [slots.setdefault(material, len(slots)) for material in used]
-            for face in piece.polygons:
-                face.material_index = places[min(face.material_index, len(places) - 1)]
-            whole.from_mesh(piece)
-        finally:
-            evaluated.to_mesh_clear()
-        yield None
-    mesh = bpy.data.meshes.new(name)
-    for material in slots if any(slots) else ():
-        mesh.materials.append(material)
-    whole.to_mesh(mesh)
-    whole.free()
-    if custom:
-        mesh.normals_split_custom_set(normals)
-    return mesh
-
-
-def _carry(piece: Mesh, matrix: Matrix) -> list[Any]:
-    """Transform `piece`, and give its corners' normals as they looked."""
-    turn = matrix.to_3x3().inverted_safe().transposed()
-    normals = [(turn @ corner.vector).normalized() for corner in piece.corner_normals]
-    piece.transform(matrix)
-    if piece.uv_layers.active:
-        piece.uv_layers.active.name = "UVMap"
-    if not matrix.is_negative:
-        return normals
-    # A mirrored part would be inside out. Flipping keeps each face's first corner and reverses the rest.
-    order = [
-        corner
-        for face in piece.polygons
-        for first, *rest in [face.loop_indices]
-        for corner in (first, *rest[::-1])
-    ]
-    piece.flip_normals()
-    return [normals[corner] for corner in order]

@@ -16,12 +16,12 @@ from ...tools.colors import Color
 from ...tools.names import quote
 from ..components.light import LIGHT
 from ..core.edit import Edit
+from ..core.names_in_use import next_free
 from ..spatial import framing
 from ..spatial.scene_index import SceneIndex
 from .adjust import names
 from .arguments import Targets
 from .build import Length
-from .copies import free_names
 from .toolset import world_command
 
 _SIDES = {
@@ -73,7 +73,7 @@ def add_light(arguments: AddLight, edit: Edit) -> Steps[str]:
     reach = float((half / np.maximum(np.abs(way), 1e-9))[way != 0].min()) + gap
     name = arguments.name or f"{arguments.type.title()} Light"
     if not arguments.name and name in bpy.data.objects:
-        name = next(free_names(name))
+        name = next_free(edit, name)
     obj = edit.new_object(name, bpy.data.lights.new(name, "POINT"))
     obj.location = (middle + way * reach).tolist()
     obj.rotation_euler = Vector(way.tolist()).to_track_quat("Z", "Y").to_euler()

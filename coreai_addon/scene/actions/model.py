@@ -197,6 +197,7 @@ def _make(
     made = bmesh.new()
     made.loops.layers.uv.new("UVMap")
     build(made)
+    edit.budget.spend_faces(len(made.faces), obj.name, "Use fewer segments, or make one and duplicate it.")
     primitives.shade_smooth(made, smooth_below)
     made.to_mesh(data)
     made.free()

@@ -13,6 +13,7 @@ from ...tools.colors import html
 from ...tools.names import choose, quote
 from ..animation import warnings
 from ..animation.keyframes import Channel
+from ..core import cost
 from ..core.edit import Edit, outcome
 from ..core.space import rounded
 from ..objects import helper_objects
@@ -68,7 +69,10 @@ class Component:
         """The holder of the component, which is added if it is missing."""
         if self.holder(edit, obj) is None:
             yield from self.before_change(edit)
+            before = cost.estimate(obj)
             yield from outcome(self.add(edit, obj))
+            holder = self.holder(edit, obj) or obj
+            edit.budget.spend_growth(holder, before if holder == obj else 0)
         return self.holder(edit, obj)
 
     def apply(self, edit: Edit, obj: Object, values: Mapping[str, Any]) -> Steps[Any]:
@@ -77,7 +81,8 @@ class Component:
         for prop in self.properties:
             if prop.name in values:
                 yield from self.before_change(edit)
-                yield from outcome(prop.set(edit, holder, values[prop.name]))
+                with edit.budget.changing(holder):
+                    yield from outcome(prop.set(edit, holder, values[prop.name]))
                 for channel in prop.channels(edit, holder) if prop.channels else ():
                     warnings.note_keyed(edit, obj, prop.name, channel.struct, channel.attribute)
         return holder

@@ -7,6 +7,7 @@ import bpy
 from bpy.types import Object
 from mathutils import Vector
 
+from ...agent.errors import ToolError
 from ...tools.colors import Rgba
 from ..animation.keyframes import Channel
 from ..core.edit import Edit
@@ -19,6 +20,8 @@ from .declaration import Component, Property, carried, remove_child
 _ROLE = "Text"
 # Unity's line is characterSize * fontSize / 10 metres high, and its default font has size 13.
 _DEFAULT_FONT_SIZE = 13
+# Blender takes time by the square of a text's length to fill its letters.
+_MOST_CHARACTERS = 5000
 _DARK, _LIGHT = Rgba(0.01, 0.01, 0.01), Rgba(1, 1, 1)
 
 
@@ -57,16 +60,31 @@ def _fit(edit: Edit, holder: Any) -> None:
     if not helper_objects.is_helper(holder) or component_state.read(holder).sized or not holder.parent:
         return
     if box := _panel(edit, holder.parent):
-        text, mesh = holder.data, holder.to_mesh()
-        half_width = max((abs(vertex.co.x) for vertex in mesh.vertices), default=0) if mesh else 0
-        holder.to_mesh_clear()
+        text, half_width = holder.data, _half_width(holder)
         size = 0.7 * (box.size.y if _lies_flat(box) else box.size.z) / len(text.body.split("\n"))
         if half_width:
             size = min(size, text.size * 0.45 * box.size.x / half_width)
         edit.journal.set(text, "size", size)
 
 
+def _half_width(holder: Any) -> float:
+    """From coarse outlines, since filling the letters takes nearly all the time."""
+    text = holder.data
+    fill, resolution, text.fill_mode, text.resolution_u = text.fill_mode, text.resolution_u, "NONE", 2
+    try:
+        mesh = holder.to_mesh()
+        return max((abs(vertex.co.x) for vertex in mesh.vertices), default=0) if mesh else 0
+    finally:
+        holder.to_mesh_clear()
+        text.fill_mode, text.resolution_u = fill, resolution
+
+
 def _set_text(edit: Edit, holder: Object, text: str) -> None:
+    if len(text) > _MOST_CHARACTERS:
+        raise ToolError(
+            f"That is {len(text):,} characters, and one text holds at most {_MOST_CHARACTERS:,}. "
+            "Shorten it, or spread it over several objects."
+        )
     edit.journal.set(edit.own_data(holder), "body", text.replace("\r\n", "\n"))
     _fit(edit, holder)
 

@@ -39,6 +39,8 @@ class Budget:
     def require_copies(self, family: Sequence[Object], count: int) -> None:
         """Refuse now if `count` copies of these objects would pass a limit."""
         self.require_objects(count * len(family))
+        if not count:
+            return
         heaviest = max(family, key=self._cost)
         self._require_faces(count * sum(map(self._cost, family)), heaviest.name, cost.advice(heaviest))
 

@@ -28,7 +28,7 @@ def estimate(obj: Any) -> int:
 
 
 def measure(obj: Any) -> int:
-    """Like `estimate`, but an object with a node modifier or the like is evaluated. That updates the scene."""
+    """Like `estimate`, but an object with a node modifier or the like is evaluated, with the scene."""
     if not any(map(_is_unpredictable, obj.modifiers)):
         return estimate(obj)
     result = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data

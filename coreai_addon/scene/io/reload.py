@@ -44,10 +44,10 @@ def restore(edit: Edit, path: Path, name: str) -> Scene:
     for block in old.values():
         edit.journal.free_name(block)
     (scene,) = appending.append(edit, path, "scenes", [name])
-    _forget_library(path)
     new = {
         (kind, block.name): block for kind in kinds for block in getattr(bpy.data, kind) if not block.library
     }
+    _forget_library(path, new.values())
     show(edit, scene, old_scene)
     for key, block in old.items():
         kind, goes = key[0], key in new or (block in own and block not in wanted_elsewhere)
@@ -71,12 +71,15 @@ def _can_rename(block: ID) -> bool:
     )
 
 
-def _forget_library(path: Path) -> None:
+def _forget_library(path: Path, local: Iterable[ID]) -> None:
     """Appending an override leaves a linked twin of it, which would list the temporary file as a library."""
+    overrides = {(block.id_type, block.name): block for block in local if block.override_library}
     for library in [found for found in bpy.data.libraries if Path(found.filepath).name == path.name]:
-        twins = library.users_id
-        users = bpy.data.user_map(subset=twins).values()  # type: ignore[call-arg]
-        if all(user.library == library for some in users for user in some):
+        twins = {twin: overrides.get((twin.id_type, twin.name)) for twin in library.users_id}
+        if all(block or not twin.users for twin, block in twins.items()):
+            for twin, block in twins.items():
+                if block:
+                    twin.user_remap(block)
             bpy.data.libraries.remove(library)
 
 

@@ -157,7 +157,7 @@ def set_basis(edit: Edit, obj: Object, basis: Matrix) -> None:
     set_scale(edit, obj, signs @ scale)
 
 
-def attach(edit: Edit, obj: Object, parent: Object | None) -> None:
+def attach(edit: Edit, obj: Object, parent: Object | None, bone: str = "") -> None:
     """Set the parent and keep the local numbers. `parent` must not be under `obj`."""
     if obj.parent is not None:
         # Blender resets these with the parent. Doing so first lets the journal restore them.
@@ -165,23 +165,26 @@ def attach(edit: Edit, obj: Object, parent: Object | None) -> None:
         edit.journal.set(obj, "parent_bone", "")
         edit.journal.set(obj, "parent_type", "OBJECT")
     _set(edit, obj, "parent", parent)
+    if bone:
+        edit.journal.set(obj, "parent_type", "BONE")
+        edit.journal.set(obj, "parent_bone", bone)
     if parent is not None:
         edit.relations.parented(obj, parent)
 
 
-def reparent(edit: Edit, obj: Object, parent: Object | None, stay: bool = True) -> None:
-    """Set or clear the parent. With `stay`, the object stays where it is."""
+def reparent(edit: Edit, obj: Object, parent: Object | None, stay: bool = True, bone: str = "") -> None:
+    """Set or clear the parent, or a `bone` of it. With `stay`, the object stays where it is."""
     if parent is not None and hierarchy.is_within(edit, parent, obj):
         raise ToolError(f"{quote(obj.name)} cannot go under itself or its own child. Detach that first.")
-    if parent == obj.parent:
+    if parent == obj.parent and bone in ("", obj.parent_bone):
         return
     if obj.parent and obj.parent_type in ("ARMATURE", "LATTICE"):
         edit.note(f"{quote(obj.name)} was deformed by its parent {quote(obj.parent.name)}, and now is not.")
     if not stay:
-        attach(edit, obj, parent)
+        attach(edit, obj, parent, bone)
         return
     outer = parent_space(edit, obj)
-    attach(edit, obj, parent)
+    attach(edit, obj, parent, bone)
     outer = _invertible(parent_space(edit, obj), obj).inverted() @ outer
     if _close(outer, _IDENTITY):
         return

@@ -1,0 +1,46 @@
+"""Tells in constant time whether an object's name is taken, and numbers copies."""
+
+import re
+
+import bpy
+
+from .refs import alive
+from .view import SceneView
+
+# Listing all names costs about as much as this many of Blender's look-ups, each of which walks the list.
+_LOOK_UPS_BEFORE_LISTING = 16
+
+
+def is_taken(view: SceneView, name: str) -> bool:
+    """By any object of the file."""
+    return not view.cached(_Names).is_surely_free(name) and name in bpy.data.objects
+
+
+def next_free(view: SceneView, name: str) -> str:
+    """Numbered as Blender numbers copies, and short enough for any version of it. No name is given twice."""
+    names, stem = view.cached(_Names), re.sub(r"\.\d+$", "", name).encode()[:55].decode(errors="ignore")
+    while True:
+        names.numbers[stem] = names.numbers.get(stem, 0) + 1
+        if (numbered := f"{stem}.{names.numbers[stem]:03}") not in names.listed():
+            return numbered
+
+
+class _Names:
+    def __init__(self, view: SceneView) -> None:
+        self.numbers: dict[str, int] = {}
+        self._touched = view.touched
+        self._listed: set[str] | None = None
+        self._touches = self._look_ups = 0
+
+    def is_surely_free(self, name: str) -> bool:
+        self._look_ups += 1
+        return self._look_ups > _LOOK_UPS_BEFORE_LISTING and name not in self.listed()
+
+    def listed(self) -> set[str]:
+        """Each name that is in use, and some that were. What a call makes or renames, it touches."""
+        if self._listed is None:
+            self._listed = set(bpy.data.objects.keys())
+        else:
+            self._listed.update(obj.name for obj in self._touched.since(self._touches) if alive(obj))
+        self._touches = len(self._touched)
+        return self._listed

@@ -10,3 +10,5 @@ export COREAI_CACHE="${COREAI_CACHE:-$HOME/.cache/coreai}"
 mkdir -p "$COREAI_CACHE"
 debian_packages libegl1 libgl1 libgl1-mesa-dri libegl-mesa0 libxi6 libxkbcommon0 libsm6 libxrender1 \
     libxfixes3 libxxf86vm1
+# The tests decode the videos that are rendered.
+debian_packages ffmpeg

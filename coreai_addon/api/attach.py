@@ -1,11 +1,13 @@
 """The caller's end of the link to an open Blender. `bridge.py` is Blender's end.
 
 Each request is one connection: Blender greets, the caller sends a line of JSON with the token, and
-Blender answers with one. Hanging up stops the call.
+Blender answers with one. Lines of progress, if asked for, come before it as JSON strings. Hanging up
+stops the call.
 """
 
 import json
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -30,7 +32,9 @@ def failure(text: str) -> JsonObject:
     return {"content": [{"type": "text", "text": text}], "isError": True}
 
 
-def request(message: JsonObject, cancel: Cancel) -> JsonObject:
+def request(
+    message: JsonObject, cancel: Cancel, on_progress: Callable[[str], None] | None = None
+) -> JsonObject:
     """Blender's answer. It may take as long as the user takes to approve."""
     try:
         door = json.loads(token_path().read_bytes())
@@ -42,8 +46,10 @@ def request(message: JsonObject, cancel: Cancel) -> JsonObject:
             if lines.readline(len(GREETING)) != GREETING:
                 raise UsageError(f"What answers is not this version of CoreAI. Update both ends. {_HOW}")
             connection.settimeout(None)
-            connection.sendall(json.dumps({**message, "token": door["token"]}).encode() + b"\n")
-            line = lines.readline()
+            asked = {**message, "token": door["token"], "progress": on_progress is not None}
+            connection.sendall(json.dumps(asked).encode() + b"\n")
+            while (line := lines.readline()).startswith(b'"') and on_progress:
+                on_progress(json.loads(line))
     except (OSError, ValueError, KeyError, TypeError):
         raise UsageError(f"No open Blender is listening. {_HOW}") from None
     if not line.endswith(b"\n"):

@@ -7,6 +7,7 @@ import select
 import socket
 import socketserver
 import threading
+from collections import deque
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, InvalidStateError, wait
 from contextlib import suppress
@@ -22,6 +23,7 @@ from ..agent.roles import Role, find_role
 from ..agent.settings import Settings
 from ..scene.transaction import Transaction
 from ..store.files import write_atomically
+from ..tools import progress
 from . import attach, remote
 
 _LONGEST_REQUEST = 64 * 1024 * 1024
@@ -37,12 +39,15 @@ class McpRequest:
     # Stopped when the client gives up. Stop it for the user's Stop too.
     cancel: Cancel = field(default_factory=Cancel)
     answer: Future[JsonObject] = field(default_factory=Future)
+    # The newest line of progress, until it is passed on.
+    news: deque[str] = field(default_factory=lambda: deque(maxlen=1))
 
     def events(self, settings: Settings, transaction: Transaction) -> Generator[Event, None, None]:
         """Carry the call out as a turn of its own, on a background thread."""
         try:
             yield CallStarted(self.call.name, self.call.arguments)
-            outcome = remote.perform(self.role, self.call, settings, transaction, self.cancel)
+            with progress.watching(self.news.append):
+                outcome = remote.perform(self.role, self.call, settings, transaction, self.cancel)
             self._reply(remote.answer(outcome, settings))
             yield CallFinished(outcome.call)
             yield Done(Reply(ok=True, text="", calls=(outcome.call,)))
@@ -124,6 +129,9 @@ class Bridge:
         request = McpRequest(role, ToolCall(str(message["name"]), dict(message["arguments"])))
         self._requests.put(request)
         while not wait([request.answer], _POLL_SECONDS).done:
+            if request.news and message.get("progress"):
+                with suppress(OSError):
+                    connection.sendall(json.dumps(request.news.pop()).encode() + b"\n")
             # The caller sends nothing more, so a readable connection is one that was hung up.
             if select.select([connection], [], [], 0)[0]:
                 request.cancel.stop()

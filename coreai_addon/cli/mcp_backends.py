@@ -8,9 +8,10 @@ from ..agent.jsondata import JsonObject
 from ..agent.messages import ToolCall
 from ..agent.roles import find_role
 from ..api import attach
+from ..tools import progress
 from . import flags
 from .output import note
-from .scene_files import open_scene
+from .scene_files import open_scene, save_out
 
 
 def _local_tools(role: str) -> list[JsonObject]:
@@ -34,7 +35,8 @@ class Attached:
             return _local_tools(self._role)
 
     def call(self, name: str, arguments: JsonObject, cancel: Cancel) -> JsonObject:
-        return attach.request({"role": self._role, "name": name, "arguments": arguments}, cancel)
+        message = {"role": self._role, "name": name, "arguments": arguments}
+        return attach.request(message, cancel, progress.announce)
 
 
 class Headless:
@@ -42,18 +44,10 @@ class Headless:
         self._role = find_role(options.role)
         self._settings = flags.settings_from(options)
         self._project = options.project
-        self._out = out = options.out
-        blend = options.blend
+        self._options = options
         # A chat client starts its servers anew at each launch, which must not overwrite earlier work.
-        if out and out.is_file():
-            if blend and blend.is_file() and blend.stat().st_mtime > out.stat().st_mtime:
-                raise UsageError(
-                    f"{out} holds earlier work, and {blend} has changed since. "
-                    "Move it away to start afresh, or leave out --blend to go on with it."
-                )
-            note(f"Resuming from {out}. Delete it to start afresh.")
-            options.blend = out
-        open_scene(options)
+        open_scene(options, resume=True)
+        out = options.out
         saving = f"It is saved to {out} after each edit." if out else "It is never saved: there is no --out."
         note(f"Serving MCP on a scene with no window. {saving}")
         self.instructions = f"These tools work on a Blender scene that has no window. {saving}"
@@ -63,16 +57,15 @@ class Headless:
 
     def call(self, name: str, arguments: JsonObject, cancel: Cancel) -> JsonObject:
         from ..api import remote
-        from ..scene.io.blend_file import save_blend
         from ..scene.transaction import Transaction
 
         with Transaction(self._settings) as transaction:
             call = ToolCall(name, arguments)
             outcome = remote.perform(self._role, call, self._settings, transaction, cancel, self._project)
             edited = transaction.changed
-        if edited and self._out:
+        if edited and self._options.out:
             try:
-                save_blend(self._out)
+                save_out(self._options)
             except CoreAIError as error:
-                raise UsageError(f"The edit was made, but is not saved. {error}") from None
+                raise UsageError(f"The edit was made. {error}") from None
         return remote.answer(outcome, self._settings)

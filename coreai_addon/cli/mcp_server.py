@@ -1,6 +1,7 @@
 """The MCP server. The protocol has a thread of its own, so that it answers while Blender works."""
 
 import asyncio
+import itertools
 import queue
 import threading
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from ..agent.cancel import Cancel
 from ..agent.errors import CoreAIError
 from ..agent.jsondata import JsonObject
 from ..api.attach import failure
+from ..tools import progress
 
 
 class Backend(Protocol):
@@ -68,9 +70,21 @@ def _server(backend: Backend, jobs: Jobs) -> Server[Any]:
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult.model_validate({"tools": await on_main_thread(backend.tools)})
 
-    async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
+        loop, steps = asyncio.get_running_loop(), itertools.count(1)
+
+        def tell(line: str) -> None:
+            if line and not loop.is_closed():
+                asyncio.run_coroutine_threadsafe(
+                    context.session.report_progress(next(steps), None, line), loop
+                )
+
+        def work(cancel: Cancel) -> JsonObject:
+            with progress.watching(tell):
+                return backend.call(call.name, call.arguments or {}, cancel)
+
         try:
-            answer = await on_main_thread(partial(backend.call, call.name, call.arguments or {}))
+            answer = await on_main_thread(work)
         except CoreAIError as error:
             answer = failure(str(error))
         return types.CallToolResult.model_validate(answer)

@@ -8,7 +8,7 @@ _watchers: list[Callable[[str], None]] = []
 
 @contextmanager
 def watching(watcher: Callable[[str], None]) -> Iterator[None]:
-    """Have `watcher` called, on the main thread, with each new line of progress."""
+    """Have `watcher` called with each new line of progress, and with "" at the end."""
     _watchers.append(watcher)
     try:
         yield

@@ -35,7 +35,7 @@ def test_a_job_works_on_a_copy_in_one_warm_process(tools, scene):
     """
     with progress.watching(lines.append):
         assert in_background(body, view=view) == [7, None]
-    assert (lines, list(view.notes)) == (["Trying", "Trying: half way"], ["Noted."])
+    assert (lines, list(view.notes)) == (["Trying", "Trying: half way", ""], ["Noted."])
     assert state() == before
     worker = in_background(PID)
     with pytest.raises(ToolError, match="Bx"):

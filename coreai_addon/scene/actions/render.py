@@ -1,33 +1,64 @@
-"""The final picture."""
+"""The final picture, an image sequence or a video."""
 
 from pathlib import Path
 from typing import Any
 
-import bpy
+from bpy.types import Object
 from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...agent.jsondata import JsonObject
 from ...agent.steps import Steps
+from ...tools import folders
 from ...tools.arguments import Name
 from ...tools.names import quote
+from .. import background
+from ..core import timeline
 from ..core.edit import Edit
-from ..core.journal import Journal, temporarily
+from ..core.timeline import Frame
 from ..core.view import SceneView
 from ..io import staging
+from ..render import frames as job
+from ..render import graphics, omissions, sequence, solid, video, wires
 from ..render import render as rendering
 from .toolset import world_command
 
-_FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".exr": "OPEN_EXR"}
+_SUFFIXES = (*job.FORMATS, *video.FORMATS)
+_MOST_FRAMES = 10_000
+_PREVIEW_SIDE = 640
 
 
 class Render(staging.Written):
     width: int | None = Field(default=None, ge=16, description="In pixels. Without it, the file's own.")
     height: int | None = Field(default=None, ge=16)
     samples: int = Field(default=64, ge=1, le=4096)
-    seconds: float = Field(default=120, gt=0, le=1800, description="Sampling stops after this long.")
+    seconds: float = Field(
+        default=120, gt=0, le=1800, description="A frame's sampling stops after this long."
+    )
     camera: Name | None = Field(default=None, description="Without it, the active camera.")
-    transparent: bool = Field(default=False, description="Leave the sky out of a .png or .exr.")
+    transparent: bool = Field(default=False, description="Leave the sky out of a .png, .exr or .webm.")
+    quality: job.Quality = Field(
+        default="final",
+        description="`preview` is small and rough. `solid` is quickest, and ignores lights. "
+        "`file` uses the file's own engine, settings, compositor and sequencer.",
+    )
+    frame: Frame | None = Field(default=None, description="Of a still. Without it, the current one.")
+    animation: bool = Field(default=False, description="Write numbered pictures of the scene's range.")
+    start_frame: Frame | None = Field(default=None, description="In place of the scene's own.")
+    end_frame: Frame | None = None
+    frames: list[Frame] = Field(default=[], max_length=_MOST_FRAMES, description="In place of a range.")
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.file).suffix.lower()
+
+    @property
+    def has_range(self) -> bool:
+        return self.start_frame is not None or self.end_frame is not None
+
+    @property
+    def is_still(self) -> bool:
+        return not (self.animation or self.has_range or self.frames or self.suffix in video.FORMATS)
 
 
 @world_command.action(
@@ -38,37 +69,105 @@ class Render(staging.Written):
     sample={"file": "shot.png", "width": 16, "samples": 1},
 )
 def render(arguments: Render, edit: Edit) -> Steps[JsonObject]:
-    """Render a denoised .jpg, .png or .exr with Cycles. The file's render settings stay as they are."""
-    camera = _camera(edit, arguments.camera)
-    width, height = _size(arguments, edit.scene.render)
-    if max(width, height) > edit.settings.max_snapshot_side:
+    """Render a picture (.jpg, .png, .exr), numbered pictures, or a video with sound (.mp4, .webm).
+
+    It uses Cycles, denoised. The file's render settings stay as they are. A sequence that was cut short
+    resumes when it is asked for again.
+    """
+    frames, recipe = _frames(arguments, edit.scene), _recipe(arguments, edit)
+    if arguments.quality in ("solid", "file"):
+        recipe.has_graphics = yield from graphics.is_available(edit)
+    _note_surprises(arguments, edit)
+
+    def produce(paths: list[Path], is_sequence: bool = False) -> Steps[None]:
+        order = job.Order(recipe=recipe, frames=frames, paths=paths, is_sequence=is_sequence)
+        is_now = frames == [edit.scene.frame_current]
+        yield from background.run(edit, job.render, order, doing="Rendering", still=is_now)
+
+    result: JsonObject = {"width": recipe.width, "height": recipe.height}
+    if arguments.is_still or arguments.suffix in video.FORMATS:
+        paths = yield from staging.send(edit, arguments, _SUFFIXES, lambda draft: produce([draft]))
+        if not arguments.is_still:
+            result |= {"frames": len(frames), "seconds": round(len(frames) / timeline.fps(edit.scene), 3)}
+    else:
+        paths = yield from _sequence_paths(arguments, edit, frames)
+        yield from produce(paths, is_sequence=True)
+        result |= {"frames": len(frames), "lastFile": str(paths[-1])}
+    return {"file": str(paths[0]), **result}
+
+
+def _frames(arguments: Render, scene: Any) -> list[int]:
+    if arguments.is_still:
+        return [scene.frame_current if arguments.frame is None else arguments.frame]
+    if arguments.frame is not None or (arguments.frames and arguments.has_range):
+        raise ToolError("Give frame for one picture, or else either frames or startFrame and endFrame.")
+    if arguments.frames:
+        frames = list(dict.fromkeys(arguments.frames))
+        return frames if arguments.suffix in video.FORMATS else sorted(frames)
+    start = scene.frame_start if arguments.start_frame is None else arguments.start_frame
+    end = scene.frame_end if arguments.end_frame is None else arguments.end_frame
+    if not 0 <= end - start < _MOST_FRAMES:
+        raise ToolError(f"Frames {start} to {end} must be 1 to {_MOST_FRAMES:,} frames. Change endFrame.")
+    return list(range(start, end + 1, scene.frame_step if arguments.quality == "file" else 1))
+
+
+def _sequence_paths(arguments: Render, edit: Edit, frames: list[int]) -> Steps[list[Path]]:
+    allowed = edit.settings.allowed_folders
+    pattern = folders.writable(arguments.file, allowed, _SUFFIXES)
+    paths = []
+    for frame in frames:
+        paths.append(folders.inside(sequence.frame_path(pattern, frame), allowed))
+        yield None
+    ours = sequence.unfinished_work(paths)
+    yield from staging.require_free(edit, [path for path in paths if path not in ours], arguments.overwrite)
+    return paths
+
+
+def _recipe(arguments: Render, view: SceneView) -> job.Recipe:
+    camera = _camera(arguments, view)
+    width, height = _size(arguments, view.scene.render)
+    if max(width, height) > view.settings.max_snapshot_side:
         raise ToolError(
-            f"A picture's side is at most {edit.settings.max_snapshot_side} px. Give a smaller width."
+            f"A picture's side is at most {view.settings.max_snapshot_side} px. Give a smaller width."
         )
-    if arguments.transparent and _FORMATS.get(Path(arguments.file).suffix.lower()) == "JPEG":
+    if arguments.transparent and arguments.suffix in (".jpg", ".jpeg"):
         raise ToolError("A JPEG cannot be transparent. Write a .png.")
-    if edit.scene.world is None and not any(obj.type == "LIGHT" for obj in edit.scene.objects):
-        edit.note("The scene has no light and no sky, so the picture is dark. Use set_lighting.")
+    if arguments.transparent and arguments.suffix == ".mp4":
+        raise ToolError("An .mp4 cannot be transparent. Write a .webm, or a .png with animation set.")
+    if arguments.suffix in video.FORMATS:
+        video.require_encoder()
+        # Video codecs store colour for blocks of two by two pixels.
+        width, height = width + width % 2, height + height % 2
+    given = {"samples", "seconds"} if arguments.quality == "final" else arguments.model_fields_set
+    return job.Recipe(
+        width=width,
+        height=height,
+        quality=arguments.quality,
+        engine=view.scene.render.engine,
+        samples=arguments.samples if "samples" in given else None,
+        seconds=arguments.seconds if "seconds" in given else None,
+        camera=camera.name if camera else None,
+        transparent=arguments.transparent,
+    )
 
-    if not _can_denoise(edit.scene):
-        edit.note("This Blender has no denoiser. More samples make the picture less grainy.")
 
-    def produce(path: Path) -> None:
-        with temporarily() as journal:
-            rendering.output_jpeg(journal, edit.scene, path, width, height)
-            _configure(journal, edit.scene, arguments, _FORMATS[path.suffix])
-            journal.set(edit.scene, "camera", camera)
-            rendering.render(edit)
+def _camera(arguments: Render, view: SceneView) -> Object | None:
+    """None where the timeline's markers choose, as they do at any frame but the current one."""
+    if arguments.camera:
+        return _named_camera(view, arguments.camera)
+    scene: Any = view.scene
+    is_now = arguments.is_still and arguments.frame is None
+    cuts = sorted((marker for marker in scene.timeline_markers if marker.camera), key=lambda each: each.frame)
+    if scene.camera is None and not cuts and not (arguments.quality == "file" and _uses_sequencer(scene)):
+        raise ToolError("The scene has no camera. Use frame to make one that shows the subject.")
+    if is_now and scene.camera and cuts:
+        cut = next((marker for marker in reversed(cuts) if marker.frame <= scene.frame_current), cuts[0])
+        if cut.camera != scene.camera:
+            view.note(f"In an animation, the marker {quote(cut.name)} cuts to {quote(cut.camera.name)} here.")
+    return scene.camera if is_now else None
 
-    files = yield from staging.send(edit, arguments, _FORMATS, produce)
-    return {"file": str(files[0]), "width": width, "height": height}
 
-
-def _camera(view: SceneView, name: str | None) -> bpy.types.Object:
-    if name is None:
-        if view.scene.camera is None:
-            raise ToolError("The scene has no camera. Use frame to make one that shows the subject.")
-        return view.scene.camera
+def _named_camera(view: SceneView, name: str) -> Object:
     # A camera component is a child of the object that has it.
     found = next(
         (obj for obj in view.relations.family(view.find(name, "camera")) if obj.type == "CAMERA"), None
@@ -82,25 +181,25 @@ def _size(arguments: Render, own: Any) -> tuple[int, int]:
     """A side that is not given keeps the proportions of the file's own picture."""
     aspect = own.resolution_x / own.resolution_y
     own_width = own.resolution_x * own.resolution_percentage / 100
+    if arguments.quality in ("preview", "solid"):
+        own_width = min(own_width, _PREVIEW_SIDE * min(aspect, 1))
     width = arguments.width or round(arguments.height * aspect if arguments.height else own_width)
-    return width, arguments.height or round(width / aspect)
+    return max(width, 4), arguments.height or max(round(width / aspect), 4)
 
 
-def _can_denoise(scene: Any) -> bool:
-    """Some Linux distributions build Blender without a denoiser. The choice of one then reads as empty."""
-    return bool(scene.cycles.denoiser)
+def _uses_sequencer(scene: Any) -> bool:
+    return bool(scene.render.use_sequencer and video.strips_in(scene))
 
 
-def _configure(journal: Journal, scene: Any, arguments: Render, file_format: str) -> None:
-    output = scene.render.image_settings
-    output.file_format = file_format
-    output.color_mode = "RGBA" if arguments.transparent else "RGB"
-    rendering.configure(journal, output, quality=90)
-    rendering.configure(journal, scene.render, engine="CYCLES", film_transparent=arguments.transparent)
-    rendering.configure(
-        journal,
-        scene.cycles,
-        samples=arguments.samples,
-        time_limit=arguments.seconds,
-        use_denoising=_can_denoise(scene),
-    )
+def _note_surprises(arguments: Render, view: SceneView) -> None:
+    scene = view.scene
+    is_dark = scene.world is None and not any(obj.type == "LIGHT" for obj in scene.objects)
+    if (
+        is_dark
+        and arguments.quality != "solid"
+        and not (arguments.quality == "file" and _uses_sequencer(scene))
+    ):
+        view.note("The scene has no light and no sky, so the picture is dark. Use set_lighting.")
+    if arguments.quality == "final" and not rendering.can_denoise(scene):
+        view.note("This Blender has no denoiser. More samples make the picture less grainy.")
+    omissions.note_left_out(view, wires.find(view), solid.materials_in(view))

@@ -3,5 +3,6 @@
 from .client import run, shut_down
 from .server import report
 from .simulations import go_to
+from .unkeyed import has_unkeyed_values
 
-__all__ = ["go_to", "report", "run", "shut_down"]
+__all__ = ["go_to", "has_unkeyed_values", "report", "run", "shut_down"]

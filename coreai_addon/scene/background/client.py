@@ -83,6 +83,8 @@ def run(
     except BaseException:
         blender.end()
         raise
+    finally:
+        progress.announce("")
     shutil.rmtree(folder, ignore_errors=True)
     shut_down()
     _warm = blender

@@ -11,7 +11,9 @@ import bpy
 
 from ...agent.errors import ToolError
 from ...processes.parent import Worker
+from ...store.disk import cannot_write
 
+ELSEWHERE = "set TMPDIR to another folder"
 # It has factory settings and none of the user's add-ons, so it is told where our code and its libraries are.
 _START = (
     "import json, os, sys; root, *more = json.loads(os.environ['COREAI_WORKER_PATH']);"
@@ -25,7 +27,10 @@ class BackgroundBlender:
     """The process, and a folder that holds all its temporary files and goes with it."""
 
     def __init__(self) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="coreai-background-"))
+        try:
+            self.folder = Path(tempfile.mkdtemp(prefix="coreai-background-"))
+        except OSError as error:
+            raise ToolError(cannot_write("temporary files", error, ELSEWHERE)) from None
         try:
             self.worker = Worker(_command(), _environment(self.folder))
         except OSError as error:

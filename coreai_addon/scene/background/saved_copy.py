@@ -13,10 +13,12 @@ from bpy.types import Scene
 
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
+from ...store.disk import cannot_write
 from ...tools.names import quote
 from ..core import modes
 from ..core.view import SceneView
 from . import simulations, unkeyed
+from .launch import ELSEWHERE
 from .protocol import SavedCopy
 
 _FILE = "copy.blend"
@@ -34,10 +36,7 @@ def save(view: SceneView, folder: Path) -> SavedCopy:
             )
         painted = _save_painted(view, folder)
     except (OSError, RuntimeError) as error:
-        raise ToolError(
-            f"A working copy of the file could not be saved ({' '.join(str(error).split())}). "
-            f"Make room in {folder.parents[1]}."
-        ) from None
+        raise ToolError(cannot_write(f"a working copy in {folder.parents[1]}", error, ELSEWHERE)) from None
     return SavedCopy(
         path=folder / _FILE,
         scene=view.scene.name,

@@ -11,6 +11,10 @@ from ..core import refs
 from .protocol import BlockName, UnkeyedValue
 
 
+def has_unkeyed_values(scene: Any) -> bool:
+    return bool(find(scene))
+
+
 def find(scene: Any) -> list[UnkeyedValue]:
     if not bpy.data.actions:
         return []
@@ -27,7 +31,7 @@ def find(scene: Any) -> list[UnkeyedValue]:
         for curve in _curves(owner)
         if (value := _read(owner, curve)) is not None
         # Under the NLA a curve alone does not tell the value, so all are sent.
-        and (owner.animation_data.nla_tracks or not _close(value, curve.evaluate(frame)))
+        and (_uses_nla(owner) or not _close(value, curve.evaluate(frame)))
     ]
 
 
@@ -53,6 +57,10 @@ def _animated() -> Iterator[tuple[str, Any, Any]]:
             for owner in (block, getattr(block, "node_tree", None)):
                 if getattr(owner, "animation_data", None) and block.library is None:
                     yield kind, block, owner
+
+
+def _uses_nla(owner: Any) -> bool:
+    return any(not track.mute for track in owner.animation_data.nla_tracks)
 
 
 def _players(owner: Any) -> list[Any]:

@@ -1,9 +1,6 @@
-"""Renders a picture without leaving a trace in the file."""
+"""What every picture that is rendered shares: the settings, and the render itself."""
 
-import ctypes
-import functools
-import sys
-import tempfile
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,10 +8,15 @@ from typing import Any
 
 import bpy
 
+from ...agent.errors import ToolError
+from ...store.disk import cannot_write
+from .. import background
 from ..core.journal import Journal
 from ..core.view import SceneView
+from . import render_result
 
-_our_slots: set[tuple[int, int]] = set()
+_EXTRAS = ("use_border", "use_compositing", "use_freestyle", "use_multiview", "use_sequencer", "use_stamp")
+_SAMPLE = re.compile(r"(\d+) ?/ ?(\d+)(?: samples)?$")
 
 
 def configure(journal: Journal, struct: Any, **values: Any) -> None:
@@ -24,149 +26,88 @@ def configure(journal: Journal, struct: Any, **values: Any) -> None:
             journal.set(struct, attribute, value)
 
 
-def output_jpeg(journal: Journal, scene: Any, path: Path, width: int, height: int) -> None:
-    """Make the next render a plain JPEG at `path`, whatever the file's own output settings are."""
-    configure(
-        journal,
-        scene.render,
-        filepath=str(path),
-        resolution_x=width,
-        resolution_y=height,
-        resolution_percentage=100,
-        pixel_aspect_x=1,
-        pixel_aspect_y=1,
-        **dict.fromkeys(_OFF, False),
-    )
+def set_size(journal: Journal, scene: Any, width: int, height: int) -> None:
+    configure(journal, scene.render, resolution_x=width, resolution_y=height, resolution_percentage=100)
+
+
+def leave_out_extras(journal: Journal, scene: Any) -> None:
+    """Make the next render the camera's whole view and nothing else."""
+    configure(journal, scene.render, **dict.fromkeys(_EXTRAS, False))
+
+
+def set_format(scene: Any, file_format: str, with_alpha: bool = False) -> None:
+    """Only for a copy: Blender fits other settings to the format, and they cannot all be put back."""
     output = scene.render.image_settings
-    journal.checkpoint(scene, "render")
-    configure(journal, output, media_type="IMAGE")
-    output.file_format = "JPEG"
-    output.color_mode = "RGB"
-    configure(journal, output, quality=85, color_management="FOLLOW_SCENE")
+    if hasattr(output, "media_type"):
+        output.media_type = "VIDEO" if file_format == "FFMPEG" else "IMAGE"
+    output.file_format = file_format
+    if file_format != "FFMPEG":
+        output.color_mode = "RGBA" if with_alpha else "RGB"
 
 
-_OFF = (
-    "film_transparent",
-    "use_border",
-    "use_compositing",
-    "use_file_extension",
-    "use_freestyle",
-    "use_multiview",
-    "use_sequencer",
-    "use_stamp",
-)
+def has_plain_format(scene: Any) -> bool:
+    """Whether the scene's own output settings give an ordinary picture, as the screen would show it."""
+    output = scene.render.image_settings
+    is_ordinary = output.file_format in ("PNG", "JPEG") and output.color_mode != "BW"
+    return is_ordinary and output.color_depth != "16" and output.color_management == "FOLLOW_SCENE"
 
 
-def use_solid_shading(journal: Journal, scene: Any) -> None:
-    """Workbench with material colours, or the quickest Cycles where there is no graphics driver."""
-    journal.checkpoint(scene, "view_settings")
-    configure(journal, scene.view_settings, view_transform="Standard", exposure=0, gamma=1)
-    scene.view_settings.look = "None"
-    world = bpy.data.worlds.new("Snapshot")
-    journal.set(scene, "world", world)
-    if has_graphics():
-        world.color = (0.035, 0.05, 0.08)
-        # The studio light is dim: without this, white is mid grey.
-        configure(journal, scene.view_settings, exposure=0.8)
-        configure(journal, scene.render, engine="BLENDER_WORKBENCH")
-        # In this one direction, Y is up.
-        configure(
-            journal, scene.display, render_aa="FXAA", light_direction=(-0.3, 0.88, 0.36), shadow_shift=0.02
-        )
-        shading = {
-            "light": "STUDIO",
-            "color_type": "MATERIAL",
-            "show_xray": False,
-            "show_object_outline": True,
-            "show_backface_culling": False,
-            "use_dof": False,
-            # A shadow is what shows whether something stands or floats.
-            "show_shadows": True,
-            "shadow_intensity": 0.45,
-        }
-        configure(journal, scene.display.shading, **shading)
-    else:
-        world.color = (0.8, 0.8, 0.8)
-        if world.node_tree:
-            background: Any = next(
-                node for node in world.node_tree.nodes if node.bl_idname == "ShaderNodeBackground"
-            )
-            background.inputs[0].default_value = (0.8, 0.8, 0.8, 1)
-        configure(journal, scene.render, engine="CYCLES")
-        configure(journal, scene.cycles, device="CPU", samples=8, use_denoising=False)
+def strip_metadata(scene: Any, keep: tuple[str, ...] = ()) -> None:
+    """Blender writes the .blend's path, and more, into each picture."""
+    for name in scene.render.bl_rna.properties.keys():  # noqa: SIM118 - an RNA collection yields its values
+        if name.startswith("use_stamp_") and name.removeprefix("use_stamp_") not in keep:
+            setattr(scene.render, name, False)
+
+
+def can_denoise(scene: Any) -> bool:
+    """Some Linux distributions build Blender without a denoiser. The choice of one then reads as empty."""
+    return bool(scene.cycles.denoiser)
 
 
 def use_quick_lighting(journal: Journal, scene: Any) -> None:
     """The scene's own lights and world in a rough Cycles render: without a GPU, EEVEE is far slower."""
-    configure(journal, scene.render, engine="CYCLES", use_motion_blur=False, use_persistent_data=False)
-    # Some distributions build Blender without a denoiser, and a render that asks for one fails.
-    denoise = bool(scene.cycles.denoiser)
+    configure(journal, scene.render, engine="CYCLES", use_motion_blur=False)
+    denoise = can_denoise(scene)
     configure(journal, scene.cycles, samples=12 if denoise else 32, use_denoising=denoise)
     configure(journal, scene.cycles, time_limit=10, max_bounces=6)
     configure(journal, scene.cycles, denoising_prefilter="FAST", denoising_quality="FAST")
 
 
-def render(view: SceneView) -> None:
-    with _spare_result():
-        bpy.ops.render.render(write_still=True, scene=view.scene.name, layer=view.view_layer.name)
+def render(view: SceneView, path: Path, all_layers: bool = False) -> None:
+    """Write the picture to exactly `path`."""
+    with render_result.spared():
+        bpy.ops.render.render(scene=view.scene.name, layer="" if all_layers else view.view_layer.name)
+        # Blender's own writing would read braces and # in the path as a template.
+        try:
+            render_result.find().save_render(str(path), scene=view.scene)
+        except RuntimeError as error:
+            raise ToolError(cannot_write("the picture", error, "set TMPDIR to another folder")) from None
 
 
 @contextmanager
-def _spare_result() -> Iterator[None]:
-    """Keep the user's own Render Result, by rendering into a slot that they do not use."""
-    result = _result()
-    shown = result.render_slots.active_index if result else 0
+def reporting(prefix: str = "") -> Iterator[None]:
+    """In the background Blender: tell of each sample of the renders in this block."""
+
+    def tell(statistics: str, *_: object) -> None:
+        count = _SAMPLE.search(statistics.strip())
+        background.report(f"{prefix}sample {count[1]} of {count[2]}" if count else "")
+
+    listeners: Any = bpy.app.handlers.render_stats
+    listeners.append(tell)
     try:
-        if result is not None:
-            result.render_slots.active_index = _spare_slot(result, shown)
         yield
     finally:
-        if result is not None:
-            result.render_slots.active_index = shown
-        elif made := _result():
-            bpy.data.images.remove(made)
+        listeners.remove(tell)
 
 
-def _spare_slot(result: Any, shown: int) -> int:
-    """The last slot that is empty, or was when we first took it. Python can neither clear nor remove one."""
-    slots = result.render_slots
-    for index in reversed(range(len(slots))):
-        if (result.session_uid, index) in _our_slots and index != shown:
-            return index
-        _our_slots.discard((result.session_uid, index))
-        if index != shown and _is_empty(result, index):
-            break
-    else:
-        index = len(slots)
-        slots.new(name="CoreAI")
-    _our_slots.add((result.session_uid, index))
-    return index
-
-
-def _is_empty(result: Any, index: int) -> bool:
-    result.render_slots.active_index = index
-    with tempfile.TemporaryDirectory() as folder:
-        try:
-            result.save_render(str(Path(folder, "slot")))
-        except RuntimeError:
-            return True
-    return False
-
-
-def _result() -> Any:
-    return next((image for image in bpy.data.images if image.type == "RENDER_RESULT"), None)
-
-
-@functools.cache
-def has_graphics() -> bool:
-    """Whether Workbench and EEVEE can run. On Linux without EGL, Blender aborts where it should fail."""
-    if sys.platform != "linux" or not bpy.app.background:
-        return True
+@contextmanager
+def without_camera_markers(scene: Any) -> Iterator[None]:
+    """A render switches to the camera of the current marker, whichever one the scene was given."""
+    bound = [(marker, marker.camera) for marker in scene.timeline_markers if marker.camera]
+    for marker, _ in bound:
+        marker.camera = None
     try:
-        egl = ctypes.CDLL("libEGL.so.1")
-    except OSError:
-        return False
-    egl.eglGetDisplay.restype = egl.eglGetPlatformDisplay.restype = ctypes.c_void_p
-    surfaceless = 0x31DD
-    displays = (egl.eglGetPlatformDisplay(surfaceless, None, None), egl.eglGetDisplay(None))
-    return any(egl.eglInitialize(ctypes.c_void_p(display), None, None) for display in displays)
+        yield
+    finally:
+        for marker, camera in bound:
+            marker.camera = camera

@@ -2,40 +2,30 @@
 
 import base64
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 import bpy
-import numpy as np
-from bpy.types import Object, Scene
-from mathutils import Quaternion
 from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...agent.messages import Image
 from ...agent.settings import Settings
+from ...agent.steps import Steps
 from ...agent.tool import Result
+from ...tools import main_thread
 from ...tools.arguments import Arguments, Name
 from ...tools.single import SingleTool
+from .. import background
 from ..core.edit import Edit
-from ..core.journal import Journal, temporarily
-from ..render import image as images
-from ..render import labels, viewport
-from ..render import render as rendering
+from ..core.journal import Journal
+from ..core.timeline import Frame
+from ..render import graphics, omissions, snapshot, solid, wires
+from ..render.snapshot import Shot
+from ..render.viewport import Viewport
 from ..spatial import framing
-from ..spatial.scene_index import SceneIndex
-from ..spatial.shapes import Array
 
-# Each view with the world's axes that run right and up in it.
-_FOUR: dict[framing.Direction, tuple[int, int] | None] = {
-    "corner": None,
-    "top": (0, 1),
-    "front": (0, 2),
-    "right": (1, 2),
-}
+_MOST_FRAMES = 12
 
 
 class Snapshot(Arguments):
@@ -45,22 +35,16 @@ class Snapshot(Arguments):
     shading: Literal["solid", "lit"] | None = None
     width: int = Field(default=768, ge=16)
     height: int | None = Field(default=None, ge=16)
+    frame: Frame | None = None
+    frames: list[Frame] = Field(default=[], max_length=_MOST_FRAMES)
 
 
-def take(arguments: Snapshot, edit: Edit) -> Result:
-    width = arguments.width
-    height = arguments.height or max(width * 3 // 4 if arguments.direction == "four" else width * 9 // 16, 16)
-    if max(width, height) > edit.settings.max_snapshot_side:
-        raise ToolError(
-            f"A snapshot's side is at most {edit.settings.max_snapshot_side} px. Ask for a smaller one."
-        )
-    text = "The snapshot is attached."
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "snapshot.jpg")
-        is_plain = not (arguments.name or arguments.direction or arguments.labels or arguments.shading)
-        if not (is_plain and viewport.capture(edit, path, width, height)):
-            text = f"{text} {_Shoot(edit, arguments, path).run(width, height)}"
-        encoded = base64.b64encode(path.read_bytes()).decode()
+def take(arguments: Snapshot, edit: Edit) -> Steps[Result]:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        shot = _plan(arguments, edit, Path(folder, "snapshot.jpg"))
+        text = yield from _shoot(shot, arguments, edit)
+        encoded = base64.b64encode(shot.path.read_bytes()).decode()
+    text = " ".join(["The snapshot is attached.", text, *edit.notes])
     return Result(encoded, images=(Image(encoded),), text=text)
 
 
@@ -77,100 +61,78 @@ def picture(settings: Settings, arguments: Snapshot | None = None) -> bytes:
     """A JPEG of the current scene."""
     assert bpy.context.scene is not None
     edit = Edit(bpy.context.scene, settings, Journal(), None)
-    return base64.b64decode(take(arguments or Snapshot(), edit).value)
+    return base64.b64decode(main_thread.run(take(arguments or Snapshot(), edit)).value)
 
 
-class _Shoot:
-    """One snapshot that is rendered, in one view or four."""
-
-    def __init__(self, edit: Edit, asked: Snapshot, path: Path) -> None:
-        self._edit, self._asked, self._path = edit, asked, path
-        self._target = edit.find(asked.name) if asked.name else None
-
-    def run(self, width: int, height: int) -> str:
-        """Write the picture, and say what it shows."""
-        scene, asked = self._edit.scene, self._asked
-        across = 2 if asked.direction == "four" else 1
-        with temporarily() as journal, _without_camera_markers(scene):
-            rendering.output_jpeg(journal, scene, self._path, -(-width // across), -(-height // across))
-            (rendering.use_quick_lighting if asked.shading == "lit" else rendering.use_solid_shading)(
-                journal, scene
-            )
-            if asked.direction == "four":
-                images.save_jpeg(self._tiles(journal, width, height), self._path)
-                return "It has four views. All but the corner view are without perspective."
-            if asked.direction is None and self._target and self._target.type == "CAMERA":
-                journal.set(scene, "camera", self._target)
-            elif asked.direction or self._target or scene.camera is None or scene.camera.type != "CAMERA":
-                self._aim(journal, asked.direction or "corner", flat=False)
-                self._render()
-                return f"It is the {asked.direction or 'corner'} view."
-            self._render()
-            return "It is the camera's view."
-
-    @cached_property
-    def _index(self) -> SceneIndex:
-        return SceneIndex(self._edit)
-
-    @cached_property
-    def _points(self) -> Array:
-        points = framing.subject_points(self._index, [self._target] if self._target else [], with_ground=True)
-        return framing.with_room(points, self._edit.space.metre)
-
-    def _render(self, has_room: bool = True) -> None:
-        rendering.render(self._edit)
-        if self._asked.labels and has_room:
-            pixels = images.load(self._path)
-            self._edit.view_layer.update()
-            labels.draw(self._edit, self._index, self._edit.scene.camera, self._target, pixels)
-            images.save_jpeg(pixels, self._path)
-
-    def _tiles(self, journal: Journal, width: int, height: int) -> Array:
-        tiles, names = [], self._edit.space.swap("X", "Y", "Z")
-        for direction, axes in _FOUR.items():
-            self._aim(journal, direction, flat=axes is not None)
-            self._render(has_room=direction in ("corner", "top"))
-            tile, size = images.load(self._path), max(16, width // 48)
-            caption = f"{direction}: {names[axes[0]]} right, {names[axes[1]]} up" if axes else direction
-            images.paste(tile, images.text_image(caption, size), 0, max(len(tile) - size, 0))
-            tile[0, :, :3] = tile[:, 0, :3] = 0
-            tiles.append(tile)
-        return np.vstack((np.hstack(tiles[2:]), np.hstack(tiles[:2])))[:height, :width]
-
-    def _aim(self, journal: Journal, direction: framing.Direction, flat: bool) -> None:
-        scene, points, rotation = self._edit.scene, self._points, framing.seen_from(direction)
-        if direction not in ("top", "corner"):
-            # From a little above, or the ground would be edge on and unseen.
-            rotation @= Quaternion((1, 0, 0), -0.03 if flat else -0.15)
-        lens: Any = bpy.data.cameras.new("Snapshot")
-        lens.type = "ORTHO" if flat else "PERSP"
-        camera = bpy.data.objects.new("Snapshot", lens)
-        assert scene.collection is not None
-        scene.collection.objects.link(camera)
-        journal.set(scene, "camera", camera)
-        position, zoom = framing.View.of(lens, scene).fit(rotation, points, 0.14 if self._target else 0.08)
-        depths = (position - points) @ np.array(rotation.to_matrix())[:, 2]
-        camera.location, camera.rotation_euler = position.tolist(), rotation.to_euler()
-        lens.ortho_scale *= zoom
-        lens.clip_start, lens.clip_end = depths.min() / 10, depths.max() * 50
-        if self._is_hidden(camera, float(depths.min())):
-            lens.clip_start = depths.min() * 0.99
-
-    def _is_hidden(self, camera: Object, nearest: float) -> bool:
-        """Whether a wall or a roof is in the way, which is then cut off."""
-        layer, middle = self._edit.view_layer, (self._points.min(axis=0) + self._points.max(axis=0)) / 2
-        layer.update()
-        return labels.first_seen(self._edit, camera, middle, nearest * 0.89) is not None
+def _plan(asked: Snapshot, edit: Edit, path: Path) -> Shot:
+    frames = list(dict.fromkeys([*([] if asked.frame is None else [asked.frame]), *asked.frames]))
+    if len(frames) > 1 and asked.direction == "four":
+        raise ToolError("Four views go with one frame. Choose one direction, or give frame for frames.")
+    width, height = _size(asked, edit, len(frames) or 1)
+    if max(width, height) > edit.settings.max_snapshot_side:
+        raise ToolError(
+            f"A snapshot's side is at most {edit.settings.max_snapshot_side} px. Ask for a smaller one."
+        )
+    return Shot(
+        path=path,
+        width=width,
+        height=height,
+        target=edit.find(asked.name).name if asked.name else None,
+        direction=asked.direction,
+        labels=asked.labels,
+        frames=frames,
+    )
 
 
-@contextmanager
-def _without_camera_markers(scene: Scene) -> Iterator[None]:
-    """A render switches to the camera of the current marker, whichever one the scene was given."""
-    bound = [(marker, marker.camera) for marker in scene.timeline_markers if marker.camera]
-    for marker, _ in bound:
-        marker.camera = None
-    try:
-        yield
-    finally:
-        for marker, camera in bound:
-            marker.camera = camera
+def _size(asked: Snapshot, edit: Edit, tiles: int) -> tuple[int, int]:
+    """Without a height, a camera's view has the proportions of its render, so that it shows the same."""
+    if asked.height:
+        return asked.width, asked.height
+    aspect = 4 / 3 if asked.direction == "four" or tiles > 1 else 16 / 9
+    target = edit.find(asked.name) if asked.name else None
+    if snapshot.through_camera(edit, target, asked.direction) and not _viewport(asked, edit):
+        own: Any = edit.scene.render
+        aspect = own.resolution_x * own.pixel_aspect_x / (own.resolution_y * own.pixel_aspect_y)
+    columns, rows = snapshot.grid(tiles)
+    aspect *= columns / rows
+    width = asked.width
+    if "width" not in asked.model_fields_set:
+        width = max(round(width * min(aspect, 1)), 384 * columns if tiles > 1 else 16)
+    return width, max(int(width / aspect + 1e-6), 16)
+
+
+def _viewport(asked: Snapshot, edit: Edit) -> Viewport | None:
+    """The user's own view, which a call gets unless it asks for another."""
+    other = asked.name or asked.direction or asked.labels or asked.shading or asked.frames
+    return None if other or asked.frame is not None else Viewport.of(edit.scene)
+
+
+def _shoot(shot: Shot, asked: Snapshot, edit: Edit) -> Steps[str]:
+    looks, bare, viewport = solid.looks_in(edit), wires.find(edit), _viewport(asked, edit)
+    omissions.note_left_out(edit, bare, looks)
+    is_simple = solid.can_show(looks)
+    if viewport and (is_simple or not viewport.is_solid):
+        with solid.base_colors(looks if viewport.is_solid else {}):
+            viewport.capture(shot.path, shot.width, shot.height)
+        text, is_workbench = "It is the user's own view.", viewport.is_solid
+    else:
+        shot.viewpoint = viewport.viewpoint(shot.width, shot.height) if viewport else None
+        shot.wires = [] if asked.shading == "lit" else [obj.name for obj in bare]
+        text = yield from _render(shot, edit, asked.shading == "lit", is_simple)
+        is_workbench = shot.look == "workbench"
+    if is_workbench and any(look.patterned for look in looks.values()):
+        edit.note('Patterns such as wood are drawn as one colour. shading "lit" shows them.')
+    return text
+
+
+def _render(shot: Shot, edit: Edit, is_lit: bool, is_simple: bool) -> Steps[str]:
+    is_harmless = snapshot.leaves_no_trace(shot, edit.scene)
+    if is_lit:
+        shot.look = "lit"
+    elif is_simple and ((is_harmless and not bpy.app.background) or (yield from graphics.is_available(edit))):
+        if is_harmless:
+            return snapshot.take(shot, edit)
+    else:
+        shot.look = "stand_ins"
+    doing = "Taking a snapshot"
+    return str((yield from background.run(edit, snapshot.take, shot, doing=doing, still=not shot.frames)))

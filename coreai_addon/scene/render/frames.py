@@ -1,0 +1,147 @@
+"""The job that renders final pictures in the background Blender: a still, a sequence or a video."""
+
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+import bpy
+from pydantic import BaseModel
+
+from ...agent.errors import ToolError
+from ...agent.steps import Steps
+from ...tools.names import quote
+from .. import background
+from ..core.edit import Edit
+from . import render as rendering
+from . import sequence, solid, stand_ins, video
+
+FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".exr": "OPEN_EXR"}
+Quality: TypeAlias = Literal["final", "preview", "solid", "file"]
+# What a burnt-in stamp may go on showing.
+_STAMPS = ("camera", "date", "frame", "frame_range", "labels", "lens", "marker", "note", "scene", "time")
+
+
+class Recipe(BaseModel):
+    """How each picture is rendered."""
+
+    width: int
+    height: int
+    quality: Quality
+    engine: str
+    # None leaves these to the quality.
+    samples: int | None
+    seconds: float | None
+    # None leaves it to the scene and its markers.
+    camera: str | None
+    transparent: bool
+    has_graphics: bool = False
+
+
+class Order(BaseModel):
+    recipe: Recipe
+    frames: list[int]
+    # A picture, a video, or for a sequence one picture for each frame.
+    paths: list[Path]
+    is_sequence: bool
+
+
+def render(order: Order, edit: Edit) -> Steps[None]:
+    suffix = order.paths[0].suffix.lower()
+    with ExitStack() as stack:
+        studio = _Studio(order, edit, FORMATS.get(suffix, "PNG"), stack)
+        if order.is_sequence:
+            places = dict(zip(order.frames, order.paths, strict=True))
+            yield from sequence.render(edit, places, order.recipe.model_dump_json(), studio.shoot)
+        elif suffix in video.FORMATS:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            pictures = [folder / f"{number:06}.png" for number in range(len(order.frames))]
+            for frame, picture in zip(order.frames, pictures, strict=True):
+                yield from studio.shoot(frame, picture)
+            yield "encoding"
+            video.encode(edit, pictures, order.frames, order.paths[0], order.recipe.transparent)
+        else:
+            yield from studio.shoot(order.frames[0], order.paths[0])
+
+
+class _Studio:
+    """The copy's scene, set up by a recipe."""
+
+    def __init__(self, order: Order, edit: Edit, file_format: str, stack: ExitStack) -> None:
+        self._edit, self._frames, self._recipe = edit, order.frames, order.recipe
+        recipe, journal = order.recipe, edit.journal
+        scene: Any = edit.scene
+        if recipe.camera:
+            stack.enter_context(rendering.without_camera_markers(scene))
+            scene.camera = scene.objects.get(recipe.camera) or bpy.data.objects[recipe.camera]
+        rendering.set_size(journal, scene, recipe.width, recipe.height)
+        if recipe.quality == "file":
+            _follow_the_file(edit, recipe)
+        else:
+            rendering.leave_out_extras(journal, scene)
+            self._use_our_settings(stack)
+        rendering.strip_metadata(scene, keep=_STAMPS if scene.render.use_stamp else ())
+        rendering.set_format(scene, file_format, scene.render.film_transparent and file_format != "JPEG")
+        scene.render.use_persistent_data |= len(order.frames) > 1 and recipe.quality != "file"
+        if recipe.samples:
+            scene.cycles.samples = scene.eevee.taa_render_samples = recipe.samples
+        if recipe.seconds:
+            scene.cycles.time_limit = recipe.seconds
+
+    def shoot(self, frame: int, path: Path) -> Steps[None]:
+        scene, count = self._edit.scene, len(self._frames)
+        if frame != scene.frame_current or count > 1:
+            yield from background.go_to(scene, frame)
+        where = f"frame {frame} ({self._frames.index(frame) + 1} of {count})" if count > 1 else ""
+        yield where
+        with rendering.reporting(where and f"{where}, "):
+            rendering.render(self._edit, path, all_layers=self._recipe.quality == "file")
+
+    def _use_our_settings(self, stack: ExitStack) -> None:
+        recipe, journal = self._recipe, self._edit.journal
+        scene: Any = self._edit.scene
+        scene.render.film_transparent = recipe.transparent
+        rendering.configure(journal, scene.render.image_settings, color_management="FOLLOW_SCENE", quality=90)
+        if recipe.quality == "final":
+            scene.render.engine, scene.cycles.use_denoising = "CYCLES", rendering.can_denoise(scene)
+        elif recipe.quality == "preview":
+            rendering.use_quick_lighting(journal, scene)
+        elif recipe.has_graphics and solid.can_show(looks := solid.looks_in(self._edit)):
+            stack.enter_context(solid.base_colors(looks))
+            solid.use_workbench(journal, scene)
+        else:
+            stand_ins.use_cycles(journal, scene)
+
+
+def _follow_the_file(edit: Edit, recipe: Recipe) -> None:
+    """All stays as the user set it, but for what would write other files or run the file's Python."""
+    scene: Any = edit.scene
+    if scene.render.engine != recipe.engine:
+        raise ToolError(
+            f"The file's engine {quote(recipe.engine)} is an add-on's, and renders run without add-ons. "
+            "Leave quality out to use Cycles, or let the user render it."
+        )
+    if not recipe.has_graphics:
+        if recipe.engine != "CYCLES":
+            raise ToolError(
+                f"The file's engine, {recipe.engine}, needs OpenGL, and this computer has "
+                "none. Leave quality out to use Cycles."
+            )
+        rendering.configure(edit.journal, scene.render, compositor_device="CPU")
+    scene.render.use_multiview = False
+    scene.render.film_transparent |= recipe.transparent
+    # The sequencer and the compositor can render other scenes too.
+    trees = [*(getattr(each, "node_tree", None) for each in bpy.data.scenes), *bpy.data.node_groups]
+    for node in (node for tree in trees if tree for node in tree.nodes):
+        if node.bl_idname == "CompositorNodeOutputFile" and not node.mute:
+            node.mute = True
+            edit.note("The compositor's File Output nodes wrote nothing: a render writes only its own file.")
+    for each in bpy.data.scenes:
+        for layer in each.view_layers:
+            if (
+                each.render.use_freestyle
+                and layer.use_freestyle
+                and layer.freestyle_settings.mode == "SCRIPT"
+            ):
+                layer.use_freestyle = False
+                edit.note("Freestyle's Python scripts were not run, so their lines are left out.")

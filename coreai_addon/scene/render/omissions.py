@@ -1,0 +1,41 @@
+"""Notes on where a picture differs from what the user sees, or from what the scene means."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from bpy.types import Material, Object
+
+from ...tools.names import quote_all
+from ..core.view import SceneView
+from ..objects import helper_objects
+from ..shading import appearance
+
+_NAMED = 4
+_DRAWN = {"MESH", "CURVE", "SURFACE", "META", "FONT", "CURVES", "POINTCLOUD", "VOLUME"}
+
+
+def note_left_out(view: SceneView, bare: Sequence[Object], materials: Iterable[Material]) -> None:
+    """What a render would not show as the viewport does."""
+    layer = view.view_layer
+    rendered = _rendered(layer.layer_collection)
+    left_out, unseen = [], []
+    for obj in layer.objects:
+        if obj.type in _DRAWN or obj.instance_collection:
+            in_render = obj in rendered and obj.visible_camera and not obj.hide_render
+            if in_render != obj.visible_get(view_layer=layer) and not helper_objects.is_helper(obj):
+                (unseen if in_render else left_out).append(obj.name)
+    missing = [name for material in materials for name in appearance.missing_images(material)]
+    for text, names in (
+        ("A render leaves out curves and edges that have no thickness: {}.", [obj.name for obj in bare]),
+        ("In the viewport, but hidden from renders: {}.", left_out),
+        ("In renders, but hidden in the viewport: {}.", unseen),
+        ("Missing image files, which render as magenta: {}.", list(dict.fromkeys(missing))),
+    ):
+        if names:
+            view.note(text.format(quote_all(names, _NAMED)))
+
+
+def _rendered(branch: Any) -> set[Object]:
+    if branch.exclude or branch.collection.hide_render:
+        return set()
+    return set(branch.collection.objects).union(*map(_rendered, branch.children))

@@ -12,6 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("COREAI_CACHE") or Path.home() / ".cache" / "coreai")
 BPY_PYTHONS = ("3.13", "3.11")
+BPY_VERSIONS = {"newest": ("bpy>=4.2", BPY_PYTHONS), "4.2": ("bpy==4.2.*", ("3.11",))}
 
 
 def dependencies(*extras: str) -> list[str]:
@@ -42,6 +43,12 @@ def prepare(name: str, requirements: Sequence[str], pythons: Sequence[str] = BPY
         sys.exit("The installation failed for the reason above. Mend that and run this command again.")
     stamp.write_text(wanted)
     return python
+
+
+def test_python(version: str) -> Path:
+    """The interpreter of the tests, for one of BPY_VERSIONS."""
+    bpy, pythons = BPY_VERSIONS[version]
+    return prepare(f"test-{version}", [bpy, *dependencies("cluster", "mcp"), *pinned("test")], pythons)
 
 
 def _find_python(versions: Sequence[str]) -> list[str]:

@@ -18,6 +18,10 @@ from coreai_addon.tools import main_thread
 from support.oracle import assert_unchanged
 
 ACTIONS = {(tool.name, name): action for tool in ACTION_TOOLS for name, action in tool.actions.items()}
+# Writing a file takes another process, and leaves this one's scene alone.
+_QUICK = [
+    key for key, action in ACTIONS.items() if action.lua and "overwrite" not in action.arguments.model_fields
+]
 _MODIFIERS = ("bevel", "subdivision", "array", "mirror", "solidify", "displace")
 
 
@@ -71,7 +75,7 @@ def settings_for(folder, **more):
     return Settings(allowed_folders=[folder], **more)
 
 
-def random_call(dice, names, actions):
+def random_call(dice, names):
     """A sample on random objects. Components and modifiers come up more often, in each of their kinds."""
     chair, table = dice.choice(names), dice.choice(names)
     roll = dice.random()
@@ -85,7 +89,7 @@ def random_call(dice, names, actions):
         return Call("world_command", "change", {"targetName": chair, "stringValue": "none"})
     if roll < 0.38:
         return Call("world_command", "destroy", {"targetName": chair})
-    return Call.sample(dice.choice(actions), chair, table)
+    return Call.sample(dice.choice(_QUICK), chair, table)
 
 
 class StopAt(Cancel):
@@ -148,16 +152,10 @@ def only_read(calls, settings, before):
 
 def random_trials(dice, names, settings, before):
     """One failed script, one revert and one round of queries."""
-    # Writing a file takes another process, and leaves this one's scene alone.
-    quick = [
-        key
-        for key, action in ACTIONS.items()
-        if action.lua and "overwrite" not in action.arguments.model_fields
-    ]
-    calls = [random_call(dice, names, quick) for _ in range(dice.randint(2, 8))]
+    calls = [random_call(dice, names) for _ in range(dice.randint(2, 8))]
     fail_script(calls, settings, before, dice)
     revert_after(calls, settings, before)
-    reads = [key for key in quick if ACTIONS[key].reads]
+    reads = [key for key in _QUICK if ACTIONS[key].reads]
     only_read(
         [Call.sample(key, *dice.choices(names, k=2)) for key in dice.sample(reads, 3)], settings, before
     )

@@ -131,9 +131,9 @@ def _unity_turn(now: Euler, given: Partial) -> list[float]:
 def use_euler(edit: Edit, obj: Object, order: Any) -> None:
     """Only Euler angles can hold whole turns. A rotation that has keys is left as it is."""
     if obj.rotation_mode != order and not any("rotation" in path for path in fcurves.animated_paths(obj)):
-        turn = transforms.rotation(obj).to_matrix().to_euler(order)
+        turn = transforms.local_rotation(obj).to_matrix().to_euler(order)
         edit.journal.set(obj, "rotation_mode", order)
-        edit.journal.set(obj, "rotation_euler", turn)
+        transforms.set_rotation(edit, obj, turn)
 
 
 def note_simulated(edit: Edit, obj: Object) -> None:

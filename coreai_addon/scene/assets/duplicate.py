@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from bpy.types import Collection, Object
+from bpy.types import ID, Collection, Object
 from mathutils import Matrix
 
 from ...agent.steps import Steps
 from ..components import sync
+from ..core import references
 from ..core.edit import Edit
 from ..core.journal import original_name
-from ..core.relations import object_pointers
 from ..modelling import modifiers
 from ..objects import transforms
 
@@ -25,7 +25,7 @@ def instantiate(edit: Edit, prefab: Object | Collection, name: str, into: Collec
         copies = yield from copy_family(edit, edit.relations.family(prefab), name, into)
         root = copies[prefab]
         transforms.attach(edit, root, None)
-        root.location = (0, 0, 0)
+        transforms.apply_local(edit, root, transforms.Pose(position=(0, 0, 0)))
     else:
         root = edit.new_object(name, None, into)
         root.empty_display_size = edit.space.metre / 2
@@ -60,20 +60,32 @@ def _copy(
         copy = copies[source] = edit.copy_object(source, name, into, exact=source == exact)
         copy.use_fake_user = False
         yield None
+    own_data: dict[ID, ID] = {}
     for source, copy in copies.items():
+        _point_at_copies(copy, copies, own_data)
         if source.parent in copies:
-            copy.parent = copies[source.parent]
-            copy.parent_type = source.parent_type
+            # Blender resets these with the parent.
+            copy.parent_type, copy.parent_bone = source.parent_type, source.parent_bone
             copy.matrix_parent_inverse = source.matrix_parent_inverse
         if copy.parent:
             edit.relations.parented(copy, copy.parent)
-        for struct in [*copy.modifiers, *copy.constraints]:
-            for attribute, target in object_pointers(struct):
-                setattr(struct, attribute, copies.get(target, target))
-                edit.relations.pointers_changed()
+        if copy.modifiers or copy.constraints:
+            edit.relations.pointers_changed()
         yield None
     sync.copied(edit, copies)
     return copies
+
+
+def _point_at_copies(copy: Object, copies: dict[Object, Object], own_data: dict[ID, ID]) -> None:
+    """Data stays shared, unless it refers to a part too, as a shape key that a bone drives does."""
+    references.retarget(copy, copies)
+    if (data := copy.data) is None:
+        return
+    if data not in own_data and any(found.target in copies for found in references.within(data)):
+        own_data[data] = data.copy()
+        references.retarget(own_data[data], copies)
+    if data in own_data:
+        copy.data = own_data[data]
 
 
 def _part_name(root: str, part: Object, old_prefix: str = "") -> str:

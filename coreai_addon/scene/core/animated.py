@@ -88,9 +88,9 @@ def restore(first: UnkeyedValues, last: UnkeyedValues, before_rollback: Values) 
     if not first.before or (scene := first.scene.get()) is None:
         return
     scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
-    keyed, left = read(before_rollback), before_rollback if last.after is None else last.after
-    wanted = {}
-    for key, value in before_rollback.items():
-        is_ours = scene.frame_current == first.frame and value in (left.get(key), keyed.get(key))
-        wanted[key] = first.before[key] if is_ours else value
-    write(wanted)
+    keyed, left = read(first.before), before_rollback if last.after is None else last.after
+    same_frame = scene.frame_current == first.frame
+    users = {
+        key: value for key, value in before_rollback.items() if value not in (left.get(key), keyed.get(key))
+    }
+    write(first.before | users if same_frame else before_rollback)

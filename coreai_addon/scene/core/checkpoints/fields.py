@@ -193,15 +193,17 @@ class Nested:
 
     name: str
 
-    def read(self, struct: Any) -> State | None:
+    def structs(self, struct: Any) -> list[Any]:
         if self.name == "linear_colorspace_settings" and not struct.has_linear_colorspace:
-            return None  # It means nothing for this format, and reading it prints a warning.
+            return []  # It means nothing for this format, and reading it prints a warning.
         inner = getattr(struct, self.name)
-        if inner is None or (
-            isinstance(inner, ID) and not inner.is_embedded_data and self.name != "shape_keys"
-        ):
-            return None
-        return read(inner) | ({"name": inner.name} if self.name == "shape_keys" else {})
+        is_apart = isinstance(inner, ID) and not inner.is_embedded_data and self.name != "shape_keys"
+        return [] if inner is None or is_apart else [inner]
+
+    def read(self, struct: Any) -> State | None:
+        for inner in self.structs(struct):
+            return read(inner) | ({"name": inner.name} if self.name == "shape_keys" else {})
+        return None
 
     def write(self, struct: Any, wanted: State | None, now: State | None) -> None:
         if (wanted is None) != (now is None) and self.name in special.OPTIONAL:
@@ -217,6 +219,9 @@ class Listed:
 
     name: str
     kind: lists.Kind
+
+    def structs(self, struct: Any) -> list[Any]:
+        return [item for item in getattr(struct, self.name) if item is not None]
 
     def read(self, struct: Any) -> State:
         items = getattr(struct, self.name)

@@ -1,0 +1,90 @@
+"""Try failed scripts, reverts, Stop and queries on .blend files, and report any trace that they leave.
+
+Files are opened with their scripts off, and never saved. Without a folder, it uses the tests' own scene.
+"""
+
+import argparse
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+from environment import BPY_VERSIONS, ROOT, test_python
+
+FIXTURE = "the tests' production scene"
+# A new process now and then keeps a crash, or a leak, to a few trials.
+ROUNDS_IN_A_PROCESS = 100
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("folder", nargs="?", type=Path, help="searched with its subfolders")
+    parser.add_argument("--bpy", choices=BPY_VERSIONS, default="newest", help="the Blender to try")
+    parser.add_argument("--scripts", type=int, default=10, metavar="N", help="random scripts for each file")
+    parser.add_argument("--stops", type=int, default=3, metavar="N", help="calls to stop at each yield")
+    parser.add_argument("--seed", type=int, default=0, help="the first script's")
+    parser.add_argument("--worker", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.worker:
+        faults = sweep(options.worker, range(options.seed, options.seed + options.scripts), options.stops)
+        sys.stdout.flush()
+        os._exit(min(faults, 1))  # bpy 4.2 crashes at an ordinary exit.
+    files = sorted(map(str, options.folder.resolve().rglob("*.blend"))) if options.folder else [FIXTURE]
+    if not files:
+        parser.error(f"there is no .blend file in {options.folder}")
+    python = test_python(options.bpy)
+    clean = sum(sweep_apart(python, file, options) for file in files)
+    print(f"{clean} of {len(files)} files show no difference, with {options.scripts} scripts for each.")
+    return int(clean < len(files))
+
+
+def sweep_apart(python: Path, file: str, options: argparse.Namespace) -> bool:
+    clean, end = True, options.seed + options.scripts
+    for seed in range(options.seed, end, ROUNDS_IN_A_PROCESS):
+        counts = {"seed": seed, "scripts": min(ROUNDS_IN_A_PROCESS, end - seed), "stops": options.stops}
+        flags = [f"--{name}={value}" for name, value in counts.items()]
+        done = subprocess.run([python, __file__, f"--worker={file}", *flags], capture_output=True, text=True)
+        report = [
+            line.removeprefix("sweep: ") for line in done.stdout.splitlines() if line.startswith("sweep: ")
+        ]
+        if done.returncode and not report:
+            report = [f"Blender ended with code {done.returncode}", *done.stderr.splitlines()[-8:]]
+        print(f"{'DIFFERS' if done.returncode else 'same   '} {file}", *report, sep="\n    ", flush=True)
+        clean &= not done.returncode
+    return clean
+
+
+def sweep(file: str, seeds: range, stops: int) -> int:
+    """Gives the number of trials that left a trace."""
+    folder = Path(tempfile.mkdtemp(prefix="coreai-sweep-"))
+    os.environ.update(COREAI_HOME=str(folder / "home"), BLENDER_USER_RESOURCES=str(folder / "blender"))
+    sys.path[:0] = [str(ROOT), str(ROOT / "tests")]
+    bpy, oracle, trials = (import_module(name) for name in ("bpy", "support.oracle", "support.trials"))
+    open_file: Callable[[], object] = partial(import_module("support.production").build, folder)
+    if file != FIXTURE:
+        open_file = partial(import_module("coreai_addon.scene.io.blend_file").open_blend, Path(file))
+    settings, before, faults = trials.settings_for(folder), None, 0
+    for number, seed in enumerate(seeds):
+        if before is None:
+            open_file()
+            before = oracle.state()
+        dice, names = random.Random(f"{Path(file).name} {seed}"), bpy.context.scene.objects.keys() or ["None"]
+        try:
+            trials.random_trials(dice, names, settings, before)
+            if number < stops:
+                trials.stop_at_each_yield(trials.random_call(dice, names), settings, before, most=8)
+        except AssertionError as fault:
+            print(*(f"sweep: {line}" for line in f"seed {seed}: {fault}".splitlines()), sep="\n")
+            before, faults = None, faults + 1
+    shutil.rmtree(folder, ignore_errors=True)
+    return faults
+
+
+if __name__ == "__main__":
+    sys.exit(main())

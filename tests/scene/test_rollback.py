@@ -1,0 +1,206 @@
+"""On a production file, a failure, a Stop and a revert leave no difference in all of RNA."""
+
+import os
+import random
+import signal
+
+import bpy
+import pytest
+
+from coreai_addon.agent.cancel import Cancel
+from coreai_addon.agent.errors import Cancelled, ToolError
+from coreai_addon.scene.actions.arguments import Targeted
+from coreai_addon.scene.actions.toolset import world_command
+from coreai_addon.scene.core import refs
+from coreai_addon.scene.transaction import Transaction
+from support import production, trials
+from support.oracle import assert_unchanged, differences, state
+from support.trials import ACTIONS, Call
+
+# Pairs of objects for a sample's "Chair" and "Table". It is tried on each until it has worked on one.
+CASTS = [("Sword", "Floor"), ("Rig", "Floor"), ("Barrel", "Door"), ("Lamp", "Floor"), ("Camera", "Crate")]
+
+
+@pytest.fixture
+def settings(tmp_path):
+    production.build(tmp_path)
+    return trials.settings_for(tmp_path)
+
+
+def test_every_action_declares_a_sample():
+    assert [name for (_, name), action in ACTIONS.items() if action.sample is None] == []
+
+
+@pytest.mark.parametrize("key", ACTIONS, ids=lambda key: f"{key[0]}.{key[1]}")
+def test_an_action_leaves_no_trace_wherever_it_is_stopped(settings, key):
+    before = state()
+    calls = (Call.sample(key, *cast) for cast in CASTS)
+    assert any(trials.stop_at_each_yield(call, settings, before) for call in calls), (
+        "The sample never worked."
+    )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_scripts_reverts_and_queries_leave_no_trace(settings, seed):
+    dice, before = random.Random(seed), state()
+    settings = settings.model_copy(update={"axes": dice.choice(["blender", "unity"])})
+    for _ in range(4):
+        trials.random_trials(dice, production.OBJECTS, settings, before)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_turn_on_top_of_a_finished_one_is_reverted_and_no_leftover_stays(settings, seed):
+    dice = random.Random(seed)
+    with Transaction(settings) as earlier:
+        for _ in range(10):
+            trials.random_call(dice, production.OBJECTS).run(earlier)
+    assert [block.name for block in refs.all_blocks() if block.name.startswith((".~", "~"))] == []
+    calls = [trials.random_call(dice, bpy.context.scene.objects.keys()) for _ in range(10)]
+    trials.revert_after(calls, settings, state())
+
+
+@pytest.mark.parametrize("name", production.OBJECTS)
+def test_each_kind_of_object_comes_back_from_being_destroyed(settings, name):
+    before, held = state(), bpy.context.scene.objects[name]
+    calls = [Call("world_command", "destroy", {"targetName": name}), Call("scene_tool", "simulate", {})]
+    trials.fail_script(calls, settings, before, random.Random(0))
+    assert trials.revert_after(calls, settings, before)
+    assert held.name == name
+
+
+@pytest.mark.parametrize(("name", "mode"), [("Face", "EDIT"), ("Rig", "POSE"), ("Face", "SCULPT")])
+def test_a_failed_script_returns_to_the_user_s_mode(settings, name, mode):
+    obj = bpy.context.view_layer.objects.active = bpy.data.objects[name]
+    bpy.ops.object.mode_set(mode=mode)
+    code = f"coreai_world_destroy('{name}') coreai_scene_check() error('late')"
+    with Transaction(settings) as transaction, pytest.raises(ToolError, match="unchanged"):
+        transaction.tools()["execute_lua"].run({"code": code}, Cancel())
+    assert (bpy.context.view_layer.objects.active, obj.mode) == (obj, mode)
+
+
+@pytest.fixture
+def declare():
+    """Declares a function of the target as an action, for one test."""
+
+    def declared(write):
+        @world_command.action("careless", group="transform", sample={"targetName": "Chair"})
+        def careless(arguments: Targeted, edit) -> str:
+            """Writes with no thought for the journal."""
+            yield from write(edit.target(arguments.name)) or ()
+            return "Done."
+
+        return Call("world_command", "careless", {"targetName": "Fence"})
+
+    yield declared
+    del world_command.actions["careless"]
+    world_command._declared = None
+
+
+def test_careless_writes_to_the_target_are_taken_back(settings, declare):
+    def write(obj):
+        obj.name, obj.location.z, obj["note"], obj.parent = "Other", 5, "x", bpy.data.objects["Rig"]
+        obj.modifiers.clear()
+        obj.constraints.new("LIMIT_SCALE")
+        obj.vertex_groups.new()
+        obj.keyframe_insert("scale")
+        obj.data = bpy.data.meshes.new("Other")
+
+    assert trials.stop_at_each_yield(declare(write), settings, state())
+
+
+def write_after_a_yield(obj):
+    yield None
+    obj.location.z = 5
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda obj: setattr(obj.data.vertices[0], "co", (9, 9, 9)),
+        lambda obj: setattr(bpy.data.objects["Lamp"].data, "spot_size", 1),
+        lambda obj: obj.hide_set(True),
+        write_after_a_yield,
+    ],
+)
+def test_careless_writes_elsewhere_are_caught(settings, declare, write):
+    with pytest.raises(AssertionError, match="differences"):
+        trials.stop_at_each_yield(declare(write), settings, state())
+
+
+def test_a_write_that_the_journal_missed_still_gets_an_undo_step(settings, declare):
+    with Transaction(settings) as transaction:
+        Call("scene_tool", "inspect", {"targetName": "Fence"}).run(transaction)
+        assert not transaction.needs_undo_step
+        declare(lambda obj: setattr(bpy.data.objects["Lamp"].data, "spot_size", 1)).run(transaction)
+        assert (transaction.changed, transaction.needs_undo_step) == (False, True)
+
+
+def test_what_cannot_be_put_back_is_named(settings, declare):
+    declare(lambda obj: obj.modifiers.clear())
+    code = "coreai_world_careless('Cloth') coreai_world_list_objects() error('late')"
+    with Transaction(settings) as transaction, pytest.raises(ToolError) as raised:
+        transaction.tools()["execute_lua"].run({"code": code}, Cancel())
+    assert "unchanged" not in str(raised.value)
+    assert 'but not modifiers Cloth point cache is baked of "Cloth"' in str(raised.value)
+    assert bpy.data.objects["Cloth"].modifiers.keys() == ["Cloth"]
+
+
+def test_ctrl_c_waits_for_a_yield_and_for_the_rollback(settings, declare, monkeypatch):
+    def write(obj):
+        os.kill(os.getpid(), signal.SIGINT)
+        obj.location.z, reached[:] = 5, ["the yield"]
+        yield None
+        reached.append("too far")
+
+    def impatient(*arguments, get=refs.Ref.get):
+        if reached:
+            os.kill(os.getpid(), signal.SIGINT)
+        return get(*arguments)
+
+    reached, before = [], state()
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with monkeypatch.context() as patch:
+            patch.setattr(refs.Ref, "get", impatient)
+            with pytest.raises(KeyboardInterrupt):
+                declare(write).run(Transaction(settings))
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    assert reached == ["the yield"]
+    assert_unchanged(before)
+
+
+def test_stop_does_not_cut_short_the_rollback_of_a_failure(settings, declare):
+    def write(obj):
+        obj.location.z = 5
+        cancel.stop()
+        raise ToolError("No.")
+
+    before, cancel = state(), Cancel()
+    with pytest.raises(Cancelled):
+        declare(write).run(Transaction(settings), cancel)
+    assert_unchanged(before)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda objects: setattr(objects["Sword"], "parent_bone", "Hips"),
+        lambda objects: objects["Fence"].animation_data.drivers[0].driver.variables.new(),
+        lambda objects: objects["Body"].vertex_groups[0].add([3], 0.5, "REPLACE"),
+        lambda objects: setattr(objects["Face"].data.shape_keys.key_blocks[1].data[2], "co", (0, 0, 0)),
+        lambda objects: setattr(objects["Sign"].data.body_format[0], "use_bold", False),
+        lambda objects: objects["Door"].keyframe_insert("rotation_euler", frame=3),
+        lambda objects: objects["Fence"].hide_set(False, view_layer=bpy.context.scene.view_layers[1]),
+        lambda objects: objects["Control"].id_properties_ui("count").update(max=5),
+        lambda objects: production.set_node_input(objects["Grove"].modifiers[0], "Socket_2", None),
+        lambda objects: bpy.ops.ptcache.free_bake_all(),
+        lambda objects: bpy.context.scene.frame_set(production.FRAME),
+        lambda objects: bpy.data.images["Painted"].pixels.foreach_set([0.0] * 64),
+    ],
+)
+def test_the_oracle_sees_it(settings, change):
+    before = state()
+    assert not differences(before, state())
+    change(bpy.data.objects)
+    assert differences(before, state())

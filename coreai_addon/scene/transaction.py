@@ -108,7 +108,7 @@ class Transaction:
 
         Where some of their work would go too, `approve` is asked, and a no raises Cancelled.
         """
-        if not self.changed:
+        if not self.needs_undo_step:
             return []
         if approve:
             main_thread.run(self._confirm_revert(approve), cancel)

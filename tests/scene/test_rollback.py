@@ -101,9 +101,9 @@ def test_careless_writes_to_the_target_are_taken_back(settings, declare):
         obj.name, obj.location.z, obj["note"], obj.parent = "Other", 5, "x", bpy.data.objects["Rig"]
         obj.modifiers.clear()
         obj.constraints.new("LIMIT_SCALE")
-        obj.vertex_groups.new()
         obj.keyframe_insert("scale")
         obj.data = bpy.data.meshes.new("Other")
+        obj.vertex_groups.new()
 
     assert trials.stop_at_each_yield(declare(write), settings, state())
 

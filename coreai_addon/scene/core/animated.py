@@ -35,9 +35,11 @@ def playing_curves(animation: Any) -> Iterator[bpy.types.FCurve]:
 def present_values() -> Values:
     users: Any = bpy.data.user_map(subset=bpy.data.actions) if bpy.data.actions else {}  # type: ignore[call-arg]
     channels: Values = {}
-    for block in {block for blocks in users.values() for block in blocks if not block.library}:
-        tree = getattr(block, "node_tree", None)
-        for holder, prefix in ((block, ""), (tree, "node_tree.")):
+    for user in {block for blocks in users.values() for block in blocks if not block.library}:
+        # Shape keys are found through their owner, which outlasts them.
+        block = user.user if isinstance(user, bpy.types.Key) else user
+        for prefix in ("", "node_tree.", "shape_keys."):
+            holder = getattr(block, prefix[:-1], None) if prefix else block
             if animation := getattr(holder, "animation_data", None):
                 channels |= {
                     (Ref(block), prefix + curve.data_path): None for curve in playing_curves(animation)

@@ -58,6 +58,9 @@ def release(scene: Any, leaving: Sequence[Object], kept: Sequence[Object], joint
     """
     world, bodies = scene.rigidbody_world, [*leaving, *kept]
     saved = [settings(obj) for obj in kept]
+    for obj in bodies:
+        # A start does not wait for a mesh to be evaluated, and crashes if it reads one half done.
+        obj.rigid_body.mesh_source = "BASE"
     # The operator would put a body that has no other home into the scene's own collection.
     with _lent(scene.collection, [obj for obj in bodies if obj.users == obj.use_fake_user]):
         if (group := members(scene)) is not None:

@@ -116,7 +116,7 @@ def _undo(stretch: Stretch, unfinished: Unfinished) -> Steps[None]:
             undo(block)
         if done % 20 == 19:
             yield None
-    for point, target in targets:
+    for point, target in [*(pair for pair in targets if pair[0].swaps_data), *targets]:
         unfinished.pop((point.owner, point.part), None)
         if point.restore(target):
             unfinished[point.owner, point.part] = point, target

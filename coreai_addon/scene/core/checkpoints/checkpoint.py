@@ -45,6 +45,11 @@ class Checkpoint:
         self.after = read(block, self.part)
         return bool(self.after != self.before)
 
+    @property
+    def swaps_data(self) -> bool:
+        """An object's vertex groups and slots are its data's, so the data must come back first."""
+        return self.part == VALUES and self.before.get("data") != self.after.get("data")
+
     def read(self) -> Any:
         return (block := self.owner.get()) and read(block, self.part)
 
@@ -67,7 +72,18 @@ class Checkpoint:
             previous, now = now, read(block, self.part)
             if now == previous:
                 break
+        if self.part:
+            _revive_drivers(block)
         return list(differences(target, now, (self.part,)))
+
+
+def _revive_drivers(block: ID) -> None:
+    """Blender turns a driver off for good once what it drives is missing. It does so again if need be."""
+    for holder in (block, getattr(block, "node_tree", None), getattr(block, "shape_keys", None)):
+        for curve in getattr(getattr(holder, "animation_data", None), "drivers", ()):
+            if not (curve.is_valid and curve.driver.is_valid):
+                curve.is_valid = curve.driver.is_valid = True
+                block.update_tag()
 
 
 def describe(path: Path) -> str:

@@ -37,9 +37,8 @@ _SKIPPED = {
     "Armature": "edit_bones collections",
     "Bone": "parent children collections select_head select_tail",
     "BoneCollection": "bones children child_number",
-    "AnimData": "action_suitable_slots action_slot_handle last_slot_identifier action_tweak_storage",
-    "NlaStrip": "frame_start frame_end frame_start_ui frame_end_ui action_suitable_slots action_slot_handle "
-    "last_slot_identifier",
+    "AnimData": "action_suitable_slots action_slot_handle action_tweak_storage",
+    "NlaStrip": "frame_start frame_end frame_start_ui frame_end_ui action_suitable_slots action_slot_handle",
     "FCurve": "sampled_points is_valid",
     "Driver": "is_valid",
     "Keyframe": "co_ui",

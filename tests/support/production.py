@@ -193,7 +193,7 @@ def _write_library(path):
 def _organisation(scene, library):
     store, furniture = bpy.data.collections.new("Store"), bpy.data.collections.new("Furniture")
     scene.collection.children.link(store)
-    _mesh("Stool", (0, 0, 0.25), size=(0.4, 0.4, 0.5), collection=furniture)
+    _mesh("Footstool", (0, 0, 0.25), size=(0.4, 0.4, 0.5), collection=furniture)
     props = _object("Props", None, (7, 0, 0))
     props.instance_type, props.instance_collection = "COLLECTION", furniture
     _mesh("Hidden", (-8, 0, 0.5), collection=store).asset_mark()

@@ -178,7 +178,7 @@ class ReplyReader:
                 self._has_markup = True
             case "json":
                 return self._take(source, start, self._forms.read_json(source, start))
-            case "element" if self._forms.names.is_tool(marker["word"]) and not self._line_end:
+            case "element" if not self._line_end and self._names_tool(marker["word"]):
                 # A tool's name as a tag of its own is no family's form, but it is meant as a call.
                 closing = source.search(tokens.pattern(f"</{marker['word']}>"), start)
                 end = closing.end() if closing else len(source.text)
@@ -186,6 +186,11 @@ class ReplyReader:
             case "element" | "line":
                 return self._show(source, start, start + 1)
         return marker.end()
+
+    def _names_tool(self, word: str) -> bool:
+        """An action's name counts only at the very start, as it may be an ordinary word."""
+        names = self._forms.names
+        return names.is_tool(word) or (not self._opening and names.find(word) is not None)
 
     def _start_reasoning(self, closings: tuple[str, ...]) -> None:
         self.has_reasoned = True

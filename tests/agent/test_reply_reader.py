@@ -104,6 +104,9 @@ FORMS = [
     ("Write `<think>` to think.", [], "Write `<think>` to think."),
     ('{"name":"memory","arguments":{"c":"} <think> \\" `\n"}}', [("memory", {"c": '} <think> " `\n'})], ""),
     ("memory(x=__import__('os'))", [], ""),
+    ('On it.\nmemory{"x":1}', [MEMORY], "On it."),
+    (f"{CALL}; {CALL}", [MEMORY, MEMORY], ""),
+    (f"<tool_call>{CALL}}}</tool_call>", [MEMORY], ""),
     ("memory(x=1) is how", [], "memory(x=1) is how"),
 ]
 
@@ -142,6 +145,7 @@ def test_an_attempt_after_a_claim_of_success_is_an_attempt_too(attempt):
         "<tool_call>\n{'name': 'spawn', 'arguments': {'x': 1}}\n</tool_call>",
         "<function=spawn><parameter=x>1</parameter></function>",
         "[spawn(x=1)]",
+        'spawn {"x": 1}',
         "spawn(x=1)",
     ],
 )
@@ -164,6 +168,8 @@ def test_an_action_may_stand_for_its_tool(text):
         'spawn("cube")',
         '{"name":"spawn","x":1}',
         '{"name":"memo',
+        '{"spawn":{"x":1}}',
+        '<spawn x="1"/>',
         "<tool_call>\n</tool_call>",
         "<tool_call>I add the cube now.</tool_call>",
         "<tool_call>memory<arg_key>x</arg_key><arg_value>1",

@@ -84,6 +84,8 @@ def imitates_call(value: Json, names: ToolNames) -> bool:
         fields = {*_ARGUMENT_KEYS, *tool.parameters.get("properties", ())} - {*NAME_KEYS}
         if names.is_tool(name) or not fields.isdisjoint(value):
             return True
+    if len(value) == 1 and (tool := names.find(key := next(iter(value)))) and isinstance(value[key], dict):
+        return not value[key].keys().isdisjoint(tool.parameters.get("properties", ()))
     actions = [value.get("action"), *(_actions(value) if _is_schema(value) else ())]
     return any(map(names.is_action, actions)) or imitates_call(_wrapped(value), names)
 

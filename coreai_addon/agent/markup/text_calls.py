@@ -21,6 +21,7 @@ from .tagged import read_tagged
 _NAME = re.compile(r"[\w.-]*")
 _LINE = re.compile(r".*")
 _SEPARATORS = re.compile(r"[\s,;]*")
+_STRAY = re.compile(r"[;}]*")
 _FENCE = re.compile(r"\s*+```\w*+")
 _UNKNOWN_TAG = re.compile(tokens.UNKNOWN_TAG)
 _PYTHON_CALL = re.compile(r"(print\(\s*+)?([\w.]{1,80}+)\(")
@@ -154,7 +155,13 @@ class TextCalls:
         listed = source.has("[", start)
         name_end = source.skip(start + listed, _NAME)
         name = source.text[start + listed : name_end]
-        if not (self.names.find(name) and source.has("(", name_end)):
+        if not self.names.find(name):
+            return Found(start)
+        # What is left of a family's form where a server drops its special tokens.
+        if not listed and (first or self.names.is_tool(name)) and source.has("{", source.skip(name_end)):
+            source.wait()
+            return self.read_arguments(name, source, name_end)
+        if not source.has("(", name_end):
             return Found(start)
         source.wait()
         text = source.text
@@ -258,6 +265,7 @@ def _unreadable(text: str, start: int, *, empty: bool = False) -> Found:
 
 def _after_closings(source: PartialText, end: int) -> int:
     """Past the closing tags that follow a call. Its opening tag is often missing where they are not."""
+    end = source.skip(end, _STRAY)
     while source.text.startswith(("<", "]"), position := source.skip(end)):
         source.wait()
         if not (closing := tokens.CALL_CLOSING.match(source.text, position)):

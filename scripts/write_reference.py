@@ -1,5 +1,6 @@
 """Write docs/tools.md and docs/components.md from the declarations. Run it with a Python that has bpy."""
 
+import json
 import sys
 from collections.abc import Iterator
 from importlib import import_module
@@ -17,7 +18,9 @@ Every call goes the same way, whether it comes from a model, a [command file](co
 - A field's Lua name is accepted in JSON too. **Bold** fields are required.
 - A tool's schema declares the fields of its most used actions only, so that a request stays small.
   Other fields go beside them, or as JSON text in `options`.
-  The `help` action gives a model the entries of this page.
+  Its description names every group, and as many actions as fit into 2,000 characters.
+- The `help` action gives a model the entries of this page. Its `topic` is an action, a group, or a few
+  words to search for, and it covers the three tools that have actions.
 """
 
 
@@ -41,12 +44,22 @@ def table(schema: dict[str, Any], lua_names: dict[str, str]) -> Iterator[str]:
 
 
 def action_entry(action: Any) -> Iterator[str]:
-    yield f"\n### {action.name}\n\n{action.description}\n"
+    yield f"\n#### {action.name}\n\n{action.description}\n"
     names = {info.alias or name: name for name, info in action.arguments.model_fields.items()}
     yield from table(load("tools.schema").schema(action.arguments), names)
+    if action.sample:
+        yield f"\nExample: `{json.dumps(action.example)}`"
     if action.lua:
         functions = (f"`{load('tools.actions').lua_signature(action, function)}`" for function in action.lua)
         yield f"\nLua: {', '.join(functions)}{' gives its result' if action.returns else ''}."
+
+
+def group_entries(tool: Any) -> Iterator[str]:
+    for group, about in tool.groups.items():
+        if names := sorted(name for name, action in tool.actions.items() if action.group == group):
+            yield f"\n### {tool.name}: {group}\n\n{about}\n\n{', '.join(f'`{name}`' for name in names)}"
+            for name in names:
+                yield from action_entry(tool.actions[name])
 
 
 def tools_page() -> Iterator[str]:
@@ -57,9 +70,8 @@ def tools_page() -> Iterator[str]:
     for tool in turns.role_tools(turns.EVERY_TOOL, transaction, "default"):
         yield f"\n## {tool.name}\n"
         if declared := action_tools.get(tool.name):
-            yield f"{declared.description}\n\n{', '.join(f'`{name}`' for name in sorted(declared.actions))}"
-            for name in sorted(declared.actions):
-                yield from action_entry(declared.actions[name])
+            yield declared.description
+            yield from group_entries(declared)
         else:
             yield f"{tool.description}\n".replace("*", "\\*")
             yield from table(tool.parameters, {})

@@ -4,11 +4,10 @@ One declaration gives an action its schema, its validation, its Lua binding and 
 """
 
 import inspect
-from collections.abc import Callable, Mapping
+import json
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, get_type_hints
-
-from pydantic import Field
 
 from ..agent import jsondata
 from ..agent.cancel import Cancel
@@ -17,12 +16,16 @@ from ..agent.jsondata import Json, JsonObject
 from ..agent.tool import Example, Result, Tool
 from ..lua.sandbox import LuaCall
 from .arguments import Arguments, parse, spellings, wire_names
+from .contents import Entry, contents
 from .names import choose, fold, quote, quote_all
-from .schema import schema, type_name, undescribed
+from .schema import schema, undescribed
 
 C = TypeVar("C")
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
+# Some clients cut a tool's description beyond this.
+_LONGEST_DESCRIPTION = 2000
+_OPTIONS = {"type": "string", "description": "JSON object of any fields not listed here"}
 # Fields that models often give to the wrong action.
 _ELSEWHERE = {
     "color": "set_color colours an object.",
@@ -35,6 +38,7 @@ _ELSEWHERE = {
 @dataclass(frozen=True)
 class Action(Generic[C]):
     name: str
+    tool: str
     group: str
     # The handler's docstring. Its first line stands for the action in lists.
     description: str
@@ -70,24 +74,54 @@ class Action(Generic[C]):
         fields = [name if name in required else f"{name}?" for name in wire_names(self.arguments)]
         return f"{self.name}({', '.join(fields)})"
 
+    @property
+    def brief(self) -> str:
+        """Its name with its main fields."""
+        return f"{self.name}({','.join(self.required) if self.hint is None else self.hint})"
 
-class Help(Arguments):
-    topic: str | None = Field(default=None, description="An action. Without it, all are listed.")
+    @property
+    def summary(self) -> str:
+        return self.description.partition("\n")[0]
+
+    @property
+    def example(self) -> JsonObject:
+        """The sample as a whole call's arguments."""
+        return {"action": self.name, **(self.sample or {})}
 
 
 class ActionTool(Generic[C]):
     """A tool whose `action` field picks a handler, which is given a context of type C.
 
-    Its schema stays small however many actions there are: it declares the fields of the common ones.
-    The model learns the rest from the `help` action, and from the error of a wrong call.
+    What a model is sent of it fits into `room` characters however many actions there are: the groups,
+    the commonest actions, and the fields of the common ones. The model learns the rest from the `help`
+    action, and from the error of a wrong call.
+
+    groups: a line about each group that an action may name, in the order in which they are listed.
+    schema_room: how much of `room` the schema may take. The description has the rest.
+    commonest: the actions that are listed with their fields before any other is named.
+    removed: what to use in place of actions that it once had.
     """
 
     def __init__(
-        self, name: str, description: str, lua_prefix: str, removed: Mapping[str, str] | None = None
+        self,
+        name: str,
+        description: str,
+        *,
+        lua_prefix: str,
+        groups: Mapping[str, str],
+        room: int,
+        schema_room: int,
+        commonest: Sequence[str] = (),
+        removed: Mapping[str, str] | None = None,
     ) -> None:
         self.name = name
         self.description = description
+        self.groups = groups
         self.actions: dict[str, Action[C]] = {}
+        # The other tools that `help` covers.
+        self.siblings: Sequence[ActionTool[C]] = ()
+        self._room, self._schema_room = room, schema_room
+        self._commonest = [*commonest[:4], "help", *commonest[4:]]
         self._lua_prefix = lua_prefix
         self._removed = {fold(action): advice for action, advice in (removed or {}).items()}
         self._declared: tuple[str, JsonObject, tuple[JsonObject, ...], tuple[Example, ...]] | None = None
@@ -111,7 +145,7 @@ class ActionTool(Generic[C]):
     ) -> Callable[[Handler], Handler]:
         """Declare `handler(arguments, context)` as an action.
 
-        group: the subject that it is listed under.
+        group: the subject that it is listed under, one of the tool's `groups`.
         reads: it changes nothing. returns: Lua gets its value although it edits.
         makes: each call makes at least one object. common: its fields are in the tool's schema.
         measures: its outcome depends on other objects, so a model may repeat it after another edit.
@@ -120,12 +154,14 @@ class ActionTool(Generic[C]):
         lua: its Lua functions without their prefix, where that is not one of the same name that takes
             the required fields by position.
         examples: requests and their arguments, for models that need to be shown.
-        sample: the fields of one ordinary call, which the tests make fail at every step. It calls the
-            objects that it works on "Chair" and "Table", and keeps its files in the allowed folder.
+        sample: the fields of one ordinary call, which `help` shows and the tests make fail at every step.
+            It calls its objects "Chair" and "Table", and keeps its files in the allowed folder.
         works_unlinked: whether a call needs no more than objects that a script has not put into the
             scene yet. Putting them there all at once is far quicker.
         merge: tries to fold a script's call into the one before it, and says whether it did.
         """
+        if group not in self.groups:
+            raise ValueError(f"{name} names the group {quote(group)}. Add that to the groups of {self.name}.")
 
         def declare(handler: Handler) -> Handler:
             model = get_type_hints(handler)[next(iter(inspect.signature(handler).parameters))]
@@ -133,6 +169,7 @@ class ActionTool(Generic[C]):
             functions = {name: required} if lua is None else lua
             self.actions[name] = Action(
                 name=name,
+                tool=self.name,
                 group=group,
                 description=inspect.getdoc(handler) or "",
                 arguments=model,
@@ -156,22 +193,13 @@ class ActionTool(Generic[C]):
 
         return declare
 
-    def add_help(self) -> None:
-        @self.action(
-            "help", group="query", reads=True, common=True, hint="topic: an action", lua={}, sample={}
-        )
-        def explain(arguments: Help, context: object) -> Json:
-            """Describe an action and all its fields."""
-            if not arguments.topic:
-                return {name: action.description.partition("\n")[0] for name, action in self.actions.items()}
-            return describe(self._find(arguments.topic))
-
     def resolve(self, given: JsonObject) -> tuple[Action[C], Arguments]:
         """The action that a call names, and its validated arguments."""
         fields = {key: value for key, value in given.items() if value is not None}
         name = _take(fields, "action")
         if not isinstance(name, str):
-            raise ToolError(f"action is required, as one of: {', '.join(self.actions)}.")
+            some = quote_all([action.name for action in self.ranked()], most=16)
+            raise ToolError(f"action is required, as one of: {some}. The help action lists them.")
         action = self._find(name)
         fields |= _decode_options(_take(fields, "options"))
         known = spellings(action.arguments)
@@ -182,32 +210,40 @@ class ActionTool(Generic[C]):
     def tool(self, run: Callable[[JsonObject, Cancel], Result]) -> Tool:
         if self._declared is None:
             actions = self.actions.values()
-            calls = "; ".join(
-                f"{action.name}({','.join(action.required) if action.hint is None else action.hint})"
-                for action in self._ranked()
-            )
+            parameters = self._parameters()
             self._declared = (
-                f"{self.description} Actions: {calls}.",
-                self._parameters(),
+                self._description(self._room - _length(parameters)),
+                parameters,
                 tuple(_variant(action) for action in actions),
                 tuple(example for action in actions for example in action.examples),
             )
         description, parameters, variants, examples = self._declared
         return Tool(self.name, description, parameters, run, variants, examples, tuple(self.actions))
 
-    def _ranked(self) -> list[Action[C]]:
+    def ranked(self) -> list[Action[C]]:
         """The most used first, since small models lean to what they read first."""
+        first = {name: place for place, name in enumerate(self._commonest)}
         return sorted(
             self.actions.values(),
-            key=lambda action: (not action.common, not action.examples, not action.makes, action.name),
+            key=lambda action: (first.get(action.name, len(first)), not action.hint, action.name),
         )
+
+    def _description(self, room: int) -> str:
+        opening = f"{self.description} Actions by group. "
+        entries = [
+            Entry(action.name, action.group, action.brief, action.name in self._commonest)
+            for action in self.ranked()
+        ]
+        return opening + contents(entries, self.groups, min(room, _LONGEST_DESCRIPTION) - len(opening))
 
     def _find(self, name: str) -> Action[C]:
         if name in self.actions:
             return self.actions[name]
         if advice := self._removed.get(fold(name)):
             raise ToolError(f"{self.name} no longer has the action {quote(name)}. {advice}")
-        return self.actions[choose(f"{self.name} action", name, self.actions)]
+        owners = [other.name for other in self.siblings if fold(name) in map(fold, other.actions)]
+        advice = f"Send it to {owners[0]}." if owners else "The help action searches by a few words."
+        return self.actions[choose(f"{self.name} action", name, self.actions, advice)]
 
     def _ignore_blank_field(self, action: Action[C], key: str, value: Json) -> None:
         """Let pass another action's field that is blank: some models fill in the whole schema."""
@@ -229,26 +265,20 @@ class ActionTool(Generic[C]):
             )
 
     def _parameters(self) -> JsonObject:
-        fields: JsonObject = {
-            "action": {"type": "string", "enum": [action.name for action in self._ranked()]}
-        }
-        for action in self._ranked():
-            if action.common:
-                for name, field in schema(action.arguments)["properties"].items():
-                    fields.setdefault(name, undescribed(field))
-        if not all(action.common for action in self.actions.values()):
+        room, ranked = self._schema_room, self.ranked()
+        fields: JsonObject = {"action": {"type": "string"}}
+        for action in (action for action in ranked if action.common):
+            for name, field in schema(action.arguments)["properties"].items():
+                if name not in fields and _length([fields, name, undescribed(field), _OPTIONS]) <= room:
+                    fields[name] = undescribed(field)
+        if any(name not in fields for action in ranked for name in wire_names(action.arguments)):
             # Some servers let a model write declared fields only.
-            fields["options"] = {"type": "string", "description": "JSON object of any fields not listed here"}
+            fields["options"] = _OPTIONS
+        # All the names or none, since those servers also hold a model to the choices.
+        names = [action.name for action in ranked]
+        if _length([fields, names]) <= room:
+            fields["action"]["enum"] = names
         return {"type": "object", "properties": fields, "required": ["action"]}
-
-
-def describe(action: Action[Any]) -> JsonObject:
-    fields = {
-        name: f"{type_name(field)}. {field.get('description', '')}".strip()
-        for name, field in schema(action.arguments)["properties"].items()
-    }
-    lua = [lua_signature(action, function) for function in action.lua]
-    return {"call": action.signature, "description": action.description, "fields": fields, "lua": lua}
 
 
 def lua_signature(action: Action[Any], function: str) -> str:
@@ -260,13 +290,18 @@ def lua_signature(action: Action[Any], function: str) -> str:
 def _variant(action: Action[Any]) -> JsonObject:
     return {
         "type": "object",
-        "description": action.description.partition("\n")[0],
+        "description": action.summary,
         "properties": {
             "action": {"type": "string", "enum": [action.name]},
             **schema(action.arguments)["properties"],
         },
         "required": ["action", *action.required],
     }
+
+
+def _length(value: Json) -> int:
+    """As JSON with spaces, which is the longest way in which it is sent."""
+    return len(json.dumps(value, ensure_ascii=False))
 
 
 def _take(fields: JsonObject, name: str) -> Json:

@@ -3,10 +3,10 @@
 import importlib
 import pkgutil
 
+from ...tools.help import add_help
 from .toolset import ACTION_TOOLS
 
 for _module in pkgutil.iter_modules(__path__):
     importlib.import_module(f".{_module.name}", __name__)
 
-for _tool in ACTION_TOOLS:
-    _tool.add_help()
+add_help(ACTION_TOOLS)

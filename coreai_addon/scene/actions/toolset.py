@@ -3,6 +3,23 @@
 from ...tools.actions import ActionTool
 from ..core.edit import Edit
 
+# The subjects that actions are listed under, in the order of the tools' descriptions and of the reference.
+GROUPS = {
+    "create": "Make objects from primitives and prefabs, and copy them.",
+    "transform": "Move, rotate, scale, aim and parent objects by numbers.",
+    "organise": "Delete, rename, hide, select, and sort into collections.",
+    "material": "Colours, materials and textures.",
+    "layout": "Put things on, in or beside others, line them up and spread them, by their real shapes.",
+    "mesh": "Model shapes from outlines and points, add modifiers, and join meshes.",
+    "shot": "The camera's framing, lighting, the sky, and rendering pictures.",
+    "animation": "Keyframes, turntables, and playing clips.",
+    "physics": "Push rigid bodies, and simulate where they end up.",
+    "component": "Give an object a rigid body, a collider, a light, a camera, particles or sound.",
+    "media": "Text labels and sounds.",
+    "files": "Import and export models, and switch or reload scenes.",
+    "query": "List, find, measure and check what is in the scene, and get help.",
+}
+
 _USE_CHANGE = "Use change with"
 
 world_command: ActionTool[Edit] = ActionTool(
@@ -10,6 +27,13 @@ world_command: ActionTool[Edit] = ActionTool(
     "Build and edit the scene. x,y,z: position in metres. fx,fy,fz: rotation in degrees. "
     "Primitives are 1 m across and centred, so scale is size. Most actions take targetName.",
     lua_prefix="coreai_world_",
+    groups=GROUPS,
+    room=3550,
+    schema_room=2050,
+    commonest=(
+        *("spawn", "change", "destroy", "set_color", "place", "set_material", "duplicate", "arrange"),
+        *("drop", "frame", "set_lighting", "keyframe", "modifier", "list_objects", "apply_force"),
+    ),
     removed={
         "move": f"{_USE_CHANGE} x, y and z.",
         "rotate": f"{_USE_CHANGE} fx, fy and fz.",
@@ -21,8 +45,22 @@ world_command: ActionTool[Edit] = ActionTool(
     },
 )
 component_command: ActionTool[Edit] = ActionTool(
-    "component_command", "Give an object physics, light, sound and more.", lua_prefix="coreai_component_"
+    "component_command",
+    "Give an object physics, light, sound and more.",
+    lua_prefix="coreai_component_",
+    groups=GROUPS,
+    room=1150,
+    schema_room=750,
+    commonest=("add", "set", "list_components"),
 )
-scene_tool: ActionTool[Edit] = ActionTool("scene_tool", "Examine the scene.", lua_prefix="coreai_scene_")
+scene_tool: ActionTool[Edit] = ActionTool(
+    "scene_tool",
+    "Examine the scene.",
+    lua_prefix="coreai_scene_",
+    groups=GROUPS,
+    room=1300,
+    schema_room=850,
+    commonest=("find_objects", "inspect", "check"),
+)
 
 ACTION_TOOLS = (world_command, component_command, scene_tool)

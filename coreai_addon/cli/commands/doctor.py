@@ -52,7 +52,7 @@ def run(options: Namespace) -> int:
 
 def _blender_version() -> str:
     try:
-        import_module("...scene.files", __package__)
+        import_module("...scene.io.blend_file", __package__)
     except ImportError as error:
         raise UsageError(
             f"Blender's Python module does not load: {error}. Install it with `pip install bpy`, "

@@ -31,7 +31,7 @@ class Chat:
 
     def __init__(self, history: History) -> None:
         self.history = history
-        self.conversation = Conversation(journal=history)
+        self.conversation = Conversation(store=history)
         self.cards: list[Card] = []
         self.loaded = False
         self.fault = ""

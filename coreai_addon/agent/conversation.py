@@ -58,7 +58,7 @@ class Exchange:
         return [*results, AssistantMessage("(This turn ended here.)", automatic=True)]
 
 
-class Journal(Protocol):
+class ChatStore(Protocol):
     """Where a conversation is kept as it grows."""
 
     def begin(self, prompt: UserMessage) -> int: ...
@@ -75,9 +75,9 @@ class Journal(Protocol):
 class Conversation:
     """One turn at a time writes it. Another thread may read `exchanges` meanwhile."""
 
-    def __init__(self, exchanges: Iterable[Exchange] = (), journal: Journal | None = None) -> None:
+    def __init__(self, exchanges: Iterable[Exchange] = (), store: ChatStore | None = None) -> None:
         self.exchanges = list(exchanges)
-        self._journal = journal
+        self._store = store
         for exchange in self.exchanges:
             exchange.messages += exchange.closing()
         self._window: Window | None = None
@@ -93,7 +93,7 @@ class Conversation:
         return self._window
 
     def begin(self, prompt: UserMessage) -> None:
-        key = self._journal.begin(prompt) if self._journal else 0
+        key = self._store.begin(prompt) if self._store else 0
         self.window.add(prompt)
         self.exchanges.append(Exchange(prompt, key=key))
 
@@ -101,8 +101,8 @@ class Conversation:
         exchange = self.exchanges[-1]
         exchange.messages.append(message)
         self.window.add(message)
-        if self._journal:
-            self._journal.append(exchange.key, message)
+        if self._store:
+            self._store.append(exchange.key, message)
 
     def end(self, ending: Ending) -> None:
         exchange = self.exchanges[-1]
@@ -111,20 +111,20 @@ class Conversation:
             exchange.messages.append(message)
             self.window.add(message)
         exchange.ending = ending
-        if self._journal:
-            self._journal.end(exchange.key, ending)
+        if self._store:
+            self._store.end(exchange.key, ending)
 
     def take_back(self) -> UserMessage | None:
         """Forget the last turn, and give its prompt, to send again."""
         if not self.exchanges:
             return None
-        if self._journal:
-            self._journal.remove(self.exchanges[-1].key)
+        if self._store:
+            self._store.remove(self.exchanges[-1].key)
         self._window = None
         return self.exchanges.pop().prompt
 
     def clear(self) -> None:
         """Start a new chat."""
-        if self._journal:
-            self._journal.clear()
+        if self._store:
+            self._store.clear()
         self.exchanges, self._window = [], None

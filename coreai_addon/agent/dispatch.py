@@ -23,7 +23,7 @@ _PREVIEW_CHARS = 240
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CallOutcome:
     call: Call
     # None when the call failed.
     result: Result | None
@@ -68,7 +68,7 @@ class Dispatcher:
     def _owners(self, action: str) -> list[Tool]:
         return [tool for tool in self.tools if action in tool.aliases]
 
-    def run(self, request: ToolCall, cancel: Cancel, instead: Result | None = None) -> Outcome:
+    def run(self, request: ToolCall, cancel: Cancel, instead: Result | None = None) -> CallOutcome:
         """Carry out `request`, or only record it where its result is given as `instead`."""
         request = self.resolve(request)
         tool = self.find(request.name)
@@ -88,7 +88,7 @@ class Dispatcher:
         images, touched = (result.images, result.touched) if result else ((), ())
         call = Call(name, request.arguments, result is not None, value, images, touched, seconds)
         self._log(call, "missing" if tool and tool.run is None else request.source)
-        return Outcome(call, result)
+        return CallOutcome(call, result)
 
     def _invoke(self, tool: Tool | None, request: ToolCall, cancel: Cancel) -> Result:
         cancel.check()

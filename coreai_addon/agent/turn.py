@@ -5,7 +5,6 @@ from collections.abc import Callable, Generator, Iterable
 from dataclasses import replace
 
 from .answer import Answer, Asker
-from .attempts import reminder
 from .cancel import Cancel
 from .conversation import Conversation, Ending
 from .dispatch import Dispatcher, log, log_word
@@ -157,13 +156,12 @@ class Turn:
             return None if any(self._calls) else "it made no call that worked."
         # After the check, silence means that there was nothing to mend: the answer is already given.
         if answer.unusable and not (self._checked and answer.silent):
-            return "its reply was empty, or a call that could not be read. Try again, or use a larger model."
+            return answer.fault
         return None
 
     def _remind(self, answer: Answer) -> None:
-        names = [tool.name for tool in self._dispatcher.tools]
         self._conversation.add(AssistantMessage("(No usable reply.)", automatic=True))
-        self._tell(reminder(names, truncated=answer.truncated))
+        self._tell(answer.reminder)
 
     def _check_work(self) -> Generator[Event, None, bool]:
         """Once in a turn, show the model what is wrong with what it built. True if something is."""

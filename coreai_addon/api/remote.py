@@ -1,7 +1,7 @@
 """A role's tools as another program sees them: what MCP lists, and what it gets back from a call."""
 
 from ..agent.cancel import Cancel
-from ..agent.dispatch import Dispatcher, Outcome
+from ..agent.dispatch import CallOutcome, Dispatcher
 from ..agent.jsondata import JsonObject
 from ..agent.messages import ToolCall
 from ..agent.roles import Role
@@ -24,12 +24,12 @@ def perform(
     transaction: Transaction,
     cancel: Cancel,
     project: str | None = None,
-) -> Outcome:
+) -> CallOutcome:
     tools = role_tools(role, transaction, current_project(project))
     return Dispatcher(tools, settings, role.name).run(call, cancel)
 
 
-def answer(outcome: Outcome, settings: Settings) -> JsonObject:
+def answer(outcome: CallOutcome, settings: Settings) -> JsonObject:
     """An MCP tool result."""
     message = outcome.message("", settings.max_result_chars)
     images = [

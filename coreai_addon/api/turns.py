@@ -77,7 +77,7 @@ def run_turn(
         try:
             if not prompt.strip() and not images:
                 raise UsageError("The prompt is empty. Say what you want.")
-            client = clients.client_for(settings, cancel)
+            client = yield from clients.open_client(settings, cancel)
             if transaction is None and role.needs_blender:
                 transaction = stack.enter_context(open_transaction(settings))
             project = current_project(project) if MEMORY in role.tools else ""

@@ -6,8 +6,8 @@ import pytest
 
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.conversation import Conversation
-from coreai_addon.agent.errors import ModelError, ToolError
-from coreai_addon.agent.events import CallFinished, CallStarted, Done, Notice, Reasoning, Text
+from coreai_addon.agent.errors import ModelError, ToolError, TurnError
+from coreai_addon.agent.events import CallFinished, CallStarted, Done, Notice, Reasoning, Reply, Text
 from coreai_addon.agent.messages import ToolCall, ToolMessage, Usage, UserMessage
 from coreai_addon.agent.model import Completion
 from coreai_addon.agent.roles import Role
@@ -241,3 +241,10 @@ def test_the_log_follows_its_switches(bench, caplog, settings, parts):
     assert not any("\n" in line for line in caplog.messages)
     assert "tools=[edit(ok," in caplog.messages[-1]
     assert ",no_such(fail," in caplog.messages[-1]
+
+
+def test_a_failed_reply_can_be_raised():
+    good = Reply(ok=True, text="")
+    assert good.raise_for_status() is good
+    with pytest.raises(TurnError, match="Stopped"):
+        Reply(ok=False, text="", error="Stopped.").raise_for_status()

@@ -119,3 +119,40 @@ def test_the_list_has_every_category_and_a_wrong_name_gets_the_nearest(coreai):
     assert len({task["category"] for task in tasks}) == 7
     ran = coreai("eval", "snowmen")
     assert (ran.code, '"snowman"' in ran.err) == (2, True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_other_wordings_take_the_place_of_the_prompts_and_results_are_kept(coreai, server, encoding):
+    Path("de.json").write_text('{"Cup_On_Table": "Stell die Tasse auf den Tisch, schön."}', encoding=encoding)
+    server.add(PLACE, "Fertig.")
+    results = coreai("eval", "--prompts", "de.json", "--no-pictures", "--json").json
+    (task,) = results["tasks"]
+    assert (results["prompts"], task["passed"], task["changed"]) == ("de.json", True, True)
+    assert '"Cup" is on "Table"' in task["calls"][0]["result"]
+    assert server.requests[0]["messages"][-1]["content"].endswith("Tisch, schön.")
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ('{"swop": "a"}', '"swap"'),
+        ('{"swap": "a", "Swap": "b"}', "two wordings"),
+        ('{"swap": ["a"]}', "must be a text"),
+        ('{"swap": " "}', "not empty"),
+        ('["swap"]', "no JSON object"),
+        ('{"swap": "a",\n', "line 2"),
+        ("{}", "none of the chosen"),
+    ],
+)
+def test_a_wrong_file_of_wordings_is_refused_before_any_task(coreai, text, told):
+    Path("bad.json").write_text(text)
+    ran = coreai("eval", "--prompts", "bad.json")
+    assert (ran.code, told in ran.err) == (2, True)
+
+
+def test_the_example_has_another_wording_for_every_task(coreai):
+    example = Path(__file__).parents[2] / "examples" / "other_wordings.json"
+    listed = coreai("eval", "--prompts", example, "--list", "--json").json["tasks"]
+    assert [task["name"] for task in listed if task["prompt"] != BY_NAME[task["name"]].prompt] == list(
+        BY_NAME
+    )

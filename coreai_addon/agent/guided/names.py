@@ -8,7 +8,13 @@ from ..overview import Overview
 from .verb import Everything
 
 EVERYTHING = "everything"
+# Without it, a grammar would force a real thing on a request about one that is not there.
+UNKNOWN = "not found"
 _MOST_CHOICES = 150
+
+
+class NotInScene(ToolError):
+    """The model says that the request is about a thing that the scene lacks."""
 
 
 class Names:
@@ -26,7 +32,7 @@ class Names:
         labels = [label for label, members in overview.series.items() if not set(members).isdisjoint(shown)]
         parts = (part for thing in overview.things for part in thing.parts)
         known = itertools.chain(shown, labels, overview.selected, parts, overview.solid)
-        return [*[EVERYTHING] * several, *itertools.islice(dict.fromkeys(known), _MOST_CHOICES)]
+        return [*[EVERYTHING] * several, *itertools.islice(dict.fromkeys(known), _MOST_CHOICES), UNKNOWN]
 
     def make(self, wanted: str) -> str:
         """`wanted`, with a number if it is in use."""
@@ -52,6 +58,8 @@ class Names:
             return [self._made[name.casefold()]]
         if name in overview.taken:
             return [name]
+        if name == UNKNOWN:
+            raise NotInScene("The model did not find in the scene what the request is about. Use its name.")
         if name != EVERYTHING:
             return list(overview.series.get(name, [name]))
         if everything == "objects":

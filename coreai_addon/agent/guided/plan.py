@@ -7,7 +7,7 @@ from ..errors import ToolError
 from ..jsondata import Json, JsonObject, dumps
 from ..messages import ToolCall
 from .names import Names
-from .schemas import MOST_STEPS
+from .schemas import MOST_STEPS, spaced
 from .verb import NEW_NAME, THING, THINGS, Step, Verb
 
 _TYPES: dict[str, type | tuple[type, ...]] = {"string": str, "number": (int, float), "integer": int}
@@ -23,9 +23,9 @@ def decode(text: str) -> JsonObject:
 
 
 def chosen(reply: JsonObject, verbs: Collection[str]) -> list[str]:
-    later = reply.get("also")
-    names = [reply.get("do"), *(later if isinstance(later, list) else [later])]
-    return [name for name in names if isinstance(name, str) and name in verbs]
+    by_words = {spaced(name): name for name in verbs}
+    picked = (spaced(str(reply.get(key))) for key in ("do", "also"))
+    return [by_words[words] for words in picked if words in by_words]
 
 
 def steps(reply: JsonObject, verbs: Mapping[str, Verb]) -> list[Step]:
@@ -63,6 +63,8 @@ def _value(name: str, value: Json, verb: Verb, names: Names) -> Json:
             [str(item) for item in (value if isinstance(value, list) else [value])], verb.everything
         )
     wanted = kind.get("type", "string")
+    if wanted == "integer" and isinstance(value, float) and value.is_integer():
+        return int(value)
     if not isinstance(value, _TYPES.get(wanted, object)):
         raise ToolError(f"{name} must be of the type {wanted}, but is {dumps(value)[:80]}.")
     return names.one(str(value)) if kind is THING else value

@@ -6,30 +6,36 @@ from ..jsondata import JsonObject, dumps
 from ..messages import AssistantMessage, Image, Message, UserMessage
 from ..model import Form, Request
 from . import schemas
-from .names import Names
+from .names import UNKNOWN, Names
+from .schemas import NOTHING, spaced
 from .verb import Example, Verb
 from .vocabulary import Menu, Vocabulary
 
-_CHOICE_TOKENS = 60
+_CHOICE_TOKENS = 120
 _PLAN_TOKENS = 700
-_CHOOSE = 'Pick the one action that does what is requested. "also" is for a second, separate wish.'
+_CHOOSE = 'Name the goal of the request, and pick the action for it. "also" is for a second, separate wish.'
 _CHOICES = {
-    "Add an orange cone called Marker, 2 m tall, next to the van": ["add"],
-    "Set the kettle on the stove, and leave the pan alone": ["place"],
-    "How tall is the mast?": ["answer"],
-    "Make the van green and twice as big": ["paint", "scale"],
-    "Six of this tent, around the campfire": ["copy_around"],
-    "Model a mushroom out of two shapes": ["add"],
+    "Add an orange cone, 2 m tall, next to the van": ("create one cone", "create_shape", NOTHING),
+    "Set the kettle 20 cm right of the stove": ("put kettle beside stove", "place", NOTHING),
+    "Build a stool out of three cylinders": ("create a seat", "create_furniture", NOTHING),
+    "Is the mast taller than the van?": ("question", "answer", NOTHING),
+    "Make the van green and twice as big": ("colour and enlarge van", "paint", "scale"),
+    "Six of this tent, around the campfire": ("copy tent around campfire", "copy_around", NOTHING),
+    "Show all of the ship, but don't move anything": ("fit ship in picture", "zoom", NOTHING),
+    "Let the tyre tumble down the hill": ("tyre falls by physics", "gravity", NOTHING),
 }
-_PLAN = "Turn the request into steps, as JSON. Use as few steps as you can, and do only what is asked."
-_UNITS = "Lengths are in metres."
+_PLAN = "Turn the request into steps, as JSON. Use as few as you can. Lengths are in metres."
+_MISSING = f"A thing that is not in the scene is {dumps(UNKNOWN)}."
 
 
-def choose(vocabulary: Vocabulary, context: str, request: str, *, scene_is_empty: bool) -> Request:
-    verbs = list(vocabulary.verbs.values())
-    system = "\n".join([_CHOOSE, *(f"{verb.name}: {verb.summary}" for verb in verbs)])
-    first = [verb for verb in verbs if not (scene_is_empty and verb.needs_things)]
-    examples = ((asked, {"do": first, "also": rest}) for asked, (first, *rest) in _CHOICES.items())
+def choose(vocabulary: Vocabulary, context: str, request: str, *, things: int) -> Request:
+    verbs = [verb for verb in vocabulary.verbs.values() if verb.listed]
+    system = "\n".join([_CHOOSE, *(f"{spaced(verb.name)}: {verb.summary}" for verb in verbs)])
+    first = [verb for verb in verbs if verb.things_needed <= things]
+    examples = [
+        (asked, {"goal": goal, "do": spaced(do), "also": spaced(also)})
+        for asked, (goal, do, also) in _CHOICES.items()
+    ]
     messages = (*_shown(examples), UserMessage(_asked(context, request)))
     return Request(system, messages, form=Form(schemas.choice(first, verbs), _CHOICE_TOKENS))
 
@@ -37,10 +43,10 @@ def choose(vocabulary: Vocabulary, context: str, request: str, *, scene_is_empty
 def plan(
     menu: Menu, names: Names, preamble: str, context: str, request: str, images: tuple[Image, ...]
 ) -> Request:
-    rules = f"{_PLAN} {_UNITS}" if any(verb.makes or verb.needs_things for verb in menu.verbs) else _PLAN
-    system = "\n".join([preamble, rules, *map(_card, menu.verbs)]).strip()
+    names_things = menu.verbs[0].things_needed > 0
+    system = "\n".join([preamble, _PLAN, *[_MISSING] * names_things, *map(_card, menu.verbs)]).strip()
     further = [_card(verb) + (f"\n{_in_line(example)}" if example else "") for verb, example in menu.further]
-    context = "\n".join([*["More steps that you may use:"] * bool(further), *further, context]).strip()
+    context = "\n".join([*["Only if the request needs them:"] * bool(further), *further, context]).strip()
     examples = _shown((example.request, {"steps": example.steps}) for example in menu.examples)
     schema = schemas.plan(list(menu.by_name.values()), names)
     return Request(

@@ -6,23 +6,35 @@ from ..jsondata import JsonObject
 from .names import Names
 from .verb import TEXT, THING, THINGS, Verb, one_of
 
+NOTHING = "nothing"
 MOST_STEPS = 10
 _MOST_THINGS = 12
 
 
+def spaced(name: str) -> str:
+    """A model chooses better among words than among identifiers."""
+    return name.replace("_", " ")
+
+
 def choice(first: Sequence[Verb], later: Sequence[Verb]) -> JsonObject:
-    then = _list(one_of(*(verb.name for verb in later)), 3) | {"minItems": 0}
-    return _record({"do": one_of(*(verb.name for verb in first)), "also": then}, ["do", "also"])
+    """The goal is not used. Writing it makes the model restate the request in English before it chooses."""
+    fields = {
+        "goal": {"type": "string", "maxLength": 60},
+        "do": one_of(*(spaced(verb.name) for verb in first)),
+        "also": one_of(NOTHING, *(spaced(verb.name) for verb in later)),
+    }
+    return _record(fields, list(fields))
 
 
 def plan(verbs: Sequence[Verb], names: Names) -> JsonObject:
     # A grammar cannot hold the names that the plan itself makes. The handlers check those.
-    is_open = any(verb.makes for verb in verbs) or not names.choices(several=False)
-    one, several = (TEXT if is_open else one_of(*names.choices(several=flag)) for flag in (False, True))
+    is_open = any(verb.makes for verb in verbs)
+    one, each = (TEXT if is_open else one_of(*names.choices(several=flag)) for flag in (False, True))
+    several = _list(each, _MOST_THINGS)
 
     def form(verb: Verb) -> JsonObject:
         fields = {
-            name: one if kind is THING else _list(several, _MOST_THINGS) if kind is THINGS else _closed(kind)
+            name: one if kind is THING else several if kind is THINGS else _closed(kind)
             for name, kind in verb.fields.items()
         }
         return _record({"do": one_of(verb.name), **fields}, ["do", *verb.required])

@@ -9,7 +9,7 @@ from ..conversation import Conversation
 from ..errors import ModelError, ToolError
 from ..events import Call, Event, Notice, Text
 from ..jsondata import JsonObject, dumps
-from ..messages import AssistantMessage
+from ..messages import AssistantMessage, ToolCall
 from ..model import Completion, Model, Request
 from ..overview import Overview
 from ..roles import DESIGNER, Role
@@ -17,13 +17,13 @@ from ..settings import Settings
 from ..tool import Tool
 from ..turn import Turn, findings_notice
 from . import plan, prompts, scene_text
-from .names import Names
-from .verb import Step, Verb
+from .names import Names, NotInScene
+from .verb import Step
 from .vocabulary import ANSWER, Menu, Vocabulary
 
 PLANS = 2
 _RESULTS_TOLD = 6
-_SHORT = 200
+_SHORT = 160
 
 
 @dataclass
@@ -36,12 +36,14 @@ class Guidance:
 
 
 @dataclass
-class _Outcome:
+class _PlanResult:
     done: list[Step] = field(default_factory=list)
     # Each failed step, with why it failed.
     failed: list[tuple[Step | None, str]] = field(default_factory=list)
     answer: str = ""
     reports: bool = False
+    # The request is about a thing that is not there. A second plan could only take another for it.
+    is_final: bool = False
 
 
 class GuidedTurn(Turn):
@@ -73,7 +75,7 @@ class GuidedTurn(Turn):
         return self._guide() if self._guidance.reason is not None else super()._loop()
 
     def _after_imitation(self, answer: Answer) -> Generator[Event, None, str | None] | None:
-        if answer.silent or answer.truncated or any(self._calls):
+        if not answer.attempted or answer.truncated or any(self._calls):
             return None
         self._guidance.reason = "the model wrote calls that could not be read"
         return self._guide()
@@ -88,14 +90,17 @@ class GuidedTurn(Turn):
         menu = yield from self._choose(overview, prompt.text)
         if menu is None:
             return "The model did not pick an action. Try again, or use a larger model."
-        outcome = yield from self._carry_out(menu, overview, prompt.text, _Outcome())
+        outcome = yield from self._carry_out(menu, overview, prompt.text, _PlanResult())
         for _ in range(PLANS - 1):
-            if outcome.failed and self._rounds < self._settings.max_rounds:
+            if outcome.failed and not outcome.is_final and self._rounds < self._settings.max_rounds:
                 outcome = yield from self._mend(menu, prompt.text, outcome)
         yield from self._close(outcome)
-        if self._role.mode == "tools_only" and not (any(self._calls) or outcome.failed):
-            return "The model made no call that worked."
-        return f"Not all of it was done. {outcome.failed[0][1]}" if outcome.failed else None
+        if not (any(self._calls) or self._texts or outcome.failed):
+            return "The model neither answered nor made a call. Try again, or use a larger model."
+        if not outcome.failed:
+            return None
+        state = "Not all of it was done." if any(self._calls) else "It could not be done."
+        return f"{state} {outcome.failed[0][1]}"
 
     def _look(self) -> Overview:
         return self._overview() if self._overview else Overview()
@@ -103,21 +108,21 @@ class GuidedTurn(Turn):
     def _choose(self, overview: Overview, request: str) -> Generator[Event, None, Menu | None]:
         vocabulary = self._vocabulary
         if not vocabulary.edits:
-            return vocabulary.menu()
-        context = "\n".join([scene_text.names(overview), *self._earlier()])
+            return vocabulary.whole_menu()
+        context = "\n".join([scene_text.names(overview), *self._earlier()[:1]])
         reply = yield from self._fill(
-            prompts.choose(vocabulary, context, request, scene_is_empty=not overview.things)
+            prompts.choose(vocabulary, context, request, things=len(overview.solid))
         )
         chosen = plan.chosen(reply, vocabulary.verbs)
         return vocabulary.menu(chosen) if chosen else None
 
-    def _mend(self, menu: Menu, request: str, first: _Outcome) -> Generator[Event, None, _Outcome]:
+    def _mend(self, menu: Menu, request: str, first: _PlanResult) -> Generator[Event, None, _PlanResult]:
         done = [dumps(step)[:_SHORT] for step in first.done[-3:]]
         failed = [f"{dumps(step) if step else ''} {why[:_SHORT]}".strip() for step, why in first.failed[:2]]
         second = yield from self._carry_out(menu, self._look(), prompts.mending(request, done, failed), first)
         # A failure stands unless each failed step has got one that worked in its place.
         is_mended = not second.failed and len(second.done) >= len(first.failed)
-        return _Outcome(
+        return _PlanResult(
             first.done + second.done,
             [] if is_mended else first.failed,
             first.answer or second.answer,
@@ -125,10 +130,10 @@ class GuidedTurn(Turn):
         )
 
     def _carry_out(
-        self, menu: Menu, overview: Overview, request: str, earlier: _Outcome
-    ) -> Generator[Event, None, _Outcome]:
-        names, verbs, outcome = Names(overview), menu.by_name, _Outcome()
-        scene = [scene_text.describe(overview, sizes=menu.shows_sizes)] if self._overview else []
+        self, menu: Menu, overview: Overview, request: str, earlier: _PlanResult
+    ) -> Generator[Event, None, _PlanResult]:
+        names, verbs, outcome = Names(overview), menu.by_name, _PlanResult()
+        scene = [scene_text.describe(overview, sizes=menu.verbs[0].shows_sizes)] if self._overview else []
         context = "\n".join([*scene, self._memory, *self._earlier()]).replace("\n\n", "\n")
         # The default role's prompt is about its tools, which a plan does not see.
         preamble = "" if self._role.prompt == DESIGNER.prompt else self._role.prompt
@@ -137,11 +142,16 @@ class GuidedTurn(Turn):
         try:
             steps = plan.steps(reply, verbs)
         except ToolError as error:
-            return _Outcome(failed=[(None, str(error))])
+            return _PlanResult(failed=[(None, str(error))])
         tried = [*earlier.done, *(step for step, _ in earlier.failed)]
         for step in (step for step in steps if step not in tried):
             verb = verbs[step["do"]]
-            if problem := (yield from self._take_step(step, verb, names)):
+            try:
+                problem = yield from self._run_in_order(plan.calls(step, verb, names))
+            except ToolError as error:
+                problem = str(error)
+                outcome.is_final |= isinstance(error, NotInScene)
+            if problem:
                 outcome.failed.append((step, problem))
                 continue
             if verb is ANSWER:
@@ -151,12 +161,8 @@ class GuidedTurn(Turn):
                 outcome.reports |= verb.reports
         return outcome
 
-    def _take_step(self, step: Step, verb: Verb, names: Names) -> Generator[Event, None, str | None]:
-        """Returns why it failed. Its later calls build on its earlier ones, so a failure ends it."""
-        try:
-            requests = plan.calls(step, verb, names)
-        except ToolError as error:
-            return str(error)
+    def _run_in_order(self, requests: list[ToolCall]) -> Generator[Event, None, str | None]:
+        """Returns why a step failed. Its later calls build on its earlier ones, so a failure ends it."""
         for request in requests:
             self._conversation.add(AssistantMessage("", (request,)))
             if not (call := (yield from self._run_call(request))):
@@ -164,15 +170,15 @@ class GuidedTurn(Turn):
                 return str(call.result)
         return None
 
-    def _close(self, outcome: _Outcome) -> Generator[Event, None, None]:
+    def _close(self, outcome: _PlanResult) -> Generator[Event, None, None]:
         if self._role.mode == "tools_only":
             return
         if outcome.reports or not self._vocabulary.edits:
             answer = yield from self._ask(offer_tools=False)
             words = answer.message.text
         elif words := _results(self._calls) or outcome.answer:
+            yield Text(f"\n\n{words}" if self._texts else words)
             self._texts.append(words)
-            yield Text(words)
         if words:
             self._conversation.add(AssistantMessage(words))
         if self._review and any(self._calls) and (findings := self._review()):
@@ -183,10 +189,8 @@ class GuidedTurn(Turn):
         if len(self._conversation.exchanges) < 2:
             return []
         last = self._conversation.exchanges[-2]
-        words = [item for item in last.items() if isinstance(item, str)]
-        return [
-            f"Earlier request, now done: {dumps(last.prompt.text[:_SHORT])} {''.join(words[-1:])[:_SHORT]}"
-        ]
+        words = [f"Its result: {item[:_SHORT]}" for item in last.items() if isinstance(item, str)]
+        return [f"Earlier request, now done: {dumps(last.prompt.text[:_SHORT])}", *words[-1:]]
 
     def _fill(self, request: Request) -> Generator[Event, None, JsonObject]:
         self._rounds += 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import webcolors
 
@@ -12,6 +12,7 @@ from ..messages import ToolCall
 # A step's fields. One that the model left out is None.
 Step: TypeAlias = JsonObject
 Calls: TypeAlias = Iterable[ToolCall]
+Maker: TypeAlias = Callable[[Step], Calls]
 # What "everything" takes in: all objects, all solid ones but the ground, or those that also hang on nothing.
 Everything: TypeAlias = Literal["objects", "solids", "loose"]
 
@@ -23,8 +24,8 @@ NEW_NAME: JsonObject = {"type": "string", "minLength": 1, "maxLength": 40}
 
 TEXT: JsonObject = {"type": "string"}
 NUMBER: JsonObject = {"type": "number"}
-WHOLE: JsonObject = {"type": "integer"}
-SWITCH: JsonObject = {"type": "boolean"}
+WHOLE: JsonObject = {"type": "integer", "minimum": 0}
+COUNT: JsonObject = {"type": "integer", "minimum": 1}
 
 
 def one_of(*choices: str) -> JsonObject:
@@ -46,6 +47,10 @@ class Example:
     request: str
     steps: tuple[Step, ...]
 
+    @property
+    def verbs(self) -> set[str]:
+        return {step["do"] for step in self.steps}
+
 
 @dataclass(frozen=True)
 class Verb:
@@ -55,12 +60,20 @@ class Verb:
     # In the order in which the model writes them.
     fields: Mapping[str, JsonObject]
     required: tuple[str, ...]
-    calls: Callable[[Step], Calls]
+    calls: Maker
     # The tool that a role must have. None for a verb that calls none.
     tool: str | None = WORLD
     # What the model must know of the fields.
     note: str = ""
+    # The verbs that are shown with it, because the model may have meant one of them.
+    kin: tuple[str, ...] = ()
+    # False for a verb that is reached only as another's kin.
+    listed: bool = True
+    # How many things the scene must have, where that is more than its fields say.
+    least: int = 0
     everything: Everything = "solids"
+    # The model needs the sizes of what is in the scene.
+    shows_sizes: bool = False
     # Its result is data, which the model has to put into words.
     reports: bool = False
 
@@ -69,29 +82,26 @@ class Verb:
         return any(kind is NEW_NAME for kind in self.fields.values())
 
     @property
-    def needs_things(self) -> bool:
-        return any(self.fields[name] is THING or self.fields[name] is THINGS for name in self.required)
+    def things_needed(self) -> int:
+        kinds = [self.fields[name] for name in self.required]
+        return max(self.least, sum(kind is THING or kind is THINGS for kind in kinds))
 
 
 @dataclass
 class Topic:
-    """Verbs that are easily confused or often combined. The model is shown them together."""
+    """The verbs and the examples that one file declares."""
 
-    # Whether the model needs the sizes of what is in the scene.
-    shows_sizes: bool = False
     verbs: list[Verb] = field(default_factory=list)
     examples: list[Example] = field(default_factory=list)
 
-    def verb(
-        self, fields: Mapping[str, JsonObject], note: str = "", everything: Everything = "solids"
-    ) -> Callable[[Callable[[Step], Calls]], Callable[[Step], Calls]]:
+    def verb(self, fields: Mapping[str, JsonObject], **options: Any) -> Callable[[Maker], Maker]:
         """Declare a verb, whose summary is the function's docstring. An optional field ends in `?`."""
 
-        def declare(calls: Callable[[Step], Calls]) -> Callable[[Step], Calls]:
+        def declare(calls: Maker) -> Maker:
             kinds = {name.removesuffix("?"): kind for name, kind in fields.items()}
             required = tuple(name for name in fields if name in kinds)
             summary = (calls.__doc__ or "").removesuffix(".")
-            self.verbs.append(Verb(calls.__name__, summary, kinds, required, calls, WORLD, note, everything))
+            self.verbs.append(Verb(calls.__name__, summary, kinds, required, calls, **options))
             return calls
 
         return declare

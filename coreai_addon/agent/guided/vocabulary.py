@@ -1,23 +1,23 @@
 """The verbs that one role may use, and the few of them that a request is shown."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from ..messages import ToolCall
 from ..roles import MEMORY, Role
 from ..tool import Tool
-from .verb import TEXT, WORLD, Calls, Example, Step, Topic, Verb, given
-from .verbs import TOPICS
+from .verb import TEXT, WORLD, Calls, Example, Step, Verb, given
+from .verbs import EXAMPLES, VERBS
 
 ANSWER = Verb(
-    "answer", "Answer a question or chat, and change nothing", {"text": TEXT}, ("text",), lambda _: (), None
+    "answer", "Answer a question, or chat", {"text": TEXT}, ("text",), lambda _: (), None, shows_sizes=True
 )
 # For a role whose words come from a request of their own.
 NOTHING = Verb("nothing", "No tool is needed", {}, (), lambda _: (), None)
 _REMEMBER = Verb(
     "remember",
-    "Keep a lasting fact or preference in memory",
+    "Remember a fact or a preference",
     {"text": TEXT},
     ("text",),
     lambda step: [ToolCall(MEMORY, {"action": "append", "content": step["text"]})],
@@ -28,7 +28,7 @@ _FORGET = Verb(
 )
 _CHECK = Verb(
     "check",
-    "Look for faults in the scene, and only report them",
+    "Report faults in the scene",
     {},
     (),
     lambda _: [ToolCall("scene_tool", {"action": "check"})],
@@ -41,17 +41,16 @@ _EXAMPLES = (
     Example("I always work in inches", ({"do": "remember", "text": "The user works in inches."},)),
 )
 _SUMMARY_CHARS = 120
-_FURTHER_VERBS = 3
+_FURTHER_VERBS = 2
 
 
 @dataclass(frozen=True)
 class Menu:
-    """One topic in full, which servers can cache, and a few verbs from others."""
+    """The verb that was picked first with its kin, which servers can cache, and a few further verbs."""
 
     verbs: tuple[Verb, ...]
     examples: tuple[Example, ...]
-    further: tuple[tuple[Verb, Example | None], ...]
-    shows_sizes: bool
+    further: tuple[tuple[Verb, Example | None], ...] = ()
 
     @property
     def by_name(self) -> dict[str, Verb]:
@@ -63,34 +62,30 @@ class Vocabulary:
         present = {None, *(tool.name for tool in tools)}
         self.edits = WORLD in present
         own = [*role.actions, *(tool for tool in tools if tool.name in ("game_config", "get_inventory"))]
-        verbs = [ANSWER if self.edits else NOTHING, _REMEMBER, _FORGET, _CHECK, *map(_for_tool, own)]
-        talking = Topic(True, [verb for verb in verbs if verb.tool in present], list(_EXAMPLES))
-        self._topics = [*(TOPICS if self.edits else ()), talking]
+        built_in = [*VERBS, ANSWER if self.edits else NOTHING, _REMEMBER, _FORGET, _CHECK]
         # A program's own tool wins over a verb of the same name.
-        self.verbs = {verb.name: verb for topic in self._topics for verb in topic.verbs}
+        self.verbs = {verb.name: verb for verb in (*built_in, *map(_for_tool, own)) if verb.tool in present}
+        usable = self.verbs.keys() - {tool.name for tool in own}
+        self._examples = [example for example in (*EXAMPLES, *_EXAMPLES) if example.verbs <= usable]
 
-    def menu(self, chosen: Iterable[str] = ()) -> Menu:
-        """With nothing chosen, the verbs that leave the scene alone."""
-        first, *rest = [self.verbs[name] for name in dict.fromkeys(chosen)] or self._topics[-1].verbs
-        topic = self._topic(first)
-        verbs = tuple(verb for verb in topic.verbs if self.verbs[verb.name] is verb)
-        further = [verb for verb in rest if verb not in verbs][:_FURTHER_VERBS]
-        names = {verb.name for verb in verbs}
+    def menu(self, chosen: Sequence[str]) -> Menu:
+        first = self.verbs[chosen[0]]
+        names = [first.name, *(name for name in first.kin if name in self.verbs)]
+        further = [name for name in dict.fromkeys(chosen) if name not in names][:_FURTHER_VERBS]
+        # A small model leans to what it has read last.
+        examples = sorted(self._showing(names), key=lambda example: first.name in example.verbs)
         return Menu(
-            verbs,
-            tuple(
-                example for example in topic.examples if all(step["do"] in names for step in example.steps)
-            ),
-            tuple((verb, self._example(verb)) for verb in further),
-            topic.shows_sizes,
+            tuple(self.verbs[name] for name in names),
+            tuple(examples),
+            tuple((self.verbs[name], next(iter(self._showing([name])), None)) for name in further),
         )
 
-    def _topic(self, verb: Verb) -> Topic:
-        return next(topic for topic in self._topics if verb in topic.verbs)
+    def whole_menu(self) -> Menu:
+        """For a role that has too few verbs to be worth a choice."""
+        return Menu(tuple(self.verbs.values()), tuple(self._examples))
 
-    def _example(self, verb: Verb) -> Example | None:
-        examples = self._topic(verb).examples
-        return next((one for one in examples if {step["do"] for step in one.steps} == {verb.name}), None)
+    def _showing(self, names: list[str]) -> list[Example]:
+        return [example for example in self._examples if example.verbs <= set(names)]
 
 
 def _for_tool(tool: Tool) -> Verb:

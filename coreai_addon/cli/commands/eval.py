@@ -13,7 +13,7 @@ from ..output import DONE, note, say
 
 if TYPE_CHECKING:
     from ..evaluation.report import Run
-    from ..evaluation.running import Outcome, Solver
+    from ..evaluation.running import Attempt, Solver
     from ..evaluation.task import Task
 
 _SERVER_FAILURES_IN_A_ROW = 3
@@ -56,7 +56,7 @@ def run(options: Namespace) -> int:
         raise UsageError(f"Cannot make {folder}: {error.strerror}. Choose another --out-dir.") from None
     if any((folder / name).exists() for name in (report.RESULTS, report.PAGE)):
         raise UsageError(f"{folder} holds the report of another run. Choose another --out-dir.")
-    outcomes: list[Outcome] = []
+    outcomes: list[Attempt] = []
     for task in tasks:
         outcomes.append(outcome := running.attempt(task, solve, not options.no_pictures))
         # After each task, so that an interrupted run keeps what it has paid for.
@@ -114,7 +114,7 @@ def _solver(options: Namespace) -> tuple["Run", "Solver"]:
     return about, running.by_model(settings, options.timeout)
 
 
-def _verdict(outcome: "Outcome") -> str:
+def _verdict(outcome: "Attempt") -> str:
     unmet = "; ".join(criterion.text for criterion in outcome.criteria if not criterion.met)
     error = f" ({outcome.reply.error})" if outcome.reply.error else ""
     return f"{'passed' if outcome.passed else f'failed. Not so: {unmet}'}{error}"

@@ -11,7 +11,7 @@ from string import Template
 from ...agent.events import Call
 from ...agent.jsondata import JsonObject
 from ...store.files import write_atomically
-from .running import Outcome
+from .running import Attempt
 from .tasks import TASKS, VERSION
 
 RESULTS, PAGE = "results.json", "report.html"
@@ -36,7 +36,7 @@ class Run:
         return f"Scripted answers ({self.scripted}), not a model" if self.scripted else f"{self.model}"
 
 
-def results(run: Run, outcomes: Sequence[Outcome]) -> JsonObject:
+def results(run: Run, outcomes: Sequence[Attempt]) -> JsonObject:
     categories = {
         name: _totals([outcome for outcome in outcomes if outcome.task.category == name])
         for name in dict.fromkeys(outcome.task.category for outcome in outcomes)
@@ -58,7 +58,7 @@ def headline(data: JsonObject) -> str:
     return f"{data['passed']} of {data['total']} passed{failures}"
 
 
-def write(folder: Path, run: Run, outcomes: Sequence[Outcome]) -> None:
+def write(folder: Path, run: Run, outcomes: Sequence[Attempt]) -> None:
     data = results(run, outcomes)
     write_atomically(folder / RESULTS, json.dumps(data, indent=1).encode())
     rows = [*data["categories"].items(), ("all", data)]
@@ -76,7 +76,7 @@ def write(folder: Path, run: Run, outcomes: Sequence[Outcome]) -> None:
     write_atomically(folder / PAGE, page.encode(errors="replace"))
 
 
-def _totals(outcomes: Sequence[Outcome]) -> JsonObject:
+def _totals(outcomes: Sequence[Attempt]) -> JsonObject:
     passed = sum(outcome.passed for outcome in outcomes)
     return {
         "score": round(passed / max(len(outcomes), 1), 4),
@@ -87,7 +87,7 @@ def _totals(outcomes: Sequence[Outcome]) -> JsonObject:
     }
 
 
-def _cost(outcomes: Sequence[Outcome]) -> JsonObject:
+def _cost(outcomes: Sequence[Attempt]) -> JsonObject:
     return {
         "rounds": sum(outcome.reply.rounds for outcome in outcomes),
         "input_tokens": sum(outcome.reply.usage.input_tokens for outcome in outcomes),
@@ -96,7 +96,7 @@ def _cost(outcomes: Sequence[Outcome]) -> JsonObject:
     }
 
 
-def _row(outcome: Outcome) -> JsonObject:
+def _row(outcome: Attempt) -> JsonObject:
     task, reply = outcome.task, outcome.reply
     return {
         "name": task.name,
@@ -125,7 +125,7 @@ def _table_row(name: str, totals: JsonObject) -> str:
     return f"<tr><th>{escape(name)}</th>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
 
 
-def _card(outcome: Outcome) -> str:
+def _card(outcome: Attempt) -> str:
     task, reply, verdict = outcome.task, outcome.reply, "passed" if outcome.passed else "failed"
     pictures = "".join(
         f'<figure><img alt="{caption}" src="data:image/jpeg;base64,{base64.b64encode(data).decode()}">'

@@ -25,7 +25,7 @@ Solver: TypeAlias = Callable[[Task], Done]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Attempt:
     task: Task
     criteria: list[Criterion]
     reply: Reply
@@ -39,7 +39,7 @@ class Outcome:
         return all(criterion.met for criterion in self.criteria)
 
 
-def attempt(task: Task, solve: Solver, with_pictures: bool) -> Outcome:
+def attempt(task: Task, solve: Solver, with_pictures: bool) -> Attempt:
     blend_file.start_empty()
     _run_script(task.setup)
     before = eval_capture.record([1])[1]
@@ -50,7 +50,7 @@ def attempt(task: Task, solve: Solver, with_pictures: bool) -> Outcome:
     after, last = eval_capture.record(task.frames), max(task.frames)
     if with_pictures:
         pictures["After" if last == 1 else f"After, at frame {last}"] = _picture(after[last])
-    return Outcome(
+    return Attempt(
         task, task.grade(before, after), done.reply, seconds, isinstance(done.cause, ModelError), pictures
     )
 

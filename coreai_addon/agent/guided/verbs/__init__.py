@@ -4,6 +4,7 @@ from . import (
     animating,
     building,
     copying,
+    files,
     lighting,
     looks,
     organising,
@@ -13,19 +14,18 @@ from . import (
     transforming,
 )
 
-TOPICS = tuple(
-    topic
-    for module in (
-        building,
-        placing,
-        transforming,
-        copying,
-        looks,
-        organising,
-        lighting,
-        shooting,
-        physics,
-        animating,
-    )
-    for topic in module.TOPICS
+_MODULES = (
+    building,
+    placing,
+    transforming,
+    copying,
+    looks,
+    organising,
+    lighting,
+    shooting,
+    physics,
+    animating,
+    files,
 )
+VERBS = [verb for module in _MODULES for verb in module.topic.verbs]
+EXAMPLES = [example for module in _MODULES for example in module.topic.examples]

@@ -1,10 +1,9 @@
 """Keyframes."""
 
-from ..verb import DIRECTION, NUMBER, THING, WHOLE, Calls, Step, Topic, one_of, pick, world
+from ..verb import COUNT, DIRECTION, NUMBER, THING, WHOLE, Calls, Step, Topic, one_of, pick, world
 from .transforming import AXIS, axis_of
 
 topic = Topic()
-TOPICS = (topic,)
 _FRAMES = {"start_frame": WHOLE, "end_frame": WHOLE}
 
 
@@ -12,15 +11,15 @@ def _timed(step: Step) -> Step:
     return {"targetName": step["thing"], "start": step["start_frame"], "end": step["end_frame"]}
 
 
-@topic.verb({"thing": THING, "direction": DIRECTION, "metres": NUMBER, **_FRAMES})
+@topic.verb({"thing": THING, "direction": DIRECTION, "metres": NUMBER, **_FRAMES}, kin=("gravity",))
 def animate_move(step: Step) -> Calls:
-    """Animate a thing moving, over frames."""
+    """Animate a thing moving a given distance."""
     yield world("animate", **_timed(step), direction=step["direction"], distance=step["metres"])
 
 
-@topic.verb({"thing": THING, "degrees": NUMBER, **_FRAMES, "axis?": AXIS})
+@topic.verb({"thing": THING, "degrees": NUMBER, **_FRAMES, "axis?": AXIS}, kin=("animate_orbit",))
 def animate_spin(step: Step) -> Calls:
-    """Animate a thing turning, over frames."""
+    """Animate a thing turning."""
     yield world("animate", **_timed(step), degrees=step["degrees"], axis=axis_of(step))
 
 
@@ -30,7 +29,7 @@ def animate_scale(step: Step) -> Calls:
     yield world("animate", **_timed(step), factor=step["factor"])
 
 
-@topic.verb({"thing": THING, "bounces": WHOLE, **_FRAMES}, note="It includes the fall.")
+@topic.verb({"thing": THING, "bounces": COUNT, **_FRAMES}, note="It includes the fall.")
 def animate_bounce(step: Step) -> Calls:
     """Animate a thing bouncing."""
     yield world("bounce", **_timed(step), count=step["bounces"])
@@ -42,7 +41,7 @@ def animate_fade(step: Step) -> Calls:
     yield world("fade", **_timed(step), **pick(step, "fade"))
 
 
-@topic.verb({"around": THING, **_FRAMES})
+@topic.verb({"around": THING, **_FRAMES}, kin=("animate_spin",))
 def animate_orbit(step: Step) -> Calls:
     """Animate the camera circling a thing."""
     yield world("orbit", **_timed(step | {"thing": step["around"]}))
@@ -71,4 +70,8 @@ topic.example(
 topic.example(
     "Film the ship from all round, in 200 frames",
     {"do": "animate_orbit", "around": "Ship", **_frames(1, 200)},
+)
+topic.example(
+    "Inflate the airbag to triple size over two seconds",
+    {"do": "animate_scale", "thing": "Airbag", "factor": 3, **_frames(1, 48)},
 )

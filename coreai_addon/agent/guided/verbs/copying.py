@@ -1,19 +1,21 @@
 """More of what is there, and laying it out."""
 
-from ..verb import NUMBER, THING, THINGS, WHOLE, Calls, Step, Topic, one_of, pick, world
+from ..verb import COUNT, NUMBER, THING, THINGS, Calls, Step, Topic, one_of, pick, world
 
 topic = Topic()
-TOPICS = (topic,)
 
 
-@topic.verb({"thing": THING, "total": WHOLE, "layout": one_of("row", "grid"), "gap?": NUMBER})
+@topic.verb(
+    {"thing": THING, "total": COUNT, "layout": one_of("row", "grid"), "gap?": NUMBER},
+    kin=("copy_around", "scatter"),
+)
 def copy(step: Step) -> Calls:
-    """Duplicate an existing thing, once or into a row or grid."""
+    """Duplicate an existing thing."""
     count = max(int(step["total"]), 2)
     yield world("arrange", targetName=step["thing"], count=count, **pick(step, "layout", "gap"))
 
 
-@topic.verb({"thing": THING, "total": WHOLE, "around": THING}, note="They face the middle.")
+@topic.verb({"thing": THING, "total": COUNT, "around": THING}, note="They face the middle.")
 def copy_around(step: Step) -> Calls:
     """Put copies of an existing thing around another."""
     yield world(
@@ -21,15 +23,21 @@ def copy_around(step: Step) -> Calls:
     )
 
 
-@topic.verb({"thing": THING, "total": WHOLE, "on": THING}, note="They keep clear of everything.")
+@topic.verb(
+    {"thing": THING, "total": COUNT, "on": THING},
+    note="They keep clear of everything.",
+    kin=("create_scattered",),
+)
 def scatter(step: Step) -> Calls:
     """Scatter copies of an existing thing over a surface."""
     yield world("scatter", targetName=step["thing"], reference=step["on"], count=step["total"], gap=0.1)
 
 
-@topic.verb({"things": THINGS, "layout": one_of("row", "grid", "ring"), "gap?": NUMBER})
+@topic.verb(
+    {"things": THINGS, "layout": one_of("row", "grid", "ring"), "gap?": NUMBER}, kin=("copy_around",), least=2
+)
 def line_up(step: Step) -> Calls:
-    """Arrange several existing things in a row, grid or ring."""
+    """Arrange existing things in a row or grid."""
     yield world("arrange", targetNames=step["things"], **pick(step, "layout", "gap"))
 
 
@@ -43,7 +51,8 @@ topic.example(
     {"do": "copy_around", "thing": "Tent", "total": 6, "around": "Campfire"},
 )
 topic.example(
-    "Fill the meadow with 35 sheep", {"do": "scatter", "thing": "Sheep", "total": 35, "on": "Meadow"}
+    "Fill the meadow with this sheep, 35 of them",
+    {"do": "scatter", "thing": "Sheep", "total": 35, "on": "Meadow"},
 )
 topic.example(
     "Put the van and the bike in a line", {"do": "line_up", "things": ["Van", "Bike"], "layout": "row"}

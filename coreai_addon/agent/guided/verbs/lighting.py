@@ -3,14 +3,14 @@
 from ..verb import COLOR, NUMBER, THING, THINGS, Calls, Step, Topic, colors, one_of, world
 
 topic = Topic()
-TOPICS = (topic,)
 _WHITES = {"warm": "#ffc58f", "cool": "#cfe0ff"}
 _SIDE = one_of("above", "above_left", "above_right", "front", "left", "right", "behind")
 
 
 @topic.verb(
     {"kind": one_of("point", "spot", "area", "sun"), "color": colors(*_WHITES)}
-    | {"at?": THING, "from?": _SIDE, "distance?": NUMBER}
+    | {"at?": THING, "from?": _SIDE, "distance?": NUMBER},
+    kin=("lighting",),
 )
 def add_light(step: Step) -> Calls:
     """Add one light, bulb or spotlight."""
@@ -22,15 +22,16 @@ def add_light(step: Step) -> Calls:
 @topic.verb(
     {"setup": one_of("studio", "daylight", "sunset", "night"), "subject?": THING},
     note="studio makes key, fill and rim lights. The others make a sun and a sky.",
+    kin=("add_light",),
 )
 def lighting(step: Step) -> Calls:
-    """Light the whole scene: studio (three lights), daylight, sunset or night."""
+    """Light the scene: studio (three lights), daylight, sunset or night."""
     yield world("set_lighting", rig=step["setup"], targetName=step["subject"])
 
 
 @topic.verb({"things": THINGS, "factor": NUMBER})
 def brightness(step: Step) -> Calls:
-    """Make existing lights brighter or dimmer."""
+    """Make lights brighter or dimmer."""
     yield world("scale_light", targetNames=step["things"], factor=step["factor"])
 
 
@@ -51,3 +52,4 @@ topic.example(
 topic.example("Light the van for a product photo", {"do": "lighting", "setup": "studio", "subject": "Van"})
 topic.example("It should be noon, with a bright sun", {"do": "lighting", "setup": "daylight"})
 topic.example("Dim the lantern by half", {"do": "brightness", "things": ["Lantern"], "factor": 0.5})
+topic.example("A pitch-black sky", {"do": "background", "color": "black"})

@@ -3,7 +3,6 @@
 from ..verb import COLOR, NUMBER, THINGS, Calls, Step, Topic, one_of, pick, world
 
 topic = Topic()
-TOPICS = (topic,)
 MATERIAL = one_of(
     *("wood", "planks", "metal", "chrome", "gold", "copper", "glass", "water", "stone", "masonry", "brick"),
     *("marble", "concrete", "plaster", "tiles", "shingles", "fabric", "leather", "plastic", "ceramic"),
@@ -11,27 +10,43 @@ MATERIAL = one_of(
 )
 
 
-@topic.verb({"things": THINGS, "color": COLOR})
+@topic.verb({"things": THINGS, "color": COLOR}, kin=("material",))
 def paint(step: Step) -> Calls:
-    """Change the colour of things."""
+    """Colour things."""
     for name in step["things"]:
         yield world("set_color", targetName=name, stringValue=step["color"])
 
 
-@topic.verb({"things": THINGS, "material": MATERIAL, "color?": COLOR})
+@topic.verb({"things": THINGS, "material": MATERIAL, "color?": COLOR}, kin=("paint", "polish"))
 def material(step: Step) -> Calls:
-    """Give things a material, such as wood, metal or glow."""
+    """Give things a material: wood, metal, glow, shiny, matte."""
     for name in step["things"]:
         yield world("set_material", targetName=name, **pick(step, "material", "color"))
 
 
-@topic.verb({"things": THINGS, "roughness": NUMBER}, note="0 is a mirror, 1 is matte.")
+@topic.verb({"things": THINGS, "roughness": NUMBER}, note="0 is a mirror, 1 is matte.", listed=False)
 def polish(step: Step) -> Calls:
     """Make things shiny or matte."""
     for name in step["things"]:
         yield world("set_material", targetName=name, roughness=step["roughness"])
 
 
+@topic.verb({"things": THINGS}, kin=("bevel",))
+def smooth(step: Step) -> Calls:
+    """Shade things smoothly, or round their edges."""
+    for name in step["things"]:
+        yield world("smooth", targetName=name)
+
+
+@topic.verb({"things": THINGS, "metres": NUMBER}, listed=False)
+def bevel(step: Step) -> Calls:
+    """Round the edges of things."""
+    for name in step["things"]:
+        yield world("modifier", targetName=name, kind="bevel", amount=step["metres"])
+
+
+topic.example("The facets of the kettle should not show", {"do": "smooth", "things": ["Kettle"]})
+topic.example("Soften the corners of the fridge", {"do": "bevel", "things": ["Fridge"], "metres": 0.02})
 topic.example(
     "The van and the bike should be green", {"do": "paint", "things": ["Van", "Bike"], "color": "green"}
 )

@@ -3,7 +3,6 @@
 from ..verb import TEXT, THING, THINGS, Calls, Step, Topic, world
 
 topic = Topic()
-TOPICS = (topic,)
 
 
 @topic.verb({"things": THINGS}, everything="objects")
@@ -13,14 +12,14 @@ def delete(step: Step) -> Calls:
         yield world("destroy", targetName=name)
 
 
-@topic.verb({"things": THINGS}, everything="objects")
+@topic.verb({"things": THINGS}, everything="objects", kin=("unhide",))
 def hide(step: Step) -> Calls:
-    """Hide things."""
+    """Hide things, or show them again."""
     for name in step["things"]:
         yield world("set_active", targetName=name, active=False)
 
 
-@topic.verb({"things": THINGS}, everything="objects")
+@topic.verb({"things": THINGS}, everything="objects", listed=False)
 def unhide(step: Step) -> Calls:
     """Show hidden things again."""
     for name in step["things"]:
@@ -29,26 +28,26 @@ def unhide(step: Step) -> Calls:
 
 @topic.verb({"thing": THING, "to": TEXT})
 def rename(step: Step) -> Calls:
-    """Give a thing another name."""
+    """Rename a thing."""
     yield world("rename", targetName=step["thing"], newName=step["to"])
 
 
 @topic.verb({"things": THINGS, "collection": TEXT}, everything="objects")
 def collect(step: Step) -> Calls:
-    """Move things into a named collection."""
+    """Put things in a collection."""
     yield world("move_to_collection", targetNames=step["things"], collection=step["collection"])
 
 
 @topic.verb({"things": THINGS, "to": THING})
 def parent(step: Step) -> Calls:
-    """Make things children of another."""
+    """Parent things to another."""
     for name in step["things"]:
         yield world("change", targetName=name, stringValue=step["to"], worldPositionStays=True)
 
 
 @topic.verb({"things": THINGS}, everything="objects")
-def select(step: Step) -> Calls:
-    """Select things."""
+def set_selection(step: Step) -> Calls:
+    """Change the editor's selection."""
     yield world("select", targetNames=step["things"])
 
 
@@ -60,3 +59,6 @@ topic.example(
     {"do": "collect", "things": ["Kettle", "Pan"], "collection": "Kitchen"},
 )
 topic.example("Attach the flag to the mast", {"do": "parent", "things": ["Flag"], "to": "Mast"})
+topic.example("Bring the roof back", {"do": "unhide", "things": ["Roof"]})
+topic.example("Take away the van and the bike", {"do": "delete", "things": ["Van", "Bike"]})
+topic.example("Pick all the signs", {"do": "set_selection", "things": ["Sign.*"]})

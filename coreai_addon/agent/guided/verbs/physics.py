@@ -3,22 +3,23 @@
 from ..verb import THING, THINGS, Calls, Step, Topic, world
 
 topic = Topic()
-TOPICS = (topic,)
 
 
-@topic.verb({"things": THINGS}, note="List only what moves. All else becomes solid.")
+@topic.verb(
+    {"things": THINGS}, note="List only what moves. All else becomes solid.", kin=("weightless", "drop_into")
+)
 def gravity(step: Step) -> Calls:
-    """Give things physics, to make them fall, or roll down a slope."""
+    """Physics: let things fall, or roll or slide downhill."""
     yield world("add_physics", targetNames=step["things"])
 
 
-@topic.verb({"thing": THING, "into": THING})
+@topic.verb({"thing": THING, "into": THING}, kin=("gravity",))
 def drop_into(step: Step) -> Calls:
-    """Let a thing fall into a container, with physics."""
+    """Physics: let a thing fall into a container."""
     yield world("add_physics", targetName=step["thing"], over=step["into"])
 
 
-@topic.verb({"things": THINGS})
+@topic.verb({"things": THINGS}, listed=False)
 def weightless(step: Step) -> Calls:
     """Give things physics without gravity, so that they do not fall."""
     yield world("add_physics", targetNames=step["things"], gravity=False)
@@ -26,7 +27,7 @@ def weightless(step: Step) -> Calls:
 
 @topic.verb({"thing": THING, "at": THING})
 def throw(step: Step) -> Calls:
-    """Throw or shoot a thing at another."""
+    """Physics: throw or shoot a thing at another."""
     yield world("throw", targetName=step["thing"], reference=step["at"])
 
 

@@ -3,13 +3,14 @@
 from ..verb import NUMBER, THING, THINGS, Calls, Step, Topic, one_of, world
 
 topic = Topic()
-TOPICS = (topic,)
 RELATIONS = ("on", "inside", "above", "beside", "left_of", "right_of", "in_front_of", "behind")
 
 
-@topic.verb({"things": THINGS, "where": one_of(*RELATIONS, "under"), "of": THING, "gap?": NUMBER})
+@topic.verb(
+    {"things": THINGS, "where": one_of(*RELATIONS, "under"), "of": THING, "gap?": NUMBER}, kin=("hang",)
+)
 def place(step: Step) -> Calls:
-    """Put existing things on, in, above or next to another."""
+    """Put existing things on, in, under, beside, or left or right of another."""
     for name in step["things"]:
         if name == step["of"] and len(step["things"]) > 1:
             continue
@@ -20,7 +21,7 @@ def place(step: Step) -> Calls:
             yield world("place", targetName=name, relation=step["where"], reference=step["of"], gap=gap)
 
 
-@topic.verb({"things": THINGS, "order": one_of("largest_first", "smallest_first", "as_listed")})
+@topic.verb({"things": THINGS, "order": one_of("largest_first", "smallest_first", "as_listed")}, least=2)
 def stack(step: Step) -> Calls:
     """Pile existing things on each other."""
     yield world("stack", targetNames=step["things"], order=step["order"])
@@ -32,7 +33,7 @@ def swap(step: Step) -> Calls:
     yield world("swap", targetName=step["thing"], reference=step["with"])
 
 
-@topic.verb({"thing": THING, "on": THING, "over?": THING, "height?": NUMBER})
+@topic.verb({"thing": THING, "on": THING, "over?": THING, "height?": NUMBER}, kin=("place",))
 def hang(step: Step) -> Calls:
     """Fix a thing to a wall."""
     yield world(
@@ -42,20 +43,20 @@ def hang(step: Step) -> Calls:
 
 @topic.verb({"thing": THING, "where": one_of("under", "inside", "on"), "of": THING})
 def fit(step: Step) -> Calls:
-    """Shrink a thing until it fits under, inside or on another, and put it there."""
+    """Shrink a thing to fit under or inside another."""
     yield world("fit", targetName=step["thing"], relation=step["where"], reference=step["of"])
 
 
 @topic.verb({"things": THINGS}, everything="loose")
 def ground(step: Step) -> Calls:
-    """Set things that hover or are sunk onto the surface."""
+    """Set what hovers or is sunk onto the surface."""
     yield world("drop", targetNames=step["things"])
 
 
-@topic.verb({"things": THINGS})
+@topic.verb({"thing": THING})
 def stand_up(step: Step) -> Calls:
     """Set upright what has tipped over."""
-    yield world("stand_up", targetNames=step["things"])
+    yield world("stand_up", targetName=step["thing"])
 
 
 topic.example(
@@ -76,5 +77,16 @@ topic.example(
     "The cake is too big for the tin. Make it go in",
     {"do": "fit", "thing": "Cake", "where": "inside", "of": "Tin"},
 )
-topic.example("Nothing should be in mid-air", {"do": "ground", "things": ["everything"]})
-topic.example("The candle lies on its side. Right it", {"do": "stand_up", "things": ["Candle"]})
+topic.example(
+    "Several things are in mid-air or half buried. Sort that out", {"do": "ground", "things": ["everything"]}
+)
+topic.example("The candle lies on its side on the piano. Right it", {"do": "stand_up", "thing": "Candle"})
+topic.example("Bring the drone down to earth", {"do": "ground", "things": ["Drone"]})
+topic.example(
+    "Pack all the socks into the drawer",
+    {"do": "place", "things": ["Sock *"], "where": "inside", "of": "Drawer"},
+)
+topic.example(
+    "The tin first, then the cake on that, then the cherry",
+    {"do": "stack", "things": ["Tin", "Cake", "Cherry"], "order": "as_listed"},
+)

@@ -3,7 +3,6 @@
 from ..verb import DIRECTION, NUMBER, THING, THINGS, Calls, Step, Topic, one_of, pick, world
 
 topic = Topic()
-TOPICS = (topic,)
 AXIS = one_of("vertical", "x", "y", "z")
 
 
@@ -12,19 +11,23 @@ def axis_of(step: Step) -> str | None:
     return None if step["axis"] == "vertical" else step["axis"]
 
 
-@topic.verb({"things": THINGS, "direction": DIRECTION, "metres": NUMBER}, note="What is on them goes along.")
+@topic.verb(
+    {"things": THINGS, "direction": DIRECTION, "metres": NUMBER},
+    note="What is on them goes along.",
+    kin=("place", "move_to"),
+)
 def move(step: Step) -> Calls:
-    """Move things some distance left, right, forward, back, up or down."""
+    """Shift things by a given distance, or to coordinates."""
     yield world("slide", targetNames=step["things"], direction=step["direction"], distance=step["metres"])
 
 
-@topic.verb({"thing": THING, "x?": NUMBER, "y?": NUMBER, "z?": NUMBER})
+@topic.verb({"thing": THING, "x?": NUMBER, "y?": NUMBER, "z?": NUMBER}, listed=False)
 def move_to(step: Step) -> Calls:
     """Move a thing to x, y, z coordinates."""
     yield world("change", targetName=step["thing"], **pick(step, "x", "y", "z"), worldPositionStays=True)
 
 
-@topic.verb({"things": THINGS, "degrees": NUMBER, "axis?": AXIS})
+@topic.verb({"things": THINGS, "degrees": NUMBER, "axis?": AXIS}, kin=("face",))
 def rotate(step: Step) -> Calls:
     """Turn things by an angle."""
     yield world("turn", targetNames=step["things"], degrees=step["degrees"], axis=axis_of(step))
@@ -38,14 +41,17 @@ def face(step: Step) -> Calls:
 
 
 @topic.verb(
-    {"things": THINGS, "factor": NUMBER, "only?": one_of("width", "depth", "height")}, note="They stay put."
+    {"things": THINGS, "factor": NUMBER, "sides": one_of("all", "width", "depth", "height")},
+    note="They stay put.",
+    kin=("set_size",),
 )
 def scale(step: Step) -> Calls:
-    """Make things bigger or smaller by a factor."""
-    yield world("resize", targetNames=step["things"], **pick(step, "factor", "only"))
+    """Make things bigger, smaller, taller or wider."""
+    only = None if step["sides"] == "all" else step["sides"]
+    yield world("resize", targetNames=step["things"], factor=step["factor"], only=only)
 
 
-@topic.verb({"things": THINGS, "width?": NUMBER, "depth?": NUMBER, "height?": NUMBER})
+@topic.verb({"things": THINGS, "width?": NUMBER, "depth?": NUMBER, "height?": NUMBER}, listed=False)
 def set_size(step: Step) -> Calls:
     """Give things a size in metres."""
     yield world("resize", targetNames=step["things"], **pick(step, "width", "depth", "height"))
@@ -58,8 +64,13 @@ topic.example(
 topic.example("Take the drone to x 4, z 2", {"do": "move_to", "thing": "Drone", "x": 4, "z": 2})
 topic.example("Give the bed a quarter turn", {"do": "rotate", "things": ["Bed"], "degrees": 90})
 topic.example("The cannon should point at the ship", {"do": "face", "things": ["Cannon"], "towards": "Ship"})
-topic.example("Halve the piano, right where it is", {"do": "scale", "things": ["Piano"], "factor": 0.5})
 topic.example(
-    "Make the mast 30% taller", {"do": "scale", "things": ["Mast"], "factor": 1.3, "only": "height"}
+    "Halve the piano, right where it is", {"do": "scale", "things": ["Piano"], "factor": 0.5, "sides": "all"}
+)
+topic.example(
+    "Make the mast 30% taller", {"do": "scale", "things": ["Mast"], "factor": 1.3, "sides": "height"}
 )
 topic.example("The fridge must be 180 cm tall", {"do": "set_size", "things": ["Fridge"], "height": 1.8})
+topic.example(
+    "Enlarge the signs threefold", {"do": "scale", "things": ["Sign.*"], "factor": 3, "sides": "all"}
+)

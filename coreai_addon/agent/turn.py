@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Generator, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 from .answer import Answer, Asker
@@ -20,6 +21,8 @@ from .tool import Result, Tool
 ATTEMPTS = 3
 _WRAP_UP = "Make no more calls. Tell the user in plain words what is done, and what is not."
 
+_LONG_REPLY_CALLS = 16
+
 
 class Turn:
     """One prompt, and the rounds of calls that answer it."""
@@ -34,7 +37,9 @@ class Turn:
         cancel: Cancel,
         review: Callable[[], str | None] | None = None,
         changed: Callable[[], bool] = lambda: False,
+        batch: Callable[[], AbstractContextManager[object]] = nullcontext,
     ) -> None:
+        self._batch = batch
         self._changed = changed
         self._role = role
         self._conversation = conversation
@@ -136,8 +141,12 @@ class Turn:
 
     def _run_calls(self, requests: tuple[ToolCall, ...]) -> Generator[Event, None, list[Call]]:
         self._guard.start_round(requests)
-        for request in requests:
-            yield from self._run_call(request, ALREADY_DONE if self._guard.is_repeat(request) else None)
+        # The calls of a long reply share one look at the scene, unless a program's tools may change it.
+        with (
+            self._batch() if len(requests) >= _LONG_REPLY_CALLS and not self._role.actions else nullcontext()
+        ):
+            for request in requests:
+                yield from self._run_call(request, ALREADY_DONE if self._guard.is_repeat(request) else None)
         self._cancel.check()
         return self._calls[-len(requests) :]
 

@@ -122,7 +122,7 @@ class Edit(SceneView):
         self, source: Object, name: str, collection: Collection | None = None, exact: bool = True
     ) -> Object:
         """A copy that shares its data with `source`. Unless `exact`, a name in use gets a number."""
-        self.budget.spend_objects(1)
+        self.budget.spend_copy(source)
         obj = source.copy()
         obj.name = name
         if exact:

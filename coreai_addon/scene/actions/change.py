@@ -10,6 +10,7 @@ from ..animation import warnings
 from ..core.edit import Edit
 from ..core.space import Point
 from ..core.view import SceneView
+from ..modelling import modifiers
 from ..objects import transforms
 from ..objects.transforms import NOTHING, Pose
 from .arguments import Posed, Targeted
@@ -93,6 +94,9 @@ def get_transform(arguments: Targeted, view: SceneView) -> JsonObject:
 
 def apply_pose(edit: Edit, obj: Object, pose: Pose, world: bool) -> None:
     (transforms.apply_world if world else transforms.apply_local)(edit, obj, pose)
+    if pose.scale != NOTHING and obj.modifiers:
+        # An array's step stays in metres, so larger copies may overlap.
+        modifiers.require_quick_booleans(edit, obj)
     parts = {"location": pose.position, "rotation": pose.rotation, "scale": pose.scale}
     if changed := [name for name, part in parts.items() if part != NOTHING]:
         warnings.note_animated(edit, obj, *changed)

@@ -21,6 +21,7 @@ _TYPE_SCHEMA = WithJsonSchema({"type": "string", "enum": list(catalog.COMPONENTS
 Properties = Annotated[
     dict[str, Any],
     BeforeValidator(lambda given: kinds.decoded(given) or {}),
+    WithJsonSchema({"anyOf": [{"type": "object"}, {"type": "string"}]}),
 ]
 
 

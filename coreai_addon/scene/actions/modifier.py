@@ -10,10 +10,12 @@ from pydantic import Field
 from ...agent.errors import ToolError
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote, unknown
+from ..core import cost
 from ..core.edit import Edit
 from ..core.view import SceneView
 from ..modelling import bevel, modifiers
 from ..objects import transforms
+from ..objects.hierarchy import is_within
 from .arguments import Targeted
 from .toolset import world_command
 
@@ -66,11 +68,8 @@ def modifier(arguments: Modify, edit: Edit) -> str:
     if arguments.remove:
         _remove(arguments, edit, obj)
         return f"Removed the {arguments.kind} modifier of {quote(obj.name)}."
-    apply(arguments, edit, obj)
-    modifiers.faces(obj)
-    for struct, _ in edit.relations.pointers(obj) if obj.display_type == "WIRE" else ():
-        if isinstance(struct, bpy.types.BooleanModifier):
-            modifiers.faces(struct.id_data)
+    with modifiers.limited(edit, obj):
+        apply(arguments, edit, obj)
     if arguments.kind in ("subdivision", "displace") and _looks_faceted(obj):
         edit.note("It is shaded flat. For a soft look, use smooth with an angle of 180.")
     return f"{quote(obj.name)} has the {arguments.kind} modifier."
@@ -183,13 +182,13 @@ def _boolean(arguments: Modify, edit: Edit, obj: Object) -> None:
         raise ToolError(f"{quote(cutter.name)} is no mesh, so it cannot cut. Join a group's parts into one.")
     if obj in _cutters(cutter):
         raise ToolError(f"{quote(obj.name)} already cuts {quote(cutter.name)}. Remove that boolean first.")
+    # First, since it may update the scene, and the boolean is not yet known to be quick.
+    if cutter.parent is None and not is_within(edit, obj, cutter):
+        transforms.reparent(edit, cutter, obj)
     found = next((each for each in _booleans(obj) if each.object == cutter), None)
     found = found or modifiers.add(edit, obj, "BOOLEAN", f"Boolean {cutter.name}")
     _set(edit, found, object=cutter, operation=arguments.operation and arguments.operation.upper())
     _set(edit, cutter, hide_render=True, display_type="WIRE")
-    modifiers.faces(obj)
-    if cutter.parent is None and obj not in edit.relations.family(cutter):
-        transforms.reparent(edit, cutter, obj)
     edit.relations.pointers_changed()
 
 
@@ -213,7 +212,7 @@ def _other(view: SceneView, obj: Object, name: str) -> Object:
 
 def _displace(arguments: Modify, edit: Edit, obj: Object) -> None:
     is_new = all(each.type != "DISPLACE" for each in obj.modifiers)
-    if is_new and (faces := max(modifiers.faces(obj), 1)) < _COARSE:
+    if is_new and (faces := max(cost.faces(obj), 1)) < _COARSE:
         levels = next(level for level in range(1, 7) if faces * 4**level >= 4 * _COARSE)
         finer = {"subdivision_type": "SIMPLE", "levels": levels, "render_levels": levels}
         _find_or_add(edit, obj, "SUBSURF", _DETAIL, lambda each: each.name == _DETAIL, **finer)

@@ -54,5 +54,5 @@ def material(edit: Edit, arguments: Built) -> Material | None:
 def round_edges(edit: Edit, obj: Object, metres: float) -> None:
     if obj.type != "MESH":
         raise ToolError("Only a mesh has edges to bevel. Leave bevel out, or bevel its parts with modifier.")
-    bevel.bevel(edit, obj, metres)
-    modifiers.faces(obj)
+    with modifiers.limited(edit, obj):
+        bevel.bevel(edit, obj, metres)

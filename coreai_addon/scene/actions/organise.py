@@ -1,6 +1,5 @@
 """Names, collections and the selection."""
 
-import bpy
 from pydantic import Field
 
 from ...agent.errors import ToolError
@@ -9,6 +8,7 @@ from ...tools.arguments import Name
 from ...tools.names import quote, quote_all
 from ..core import name_index
 from ..core.edit import Edit
+from ..core.names_in_use import is_taken
 from ..objects import collections, helper_objects
 from .arguments import Targeted, Targets
 from .toolset import world_command
@@ -22,7 +22,7 @@ class Rename(Targeted):
 def rename(arguments: Rename, edit: Edit) -> str:
     """Give an object another name."""
     obj, name = edit.find(arguments.name), arguments.new_name
-    if name != obj.name and name in bpy.data.objects:
+    if name != obj.name and is_taken(edit, name):
         # Asked first, since some versions of Blender would rename the other object.
         edit.require_name(obj, name)
     edit.journal.set(edit.touch(obj), "name", name)

@@ -54,7 +54,7 @@ def _bring(edit: Edit, name: str) -> bpy.types.Scene:
         names = []
     if not names:
         raise ToolError(f"{path.name} holds no scene that Blender can read.")
-    (scene,) = appending.append(edit, path, "scenes", [path.stem if path.stem in names else names[0]])
+    (scene,) = appending.append_foreign(edit, path, "scenes", [path.stem if path.stem in names else names[0]])
     assert isinstance(scene, bpy.types.Scene)
     # So that loading it again finds it here, and brings no second copy.
     scene.name = path.stem

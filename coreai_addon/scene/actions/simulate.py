@@ -62,7 +62,17 @@ def simulate(arguments: Simulate, edit: Edit) -> Steps[JsonObject]:
     physical = [
         obj for obj in scene.objects if not helper_objects.is_helper(obj) and bodies.body_object(edit, obj)
     ]
-    movers = [obj for obj in physical if bodies.body(edit, obj).type == "ACTIVE"]
+    outside = {obj for obj in physical if bodies.is_left_out(edit, bodies.body_object(edit, obj))}
+    movers = [obj for obj in physical if bodies.body(edit, obj).type == "ACTIVE" and obj not in outside]
+    if outside:
+        names = quote_all(sorted(obj.name for obj in outside))
+        advice = (
+            f"These have physics settings, but no body in this scene: {names}. "
+            "Add one with component_command to each, which keeps its settings."
+        )
+        if not movers:
+            raise ToolError(advice)
+        edit.note(advice)
     if not movers or not scene.rigidbody_world:
         raise ToolError(
             "Nothing here has a rigidbody. Add one with component_command, and a collider to land on."

@@ -108,7 +108,8 @@ def make(arguments: Spawn, edit: Edit, collection: Collection | None = None) -> 
         new_object.round_edges(edit, obj, arguments.bevel)
     elif not prefab and arguments.bevel is None and _SHAPES[fold(arguments.prefab)] == "rounded_box":
         thinnest = min(map(abs, transforms.world_matrix(edit, obj).to_scale().to_tuple()))
-        bevel.bevel(edit, obj, thinnest / 5, segments=6)
+        with edit.budget.changing(obj):
+            bevel.bevel(edit, obj, thinnest / 5, segments=6)
     return obj
 
 

@@ -35,8 +35,10 @@ def _add(edit: Edit, obj: Object, shape: str) -> Steps[None]:
     is_plane = isinstance(obj.data, Mesh) and len(obj.data.polygons) == 1 and not obj.modifiers
     by_hull = shape == "MESH" and (settings.type == "ACTIVE" or is_plane)
     yield from bodies.set_shape(edit, obj, "CONVEX_HULL" if by_hull else shape)
+    if shape not in ("SPHERE", "CAPSULE"):
+        return
     scale = mounting.stretch(obj)[: 3 if shape == "SPHERE" else 2]
-    if shape in ("SPHERE", "CAPSULE") and max(scale) > 1.01 * min(scale):
+    if max(scale) > 1.01 * min(scale):
         edit.note("This collider stays round under an uneven scale. A meshcollider follows the shape.")
 
 

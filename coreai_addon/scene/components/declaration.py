@@ -18,6 +18,7 @@ from ..core.edit import Edit, outcome
 from ..core.space import rounded
 from ..objects import helper_objects
 from ..objects.delete import delete
+from ..physics import bodies
 from ..physics import world as physics_world
 from . import kinds
 from .kinds import Kind
@@ -67,6 +68,8 @@ class Component:
 
     def ensure(self, edit: Edit, obj: Object) -> Steps[Any]:
         """The holder of the component, which is added if it is missing."""
+        if self.physical:
+            yield from bodies.rejoin(edit, obj)
         if self.holder(edit, obj) is None:
             yield from self.before_change(edit)
             before = cost.estimate(obj)

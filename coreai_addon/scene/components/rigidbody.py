@@ -27,7 +27,8 @@ def _holder(view: SceneView, obj: Object, planar: bool) -> Object | None:
 
 def _add(edit: Edit, obj: Object, planar: bool) -> None:
     is_new = not bodies.body_object(edit, obj)
-    settings = bodies.ensure(edit, obj)
+    settings = bodies.ensure(edit, obj, is_new and not obj.rigid_body and bodies.needs_stand_in(edit, obj))
+    bodies.note_origin(edit, obj)
     if settings.type == "ACTIVE":
         edit.note("An object has one body, so this takes the place of the one that it had.")
     else:

@@ -44,7 +44,7 @@ def copied(edit: Edit, copies: dict[Object, Object]) -> None:
     for source, copy in copies.items():
         if copy.rigid_body:
             physics_world.join_copy(edit, copy)
-        elif copy.type != "MESH" and (stand_in := bodies.body_object(edit, source)):
+        elif stand_in := bodies.body_object(edit, source):
             twin = helper_objects.add_detached(edit, copy, bodies.STAND_IN, stand_in)
             physics_world.join_copy(edit, twin)
             for tied, leader in ((copy, twin), (twin, copy)):

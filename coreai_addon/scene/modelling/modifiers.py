@@ -1,20 +1,23 @@
 """An object's modifier stack: where ours go in it, and how heavy it may get."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from bpy.types import BooleanModifier, Object
 
 from ...agent.errors import ToolError
 from ...tools.names import quote
+from ..core import cost
 from ..core.edit import Edit
 from ..core.view import SceneView
-from . import true_scale
+from . import self_overlap, true_scale
 from .true_scale import APPLY, RESTORE, SMOOTH_AND_RESTORE
 
 MOST_FACES = 1_000_000
 # The exact solver is far slower for each face than the other modifiers are.
 MOST_BOOLEAN_FACES = 100_000
+_MOST_BOOLEAN_LAYERS = 10
 _NORMALS = "Bevel Normals"
 # These relate the mesh to another object, so they need it as that object sees it.
 _UNSCALED = ("BOOLEAN", "MIRROR")
@@ -66,32 +69,35 @@ def is_cutter(view: SceneView, obj: Object) -> bool:
     )
 
 
-def faces(obj: Any, depth: int = 0) -> int:
-    """About how many faces the stack makes, reckoned without running it. Refuses if it is too many."""
-    count = max(len(obj.data.polygons), len(obj.data.loops) // 4)
-    for modifier in obj.modifiers:
-        count *= _growth(modifier, count)
-        if modifier.type == "BOOLEAN" and modifier.object and depth < 4:
-            count += faces(modifier.object, depth + 1)
-            _require(obj, count, MOST_BOOLEAN_FACES, "for a boolean")
-    _require(obj, count, MOST_FACES, "from modifiers")
-    return count
+@contextmanager
+def limited(edit: Edit, obj: Object) -> Iterator[None]:
+    """Around a change to the stack. Refuses, before Blender evaluates it, what would be too heavy."""
+    with edit.budget.changing(obj):
+        yield
+        _require(obj, cost.faces(obj), MOST_FACES, "from modifiers")
+        require_quick_booleans(edit, obj)
 
 
-def _growth(modifier: Any, count: int) -> int:
-    match modifier.type:
-        case "SUBSURF":
-            return int(4 ** max(modifier.levels, modifier.render_levels))
-        case "ARRAY":
-            return int(modifier.count)
-        case "MIRROR":
-            return int(2 ** sum(modifier.use_axis))
-        case "SOLIDIFY":
-            return 2
-        case "BEVEL":
-            # A coarse mesh is all corners. In a fine one, few edges are sharp enough to be bevelled.
-            return int(modifier.segments + 1) ** (2 if count < 100 else 1)
-    return 1
+def require_quick_booleans(view: SceneView, obj: Object) -> None:
+    """For the booleans that `obj` has, and those that it is the cutter of."""
+    pointers = view.relations.pointers(obj) if obj.display_type == "WIRE" else ()
+    structs: list[Any] = [*obj.modifiers, *(struct for struct, _ in pointers)]
+    booleans: list[Any] = [each for each in structs if isinstance(each, BooleanModifier) and each.object]
+    for target, last in {boolean.id_data: boolean for boolean in booleans}.items():
+        _require(target, cost.faces(target, until=last), MOST_BOOLEAN_FACES, "for a boolean")
+        if target == obj:
+            _require_no_pile(obj, last)
+            _require_no_pile(last.object)
+    if pointers:
+        _require_no_pile(obj)
+
+
+def _require_no_pile(obj: Object, until: Any = None) -> None:
+    if obj.type == "MESH" and (layers := self_overlap.layers(obj, until)) > _MOST_BOOLEAN_LAYERS:
+        raise ToolError(
+            f"{quote(obj.name)} overlaps itself about {layers:,} deep, and the limit for a boolean is "
+            f"{_MOST_BOOLEAN_LAYERS}. Use one longer shape, or an array whose step is longer than a copy."
+        )
 
 
 def _require(obj: Object, count: int, most: int, purpose: str) -> None:

@@ -8,6 +8,7 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ..core.view import SceneView
+from .helper_objects import FOLLOW_CONSTRAINT
 
 _IDENTITY = Matrix.Identity(4)
 # Ancestors within this many levels are read afresh each time. Those further up are remembered.
@@ -60,19 +61,24 @@ def parent_space(view: SceneView, obj: Object) -> Matrix:
     if obj.parent is None:
         return _IDENTITY.copy()
     if _follows_geometry(obj) and _is_evaluated(view, obj):
-        return _measured_space(view, obj, kept=())
+        return _measured_space(view, obj, carried=False)
     return world_matrix(view, obj.parent) @ _mount(view, obj)
 
 
 def outer_space(view: SceneView, obj: Object) -> Matrix:
     """`parent_space`, with the constraints that carry the object as a parent does."""
     if is_carried(obj) and _is_evaluated(view, obj):
-        return _measured_space(view, obj, kept=_CARRYING)
+        return _measured_space(view, obj, carried=True)
     return parent_space(view, obj)
 
 
 def is_carried(obj: Object) -> bool:
-    return bool(obj.constraints) and any(item.type in _CARRYING and item.enabled for item in obj.constraints)
+    return bool(obj.constraints) and any(map(_carries, obj.constraints))
+
+
+def _carries(constraint: Any) -> bool:
+    """Not the tie to a simulated stand-in: an edit sets where the simulation starts."""
+    return constraint.type in _CARRYING and constraint.enabled and constraint.name != FOLLOW_CONSTRAINT
 
 
 def is_overridden(view: SceneView, obj: Object) -> bool:
@@ -143,10 +149,12 @@ def _follows_geometry(obj: Object) -> bool:
     return obj.parent_type in ("VERTEX", "VERTEX_3") or (parent.type == "CURVE" and parent.data.use_path)
 
 
-def _measured_space(view: SceneView, obj: Object, kept: tuple[str, ...]) -> Matrix:
-    """What Blender puts between the object's own numbers and the world, with only the `kept` constraints."""
+def _measured_space(view: SceneView, obj: Object, carried: bool) -> Matrix:
+    """What lies between the object's own numbers and the world, with no or only carrying constraints."""
     changes: list[tuple[Any, str, Any]] = [
-        (item, "enabled", False) for item in obj.constraints if item.enabled and item.type not in kept
+        (item, "enabled", False)
+        for item in obj.constraints
+        if item.enabled and not (carried and _carries(item))
     ]
     if not obj.matrix_basis.determinant():
         changes += [(obj, "scale", (1, 1, 1)), (obj, "delta_scale", (1, 1, 1))]

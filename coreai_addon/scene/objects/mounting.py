@@ -34,14 +34,17 @@ def stretch(obj: Object) -> tuple[float, ...]:
     return rest_matrix(obj).to_scale().to_tuple()
 
 
-def rest_matrix(obj: Object) -> Matrix:
-    """The world matrix that the object's own numbers give: where a simulation starts it."""
-    matrix = Matrix.Identity(4)
-    while (parent := obj.parent) is not None:
-        if obj.parent_type in ("BONE", "VERTEX", "VERTEX_3"):
-            return obj.matrix_world @ matrix
-        matrix, obj = obj.matrix_parent_inverse @ obj.matrix_basis @ matrix, parent
-    return obj.matrix_basis @ matrix
+def rest_matrix(obj: Object, known: dict[Object, Matrix] | None = None) -> Matrix:
+    """The world matrix that the object's own numbers give: where a simulation starts it.
+
+    It is added to `known`, which spares the walk up from its children.
+    """
+    known = {} if known is None else known
+    matrix, link = Matrix.Identity(4), obj
+    while link not in known and link.parent and link.parent_type not in ("BONE", "VERTEX", "VERTEX_3"):
+        matrix, link = link.matrix_parent_inverse @ link.matrix_basis @ matrix, link.parent
+    known[obj] = known.get(link, link.matrix_world if link.parent else link.matrix_basis) @ matrix
+    return known[obj]
 
 
 def solids(view: SceneView, obj: Object) -> Iterator[tuple[Object, Matrix]]:
@@ -49,10 +52,11 @@ def solids(view: SceneView, obj: Object) -> Iterator[tuple[Object, Matrix]]:
     if obj.type in _SOLID:
         yield obj, Matrix.Identity(4)
         return
-    inward = rest_matrix(obj).inverted_safe()
+    known: dict[Object, Matrix] = {}
+    inward = rest_matrix(obj, known).inverted_safe()
     for part in view.relations.family(obj):
         if part.type in _SOLID and not helper_objects.is_helper(part):
-            yield part, inward @ rest_matrix(part)
+            yield part, inward @ rest_matrix(part, known)
     if shown := obj.instance_collection if obj.instance_type == "COLLECTION" else None:
         offset = Matrix.Translation(-shown.instance_offset)
         yield from ((part, offset @ rest_matrix(part)) for part in shown.all_objects if part.type in _SOLID)

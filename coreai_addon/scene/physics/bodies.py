@@ -1,6 +1,7 @@
 """What rigid bodies and colliders share: in Blender they are one thing, and only a mesh can have it.
 
-Any other object gets a stand-in: a hidden mesh that is simulated in its place.
+Any other object gets a stand-in: a hidden mesh that is simulated in its place. So does a mesh whose
+origin is to one side.
 """
 
 from itertools import product
@@ -11,6 +12,7 @@ from bpy.types import Mesh, Object
 from mathutils import Matrix, Vector
 
 from ...agent.steps import Steps
+from ...tools.names import quote
 from ..animation import keyframes
 from ..core.edit import Edit
 from ..core.view import SceneView
@@ -24,14 +26,15 @@ _SHAPE = "Collider"
 _KINEMATIC = "rigid_body.kinematic"
 NO_LAYERS = (False,) * 20
 PRIMITIVES = ("BOX", "SPHERE", "CAPSULE")
+_RESHAPING = ("ARRAY", "MIRROR", "SOLIDIFY", "BOOLEAN", "SCREW", "DISPLACE")
 _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 
 
 def body_object(view: SceneView, obj: Object) -> Any:
     """The object that Blender simulates for `obj`, or None."""
-    if obj.type != "MESH":
-        return helper_objects.find_detached(view, obj, STAND_IN)
-    return obj if obj.rigid_body and not component_state.read(obj).leaving else None
+    if obj.rigid_body and not component_state.read(obj).leaving:
+        return obj
+    return helper_objects.find_detached(view, obj, STAND_IN)
 
 
 def body(view: SceneView, obj: Object) -> Any:
@@ -42,12 +45,45 @@ def is_dynamic(settings: Any) -> bool:
     return bool(settings and settings.type == "ACTIVE" and not settings.kinematic)
 
 
-def ensure(edit: Edit, obj: Object) -> Any:
-    """The object's body. A new one is a collider that follows the object."""
+def needs_stand_in(view: SceneView, obj: Object) -> bool:
+    """To move freely. Blender takes the origin for the centre of mass, so this mesh would keel over."""
+    x, y, z = _origin_offset(view, obj)
+    return max(x, y) > 0.25 or z > 0.51
+
+
+def note_origin(view: SceneView, obj: Object) -> None:
+    if body_object(view, obj) == obj and max(_origin_offset(view, obj)) > 0.25:
+        view.note(
+            f"The origin of {quote(obj.name)} is far from its middle, and Blender takes it for the centre "
+            "of mass. For an even weight, give the rigidbody to an empty that is its parent."
+        )
+
+
+def _origin_offset(view: SceneView, obj: Object) -> tuple[float, ...]:
+    """From the middle of a mesh, as a share of each side."""
+    box = mounting.own_box(view, obj) if obj.type == "MESH" else None
+    if box is None or not box.size.length:
+        return 0, 0, 0
+    return tuple(abs(box.center[axis]) / max(box.size[axis], box.size.length / 100) for axis in range(3))
+
+
+def rejoin(edit: Edit, obj: Object) -> Steps[None]:
+    """An object that was appended, or linked from another scene, has a body's settings but is in no world."""
+    if (found := body_object(edit, obj)) and is_left_out(edit, found):
+        yield from physics_world.unbake(edit)
+        physics_world.join(edit, edit.touch(found))
+
+
+def is_left_out(view: SceneView, holder: Object) -> bool:
+    return not (physics_world.is_member(view, holder) or component_state.read(holder).carried)
+
+
+def ensure(edit: Edit, obj: Object, stand_in: bool = False) -> Any:
+    """The object's body. A new one is a collider that follows the object, and may be on a `stand_in`."""
     if found := body_object(edit, obj):
         return physics_world.join(edit, found)
     holder = obj
-    if obj.type != "MESH":
+    if obj.type != "MESH" or stand_in:
         holder = helper_objects.add_detached(edit, obj, STAND_IN, points_mesh(edit, obj.name, []))
         holder.display_type = "WIRE"
         for ray in _RAYS:
@@ -58,9 +94,18 @@ def ensure(edit: Edit, obj: Object) -> Any:
     defaults |= {"linear_damping": 0, "angular_damping": 0.05, "use_margin": True}
     # Bullet multiplies the values of two bodies, so a collider passes the other body's bounce on.
     defaults |= {"collision_margin": 0.001 * edit.space.metre, "friction": 0.75, "restitution": 1}
+    if holder == obj and any(modifier.type in _RESHAPING for modifier in obj.modifiers):
+        defaults["mesh_source"] = "FINAL"
+    if obj.type == "MESH" and (obj.instance_type != "NONE" or any(map(_may_instance, obj.modifiers))):
+        edit.note(f"Instances on {quote(obj.name)} do not collide. If it shows any, join it first.")
     for attribute, value in defaults.items():
         edit.journal.set(settings, attribute, value)
     return settings
+
+
+def _may_instance(modifier: Any) -> bool:
+    tree = modifier.node_group if modifier.type == "NODES" else None
+    return tree is not None and any("Instance" in node.bl_idname for node in tree.nodes)
 
 
 def remove(edit: Edit, obj: Object) -> Steps[None]:
@@ -77,7 +122,7 @@ def remove(edit: Edit, obj: Object) -> Steps[None]:
         for name in ("collider", "trigger", "size", "center", "layers")
     }
     component_state.write(
-        edit, obj, **blank, asleep=False, carried=False, follows=False, leaving=obj.type == "MESH"
+        edit, obj, **blank, asleep=False, carried=False, follows=False, leaving=obj.rigid_body is not None
     )
 
 
@@ -116,7 +161,7 @@ def set_shape(edit: Edit, obj: Object, wanted: str) -> Steps[None]:
     """Give the body a shape, at the size and centre that are stored or else around the object."""
     size, center = extent(edit, obj)
     fits = component_state.read(obj).size is None and center.length <= 1e-4 * size.length
-    compound = obj.type == "MESH" and wanted in PRIMITIVES and not fits
+    compound = body_object(edit, obj) == obj and wanted in PRIMITIVES and not fits
     inner: Any = (
         helper_objects.child(edit, obj, _SHAPE) if body(edit, obj).collision_shape == "COMPOUND" else None
     )

@@ -1,9 +1,11 @@
 """Keeps rigid bodies and their joints true when objects are moved, hidden or destroyed."""
 
 from collections.abc import Iterable
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from bpy.types import Object
+from mathutils import Matrix
 
 from ...agent.steps import Steps
 from ..animation import fcurves
@@ -11,21 +13,29 @@ from ..core import bullet
 from ..core.edit import Edit
 from ..core.view import SceneView
 from ..objects import component_state, helper_objects, mounting
-from ..objects.hierarchy import ancestors
+from ..objects.hierarchy import Nearest, topmost
 from . import bodies, joints
 from . import world as physics_world
 
 _TRANSFORM = ("location", "rotation", "scale")
 
 
+class _Above(NamedTuple):
+    """What is known of ancestors, so that a chain of parents is walked once."""
+
+    animated: Nearest
+    moving: Nearest
+    matrices: dict[Object, Matrix]
+
+
 def spares_bake(edit: Edit, changed: list[Object]) -> bool:
     """Whether no body was made, moved, hidden or destroyed. A new colour must not cost the user a bake."""
     if any((obj.rigid_body or obj.rigid_body_constraint) and not obj.users for obj in changed):
         return False
-    moved = edit.journal.made_or_moved()
+    uids = edit.journal.made_or_moved()
+    moved = Nearest(lambda obj: obj.session_uid in uids)
     return not any(
-        _is_hidden(obj) != component_state.read(obj).asleep
-        or any(ancestor.session_uid in moved for ancestor in (obj, *ancestors(obj)))
+        _is_hidden(obj) != component_state.read(obj).asleep or moved(obj)
         for obj in _affected(edit, changed)
         if bodies.body_object(edit, obj)
     )
@@ -38,10 +48,11 @@ def _is_hidden(obj: Object) -> bool:
 def settle(edit: Edit, changed: list[Object]) -> Steps[None]:
     stale = any(obj.rigid_body for obj in changed)
     leaving: dict[Object, None] = {}
+    above = _Above(Nearest(_is_animated), Nearest(partial(_carries_parts, edit)), {})
     for obj in _affected(edit, (obj for obj in changed if obj.users)):
         if carrier := bodies.body_object(edit, obj):
             stale = True
-            yield from _settle_body(edit, obj, carrier)
+            yield from _settle_body(edit, obj, carrier, above)
         elif obj.rigid_body:
             leaving[obj] = None
             component_state.write(edit, obj, leaving=False)
@@ -68,11 +79,13 @@ def _affected(view: SceneView, changed: Iterable[Object]) -> list[Object]:
     """What is under the changed objects moves with them, and a group's shape is that of its parts."""
     below: dict[Object, None] = {}
     above: dict[Object, None] = {}
-    for obj in changed:
-        if obj not in below:
-            below |= dict.fromkeys(view.relations.family(obj))
-        above |= dict.fromkeys(outer for outer in ancestors(obj) if outer.type != "MESH")
-    return [obj for obj in below | above if not helper_objects.is_helper(obj) and not obj.library]
+    for obj in topmost(list(changed)):
+        below |= dict.fromkeys(view.relations.family(obj))
+        outer = obj.parent
+        while outer is not None and outer not in above:
+            above[outer], outer = None, outer.parent
+    groups = dict.fromkeys(obj for obj in above if obj.type != "MESH")
+    return [obj for obj in below | groups if not helper_objects.is_helper(obj) and not obj.library]
 
 
 def _is_animated(obj: Object) -> bool:
@@ -84,21 +97,28 @@ def _is_animated(obj: Object) -> bool:
     )
 
 
-def _settle_body(edit: Edit, obj: Object, carrier: Any) -> Steps[None]:
-    start = mounting.rest_matrix(obj) if carrier == obj else bodies.place_proxy(edit, obj, carrier)
+def _settle_body(edit: Edit, obj: Object, carrier: Any, above: _Above) -> Steps[None]:
+    start = (
+        mounting.rest_matrix(obj, above.matrices)
+        if carrier == obj
+        else bodies.place_proxy(edit, obj, carrier)
+    )
     _settle_contact(edit, obj, carrier.rigid_body)
-    _settle_carried(edit, obj, carrier)
+    _settle_carried(edit, carrier, above.moving(obj.parent) is not None)
     if component_state.read(obj).follows:
-        bodies.set_following(edit, carrier, any(map(_is_animated, (obj, *ancestors(obj)))))
+        bodies.set_following(edit, carrier, above.animated(obj) is not None)
     elif carrier.rigid_body.kinematic and min(mounting.stretch(obj)) < 0.9:
         edit.note("Blender starts a kinematic body at scale 1, which may fling what is near it.")
     yield from joints.build_joints(edit, obj, carrier, start.to_translation())
 
 
-def _settle_carried(edit: Edit, obj: Object, carrier: Any) -> None:
+def _carries_parts(view: SceneView, obj: Object) -> bool:
+    body = bodies.body(view, obj)
+    return bodies.is_dynamic(body) and body.collision_shape != "COMPOUND"
+
+
+def _settle_carried(edit: Edit, carrier: Any, moved: bool) -> None:
     """A part's collider would block the body that carries it, so it sits the simulation out."""
-    outer = (bodies.body(edit, ancestor) for ancestor in ancestors(obj))
-    moved = any(bodies.is_dynamic(body) and body.collision_shape != "COMPOUND" for body in outer)
     carried = moved and carrier.rigid_body.type == "PASSIVE"
     if carried and physics_world.is_member(edit, carrier):
         edit.unlink(edit.touch(carrier), physics_world.ensure(edit).collection)

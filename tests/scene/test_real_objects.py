@@ -88,6 +88,7 @@ def drop(tools, scene, *components):
     tools.spawn("Floor", z=-0.5, scaleX=12, scaleY=12)
     tools.component("add", "Floor", componentType="boxcollider")
     block = tools.spawn("Block", z=0.3)
+    bpy.context.view_layer.update()
     block.data.transform(Matrix.Translation((1.5, 0.5, 0.5)))
     return block, [str(tools.component("add", "Block", componentType=kind)) for kind in components]
 

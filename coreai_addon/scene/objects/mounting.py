@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
+import numpy as np
 from bpy.types import ID, Object
 from mathutils import Matrix, Vector
 
@@ -64,8 +66,18 @@ def solids(view: SceneView, obj: Object) -> Iterator[tuple[Object, Matrix]]:
 
 def own_box(view: SceneView, obj: Object) -> bounds.Box | None:
     """Around what `obj` shows, along its own axes and before its scale."""
-    corners = (matrix @ Vector(corner) for part, matrix in solids(view, obj) for corner in part.bound_box)
+    corners = (matrix @ Vector(corner) for part, matrix in solids(view, obj) for corner in _corners(part))
     return bounds.Box.around(corners)
+
+
+def _corners(obj: Any) -> Any:
+    """`bound_box` is as of the last scene update, so a plain mesh is read itself."""
+    mesh = obj.data
+    if obj.type != "MESH" or obj.modifiers or mesh.shape_keys or obj.mode == "EDIT" or not mesh.vertices:
+        return obj.bound_box
+    points = np.empty((len(mesh.vertices), 3), np.float32)
+    mesh.vertices.foreach_get("co", points.ravel())
+    return product(*zip(points.min(axis=0).tolist(), points.max(axis=0).tolist(), strict=True))
 
 
 def surface(view: SceneView, obj: Object, with_faces: bool = False) -> tuple[list[Vector], list[list[int]]]:

@@ -63,6 +63,12 @@ def restack(obj):
     obj.modifiers.new("Wave", "WAVE")
 
 
+def drop_node_modifier(obj):
+    # Blender 5.3 would forget to count one user less.
+    production.set_node_input(obj.modifiers[0], "Socket_2", None)
+    obj.modifiers.clear()
+
+
 def regroup(obj):
     obj.vertex_groups.remove(obj.vertex_groups[0])
     obj.vertex_groups.new(name="Extra").add([0], 1, "REPLACE")
@@ -97,9 +103,18 @@ CASES = {
     "an object stays active": ("Face", own, lambda obj: obj.constraints.new("FLOOR")),
     "a cloth keeps its bake": ("Cloth", own, lambda obj: setattr(obj.modifiers[0], "name", "Silk")),
     "modifiers and their drivers": ("Fence", own, restack),
-    "a node modifier's inputs": ("Grove", own, lambda obj: obj.modifiers.remove(obj.modifiers[0])),
+    "a node modifier's inputs": ("Grove", own, drop_node_modifier),
     "a mesh keeps its Key and drivers": ("Face", with_data, remodel),
     "a mesh keeps its weights": ("Body", with_data, remodel),
+    "shading and attributes": (
+        "Crate",
+        with_data,
+        lambda obj: (
+            obj.data.shade_smooth(),
+            obj.data.color_attributes.new("Dirt", "BYTE_COLOR", "CORNER"),
+            obj.data.uv_layers.remove(obj.data.uv_layers[0]),
+        ),
+    ),
     "vertex groups": ("Body", with_data, regroup),
     "one shape key": ("Face", with_data, lambda obj: obj.shape_key_remove(obj.data.shape_keys.key_blocks[1])),
     "all shape keys": ("Face", with_data, lambda obj: obj.shape_key_clear()),
@@ -181,11 +196,11 @@ def frames(obj):
 
 def test_the_user_s_later_modifiers_and_keys_stay_with_no_question(turn, objects):
     assert turn("modifier", "Twin", kind="mirror")
-    assert turn("keyframe", "Door", frame=6, fz=10, interpolation="linear")
+    assert turn("keyframe", "Door", frame=6, fz=10)
     objects["Twin"].modifiers.new("Mine", "WAVE")
-    objects["Door"].keyframe_insert("rotation_euler", frame=20)
+    objects["Door"].keyframe_insert("rotation_euler", frame=7)
     assert (turn.revert(), turn.questions) == ([], [])
-    assert (objects["Twin"].modifiers.keys(), frames(objects["Door"])) == (["Mine"], [1, 8, 20])
+    assert (objects["Twin"].modifiers.keys(), frames(objects["Door"])) == (["Mine"], [1, 7, 8])
 
 
 def test_a_revert_after_the_user_has_scrubbed_returns_to_the_old_values(turn, objects):

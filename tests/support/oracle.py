@@ -153,7 +153,7 @@ class _Walk:
                 else enumerate(listed)
             ):
                 self.pointer(item, (*path, place))
-        for name in ("active", "active_index"):
+        for name in ("active",) if hasattr(items, "active") else ("active_index",):
             if hasattr(items, name):
                 value = getattr(items, name)
                 self.found[*path, name] = getattr(

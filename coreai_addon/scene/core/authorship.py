@@ -8,7 +8,14 @@ from bpy.types import ID
 from . import refs
 from .checkpoints import checkpoint
 
-_OF_AN_OBJECT = ("modifiers", "constraints", "material_slots", "vertex_groups", "animation_data")
+_OF_AN_OBJECT = (
+    "modifiers",
+    "constraints",
+    "material_slots",
+    "vertex_groups",
+    "animation_data",
+    "asset_data",
+)
 # What they hold is looked at by itself.
 _NOT_LOOKED_AT = (bpy.types.Scene, bpy.types.Collection, bpy.types.Key, bpy.types.Library, bpy.types.Text)
 

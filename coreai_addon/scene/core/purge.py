@@ -58,7 +58,7 @@ def remove(blocks: Sequence[Ref[ID]], unused: Sequence[Ref[ID]], progress: str, 
 
 def unused_by_others(blocks: Sequence[Ref[ID]]) -> list[Ref[ID]]:
     """Those of `blocks` that only a fake user, or each other, keep in the file."""
-    left = {block for ref in blocks if (block := ref.get()) and block.asset_data is None}
+    left = {block for ref in blocks if (block := ref.get())}
     users: Any = bpy.data.user_map(subset=left) if left else {}  # type: ignore[call-arg]
     for library in (block for block in left if isinstance(block, bpy.types.Library)):
         users[library] = set(library.users_id)

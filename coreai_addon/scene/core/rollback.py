@@ -67,6 +67,7 @@ def roll_back(stretches: list[Stretch], made: list[Ref[ID]]) -> Steps[list[str]]
     """Take back `stretches`, and remove what was `made` during them. Gives what could not be put back."""
     unkeyed = [stretch.unkeyed for stretch in stretches if stretch.unkeyed]
     posed = animated.read(unkeyed[0].before) if unkeyed else {}
+    faults = _purged(stretches, set(made))
     unfinished: Unfinished = {}
     for done, stretch in enumerate(reversed(stretches)):
         yield f"{PROGRESS}: {done:,} of {len(stretches):,}" if len(stretches) > 1 else PROGRESS
@@ -84,7 +85,7 @@ def roll_back(stretches: list[Stretch], made: list[Ref[ID]]) -> Steps[list[str]]
     yield from purge.remove(containers, unused=made, progress=PROGRESS, deep=False)
     yield from purge.remove(purge.unused_by_others(made), unused=(), progress=PROGRESS, deep=False)
     # After the removal, since what we made may have held these names.
-    faults = yield from _restore_names(stretches, set(made))
+    faults += yield from _restore_names(stretches)
     for point, target in unfinished.values():
         point.restore(target)
     layer_state.restore(_earliest(stretch.layers for stretch in stretches))
@@ -123,15 +124,11 @@ def _undo(stretch: Stretch, unfinished: Unfinished) -> Steps[None]:
         yield None
 
 
-def _restore_names(stretches: list[Stretch], made: set[Ref[ID]]) -> Steps[list[str]]:
+def _restore_names(stretches: list[Stretch]) -> Steps[list[str]]:
     wanted: dict[Ref[ID], str] = {}
     for ref, (old, new) in (entry for stretch in reversed(stretches) for entry in stretch.names.items()):
-        if (block := ref.get()) is None or wanted.get(ref, block.name) == new:
+        if (block := ref.get()) and wanted.get(ref, block.name) == new:
             wanted[ref] = old
-    deleted = {ref for stretch in stretches for ref, if_unused in stretch.garbage if not if_unused} - made
-    gone = [
-        f"{quote(name)}, which was purged" for ref, name in wanted.items() if ref in deleted and not ref.get()
-    ]
     blocks = {block: name for ref, name in wanted.items() if (block := ref.get())}
     # Two may have swapped names, and some versions of Blender rename the one that is in the way.
     for _ in range(3):
@@ -140,7 +137,18 @@ def _restore_names(stretches: list[Stretch], made: set[Ref[ID]]) -> Steps[list[s
                 block.name = name
             if done % 10 == 9:
                 yield None
-    return gone + [f"the name {quote(name)}" for block, name in blocks.items() if block.name != name]
+    return [f"the name {quote(name)}" for block, name in blocks.items() if block.name != name]
+
+
+def _purged(stretches: list[Stretch], made: set[Ref[ID]]) -> list[str]:
+    """What we deleted, and the user has since purged as unused."""
+    deleted = {ref for stretch in stretches for ref, if_unused in stretch.garbage if not if_unused} - made
+    names = _earliest(stretch.names for stretch in stretches)
+    return [
+        f"{quote(old)}, which was purged"
+        for ref, (old, _) in names.items()
+        if ref in deleted and not ref.get()
+    ]
 
 
 def _earliest(records: Iterator[dict[Any, Any]]) -> dict[Any, Any]:

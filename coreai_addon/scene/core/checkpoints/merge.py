@@ -20,8 +20,7 @@ def merge(before: Any, after: Any, now: Any, lost: list[Path], path: Path = ()) 
     if all(isinstance(value, dict) for value in (before, after, now)):
         return _merge_states(before, after, now, lost, path)
     if all(isinstance(value, Keyframes) for value in (before, after, now)):
-        rows = _merge_states(_by_frame(before), _by_frame(after), _by_frame(now), lost, path)
-        return Keyframes.of([rows[frame] for frame in sorted(rows)], now.width)
+        return _merge_keyframes(before, after, now)
     if path and path[-1] in _BY_AXIS and all(isinstance(value, tuple) for value in (before, after, now)):
         return tuple(old if ours == new else new for old, ours, new in zip(before, after, now, strict=True))
     # They have worked on something that we added, or on a whole that cannot be taken apart.
@@ -51,6 +50,15 @@ def _merge_order(before: Path, after: Path, now: Path, present: State) -> Path:
         if key in present and key not in order:
             order.insert(place, key)
     return tuple(order)
+
+
+def _merge_keyframes(before: Keyframes, after: Keyframes, now: Keyframes) -> Keyframes:
+    """A key is the user's if they have given it another value. Blender moves its handles by itself."""
+    old, ours, rows = _by_frame(before), _by_frame(after), _by_frame(now)
+    for frame in old | ours:
+        if old.get(frame) != ours.get(frame) and ours.get(frame, ())[:2] == rows.get(frame, ())[:2]:
+            rows[frame] = old.get(frame)
+    return Keyframes.of([rows[frame] for frame in sorted(rows) if rows[frame]], max(before.width, now.width))
 
 
 def _by_frame(keyframes: Keyframes) -> State:

@@ -1,8 +1,9 @@
-"""A mesh's geometry. It is kept as a BMesh, which holds every layer and is no part of the file."""
+"""A mesh's geometry: its attributes as arrays, and for all else a BMesh, which is no part of the file."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import bmesh
 import numpy as np
@@ -11,41 +12,107 @@ from .lists import object_of
 from .state import Content
 
 GEOMETRY = "geometry"
-# Blender drops these when they are all zero.
+_TOPOLOGY = (".edge_verts", ".corner_vert", ".corner_edge")
+# Blender adds and drops these as it likes while they are all zero.
 _OPTIONAL = ("sharp_face", "sharp_edge", "material_index", "uv_seam", ".uv_seam")
-_STRUCTURE = (".edge_verts", ".corner_vert")
 # Reading the weights of so few vertices is quicker than finding out whether there are any.
 _FEW = 256
 _NUMBERS = {"FLOAT": np.float32, "INT": np.int32, "BOOLEAN": np.bool_}
 
 
+class _Attribute(NamedTuple):
+    data_type: str
+    domain: str
+    # The property that holds an item's value, and all the values. Text has neither.
+    name: str | None
+    numbers: Any
+
+
 @dataclass(frozen=True)
 class MeshState(Content):
-    digest: bytes
-    # Only a state that may be gone back to has one.
-    copy: Any = field(default=None, compare=False)
+    """Two are equal if they differ only in what is selected or hidden."""
+
+    # Hashes: of what takes the BMesh to put back, and of the attributes.
+    structure: bytes
+    values: bytes
+    names: frozenset[str] = field(repr=False)
+    # Only a state that may be gone back to has these.
+    copy: Any = field(default=None, compare=False, repr=False)
+    attributes: dict[str, _Attribute] = field(default_factory=dict, compare=False, repr=False)
+    chosen: tuple[Any, ...] = field(default=(), compare=False, repr=False)
 
 
 class Geometry:
     def read(self, mesh: Any) -> MeshState:
-        digest = hashlib.blake2b(digest_size=16)
+        structure, values = hashlib.blake2b(digest_size=16), hashlib.blake2b(digest_size=16)
         mesh.polygons.foreach_get("loop_start", starts := np.empty(len(mesh.polygons), np.int32))
-        digest.update(starts.data)
-        for attribute in sorted(mesh.attributes, key=lambda attribute: str(attribute.name)):
-            # The other internal ones hold what is selected and hidden.
-            if attribute.name in _STRUCTURE + _OPTIONAL or not attribute.name.startswith("."):
-                numbers = _numbers(attribute.data)
-                if attribute.name not in _OPTIONAL or numbers.any():
-                    digest.update(attribute.name.encode() + numbers.tobytes())
+        structure.update(starts.tobytes() + str(len(mesh.vertices)).encode())
+        for name in sorted(mesh.attributes.keys()):
+            if name in _TOPOLOGY + _OPTIONAL or not name.startswith("."):
+                numbers = _read(mesh.attributes[name]).numbers
+                if name not in _OPTIONAL or numbers.any():
+                    (structure if name in _TOPOLOGY else values).update(name.encode() + numbers.tobytes())
         if mesh.has_custom_normals and "custom_normal" not in mesh.attributes:
-            digest.update(_numbers(mesh.corner_normals).round(3).tobytes())
-        if len(vertices := mesh.vertices) <= _FEW or _has_vertex_groups(mesh):
-            digest.update(repr([sorted((g.group, g.weight) for g in v.groups) for v in vertices]).encode())
-        return MeshState(digest.digest())
+            mesh.corner_normals.foreach_get("vector", normals := np.empty(len(mesh.loops) * 3, np.float32))
+            structure.update(normals.round(3).tobytes())
+        if len(mesh.vertices) <= _FEW or _has_vertex_groups(mesh):
+            weights = [sorted((item.group, item.weight) for item in v.groups) for v in mesh.vertices]
+            structure.update(repr(weights).encode())
+        names = frozenset(name for name, _ in mesh.attributes.items() if not name.startswith("."))
+        return MeshState(structure.digest(), values.digest(), names)
 
     def write(self, mesh: Any, wanted: MeshState, now: MeshState) -> None:
-        wanted.copy.to_mesh(mesh)
+        # One that is added goes last, and the order of UV maps and colours counts.
+        if wanted.structure != now.structure or wanted.attributes.keys() - {
+            *mesh.attributes.keys(),
+            *_OPTIONAL,
+        }:
+            wanted.copy.to_mesh(mesh)
+        for name in set(mesh.attributes.keys()) - wanted.attributes.keys():
+            with suppress(KeyError, RuntimeError):  # A UV map takes its own internal ones along.
+                mesh.attributes.remove(mesh.attributes[name])
+        for name, kept in wanted.attributes.items():
+            with suppress(RuntimeError):  # Blender keeps the making of some internal ones to itself.
+                attribute = mesh.attributes.get(name) or mesh.attributes.new(
+                    name, kept.data_type, kept.domain
+                )
+                if kept.name and not np.array_equal(_read(attribute).numbers, kept.numbers):
+                    attribute.data.foreach_set(kept.name, kept.numbers)
+        _choose(mesh, wanted.chosen)
         mesh.update()
+
+
+def with_copy(state: MeshState, mesh: Any) -> MeshState:
+    copy = bmesh.new()
+    copy.from_mesh(mesh, face_normals=False, vertex_normals=False)
+    attributes = {attribute.name: _read(attribute) for attribute in mesh.attributes}
+    return replace(state, copy=copy, attributes=attributes, chosen=_chosen(mesh))
+
+
+def _chosen(mesh: Any) -> tuple[Any, ...]:
+    """Which attribute, colours and UV map are active, and which are rendered."""
+    attributes, maps = mesh.attributes, mesh.uv_layers
+    rendered = next((layer.name for layer in maps if layer.active_render), None)
+    colors = attributes.active_color_name, attributes.default_color_name
+    return (
+        attributes.active and attributes.active.name,
+        attributes.active_index,
+        colors,
+        maps.active_index,
+        rendered,
+    )
+
+
+def _choose(mesh: Any, chosen: tuple[Any, ...]) -> None:
+    active, index, colors, uv_index, rendered = chosen
+    if chosen != _chosen(mesh):
+        mesh.attributes.active_color_name, mesh.attributes.default_color_name = colors
+        if rendered:
+            mesh.uv_layers.active_index, mesh.uv_layers[rendered].active_render = uv_index, True
+        if active:
+            mesh.attributes.active = mesh.attributes[active]
+        else:
+            mesh.attributes.active_index = index
 
 
 def _has_vertex_groups(mesh: Any) -> bool:
@@ -53,17 +120,11 @@ def _has_vertex_groups(mesh: Any) -> bool:
         return bool(obj.vertex_groups)
 
 
-def with_copy(state: MeshState, mesh: Any) -> MeshState:
-    copy = bmesh.new()
-    copy.from_mesh(mesh, face_normals=False, vertex_normals=False)
-    return replace(state, copy=copy)
-
-
-def _numbers(items: Any) -> Any:
+def _read(attribute: Any) -> _Attribute:
+    items = attribute.data
     found = [prop for prop in items[0].bl_rna.properties if prop.type in _NUMBERS] if items else []
     if not found:
-        return np.empty(0)
-    size = max(found[0].array_length, 1)
-    numbers: Any = np.empty(len(items) * size, _NUMBERS[found[0].type])
+        return _Attribute(attribute.data_type, attribute.domain, None, np.empty(0))
+    numbers: Any = np.empty(len(items) * max(found[0].array_length, 1), _NUMBERS[found[0].type])
     items.foreach_get(found[0].identifier, numbers)
-    return numbers
+    return _Attribute(attribute.data_type, attribute.domain, found[0].identifier, numbers)

@@ -59,8 +59,7 @@ def _columns_of(item: Any) -> list[tuple[str, Any, int]]:
         found = [
             (prop.identifier, _NUMBERS[prop.type], max(getattr(prop, "array_length", 0), 1))
             for prop in item.bl_rna.properties
-            if prop.type in _NUMBERS
-            and not (prop.is_readonly or prop.identifier.startswith(("select", "co_ui")))
+            if prop.type in _NUMBERS and not (prop.is_readonly or prop.identifier == "co_ui")
         ]
         _columns[type(item)] = sorted(found, key=lambda column: column[0] != "co")
     return _columns[type(item)]

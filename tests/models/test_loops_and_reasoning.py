@@ -71,7 +71,7 @@ def test_an_endless_reply_is_cut_and_the_model_is_told(server, smith, made, delt
     server.add(endless(deltas()), "Sorry.")
     reply = smith().ask("Go")
     assert (reply.ok, reply.text, made) == (True, "Sorry.", [])
-    assert server.requests[1]["messages"][-1]["content"].startswith(("ERROR", "The call's arguments"))
+    assert "repeated" in server.requests[1]["messages"][-1]["content"]
 
 
 CYCLES = {"one": ["cube"], "three": ["cube", "cone", "ball"], "thirty": [f"k{n}" for n in range(30)]}

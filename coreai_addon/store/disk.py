@@ -17,7 +17,7 @@ def is_full(error: BaseException) -> bool:
         return getattr(error, "sqlite_errorname", "") in ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
     if isinstance(error, OSError) and error.errno is not None:
         return error.errno in _FULL
-    return _report(error) in _BLENDER_FULL
+    return _report(error).partition(":")[0] in _BLENDER_FULL
 
 
 def cannot_write(path: Path | str, error: BaseException, otherwise: str = "choose another place") -> str:

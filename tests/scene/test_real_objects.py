@@ -123,3 +123,14 @@ def test_an_appended_body_joins_the_scenes_physics(tools, tmp_path):
     tools.component("add", "Ball", componentType="rigidbody")
     assert tools.examine("simulate", seconds=0.5)["bodies"][0]["z"] < 9.5
     assert wanted.objects[0].rigid_body.mass == 7
+
+
+def test_a_body_collides_by_its_modifiers_only_while_they_are_the_same_at_every_frame(tools):
+    wall = tools.spawn("Wall")
+    wall.modifiers.new("Array", "ARRAY")
+    tools.component("add", "Wall", componentType="meshcollider")
+    assert wall.rigid_body.mesh_source == "FINAL"
+    tools.world("modifier", "Wall", kind="boolean", reference=tools.spawn("Hole", x=0.7).name)
+    assert wall.rigid_body.mesh_source == "BASE"
+    tools.spawn("Face").shape_key_add()
+    assert "ignores its modifiers" in str(tools.component("add", "Face", componentType="rigidbody"))

@@ -18,6 +18,7 @@ from ..core.edit import Edit
 from ..core.view import SceneView
 from ..objects import bounds, component_state, helper_objects, mounting
 from ..objects.delete import delete
+from . import shape_source
 from . import world as physics_world
 
 STAND_IN = "Body"
@@ -26,7 +27,6 @@ _SHAPE = "Collider"
 _KINEMATIC = "rigid_body.kinematic"
 NO_LAYERS = (False,) * 20
 PRIMITIVES = ("BOX", "SPHERE", "CAPSULE")
-_RESHAPING = ("ARRAY", "MIRROR", "SOLIDIFY", "BOOLEAN", "SCREW", "DISPLACE")
 _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 
 
@@ -94,18 +94,11 @@ def ensure(edit: Edit, obj: Object, stand_in: bool = False) -> Any:
     defaults |= {"linear_damping": 0, "angular_damping": 0.05, "use_margin": True}
     # Bullet multiplies the values of two bodies, so a collider passes the other body's bounce on.
     defaults |= {"collision_margin": 0.001 * edit.space.metre, "friction": 0.75, "restitution": 1}
-    if holder == obj and any(modifier.type in _RESHAPING for modifier in obj.modifiers):
-        defaults["mesh_source"] = "FINAL"
-    if obj.type == "MESH" and (obj.instance_type != "NONE" or any(map(_may_instance, obj.modifiers))):
-        edit.note(f"Instances on {quote(obj.name)} do not collide. If it shows any, join it first.")
     for attribute, value in defaults.items():
         edit.journal.set(settings, attribute, value)
+    shape_source.choose(edit, holder)
+    shape_source.note_approximation(edit, obj, holder)
     return settings
-
-
-def _may_instance(modifier: Any) -> bool:
-    tree = modifier.node_group if modifier.type == "NODES" else None
-    return tree is not None and any("Instance" in node.bl_idname for node in tree.nodes)
 
 
 def remove(edit: Edit, obj: Object) -> Steps[None]:
@@ -159,6 +152,7 @@ def extent(view: SceneView, obj: Object) -> tuple[Vector, Vector]:
 
 def set_shape(edit: Edit, obj: Object, wanted: str) -> Steps[None]:
     """Give the body a shape, at the size and centre that are stored or else around the object."""
+    shape_source.choose(edit, body_object(edit, obj))
     size, center = extent(edit, obj)
     fits = component_state.read(obj).size is None and center.length <= 1e-4 * size.length
     compound = body_object(edit, obj) == obj and wanted in PRIMITIVES and not fits
@@ -185,6 +179,8 @@ def place_proxy(edit: Edit, obj: Object, stand_in: Any) -> Matrix:
     offset = Matrix.Translation(center)
     form = stand_in.rigid_body.collision_shape
     points, faces = ([], []) if form in PRIMITIVES else mounting.surface(edit, obj, form == "MESH")
+    if form == "MESH" and not faces:
+        edit.journal.set(stand_in.rigid_body, "collision_shape", "CONVEX_HULL")
     points = [point - center for point in points] or corners(size)
     _swap_mesh(edit, stand_in, points_mesh(edit, obj.name, points, faces))
     start = mounting.rest_matrix(obj) @ offset

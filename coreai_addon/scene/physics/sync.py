@@ -14,7 +14,7 @@ from ..core.edit import Edit
 from ..core.view import SceneView
 from ..objects import component_state, helper_objects, mounting
 from ..objects.hierarchy import Nearest, topmost
-from . import bodies, joints
+from . import bodies, joints, shape_source
 from . import world as physics_world
 
 _TRANSFORM = ("location", "rotation", "scale")
@@ -103,6 +103,9 @@ def _settle_body(edit: Edit, obj: Object, carrier: Any, above: _Above) -> Steps[
         if carrier == obj
         else bodies.place_proxy(edit, obj, carrier)
     )
+    if carrier.rigid_body.mesh_source != "BASE" and component_state.read(obj) != component_state.Stored():
+        # It is a body that we have worked on, and its modifiers or keyframes may be new.
+        shape_source.choose(edit, carrier)
     _settle_contact(edit, obj, carrier.rigid_body)
     _settle_carried(edit, carrier, above.moving(obj.parent) is not None)
     if component_state.read(obj).follows:

@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmark_growth import JOBS
 from environment import ROOT, dependencies, prepare
 
 
@@ -51,7 +52,7 @@ def row(what: str, ours: float, baseline: float, unit: str, against: str, target
 def building(bench: Bench) -> None:
     for count in (1_000, 10_000):
         lua, floor = bench.measure(("lua", count), ("floor", count))
-        row(f"{count:,} objects from Lua", lua["seconds"], floor["seconds"], "s", "the floor", "2")
+        row(f"{count:,} objects from Lua", lua["seconds"], floor["seconds"], "s", "the floor", "1.25")
         if count == 1_000:
             (operators,) = bench.measure(("operators", count), repeats=1)
             row("the same", lua["seconds"], operators["seconds"], "s", "`bpy.ops`")
@@ -69,6 +70,12 @@ def bodies(bench: Bench) -> None:
     row("the same, with Blender's scene update", many["updated"], few["updated"], "s", "for 100")
 
 
+def growth(bench: Bench) -> None:
+    for name, job in JOBS.items():
+        many, few = bench.measure((name, 10 * job.small), (name, job.small))
+        row(f"{10 * job.small:,} {job.title}", many["seconds"], few["seconds"], "s", f"for {job.small}", "15")
+
+
 def snapshot(bench: Bench) -> None:
     (both,) = bench.measure(("snapshot", 100))
     row("a warm snapshot", both["ours"], both["bare"], "s", "a bare Workbench render", "1.5")
@@ -80,7 +87,7 @@ def turns(bench: Bench) -> None:
     row("process memory after 1,000 turns", found["last_mb"], found["first_mb"], "MB", "before them", "1")
 
 
-PARTS = {part.__name__: part for part in (building, changing, bodies, snapshot, turns)}
+PARTS = {part.__name__: part for part in (building, changing, bodies, growth, snapshot, turns)}
 
 
 def main() -> None:

@@ -12,6 +12,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import benchmark_growth
+
 bpy: Any = import_module("bpy")
 bmesh: Any = import_module("bmesh")
 coreai: Any = import_module("coreai_addon")
@@ -85,6 +87,12 @@ def megabytes() -> float:
     return float(sum(member.memory_info().rss for member in [process, *process.children()]) / 2**20)
 
 
+def processor_seconds() -> float:
+    """Of all threads, and of the Lua process."""
+    children = import_module("psutil").Process().children()
+    return time.process_time() + float(sum(sum(child.cpu_times()[:2]) for child in children))
+
+
 def timed(work: Callable[[], object]) -> float:
     started = time.perf_counter()
     work()
@@ -95,7 +103,10 @@ def build(builder: Callable[[int], None], count: int) -> Figures:
     builder(4)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     before = megabytes()
-    seconds = timed(partial(builder, count)) + timed(bpy.context.view_layer.update)
+    started = processor_seconds()
+    builder(count)
+    bpy.context.view_layer.update()
+    seconds = processor_seconds() - started
     assert len(bpy.data.objects) == count + 1
     return {"seconds": seconds, "megabytes": megabytes() - before}
 
@@ -169,6 +180,7 @@ CASES: dict[str, Callable[[int], Figures]] = {
     "change": change,
     "snapshot": snapshot,
     "turns": turns,
+    **{name: partial(benchmark_growth.measure, job) for name, job in benchmark_growth.JOBS.items()},
 }
 
 if __name__ == "__main__":

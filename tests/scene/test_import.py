@@ -192,3 +192,24 @@ def test_a_failed_script_takes_an_import_back_whole(tools, folder, suffix):
 def test_a_damaged_file_is_refused(tools, folder, suffix):
     (folder / f"junk.{suffix}").write_text("this is no model, though it is long enough\n" * 3)
     refused("cannot read|holds no objects", tools.world, "import", file="junk")
+
+
+def test_a_clip_starts_from_rest_whatever_played_before(tools, scene):
+    rig, _ = character(clips=("Walk",))
+    for frame, size in ((1, 1), (13, 3)):
+        rig.pose.bones[0].scale = (size, size, size)
+        rig.pose.bones[0].keyframe_insert("scale", frame=frame)
+    scene.frame_set(13)
+    tools.world("play_animation", "Hero", animationName="Walk")
+    scene.frame_set(25)
+    assert drawn_box() == near(0.5, -0.5, 0, 1.5, 0.5, 1)
+
+
+def test_a_prop_stays_on_the_bone_of_a_scaled_rig(tools, folder):
+    rig, _ = character(clips=())
+    sword = cube("Sword", (2, 0, 0))
+    sword.parent, sword.parent_type, sword.parent_bone, rig.scale = rig, "BONE", "Hip", (0.1, 0.1, 0.1)
+    wanted = drawn_box()
+    write(folder / "hero.glb")
+    tools.world("import", file="hero")
+    assert drawn_box() == near(*wanted)

@@ -46,12 +46,12 @@ def shelve(player, name):
     animation.action = None
 
 
-def character(name="Hero", clips=("Walk",), bone="Hip", frames=(1, 13)):
+def character(name="Hero", clips=("Walk",), bone="Hip", frames=(1, 13), metre=1):
     """A 1 m cube on the ground, skinned to one bone. The nth clip moves it n metres along x."""
-    bpy.ops.object.armature_add()
+    bpy.ops.object.armature_add(radius=metre)
     rig = bpy.context.object
     rig.name, rig.data.bones[0].name = name, bone
-    body = cube(f"{name}Body", (0, 0, 0.5))
+    body = cube(f"{name}Body", (0, 0, metre / 2), metre)
     body.parent = rig
     body.vertex_groups.new(name=bone).add(range(8), 1, "REPLACE")
     body.modifiers.new("Armature", "ARMATURE").object = rig
@@ -59,7 +59,7 @@ def character(name="Hero", clips=("Walk",), bone="Hip", frames=(1, 13)):
     bpy.context.view_layer.update()
     hip = rig.pose.bones[0]
     for metres, clip in enumerate(clips, 1):
-        for frame, x in zip(frames, (0, metres), strict=True):
+        for frame, x in zip(frames, (0, metres * metre), strict=True):
             hip.location.x = x
             hip.keyframe_insert("location", frame=frame)
         shelve(rig, clip)

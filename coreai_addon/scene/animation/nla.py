@@ -12,7 +12,7 @@ from ..core.edit import Edit
 from ..core.journal import has_freed_name
 from ..core.view import SceneView
 from ..objects import helper_objects
-from . import fcurves, keyframes
+from . import fcurves, keyframes, rest
 
 _TRACK_PREFIX = "Play "
 
@@ -79,10 +79,15 @@ def _fits(clip: Clip) -> bool:
 
 def play(edit: Edit, clip: Clip, frame: int, loop: bool) -> None:
     """Make `clip` the one thing that animates its player, from `frame` on."""
-    for path in {curve.data_path for curve in fcurves.curves(clip.action, clip.slot)}:
+    paths = {curve.data_path for curve in fcurves.curves(clip.action, clip.slot)}
+    for path in paths:
         edit.journal.keep(clip.player, path)
     animation = keyframes.animation_of(edit, clip.player)
+    played = {path for path, cause in fcurves.animated_paths(clip.player).items() if cause == "keyframes"}
     stop(edit, clip.player)
+    # A bone that only the clip before moved would stay bent.
+    for struct, attribute, value in list(rest.values(clip.player, played - paths)):
+        edit.journal.set(struct, attribute, value)
     first, last = clip.action.frame_range
     # Imported clips begin at 0, and Blender's timeline at 1.
     if 0 <= frame - first <= 1 and not loop:

@@ -142,7 +142,8 @@ def _search(view: SceneView, name: str, source: Path) -> Path | None:
 def _relink(placeholder: Any, path: Path) -> Any:
     """An importer's placeholder cannot always be made to load a file."""
     image: Any = bpy.data.images.load(str(path))
-    image.colorspace_settings.name = placeholder.colorspace_settings.name
+    if space := placeholder.colorspace_settings.name:
+        image.colorspace_settings.name = space
     image.alpha_mode = placeholder.alpha_mode
     placeholder.user_remap(image)
     return image

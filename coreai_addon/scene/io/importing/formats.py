@@ -53,6 +53,8 @@ def read(edit: Edit, path: Path, root: Object) -> list[Object]:
     edit.budget.spend_objects(len(objects))
     if kind is _FBX:
         clips.shelve_takes(made)
+    if kind is _GLTF:
+        _seat_on_bones(objects)
     clips.name(_left(made))
     clips.retime(_left(made), timeline.fps(edit.scene) / rate, about=options.get("anim_offset", 0))
     made = external.confine(edit, _left(made), path)
@@ -76,6 +78,14 @@ def read(edit: Edit, path: Path, root: Object) -> list[Object]:
                 edit.unlink(obj, holder)
                 edit.link(obj, into)
     return edit.relations.family(root)[1:]
+
+
+def _seat_on_bones(objects: list[Any]) -> None:
+    """The importer shortens a scaled armature's bones, but places their children by the full length."""
+    for obj in objects:
+        if obj.parent_type == "BONE" and (scale := max(obj.parent.scale)) != 1:
+            length = obj.parent.data.bones[obj.parent_bone].length
+            obj.matrix_parent_inverse = Matrix.Translation((0, length * (scale - 1), 0))
 
 
 def _left(blocks: list[ID]) -> list[ID]:

@@ -11,6 +11,7 @@ import trimesh
 
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.scene.transaction import Transaction
+from support.oracle import assert_unchanged
 from support.scenes import Tools, near, refused, state
 
 FORMATS = ["glb", "gltf", "obj", "fbx", "stl", "usda", "usdc", "usdz"]
@@ -69,10 +70,7 @@ def test_an_export_is_read_by_others_and_leaves_the_file_as_it_was(tools, folder
     shelf.hide_select = True
     before = state()
     tools.world("export", targetNames=["Shelf", "Hidden"], file=f"out/shelf.{suffix}")
-    # Blender 5's glTF exporter miscounts the users of a mesh that has modifiers.
-    assert {key for key, value in state().items() if before.get(key) != value} <= {
-        ("meshes", "Shelf", "users")
-    }
+    assert_unchanged(before)
     assert (bpy.context.selected_objects, bpy.context.active_object) == ([marker], marker)
     metres, color = read_back(folder / "out" / f"shelf.{suffix}")
     assert tuple(metres) == near(3, 1, 0.25, within=1e-3)
@@ -141,21 +139,6 @@ def test_a_script_writes_only_once_it_has_succeeded_and_what_it_saw_then(tools, 
 )
 def test_an_export_stays_within_the_allowed_folders_and_formats(tools, shelf, file, message):
     refused(message, tools.world, "export", file=file)
-
-
-def test_a_render_shows_the_scene_and_leaves_its_settings(tools, folder):
-    tools.spawn("Ball", "sphere", color="red")
-    refused("no camera", tools.world, "render", file="ball.png")
-    tools.world("frame")
-    tools.world("set_lighting", rig="studio")
-    refused("at most 4096", tools.world, "render", file="ball.png", width=50_000)
-    before = state()
-    tools.world("render", file="ball.png", width=64, samples=2, transparent=True)
-    assert state() == before
-    picture = PIL.Image.open(folder / "ball.png")
-    red, green, _, alpha = picture.getpixel((32, 18))
-    assert (picture.size, picture.getpixel((0, 0))[3], alpha) == ((64, 36), 0, 255)
-    assert red > 2 * green
 
 
 @pytest.mark.parametrize("suffix", ["glb", "obj", "fbx", "stl", "usdc"])

@@ -1,0 +1,111 @@
+"""The steps of an export. They run in the background Blender, on a copy of the file."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ....agent.errors import ToolError
+from ....agent.jsondata import JsonObject
+from ....agent.steps import Steps
+from ....tools.names import quote
+from ...core.edit import Edit
+from .. import delivery
+from . import clips, losses, meshes, motion, pictures, plain_scene, surfaces, visibility, writers
+from .hierarchy import Hierarchy
+from .motion import Motion
+from .parts import Array, Part, Parts
+from .request import USD, Output, Request
+
+
+def export(request: Request, edit: Edit) -> Steps[JsonObject]:
+    into = request.format
+    by_name = {obj.name_full: obj for obj in bpy.data.objects}
+    objects = list(dict.fromkeys(by_name[name] for output in request.outputs for name in output.objects))
+    visibility.show_as_rendered(objects, request.modifiers)
+    parts = Parts(edit, objects)
+    parts.capture(into)
+    losses.of_format(edit, parts, into, request.animation)
+    surfaces.hold_still()
+    now = motion.probes(parts, parts.depsgraph, {part for part in parts if part.rig or part.shape_keys})
+    yield from parts.undeform()
+    motions = []
+    if into.is_scene and request.animation:
+        motions = yield from motion.record(edit, parts, request.clips)
+    scene = plain_scene.enter(list(parts), edit.scene)
+    triangles, animations = 0, {}
+    with tempfile.TemporaryDirectory() as scratch:
+        if into.has_materials:
+            yield from surfaces.make_portable(edit, scene, list(parts), request)
+            pictures.write_out(edit, list(parts), Path(scratch), request)
+        plain_scene.convert_units(list(parts), _unit(edit, request))
+        for output in request.outputs:
+            yield f"writing {output.path.name}"
+            sources = {by_name[name] for name in output.objects}
+            members = [part for part in parts if part.source in sources and (into.is_scene or part.has_mesh)]
+            animations |= dict.fromkeys(_write(edit, scene, request, output, members, now, motions))
+            triangles += sum(len(part.data.loop_triangles) for part in members if part.has_mesh)
+        # Here, since the room that this job's own files take is soon free again.
+        for path in request.outputs[0].path.parent.rglob("*.*"):
+            delivery.require_whole(path)
+    return {"triangles": triangles} | ({"animations": list(animations)} if animations else {})
+
+
+def _write(
+    edit: Edit,
+    scene: Any,
+    request: Request,
+    output: Output,
+    parts: Sequence[Part],
+    now: dict[Part, Array],
+    recorded: Sequence[Motion],
+) -> list[str]:
+    """Gives the names of the file's animations."""
+    if not parts:
+        raise ToolError(f"{quote(output.path.name)} would be empty: its objects have no surfaces.")
+    motions = clips.relevant(recorded, parts, asked=bool(request.clips))
+    if request.format is USD:
+        plays = request.clips or any(set(parts) & each.tracks.keys() for each in recorded if not each.players)
+        motions, dropped = (motions[:1], motions[1:]) if plays else ([], motions)
+        losses.of_one_timeline(edit, motions, dropped)
+    if request.preset == "printing":
+        losses.for_printing(edit, parts)
+    unit = _unit(edit, request)
+    hierarchy = Hierarchy(parts, motions, unit, _shift(parts, request, unit), request.format.is_scene)
+    with plain_scene.built(scene, hierarchy):
+        animations = [clip for each in motions if (clip := clips.of(hierarchy, each)).channels]
+        # A timeline that moves no part may still deform one.
+        idle = [each for each in recorded if not (each.players or set(parts) & each.tracks.keys())]
+        losses.of_shape(edit, scene, hierarchy, now, animations, [*motions, *idle])
+        if request.for_engine:
+            plain_scene.unpose([block for clip in animations for block in clip.channels])
+        writers.write(scene, request, output.path, animations)
+    return [clip.name for clip in animations]
+
+
+def _unit(edit: Edit, request: Request) -> float:
+    return request.units_per_metre / edit.space.metre
+
+
+def _shift(parts: Sequence[Part], request: Request, unit: float) -> Array:
+    """One thing goes to the origin by its own. Several, or a print, go by the middle of their base."""
+    if not request.at_origin:
+        return np.zeros(3)
+    sources = {part.source for part in parts}
+    tops = [part for part in parts if not part.is_instance and part.source.parent not in sources]
+    worlds = {part: part.state[:16].reshape(4, 4) for part in parts}
+    placed = [
+        meshes.positions(part.data.vertices) @ worlds[part][:3, :3].T + worlds[part][:3, 3] * unit
+        for part in parts
+        if part.has_mesh
+    ]
+    if not placed or (len(tops) == 1 and request.preset != "printing"):
+        return np.asarray(-worlds[(tops or parts)[0]][:3, 3] * unit)
+    low, high = (
+        np.min([each.min(axis=0) for each in placed], 0),
+        np.max([each.max(axis=0) for each in placed], 0),
+    )
+    return -np.array([(low[0] + high[0]) / 2, (low[1] + high[1]) / 2, low[2]])

@@ -53,6 +53,7 @@ PRESETS = {
             base_url="https://generativelanguage.googleapis.com/v1beta/openai",
             key_variable="GEMINI_API_KEY",
             model="models/gemini-flash-latest",
+            quirks=frozenset({Quirk.NO_FREE_OBJECTS}),
         ),
         ProviderPreset(
             "openrouter",

@@ -123,6 +123,7 @@ DEFINITION = {"name": "world_command", "description": "Edits.", "parameters": SC
 ECHOES = [
     json.dumps(DEFINITION),
     json.dumps(SCHEMA),
+    json.dumps({"type": "object", "properties": {"action": {"type": "string"}}}),
     json.dumps({"name": "world_command", "arguments": SCHEMA}),
     json.dumps({"type": "function", "function": DEFINITION}),
     str({"type": "function", "function": DEFINITION}),
@@ -189,6 +190,7 @@ def test_a_reply_that_only_tries_to_call_is_never_shown(text):
     [
         '{"name":"Frostblade","damage":55}',
         '{"name":"light","damage":55}',
+        '{"type":"object","properties":{"damage":{"type":"number"}}}',
         "[smiles] Welcome",
         "[think] is a stage direction",
         "```lua\nx = 1\n```",

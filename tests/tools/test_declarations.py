@@ -6,6 +6,8 @@ import pytest
 
 import coreai_addon as coreai
 from coreai_addon.agent.settings import Settings
+from coreai_addon.models.presets import PRESETS
+from coreai_addon.models.wire import declare
 from coreai_addon.scene.actions.toolset import ACTION_TOOLS
 from coreai_addon.scene.transaction import Transaction
 from support.scenes import near, position, refused
@@ -35,7 +37,9 @@ def test_schemas_use_only_what_every_server_accepts():
         assert isinstance(node["type"], str)
         assert node["type"] != "array" or "items" in node
         assert "enum" not in node or node["type"] == "string"
-    fields = [field for tool in TOOLS for field in tool.parameters["properties"].values()]
+    # Gemini refuses an object whose fields are not declared.
+    sent = [declare(tool, PRESETS["gemini"].quirks)["parameters"] for tool in TOOLS]
+    fields = [field for parameters in sent for field in parameters["properties"].values()]
     assert all(node["properties"] for field in fields for node in nodes(field) if node["type"] == "object")
 
 

@@ -34,6 +34,14 @@ class ToolNames:
     def is_action(self, name: Json) -> bool:
         return _bare(name) in self._actions
 
+    def are_fields(self, keys: Iterable[str]) -> bool:
+        """They are arguments of one tool, and its `action` is among them or they are all that it has."""
+        given = set(keys)
+        declared = (set(tool.parameters.get("properties", ())) for tool in self._tools.values())
+        return bool(given) and any(
+            given == fields or ("action" in given and given <= fields) for fields in declared
+        )
+
     def call(self, name: str, arguments: Json) -> ToolCall:
         try:
             if isinstance(arguments, str):
@@ -86,8 +94,9 @@ def imitates_call(value: Json, names: ToolNames) -> bool:
             return True
     if len(value) == 1 and (tool := names.find(key := next(iter(value)))) and isinstance(value[key], dict):
         return not value[key].keys().isdisjoint(tool.parameters.get("properties", ()))
-    actions = [value.get("action"), *(_actions(value) if _is_schema(value) else ())]
-    return any(map(names.is_action, actions)) or imitates_call(_wrapped(value), names)
+    if _is_schema(value):
+        return names.are_fields(value["properties"])
+    return names.is_action(value.get("action")) or imitates_call(_wrapped(value), names)
 
 
 def _bare(name: Json) -> str:

@@ -33,8 +33,12 @@ def parent(view: SceneView, arguments: Placed) -> Object | None:
     return view.find(arguments.parent, "parent") if arguments.parent and not arguments.detaches else None
 
 
-def place(edit: Edit, obj: Object, arguments: Placed, under: Object | None) -> None:
+def place(edit: Edit, obj: Object, arguments: Placed, under: Object | None, blank: bool = False) -> None:
+    """`blank` says that the object was made from nothing, and is no copy."""
     world = arguments.world_position_stays or arguments.at_cursor
+    if blank and not world:
+        transforms.place_blank(edit, obj, under, arguments.pose)
+        return
     if under is not None:
         transforms.reparent(edit, obj, under, stay=world)
     (transforms.apply_world if world else transforms.apply_local)(edit, obj, arguments.pose)

@@ -91,10 +91,8 @@ def spawn_batch(arguments: SpawnBatch, edit: Edit) -> Steps[str]:
 
 
 def make(arguments: Spawn, edit: Edit, collection: Collection | None = None) -> Steps[Object]:
-    parent, collection = (
-        new_object.parent(edit, arguments),
-        collection or new_object.destination(edit, arguments),
-    )
+    parent = new_object.parent(edit, arguments)
+    collection = collection or new_object.destination(edit, arguments)
     if prefab := (yield from prefabs.find(edit, arguments.prefab)):
         obj = yield from instantiate(edit, prefab, arguments.name, collection)
         if material := new_object.material(edit, arguments):
@@ -103,7 +101,7 @@ def make(arguments: Spawn, edit: Edit, collection: Collection | None = None) -> 
             yield from color_object(edit, obj, arguments.color)
     else:
         obj = _primitive(arguments, edit, collection)
-    new_object.place(edit, obj, arguments, parent)
+    new_object.place(edit, obj, arguments, parent, blank=not prefab)
     if arguments.bevel:
         new_object.round_edges(edit, obj, arguments.bevel)
     elif not prefab and arguments.bevel is None and _SHAPES[fold(arguments.prefab)] == "rounded_box":

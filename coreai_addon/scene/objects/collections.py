@@ -18,7 +18,11 @@ def find_or_make(edit: Edit, name: str) -> Collection:
         found = min(alike, key=lambda collection: (collection.library is not None, collection.name != name))
         if found.library or found.override_library:
             raise ToolError(f"The collection {quote(name)} is linked from a library file. Choose another.")
-        if found.hide_viewport or found.hide_render or not _is_shown(edit.view_layer.layer_collection, found):
+        # Reading the layer after each new object would have Blender go over all of them.
+        asked = edit.cached(_asked_about)
+        is_known = found in asked
+        asked.add(found)
+        if not is_known and _is_hidden(edit, found):
             edit.note(f"The collection {quote(found.name)} is hidden or excluded, and so is what it holds.")
         return found
     made = bpy.data.collections.new(name)
@@ -38,6 +42,15 @@ def editable(view: SceneView) -> set[Collection]:
         root,
         *(inner for inner in root.children_recursive if not (inner.library or inner.override_library)),
     }
+
+
+def _asked_about(view: SceneView) -> set[Collection]:
+    return set()
+
+
+def _is_hidden(view: SceneView, collection: Collection) -> bool:
+    is_off = collection.hide_viewport or collection.hide_render
+    return is_off or not _is_shown(view.view_layer.layer_collection, collection)
 
 
 def _is_shown(layer: bpy.types.LayerCollection | None, collection: Collection) -> bool:

@@ -122,6 +122,19 @@ def apply_local(edit: Edit, obj: Object, pose: Pose) -> None:
         set_scale(edit, obj, space.scale_in(pose.scale, local_scale(obj)))
 
 
+def place_blank(edit: Edit, obj: Object, parent: Object | None, pose: Pose) -> None:
+    """`attach` and `apply_local` for an object that has just been made, with nothing to read or take back."""
+    if parent is not None:
+        obj.parent = parent
+        edit.relations.parented(obj, parent)
+    if pose.position != NOTHING:
+        obj.location = edit.space.point_in(pose.position)
+    if pose.rotation != NOTHING:
+        obj.rotation_euler = edit.space.rotation_in(pose.rotation)
+    if pose.scale != NOTHING:
+        obj.scale = edit.space.scale_in(pose.scale)
+
+
 def apply_world(edit: Edit, obj: Object, pose: Pose) -> None:
     if obj.parent is None and not matrices.is_carried(obj):
         apply_local(edit, obj, pose)

@@ -8,8 +8,9 @@ from pydantic import BeforeValidator, Field
 
 from ...agent.errors import ToolError
 from ...agent.jsondata import Json
+from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Coordinate, Name, Storable
-from ...tools.names import quote
+from ...tools.names import quote, quote_all
 from ..core import name_index
 from ..core.edit import Edit
 from ..core.view import SceneView
@@ -22,6 +23,18 @@ _NAMES_SHOWN = 12
 
 class Targeted(Arguments):
     name: Name = Field(alias="targetName", description="The object's name.")
+
+
+class Matched(Arguments):
+    name: Name = Field(alias="targetName", description="An object, a collection, or a glob such as `Tree*`.")
+
+    def found(self, edit: Edit) -> list[Object]:
+        return matching(edit, self.name)
+
+    def roots(self, edit: Edit) -> list[Object]:
+        """The objects to change, without those that go along with a parent among them."""
+        found = self.found(edit)
+        return [edit.touch(obj) for obj in (found if len(found) == 1 else topmost(found))]
 
 
 class Transformed(Arguments):
@@ -69,7 +82,7 @@ class Targets(Arguments):
 
     def found(self, edit: Edit) -> list[Object]:
         given = [*([self.name] if self.name else []), *self.names]
-        return list(dict.fromkeys(obj for name in given for obj in _matching(edit, name)))
+        return list(dict.fromkeys(obj for name in given for obj in matching(edit, name)))
 
     def movable(self, edit: Edit) -> list[Object]:
         """At least one object to change, without those that go along with a parent among them."""
@@ -78,14 +91,38 @@ class Targets(Arguments):
         return [edit.touch(obj) for obj in topmost(objects)]
 
 
-def _matching(view: SceneView, name: str) -> list[Object]:
-    if not set(name) & {"*", "?"} or name_index.find(view.scene, name):
-        return [view.find(name)]
-    pattern = name.casefold()
-    found = [obj for obj in view.scene.objects if fnmatchcase(obj.name.casefold(), pattern)]
+def matching(edit: Edit, name: str) -> list[Object]:
+    """The object of that name, or else those in the collection of that name, or those that fit a glob."""
+    if obj := edit.held(name) or name_index.find(edit.scene, name):
+        return [obj]
+    for _ in edit.show_held():
+        pass
+    inner = edit.scene.collection.children_recursive
+    if collection := next((each for each in inner if each.name == name), None):
+        found, nothing = collection.all_objects[:], f"The collection {quote(name)} is empty."
+    elif set(name) & {"*", "?"}:
+        pattern = name.casefold()
+        found = [obj for obj in edit.scene.objects if fnmatchcase(obj.name.casefold(), pattern)]
+        nothing = f"No object's name fits {quote(name)}."
+    else:
+        return [edit.find(name)]
     if not (found := [obj for obj in found if not helper_objects.is_helper(obj)]):
-        raise ToolError(f"No object's name fits {quote(name)}. list_objects shows the names.")
+        raise ToolError(f"{nothing} list_objects shows the names.")
     return sorted(found, key=lambda obj: obj.name)
+
+
+def families(view: SceneView, roots: list[Object]) -> Steps[list[Object]]:
+    """The objects, with all that is under them."""
+    members = []
+    for root in roots:
+        members += yield from view.family(root)
+    return members
+
+
+def mention(objects: list[Object]) -> str:
+    """For a result: one object's name, or how many there are with the first few."""
+    names = [obj.name for obj in objects]
+    return quote(names[0]) if len(names) == 1 else f"{len(names):,} objects ({quote_all(names, 4)})"
 
 
 def named(view: SceneView, objects: list[Object]) -> Json:

@@ -5,19 +5,20 @@ from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...agent.jsondata import JsonObject
-from ...tools.names import quote
+from ...agent.steps import Steps
 from ..animation import warnings
 from ..core.edit import Edit
 from ..core.space import Point
 from ..core.view import SceneView
 from ..modelling import modifiers
 from ..objects import transforms
+from ..objects.hierarchy import topmost
 from ..objects.transforms import NOTHING, Pose
-from .arguments import Posed, Targeted
+from .arguments import Matched, Posed, Targeted, mention
 from .toolset import scene_tool, world_command
 
 
-class Change(Posed, Targeted):
+class Change(Posed, Matched):
     pass
 
 
@@ -30,23 +31,29 @@ class Change(Posed, Targeted):
     examples={"Move Post up to z 2": {"targetName": "Post", "z": 2}},
     sample={"targetName": "Chair", "stringValue": "Table", "x": 1, "fz": 30, "scaleY": 2},
 )
-def change(arguments: Change, edit: Edit) -> str:
+def change(arguments: Change, edit: Edit) -> Steps[str]:
     """Move, turn, scale or reparent an object. Only the given fields change.
 
     A new parent leaves the object where it is, and the other fields are applied after that. With
     Unity's axes it keeps its local numbers instead, unless `worldPositionStays` is set.
     """
-    obj = edit.target(arguments.name)
+    objects = arguments.found(edit)
     pose, world = arguments.pose, arguments.world_position_stays
-    if arguments.parent:
-        parent = None if arguments.detaches else edit.find(arguments.parent, "parent")
-        transforms.reparent(edit, obj, parent, stay=world or not edit.space.unity)
-        if parent is None:
-            warnings.note_animated(edit, obj, "location", "rotation", "scale")
-    elif pose == Pose():
+    parent = edit.find(arguments.parent, "parent") if arguments.parent and not arguments.detaches else None
+    if not arguments.parent and pose == Pose():
         raise ToolError("Nothing to change. Give x, y, z, fx, fy, fz, a scale, or a parent in stringValue.")
-    apply_pose(edit, obj, pose, world)
-    return f"Changed {quote(obj.name)}."
+    if len(objects) > 1:
+        objects = topmost([obj for obj in objects if obj != parent])
+    for obj in objects:
+        edit.touch(obj)
+        if arguments.parent:
+            transforms.reparent(edit, obj, parent, stay=world or not edit.space.unity)
+        if arguments.detaches:
+            warnings.note_animated(edit, obj, "location", "rotation", "scale")
+        apply_pose(edit, obj, pose, world)
+        if len(objects) > 1:
+            yield None
+    return f"Changed {mention(objects)}."
 
 
 class SetTransform(Targeted):

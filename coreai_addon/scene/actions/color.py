@@ -8,18 +8,21 @@ from pydantic import Field
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...lua.sandbox import LuaCall
+from ...tools.arguments import Name
 from ...tools.colors import Color, Rgba, html, parse_color
 from ...tools.names import fold, quote
 from ..core.edit import Edit
 from ..modelling import primitives
-from ..objects import helper_objects
-from ..shading import materials
-from .arguments import Targeted
+from ..shading import presets, recolor, slots
+from .arguments import Matched, mention
 from .toolset import world_command
 
 
-class SetColor(Targeted):
+class SetColor(Matched):
     color: Color = Field(alias="stringValue", description="`#rrggbb`, `#rrggbbaa` or an HTML colour name.")
+    tint: bool = Field(default=False, description="Multiply by the colour, which keeps textures.")
+    material: Name | None = Field(default=None, description="Only where it has this material.")
+    slot: int | None = Field(default=None, ge=0, description="Only this material slot, from 0.")
 
 
 def _is_held_mesh(arguments: SetColor, edit: Edit) -> bool:
@@ -48,37 +51,49 @@ def _spawn_in_color(spawn: LuaCall, after: LuaCall) -> bool:
     works_unlinked=_is_held_mesh,
     merge=_spawn_in_color,
     common=True,
-    hint="targetName, stringValue: colour",
+    hint="targetName, stringValue: colour, tint?",
     examples={"Paint Pea yellow": {"targetName": "Pea", "stringValue": "yellow"}},
     sample={"targetName": "Chair", "stringValue": "teal"},
 )
 def set_color(arguments: SetColor, edit: Edit) -> Steps[str]:
     """Colour an object, a light, or all the parts under an empty.
 
-    Objects that share its mesh or material keep their look.
+    Objects that share its mesh or material keep their look. A tint takes the place of an earlier one.
     """
-    yield from color_object(edit, edit.target(arguments.name), arguments.color)
-    return f"Coloured {quote(arguments.name)} {html(arguments.color)}."
+    found = arguments.found(edit)
+    parts, lights = _colorable(edit, found)
+    if parts:
+        chosen = slots.of(parts, arguments.slot, arguments.material)
+        yield from (recolor.tint if arguments.tint else recolor.paint)(edit, chosen, arguments.color)
+        found = found if len(found) == 1 else list(dict.fromkeys(slot.obj for slot in chosen))
+    elif arguments.material or arguments.slot is not None:
+        raise ToolError("A light has no materials. Leave out material and slot.")
+    _color_lights(edit, lights, arguments.color)
+    return f"{'Tinted' if arguments.tint else 'Coloured'} {mention(found)} {html(arguments.color)}."
 
 
 def color_object(edit: Edit, obj: Object, color: Rgba) -> Steps[None]:
-    if materials.takes_material(obj):
-        materials.paint(edit, obj, color)
-        return
-    family = [obj] if obj.type == "LIGHT" else edit.relations.family(obj)
-    solids = [part for part in family if materials.takes_material(part)]
-    parts = [part for part in solids if not helper_objects.is_helper(part)] or solids
-    lights = [] if parts else [part for part in family if part.type == "LIGHT"]
-    if not parts and not lights:
-        instance = obj.instance_collection
-        why = (
-            f"shows the collection {quote(instance.name)}, whose objects others share"
-            if instance
-            else "has no surface"
-        )
-        raise ToolError(f"{quote(obj.name)} {why}. Colour a mesh, a curve, a text or a light instead.")
-    for part in parts:
-        materials.paint(edit, edit.touch(part), color)
-        yield None
+    parts, lights = _colorable(edit, [obj])
+    yield from recolor.paint(edit, slots.of(parts), color)
+    _color_lights(edit, lights, color)
+
+
+def _colorable(edit: Edit, objects: list[Object]) -> tuple[list[Object], list[Object]]:
+    """The surfaces of the objects, or where they have none, their lights."""
+    if parts := presets.surfaces_of(edit, [obj for obj in objects if obj.type != "LIGHT"]):
+        return parts, []
+    families = ([obj] if obj.type == "LIGHT" else edit.relations.family(obj) for obj in objects)
+    if lights := [part for family in families for part in family if part.type == "LIGHT"]:
+        return [], lights
+    instance = objects[0].instance_collection
+    why = (
+        f"shows the collection {quote(instance.name)}, whose objects others share"
+        if instance
+        else "has no surface"
+    )
+    raise ToolError(f"{quote(objects[0].name)} {why}. Colour a mesh, a curve, a text or a light instead.")
+
+
+def _color_lights(edit: Edit, lights: list[Object], color: Rgba) -> None:
     for light in lights:
         edit.journal.set(edit.own_data(edit.touch(light)), "color", color.rgb)

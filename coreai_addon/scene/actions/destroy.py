@@ -11,7 +11,7 @@ from ..core.journal import has_freed_name
 from ..modelling import modifiers
 from ..objects import helper_objects
 from ..objects.delete import delete
-from .arguments import Targeted
+from .arguments import Matched, families, mention
 from .toolset import world_command
 
 
@@ -22,16 +22,17 @@ from .toolset import world_command
     examples={"Delete Post": {"targetName": "Post"}},
     sample={"targetName": "Chair"},
 )
-def destroy(arguments: Targeted, edit: Edit) -> Steps[str]:
+def destroy(arguments: Matched, edit: Edit) -> Steps[str]:
     """Remove an object with its children, its components, and the data that only they used."""
-    yield from edit.approve("Delete", (yield from edit.family(edit.target(arguments.name))))
+    yield from edit.approve("Delete", (yield from families(edit, arguments.roots(edit))))
     # Looked up again, as the user may have changed it while they thought.
-    family = yield from edit.family(edit.target(arguments.name))
+    roots = arguments.roots(edit)
+    family, named = (yield from families(edit, roots)), mention(roots)
     pointers = [pointer for obj in family for pointer in edit.relations.pointers(obj)]
     yield from delete(edit, family)
     _report_loose_ends(edit, pointers)
-    others = f" and the {len(family) - 1:,} under it" if len(family) > 1 else ""
-    return f"Destroyed {quote(arguments.name)}{others}."
+    under = f" and the {len(family) - len(roots):,} under {'it' if len(roots) == 1 else 'them'}"
+    return f"Destroyed {named}{under if len(family) > len(roots) else ''}."
 
 
 def _report_loose_ends(edit: Edit, pointers: list[tuple[Any, str]]) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bpy.types import Material, Object
+from bpy.types import Material
 from pydantic import Field
 
 from ...agent.errors import ToolError
@@ -11,13 +11,13 @@ from ...tools.arguments import Name
 from ...tools.colors import Color
 from ...tools.names import quote
 from ..core.edit import Edit
-from ..shading import materials, presets, textures
+from ..shading import materials, presets, slots, textures
 from ..shading.presets import Finish
-from .arguments import Targeted
+from .arguments import Matched, mention
 from .toolset import world_command
 
 
-class SetMaterial(Targeted):
+class SetMaterial(Matched):
     material: Name | None = Field(
         default=None, description=f"A material of the file, or a preset: {', '.join(presets.PRESETS)}."
     )
@@ -34,6 +34,8 @@ class SetMaterial(Targeted):
     roughness_image: Name | None = None
     normal_image: Name | None = None
     uv: bool = Field(default=False, description="Lay the images by the UV map: once across a plane.")
+    only: Name | None = Field(default=None, description="Only where it has the material of this name.")
+    slot: int | None = Field(default=None, ge=0, description="Only this material slot, from 0.")
 
 
 @world_command.action(
@@ -58,22 +60,28 @@ def set_material(arguments: SetMaterial, edit: Edit) -> Steps[str]:
     }
     files = {identifier: file for identifier, file in inputs.items() if file}
     if files or arguments.material:
-        parts = presets.surfaces(edit, edit.target(arguments.name))
-        yield from edit.approve("Replace the material of", list(filter(_has_users_material, parts)))
-    obj = edit.target(arguments.name)
+        theirs = [
+            slot.obj
+            for slot in _slots(arguments, edit)
+            if slot.material and not materials.is_ours(slot.material)
+        ]
+        yield from edit.approve("Replace the material of", list(dict.fromkeys(theirs)))
+    # Looked up again, as the user may have changed them while they thought.
+    chosen = _slots(arguments, edit)
     if files:
-        yield from presets.cover(edit, obj, _textured(arguments, edit, finish, files))
+        yield from slots.fill(edit, chosen, _textured(arguments, edit, finish, files))
     elif arguments.material:
-        yield from presets.cover(edit, obj, presets.resolve(edit, arguments.material, finish))
+        yield from slots.fill(edit, chosen, presets.resolve(edit, arguments.material, finish))
     elif finish != Finish():
-        yield from _adjust(edit, obj, finish)
+        for group in slots.by_material(chosen).values():
+            presets.adjust(edit, (yield from slots.own_together(edit, group)), finish)
     else:
         raise ToolError(f"Give an image, or as material one of: {', '.join(presets.PRESETS)}.")
-    return f"Set the material of {quote(obj.name)}."
+    return f"Set the material of {mention(arguments.found(edit))}."
 
 
-def _has_users_material(obj: Object) -> bool:
-    return any(held.material and not materials.is_ours(held.material) for held in obj.material_slots)
+def _slots(arguments: SetMaterial, edit: Edit) -> list[slots.Slot]:
+    return slots.of(presets.surfaces(edit, arguments.found(edit)), arguments.slot, arguments.only)
 
 
 def _textured(arguments: SetMaterial, edit: Edit, finish: Finish, files: dict[str, str]) -> Material:
@@ -87,10 +95,3 @@ def _textured(arguments: SetMaterial, edit: Edit, finish: Finish, files: dict[st
     textures.apply(edit, material, files, arguments.uv)
     presets.adjust(edit, material, Finish(size=finish.size))
     return material
-
-
-def _adjust(edit: Edit, obj: Object, finish: Finish) -> Steps[None]:
-    for part in presets.surfaces(edit, obj):
-        for slot in range(max(len(part.material_slots), 1)):
-            presets.adjust(edit, materials.own(edit, edit.touch(part), slot), finish)
-        yield None

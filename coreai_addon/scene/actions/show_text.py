@@ -28,5 +28,5 @@ def show_text(arguments: ShowText, edit: Edit) -> Steps[str]:
     labels = [part for part in edit.relations.children(obj) if part.type == "FONT"]
     label = obj if TEXT_MESH.holder(edit, obj) or not labels else edit.touch(labels[0])
     yield from TEXT_MESH.apply(edit, label, {"text": arguments.text})
-    yield from set_visible(edit, obj, True)
+    yield from set_visible(edit, [obj], True)
     return f"{quote(obj.name)} shows {quote(arguments.text)}."

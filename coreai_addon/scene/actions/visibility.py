@@ -8,11 +8,11 @@ from ...tools.names import quote
 from ..animation import warnings
 from ..core.edit import Edit
 from ..modelling import modifiers
-from .arguments import Targeted
+from .arguments import Matched, families, mention
 from .toolset import world_command
 
 
-class SetActive(Targeted):
+class SetActive(Matched):
     active: bool = Field(default=True, description="False hides it.")
 
 
@@ -26,19 +26,23 @@ class SetActive(Targeted):
 )
 def set_active(arguments: SetActive, edit: Edit) -> Steps[str]:
     """Show or hide an object and its children, in the viewport and in renders."""
-    yield from set_visible(edit, edit.target(arguments.name), arguments.active)
-    return f"{quote(arguments.name)} is {'shown' if arguments.active else 'hidden'}."
+    return _show_all(arguments, edit, arguments.active)
 
 
 @world_command.action("hide_panel", group="organise", common=True, sample={"targetName": "Chair"})
-def hide_panel(arguments: Targeted, edit: Edit) -> Steps[str]:
+def hide_panel(arguments: Matched, edit: Edit) -> Steps[str]:
     """Hide an object and its children, such as a text from `show_text`."""
-    yield from set_visible(edit, edit.target(arguments.name), False)
-    return f"{quote(arguments.name)} is hidden."
+    return _show_all(arguments, edit, False)
 
 
-def set_visible(edit: Edit, obj: Object, visible: bool) -> Steps[None]:
-    family = yield from edit.family(obj)
+def _show_all(arguments: Matched, edit: Edit, visible: bool) -> Steps[str]:
+    roots = arguments.roots(edit)
+    yield from set_visible(edit, roots, visible)
+    return f"{mention(roots)} {'is' if len(roots) == 1 else 'are'} {'shown' if visible else 'hidden'}."
+
+
+def set_visible(edit: Edit, roots: list[Object], visible: bool) -> Steps[None]:
+    family = yield from families(edit, roots)
     edit.leave_edit_mode(() if visible else family)
     # Asked before any change, each of which makes Blender go over the whole view layer again.
     closed = [member for member in family if visible and member.hide_get(view_layer=edit.view_layer)]
@@ -53,5 +57,6 @@ def set_visible(edit: Edit, obj: Object, visible: bool) -> Steps[None]:
                 edit.journal.set(member, switch, not visible)
         warnings.note_animated(edit, member, "hide_")
         yield None
-    if visible and not edit.in_script and not obj.visible_get(view_layer=edit.view_layer):
-        edit.note(f"{quote(obj.name)} is in a hidden or excluded collection, which the user must show.")
+    for obj in roots if visible and not edit.in_script else ():
+        if not obj.visible_get(view_layer=edit.view_layer):
+            edit.note(f"{quote(obj.name)} is in a hidden or excluded collection, which the user must show.")

@@ -93,11 +93,9 @@ def own(edit: Edit, obj: Object, slot: int = 0) -> Material:
     """The material in a slot, made or copied first so that changing it changes `obj` alone."""
     held = obj.material_slots[slot] if obj.material_slots else None
     material = held.material if held else None
-    if held and material and not _is_plain(material):
+    if held and material:
         through_shared_data = held.link == "DATA" and _data_is_shared(obj)
-        if material.users == 1 and not (through_shared_data or material.library or material.use_fake_user):
-            if tag(material) not in ("", _ALTERED):
-                edit.journal.set_custom(material, TAG, _ALTERED)
+        if material.users == 1 and not through_shared_data and claim(edit, material):
             return material
     material = material.copy() if material else new_material(edit, obj.name)
     material.name, material[TAG] = obj.name, _ALTERED
@@ -105,19 +103,35 @@ def own(edit: Edit, obj: Object, slot: int = 0) -> Material:
     return material
 
 
+def claim(edit: Edit, material: Material) -> bool:
+    """Whether it may be changed in place for those who wear it. A preset is then not handed out again."""
+    if material.library or material.use_fake_user or _is_plain(material):
+        return False
+    if tag(material) not in ("", _ALTERED):
+        edit.journal.set_custom(material, TAG, _ALTERED)
+    return True
+
+
 def paint(edit: Edit, obj: Object, color: Rgba) -> None:
     """Colour every slot of `obj`, keeping the other qualities of the materials that it has."""
     for slot, material in enumerate([held.material for held in obj.material_slots] or [None]):
-        if material is None or _is_plain(material):
-            assign(edit, obj, plain(edit, color), slot)
-        elif material.node_tree and not shaders(material):
-            edit.note(f"{quote(material.name)} has no colour to set, so a plain material takes its place.")
+        if gives_way_to_plain(edit, material):
             assign(edit, obj, plain(edit, color), slot)
         else:
-            tint(edit, own(edit, obj, slot), color)
+            set_color(edit, own(edit, obj, slot), color)
 
 
-def tint(edit: Edit, material: Material, color: Rgba) -> None:
+def gives_way_to_plain(edit: Edit, material: Material | None) -> bool:
+    """Whether to recolour it is to put a plain material in its place."""
+    if material is None or _is_plain(material):
+        return True
+    if material.node_tree and not shaders(material):
+        edit.note(f"{quote(material.name)} has no colour to set, so a plain material takes its place.")
+        return True
+    return False
+
+
+def set_color(edit: Edit, material: Material, color: Rgba) -> None:
     alpha = color.alpha if color.alpha < 1 else material.diffuse_color[3]
     edit.journal.set(material, "diffuse_color", (*color.rgb, alpha))
     for node in shaders(material):
@@ -125,6 +139,8 @@ def tint(edit: Edit, material: Material, color: Rgba) -> None:
             if target.is_linked and patterns.is_pattern(source := target.links[0].from_node):
                 edit.journal.set(target, "default_value", (*color.rgb, 1.0), owner=material)
                 target = source.inputs["Color"]
+            if target.is_linked:
+                edit.note("To keep a texture under a new colour, use set_color with tint.")
             set_input(edit, material, target, (*color.rgb, 1.0))
         if color.alpha < 1 and (opacity := socket(node, "Alpha")):
             set_input(edit, material, opacity, color.alpha)
@@ -146,7 +162,7 @@ def plain(edit: Edit, color: Rgba) -> Material:
         material = bpy.data.materials.get(name)
         if material is None or not _is_plain(material):
             material = new_material(edit, name)
-            tint(edit, material, color)
+            set_color(edit, material, color)
         known[color] = material
     return material
 

@@ -17,7 +17,7 @@ from ..core.refs import alive
 from ..core.view import SceneView
 from ..nodes.graph import Graph, socket
 from ..objects import helper_objects
-from . import materials, patterns
+from . import materials, patterns, slots
 
 
 @dataclass(frozen=True)
@@ -101,21 +101,28 @@ def resolve(edit: Edit, name: str, finish: Finish) -> Material:
     return variants[key]
 
 
-def surfaces(view: SceneView, obj: Object) -> list[Object]:
-    """`obj`, or if it has no surface itself, the parts under it."""
-    family = [obj] if materials.takes_material(obj) else view.relations.family(obj)
-    parts = [part for part in family if materials.takes_material(part)]
-    if not parts:
-        raise ToolError(f"{quote(obj.name)} has no surface. Name a mesh, a curve, a text or a group of them.")
-    return [part for part in parts if not helper_objects.is_helper(part)] or parts
+def surfaces_of(view: SceneView, objects: list[Object]) -> list[Object]:
+    """Each object, or if it has no surface itself, the parts under it."""
+    found: dict[Object, None] = {}
+    for obj in objects:
+        family = [obj] if materials.takes_material(obj) else view.relations.family(obj)
+        parts = [part for part in family if materials.takes_material(part)]
+        found |= dict.fromkeys([part for part in parts if not helper_objects.is_helper(part)] or parts)
+    return list(found)
+
+
+def surfaces(view: SceneView, objects: list[Object]) -> list[Object]:
+    """Like `surfaces_of`, but there must be one."""
+    if not (parts := surfaces_of(view, objects)):
+        raise ToolError(
+            f"{quote(objects[0].name)} has no surface. Name a mesh, a curve, a text or a group of them."
+        )
+    return parts
 
 
 def cover(edit: Edit, obj: Object, material: Material) -> Steps[None]:
     """Put `material` into every slot of the surfaces of `obj`."""
-    for part in surfaces(edit, obj):
-        for slot in range(max(len(part.material_slots), 1)):
-            materials.assign(edit, edit.touch(part), material, slot)
-        yield None
+    return slots.fill(edit, slots.of(surfaces(edit, [obj])), material)
 
 
 def _shared(edit: Edit, name: str, finish: Finish) -> Material:
@@ -147,7 +154,7 @@ def build(edit: Edit, name: str, finish: Finish, patterned: bool = True) -> Mate
         material.diffuse_color[3] = 0.3
         material.use_raytrace_refraction = True
     material.roughness, material.metallic = preset.roughness, preset.inputs.get("Metallic", 0) / 2
-    materials.tint(edit, material, parse_color(preset.color))
+    materials.set_color(edit, material, parse_color(preset.color))
     adjust(edit, material, finish)
     return material
 
@@ -159,7 +166,7 @@ def adjust(edit: Edit, material: Material, finish: Finish) -> None:
             f"{quote(material.name)} has no Principled BSDF to adjust. Give a preset as material."
         )
     if finish.color is not None:
-        materials.tint(edit, material, finish.color)
+        materials.set_color(edit, material, finish.color)
     values = {
         "Roughness": finish.roughness,
         "Metallic": finish.metallic,

@@ -134,3 +134,10 @@ def test_a_body_collides_by_its_modifiers_only_while_they_are_the_same_at_every_
     assert wall.rigid_body.mesh_source == "BASE"
     tools.spawn("Face").shape_key_add()
     assert "ignores its modifiers" in str(tools.component("add", "Face", componentType="rigidbody"))
+
+
+def test_join_says_which_instances_of_its_parts_collection_change(tools):
+    tools.spawn("Trunk", collection="Tree")
+    forest = tools.spawn("Forest", "empty")
+    forest.instance_type, forest.instance_collection = "COLLECTION", bpy.data.collections["Tree"]
+    assert 'change too: "Forest"' in tools.world("join", tools.spawn("Rock").name, targetNames=["Trunk"])

@@ -166,3 +166,11 @@ def test_a_long_chain_follows_each_move_within_a_script(tools):
     """)
     assert "60 70 70" in str(found)
     refused("under itself", tools.world, "change", "C5", stringValue="C60")
+
+
+def test_a_turntable_spins_on_top_of_a_rotation_whatever_the_frame(tools, scene):
+    obj = tools.spawn("Vase")
+    tools.world("turntable", "Vase")
+    scene.frame_set(60)
+    tools.world("change", "Vase", fz=30)
+    assert obj.rotation_euler[:] == near(0, 0, math.radians(30))

@@ -88,8 +88,18 @@ def _note_losses(view: SceneView, doomed: Collection[Object], first: Object, kep
         view.note("The parts' constraints and particle systems are not carried over.")
     if any(obj.vertex_groups or (obj != first and _custom_keys(obj)) for obj in doomed):
         view.note("Vertex groups, and the custom properties of all but the first, are not carried over.")
+    holders = {held for obj in doomed for held, _ in view.relations.collections(obj)}
+    if instances := [obj.name for obj in view.scene.objects if _shows_any(obj, holders)]:
+        view.note(
+            f"These are instances of a collection of the parts, and change too: {quote_all(instances)}."
+        )
     if shown := [obj.name for obj in kept if obj.instance_collection]:
         view.note(f"Instances of collections stay as they are, as its children: {quote_all(shown)}.")
+
+
+def _shows_any(obj: Object, collections: set[Any]) -> bool:
+    shown = obj.instance_collection
+    return shown is not None and not collections.isdisjoint([shown, *shown.children_recursive])
 
 
 def _members(arguments: Join, edit: Edit) -> list[Object]:

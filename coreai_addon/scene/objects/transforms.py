@@ -10,6 +10,7 @@ from mathutils import Euler, Matrix, Quaternion, Vector
 
 from ...agent.errors import ToolError
 from ...tools.names import quote
+from ..core.animated import playing_curves
 from ..core.edit import Edit
 from ..core.space import Partial
 from ..core.view import SceneView
@@ -71,7 +72,11 @@ def world_rotation(view: SceneView, obj: Object) -> Quaternion:
 
 def set_rotation(edit: Edit, obj: Object, value: Euler | Quaternion) -> None:
     """Set the local rotation."""
-    mode, delta = obj.rotation_mode, _delta_rotation(obj)
+    _set_rotation(edit, obj, value, _delta_rotation(obj))
+
+
+def _set_rotation(edit: Edit, obj: Object, value: Euler | Quaternion, delta: Quaternion) -> None:
+    mode = obj.rotation_mode
     is_same_kind = isinstance(value, Euler) and value.order == mode
     if is_same_kind and delta == _UNTURNED:
         _set(edit, obj, "rotation_euler", value)
@@ -110,6 +115,14 @@ def set_scale(edit: Edit, obj: Object, scale: Vector) -> None:
 
 
 def apply_local(edit: Edit, obj: Object, pose: Pose) -> None:
+    """A keyed delta rotation, such as a turntable's, goes on top: it differs from frame to frame."""
+    if pose.rotation != NOTHING and _has_keyed_delta_rotation(obj):
+        _set_rotation(edit, obj, edit.space.rotation_in(pose.rotation, rotation(obj)), _UNTURNED)
+        pose = pose._replace(rotation=NOTHING)
+    _apply_own(edit, obj, pose)
+
+
+def _apply_own(edit: Edit, obj: Object, pose: Pose) -> None:
     space = edit.space
     if pose.position != NOTHING:
         position = space.point_in(pose.position, local_position(obj))
@@ -137,7 +150,7 @@ def place_blank(edit: Edit, obj: Object, parent: Object | None, pose: Pose) -> N
 
 def apply_world(edit: Edit, obj: Object, pose: Pose) -> None:
     if obj.parent is None and not matrices.is_carried(obj):
-        apply_local(edit, obj, pose)
+        _apply_own(edit, obj, pose)
         return
     space, outer = edit.space, _invertible(matrices.outer_space(edit, obj), obj)
     if pose.position != NOTHING:
@@ -225,6 +238,11 @@ def _delta_rotation(obj: Object) -> Quaternion:
     if mode == "AXIS_ANGLE" or not any(delta := obj.delta_rotation_euler[:]):
         return _UNTURNED
     return Euler(delta, mode).to_quaternion()
+
+
+def _has_keyed_delta_rotation(obj: Object) -> bool:
+    curves = playing_curves(obj.animation_data) if obj.animation_data else ()
+    return any(curve.data_path.startswith("delta_rotation") for curve in curves)
 
 
 def _added(angles: Any, more: Any, sign: int) -> Euler:

@@ -4,7 +4,7 @@
 -- has ended. Outside pcall a failed command ends the script anyway, so the result is the same, and a
 -- script that runs away has usually not touched the scene at all.
 
-local send, receive, code, bindings, limits, seed = ...
+local send, receive, code, bindings, limits, seed, values = ...
 
 -- Held here, since the script may replace anything in the libraries that it is given.
 local byte, find, format, gsub, sub = string.byte, string.find, string.format, string.gsub, string.sub
@@ -74,6 +74,15 @@ local env = {
   coroutine = coroutine, math = math, string = string, table = table, utf8 = utf8,
 }
 env._G = env
+if values then
+  -- A column's name may be spelt in any case.
+  local lower = string.lower
+  env.job = setmetatable(values, {
+    __index = function(_, key)
+      if type(key) == "string" then return rawget(values, lower(key)) end
+    end,
+  })
+end
 string.dump = nil
 -- CoreAI in Unity runs Lua 5.2, which has these.
 math.atan2 = math.atan

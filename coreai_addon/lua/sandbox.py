@@ -4,13 +4,15 @@ import atexit
 import json
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import asdict, dataclass
 from typing import NamedTuple, Protocol
 
 from ..agent import jsondata
 from ..agent.errors import ToolError
-from ..agent.jsondata import Json
+from ..agent.jsondata import Json, JsonObject
 from ..agent.steps import Steps
 from .process import LuaWorker, WorkerMessage, unavailable
 
@@ -69,6 +71,17 @@ class Host(Protocol):
 
 
 _warm: list[LuaWorker] = []
+_job: ContextVar[JsonObject | None] = ContextVar("job", default=None)
+
+
+@contextmanager
+def job_values(values: JsonObject) -> Iterator[None]:
+    """Scripts that run in this block find `values` in the table `job`. Its keys are in lower case."""
+    token = _job.set(values)
+    try:
+        yield
+    finally:
+        _job.reset(token)
 
 
 def run(
@@ -82,7 +95,8 @@ def run(
     script = _Script(worker, host, limits)
     try:
         declared = {name: vars(binding) for name, binding in bindings.items()}
-        worker.send({"code": code, "bindings": declared, "limits": asdict(limits), "seed": seed})
+        task = {"code": code, "bindings": declared, "limits": asdict(limits), "seed": seed}
+        worker.send(task | {"values": _job.get()})
         return (yield from script.follow())
     finally:
         if script.ended and not _warm:

@@ -67,12 +67,13 @@ def _run(runtime: Any, prelude: str, job: dict[str, Any]) -> None:
             _send("limit", '"memory"')
 
     bindings, limits = (lua.table_from(job[key], recursive=True) for key in ("bindings", "limits"))
+    values = None if job["values"] is None else lua.table_from(job["values"], recursive=True)
     lua.set_max_memory(job["limits"]["memory_bytes"])
     ended = threading.Event()
     threading.Thread(target=_watch, args=(job["limits"]["seconds"], ended), daemon=True).start()
     _send("started", "null")
     try:
-        lua.execute(prelude, _send, receive, job["code"], bindings, limits, job["seed"])
+        lua.execute(prelude, _send, receive, job["code"], bindings, limits, job["seed"], values)
     except MemoryError:
         _send("limit", '"memory"')
     ended.set()

@@ -3,7 +3,7 @@
 import bpy
 import pytest
 
-from support.characters import character, cube, drawn_box, material, shader, start_afresh, textured
+from support.characters import character, cube, drawn_box, material, shader, shelve, start_afresh, textured
 from support.scenes import Tools, near, refused
 
 
@@ -213,3 +213,16 @@ def test_a_prop_stays_on_the_bone_of_a_scaled_rig(tools, folder):
     write(folder / "hero.glb")
     tools.world("import", file="hero")
     assert drawn_box() == near(*wanted)
+
+
+def test_a_copy_plays_its_shape_keys_by_itself(tools, scene):
+    face = cube("Face")
+    _, smile = face.shape_key_add(name="Basis"), face.shape_key_add(name="Smile")
+    for frame, value in ((9, 1), (1, 0)):
+        smile.value = value
+        smile.keyframe_insert("value", frame=frame)
+    shelve(face.data.shape_keys, "Grin")
+    tools.world("duplicate", "Face", newName="Twin", x=3)
+    tools.world("play_animation", "Twin", animationName="Grin")
+    scene.frame_set(9)
+    assert [scene.objects[name].data.shape_keys.key_blocks[1].value for name in ("Face", "Twin")] == [0, 1]

@@ -8,6 +8,13 @@ from ...agent.jsondata import Json, JsonObject
 from ...agent.messages import Usage
 
 
+class Asset(BaseModel):
+    """A model to import before a job starts. What it refers to may lie anywhere in `folder`."""
+
+    path: Path
+    folder: Path
+
+
 class Order(BaseModel):
     """One job, complete but for the input .blend."""
 
@@ -15,6 +22,8 @@ class Order(BaseModel):
     prompt: str | None = None
     script_name: str = ""
     script: str = Field(default="", repr=False)
+    values: JsonObject = {}
+    asset: Asset | None = None
     settings: JsonObject = Field(default={}, repr=False)
     project: str | None = None
     picture: bool = True

@@ -2,12 +2,14 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from difflib import get_close_matches
 from pathlib import Path
+from typing import NamedTuple
 
 from ...agent.errors import UsageError
-from ...agent.jsondata import Json
+from ...agent.jsondata import Json, JsonObject
 from ...store.files import read_text
 from ..command_file import json_values
 
@@ -16,36 +18,47 @@ _TITLE_LINES = 20
 # With one column, nothing separates, so a comma is part of the prompt.
 _SEPARATORS = ("\x1f", ",", ";", "\t", "|")
 
-Row = tuple[int, dict[str, str]]
+
+class Row(NamedTuple):
+    # For a message: "line 3".
+    place: str
+    # Those of FIELDS that it fills.
+    fields: dict[str, str]
+    # The user's own columns, by their names in lower case.
+    values: JsonObject
+    # The file, in a batch over a folder.
+    model: Path | None = None
 
 
-def read_rows(path: Path, max_mb: float) -> list[Row]:
-    """Each job's line, and those of FIELDS that it fills."""
+def read_rows(path: Path, max_mb: float, used: Collection[str] | None = None) -> list[Row]:
+    """`used` is given if all rows share a prompt or script, and holds the columns that it mentions."""
     suffix = path.suffix.lower()
     if suffix in (".xlsx", ".xls", ".ods", ".numbers"):
         raise UsageError(f"{path} is a workbook. Save its sheet as CSV, and name that file.")
     text = read_text(path, max_mb)
     if suffix in (".json", ".jsonl", ".ndjson") or text.lstrip().startswith('{"'):
-        return [
-            (line, _json_row(value, f"{path}, line {line}")) for line, value in json_values(text, str(path))
-        ]
+        return [_json_row(value, path, line, used or ()) for line, value in json_values(text, str(path))]
     lines = text.split("\n")
-    if header := _find_header(lines):
-        return list(_table(path, lines, *header))
+    if header := _find_header(lines, used):
+        return list(_table(path, lines, *header, used or ()))
+    if used is not None and text.strip():
+        names = ", ".join(sorted(used)) or "name"
+        raise UsageError(f"{path} has no header row. Add one that names the columns: {names}")
     if suffix in (".csv", ".tsv") and text.strip():
         raise UsageError(f"{path} has no header row with a prompt or script column. Add one: name,prompt")
     stripped = enumerate((line.strip() for line in lines), start=1)
-    return [(number, {"prompt": line}) for number, line in stripped if line and not line.startswith("# ")]
+    prompts = ((number, line) for number, line in stripped if line and not line.startswith("# "))
+    return [Row(f"line {number}", {"prompt": line}, {}) for number, line in prompts]
 
 
-def _find_header(lines: list[str]) -> tuple[int, str] | None:
+def _find_header(lines: list[str], used: Collection[str] | None) -> tuple[int, str] | None:
     """The header's index and its separator. Of several likely lines, it is the one that names most fields."""
     likely = []
     for index, line in enumerate([line[:2000] for line in lines[:_TITLE_LINES]]):
         for separator in _SEPARATORS:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            named = {cell.strip().casefold() for cell in cells} & set(FIELDS)
-            if named & {"prompt", "script"}:
+            named = {cell.strip().lower() for cell in cells} & {*FIELDS, *(used or ())}
+            if named if used is not None else named & {"prompt", "script"}:
                 likely.append((len(named), -index, len(cells), -_SEPARATORS.index(separator)))
     if not likely:
         return None
@@ -53,13 +66,13 @@ def _find_header(lines: list[str]) -> tuple[int, str] | None:
     return -index, _SEPARATORS[-separator_index]
 
 
-def _table(path: Path, lines: list[str], start: int, separator: str) -> Iterator[Row]:
+def _table(path: Path, lines: list[str], start: int, separator: str, used: Collection[str]) -> Iterator[Row]:
     body = io.StringIO("\n".join(lines[start:]))
     reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
     line = start + 1
     try:
         header = next(reader)
-        columns = _columns(header, f"{path}, line {line}")
+        columns = _columns(header, f"{path}, line {line}", used)
         line = start + reader.line_num + 1
         for cells in reader:
             if any(cell.strip() for cell in cells[len(header) :]):
@@ -68,33 +81,42 @@ def _table(path: Path, lines: list[str], start: int, separator: str) -> Iterator
                     f"Put text that holds {separator!r} in double quotes."
                 )
             if any(cell.strip() for cell in cells) and cells != header:
-                yield line, {name: cell.strip() for name, cell in zip(columns, cells, strict=False) if name}
+                filled = [*(cell.strip() for cell in cells), *[""] * len(columns)]
+                yield _row(line, dict(zip(columns, filled, strict=False)))
             line = start + reader.line_num + 1
     except csv.Error as error:
         raise UsageError(f"{path}, line {line}: {error}. Check the double quotes in this row.") from None
 
 
-def _columns(names: Iterable[str], place: str) -> list[str | None]:
-    """The field that each name stands for. Other columns are the user's own, unless they look misspelt."""
-    columns = [name.strip().casefold() for name in names]
+def _columns(names: Iterable[str], place: str, used: Collection[str]) -> list[str]:
+    """Their names in lower case. Those beside FIELDS are the user's own, unless they look misspelt."""
+    columns = [name.strip().lower() for name in names]
+    missing = [field for field in FIELDS if field not in columns]
+    counts = Counter(columns)
     for name in columns:
-        if name in FIELDS and columns.count(name) > 1:
-            raise UsageError(f"{place}: {name} is there twice. Keep one.")
-        missing = [field for field in FIELDS if field not in columns]
-        if name not in FIELDS and (meant := get_close_matches(name[:40], missing, n=1, cutoff=0.8)):
+        if name in FIELDS or name in used:
+            if counts[name] > 1:
+                raise UsageError(f"{place}: {name} is there twice. Keep one.")
+        elif meant := get_close_matches(name[:40], missing, n=1, cutoff=0.8):
             raise UsageError(f"{place}: a job has no field {name!r}. Did you mean {meant[0]}?")
-    return [name if name in FIELDS else None for name in columns]
+    # Two columns of one name have no one value.
+    return [name if counts[name] == 1 else "" for name in columns]
 
 
-def _json_row(value: Json, place: str) -> dict[str, str]:
+def _row(line: int, cells: JsonObject) -> Row:
+    fields = {name: str(cells[name]).strip() for name in FIELDS if cells.get(name) is not None}
+    return Row(
+        f"line {line}", fields, {name: cell for name, cell in cells.items() if name and name not in FIELDS}
+    )
+
+
+def _json_row(value: Json, path: Path, line: int, used: Collection[str]) -> Row:
+    place = f"{path}, line {line}"
     if isinstance(value, str):
-        return {"prompt": value.strip()}
+        return _row(line, {"prompt": value})
     if not isinstance(value, dict):
         raise UsageError(f'{place}: this is no job. Write one as {{"name": "chair", "prompt": "a chair"}}.')
-    row = {}
-    for name, item in zip(_columns(value, place), value.values(), strict=True):
-        if name and item is not None:
-            if isinstance(item, bool | list | dict):
-                raise UsageError(f"{place}: {name} must be text.")
-            row[name] = str(item).strip()
-    return row
+    cells = dict(zip(_columns(value, place, used), value.values(), strict=True))
+    if wrong := [name for name in FIELDS if isinstance(cells.get(name), bool | list | dict)]:
+        raise UsageError(f"{place}: {wrong[0]} must be text.")
+    return _row(line, cells)

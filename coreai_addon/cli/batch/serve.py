@@ -6,19 +6,21 @@ from dataclasses import replace
 from typing import TextIO
 
 from ...agent.cancel import Cancel
-from ...agent.errors import CoreAIError
+from ...agent.errors import CoreAIError, ToolError
 from ...agent.events import Call, CallFinished, Done, Notice, Reply
+from ...agent.messages import ToolCall
 from ...agent.roles import find_role
 from ...agent.settings import Settings
 from ...api.turns import run_turn
+from ...lua import sandbox
 from ...processes.child import Channel
 from ...scene.io import blend_file
 from ...scene.single_tools.camera_snapshot import picture
 from ...store.files import write_atomically
 from ...store.memory import Memory
 from ...store.settings import resolve
-from ..command_file import parse_commands, run_commands
-from .orders import Assignment, CallRecord, JobResult, Order, Progress
+from ..command_file import Command, parse_commands, run_commands
+from .orders import Asset, Assignment, CallRecord, JobResult, Order, Progress
 
 Send = Callable[[Progress], None]
 
@@ -43,7 +45,9 @@ def _work(assignment: Assignment, send: Send) -> JobResult:
             blend_file.open_blend(assignment.blend)
         else:
             blend_file.start_empty()
-        reply = _build(order, settings, send)
+        found = {"object": _import(order.asset, settings, send)} if order.asset else {}
+        with sandbox.job_values(order.values | found):
+            reply = _build(order, settings, send)
         if reply.ok:
             blend_file.save_blend(assignment.draft)
     except CoreAIError as error:
@@ -54,6 +58,18 @@ def _work(assignment: Assignment, send: Send) -> JobResult:
         except CoreAIError as error:
             send(Progress(notice=f"There is no picture. {error}"))
     return JobResult(ok=reply.ok, text=reply.text, usage=reply.usage, error=reply.error)
+
+
+def _import(asset: Asset, settings: Settings, send: Send) -> str:
+    """Gives the name of the model's root. Only this call may read the asset's folder."""
+    call = ToolCall("world_command", {"action": "import", "file": str(asset.path)}, id="")
+    reading = settings.model_copy(update={"allowed_folders": (asset.folder, *settings.allowed_folders)})
+    reply = run_commands(
+        [Command(call, asset.path.name)], reading, Cancel(), show=lambda _, done: send(_progress(done))
+    ).reply
+    if not reply.ok:
+        raise ToolError(reply.error)
+    return str(reply.calls[0].result["name"])
 
 
 def _build(order: Order, settings: Settings, send: Send) -> Reply:

@@ -25,11 +25,19 @@ _USUAL_WORKERS = 4
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "file", type=flags.path, metavar="JOBS", help="CSV, JSONL, or one prompt on each line"
+        "file",
+        type=flags.path,
+        metavar="JOBS",
+        help="CSV, JSONL, one prompt on each line, or a folder of models",
     )
     parser.add_argument(
         "--out-dir", type=flags.path, required=True, metavar="DIR", help="where the results go"
     )
+    common = parser.add_mutually_exclusive_group()
+    common.add_argument(
+        "--prompt", metavar="TEXT", help="for each job without its own; {column} is filled in"
+    )
+    common.add_argument("--script", type=flags.path, metavar="FILE", help="likewise; its values are in `job`")
     parser.add_argument("--jobs", type=int, metavar="N", help="jobs at a time (one for each core, up to 4)")
     parser.add_argument("--timeout", type=float, default=1800, metavar="SECONDS", help="for one job (1800)")
     parser.add_argument("--no-pictures", action="store_true", help="render no picture of each scene")
@@ -48,13 +56,14 @@ def run(options: Namespace) -> int:
 
         return serve(options.stdout)
     from ..batch.folder import Folder
-    from ..batch.jobs import read_jobs
+    from ..batch.jobs import Common, read_jobs
     from ..batch.progress import with_progress
     from ..batch.summary import SHEET, write_summaries
 
     if (options.jobs is not None and options.jobs < 1) or not 0 < options.timeout <= threading.TIMEOUT_MAX:
         raise UsageError("--jobs and --timeout must be ordinary numbers above 0.")
-    jobs = read_jobs(options.file, flags.settings_from(options), options.role)
+    common = Common(options.prompt, options.script)
+    jobs = read_jobs(options.file, flags.settings_from(options), options.role, common, options.out_dir)
     folder = Folder(options.out_dir)
     folder.prepare(jobs, options.file)
     results = {job.name: line for job in jobs if (line := folder.finished(job))}
@@ -94,6 +103,8 @@ def _start(
             prompt=job.prompt,
             script_name=job.script.name if job.script else "",
             script=read_text(job.script, max_mb) if job.script else "",
+            values=job.values,
+            asset=job.asset,
             settings=settings_for(job.role),
             project=options.project,
             picture=not options.no_pictures,

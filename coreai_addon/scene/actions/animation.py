@@ -1,6 +1,7 @@
 """Playing, stopping and listing animations."""
 
 from functools import cache
+from typing import Any
 
 from bpy.types import Object
 from pydantic import Field
@@ -12,7 +13,7 @@ from ...tools.names import choose, quote
 from ...tools.paging import Paged
 from ..animation import clip_names, nla
 from ..animation.nla import Clip
-from ..core import timeline
+from ..core import refs, timeline
 from ..core.edit import Edit
 from ..core.space import rounded
 from ..core.view import SceneView
@@ -42,6 +43,8 @@ def play_animation(arguments: PlayAnimation, edit: Edit) -> str:
     known = _by_name(edit, obj, arguments.animation)
     advice = "list_animations shows them." if known else "It has none. Make one with keyframe."
     name = choose("animation", arguments.animation, known, advice)
+    if _unshare_shape_keys(edit, obj, {clip.player for clip in known[name]}):
+        known = _by_name(edit, obj, name)
     frame = edit.scene.frame_current
     for clip in {clip.player: clip for clip in known[name]}.values():
         nla.play(edit, clip, frame, arguments.loop)
@@ -54,6 +57,7 @@ def play_animation(arguments: PlayAnimation, edit: Edit) -> str:
 def stop_animation(arguments: Targeted, edit: Edit) -> str:
     """Hold an object in its present pose. Its animations are kept, and can be played again."""
     obj = edit.target(arguments.name)
+    _unshare_shape_keys(edit, obj, {clip.player for clip in nla.own(edit, obj) if clip.playing})
     stopped = [player for player in nla.players(edit, obj) if nla.stop(edit, player)]
     return (
         f"Stopped the animation of {quote(obj.name)}."
@@ -82,6 +86,17 @@ def list_animations(arguments: ListAnimations, view: SceneView) -> Steps[Json]:
         }
 
     return view.listing("animations", list(_by_name(view, obj).items()), row, arguments)
+
+
+def _unshare_shape_keys(edit: Edit, obj: Object, players: set[Any]) -> bool:
+    """Shape keys belong to the mesh, so a copy that shares it would play along. Says whether any did."""
+    meshes = (
+        member for member in edit.relations.family(obj) if getattr(member.data, "shape_keys", None) in players
+    )
+    shared = [member for member in meshes if member.data and refs.is_shared(member.data)]
+    for member in shared:
+        edit.own_data(edit.touch(member))
+    return bool(shared)
 
 
 def _own(view: SceneView, obj: Object) -> dict[str, list[Clip]]:

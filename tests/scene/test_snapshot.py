@@ -257,7 +257,7 @@ def test_a_bare_curve_is_drawn_and_what_a_render_leaves_out_is_named(tools, tmp_
         'no thickness: "Path"',
         'from renders: "Guide"',
         'the viewport: "Secret"',
-        'magenta: "gone.png"',
+        'black: "gone.png"',
     ):
         assert note in text
 

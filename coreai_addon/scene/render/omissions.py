@@ -29,7 +29,7 @@ def note_left_out(view: SceneView, bare: Sequence[Object], materials: Iterable[M
         ("A render leaves out curves and edges that have no thickness: {}.", [obj.name for obj in bare]),
         ("In the viewport, but hidden from renders: {}.", left_out),
         ("In renders, but hidden in the viewport: {}.", unseen),
-        ("Missing image files, which render as magenta: {}.", list(dict.fromkeys(missing))),
+        ("Missing image files, which render as magenta or black: {}.", list(dict.fromkeys(missing))),
     ):
         if names:
             view.note(text.format(quote_all(names, _NAMED)))

@@ -23,7 +23,7 @@ end
 coreai_world_frame{{}}
 coreai_world_set_lighting{{rig = "daylight"}}
 """
-WIDTH, HEIGHT, SAMPLES = 640, 360, 16
+SAMPLES = 16
 
 
 def seconds(work: Callable[[], object]) -> tuple[float, float]:
@@ -42,13 +42,17 @@ def must(tool: str, **arguments: object) -> None:
         sys.exit(call.result)
 
 
-def measure(folder: Path, count: int, repeats: int) -> None:
+def measure(folder: Path, count: int, width: int, repeats: int) -> None:
     preferences.use_host(lambda: {"allowed_folders": [str(folder)]})
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     must("execute_lua", code=SCENE.format(count=count))
     scene = bpy.context.scene
     scene.render.engine, scene.render.filepath = "CYCLES", str(folder / "direct.png")
-    scene.render.resolution_x, scene.render.resolution_y, scene.cycles.samples = WIDTH, HEIGHT, SAMPLES
+    scene.render.resolution_x, scene.render.resolution_y, scene.cycles.samples = (
+        width,
+        width * 9 // 16,
+        SAMPLES,
+    )
     works = (
         lambda: must("world_command", action="render", file="ours.png", samples=SAMPLES, overwrite=True),
         lambda: bpy.ops.render.render(write_still=True),
@@ -67,10 +71,11 @@ def measure(folder: Path, count: int, repeats: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--objects", type=int, default=100)
+    parser.add_argument("--width", type=int, default=320)
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        measure(Path(folder).resolve(), options.objects, options.repeats)
+        measure(Path(folder).resolve(), options.objects, options.width, options.repeats)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import os
 import queue
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 from collections.abc import Mapping, Sequence
@@ -22,7 +23,10 @@ class WorkerEnded(Exception):
 
 
 class Worker:
-    def __init__(self, command: Sequence[str], environment: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, command: Sequence[str], environment: Mapping[str, str] | None = None, low_priority: bool = False
+    ) -> None:
+        windows_priority = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0) if low_priority else 0
         self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115 - it lives until `close`
         # In a session of its own, or Ctrl+C would reach it and pass for a crash.
         self._process = subprocess.Popen(
@@ -32,9 +36,12 @@ class Worker:
             stderr=self._log,
             env=environment,
             start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0) | windows_priority,
         )
         self.pid = self._process.pid
+        if low_priority and sys.platform != "win32":
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, self.pid, os.getpriority(os.PRIO_PROCESS, 0) + 10)
         self._killed = False
         self._inbox: queue.SimpleQueue[JsonObject | None] = queue.SimpleQueue()
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -74,7 +81,8 @@ class Worker:
             self._process.wait(patience)
         self.kill()
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(max(patience, 0.1))
+            # Windows does not let go of a killed process's files at once.
+            self._process.wait(max(patience, 0.1 if sys.platform == "win32" else 0))
         self._log.close()
 
     def post_mortem(self) -> str:

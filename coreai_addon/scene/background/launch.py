@@ -32,7 +32,8 @@ class BackgroundBlender:
         except OSError as error:
             raise ToolError(cannot_write("temporary files", error, ELSEWHERE)) from None
         try:
-            self.worker = Worker(_command(), _environment(self.folder))
+            # A render takes every core, and the window must still answer.
+            self.worker = Worker(_command(), _environment(self.folder), low_priority=not bpy.app.background)
         except OSError as error:
             self.folder.rmdir()
             raise ToolError(f"The background Blender did not start ({error}).") from None

@@ -36,6 +36,7 @@ def results(name):
     [
         ("a.csv", 'thing,Colour\nchair,"red, dark"\nlamp,\n'),
         ("a.csv", "Things to make\n;\n COLOUR ;Thing;Notes\nred, dark;chair;x\n;;\n;lamp"),
+        ("a.csv", '```csv\nthing,colour\nchair,"red, dark"\nlamp\n```\n'),
         ("a.jsonl", '{"thing": "chair", "colour": "red, dark"}\n{"Thing": "lamp", "colour": null}'),
     ],
 )
@@ -56,7 +57,7 @@ def test_a_rows_own_prompt_keeps_braces_that_name_no_column(read):
     [
         (
             "thing,color\nchair,red\n",
-            r"line 2: the prompt has \{colour\}, and the columns are name, thing, color",
+            r"line 2: the prompt has \{colour\}, and this row has only: thing, color",
         ),
         ("thing,colour,colour\nchair,red,blue\n", "colour is there twice"),
         ("chair,red\n", "no header row. Add one that names the columns: colour, thing"),

@@ -101,6 +101,16 @@ def test_shape_keys_go_through_modifiers_or_are_named_as_lost(tools, tmp_path):
     assert exported(modifiers=False) == (12, ["Smile"], False)
 
 
+@pytest.mark.parametrize("suffix", ["glb", "fbx", "usdc"])
+def test_a_shape_key_that_stands_still_keeps_its_value(tools, tmp_path, suffix):
+    face = cube("Face")
+    _, chin = face.shape_key_add(name="Basis"), face.shape_key_add(name="Chin")
+    chin.data[0].co.z, chin.value = -1.5, 0.5
+    tools.world("export", file=f"face.{suffix}")
+    reopen(tmp_path / f"face.{suffix}").frame_set(1)
+    assert drawn_box()[2] == pytest.approx(-1)
+
+
 def test_a_format_says_what_it_cannot_hold(tools):
     character()
     bpy.ops.object.light_add(type="AREA")

@@ -65,7 +65,7 @@ def read_jobs(
     else:
         rows = read_rows(path, settings.max_file_mb, used)
     if not rows:
-        raise UsageError(f"{path} holds no jobs. Write one prompt on each line.")
+        raise UsageError(f"{path} holds no jobs. Write one on each line.")
     checker = _Checker(path if path.is_dir() else path.parent, settings, default_role, rows, common)
     jobs, faults = [], []
     for row in rows:
@@ -112,7 +112,9 @@ class _Checker:
         )
 
     def job(self, row: Row) -> Job:
-        fields, own = row.fields, {"name": row.fields.get("name", ""), **row.values}
+        fields, own = row.fields, dict(row.values)
+        if given := fields.get("name"):
+            own["name"] = given
         prompt = fields.get("prompt") and placeholders.fill(fields["prompt"], own)
         script, blend = (self._path(fields.get(name)) for name in ("script", "blend"))
         if not (prompt or script):

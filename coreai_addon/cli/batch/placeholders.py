@@ -31,7 +31,7 @@ def fill(prompt: str, values: JsonObject, strict: bool = False) -> str:
             given = values[name]
             return given if isinstance(given, str) else "" if given is None else dumps(given)
         if strict:
-            raise UsageError(f"the prompt has {found[0]}, and the columns are {', '.join(values)}.")
+            raise UsageError(f"the prompt has {found[0]}, and this row has only: {', '.join(values)}.")
         return found[0]
 
     return _IN_PROMPT.sub(value, prompt)

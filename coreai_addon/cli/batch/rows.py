@@ -39,6 +39,10 @@ def read_rows(path: Path, max_mb: float, used: Collection[str] | None = None) ->
     if suffix in (".json", ".jsonl", ".ndjson") or text.lstrip().startswith('{"'):
         return [_json_row(value, path, line, used or ()) for line, value in json_values(text, str(path))]
     lines = text.split("\n")
+    # As a chat gives a table. The lines stay, so that their numbers do.
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    if len(filled) > 1 and lines[filled[0]].startswith("```") and lines[filled[-1]].strip() == "```":
+        lines[filled[0]] = lines[filled[-1]] = ""
     if header := _find_header(lines, used):
         return list(_table(path, lines, *header, used or ()))
     if used is not None and text.strip():

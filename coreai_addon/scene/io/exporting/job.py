@@ -75,14 +75,14 @@ def _write(
         losses.for_printing(edit, parts)
     unit = _unit(edit, request)
     hierarchy = Hierarchy(parts, motions, unit, _shift(parts, request, unit), request.format.is_scene)
-    with plain_scene.built(scene, hierarchy):
-        animations = [clip for each in motions if (clip := clips.of(hierarchy, each)).channels]
-        # A timeline that moves no part may still deform one.
-        idle = [each for each in recorded if not (each.players or set(parts) & each.tracks.keys())]
-        losses.of_shape(edit, scene, hierarchy, now, animations, [*motions, *idle])
-        if request.for_engine:
-            plain_scene.unpose([block for clip in animations for block in clip.channels])
-        writers.write(scene, request, output.path, animations)
+    plain_scene.build(scene, hierarchy)
+    animations = [clip for each in motions if (clip := clips.of(hierarchy, each)).channels]
+    # A timeline that moves no part may still deform one.
+    idle = [each for each in recorded if not (each.players or set(parts) & each.tracks.keys())]
+    losses.of_shape(edit, scene, hierarchy, now, animations, [*motions, *idle])
+    if request.for_engine:
+        plain_scene.unpose([block for clip in animations for block in clip.channels])
+    writers.write(scene, request, output.path, animations)
     return [clip.name for clip in animations]
 
 

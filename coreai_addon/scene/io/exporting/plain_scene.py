@@ -1,7 +1,6 @@
 """Builds the scene that an exporter is given: no modifiers but armatures, no constraints, no instances."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -52,9 +51,9 @@ def convert_units(parts: Sequence[Part], unit: float) -> None:
                 setattr(data, name, getattr(data, name) * unit)
 
 
-@contextmanager
-def built(scene: Any, hierarchy: Hierarchy) -> Iterator[None]:
-    """Gives each node its object, as it stands at the current frame."""
+def build(scene: Any, hierarchy: Hierarchy) -> None:
+    """Give each node its object, as it stands at the current frame, in place of those of the file before."""
+    bpy.data.batch_remove(list(scene.objects))
     for node in hierarchy.nodes.values():
         node.obj = bpy.data.objects.new(node.part.name, _data(node))
         scene.collection.objects.link(node.obj)
@@ -67,8 +66,6 @@ def built(scene: Any, hierarchy: Hierarchy) -> Iterator[None]:
         for name, value in zip(part.shape_keys, part.state[16:], strict=True) if part.shape_keys else ():
             node.obj.data.shape_keys.key_blocks[name].value = value
     scene.view_layers[0].update()
-    yield
-    bpy.data.batch_remove(list(scene.objects))
 
 
 def unpose(animated: Sequence[Any]) -> None:

@@ -37,7 +37,7 @@ class Feed(Enum):
 def classify(given: Any, for_gltf: bool) -> Feed:
     nodes = upstream(given)
     images = [node for node in nodes if node.type == "TEX_IMAGE"]
-    if not all(map(follows_uvs, images)):
+    if given.type == "VECTOR" or not all(map(follows_uvs, images)):
         return Feed.SPATIAL
     if not nodes or (len(nodes) == 1 and images):
         return Feed.PORTABLE

@@ -136,7 +136,8 @@ def _usd(scene: Any, request: Request, path: Path, animations: Sequence[Clip]) -
         scene.frame_start, scene.frame_end = math.floor(frames[0]), math.ceil(frames[-1])
         for block, channels in clip.channels.items():
             clips.hold(block.animation_data_create(), clips.new_action(block, clip.name, channels, frames))
-    # A skeleton's pose is written only as animation.
+    # A skeleton's pose is written, and the values of shape keys are read, only as animation.
+    morphed = any(getattr(obj.data, "shape_keys", None) for obj in scene.objects)
     posed = [obj for obj in scene.objects if obj.pose and not obj.animation_data and _is_posed(obj)]
     for rig in posed:
         still = clips.new_action(rig, "Pose", {"pass_index": np.zeros((1, 1))}, np.array([0, 1]))
@@ -146,7 +147,7 @@ def _usd(scene: Any, request: Request, path: Path, animations: Sequence[Clip]) -
     _run(
         "wm.usd_export",
         path,
-        export_animation=bool(animations or posed),
+        export_animation=bool(animations or posed or morphed),
         export_textures=True,
         export_textures_mode="NEW",
         export_custom_properties=False,

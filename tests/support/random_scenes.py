@@ -27,7 +27,10 @@ def random_scene(seed, folder):
     things = [rig]
     for number in range(10):
         obj = cube(f"Thing{number}", [part * metre for part in vector(-3, 3)], metre)
-        obj.data.materials.append(dice.choice(palette))
+        for each in dice.sample(palette, 3):
+            obj.data.materials.append(each)
+        slots = dice.sample(range(3), dice.randint(1, 2))
+        obj.data.polygons.foreach_set("material_index", [dice.choice(slots) for _ in range(6)])
         obj.rotation_euler, obj.scale = vector(-3, 3), vector(0.5, 2)
         obj.scale.x *= dice.choice([1, 1, -1])
         twist = dice.choice(["share", "bevel", "array", "morph", "instance", "hide", "none"])

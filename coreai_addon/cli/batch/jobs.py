@@ -137,7 +137,7 @@ class _Checker:
             raise UsageError(f"the files of {name!r} would overwrite those of {first}. Rename one of them.")
         self._places[stem.casefold()] = row.place
         values = {key: value for key, value in own.items() if value not in ("", None)} | {"name": name}
-        sources = [prompt, role, digests, self._settings.axes]
+        sources: list[object] = [prompt, role, digests, self._settings.axes]
         # A column that nothing reads, such as remarks, may change without the job being run again.
         sources += [values] if script and self._reads_values(script) else []
         sources += [self._digest(asset.path, False)] if asset else []

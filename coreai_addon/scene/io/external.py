@@ -109,7 +109,7 @@ def _drop_libraries(view: SceneView, made: Sequence[ID]) -> dict[str, None]:
 def _paths(struct: Any) -> Iterator[tuple[Any, str]]:
     if isinstance(struct, bpy.types.Library | bpy.types.Text):
         return
-    paths, parts = _fields(type(struct))
+    paths, parts = _fields(struct.__class__)
     yield from ((struct, name) for name in paths if getattr(struct, name) not in ("", "<builtin>"))
     for name in parts:
         part = getattr(struct, name)

@@ -56,9 +56,9 @@ def bake_parts(scene: Any, parts: Sequence[Part], inputs: Mapping[Any, list[str]
     baked: dict[Hashable, Any] = {}
     for number, part in enumerate(waiting, 1):
         yield f"baking {part.name}, {number} of {len(waiting)}"
-        world = Matrix(part.state[:16].reshape(4, 4))
+        world = Matrix(part.state[:16].reshape(4, 4).tolist())
         # A pattern keeps its true size, so it differs between scales.
-        key = (part.data, *np.round(world.to_scale(), 3))
+        key = (part.data, *world.to_scale().to_tuple(3))
         if key not in baked:
             baked[key] = _baked(scene, part, world, inputs, size)
         part.data = baked[key]

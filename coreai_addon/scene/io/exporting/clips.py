@@ -128,7 +128,8 @@ def _placement(hierarchy: Hierarchy, node: Node, motion: Motion) -> Channels:
 
 
 def _pose(hierarchy: Hierarchy, node: Node, motion: Motion) -> Channels:
-    bases, channels = hierarchy.bones(node, motion), {}
+    bases = hierarchy.bones(node, motion)
+    channels: Channels = {}
     for place, name in enumerate(node.part.bones):
         channels.update(_decomposed(bases[:, place], f"{node.obj.pose.bones[name].path_from_id()}."))
     return channels

@@ -154,7 +154,7 @@ def _inverse(matrices: Array) -> Array:
 
 
 def _without_translation(matrix: Array) -> Array:
-    return np.array(Matrix(matrix).to_3x3().to_4x4())
+    return np.array(Matrix(matrix.tolist()).to_3x3().to_4x4())
 
 
 def _is_sheared(matrices: Array) -> bool:

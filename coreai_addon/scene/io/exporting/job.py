@@ -36,7 +36,8 @@ def export(request: Request, edit: Edit) -> Steps[JsonObject]:
     if into.is_scene and request.animation:
         motions = yield from motion.record(edit, parts, request.clips)
     scene = plain_scene.enter(list(parts), edit.scene)
-    triangles, animations = 0, {}
+    triangles = 0
+    animations: dict[str, None] = {}
     with tempfile.TemporaryDirectory() as scratch:
         if into.has_materials:
             yield from surfaces.make_portable(edit, scene, list(parts), request)

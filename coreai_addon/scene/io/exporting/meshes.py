@@ -100,10 +100,14 @@ def _frozen(evaluated: Any) -> Any:
     """Its slots may be linked to the object, which most exporters overlook on a shared mesh."""
     mesh = bpy.data.meshes.new_from_object(evaluated)
     mesh.animation_data_clear()
-    for place, material in enumerate(_materials(evaluated)):
-        if place < len(mesh.materials):
-            mesh.materials[place] = material
-        else:
-            mesh.materials.append(material)
+    if materials := _materials(evaluated):
+        # Only the slots that are used stay: where that is one, the USD exporter takes it to be the first.
+        slots = np.empty(len(mesh.polygons), np.int32)
+        mesh.polygons.foreach_get("material_index", slots)
+        used, slots = np.unique(slots.clip(0, len(materials) - 1), return_inverse=True)
+        mesh.materials.clear()
+        for slot in used:
+            mesh.materials.append(materials[slot])
+        mesh.polygons.foreach_set("material_index", slots.astype(np.int32))
     mesh[NAME] = (evaluated.original.data or evaluated.data).name
     return mesh

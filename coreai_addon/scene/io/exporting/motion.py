@@ -148,7 +148,7 @@ def _sample(view: SceneView, parts: Parts, motion: Motion, usual: dict[Part, Arr
                 motion.tracks[part] = np.tile(usual[part], (count, 1))
             if part in motion.tracks:
                 motion.tracks[part][place:] = state
-        reshaped |= {part for obj in deformed if place and (part := parts.of_object.get(obj))}
+        reshaped |= {parts.of_object[obj] for obj in deformed & parts.of_object.keys() if place}
         if place in probed:
             # What a clip does not move is left as it stands at the current frame, whatever it does here.
             affected = {part for part in reshaped if not motion.players or part.rig in motion.tracks}

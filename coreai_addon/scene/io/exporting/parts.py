@@ -109,7 +109,7 @@ class Parts:
                 continue
             yield f"reading {obj.name}"
             skin = visibility.skin_of(obj)
-            morphs = obj.data.shape_keys.key_blocks[1:] if part.shape_keys else []
+            morphs = part.source.data.shape_keys.key_blocks[1:] if part.shape_keys else []
             mesh = meshes.undeformed(self._view, obj, skin, morphs)
             if mesh is None:
                 self._view.note(
@@ -145,7 +145,8 @@ class Parts:
                 self.instances.append(part)
 
     def _note_other_geometry(self, depsgraph: Any) -> None:
-        lost, surfaced = {}, {part.source for part in self.drawn.values()}
+        lost: dict[str, None] = {}
+        surfaced = {part.source for part in self.drawn.values()}
         for item in depsgraph.object_instances:
             source = (item.parent if item.is_instance else item.object).original
             kind, data = item.object.type, item.object.data

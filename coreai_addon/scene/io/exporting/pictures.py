@@ -27,7 +27,7 @@ def materials(parts: Sequence[Part]) -> list[Any]:
 
 def drop_missing(view: SceneView, of: Sequence[Any]) -> None:
     """Exporters would make the material white or black, or name a file that is not there."""
-    missing = {}
+    missing: dict[str, None] = {}
     for tree, node in dict.fromkeys(found for material in of for found in _image_nodes(material.node_tree)):
         if node.image is None or not node.image.size[0]:
             if node.image and any(output.is_linked for output in node.outputs):

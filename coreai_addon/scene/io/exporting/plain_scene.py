@@ -84,7 +84,7 @@ def _data(node: Node) -> Any:
     name, data = data.name, data.copy()
     if node.part.rig or node.part.shape_keys:  # No other part has this mesh.
         node.part.data.name, data.name = "~", name
-    data.transform(Matrix(node.residual), shape_keys=True)
+    data.transform(Matrix(node.residual.tolist()), shape_keys=True)
     if np.linalg.det(node.residual) < 0:
         data.flip_normals()
     return data
@@ -95,7 +95,7 @@ def _place(scene: Any, node: Node, hierarchy: Hierarchy) -> None:
     if node.socket is not None:
         top = obj.parent = bpy.data.objects.new(f"{obj.name}_mount", None)
         scene.collection.objects.link(top)
-        top.matrix_basis = Matrix(node.socket)
+        top.matrix_basis = Matrix(node.socket.tolist())
     if node.parent:
         top.parent = node.parent.obj
     if node.bone:

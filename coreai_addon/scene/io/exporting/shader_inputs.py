@@ -73,7 +73,7 @@ def _coordinates(image: Any) -> Any:
 def _gltf_knows(node: Any, given: Any) -> bool:
     """glTF multiplies a picture by a factor and by painted colours, and cuts alpha at a threshold."""
     if node.type == "MATH":
-        return node.operation == "MULTIPLY" or given.identifier == "Alpha"
+        return bool(node.operation == "MULTIPLY" or given.identifier == "Alpha")
     if node.type == "MIX":
         factor = node.inputs[0]
         return (node.data_type, node.blend_type, factor.default_value, factor.is_linked) == (

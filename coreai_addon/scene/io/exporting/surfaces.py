@@ -27,9 +27,9 @@ _EFFECTS = "Only glTF holds glass, clear coat and sheen"
 def hold_still() -> None:
     """Keep every material as it is at the current frame."""
     for material in bpy.data.materials:
-        for block in filter(None, (material, material.node_tree)):
-            if block.animation_data:
-                block.animation_data_clear()
+        material.animation_data_clear()
+        if material.node_tree:
+            material.node_tree.animation_data_clear()
 
 
 def make_portable(view: SceneView, scene: Any, parts: Sequence[Part], request: Request) -> Steps[None]:

@@ -27,7 +27,7 @@ def shelve_takes(made: Sequence[ID]) -> None:
             # Blender's own exporter starts a take's name with the object's.
             take = rest[1] if len(rest) > 1 and unnumbered(rest[0]) in plain_names else rest[0]
             takes[owners["|".join(parts[:end])]][action] = take
-    unwanted = []
+    unwanted: list[Any] = []
     for owner, actions in takes.items():
         # A take holds every object of the file, also those that never move.
         if getattr(owner, "pose", None) is None and _hold_still(list(actions), owner):

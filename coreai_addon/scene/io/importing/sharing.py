@@ -16,8 +16,8 @@ from .. import external
 
 # What says nothing of how a material or a node looks.
 _IGNORED = {
-    *bpy.types.ID.bl_rna.properties.keys(),  # type: ignore[attr-defined]
-    *bpy.types.Node.bl_rna.properties.keys(),  # type: ignore[attr-defined]
+    *bpy.types.ID.bl_rna.properties.keys(),
+    *bpy.types.Node.bl_rna.properties.keys(),
     "paint_active_slot",
     "paint_clone_slot",
     "texture_paint_images",

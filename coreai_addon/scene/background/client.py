@@ -17,7 +17,7 @@ from ...agent.settings import Endpoint
 from ...agent.steps import Steps, Waiting
 from ...processes.memory import resident_mb
 from ...processes.parent import Worker, WorkerEnded
-from ...tools import progress
+from ...tools import main_thread, progress
 from ..core.edit import Edit
 from ..core.view import SceneView
 from . import devices, saved_copy
@@ -28,6 +28,8 @@ R = TypeVar("R", bound=BaseModel)
 
 # A job that gives no sign of life for this long has hung.
 SILENCE_SECONDS = 900.0
+# With no window to serve, this is how late a Stop may be seen.
+_LISTEN_SECONDS = 0.04
 _MEMORY_CHECK_SECONDS = 0.05
 _SCENE_PACKAGE = __name__.rsplit(".", 2)[0]
 
@@ -111,7 +113,7 @@ def _wait(worker: Worker, doing: str, caps: _Caps) -> Steps[Report]:
     progress.announce(line)
     while True:
         try:
-            message = worker.receive(0)
+            message = worker.receive(0 if main_thread.sliced() else _LISTEN_SECONDS)
         except WorkerEnded:
             raise ToolError(
                 f"{doing} failed: the background Blender crashed {worker.post_mortem()}\n"

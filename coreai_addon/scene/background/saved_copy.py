@@ -72,7 +72,7 @@ def opened(copy: SavedCopy) -> Iterator[Scene]:
 def restore(copy: SavedCopy, view: SceneView, still: bool) -> Steps[None]:
     """In the worker: bring back what the .blend did not hold."""
     for name, path in copy.painted.items():
-        if image := bpy.data.images.get((name, None)):  # type: ignore[arg-type]
+        if image := bpy.data.images.get((name, None)):
             _repaint(image, np.load(path))
     start = simulations.first_frame(view.scene)
     if start is not None and start < view.scene.frame_current:

@@ -18,7 +18,8 @@ def note_left_out(view: SceneView, bare: Sequence[Object], materials: Iterable[M
     """What a render would not show as the viewport does."""
     layer = view.view_layer
     rendered = _rendered(layer.layer_collection)
-    left_out, unseen = [], []
+    left_out: list[str] = []
+    unseen: list[str] = []
     for obj in layer.objects:
         if obj.type in _DRAWN or obj.instance_collection:
             in_render = obj in rendered and obj.visible_camera and not obj.hide_render

@@ -29,7 +29,7 @@ def materials_in(view: SceneView) -> list[Material]:
     used = {block.original: None for block in layer.depsgraph.ids if isinstance(block, Material)}
     unseen = (obj for obj in layer.objects if obj.hide_viewport and not obj.hide_render)
     used |= {slot.material: None for obj in unseen for slot in obj.material_slots if slot.material}
-    return list(used)
+    return [material for material in used if material]
 
 
 def can_show(looks: Looks) -> bool:

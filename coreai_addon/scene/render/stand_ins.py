@@ -41,6 +41,7 @@ def use_cycles(journal: Journal, scene: Any) -> None:
     )
     for layer in scene.view_layers:
         layer.material_override, layer.samples = None, 0
+    camera: Any
     for camera in bpy.data.cameras:
         camera.dof.use_dof = False
 
@@ -83,7 +84,8 @@ def _replace_shaders(graph: Graph, matte: Any) -> None:
 
 def _matte_group() -> Any:
     """It takes the sun, and glows a little, most where it faces the camera, so that no room is dark."""
-    graph = Graph(bpy.data.node_groups.new("Snapshot", "ShaderNodeTree"))
+    groups: Any = bpy.data.node_groups
+    graph = Graph(groups.new("Snapshot", "ShaderNodeTree"))
     color, alpha = graph.input("Color", "Color"), graph.input("Alpha", "Float", 1)
     opacity = graph.math(
         "MULTIPLY", alpha, graph.remap(graph.input("Transmission", "Float", 0), 0, 1, 1, 0.4)

@@ -24,7 +24,7 @@ def thicken(view: SceneView, bare: list[Object], radius: float) -> None:
     for obj, ends in edges.items():
         curve: Any = bpy.data.curves.new("Snapshot", "CURVE")
         curve.dimensions, curve.bevel_resolution = "3D", 0
-        curve.bevel_depth = radius / max(*map(abs, obj.matrix_world.to_scale()), 1e-9)
+        curve.bevel_depth = radius / max(abs(obj.matrix_world.median_scale), 1e-9)
         curve.materials.append(obj.active_material)
         for start, end in ends:
             spline = curve.splines.new("POLY")

@@ -1,4 +1,8 @@
-"""Measure CoreAI beside hand-written bpy code, in one run. It takes a few minutes on a quiet machine."""
+"""Measure CoreAI beside hand-written bpy code, in one run. It takes a few minutes on a quiet machine.
+
+Other subjects have scripts of their own: benchmark_batch.py, benchmark_check.py, benchmark_loop.py,
+benchmark_render.py, benchmark_sidebar.py and benchmark_stop.py.
+"""
 
 import argparse
 import json
@@ -53,10 +57,12 @@ def building(bench: Bench) -> None:
     for count in (1_000, 10_000):
         lua, floor = bench.measure(("lua", count), ("floor", count))
         row(f"{count:,} objects from Lua", lua["seconds"], floor["seconds"], "s", "the floor", "1.25")
-        if count == 1_000:
-            (operators,) = bench.measure(("operators", count), repeats=1)
-            row("the same", lua["seconds"], operators["seconds"], "s", "`bpy.ops`")
     row("memory for 10,000 objects", lua["megabytes"], floor["megabytes"], "MB", "the floor", "1.3")
+
+
+def operators(bench: Bench) -> None:
+    lua, found = bench.measure(("lua", 1_000), ("operators", 1_000), repeats=1)
+    row("1,000 objects from Lua", lua["seconds"], found["seconds"], "s", "`bpy.ops`")
 
 
 def changing(bench: Bench) -> None:
@@ -87,7 +93,7 @@ def turns(bench: Bench) -> None:
     row("process memory after 1,000 turns", found["last_mb"], found["first_mb"], "MB", "before them", "1")
 
 
-PARTS = {part.__name__: part for part in (building, changing, bodies, growth, snapshot, turns)}
+PARTS = {part.__name__: part for part in (building, operators, changing, bodies, growth, snapshot, turns)}
 
 
 def main() -> None:

@@ -4,14 +4,18 @@ import shutil
 import struct
 import subprocess
 import wave
+from pathlib import Path
 
 import bpy
 import numpy
 import PIL.Image
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import Cancelled
+from coreai_addon.scene.render.sequence import frame_path
 from coreai_addon.scene.transaction import Transaction
 from coreai_addon.tools import progress
 from support.furniture import add
@@ -183,6 +187,23 @@ def test_a_video_has_the_scenes_sound_at_its_time(tools, scene, folder, suffix):
     loudness = numpy.abs(numpy.frombuffer(raw, numpy.float32))
     assert loudness[:400].max() < 0.01 < 0.1 < loudness[600:900].max()
     assert "silent" in str(render(tools, f"b.{suffix}", frames=[1, 5], quality="solid")["notes"])
+
+
+@given(
+    st.text("a#{}. 1é", min_size=1, max_size=8), st.sets(st.integers(0, 1_000_000), min_size=1, max_size=5)
+)
+def test_each_frame_has_a_name_of_its_own_in_the_same_folder(stem, frames):
+    paths = {frame_path(Path("take #1", f"x{stem}.png"), frame) for frame in frames}
+    assert len(paths) == len(frames)
+    assert {(path.parent.name, path.suffix) for path in paths} == {("take #1", ".png")}
+
+
+def test_unsaved_painting_is_rendered(tools, folder):
+    PIL.Image.new("RGB", (2, 2), "red").save(folder / "paint.png")
+    tools.world("set_material", "Ruby", image="paint.png")
+    bpy.data.images["paint.png"].pixels[:] = [0, 0, 1, 1] * 4
+    render(tools, "a.png", quality="solid")
+    assert middle(folder / "a.png") == "blue"
 
 
 def test_physics_is_simulated_up_to_the_frames_that_are_asked_for(tools, scene, folder):

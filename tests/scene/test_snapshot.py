@@ -50,18 +50,37 @@ def test_a_huge_snapshot_is_refused(tools):
     refused("at most 4096 px", tools.snapshot, width=5000)
 
 
-def test_there_is_a_picture_without_a_graphics_driver(tmp_path):
-    script = (
-        "import bpy; from support.scenes import Tools; bpy.ops.wm.read_homefile(use_empty=True); t = Tools();"
-        "t.spawn('Box', color='red'); r, g, b = t.snapshot().getpixel((80, 45)); assert r > 2 * g"
-    )
+WITHOUT_A_DRIVER = """
+import bpy, sys, types, pytest
+from coreai_addon.scene.render import graphics
+from support.scenes import Tools
+graphics.sys = types.SimpleNamespace(platform=sys.argv[2])
+bpy.ops.wm.read_homefile(use_empty=True)
+tools = Tools(allowed_folders=[sys.argv[1]])
+tools.spawn("Box", color="red")
+tools.world("frame")
+red, green, _ = tools.snapshot().getpixel((80, 45))
+assert red > 2 * green
+with pytest.raises(Exception, match="needs OpenGL"):
+    tools.world("render", file="a.png", quality="file")
+print("survived")
+"""
+
+
+@pytest.mark.any_bpy
+@pytest.mark.parametrize("asking_as_on", ["linux", "win32"])
+def test_there_is_a_picture_without_a_graphics_driver(tmp_path, asking_as_on):
     tests = Path(__file__).parent.parent
     no_driver = {
         "__EGL_VENDOR_LIBRARY_FILENAMES": str(tmp_path / "none.json"),
         "PYTHONPATH": os.pathsep.join([str(tests), str(tests.parent)]),
     }
-    done = subprocess.run([sys.executable, "-c", script], env=os.environ | no_driver, capture_output=True)
-    assert done.returncode == 0, done.stderr
+    done = subprocess.run(
+        [sys.executable, "-c", WITHOUT_A_DRIVER, tmp_path, asking_as_on],
+        env=os.environ | no_driver,
+        capture_output=True,
+    )
+    assert b"survived" in done.stdout, done.stderr
 
 
 def share(picture, test):

@@ -14,7 +14,7 @@ from bpy.types import Scene
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...store.disk import cannot_write
-from ...tools.names import quote
+from ...tools.names import quote, quote_all
 from ..core import modes
 from ..core.view import SceneView
 from . import simulations, unkeyed
@@ -74,6 +74,10 @@ def restore(copy: SavedCopy, view: SceneView, still: bool) -> Steps[None]:
     for name, path in copy.painted.items():
         if image := bpy.data.images.get((name, None)):
             _repaint(image, np.load(path))
+    if fluids := simulations.replayed_fluids(view.scene):
+        view.note(
+            f"The fluid in {quote_all(fluids)} is not baked, so frames that were never played may lack it."
+        )
     start = simulations.first_frame(view.scene)
     if start is not None and start < view.scene.frame_current:
         yield from simulations.go_to(view.scene, view.scene.frame_current, from_start=True)

@@ -43,6 +43,12 @@ def point_caches(scene: Any) -> Iterator[Any]:
             yield from (surface.point_cache for surface in modifier.canvas_settings.canvas_surfaces)
 
 
+def replayed_fluids(scene: Any) -> list[str]:
+    """The domains that are not baked, and hold only the frames that the user has played."""
+    domains = (each for each in _modifiers(scene) if each.type == "FLUID" and each.fluid_type == "DOMAIN")
+    return [each.id_data.name for each in domains if each.domain_settings.cache_type == "REPLAY"]
+
+
 def _modifiers(scene: Any) -> Iterator[Any]:
     return (modifier for obj in scene.objects for modifier in obj.modifiers)
 

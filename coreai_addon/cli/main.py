@@ -13,8 +13,10 @@ from typing import NoReturn, TextIO
 from ..agent.errors import Cancelled, CoreAIError, UsageError
 from ..agent.events import Reply
 from ..store.home import home
+from ..tools import progress
 from . import commands
 from .output import FAILED, report
+from .progress_line import ProgressLine
 from .streams import own_stdout
 
 
@@ -43,6 +45,7 @@ def _run(words: list[str], stdout: TextIO) -> int:
             build_parser().parse_args(words or ["--help"], options)
         with _logging(options.verbose), ExitStack() as cleanup:
             cleanup.callback(_close_clients)
+            cleanup.enter_context(progress.watching(ProgressLine()))
             code: int = options.run(options)
             return code
     except SystemExit as end:

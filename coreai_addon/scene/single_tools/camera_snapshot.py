@@ -26,6 +26,8 @@ from ..render.viewport import Viewport
 from ..spatial import framing
 
 _MOST_FRAMES = 12
+# Without a GPU, Workbench took 15 times as long as Cycles for 5,000 objects, and it cannot be stopped.
+_MOST_FOR_WORKBENCH = 2000
 
 
 class Snapshot(Arguments):
@@ -126,6 +128,7 @@ def _shoot(shot: Shot, asked: Snapshot, edit: Edit) -> Steps[str]:
 
 
 def _render(shot: Shot, edit: Edit, is_lit: bool, is_simple: bool) -> Steps[str]:
+    is_simple = is_simple and len(edit.scene.objects) <= _MOST_FOR_WORKBENCH
     is_harmless = snapshot.leaves_no_trace(shot, edit.scene)
     if is_lit:
         shot.look = "lit"

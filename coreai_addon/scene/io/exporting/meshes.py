@@ -104,10 +104,10 @@ def _frozen(evaluated: Any) -> Any:
         # Only the slots that are used stay: where that is one, the USD exporter takes it to be the first.
         slots = np.empty(len(mesh.polygons), np.int32)
         mesh.polygons.foreach_get("material_index", slots)
-        used, slots = np.unique(slots.clip(0, len(materials) - 1), return_inverse=True)
+        used, places = np.unique(slots.clip(0, len(materials) - 1), return_inverse=True)
         mesh.materials.clear()
         for slot in used:
             mesh.materials.append(materials[slot])
-        mesh.polygons.foreach_set("material_index", slots.astype(np.int32))
+        mesh.polygons.foreach_set("material_index", places.astype(np.int32))
     mesh[NAME] = (evaluated.original.data or evaluated.data).name
     return mesh

@@ -91,7 +91,7 @@ def run_turn(
                 conversation.end(Ending(str(error)))
             yield Done(Reply(ok=False, text="", error=str(error)), error)
             return
-        review = partial(transaction.review, cancel, prompt) if transaction and role.edits else None
+        review = partial(transaction.review, cancel) if transaction and role.edits else None
         parts = role, client, tools, conversation, settings, cancel, review, _watch(transaction)
         if guidance := guidance_for(client, role, settings):
             overview = partial(transaction.overview, prompt) if transaction and role.sees_scene else None

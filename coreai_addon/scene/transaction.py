@@ -85,13 +85,11 @@ class Transaction:
     def overview(self, request: str = "") -> Overview:
         return cast(Overview, self._run(partial(overview.overview, request=request), None, reads=True).value)
 
-    def review(self, cancel: Cancel | None = None, request: str = "") -> str | None:
+    def review(self, cancel: Cancel | None = None) -> str | None:
         """What is wrong with the objects that were touched, and how to mend it."""
         if not self._touched:
             return None
-        found = self._run(
-            partial(auto_check.review, names=list(self._touched), request=request), cancel, reads=True
-        ).value
+        found = self._run(partial(auto_check.review, names=list(self._touched)), cancel, reads=True).value
         return str(found) if found else None
 
     @contextmanager

@@ -1,11 +1,14 @@
 import bpy
 import pytest
 
+import coreai_addon as coreai
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.settings import Settings
+from coreai_addon.scene.objects import bounds
 from coreai_addon.scene.transaction import Transaction
 from support.furniture import add, block, chair, foot, ground, hills, table
-from support.scenes import Tools, near, position, state
+from support.scenes import Tools, near, position, refused, state
+from support.server import ModelServer, call
 
 
 def findings(tools, *names):
@@ -112,7 +115,7 @@ MEANT = {
     "walls at a corner": lambda: [wall(), block("Side", (0.2, 6, 3), (3.9, 0.2, 1.5))],
     "a lamp on a cord": pendant,
     "trees rooted in hills": forest,
-    "parts named as one": lambda: [block("SnowmanBody"), block("Snowman_Head", (0.6,) * 3, (0, 0, 1.1))],
+    "shapes joined into one": lambda: [block("SnowmanBody"), block("Snowman_Head", (0.6,) * 3, (0, 0, 1.1))],
     "crossed planks": lambda: [
         block("A", (4, 0.2, 0.2), (0, 0, 0.1)),
         block("B", (0.2, 4, 0.2), (0, 0, 0.3)),
@@ -177,11 +180,11 @@ def test_a_heap_is_cut_short(tools):
     assert "There may be more" in result["notes"][0]
 
 
-def reviewed(request, *calls):
+def reviewed(*calls):
     with Transaction(Settings()) as transaction:
-        for call in calls:
-            transaction.tools()["world_command"].run(call, Cancel())
-        return transaction.review(request=request)
+        for arguments in calls:
+            transaction.tools()["world_command"].run(arguments, Cancel())
+        return transaction.review()
 
 
 def spawn(name, **fields):
@@ -190,36 +193,27 @@ def spawn(name, **fields):
 
 def test_the_automatic_check_gives_the_call_that_mends(scene):
     table()
-    text = reviewed("Put a cup on the table", spawn("Cup", scale=0.1, z=1))
+    text = reviewed(spawn("Cup", scale=0.1, z=1))
     assert (
         text == '- "Cup" floats 0.2 m from "Table". Mend: world_command {"action":"drop","targetName":"Cup"}'
     )
 
 
 @pytest.mark.parametrize(
-    ("request_", "calls"),
+    "calls",
     [
-        ("Add a cube at (1, -2, 3)", [spawn("Box", x=1, y=-2, z=3)]),
-        ("Ein Würfel bei z=2.5", [spawn("Box", z=2.5)]),
-        ("Put a cube at the origin", [spawn("Box")]),
-        ("A cube at x 3", [spawn("Box", x=3)]),
-        ("A cube at z=2 and nothing else", [spawn("Box", z=2)]),
-        ("A cube at 1 2 3 please", [spawn("Box", x=1, y=2, z=3)]),
-        ("A cube, centred 150 cm off the floor", [spawn("Box", z=1.5)]),
-        ("Add a cube and move it up", [spawn("Box", z=2)]),
-        ("A hovering cube", [spawn("Box", z=2)]),
-        ("Make it red", [{"action": "set_color", "targetName": "Theirs", "color": "red"}]),
-        ("A tree", [spawn("Trunk", z=1, scaleZ=2, scaleX=0.3, scaleY=0.3), spawn("Crown", z=2, scale=1.5)]),
-        (
-            "A snowman",
-            [spawn("Body", z=0.5, prefabKey="sphere"), spawn("Head", z=1.1, scale=0.6, prefabKey="sphere")],
-        ),
+        [spawn("Box", z=0.5), {"action": "move_by", "targetName": "Box", "z": 2}],
+        [spawn("Box", z=0.5), {"action": "move_by", "targetName": "Box", "z": -0.5}],
+        [spawn("Box"), {"action": "place", "targetName": "Box", "relation": "above", "reference": "Floor"}],
+        [{"action": "set_color", "targetName": "Theirs", "color": "red"}],
+        [spawn("A", z=1, scaleZ=2, scaleX=0.3, scaleY=0.3), spawn("B", z=2, scale=1.5)],
+        [spawn("A", z=0.5, prefabKey="sphere"), spawn("B", z=1.1, scale=0.6, prefabKey="sphere")],
     ],
 )
-def test_the_automatic_check_leaves_what_was_asked_for_and_what_was_there(scene, request_, calls):
+def test_the_automatic_check_leaves_what_was_asked_for_and_what_was_there(scene, calls):
     ground()
     theirs = block("Theirs", at=(7, 7, 4))
-    assert reviewed(request_, *calls) is None
+    assert reviewed(*calls) is None
     assert foot(theirs) == 3.5
 
 
@@ -244,15 +238,80 @@ def test_inspect_lists_components_and_a_trigger_may_overlap(tools):
     assert tools.examine("inspect", "Zone")["components"]["boxcollider"]["isTrigger"] is True
 
 
-@pytest.mark.parametrize(
-    ("request_", "height", "fault"),
-    [
-        ("Set up a dining room", 2, "floats"),
-        ("A dining room with 2 chairs", 2, "floats"),
-        ("A hangar with 2 cars lined up", 2, "floats"),
-        ("A kitchen with a sink, and a place to sit down", 0.2, "sinks"),
-    ],
-)
-def test_ordinary_wording_leaves_the_automatic_check_on(scene, request_, height, fault):
+@pytest.mark.parametrize("prompt", ["A bedroom", "A bedroom with an air conditioner 2 m above"])
+def test_the_wording_of_a_prompt_does_not_change_the_automatic_check(scene, prompt):
     ground()
-    assert fault in reviewed(request_, spawn("Box", z=height))
+    with ModelServer(call("world_command", **spawn("Bed", z=2)), "Built.", "Done.") as server:
+        coreai.ask(prompt, base_url=server.url, model="scripted")
+    assert '"Bed" floats 1.5 m' in server.requests[-1]["messages"][-1]["content"]
+
+
+@pytest.mark.parametrize(
+    "names", [("RedTable", "RedChair"), ("YellowTable", "YellowChair"), ("Lake", "Pond")]
+)
+def test_names_do_not_change_what_is_found(tools, names):
+    ground()
+    table(names[0]), chair(names[1], at=(0, 0.15, 0))
+    assert [(row["object"], row["problem"]) for row in findings(tools)] == [(names[1], "intersects")]
+
+
+def lump(name, at, scale, detail=2):
+    bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=detail, location=at)
+    obj = bpy.context.object
+    obj.name = name
+    obj.scale = scale
+    return obj
+
+
+def creature():
+    body = block("Body", (0.5, 0.5, 1))
+    return [block("Hand", (0.2,) * 3, (x, 0, 0.3), body) for x in (-0.9, 0.9)]
+
+
+POSSIBLE = {
+    "a gem": lambda: lump("Gem", (0, 0, 2), (0.2, 0.2, 0.4), detail=1),
+    "a hill": lambda: lump("Hill", (0, 0, 0), (4, 3, 1)),
+    "rocks": lambda: [lump("Rock", (x, 0, 0.1), (0.6, 0.5, 0.4)) for x in (0, 0.7)],
+    "loose hands": creature,
+    "a logo": lambda: [block("Letter", (0.4, 0.05, 0.6), (x / 2, 0, 2)) for x in range(4)],
+}
+
+
+@pytest.mark.parametrize("case", POSSIBLE)
+def test_what_may_be_meant_is_listed_apart_with_no_mend(tools, case):
+    ground()
+    POSSIBLE[case]()
+    result = tools.examine("check")
+    assert result["findings"] == []
+    assert result["possible"]
+    assert all(row["why"] and "mend" not in row for row in result["possible"])
+
+
+@pytest.mark.parametrize(("height", "problem"), [(2, "floats"), (0, "sinks")])
+def test_a_ball_is_neither_a_gem_nor_a_rock(tools, height, problem):
+    ground()
+    tools.spawn("Ball", prefabKey="sphere", z=height)
+    assert [row["problem"] for row in findings(tools)] == [problem]
+
+
+def test_instances_on_vertices_are_measured_and_their_pattern_is_not(tools):
+    holder = block("Holder", (2, 2, 2), (0, 0, 5))
+    holder.instance_type = "VERTS"
+    block("Stud", at=(0, 0, 0), parent=holder)
+    assert tools.examine("inspect", "Holder")["size"] == [3, 3, 3]
+    assert tuple(bounds.box([holder, *holder.children]).size) == (3, 3, 3)
+    tools.world("drop", "Holder")
+    assert position(holder) == near(0, 0, 1.5)
+
+
+def test_a_part_that_no_picture_shows_is_not_measured(tools):
+    block("Widget", (9, 9, 9), parent=table()).hide_set(True)
+    assert tools.examine("inspect", "Table")["size"] == [1.6, 1, 0.75]
+
+
+def test_a_dip_in_a_lid_is_not_inside(tools):
+    chest = block("Chest")
+    for x in (-0.45, 0.45):
+        block("Band", (0.1, 1, 0.15), (x, 0, 0.575), chest)
+    block("Loot", (0.3, 0.3, 1.2), (4, 0, 0.6))
+    refused("no room", tools.world, "place", "Loot", relation="inside", reference="Chest")

@@ -53,7 +53,10 @@ def look_at(arguments: LookAt, edit: Edit) -> str:
         point = edit.space.point_in(given)
     else:
         raise ToolError("Say what to look at: an object in reference, or a point in x, y and z.")
-    position, rotation, _ = transforms.world_matrix(edit, obj).decompose()
+    position, rotation = (
+        transforms.world_matrix(edit, obj).to_translation(),
+        transforms.world_rotation(edit, obj),
+    )
     eye, way = _eye(edit, obj), point - position
     if (way if eye else way.xy).length < 1e-6:
         raise ToolError(f"{quote(obj.name)} is at that very spot. Move it away first.")
@@ -113,7 +116,7 @@ def _eye(view: SceneView, obj: Object) -> Object | None:
 
 
 def aim(edit: Edit, carrier: Object, eye: Object, rotation: Quaternion) -> None:
-    now, held = (transforms.world_matrix(edit, obj).decompose()[1] for obj in (eye, carrier))
+    now, held = (transforms.world_rotation(edit, obj) for obj in (eye, carrier))
     orient(edit, carrier, rotation @ now.inverted() @ held)
 
 

@@ -14,9 +14,9 @@ from ...tools.names import quote, quote_all
 from ..core.edit import Edit
 from ..core.view import SceneView
 from ..objects import transforms
-from ..objects.hierarchy import ancestors
+from ..objects.hierarchy import is_within
 from ..spatial import contact, placement, shapes
-from ..spatial.move import set_hovers, shift
+from ..spatial.move import raised_or_lowered, set_hovers, shift
 from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import UP, Array, Reader, Shape
 from .arguments import Targeted, Targets
@@ -46,7 +46,7 @@ def place(arguments: Place, edit: Edit) -> str:
     take the free spot nearest the middle. Left, right, front and behind are as in the front view.
     """
     obj, reference = edit.target(arguments.name), edit.find(arguments.reference, "reference")
-    if obj == reference or obj in ancestors(reference):
+    if is_within(edit, reference, obj):
         raise ToolError(f"{quote(reference.name)} moves with {quote(obj.name)}. Choose another reference.")
     index, family = SceneIndex.of(edit), set(edit.relations.family(obj))
     mover, other = index.whole(obj), index.whole(reference, without=family)
@@ -65,7 +65,11 @@ def place(arguments: Place, edit: Edit) -> str:
         column = index.within(np.append(other.center[:2], -np.inf), other.center, ignored)
         return [shape for shape in column.values() if placement.is_bed(shape, other)]
 
-    offset = _offset(arguments, edit, mover, other, grounds, lambda offset: not obstacles(offset))
+    on_top = index.numbers(
+        np.append(other.low[:2], other.high[2] + other.noise), other.high + UP * mover.size[2]
+    )
+    taken = index.low[on_top], index.high[on_top]
+    offset = _offset(arguments, edit, mover, other, grounds, lambda offset: not obstacles(offset), taken)
     if crowd := obstacles(offset):
         edit.note(f"There was no free spot, so it overlaps {quote_all(crowd, 3)}.")
     if arguments.relation not in ("on", "inside", "above") and _is_in_the_air(
@@ -95,6 +99,7 @@ def _offset(
     other: Shape,
     grounds: Callable[[], list[Shape]],
     is_free: placement.IsFree,
+    taken: tuple[Array, Array],
 ) -> Array:
     relation, metre = arguments.relation, view.space.metre
     gap = None if arguments.gap is None else arguments.gap * metre
@@ -106,7 +111,11 @@ def _offset(
         return placement.next_to(mover, other, sides, gap, grounds(), is_free)
     if not len(other.triangles):
         raise ToolError(f"{quote(arguments.reference)} has no surface. Choose a mesh, or a group with one.")
-    offset = (placement.on if relation == "on" else placement.inside)(mover, other, is_free)
+    offset = (
+        placement.on(mover, other, is_free, taken)
+        if relation == "on"
+        else placement.inside(mover, other, is_free)
+    )
     if offset is None:
         own, outer = (view.space.point_out(shape.size.tolist()) for shape in (mover, other))
         raise ToolError(
@@ -208,6 +217,8 @@ def move_by(arguments: MoveBy, edit: Edit) -> Steps[str]:
     offset = np.array(edit.space.point_in((arguments.x, arguments.y, arguments.z)))
     for obj in objects:
         shift(edit, obj, offset)
+        if not offset[:2].any():
+            raised_or_lowered(edit).add(obj.session_uid)
         yield None
     return _moved(edit, objects)
 

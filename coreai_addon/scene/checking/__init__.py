@@ -1,6 +1,7 @@
 """Finds what is wrong with a scene's geometry.
 
-A false alarm makes a model wreck a good scene, so each rule leaves alone what may well be meant.
+A false alarm makes a model wreck a good scene, so each rule leaves alone what is plainly meant, and
+`doubts` tells what is certain from what may be meant. Names are never read.
 """
 
 from collections.abc import Iterator
@@ -12,10 +13,13 @@ from . import doubles, framed, overlaps, support
 from .findings import Finding, Scope
 
 MOST_FINDINGS = 100
+_MOST_DOUBTS = 10
 
 
 def find(scope: Scope) -> Steps[list[Finding]]:
-    """One finding an object, in an order in which their mends can be applied."""
+    """One finding an object, in an order in which their mends can be applied. Doubtful ones come last."""
+    yield from scope.gather()
+    doubtful: dict[Object, Finding] = {}
     found: list[Finding] = []
     blamed: set[Object] = set()
     rules: list[Iterator[Finding | None]] = [
@@ -26,7 +30,10 @@ def find(scope: Scope) -> Steps[list[Finding]]:
     ]
     for rule in rules:
         for finding in rule:
-            if finding and (finding.obj not in blamed or finding.problem == "out_of_frame"):
+            if finding and finding.doubt:
+                if len(doubtful) < _MOST_DOUBTS:
+                    doubtful.setdefault(finding.obj, finding)
+            elif finding and (finding.obj not in blamed or finding.problem == "out_of_frame"):
                 found.append(finding)
                 blamed.update(finding.moved)
                 scope.settled.update(
@@ -35,4 +42,4 @@ def find(scope: Scope) -> Steps[list[Finding]]:
             if len(found) == MOST_FINDINGS:
                 return found
             yield "Checking the scene"
-    return found
+    return found + [finding for obj, finding in doubtful.items() if obj not in blamed]

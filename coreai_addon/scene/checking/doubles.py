@@ -10,35 +10,36 @@ from ...agent.jsondata import JsonObject
 from ..spatial import contact
 from ..spatial.placement import Z_FIGHT_GAP
 from ..spatial.shapes import UP, Shape
-from .findings import Finding, Scope, root
+from .findings import Finding, Scope
 
 
 def find(scope: Scope) -> Iterator[Finding | None]:
     index = scope.index
     boxes = np.hstack((index.low, index.high)) / scope.edit.space.metre
     alike = defaultdict(list)
-    for obj, box in zip(index.objects, map(tuple, boxes.round(3).tolist()), strict=True):
-        alike[box].append(obj)
-    yield None
+    for obj, box in zip(index.objects, boxes.round(3) + 0.0, strict=True):
+        alike[box.tobytes()].append(obj)
+        yield None
     for objects in alike.values():
+        yield None
         if len(objects) > 1 and any(obj in scope.parts for obj in objects):
             # The oldest stays, unless it is the one being checked.
             solid = [obj for obj in objects if index.is_solid(obj)]
             first, *rest = sorted(solid, key=lambda obj: (obj in scope.parts, obj.session_uid))
             yield from (_double(scope, obj, first) for obj in rest if obj in scope.parts)
     thin = (index.high - index.low)[:, 2] < 1e-5 * scope.edit.space.metre
-    yield from (_film(scope, obj) for obj, number in scope.parts.items() if thin[number])
+    yield from (_film(scope, obj) if thin[number] else None for obj, number in scope.parts.items())
 
 
 def _double(scope: Scope, obj: Object, first: Object) -> Finding | None:
     own, other = scope.index.own(obj), scope.index.own(first)
     if obj in scope.settled or not (own and other and _are_same(own, other)):
         return None
-    if root(obj) == root(first):
+    if scope.root(obj) == scope.root(first):
         if scope.edit.relations.children(obj):
             return None
         return Finding(obj, "coincides", first, 0, {"action": "destroy", "targetName": obj.name}, [obj])
-    obj, first = root(obj), root(first)
+    obj, first = scope.root(obj), scope.root(first)
     mend: JsonObject = {
         "action": "place",
         "targetName": obj.name,

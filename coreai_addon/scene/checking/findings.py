@@ -1,17 +1,18 @@
 """What a check looks at, and what it finds."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from bpy.types import Object
 
 from ...agent.jsondata import JsonObject
+from ...agent.steps import Steps
+from ..core import refs
 from ..core.edit import Edit
 from ..core.space import rounded
 from ..objects import component_state
-from ..objects.hierarchy import ancestors
+from ..objects.hierarchy import Nearest
 from ..shading import materials
 from ..spatial import shapes
 from ..spatial.scene_index import SceneIndex
@@ -29,6 +30,8 @@ class Finding:
     mend: JsonObject
     # `obj` first, then what shares its fault.
     moved: list[Object]
+    # Why it may be meant. Such a finding is shown without its mend.
+    doubt: str | None = None
 
     def row(self, edit: Edit) -> JsonObject:
         row: JsonObject = {"object": self.obj.name, "problem": self.problem}
@@ -38,6 +41,8 @@ class Finding:
             row["percent"] = round(self.amount * 100)
         else:
             row["metres"] = rounded([self.amount / edit.space.metre], 3)[0]
+        if self.doubt:
+            return row | {"why": self.doubt}
         return row | {"mend": {"name": "world_command", "arguments": self.mend}}
 
 
@@ -54,19 +59,28 @@ class Scope:
     _solids: dict[Object, list[Object]] = field(default_factory=dict)
     _groups: dict[Object, Shape | None] = field(default_factory=dict)
 
-    @cached_property
-    def parts(self) -> dict[Object, int]:
-        """The visible solids to check, from the lowest up, with their places in the index."""
-        index = self.index
-        wanted = {part for obj in self.targets or () for part in self.edit.relations.family(obj)}
-        ordered = (
-            (index.objects[number], number) for number in index.low[:, 2].argsort(kind="stable").tolist()
-        )
-        return {
-            obj: number
-            for obj, number in ordered
-            if (self.targets is None or obj in wanted) and index.is_solid(obj)
-        }
+    # The visible solids to check, from the lowest up, with their places in the index.
+    parts: dict[Object, int] = field(default_factory=dict)
+    # The targets with all that is under them.
+    wanted: set[Object] = field(default_factory=set)
+    _top: Nearest = field(default_factory=lambda: Nearest(lambda obj: obj.parent is None))
+    # The armature that an object is under.
+    rig: Nearest = field(default_factory=lambda: Nearest(lambda obj: obj.type == "ARMATURE"))
+
+    def gather(self) -> Steps[None]:
+        """Fill in `wanted` and `parts`."""
+        index, targets = self.index, set(self.targets or ())
+        target_above = Nearest(targets.__contains__)
+        for number in index.low[:, 2].argsort(kind="stable").tolist():
+            obj = index.objects[number]
+            if self.targets is None or (refs.alive(obj) and target_above(obj)):
+                self.wanted.add(obj)
+                if index.is_solid(obj):
+                    self.parts[obj] = number
+            yield None
+
+    def root(self, obj: Object) -> Object:
+        return self._top(obj) or obj
 
     def solids(self, obj: Object) -> list[Object]:
         if obj not in self._solids:
@@ -100,10 +114,6 @@ class Scope:
         return {"action": "move_by", "targetNames": [obj.name for obj in objects], **moves}
 
 
-def root(obj: Object) -> Object:
-    return ancestors(obj)[-1] if obj.parent else obj
-
-
 def along(axis: int, distance: float) -> Array:
     offset = np.zeros(3)
     offset[axis] = distance
@@ -114,7 +124,8 @@ def is_clear(obj: Object) -> bool:
     """Water, glass and triggers, which other things may be in."""
     if component_state.read(obj).trigger:
         return True
-    if any(word in obj.name.casefold() for word in ("water", "lake", "river", "ocean", "pond", "moat")):
+    # An opaque material with the refractive index of water is still a liquid.
+    if any(abs(value - 1.333) < 0.01 for value in _inputs(obj, "IOR")):
         return True
     return any(value > 0.3 for value in _inputs(obj, "Transmission Weight")) or any(
         value < 0.9 for value in _inputs(obj, "Alpha")

@@ -9,7 +9,7 @@ from bpy.types import Object
 from ...agent.jsondata import JsonObject
 from ..spatial import framing
 from ..spatial.shapes import Array
-from .findings import Finding, Scope, root
+from .findings import Finding, Scope
 
 
 def find(scope: Scope) -> Iterator[Finding | None]:
@@ -39,15 +39,19 @@ def find(scope: Scope) -> Iterator[Finding | None]:
 def _unseen(scope: Scope, camera: Object, outside: Any) -> Iterator[Finding | None]:
     """Things that are wholly out of the picture. Not so one of many copies, of which others are in it."""
     index = scope.index
+    for obj in index.objects:
+        index.is_solid(obj)
+        yield None
     numbers = framing.subjects(index)
+    yield None
     bits = outside(framing.corners(index.low[numbers], index.high[numbers])).T
     hidden = bits[0] & bits[1] & bits[2] & bits[3] & bits[4] & bits[5] & bits[6] & bits[7]
     things: defaultdict[Object, list[Object]] = defaultdict(list)
     shown: set[Any] = set()
     for number, is_hidden in zip(numbers.tolist(), hidden.tolist(), strict=True):
         part = index.objects[number]
-        things[root(part)].append(part)
-        shown.update(() if is_hidden else (root(part), part.data or part.instance_collection))
+        things[scope.root(part)].append(part)
+        shown.update(() if is_hidden else (scope.root(part), part.data or part.instance_collection))
         yield None
     if scope.automatic and shown:
         return

@@ -1,7 +1,6 @@
 """What sinks into the thing that it stands on, or runs into another. A group is one thing here."""
 
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,7 +9,8 @@ from bpy.types import Object
 
 from ..spatial import contact, placement
 from ..spatial.shapes import Array, Shape
-from .findings import Finding, Scope, along, is_clear, root
+from . import doubts
+from .findings import Finding, Scope, along, is_clear
 
 _WAYS = ((2, 1), (0, 1), (0, -1), (1, 1), (1, -1), (2, -1))
 _MOST_NEIGHBOURS = 12
@@ -44,34 +44,34 @@ def _neighbours(scope: Scope, obj: Object, number: int) -> Iterator[Object]:
     near = index.numbers(low, high)
     depths = np.minimum(high - index.low[near], index.high[near] - low).min(axis=1)
     order = np.argsort(-depths)[: np.count_nonzero(depths > scope.edit.space.metre / 250)]
-    own, count = root(obj), 0
+    own, count = scope.root(obj), 0
     for other in (index.objects[place] for place in near[order].tolist()):
         if obj in scope.settled or count == _MOST_NEIGHBOURS:
             return
-        if other not in scope.settled and root(other) != own and index.is_solid(other):
+        if other not in scope.settled and scope.root(other) != own and index.is_solid(other):
             count += 1
             yield other
 
 
 def _clash(scope: Scope, obj: Object, other: Object) -> _Clash | None:
     """The smaller thing is to move. Of two much alike, the newer or the one that is being checked."""
-    own, theirs = scope.group(root(obj)), scope.group(root(other))
+    own, theirs = scope.group(scope.root(obj)), scope.group(scope.root(other))
     if not (own and theirs):
         return None
     if other in scope.parts and math.isclose(own.span, theirs.span, rel_tol=0.01):
-        gives_way = root(obj).session_uid > root(other).session_uid
+        gives_way = scope.root(obj).session_uid > scope.root(other).session_uid
     else:
         gives_way = own.span < theirs.span * (1 if other in scope.parts else 2)
     if not gives_way and scope.automatic and other not in scope.parts:
         return None
-    mover, shape, part = (root(obj), own, other) if gives_way else (root(other), theirs, obj)
+    mover, shape, part = (scope.root(obj), own, other) if gives_way else (scope.root(other), theirs, obj)
     fixed = scope.index.own(part)
     return _Clash(mover, shape, part, fixed) if fixed else None
 
 
 def _judge(scope: Scope, clash: _Clash) -> Finding | None:
-    shape, fixed, other = clash.shape, clash.fixed, root(clash.part)
-    if _is_shallow(scope, shape, fixed) or _are_parts_of_one(clash.mover, other):
+    shape, fixed, other = clash.shape, clash.fixed, scope.root(clash.part)
+    if _is_shallow(scope, shape, fixed):
         return None
     if not _collides(scope, shape, clash) or is_clear(clash.part) or is_clear(clash.mover):
         return None
@@ -79,6 +79,10 @@ def _judge(scope: Scope, clash: _Clash) -> Finding | None:
     if not ways or _is_meant(scope, clash, *ways[0]):
         return None
     axis, distance = ways[0]
+    are_loose = all(len(scope.solids(thing)) == 1 for thing in (clash.mover, other))
+    if doubt := doubts.about_overlap(shape, fixed, are_loose):
+        is_sunk = axis == 2 and distance > 0
+        return Finding(clash.mover, "sinks" if is_sunk else "intersects", other, abs(distance), {}, [], doubt)
     if axis == 2 and distance > 0:
         movers = _with_riders(scope, clash, distance)
         return Finding(clash.mover, "sinks", other, distance, scope.move(movers, along(2, distance)), movers)
@@ -146,9 +150,8 @@ def _is_meant(scope: Scope, clash: _Clash, axis: int, distance: float) -> bool:
         # It hangs from the other, or holds it up, unless it comes out at the top.
         return bool(shape.high[2] <= fixed.high[2] or fixed.size[2] <= fixed.noise)
     if axis == 2:
-        is_built_on = scope.automatic and not placement.is_bed(fixed, shape)
-        return depth <= _allowed_sink(scope, shape) or (is_built_on and _is_modelling(scope, clash))
-    if depth <= shape.size[axis] * (0.2 if scope.automatic else 0.08) or _is_modelling(scope, clash):
+        return depth <= _allowed_sink(scope, shape)
+    if depth <= shape.size[axis] * (0.2 if scope.automatic else 0.08):
         return True
     is_off_the_floor = shape.low[2] > fixed.low[2] + fixed.size[2] / 10
     is_panel = shape.size[axis] < shape.size.max() / 4
@@ -159,35 +162,14 @@ def _is_meant(scope: Scope, clash: _Clash, axis: int, distance: float) -> bool:
     )
 
 
-def _is_modelling(scope: Scope, clash: _Clash) -> bool:
-    """Two loose shapes of different kinds from the same turn, such as a trunk and a crown."""
-    loose = not (clash.part.parent or len(scope.solids(clash.mover)) > 1)
-    return (
-        scope.automatic and loose and clash.part in scope.parts and _words(clash.mover) != _words(clash.part)
-    )
-
-
-def _are_parts_of_one(a: Object, b: Object) -> bool:
-    """As `TableTop` and `Table_Leg2` are, while `Chair1` and `Chair2` are two of a kind."""
-    first, second = _words(a), _words(b)
-    return first != second and first[:1] == second[:1] and not set(first[:1]) & _ADJECTIVES
-
-
-def _words(obj: Object) -> list[str]:
-    return [word.casefold() for word in re.findall(r"[^\W\d_][^\W\d_A-Z]+|[A-Z]{2,}", obj.name)]
-
-
-_ADJECTIVES = {"big", "small", "large", "new", "old", "left", "right", "red", "green", "blue", "cube", "box"}
-
-
 def _with_riders(scope: Scope, clash: _Clash, depth: float) -> list[Object]:
     """With what stands on it or is sunk along with it: a loose table's top, and its other legs."""
     things, foot, reach = [clash.mover], clash.shape.low[2], scope.reach(clash.shape)
-    seen = {clash.mover, root(clash.part)}
+    seen = {clash.mover, scope.root(clash.part)}
     for thing in things:
         shape = scope.group(thing)
         assert shape is not None
-        for other in dict.fromkeys(map(root, scope.index.around(shape, reach, scope.settled))):
+        for other in dict.fromkeys(map(scope.root, scope.index.around(shape, reach, scope.settled))):
             rider = None if other in seen else scope.group(other)
             if (
                 rider

@@ -9,11 +9,12 @@ from bpy.types import Object
 from ...agent.jsondata import JsonObject
 from ..animation import fcurves
 from ..objects import component_state
-from ..objects.hierarchy import ancestors, topmost
+from ..objects.hierarchy import Nearest, topmost
 from ..spatial import contact, placement, shapes
 from ..spatial.move import hovers
 from ..spatial.shapes import UP, Shape
-from .findings import Finding, Scope, along, glows, root
+from . import doubts
+from .findings import Finding, Scope, along, glows
 
 # In metres: something this near a wall or a ceiling was meant to be on it.
 _NEARLY_MOUNTED = 0.25
@@ -21,11 +22,12 @@ _NEARLY_MOUNTED = 0.25
 
 def find(scope: Scope) -> Iterator[Finding | None]:
     held: set[Object] = set(scope.settled)
+    carried = Nearest(_is_kept_aloft)
     for obj in scope.parts:
         if obj not in held and scope.index.own(obj):
             island, is_held = yield from _island(scope, obj, held)
             held.update(island)
-            if not is_held and not any(_may_hover(part) for part in island):
+            if not is_held and not any(_may_hover(part) or carried(part) for part in island):
                 yield _judge(scope, island)
         yield None
 
@@ -43,7 +45,8 @@ def _island(
         near = scope.index.around(shape, reach, island)
         # Its own group's parts are the likeliest to hold it, and after them the largest things.
         likely = sorted(
-            (obj for obj in near if obj in held), key=lambda obj: (root(obj) != root(part), -near[obj].span)
+            (obj for obj in near if obj in held),
+            key=lambda obj: (scope.root(obj) != scope.root(part), -near[obj].span),
         )
         if any(contact.touches(shape, near[obj], reach) for obj in likely) or _is_ground(
             scope, shape, island
@@ -72,15 +75,17 @@ def _is_ground(scope: Scope, shape: Shape, island: dict[Object, Shape]) -> bool:
 
 
 def _may_hover(obj: Object) -> bool:
-    """Labels, lamps, what moves, and what was placed `above` something."""
-    if obj.type == "FONT" or obj.particle_systems or component_state.read(obj).trigger or glows(obj):
-        return True
-    return any(
-        hovers(link)
-        or link.constraints
-        or (link.rigid_body and link.rigid_body.type == "ACTIVE")
-        or "location" in fcurves.animated_paths(link)
-        for link in (obj, *ancestors(obj))
+    """Labels, lamps, emitters and triggers."""
+    return bool(obj.type == "FONT" or obj.particle_systems or component_state.read(obj).trigger or glows(obj))
+
+
+def _is_kept_aloft(obj: Object) -> bool:
+    """What moves, and what was placed `above` something. That goes for its children too."""
+    return bool(
+        hovers(obj)
+        or obj.constraints
+        or (obj.rigid_body and obj.rigid_body.type == "ACTIVE")
+        or "location" in fcurves.animated_paths(obj)
     )
 
 
@@ -97,25 +102,36 @@ def _judge(scope: Scope, island: dict[Object, Shape]) -> Finding | None:
         return None
     if mount := _mount(scope, island, whole, min(falls[below] / 3, _NEARLY_MOUNTED * scope.edit.space.metre)):
         distance, axis, sign, wall = mount
-        return Finding(
-            movers[0], "floats", wall, distance, scope.move(movers, along(axis, sign * distance)), movers
-        )
-    other = below if root(below) == root(movers[0]) else root(below)
-    return Finding(movers[0], "floats", other, falls[below], _drop(movers), movers)
+        mend = scope.move(movers, along(axis, sign * distance))
+        doubt = doubts.about_floating(scope, island, whole, below, falls[below])
+        return Finding(movers[0], "floats", wall, distance, mend, movers, doubt)
+    other = below if scope.root(below) == scope.root(movers[0]) else scope.root(below)
+    doubt = doubts.about_floating(scope, island, whole, below, falls[below])
+    return Finding(movers[0], "floats", other, falls[below], _drop(movers), movers, doubt)
 
 
 def _movers(scope: Scope, island: dict[Object, Shape]) -> list[Object]:
     """The fewest objects that carry the island and nothing else. None if it is the parent of more."""
 
-    def is_within(obj: Object) -> bool:
-        return all(part in island for part in scope.solids(obj))
+    def strays(obj: Object) -> bool:
+        under = scope.edit.relations.walk(obj)
+        return any(
+            part not in island and scope.index.is_solid(part) and scope.index.own(part) for part in under
+        )
 
-    within = {obj: is_within(obj) for obj in {link for part in island for link in (part, *ancestors(part))}}
-    if not all(within[part] for part in island):
-        return []
+    def carrier(obj: Object) -> Object:
+        while obj.parent and len(solids := scope.solids(obj.parent)) <= len(island):
+            if not all(part in island for part in solids):
+                break
+            obj = obj.parent
+        return obj
+
     lowest_first = sorted(island, key=lambda part: (island[part].low[2], part.name))
-    lines = (link for part in lowest_first for link in (part, *ancestors(part)) if within[link])
-    return topmost(list(dict.fromkeys(lines)))
+    tops = [part for part in lowest_first if part.parent not in island]
+    if any(map(strays, tops)):
+        return []
+    carriers = list(dict.fromkeys(map(carrier, tops)))
+    return topmost(carriers) if len(carriers) > 1 else carriers
 
 
 def _mount(
@@ -145,7 +161,9 @@ def _over_nothing(
     standing = (index.objects[number] for number in np.flatnonzero(np.abs(index.low[:, 2]) <= reach).tolist())
     if scope.automatic or not any(index.is_solid(obj) for obj in standing):
         return None
-    return Finding(movers[0], "floats", None, float(whole.low[2]), _drop(movers), movers)
+    height = float(whole.low[2])
+    doubt = doubts.about_floating(scope, island, whole, None, height)
+    return Finding(movers[0], "floats", None, height, _drop(movers), movers, doubt)
 
 
 def _drop(movers: list[Object]) -> JsonObject:

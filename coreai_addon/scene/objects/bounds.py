@@ -2,12 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice, product
+from typing import Any
 
-from bpy.types import Object
+import bpy
+import numpy as np
+from bpy.types import Object, ViewLayer
 from mathutils import Matrix, Vector
 
 _SOLID = frozenset({"MESH", "CURVE", "SURFACE", "META", "FONT", "CURVES", "POINTCLOUD", "VOLUME"})
 _DEEPEST_INSTANCE = 4
+# Geometry nodes can make more than there is time to walk.
+_MOST_INSTANCES = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +39,52 @@ class Box:
 
 def box(objects: Iterable[Object]) -> Box | None:
     """The box around the objects' own, or None if they have no geometry. Update the view layer first."""
-    return Box.around(corner for obj in objects for corner in corners(obj))
+    measured = shown(list(objects))
+    points = [corner for obj in measured if not is_pattern(obj) for corner in corners(obj)]
+    if makers := {obj for obj in measured if obj.instance_type != "COLLECTION" and may_have_instances(obj)}:
+        points += _instance_corners(makers)
+    return Box.around(points)
+
+
+def may_have_instances(obj: Object) -> bool:
+    return obj.instance_type != "NONE" or any(modifier.type == "NODES" for modifier in obj.modifiers)
+
+
+def is_pattern(obj: Object) -> bool:
+    """Whether it is rendered only as instances on its parent's vertices or faces."""
+    return obj.parent is not None and obj.parent.instance_type in ("VERTS", "FACES")
+
+
+def shown(parts: list[Object], layer: ViewLayer | None = None) -> list[Object]:
+    """The parts of one thing that a picture shows, or all of them if it is hidden as a whole."""
+    if len(parts) == 1:
+        return parts
+    widgets = {bone.custom_shape for part in parts if part.pose for bone in part.pose.bones}
+    rendered = [part for part in parts if not (part in widgets or part.hide_render or part.hide_viewport)]
+    visible = [part for part in rendered if part.visible_get(view_layer=layer)]
+    for some in (visible, rendered):
+        if any(part.type in _SOLID or part.instance_type != "NONE" for part in some):
+            return some
+    return parts
+
+
+def _instance_corners(makers: set[Object]) -> Iterator[Vector]:
+    boxes: dict[int, list[Vector]] = {}
+    for item in islice(bpy.context.evaluated_depsgraph_get().object_instances, _MOST_INSTANCES):
+        if item.is_instance and item.object.type == "MESH" and item.parent.original in makers:
+            mesh: Any = item.object.data
+            if (key := mesh.as_pointer()) not in boxes:
+                boxes[key] = _mesh_corners(mesh)
+            yield from [item.matrix_world @ corner for corner in boxes[key]]
+
+
+def _mesh_corners(mesh: Any) -> list[Vector]:
+    points = np.empty((len(mesh.vertices), 3), np.float32)
+    if not len(points):
+        return []
+    mesh.attributes["position"].data.foreach_get("vector", points.ravel())
+    ends = zip(points.min(axis=0).tolist(), points.max(axis=0).tolist(), strict=True)
+    return [Vector(corner) for corner in product(*ends)]
 
 
 def corners(obj: Object, outer: Matrix | None = None, depth: int = 0) -> Iterator[Vector]:

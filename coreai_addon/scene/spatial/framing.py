@@ -96,7 +96,7 @@ def subject_points(index: SceneIndex, objects: list[Object], with_ground: bool =
     `with_ground` adds the spot below a scene that is all in the air, so that this shows.
     """
     if objects:
-        return np.concatenate([_outline(index.whole(obj)) for obj in objects])
+        return np.concatenate([_outline(index.whole(obj, dressed=True)) for obj in objects])
     numbers = subjects(index)
     points = corners(index.low[numbers], index.high[numbers]).reshape(-1, 3)
     if not (with_ground and len(points)):

@@ -19,8 +19,11 @@ _GRID = 21
 _MOST_TRIES = 120
 
 
-def on(mover: Shape, base: Shape, is_free: IsFree) -> Array:
-    """Where it is, if it is over `base` already. Otherwise the free spot nearest the middle of its top."""
+def on(mover: Shape, base: Shape, is_free: IsFree, taken: tuple[Array, Array] | None = None) -> Array:
+    """Where it is, if it is over `base` already. Otherwise the free spot nearest the middle of its top.
+
+    `taken` has the low and high corners of what is on `base`. Spots clear of those are tried first.
+    """
 
     def landing(spot: Array) -> Array:
         offset = np.append(spot - mover.center[:2], 0)
@@ -39,7 +42,7 @@ def on(mover: Shape, base: Shape, is_free: IsFree) -> Array:
         if contact.covers(base, mover):
             yield mover.center[:2]
             yield from _around(mover, base)
-        yield from _top_spots(mover, base)
+        yield from _top_spots(mover, base, taken)
 
     seated = (offset for offset in map(landing, islice(spots(), _MOST_TRIES)) if is_seated(offset))
     found = _first_free(seated, is_free)
@@ -156,7 +159,7 @@ def _around(mover: Shape, base: Shape) -> Array:
     return _fitting(_nearest_first(mover.center[:2] + shifts, mover.center[:2])[1:], mover, base)
 
 
-def _top_spots(mover: Shape, base: Shape) -> Iterator[Array]:
+def _top_spots(mover: Shape, base: Shape, taken: tuple[Array, Array] | None) -> Iterator[Array]:
     """From the middle of the largest level surface outwards: a table's top, a chair's seat."""
     cells = _grid(base, _GRID)
     hits = [contact.top(base, x, y) for x, y in cells.tolist()]
@@ -169,6 +172,11 @@ def _top_spots(mover: Shape, base: Shape) -> Iterator[Array]:
         middle = (chosen.min(axis=0) + chosen.max(axis=0)) / 2
         yield middle
         spots = _fitting(_nearest_first(chosen, middle), mover, base)
+        if taken is not None:
+            low, high = taken[0][:, :2] - mover.size[:2] / 2, taken[1][:, :2] + mover.size[:2] / 2
+            x, y = spots[:, :1], spots[:, 1:]
+            is_taken = ((low[:, 0] < x) & (x < high[:, 0]) & (low[:, 1] < y) & (y < high[:, 1])).any(axis=1)
+            yield from spots[~is_taken][:10]
         yield from spots[:: len(spots) // (_MOST_TRIES - 30) + 1]
 
 
@@ -184,7 +192,19 @@ def _rest_inside(mover: Shape, container: Shape, spot: Array) -> Array | None:
             offset = np.append(spot - mover.center[:2], height - mover.low[2])
             held = mover.moved(offset)
             distance = math.inf if contact.crosses(held, container) else contact.travel(held, container)
-            if math.isfinite(distance) and height - distance < rim:
+            if math.isfinite(distance) and _holds(container, mover, spot, height - distance):
                 rested: Array = offset - UP * distance
                 return rested
     return None
+
+
+def _holds(container: Shape, mover: Shape, spot: Array, foot: float) -> bool:
+    """Whether what rests there is under a cover, or well down between walls. A dip in a lid is neither."""
+    depth = container.high[2] - foot
+    point = [*spot.tolist(), foot + min(depth, mover.size[2]) / 2 + 10 * container.noise]
+
+    def is_closed(direction: Array) -> bool:
+        return container.tree.ray_cast(point, direction.tolist())[0] is not None
+
+    is_walled = any(is_closed(way) and is_closed(-way) for way in np.eye(3)[:2])
+    return is_closed(UP) or bool(is_walled and depth >= container.size[2] / 4)

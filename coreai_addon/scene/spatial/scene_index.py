@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from bpy.types import Object
 
+from ...agent.steps import Steps, filter_in_steps
 from ..core import refs
 from ..core.view import SceneView
 from . import shapes
@@ -16,7 +17,7 @@ from .shapes import Array, Reader, Shape
 class SceneIndex(Reader):
     """A box around each object of the view layer."""
 
-    def __init__(self, view: SceneView) -> None:
+    def __init__(self, view: SceneView, instances: bool = True) -> None:
         super().__init__(view)
         self.metre = view.space.metre
         view.view_layer.update()
@@ -30,12 +31,35 @@ class SceneIndex(Reader):
         world = corners.reshape(-1, 8, 3) @ columns[:, :3, :3] + columns[:, None, 3, :3]
         self.low: Array = world.min(axis=1)
         self.high: Array = world.max(axis=1)
-        # Blender's box leaves instances out.
-        for number in np.flatnonzero((self.low == self.high).all(axis=1)).tolist():
-            if shapes.may_have_instances(obj := self.objects[number]) and (shape := self.own(obj)):
-                self.low[number], self.high[number] = shape.low, shape.high
         self._solid: dict[Object, bool] = {}
         self._changes_seen = len(view.touched)
+        for number, obj in enumerate(self.objects) if instances else ():
+            if shapes.may_have_instances(obj):
+                self._measure(number)
+
+    @classmethod
+    def in_steps(cls, view: SceneView) -> Steps["SceneIndex"]:
+        """The same index, taken with pauses."""
+        view.view_layer.update()
+        yield None
+        index = cls(view, instances=False)
+        yield None
+        objects = index.objects
+        for number in (
+            yield from filter_in_steps(
+                range(len(objects)),
+                lambda n: refs.alive(objects[n]) and shapes.may_have_instances(objects[n]),
+            )
+        ):
+            index._measure(number)
+            yield None
+        return index
+
+    def _measure(self, number: int) -> None:
+        """Blender's own box leaves instances out."""
+        obj = self.objects[number]
+        if refs.alive(obj) and obj in self._instances and (shape := self.own(obj)):
+            self.low[number], self.high[number] = shape.low, shape.high
 
     @classmethod
     def of(cls, view: SceneView) -> "SceneIndex":
@@ -51,7 +75,7 @@ class SceneIndex(Reader):
     def is_solid(self, obj: Object) -> bool:
         """Whether it is a visible part of the scene that may have faces."""
         if obj not in self._solid:
-            kind = refs.alive(obj) and (obj.type in shapes.SURFACES or obj.instance_type == "COLLECTION")
+            kind = refs.alive(obj) and (obj.type in shapes.SURFACES or shapes.may_have_instances(obj))
             self._solid[obj] = kind and shapes.is_scenery(obj) and shapes.is_shown(self._view, obj)
         return self._solid[obj]
 

@@ -11,7 +11,8 @@ from mathutils import Matrix
 from mathutils.bvhtree import BVHTree
 
 from ..core.view import SceneView
-from ..objects import helper_objects, transforms
+from ..objects import bounds, helper_objects, transforms
+from ..objects.bounds import may_have_instances as may_have_instances
 from .box_index import Array as Array
 from .box_index import Boxes
 
@@ -20,6 +21,7 @@ UP = np.array((0.0, 0.0, 1.0))
 # Of one object's instances. Geometry nodes can make more than memory holds.
 _MOST_INSTANCED_POINTS = 2_000_000
 _FEW_TRIANGLES = 2000
+_COVER = 20
 
 
 class Shape:
@@ -110,16 +112,12 @@ def merge(shapes: Sequence[Shape]) -> Shape:
 
 
 def is_scenery(obj: Object) -> bool:
-    """False for what only serves other objects: helpers, and the cutters of booleans."""
-    return obj.display_type != "WIRE" and not helper_objects.is_helper(obj)
+    """False for what only serves other objects: helpers, booleans' cutters, and patterns to instance."""
+    return obj.display_type != "WIRE" and not helper_objects.is_helper(obj) and not bounds.is_pattern(obj)
 
 
 def is_shown(view: SceneView, obj: Object) -> bool:
     return not obj.hide_render and obj.visible_get(view_layer=view.view_layer)
-
-
-def may_have_instances(obj: Object) -> bool:
-    return obj.instance_type != "NONE" or any(modifier.type == "NODES" for modifier in obj.modifiers)
 
 
 class Reader:
@@ -135,14 +133,18 @@ class Reader:
             self._shapes[obj] = self._read(obj)
         return self._shapes[obj]
 
-    def whole(self, obj: Object, without: Iterable[Object] = ()) -> Shape:
-        """With its children. One with no faces at all, such as a light, is a point."""
+    def whole(self, obj: Object, without: Iterable[Object] = (), dressed: bool = False) -> Shape:
+        """With its children. One with no faces at all, such as a light, is a point.
+
+        `dressed` takes in the small instances that cover a surface, such as grass.
+        """
         left_out = set(without)
         parts = [part for part in self._view.relations.family(obj) if part not in left_out]
         parts = [part for part in parts if part == obj or is_scenery(part)]
-        shown = [part for part in parts if not (part.hide_render or part.hide_viewport)]
-        if shapes := [shape for part in shown or parts if (shape := self.own(part))]:
-            return merge(shapes)
+        shown = bounds.shown(parts, self._view.view_layer)
+        shapes = [self._read(part, True) if dressed else self.own(part) for part in shown]
+        if any(shapes):
+            return merge([shape for shape in shapes if shape])
         origin = transforms.world_matrix(self._view, obj).to_translation()
         return Shape(np.array([origin.to_tuple()]), np.empty((0, 3), np.int32))
 
@@ -152,7 +154,7 @@ class Reader:
         for cached in ("_graph", "_instances"):
             self.__dict__.pop(cached, None)
 
-    def _read(self, obj: Object) -> Shape | None:
+    def _read(self, obj: Object, dressed: bool = False) -> Shape | None:
         mesh: Any = obj.data
         surface = None
         if obj.type == "MESH" and not (obj.modifiers or mesh.shape_keys or mesh.is_editmode):
@@ -161,10 +163,15 @@ class Reader:
             evaluated = obj.evaluated_get(self._graph)
             surface = _surface(evaluated.to_mesh())
             evaluated.to_mesh_clear()
-        if surface:
-            return _placed(*surface, transforms.world_matrix(self._view, obj))
-        # Instances on a surface, such as grass, are nothing to stand on.
-        return self._instances.get(obj) if may_have_instances(obj) else None
+        own = _placed(*surface, transforms.world_matrix(self._view, obj)) if surface else None
+        if not may_have_instances(obj) or not (instances := self._instances.get(obj)):
+            return own
+        # A curve's or a text's own surface is among its instances.
+        if own is None or obj.type != "MESH" or not obj.show_instancer_for_render:
+            return merge(instances)
+        # Many small instances on a surface are nothing to stand on.
+        is_cover = len(instances) >= _COVER and max(shape.span for shape in instances) < own.span / _COVER
+        return own if is_cover and not dressed else merge([own, *instances])
 
     @cached_property
     def _graph(self) -> Any:
@@ -172,7 +179,7 @@ class Reader:
         return self._view.view_layer.depsgraph
 
     @cached_property
-    def _instances(self) -> dict[Object, Shape]:
+    def _instances(self) -> dict[Object, list[Shape]]:
         surfaces: dict[int, tuple[Array, Array] | None] = {}
         parts: dict[Object, list[Shape]] = {}
         points: dict[Object, int] = {}
@@ -185,7 +192,7 @@ class Reader:
             if (surface := surfaces[key]) and points.get(owner, 0) < _MOST_INSTANCED_POINTS:
                 parts.setdefault(owner, []).append(_placed(*surface, item.matrix_world))
                 points[owner] = points.get(owner, 0) + len(surface[0])
-        return {owner: merge(shapes) for owner, shapes in parts.items()}
+        return parts
 
 
 def _surface(mesh: Any) -> tuple[Array, Array] | None:

@@ -290,7 +290,7 @@ def test_what_may_be_meant_is_listed_apart_with_no_mend(tools, case):
 @pytest.mark.parametrize(("height", "problem"), [(2, "floats"), (0, "sinks")])
 def test_a_ball_is_neither_a_gem_nor_a_rock(tools, height, problem):
     ground()
-    tools.spawn("Ball", prefabKey="sphere", z=height)
+    tools.spawn("Ball", "sphere", z=height)
     assert [row["problem"] for row in findings(tools)] == [problem]
 
 

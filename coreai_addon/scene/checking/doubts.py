@@ -75,6 +75,8 @@ def _is_stage(large: Shape, small: Shape) -> bool:
     """Whether `large` is a level surface much wider than `small`, as a floor or a table's top is."""
     if not placement.is_bed(large, small) or large.size[:2].max() < 3 * small.size[:2].max():
         return False
+    if large.low[2] > small.low[2] and large.size[2] > large.size[:2].min() / 3:
+        return False
     hit = contact.top(large, *small.center[:2])
     return hit is not None and abs(hit.facing) > 0.98
 

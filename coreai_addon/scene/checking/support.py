@@ -103,7 +103,7 @@ def _judge(scope: Scope, island: dict[Object, Shape]) -> Finding | None:
     if mount := _mount(scope, island, whole, min(falls[below] / 3, _NEARLY_MOUNTED * scope.edit.space.metre)):
         distance, axis, sign, wall = mount
         mend = scope.move(movers, along(axis, sign * distance))
-        doubt = doubts.about_floating(scope, island, whole, below, falls[below])
+        doubt = doubts.about_floating(scope, island, whole, wall, falls[below])
         return Finding(movers[0], "floats", wall, distance, mend, movers, doubt)
     other = below if scope.root(below) == scope.root(movers[0]) else scope.root(below)
     doubt = doubts.about_floating(scope, island, whole, below, falls[below])

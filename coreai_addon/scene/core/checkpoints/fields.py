@@ -117,6 +117,9 @@ def read_values(struct: Any) -> State:
     for name in plan.converted:
         value = getattr(struct, name)
         state[name] = None if value is None else values.frozen(value, struct)
+    if state.get("use_auto_texspace"):
+        # Blender works these out whenever it evaluates.
+        del state["texspace_location"], state["texspace_size"]
     if plan.has_custom:
         state[CUSTOM] = values.read_custom(struct)
     return state

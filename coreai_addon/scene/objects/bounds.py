@@ -70,7 +70,8 @@ def shown(parts: list[Object], layer: ViewLayer | None = None) -> list[Object]:
 
 def _instance_corners(makers: set[Object]) -> Iterator[Vector]:
     boxes: dict[int, list[Vector]] = {}
-    for item in islice(bpy.context.evaluated_depsgraph_get().object_instances, _MOST_INSTANCES):
+    graph: Any = bpy.context.evaluated_depsgraph_get()
+    for item in islice(graph.object_instances, _MOST_INSTANCES):
         if item.is_instance and item.object.type == "MESH" and item.parent.original in makers:
             mesh: Any = item.object.data
             if (key := mesh.as_pointer()) not in boxes:

@@ -4,6 +4,7 @@ import bpy
 import pytest
 
 from coreai_addon.agent.cancel import Cancel
+from coreai_addon.scene.nodes.graph import Graph
 from coreai_addon.scene.transaction import Transaction
 from support.oracle import assert_unchanged, state
 from support.scenes import refused
@@ -97,6 +98,24 @@ def test_one_slot_or_one_material_changes_alone(tools, knights, action, fields):
     before = colors(tools, None)
     tools.world(action, "A", color="red", **fields)
     assert colors(tools, None) == before | {("A Body", 1): "#ff0000"}
+
+
+@pytest.mark.parametrize("tint", [False, True])
+def test_each_engines_own_shader_is_recoloured(tools, tint):
+    tools.spawn("Box").data.materials.append(old := material("Old"))
+    graph = Graph(old.node_tree)
+    old.node_tree.get_output_node("ALL").target = "EEVEE"
+    diffuse = graph.add("ShaderNodeBsdfDiffuse", {0: (1, 1, 1, 1)})
+    graph.add("ShaderNodeOutputMaterial", {0: diffuse.outputs[0]}, target="CYCLES")
+    tools.world("set_color", "Box", color="red", tint=tint)
+    shaders = [node for node in old.node_tree.nodes if node.type.startswith("BSDF")]
+    assert [node.inputs[0].default_value[:3] for node in shaders] == [(1, 0, 0)] * 2
+
+
+def test_a_material_with_no_shader_is_named_and_left_alone_by_a_tint(tools, knights):
+    bpy.data.materials["Trim"].node_tree.links.clear()
+    assert '"Trim" has no colour' in tools.world("set_color", "A", color="red", tint=True)
+    refused('"Trim" has no colour', tools.world, "set_color", "A", color="red", tint=True, slot=1)
 
 
 def test_a_slot_or_material_that_is_not_there_is_refused(tools, knights):

@@ -271,7 +271,9 @@ def test_a_bare_curve_is_drawn_and_what_a_render_leaves_out_is_named(tools, tmp_
     tools.spawn("Secret").hide_set(True)
     tree, _ = picture_material(tools.spawn("Box"), (1, 0, 0))
     tree.nodes.active.image.source, tree.nodes.active.image.filepath = "FILE", str(tmp_path / "gone.png")
+    picture_material(tools.spawn("Broken", x=3))[0].links.clear()
     text = said(tools)
+    assert "no shader" in text
     for note in (
         'no thickness: "Path"',
         'from renders: "Guide"',

@@ -1,6 +1,6 @@
 """Notes on where a picture differs from what the user sees, or from what the scene means."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from bpy.types import Material, Object
@@ -14,7 +14,7 @@ _NAMED = 4
 _DRAWN = {"MESH", "CURVE", "SURFACE", "META", "FONT", "CURVES", "POINTCLOUD", "VOLUME"}
 
 
-def note_left_out(view: SceneView, bare: Sequence[Object], materials: Iterable[Material]) -> None:
+def note_left_out(view: SceneView, bare: Sequence[Object], materials: Collection[Material]) -> None:
     """What a render would not show as the viewport does."""
     layer = view.view_layer
     rendered = _rendered(layer.layer_collection)
@@ -26,8 +26,10 @@ def note_left_out(view: SceneView, bare: Sequence[Object], materials: Iterable[M
             if in_render != obj.visible_get(view_layer=layer) and not helper_objects.is_helper(obj):
                 (unseen if in_render else left_out).append(obj.name)
     missing = [name for material in materials for name in appearance.missing_images(material)]
+    blank = [material.name for material in materials if appearance.is_blank(material)]
     for text, names in (
         ("A render leaves out curves and edges that have no thickness: {}.", [obj.name for obj in bare]),
+        ("Materials with no shader, which render black: {}.", blank),
         ("In the viewport, but hidden from renders: {}.", left_out),
         ("In renders, but hidden in the viewport: {}.", unseen),
         ("Missing image files, which render as magenta or black: {}.", list(dict.fromkeys(missing))),

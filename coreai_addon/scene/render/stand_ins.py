@@ -52,6 +52,11 @@ def _prepare(material: Any) -> None:
         for node in material.node_tree.nodes:
             if base := socket(node, "Base Color"):
                 base.default_value = material.diffuse_color
+    if appearance.is_blank(material):
+        material.node_tree.nodes.clear()
+        graph = Graph(material.node_tree)
+        shader = graph.add("ShaderNodeBsdfDiffuse", {0: material.diffuse_color})
+        graph.add("ShaderNodeOutputMaterial", {0: shader.outputs[0]})
     # Or each face would be sampled as a lamp.
     material.cycles.emission_sampling = "NONE"
 

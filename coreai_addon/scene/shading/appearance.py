@@ -31,13 +31,15 @@ class Appearance:
     # It depends on nodes that are only estimated here.
     procedural: bool = False
     from_attribute: bool = False
+    # Whether any shader reaches the output. None does through a node group whose library is missing.
+    has_surface: bool = False
 
 
 def of(material: Material, mean_of: Callable[[Image], Any] = lambda image: _WHITE) -> Appearance:
     """`mean_of` gives the colour that stands for a picture."""
     tree: Any = node_tree(material)
     found = Appearance(color=material.diffuse_color[:3])
-    output = tree and (tree.get_output_node("CYCLES") or tree.get_output_node("EEVEE"))
+    output = tree and _output_node(tree)
     if output and (color := _Tracer(found, mean_of).value(output.inputs[0], ())) is not None:
         found.color = tuple(np.clip(color, 0, 1).tolist())
     return found
@@ -62,6 +64,18 @@ def color_input(shader: Any) -> Any:
     base, glow = socket(shader, "Base Color") or socket(shader, "Color"), socket(shader, "Emission Color")
     is_black = base and not base.is_linked and not any(base.default_value[:3])
     return glow if is_black and glow and socket(shader, "Emission Strength").default_value else base
+
+
+def is_blank(material: Material) -> bool:
+    """Whether no shader gives it a surface or a volume, so that it renders black."""
+    if (tree := node_tree(material)) is None or material.is_grease_pencil:
+        return False
+    output = _output_node(tree)
+    return output is None or not (output.inputs[1].is_linked or of(material).has_surface)
+
+
+def _output_node(tree: Any) -> Any:
+    return tree.get_output_node("CYCLES") or tree.get_output_node("EEVEE")
 
 
 def missing_images(material: Material) -> list[str]:
@@ -131,6 +145,7 @@ class _Tracer:
             if node.bl_idname == "ShaderNodeAddShader":
                 return np.maximum(first, second)
             return first + (second - first) * np.clip(self._color(node.inputs[0], groups).mean(), 0, 1)
+        self._found.has_surface = True
         if node.bl_idname == "ShaderNodeBsdfTransparent" or (target := color_input(node)) is None:
             return None
         self._found.shader = self._found.shader or node

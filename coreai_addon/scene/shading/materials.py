@@ -43,9 +43,21 @@ def shaders(material: Material) -> list[Node]:
     tree = material.node_tree
     if tree is None or (bpy.app.version < (5, 0) and not material.use_nodes):
         return []
-    nodes = [
-        node for node in tree.nodes if any(out.type == "SHADER" and out.is_linked for out in node.outputs)
-    ]
+    # Old files have one output for each engine, with shaders of its own.
+    outputs = (node for node in tree.nodes if node.bl_idname == "ShaderNodeOutputMaterial")
+    found = dict.fromkeys(node for output in outputs for node in _coloured(_feeding(output.inputs[0])))
+    return sorted(found, key=lambda node: node.bl_idname != PRINCIPLED)
+
+
+def _feeding(surface: Any) -> list[Node]:
+    nodes = [link.from_node for link in surface.links]
+    for node in nodes:
+        inputs = (given for given in node.inputs if given.type == "SHADER" and given.is_linked)
+        nodes += {link.from_node for given in inputs for link in given.links}.difference(nodes)
+    return nodes
+
+
+def _coloured(nodes: list[Node]) -> list[Node]:
     principled = [node for node in nodes if node.bl_idname == PRINCIPLED]
     return principled or [
         node for node in nodes if socket(node, "Color") and node.bl_idname != "ShaderNodeBsdfTransparent"

@@ -9,7 +9,7 @@ from bpy.types import Material
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.colors import Rgba
-from ...tools.names import quote
+from ...tools.names import quote, quote_all
 from ..core.edit import Edit
 from ..nodes.graph import Graph, socket
 from . import appearance, materials, patterns, slots
@@ -20,6 +20,7 @@ _TINTED = "coreai_tint"
 
 
 def paint(edit: Edit, chosen: Sequence[Slot], color: Rgba) -> Steps[None]:
+    _note_node_materials(edit, chosen)
     for material, group in slots.by_material(chosen).items():
         if materials.gives_way_to_plain(edit, material):
             yield from slots.fill(edit, group, materials.plain(edit, color))
@@ -29,11 +30,33 @@ def paint(edit: Edit, chosen: Sequence[Slot], color: Rgba) -> Steps[None]:
 
 def tint(edit: Edit, chosen: Sequence[Slot], color: Rgba) -> Steps[None]:
     """Multiply by `color`. It takes the place of an earlier tint, so white takes one off."""
-    for material, group in slots.by_material(chosen).items():
+    groups = slots.by_material(chosen)
+    colorless = [
+        each for each in groups if each and appearance.node_tree(each) and not materials.shaders(each)
+    ]
+    problem = (
+        f"{quote_all([each.name for each in colorless])} has no colour to tint. Leave tint out to replace it."
+    )
+    if len(colorless) == len(groups):
+        raise ToolError(problem)
+    if colorless:
+        edit.note(problem)
+    _note_node_materials(edit, chosen)
+    for material, group in groups.items():
         if material is None:
             yield from slots.fill(edit, group, materials.plain(edit, color))
-        else:
+        elif material not in colorless:
             _tint(edit, (yield from slots.own_together(edit, group)), color)
+
+
+def _note_node_materials(edit: Edit, chosen: Sequence[Slot]) -> None:
+    for obj in dict.fromkeys(slot.obj for slot in chosen):
+        trees = (getattr(modifier, "node_group", None) for modifier in obj.modifiers)
+        kinds = {node.bl_idname for tree in trees for node in appearance.all_nodes(tree)}
+        if "GeometryNodeSetMaterial" in kinds:
+            edit.note(
+                f"Geometry nodes give {quote(obj.name)} materials of their own, which keep their colours."
+            )
 
 
 def _tint(edit: Edit, material: Material, color: Rgba) -> None:
@@ -41,9 +64,7 @@ def _tint(edit: Edit, material: Material, color: Rgba) -> None:
     material.diffuse_color[:3] = _multiplied(material, material.diffuse_color, color)
     if (tree := appearance.node_tree(material)) is None:
         return
-    if not (shaders := materials.shaders(material)):
-        raise ToolError(f"{quote(material.name)} has no colour to tint. Leave tint out to replace it.")
-    for shader in shaders:
+    for shader in materials.shaders(material):
         factor = _constant_factor(Graph(tree), appearance.color_input(shader))
         factor.default_value[:3] = _multiplied(factor.node, factor.default_value, color)
         if color.alpha < 1 and (opacity := socket(shader, "Alpha")):

@@ -206,10 +206,13 @@ class Turn:
         )
 
 
-def findings_notice(findings: str) -> Notice:
+def faults(findings: str) -> list[str]:
     """What the check found, without the calls that it offers the model."""
-    lines = (line.partition(" Mend: ")[0] for line in findings.splitlines())
-    return Notice("\n".join(["The automatic check found:", *lines]))
+    return [line.partition(" Mend: ")[0] for line in findings.splitlines()]
+
+
+def findings_notice(findings: str) -> Notice:
+    return Notice("\n".join(["The automatic check found:", *faults(findings)]))
 
 
 def _spoken(answer: Answer) -> AssistantMessage:

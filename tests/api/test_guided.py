@@ -251,3 +251,14 @@ def test_any_values_in_a_step_give_calls_or_a_clear_error(verb, data):
     except ToolError:
         return
     assert all(request.arguments["action"] in world_command.actions for request in made)
+
+
+@pytest.mark.parametrize(("moved", "height"), [("B", 0.5), ("Urn", 0.2)])
+def test_a_finding_gets_one_round_which_may_move_only_what_the_turn_touched(server, tools, moved, height):
+    tools.spawn("Floor", scale=20, scaleZ=1, z=-0.5)
+    urn = tools.spawn("Urn", x=7, z=5)
+    sunk = {"do": "create_at", "name": "B", "shape": "cube", "width": 1, "depth": 1, "height": 1, "x": 4, "z": 0.2}
+    server.add(picks("create_shape"), steps(cube("A"), sunk), steps({"do": "ground", "things": [moved]}))
+    told = notices(coreai.AgentBuilder.from_role("Designer").with_settings(guided="on").build())
+    assert (bpy.data.objects["B"].location.z, urn.location.z) == pytest.approx((height, 5))
+    assert ['"B"' in text for text in told] == [True] * (moved == "Urn")

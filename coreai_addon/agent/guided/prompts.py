@@ -60,6 +60,10 @@ def mending(request: str, done: Sequence[str], failed: Sequence[str]) -> str:
     return "\n".join([*lines, "Give only new steps, in place of what failed."])
 
 
+def correcting(request: str, findings: Sequence[str]) -> str:
+    return "\n".join([request, *(f"Fault: {finding.removeprefix('- ')}" for finding in findings)])
+
+
 def _card(verb: Verb) -> str:
     fields = ", ".join(name if name in verb.required else f"{name}?" for name in verb.fields)
     return f"{verb.name}({fields}): {verb.summary}. {verb.note}".strip()

@@ -1,6 +1,7 @@
 """A turn in guided mode."""
 
 from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ..answer import Answer
@@ -15,14 +16,14 @@ from ..overview import Overview
 from ..roles import DESIGNER, Role
 from ..settings import Settings
 from ..tool import Tool
-from ..turn import Turn, findings_notice
+from ..turn import Turn, faults, findings_notice
 from . import plan, prompts, scene_text
 from .names import Names, NotInScene
 from .verb import Step
 from .vocabulary import ANSWER, Menu, Vocabulary
 
-PLANS = 2
 _RESULTS_TOLD = 6
+_FAULTS_SHOWN = 3
 _SHORT = 160
 
 
@@ -91,10 +92,15 @@ class GuidedTurn(Turn):
         if menu is None:
             return "The model did not pick an action. Try again, or use a larger model."
         outcome = yield from self._carry_out(menu, overview, prompt.text, _PlanResult())
-        for _ in range(PLANS - 1):
-            if outcome.failed and not outcome.is_final and self._rounds < self._settings.max_rounds:
-                outcome = yield from self._mend(menu, prompt.text, outcome)
+        if outcome.failed and not outcome.is_final and self._rounds < self._settings.max_rounds:
+            outcome = yield from self._mend(menu, prompt.text, outcome)
+        findings = self._check()
+        # One step does what was asked. Only several can spoil each other.
+        if findings and len(outcome.done) > 1 and self._rounds < self._settings.max_rounds:
+            findings = yield from self._correct(prompt.text, findings)
         yield from self._close(outcome)
+        if findings:
+            yield findings_notice(findings)
         if not (any(self._calls) or self._texts or outcome.failed):
             return "The model neither answered nor made a call. Try again, or use a larger model."
         if not outcome.failed:
@@ -128,6 +134,22 @@ class GuidedTurn(Turn):
             first.answer or second.answer,
             first.reports or second.reports,
         )
+
+    def _check(self) -> str | None:
+        return self._review() if self._review and any(self._calls) else None
+
+    def _correct(self, request: str, findings: str) -> Generator[Event, None, str | None]:
+        """Let the model move what this turn has touched, and nothing else. Returns what is still wrong."""
+        menu, overview = self._vocabulary.correcting_menu(), self._look()
+        names, touched = Names(overview), {name for call in self._calls for name in call.touched}
+        asked = prompts.correcting(request, faults(findings)[:_FAULTS_SHOWN])
+        reply = yield from self._fill(prompts.plan(menu, names, "", "", asked, ()))
+        with suppress(ToolError):
+            for step in plan.steps(reply, menu.by_name):
+                requests = plan.calls(step, menu.by_name[step["do"]], names)
+                if requests and touched.issuperset(map(str, step["things"])):
+                    yield from self._run_in_order(requests)
+        return self._check()
 
     def _carry_out(
         self, menu: Menu, overview: Overview, request: str, earlier: _PlanResult
@@ -181,8 +203,6 @@ class GuidedTurn(Turn):
             self._texts.append(words)
         if words:
             self._conversation.add(AssistantMessage(words))
-        if self._review and any(self._calls) and (findings := self._review()):
-            yield findings_notice(findings)
 
     def _earlier(self) -> list[str]:
         """The turn before this one, which is what "it" and "that" refer to."""

@@ -40,6 +40,15 @@ _EXAMPLES = (
     Example("Hello", ({"do": "nothing"},)),
     Example("I always work in inches", ({"do": "remember", "text": "The user works in inches."},)),
 )
+KEEP = Verb("keep", "Leave it, because the request asks for this", {}, (), lambda _: (), None)
+_CORRECTIONS = (
+    Example('Give the doll a hat\nFault: "Hat" floats 0.2 m from "Doll".', ({"do": "ground", "things": ["Hat"]},)),
+    Example('A drone over the van\nFault: "Drone" floats 3 m from "Van".', ({"do": "keep"},)),
+    Example(
+        'Add a bed and a piano\nFault: "Piano" runs 0.4 m into "Bed".',
+        ({"do": "place", "things": ["Piano"], "where": "beside", "of": "Bed"},),
+    ),
+)
 _SUMMARY_CHARS = 120
 _FURTHER_VERBS = 2
 
@@ -83,6 +92,11 @@ class Vocabulary:
     def whole_menu(self) -> Menu:
         """For a role that has too few verbs to be worth a choice."""
         return Menu(tuple(self.verbs.values()), tuple(self._examples))
+
+    def correcting_menu(self) -> Menu:
+        """For what the automatic check has found."""
+        built_in = [verb for verb in VERBS if verb.name in ("ground", "place")]
+        return Menu((*built_in, KEEP), _CORRECTIONS)
 
     def _showing(self, names: list[str]) -> list[Example]:
         return [example for example in self._examples if example.verbs <= set(names)]

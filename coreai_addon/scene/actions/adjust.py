@@ -162,10 +162,11 @@ def _factors(arguments: Resize, size: Array, obj: Object) -> Array:
 def scale_in_place(edit: Edit, obj: Object, factors: Array) -> Shape:
     """Scale along the world's axes, about the middle of its underside. Returns its new shape."""
     before = Reader(edit).whole(obj)
-    axes = np.abs(np.array(transforms.world_matrix(edit, obj).decompose()[1].to_matrix()))
+    axes = np.abs(np.array(transforms.world_rotation(edit, obj).to_matrix()))
     if np.ptp(factors) > 1e-6 and (axes**2).max(axis=0).min() < 0.999 and not _spins_freely(axes, factors):
         edit.note(f"{quote(obj.name)} is turned, so its own nearest sides were scaled.")
-    edit.journal.set(edit.touch(obj), "scale", (np.array(obj.scale) * factors[axes.argmax(axis=0)]).tolist())
+    stretch = Vector(factors[axes.argmax(axis=0)].tolist())
+    transforms.set_scale(edit, edit.touch(obj), transforms.local_scale(obj) * stretch)
     warnings.note_animated(edit, obj, "scale")
     after = Reader(edit).whole(obj)
     offset = np.append((before.center - after.center)[:2], before.low[2] - after.low[2])

@@ -126,7 +126,7 @@ def build_many(arguments: BuildMany, edit: Edit) -> Steps[str]:
         piece.location = location.tolist()
         transforms.attach(edit, piece, root)
         yield f"Building: {number + 1:,} of {arguments.count:,}"
-    return f"{(yield from set_down(arguments, edit, root))} It has {arguments.count:,} pieces."
+    return f"{(yield from set_down(arguments, edit, root))} Pieces: {arguments.count:,}."
 
 
 def _spots(arguments: BuildMany, edit: Edit, size: Array, columns: int) -> Iterator[tuple[Array, float]]:

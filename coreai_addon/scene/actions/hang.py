@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from mathutils import Matrix, Vector
+from mathutils import Matrix, Quaternion, Vector
 from pydantic import Field
 
 from ...agent.errors import ToolError
@@ -46,7 +46,7 @@ def hang(arguments: Hang, edit: Edit) -> str:
     if (face := _face(wall, anchor)) is None:
         raise ToolError(f"{quote(reference.name)} has no upright face. Choose a wall.")
     normal, corners = face
-    move = turned_in_place(shape, _flat_against(shape, transforms.world_matrix(edit, obj), normal))
+    move = turned_in_place(shape, _flat_against(shape, transforms.world_rotation(edit, obj), normal))
     carry(edit, obj, move)
     shape, along = shape.transformed(move), np.cross(UP, normal)
     height = min(_EYE_LEVEL * metre, wall.size[2] * 0.6)
@@ -86,9 +86,9 @@ def _face(wall: Shape, anchor: Array) -> tuple[Array, Array] | None:
     return normals[best] * (-1 if is_bare else 1), corners[plane_of == plane_of[best]].reshape(-1, 3)
 
 
-def _flat_against(shape: Shape, matrix: Matrix, normal: Array) -> Matrix:
+def _flat_against(shape: Shape, rotation: Quaternion, normal: Array) -> Matrix:
     """The turn that has its front, or the broad side of a flat thing, look along `normal`."""
-    axes = np.array(matrix.decompose()[1].to_matrix()).T
+    axes = np.array(rotation.to_matrix()).T
     extents = np.ptp(shape.points @ axes.T, axis=0)
     thin = int(extents.argmin()) if extents.min() < np.median(extents) / 5 else 1
     front = Vector((axes[thin] * (1 if thin == 2 else -1)).tolist())

@@ -121,7 +121,7 @@ def stand_up(arguments: Targets, edit: Edit) -> Steps[str]:
     objects = arguments.movable(edit)
     for obj in objects:
         shape = Reader(edit).whole(obj)
-        top = transforms.world_matrix(edit, obj).decompose()[1] @ Vector(UP.tolist())
+        top = transforms.world_rotation(edit, obj) @ Vector(UP.tolist())
         if top.z > 0.999 and shape.size.max() > 1.5 * np.median(shape.size):
             top = Vector(np.eye(3)[shape.size.argmax()].tolist())
         tilt = top.rotation_difference(Vector(UP.tolist())).to_matrix().to_4x4()

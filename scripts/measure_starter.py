@@ -66,7 +66,7 @@ def main() -> int:
     return 0
 
 
-def measure(cases: Sequence[Case], url: str, model: str) -> None:
+def measure(cases: Sequence[Case], url: str, model: str) -> int:
     sys.path.insert(0, str(ROOT))
     bpy, coreai = import_module("bpy"), import_module("coreai_addon")
     right = 0
@@ -81,6 +81,7 @@ def measure(cases: Sequence[Case], url: str, model: str) -> None:
             f"{time.monotonic() - started:5.1f} s  {case.prompt}: {', '.join(wrong) or 'right'}", flush=True
         )
     print(f"{right} of {len(cases)} right")
+    return right
 
 
 def faults(case: Case, objects: list[Any]) -> Iterator[str]:

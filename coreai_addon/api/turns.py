@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Generator
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -92,7 +92,8 @@ def run_turn(
             yield Done(Reply(ok=False, text="", error=str(error)), error)
             return
         review = partial(transaction.review, cancel) if transaction and role.edits else None
-        parts = role, client, tools, conversation, settings, cancel, review, _watch(transaction)
+        batch = transaction.batch if transaction else nullcontext
+        parts = role, client, tools, conversation, settings, cancel, review, _watch(transaction), batch
         if guidance := guidance_for(client, role, settings):
             overview = partial(transaction.overview, prompt) if transaction and role.sees_scene else None
             turn: Turn = GuidedTurn(*parts, guidance=guidance, overview=overview, memory=memory)

@@ -38,6 +38,7 @@ def cube(name, **more):
         "do": "create_shape",
         "name": name,
         "shape": "cube",
+        "color": "grey",
         "width": 1,
         "depth": 1,
         "height": 1,
@@ -91,7 +92,8 @@ def test_a_plan_names_what_it_makes_even_where_that_name_was_taken(server, tools
     assert ask().ok
     objects = bpy.data.objects
     assert objects["Top"].location[:] == pytest.approx((0, 0, 1.5))
-    assert (objects["Base"].active_material, bool(objects["Base.001"].active_material)) == (None, True)
+    assert objects["Base"].active_material is None
+    assert objects["Base.001"].active_material.diffuse_color[:] == (1, 0, 0, 1)
 
 
 def test_a_series_and_everything_stand_for_their_members(server, tools):
@@ -107,11 +109,13 @@ def test_a_series_and_everything_stand_for_their_members(server, tools):
 
 
 def test_a_failed_step_is_mended_and_what_is_done_is_not_done_again(server, scene):
-    wrong = cube("Top", where="on", of="Bsae")
-    server.add(picks("create_shape"), steps(cube("Base"), wrong), steps(cube("Base"), wrong | {"of": "Base"}))
+    wrong = cube("Top", where="inside", of="Base")
+    server.add(
+        picks("create_shape"), steps(cube("Base"), wrong), steps(cube("Base"), wrong | {"where": "on"})
+    )
     reply = ask()
     assert (reply.ok, reply.rounds, sorted(bpy.data.objects.keys())) == (True, 3, ["Base", "Top"])
-    assert 'There is no reference "Bsae"' in server.requests[2]["messages"][-1]["content"]
+    assert "There is no room" in server.requests[2]["messages"][-1]["content"]
 
 
 @pytest.mark.parametrize(
@@ -125,9 +129,10 @@ def test_what_is_no_plan_is_never_a_success(server, scene, bad):
 
 def test_a_thing_that_is_not_there_is_not_replaced_by_one_that_is(server, tools):
     tools.spawn("Urn")
-    server.add(picks("delete"), steps({"do": "delete", "things": ["not found"]}))
+    server.add(picks("delete"), steps({"do": "delete", "things": ["Ewer"]}))
     reply = ask("Delete the ewer")
     assert (reply.ok, reply.rounds, bpy.data.objects.keys()) == (False, 2, ["Urn"])
+    jsonschema.validate({"steps": [{"do": "delete", "things": ["Ewer"]}]}, schema_of(server.requests[1]))
 
 
 def test_a_plan_can_be_only_an_answer(server, tools):
@@ -209,7 +214,8 @@ def test_an_example_fits_its_schema_and_makes_valid_calls(example):
         for kind, value in named
         for name in ([value] if kind is THING else value if kind is THINGS else [])
     }
-    names = Names(Overview(solid=dict.fromkeys(things - {"everything"} | {"Urn"}, True)))
+    things = things - {"everything"} | {"Urn"}
+    names = Names(Overview(solid=dict.fromkeys(things, True), taken=frozenset(things)))
     verbs = [BY_NAME[name] for name in example.verbs]
     jsonschema.validate({"steps": list(example.steps)}, schemas.plan(verbs, names))
     for step in example.steps:
@@ -257,8 +263,42 @@ def test_any_values_in_a_step_give_calls_or_a_clear_error(verb, data):
 def test_a_finding_gets_one_round_which_may_move_only_what_the_turn_touched(server, tools, moved, height):
     tools.spawn("Floor", scale=20, scaleZ=1, z=-0.5)
     urn = tools.spawn("Urn", x=7, z=5)
-    sunk = {"do": "create_at", "name": "B", "shape": "cube", "width": 1, "depth": 1, "height": 1, "x": 4, "z": 0.2}
+    sunk = {
+        "do": "create_at",
+        "name": "B",
+        "shape": "cube",
+        "color": "grey",
+        "width": 1,
+        "depth": 1,
+        "height": 1,
+        "x": 4,
+        "z": 0.2,
+    }
     server.add(picks("create_shape"), steps(cube("A"), sunk), steps({"do": "ground", "things": [moved]}))
     told = notices(coreai.AgentBuilder.from_role("Designer").with_settings(guided="on").build())
     assert (bpy.data.objects["B"].location.z, urn.location.z) == pytest.approx((height, 5))
     assert ['"B"' in text for text in told] == [True] * (moved == "Urn")
+
+
+def test_a_name_that_the_model_invents_for_the_last_part_stands_for_it(server, scene):
+    server.add(
+        picks("create_shape"), steps(cube("A", where="on", of="Soil"), cube("B", where="on", of="First"))
+    )
+    assert ask().rounds == 2
+    assert [bpy.data.objects[name].location.z for name in "AB"] == pytest.approx([0.5, 1.5])
+
+
+def test_a_load_that_gets_a_step_of_its_own_moves_once(server, tools):
+    tray, jar = tools.spawn("Tray", z=0.5), tools.spawn("Jar", z=1.25, scale=0.5)
+    moves = ({"do": "move", "things": [name], "direction": "left", "metres": 2} for name in ("Tray", "Jar"))
+    server.add(picks("move"), steps(*moves))
+    ask()
+    assert (tray.location.x, jar.location.x) == (-2, -2)
+
+
+def test_copies_of_what_is_not_there_are_made_from_nothing(server, tools):
+    tools.spawn("Field", scale=9, scaleZ=1, z=-0.5)
+    made = {"do": "create_scattered", "name": "Gourd", "shape": "sphere", "count": 3, "of": "Field"}
+    server.add(picks("scatter"), steps({"do": "scatter", "thing": "Gourd", "total": 3, "on": "Field"}))
+    server.add(steps(made | dict.fromkeys(("width", "depth", "height"), 0.3)))
+    assert (ask().ok, len(bpy.data.objects)) == (True, 4)

@@ -1,6 +1,7 @@
 """The names that a plan may use, and the objects that they stand for."""
 
 import itertools
+import re
 
 from ..errors import ToolError
 from ..jsondata import dumps
@@ -8,8 +9,8 @@ from ..overview import Overview
 from .verb import Everything
 
 EVERYTHING = "everything"
-# Without it, a grammar would force a real thing on a request about one that is not there.
-UNKNOWN = "not found"
+_MOST_WORDS = 40
+_WORD = re.compile(r"[^\W\d_]{3,30}")
 _MOST_CHOICES = 150
 
 
@@ -20,10 +21,12 @@ class NotInScene(ToolError):
 class Names:
     """Follows one plan, in which later steps may name what earlier ones make."""
 
-    def __init__(self, overview: Overview) -> None:
+    def __init__(self, overview: Overview, request: str = "") -> None:
+        self._request = request.casefold()
         self._overview = overview
         self._taken = set(overview.taken)
         self._made: dict[str, str] = {}
+        self._latest: str | None = None
 
     def choices(self, *, several: bool) -> list[str]:
         """What is shown comes first, since a large scene has more names than a grammar can hold."""
@@ -32,15 +35,40 @@ class Names:
         labels = [label for label, members in overview.series.items() if not set(members).isdisjoint(shown)]
         parts = (part for thing in overview.things for part in thing.parts)
         known = itertools.chain(shown, labels, overview.selected, parts, overview.solid)
-        return [*[EVERYTHING] * several, *itertools.islice(dict.fromkeys(known), _MOST_CHOICES), UNKNOWN]
+        return [*[EVERYTHING] * several, *itertools.islice(dict.fromkeys(known), _MOST_CHOICES)]
+
+    def absent(self) -> list[str]:
+        """The request's words that are like no name in the scene, which a plan may give as its subject.
+
+        Held to real names alone, a model that is asked to delete what is not there deletes what is.
+        """
+        known = {word for name in self.choices(several=True) for word in _WORD.findall(name.casefold())}
+        words = list(dict.fromkeys(_WORD.findall(self._request)))[:_MOST_WORDS]
+        others = [
+            word for word in words if not any(word.startswith(one) or one.startswith(word) for one in known)
+        ]
+        return [spelling for word in others for spelling in (word, word.title())]
 
     def make(self, wanted: str) -> str:
         """`wanted`, with a number if it is in use."""
         numbered = (f"{wanted}.{number:03}" for number in itertools.count(1))
         name = next(name for name in itertools.chain([wanted], numbered) if name not in self._taken)
         self._taken.add(name)
-        self._made[wanted.casefold()] = name
+        self._made[wanted.casefold()] = self._latest = name
         return name
+
+    def base(self, name: str, own: str) -> str | None:
+        """What a new thing called `own` is placed by.
+
+        Models invent names for the ground and for the part that they have just made. A name that is neither
+        in the scene nor the user's stands for the latest part, or else for the ground.
+        """
+        overview, folded = self._overview, name.casefold()
+        is_known = folded in self._made or name in overview.taken or name in overview.series
+        if is_known or (overview.solid and folded in self._request and folded != own.casefold()):
+            return self.one(name)
+        grounds = (thing.name for thing in overview.things if thing.is_ground)
+        return self._latest or next(grounds, None)
 
     def one(self, name: str) -> str:
         """A series stands for its highest member."""
@@ -58,8 +86,10 @@ class Names:
             return [self._made[name.casefold()]]
         if name in overview.taken:
             return [name]
-        if name == UNKNOWN:
-            raise NotInScene("The model did not find in the scene what the request is about. Use its name.")
+        if name.strip(" ,") in overview.taken:
+            return [name.strip(" ,")]
+        if name not in overview.series and name in self.absent():
+            raise NotInScene(f"Nothing in the scene is called {dumps(name)}. Select it, or use its name.")
         if name != EVERYTHING:
             return list(overview.series.get(name, [name]))
         if everything == "objects":

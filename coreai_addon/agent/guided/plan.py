@@ -37,9 +37,17 @@ def steps(reply: JsonObject, verbs: Mapping[str, Verb]) -> list[Step]:
     for step in listed:
         if not (isinstance(step, dict) and isinstance(step.get("do"), str) and step["do"] in verbs):
             raise ToolError(f'{dumps(step)[:200]} is no step. "do" is one of {", ".join(verbs)}.')
-        if verbs[step["do"]].makes or step not in kept:
+        if kept and _differ_in_things(kept[-1], step):
+            # As one step, a load that is named too does not move twice.
+            kept[-1] = step | {"things": kept[-1]["things"] + step["things"]}
+        elif verbs[step["do"]].makes or step not in kept:
             kept.append(step)
     return kept
+
+
+def _differ_in_things(one: Step, other: Step) -> bool:
+    both = isinstance(one.get("things"), list) and isinstance(other.get("things"), list)
+    return both and one["do"] == "move" and one | {"things": None} == other | {"things": None}
 
 
 def calls(step: Step, verb: Verb, names: Names) -> list[ToolCall]:
@@ -48,14 +56,14 @@ def calls(step: Step, verb: Verb, names: Names) -> list[ToolCall]:
         raise ToolError(f"{verb.name} has no field {dumps(unknown[0])}. It has {', '.join(verb.fields)}.")
     if missing := [name for name in verb.required if step.get(name) is None]:
         raise ToolError(f"{verb.name} needs {', '.join(missing)}.")
-    fields = {name: _value(name, step.get(name), verb, names) for name in verb.fields}
+    fields = {name: _value(name, step, verb, names) for name in verb.fields}
     # Last, so that a step's other fields cannot mean the thing that it makes.
     fields |= {name: names.make(fields[name]) for name, kind in verb.fields.items() if kind is NEW_NAME}
     return list(verb.calls(fields))
 
 
-def _value(name: str, value: Json, verb: Verb, names: Names) -> Json:
-    kind = verb.fields[name]
+def _value(name: str, step: Step, verb: Verb, names: Names) -> Json:
+    kind, value = verb.fields[name], step.get(name)
     if value is None or verb.reports:
         return value
     if kind is THINGS:
@@ -67,4 +75,6 @@ def _value(name: str, value: Json, verb: Verb, names: Names) -> Json:
         return int(value)
     if not isinstance(value, _TYPES.get(wanted, object)):
         raise ToolError(f"{name} must be of the type {wanted}, but is {dumps(value)[:80]}.")
-    return names.one(str(value)) if kind is THING else value
+    if kind is not THING:
+        return value
+    return names.base(str(value), str(step["name"])) if verb.makes else names.one(str(value))

@@ -6,7 +6,7 @@ from ..jsondata import JsonObject, dumps
 from ..messages import AssistantMessage, Image, Message, UserMessage
 from ..model import Form, Request
 from . import schemas
-from .names import UNKNOWN, Names
+from .names import Names
 from .schemas import NOTHING, spaced
 from .verb import Example, Verb
 from .vocabulary import Menu, Vocabulary
@@ -16,16 +16,16 @@ _PLAN_TOKENS = 700
 _CHOOSE = 'Name the goal of the request, and pick the action for it. "also" is for a second, separate wish.'
 _CHOICES = {
     "Add an orange cone, 2 m tall, next to the van": ("create one cone", "create_shape", NOTHING),
+    "Put a cone named Tip at x 3, y 7": ("create at coordinates", "create_at", NOTHING),
     "Set the kettle 20 cm right of the stove": ("put kettle beside stove", "place", NOTHING),
     "Build a stool out of three cylinders": ("create a seat", "create_furniture", NOTHING),
     "Is the mast taller than the van?": ("question", "answer", NOTHING),
     "Make the van green and twice as big": ("colour and enlarge van", "paint", "scale"),
     "Six of this tent, around the campfire": ("copy tent around campfire", "copy_around", NOTHING),
     "Show all of the ship, but don't move anything": ("fit ship in picture", "zoom", NOTHING),
-    "Let the tyre tumble down the hill": ("tyre falls by physics", "gravity", NOTHING),
+    "Let the tyre tumble down the hill": ("tyre falls by physics", "fall_or_roll", NOTHING),
 }
 _PLAN = "Turn the request into steps, as JSON. Use as few as you can. Lengths are in metres."
-_MISSING = f"A thing that is not in the scene is {dumps(UNKNOWN)}."
 
 
 def choose(vocabulary: Vocabulary, context: str, request: str, *, things: int) -> Request:
@@ -43,8 +43,7 @@ def choose(vocabulary: Vocabulary, context: str, request: str, *, things: int) -
 def plan(
     menu: Menu, names: Names, preamble: str, context: str, request: str, images: tuple[Image, ...]
 ) -> Request:
-    names_things = menu.verbs[0].things_needed > 0
-    system = "\n".join([preamble, _PLAN, *[_MISSING] * names_things, *map(_card, menu.verbs)]).strip()
+    system = "\n".join([preamble, _PLAN, *map(_card, menu.verbs)]).strip()
     further = [_card(verb) + (f"\n{_in_line(example)}" if example else "") for verb, example in menu.further]
     context = "\n".join([*["Only if the request needs them:"] * bool(further), *further, context]).strip()
     examples = _shown((example.request, {"steps": example.steps}) for example in menu.examples)

@@ -8,6 +8,7 @@ from ..jsondata import dumps
 from ..overview import Overview, Thing
 
 _SELECTED_SHOWN = 6
+_RELATIONS = {"above": "floating above", "sunk in": "half buried in"}
 # Each colour's name, with the hue in degrees at which it ends.
 _HUES = {
     "red": 15,
@@ -27,8 +28,6 @@ def names(overview: Overview) -> str:
 
 
 def describe(overview: Overview, *, sizes: bool) -> str:
-    if not overview.things:
-        return "Scene: empty"
     lines = ["Scene, from left to right:"]
     for thing in overview.things:
         facts = ", ".join(_facts(overview, thing, sizes))
@@ -57,7 +56,7 @@ def _facts(overview: Overview, thing: Thing, sizes: bool) -> Iterator[str]:
         width, depth, height = (f"{round(side, 2):g}" for side in thing.size)
         yield f"{width} m wide, {depth} deep, {height} high"
     if support := thing.support:
-        relation = "floating above" if support.relation == "above" else support.relation
+        relation = _RELATIONS.get(support.relation, support.relation)
         yield f"{relation} {dumps(support.other) if support.other else 'the ground'}"
 
 

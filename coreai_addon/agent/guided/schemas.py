@@ -17,7 +17,7 @@ def spaced(name: str) -> str:
 
 
 def choice(first: Sequence[Verb], later: Sequence[Verb]) -> JsonObject:
-    """The goal is not used. Writing it makes the model restate the request in English before it chooses."""
+    """Writing the goal makes the model restate the request in English before it chooses."""
     fields = {
         "goal": {"type": "string", "maxLength": 60},
         "do": one_of(*(spaced(verb.name) for verb in first)),
@@ -29,14 +29,17 @@ def choice(first: Sequence[Verb], later: Sequence[Verb]) -> JsonObject:
 def plan(verbs: Sequence[Verb], names: Names) -> JsonObject:
     # A grammar cannot hold the names that the plan itself makes. The handlers check those.
     is_open = any(verb.makes for verb in verbs)
-    one, each = (TEXT if is_open else one_of(*names.choices(several=flag)) for flag in (False, True))
-    several = _list(each, _MOST_THINGS)
+
+    def field(name: str, kind: JsonObject) -> JsonObject:
+        if kind is not THING and kind is not THINGS:
+            return _closed(kind)
+        absent = names.absent() if name in ("thing", "things") else []
+        choices = [*names.choices(several=kind is THINGS), *absent]
+        one = TEXT if is_open or not choices else one_of(*choices)
+        return one if kind is THING else _list(one, _MOST_THINGS)
 
     def form(verb: Verb) -> JsonObject:
-        fields = {
-            name: one if kind is THING else several if kind is THINGS else _closed(kind)
-            for name, kind in verb.fields.items()
-        }
+        fields = {name: field(name, kind) for name, kind in verb.fields.items()}
         return _record({"do": one_of(verb.name), **fields}, ["do", *verb.required])
 
     return _record({"steps": _list({"anyOf": [form(verb) for verb in verbs]}, MOST_STEPS)}, ["steps"])

@@ -1,7 +1,7 @@
 """A turn in guided mode."""
 
 from collections.abc import Callable, Generator, Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 
 from ..answer import Answer
@@ -60,16 +60,18 @@ class GuidedTurn(Turn):
         cancel: Cancel,
         review: Callable[[], str | None] | None,
         changed: Callable[[], bool],
+        batch: Callable[[], AbstractContextManager[object]],
         *,
         guidance: Guidance,
         overview: Callable[[], Overview] | None = None,
         memory: str = "",
     ) -> None:
-        super().__init__(role, model, tools, conversation, settings, cancel, review, changed)
+        super().__init__(role, model, tools, conversation, settings, cancel, review, changed, batch)
         self._model = model
         self._guidance = guidance
         self._overview = overview
         self._memory = memory
+        self._goal = ""
         self._vocabulary = Vocabulary(role, self._dispatcher.tools)
 
     def _loop(self) -> Generator[Event, None, str | None]:
@@ -92,7 +94,9 @@ class GuidedTurn(Turn):
         if menu is None:
             return "The model did not pick an action. Try again, or use a larger model."
         outcome = yield from self._carry_out(menu, overview, prompt.text, _PlanResult())
-        if outcome.failed and not outcome.is_final and self._rounds < self._settings.max_rounds:
+        if self._rounds < self._settings.max_rounds and (other := self._instead(overview, outcome)):
+            outcome = yield from self._carry_out(other, overview, prompt.text, _PlanResult())
+        elif outcome.failed and not outcome.is_final and self._rounds < self._settings.max_rounds:
             outcome = yield from self._mend(menu, prompt.text, outcome)
         findings = self._check()
         # One step does what was asked. Only several can spoil each other.
@@ -119,8 +123,17 @@ class GuidedTurn(Turn):
         reply = yield from self._fill(
             prompts.choose(vocabulary, context, request, things=len(overview.solid))
         )
+        self._goal = str(reply.get("goal", ""))
         chosen = plan.chosen(reply, vocabulary.verbs)
         return vocabulary.menu(chosen) if chosen else None
+
+    def _instead(self, overview: Overview, outcome: _PlanResult) -> Menu | None:
+        """For a plan that only set out to copy what has yet to be made."""
+        step = outcome.failed[0][0] if outcome.failed and not outcome.done else None
+        if step is None or str(step.get("thing")) in {*overview.taken, *overview.series}:
+            return None
+        other = self._vocabulary.verbs[step["do"]].instead
+        return self._vocabulary.menu_of(other) if other else None
 
     def _mend(self, menu: Menu, request: str, first: _PlanResult) -> Generator[Event, None, _PlanResult]:
         done = [dumps(step)[:_SHORT] for step in first.done[-3:]]
@@ -154,8 +167,9 @@ class GuidedTurn(Turn):
     def _carry_out(
         self, menu: Menu, overview: Overview, request: str, earlier: _PlanResult
     ) -> Generator[Event, None, _PlanResult]:
-        names, verbs, outcome = Names(overview), menu.by_name, _PlanResult()
-        scene = [scene_text.describe(overview, sizes=menu.verbs[0].shows_sizes)] if self._overview else []
+        names = Names(overview, f"{self._goal} {self._conversation.exchanges[-1].prompt.text}")
+        verbs, outcome = menu.by_name, _PlanResult()
+        scene = [scene_text.describe(overview, sizes=menu.verbs[0].shows_sizes)] if overview.things else []
         context = "\n".join([*scene, self._memory, *self._earlier()]).replace("\n\n", "\n")
         # The default role's prompt is about its tools, which a plan does not see.
         preamble = "" if self._role.prompt == DESIGNER.prompt else self._role.prompt

@@ -67,6 +67,8 @@ class Verb:
     note: str = ""
     # The verbs that are shown with it, because the model may have meant one of them.
     kin: tuple[str, ...] = ()
+    # The verb for a second plan, when the `thing` that this one is to copy is not there.
+    instead: str | None = None
     # False for a verb that is reached only as another's kin.
     listed: bool = True
     # How many things the scene must have, where that is more than its fields say.

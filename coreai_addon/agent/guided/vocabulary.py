@@ -42,7 +42,9 @@ _EXAMPLES = (
 )
 KEEP = Verb("keep", "Leave it, because the request asks for this", {}, (), lambda _: (), None)
 _CORRECTIONS = (
-    Example('Give the doll a hat\nFault: "Hat" floats 0.2 m from "Doll".', ({"do": "ground", "things": ["Hat"]},)),
+    Example(
+        'Give the doll a hat\nFault: "Hat" floats 0.2 m from "Doll".', ({"do": "ground", "things": ["Hat"]},)
+    ),
     Example('A drone over the van\nFault: "Drone" floats 3 m from "Van".', ({"do": "keep"},)),
     Example(
         'Add a bed and a piano\nFault: "Piano" runs 0.4 m into "Bed".',
@@ -88,6 +90,9 @@ class Vocabulary:
             tuple(examples),
             tuple((self.verbs[name], next(iter(self._showing([name])), None)) for name in further),
         )
+
+    def menu_of(self, name: str) -> Menu:
+        return Menu((self.verbs[name],), tuple(self._showing([name])))
 
     def whole_menu(self) -> Menu:
         """For a role that has too few verbs to be worth a choice."""

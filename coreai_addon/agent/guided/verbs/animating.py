@@ -11,8 +11,8 @@ def _timed(step: Step) -> Step:
     return {"targetName": step["thing"], "start": step["start_frame"], "end": step["end_frame"]}
 
 
-@topic.verb({"thing": THING, "direction": DIRECTION, "metres": NUMBER, **_FRAMES}, kin=("gravity",))
-def animate_move(step: Step) -> Calls:
+@topic.verb({"thing": THING, "direction": DIRECTION, "metres": NUMBER, **_FRAMES}, kin=("fall_or_roll",))
+def animate_slide(step: Step) -> Calls:
     """Animate a thing moving a given distance."""
     yield world("animate", **_timed(step), direction=step["direction"], distance=step["metres"])
 
@@ -53,7 +53,7 @@ def _frames(start: int, end: int) -> Step:
 
 topic.example(
     "The lift waits till frame 10, and has risen 250 cm at frame 70",
-    {"do": "animate_move", "thing": "Lift", "direction": "up", "metres": 2.5, **_frames(10, 70)},
+    {"do": "animate_slide", "thing": "Lift", "direction": "up", "metres": 2.5, **_frames(10, 70)},
 )
 topic.example(
     "The fan goes round twice in 5 seconds",

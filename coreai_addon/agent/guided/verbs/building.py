@@ -1,7 +1,7 @@
 """Making new things."""
 
 from ...jsondata import Json
-from ..verb import COLOR, COUNT, NEW_NAME, NUMBER, THING, Calls, Step, Topic, one_of, pick, world
+from ..verb import COLOR, COUNT, NEW_NAME, NUMBER, TEXT, THING, Calls, Step, Topic, one_of, pick, world
 from .looks import MATERIAL
 from .placing import RELATIONS
 
@@ -21,7 +21,8 @@ def _common(step: Step) -> Step:
     return {"targetName": step["name"], **fields, "relation": relation, "reference": reference}
 
 
-_ONE = {"name": NEW_NAME, "shape": _SHAPE, "color?": COLOR, **_SIZE, "material?": MATERIAL}
+_UNIT = 1, 1, 1
+_ONE = {"name": NEW_NAME, "shape": _SHAPE, "color": COLOR, **_SIZE, "material?": MATERIAL}
 
 
 @topic.verb(
@@ -31,13 +32,13 @@ _ONE = {"name": NEW_NAME, "shape": _SHAPE, "color?": COLOR, **_SIZE, "material?"
     shows_sizes=True,
 )
 def create_shape(step: Step) -> Calls:
-    """A cube, ball, wall or other shape, or a figure of a few shapes."""
+    """A cube, ball, wall or other shape. A building, plant or figure."""
     yield world("build", shape=step["shape"], **_common(step))
 
 
-@topic.verb({**_ONE, "x?": NUMBER, "y?": NUMBER, "z?": NUMBER}, listed=False)
+@topic.verb({**_ONE, "x?": NUMBER, "y?": NUMBER, "z?": NUMBER})
 def create_at(step: Step) -> Calls:
-    """Create a shape at given x, y, z coordinates."""
+    """A shape at x, y, z coordinates."""
     yield world("build", shape=step["shape"], **_common(step), **pick(step, "x", "y", "z"))
 
 
@@ -53,20 +54,39 @@ def _piece(verb: str, name: str, shape: str, size: tuple[float, ...], color: str
     }
 
 
+topic.example("Put a cone named Tip at x 3, z 7", _piece("create_at", "Tip", "cone", _UNIT, "grey", x=3, z=7))
 topic.example(
-    "Make a green sphere called Pea",
-    _piece("create_shape", "Pea", "sphere", (1, 1, 1), "green", where="ground"),
-)
-topic.example("Put a cone named Tip at x 3, z 7", _piece("create_at", "Tip", "cone", (1, 1, 1), x=3, z=7))
-topic.example(
-    "A 40 cm purple cube to the right of the oven",
-    _piece("create_shape", "Cube", "cube", (0.4, 0.4, 0.4), "purple", where="right_of", of="Oven"),
+    "A pink torus called Hoop at (5, -1, 0)",
+    _piece("create_at", "Hoop", "torus", _UNIT, "pink", x=5, y=-1, z=0),
 )
 topic.example(
     "Build a lighthouse",
     _piece("create_shape", "Base", "cylinder", (4, 4, 1), "grey", where="ground"),
     _piece("create_shape", "Shaft", "cylinder", (3, 3, 9), "white", where="on", of="Base"),
     _piece("create_shape", "Cap", "cone", (2, 2, 1.5), "red", where="on", of="Shaft"),
+)
+topic.example(
+    "A 40 cm purple cube to the right of the oven",
+    _piece("create_shape", "Cube", "cube", (0.4, 0.4, 0.4), "purple", where="right_of", of="Oven"),
+)
+topic.example(
+    "Add a pink wedge, 5 m in size. Its name is Hill",
+    _piece("create_shape", "Hill", "wedge", (5, 5, 5), "pink", where="ground"),
+)
+topic.example(
+    "Make a green sphere called Pea", _piece("create_shape", "Pea", "sphere", _UNIT, "green", where="ground")
+)
+
+
+@topic.verb({"name": NEW_NAME, "prefab": TEXT, "where": one_of("ground", *RELATIONS), "of?": THING})
+def use_prefab(step: Step) -> Calls:
+    """Only when a prefab or a library asset is named."""
+    yield world("build", shape=step["prefab"], **_common(step))
+
+
+topic.example(
+    "Use the prefab SM_Well",
+    {"do": "use_prefab", "name": "Well", "prefab": "SM_Well", "where": "ground"},
 )
 
 _PIECE = {"name": NEW_NAME, "shape": _SHAPE, **_SIZE}
@@ -137,15 +157,14 @@ topic.example(
 
 
 @topic.verb(
-    {"name": NEW_NAME, **_SIZE, "legs": COUNT, "back_height?": NUMBER, **_LOOK, **_WHERE},
+    {"name": NEW_NAME, **_SIZE, "legs": COUNT, "backrest?": {"type": "boolean"}, **_LOOK, **_WHERE},
     note="height is that of the top or seat. legs is 1, 2 or 4.",
     kin=("create_archway",),
 )
 def create_furniture(step: Step) -> Calls:
-    """A desk, seat, bed or anything else with a top on legs."""
-    yield world(
-        "blockout", form="platform", legs=step["legs"], backHeight=step["back_height"], **_common(step)
-    )
+    """A desk, seat or bed."""
+    back = step["height"] if step["backrest"] else None
+    yield world("blockout", form="platform", legs=step["legs"], backHeight=back, **_common(step))
 
 
 @topic.verb(
@@ -182,7 +201,7 @@ topic.example(
 topic.example(
     "Make a church pew",
     {"do": "create_furniture", "name": "Pew", "width": 2.4, "depth": 0.5, "height": 0.5, "legs": 2}
-    | {"back_height": 0.5},
+    | {"backrest": True},
 )
 topic.example(
     "Wall in a yard of 9 x 7 m with brick, 180 cm tall",

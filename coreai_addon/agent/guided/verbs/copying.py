@@ -10,12 +10,14 @@ topic = Topic()
     kin=("copy_around", "scatter"),
 )
 def copy(step: Step) -> Calls:
-    """Duplicate an existing thing."""
+    """Duplicate: make one or several more of an existing thing."""
     count = max(int(step["total"]), 2)
     yield world("arrange", targetName=step["thing"], count=count, **pick(step, "layout", "gap"))
 
 
-@topic.verb({"thing": THING, "total": COUNT, "around": THING}, note="They face the middle.")
+@topic.verb(
+    {"thing": THING, "total": COUNT, "around": THING}, note="They face the middle.", instead="create_ring"
+)
 def copy_around(step: Step) -> Calls:
     """Put copies of an existing thing around another."""
     yield world(
@@ -27,6 +29,7 @@ def copy_around(step: Step) -> Calls:
     {"thing": THING, "total": COUNT, "on": THING},
     note="They keep clear of everything.",
     kin=("create_scattered",),
+    instead="create_scattered",
 )
 def scatter(step: Step) -> Calls:
     """Scatter copies of an existing thing over a surface."""
@@ -34,7 +37,9 @@ def scatter(step: Step) -> Calls:
 
 
 @topic.verb(
-    {"things": THINGS, "layout": one_of("row", "grid", "ring"), "gap?": NUMBER}, kin=("copy_around",), least=2
+    {"things": THINGS, "layout": one_of("row", "grid", "ring"), "gap?": NUMBER},
+    kin=("copy_around", "copy"),
+    least=2,
 )
 def line_up(step: Step) -> Calls:
     """Arrange existing things in a row or grid."""

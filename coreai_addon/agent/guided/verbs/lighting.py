@@ -12,8 +12,8 @@ _SIDE = one_of("above", "above_left", "above_right", "front", "left", "right", "
     | {"at?": THING, "from?": _SIDE, "distance?": NUMBER},
     kin=("lighting",),
 )
-def add_light(step: Step) -> Calls:
-    """Add one light, bulb or spotlight."""
+def create_light(step: Step) -> Calls:
+    """One light, bulb or spotlight."""
     color = _WHITES.get(step["color"], step["color"])
     aim = {"reference": step["at"], "side": step["from"], "distance": step["distance"]}
     yield world("add_light", type=step["kind"], color=color, **aim)
@@ -22,7 +22,7 @@ def add_light(step: Step) -> Calls:
 @topic.verb(
     {"setup": one_of("studio", "daylight", "sunset", "night"), "subject?": THING},
     note="studio makes key, fill and rim lights. The others make a sun and a sky.",
-    kin=("add_light",),
+    kin=("create_light",),
 )
 def lighting(step: Step) -> Calls:
     """Light the scene: studio (three lights), daylight, sunset or night."""
@@ -43,11 +43,11 @@ def background(step: Step) -> Calls:
 
 topic.example(
     "A cool little light 40 cm over the sink",
-    {"do": "add_light", "kind": "point", "color": "cool", "at": "Sink", "from": "above", "distance": 0.4},
+    {"do": "create_light", "kind": "point", "color": "cool", "at": "Sink", "from": "above", "distance": 0.4},
 )
 topic.example(
     "Aim a green stage beam down at the piano, at an angle",
-    {"do": "add_light", "kind": "spot", "color": "green", "at": "Piano", "from": "above_left"},
+    {"do": "create_light", "kind": "spot", "color": "green", "at": "Piano", "from": "above_left"},
 )
 topic.example("Light the van for a product photo", {"do": "lighting", "setup": "studio", "subject": "Van"})
 topic.example("It should be noon, with a bright sun", {"do": "lighting", "setup": "daylight"})

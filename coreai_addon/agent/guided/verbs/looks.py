@@ -1,6 +1,6 @@
 """Colours, materials and surfaces."""
 
-from ..verb import COLOR, NUMBER, THINGS, Calls, Step, Topic, one_of, pick, world
+from ..verb import COLOR, NUMBER, THINGS, Calls, Step, Topic, colors, one_of, pick, world
 
 topic = Topic()
 MATERIAL = one_of(
@@ -8,13 +8,18 @@ MATERIAL = one_of(
     *("marble", "concrete", "plaster", "tiles", "shingles", "fabric", "leather", "plastic", "ceramic"),
     *("rubber", "grass", "foliage", "sand", "glow"),
 )
+# Materials that people ask for as they do for a colour.
+_FINISHES = ("chrome", "copper", "metal", "glass", "wood", "marble")
 
 
-@topic.verb({"things": THINGS, "color": COLOR}, kin=("material",))
+@topic.verb({"things": THINGS, "color": colors(*_FINISHES)}, kin=("material",))
 def paint(step: Step) -> Calls:
     """Colour things."""
     for name in step["things"]:
-        yield world("set_color", targetName=name, stringValue=step["color"])
+        if step["color"] in _FINISHES:
+            yield world("set_material", targetName=name, material=step["color"])
+        else:
+            yield world("set_color", targetName=name, stringValue=step["color"])
 
 
 @topic.verb({"things": THINGS, "material": MATERIAL, "color?": COLOR}, kin=("paint", "polish"))

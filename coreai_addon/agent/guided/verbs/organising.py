@@ -33,12 +33,12 @@ def rename(step: Step) -> Calls:
 
 
 @topic.verb({"things": THINGS, "collection": TEXT}, everything="objects")
-def collect(step: Step) -> Calls:
+def put_in_collection(step: Step) -> Calls:
     """Put things in a collection."""
     yield world("move_to_collection", targetNames=step["things"], collection=step["collection"])
 
 
-@topic.verb({"things": THINGS, "to": THING})
+@topic.verb({"things": THINGS, "to": THING}, kin=("put_in_collection",))
 def parent(step: Step) -> Calls:
     """Parent things to another."""
     for name in step["things"]:
@@ -56,7 +56,7 @@ topic.example("Make the roof invisible", {"do": "hide", "things": ["Roof"]})
 topic.example("Call the van Ambulance", {"do": "rename", "thing": "Van", "to": "Ambulance"})
 topic.example(
     "File the kettle and the pan under Kitchen",
-    {"do": "collect", "things": ["Kettle", "Pan"], "collection": "Kitchen"},
+    {"do": "put_in_collection", "things": ["Kettle", "Pan"], "collection": "Kitchen"},
 )
 topic.example("Attach the flag to the mast", {"do": "parent", "things": ["Flag"], "to": "Mast"})
 topic.example("Bring the roof back", {"do": "unhide", "things": ["Roof"]})

@@ -8,12 +8,12 @@ topic = Topic()
 @topic.verb(
     {"things": THINGS}, note="List only what moves. All else becomes solid.", kin=("weightless", "drop_into")
 )
-def gravity(step: Step) -> Calls:
-    """Physics: let things fall, or roll or slide downhill."""
+def fall_or_roll(step: Step) -> Calls:
+    """Physics: things fall, land or roll downhill when the scene plays."""
     yield world("add_physics", targetNames=step["things"])
 
 
-@topic.verb({"thing": THING, "into": THING}, kin=("gravity",))
+@topic.verb({"thing": THING, "into": THING}, kin=("fall_or_roll",))
 def drop_into(step: Step) -> Calls:
     """Physics: let a thing fall into a container."""
     yield world("add_physics", targetName=step["thing"], over=step["into"])
@@ -31,11 +31,11 @@ def throw(step: Step) -> Calls:
     yield world("throw", targetName=step["thing"], reference=step["at"])
 
 
-topic.example("The tyres should tumble down the hill", {"do": "gravity", "things": ["Tyre.*"]})
+topic.example("The tyres should tumble down the hill", {"do": "fall_or_roll", "things": ["Tyre.*"]})
 topic.example("Simulate the coin landing in the well", {"do": "drop_into", "thing": "Coin", "into": "Well"})
 topic.example(
     "Simulate the anvil and the drone, but only the anvil comes down",
-    {"do": "gravity", "things": ["Anvil"]},
+    {"do": "fall_or_roll", "things": ["Anvil"]},
     {"do": "weightless", "things": ["Drone"]},
 )
 topic.example("Fire the brick at the cans to scatter them", {"do": "throw", "thing": "Brick", "at": "Can.*"})

@@ -53,7 +53,7 @@ def ground(step: Step) -> Calls:
     yield world("drop", targetNames=step["things"])
 
 
-@topic.verb({"thing": THING})
+@topic.verb({"thing": THING}, kin=("move",))
 def stand_up(step: Step) -> Calls:
     """Set upright what has tipped over."""
     yield world("stand_up", targetName=step["thing"])
@@ -77,9 +77,6 @@ topic.example(
     "The cake is too big for the tin. Make it go in",
     {"do": "fit", "thing": "Cake", "where": "inside", "of": "Tin"},
 )
-topic.example(
-    "Several things are in mid-air or half buried. Sort that out", {"do": "ground", "things": ["everything"]}
-)
 topic.example("The candle lies on its side on the piano. Right it", {"do": "stand_up", "thing": "Candle"})
 topic.example("Bring the drone down to earth", {"do": "ground", "things": ["Drone"]})
 topic.example(
@@ -89,4 +86,7 @@ topic.example(
 topic.example(
     "The tin first, then the cake on that, then the cherry",
     {"do": "stack", "things": ["Tin", "Cake", "Cherry"], "order": "as_listed"},
+)
+topic.example(
+    "Several things are in mid-air or half buried. Sort that out", {"do": "ground", "things": ["everything"]}
 )

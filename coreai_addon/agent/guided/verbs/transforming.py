@@ -17,7 +17,7 @@ def axis_of(step: Step) -> str | None:
     kin=("place", "move_to"),
 )
 def move(step: Step) -> Calls:
-    """Shift things by a given distance, or to coordinates."""
+    """Shift, raise or lower things by a distance, or to coordinates."""
     yield world("slide", targetNames=step["things"], direction=step["direction"], distance=step["metres"])
 
 
@@ -73,4 +73,8 @@ topic.example(
 topic.example("The fridge must be 180 cm tall", {"do": "set_size", "things": ["Fridge"], "height": 1.8})
 topic.example(
     "Enlarge the signs threefold", {"do": "scale", "things": ["Sign.*"], "factor": 3, "sides": "all"}
+)
+topic.example(
+    "Pull the tray back 20 cm, and the glasses on it too",
+    {"do": "move", "things": ["Tray"], "direction": "back", "metres": 0.2},
 )

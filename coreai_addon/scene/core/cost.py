@@ -29,7 +29,7 @@ def estimate(obj: Any) -> int:
 
 def measure(obj: Any) -> int:
     """Like `estimate`, but an object with a node modifier or the like is evaluated, with the scene."""
-    if not any(map(_is_unpredictable, obj.modifiers)):
+    if not any(map(is_unpredictable, obj.modifiers)):
         return estimate(obj)
     result = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
     made = max(_mesh_faces(result), len(result.vertices)) if isinstance(result, bpy.types.Mesh) else 0
@@ -97,7 +97,7 @@ def _particles(settings: Any) -> int:
     return int(settings.count * (1 + children))
 
 
-def _is_unpredictable(modifier: Any) -> bool:
+def is_unpredictable(modifier: Any) -> bool:
     if modifier.type == "NODES":
         # Our own groups, which carry this mark, add little or nothing.
         return modifier.node_group is not None and "coreai_group" not in modifier.node_group

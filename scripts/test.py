@@ -1,4 +1,4 @@
-"""Run the tests. Arguments other than --bpy go to pytest."""
+"""Run the tests on all cores. Arguments other than --bpy go to pytest: `-n 0` runs them in one process."""
 
 import argparse
 import subprocess
@@ -12,7 +12,8 @@ def main() -> int:
     parser.add_argument("--bpy", choices=BPY_VERSIONS, default="newest", help="the Blender to test on")
     options, rest = parser.parse_known_args()
     python = test_python(options.bpy)
-    return subprocess.run([python, "-m", "pytest", *rest], cwd=ROOT).returncode
+    every_core = ["--numprocesses=logical", "--dist=loadgroup"]
+    return subprocess.run([python, "-m", "pytest", *every_core, *rest], cwd=ROOT).returncode
 
 
 if __name__ == "__main__":

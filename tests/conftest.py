@@ -56,6 +56,14 @@ def tools(scene):
     return Tools()
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The real parts are started once, and share a cache, so their tests stay in one process."""
+    for item in items:
+        if item.get_closest_marker("real_part"):
+            item.add_marker(pytest.mark.xdist_group("real_part"))
+
+
 @pytest.hookimpl(trylast=True)
 def pytest_sessionfinish(session):
     """bpy 4.2 crashes at exit while pytest holds on to it, so leave with the tests' own status."""

@@ -78,7 +78,9 @@ def _describe(tool: Tool) -> str:
     """What a model with tool support is told, in fewer tokens. The variants reach it as the schema."""
     fields = []
     for name, field in tool.parameters.get("properties", {}).items():
-        choices = [str(choice) for choice in field.get("enum", ())]
+        # A schema lists the actions only while they fit into it.
+        actions = tool.aliases if name == "action" else ()
+        choices = [str(choice) for choice in field.get("enum", actions)]
         told = all(choice in tool.description for choice in choices)
         mark = "*" if name in tool.parameters.get("required", ()) else ""
         fields.append(f"{name}{mark}" if told else f"{name}{mark}={'|'.join(choices)}")

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import jsonschema
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 
 from coreai_addon.agent.events import Text
 from coreai_addon.agent.messages import UserMessage
+from coreai_addon.agent.model import Request
 from coreai_addon.agent.tool import Example, Tool
 from coreai_addon.models import prompted
 from coreai_addon.models.wire import Draft
@@ -142,3 +144,8 @@ def test_a_reply_streams_as_its_own_text_under_any_chunking(text, escaped, size)
     written = json.dumps({"reply": text}, ensure_ascii=escaped, indent=size % 2 or None)
     pieces = [Text(written[start : start + size]) for start in range(0, len(written), size)]
     assert "".join(piece.text for piece in prompted.read(pieces, Draft())) == text
+
+
+def test_actions_that_do_not_fit_into_the_schema_are_still_named():
+    tool = replace(WORLD, aliases=("spawn", "destroy"))
+    assert "world(action=spawn|destroy)" in prompted.rewrite(Request("", (), (tool,))).system

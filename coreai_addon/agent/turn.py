@@ -1,7 +1,7 @@
 """The turn loop."""
 
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sized
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
@@ -141,14 +141,16 @@ class Turn:
 
     def _run_calls(self, requests: tuple[ToolCall, ...]) -> Generator[Event, None, list[Call]]:
         self._guard.start_round(requests)
-        # The calls of a long reply share one look at the scene, unless a program's tools may change it.
-        with (
-            self._batch() if len(requests) >= _LONG_REPLY_CALLS and not self._role.actions else nullcontext()
-        ):
+        with self._batch_for(requests):
             for request in requests:
                 yield from self._run_call(request, ALREADY_DONE if self._guard.is_repeat(request) else None)
         self._cancel.check()
         return self._calls[-len(requests) :]
+
+    def _batch_for(self, requests: Sized) -> AbstractContextManager[object]:
+        """Many calls in a row share one look at the scene, unless a program's tools may change it."""
+        is_long = len(requests) >= _LONG_REPLY_CALLS
+        return self._batch() if is_long and not self._role.actions else nullcontext()
 
     def _run_call(self, request: ToolCall, instead: Result | None = None) -> Generator[Event, None, Call]:
         yield CallStarted(request.name, request.arguments)

@@ -302,3 +302,10 @@ def test_copies_of_what_is_not_there_are_made_from_nothing(server, tools):
     server.add(picks("scatter"), steps({"do": "scatter", "thing": "Gourd", "total": 3, "on": "Field"}))
     server.add(steps(made | dict.fromkeys(("width", "depth", "height"), 0.3)))
     assert (ask().ok, len(bpy.data.objects)) == (True, 4)
+
+
+def test_a_step_on_a_long_series_reaches_every_member(server, tools):
+    pins = [tools.spawn(f"Pin.{number}", x=2 * number, z=0.5) for number in range(20)]
+    server.add(picks("paint"), steps(paint("Pin.*")))
+    assert ask().text.endswith("And 14 more.")
+    assert {pin.active_material.diffuse_color[:] for pin in pins} == {(1, 0, 0, 1)}

@@ -199,11 +199,12 @@ class GuidedTurn(Turn):
 
     def _run_in_order(self, requests: list[ToolCall]) -> Generator[Event, None, str | None]:
         """Returns why a step failed. Its later calls build on its earlier ones, so a failure ends it."""
-        for request in requests:
-            self._conversation.add(AssistantMessage("", (request,)))
-            if not (call := (yield from self._run_call(request))):
-                self._cancel.check()
-                return str(call.result)
+        with self._batch_for(requests):
+            for request in requests:
+                self._conversation.add(AssistantMessage("", (request,)))
+                if not (call := (yield from self._run_call(request))):
+                    self._cancel.check()
+                    return str(call.result)
         return None
 
     def _close(self, outcome: _PlanResult) -> Generator[Event, None, None]:

@@ -64,11 +64,12 @@ def test_worked_examples_fit_their_schemas():
 
 def test_help_lists_and_explains_every_action(tools):
     for tool in ACTION_TOOLS:
-        summaries = tools.call(tool.name, action="help")
-        assert summaries.keys() == tool.actions.keys()
-        assert len(json.dumps(summaries)) < Settings().max_result_chars
-        for name, summary in summaries.items():
-            assert summary.endswith(".")
+        overview = tools.call(tool.name, action="help")
+        assert len(json.dumps(overview)) < Settings().max_result_chars
+        for name, action in tool.actions.items():
+            assert name in overview or action.group in overview["groups"]
+            group = tools.call(tool.name, action="help", topic=action.group)
+            assert group.get("groupOfThisName", group)["actions"][tool.name][action.brief].endswith(".")
             assert tools.call(tool.name, action="help", topic=name)["call"].startswith(f"{name}(")
 
 

@@ -10,7 +10,7 @@ GROUPS = {
     "organise": "Delete, rename, hide, select, and sort into collections.",
     "material": "Colours, materials and textures.",
     "layout": "Put things on, in or beside others, line them up and spread them, by their real shapes.",
-    "mesh": "Model shapes from outlines and points, add modifiers, and join meshes.",
+    "mesh": "Model shapes, curves and text; edit, repair, unwrap and join meshes; add modifiers.",
     "shot": "The camera's framing, lighting, the sky, and rendering pictures.",
     "animation": "Keyframes, turntables, and playing clips.",
     "physics": "Push rigid bodies, and simulate where they end up.",

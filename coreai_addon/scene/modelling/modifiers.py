@@ -18,19 +18,19 @@ MOST_FACES = 1_000_000
 # The exact solver is far slower for each face than the other modifiers are.
 MOST_BOOLEAN_FACES = 100_000
 _MOST_BOOLEAN_LAYERS = 10
-_NORMALS = "Bevel Normals"
+NORMALS = "Bevel Normals"
 # These relate the mesh to another object, so they need it as that object sees it.
 _UNSCALED = ("BOOLEAN", "MIRROR")
 
 
 def add(edit: Edit, obj: Object, kind: str, name: str) -> Any:
     """A new modifier, after those that are there. Its lengths are true whatever the object's scale."""
-    if kind == "BEVEL" and _NORMALS not in obj.modifiers:
+    if kind == "BEVEL" and NORMALS not in obj.modifiers:
         # Normals weighted by area are the only kind that an uneven scale leaves right.
-        normals = _insert(edit, obj, "WEIGHTED_NORMAL", _NORMALS, len(obj.modifiers))
+        normals = _insert(edit, obj, "WEIGHTED_NORMAL", NORMALS, len(obj.modifiers))
         normals.keep_sharp = normals.use_face_influence = True
-    bevelled = _NORMALS in obj.modifiers
-    end = obj.modifiers.find(_NORMALS) if bevelled else len(obj.modifiers)
+    bevelled = NORMALS in obj.modifiers
+    end = obj.modifiers.find(NORMALS) if bevelled else len(obj.modifiers)
     if kind in _UNSCALED:
         modifier = _insert(edit, obj, kind, name, end)
         if bevelled:
@@ -51,7 +51,7 @@ def remove(edit: Edit, obj: Object, modifier: Any) -> None:
     _remove(edit, obj, modifier)
     if any(other.type == "BEVEL" for other in obj.modifiers):
         return
-    if normals := obj.modifiers.get(_NORMALS):
+    if normals := obj.modifiers.get(NORMALS):
         _remove(edit, obj, normals)
     for first, second in reversed(list(zip(obj.modifiers, obj.modifiers[1:], strict=False))):
         if true_scale.role(second) == SMOOTH_AND_RESTORE:
@@ -122,7 +122,7 @@ def _insert(edit: Edit, obj: Object, kind: Any, name: str, index: int) -> Any:
     modifier = obj.modifiers.new(name, kind)
     name = modifier.name
     _move(obj, name, index)
-    modifier.show_expanded = name != _NORMALS
+    modifier.show_expanded = name != NORMALS
     return modifier
 
 

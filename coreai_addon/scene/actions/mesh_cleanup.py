@@ -1,0 +1,300 @@
+"""Getting meshes ready to hand on: repairing, unwrapping, decimating, separating and applying modifiers."""
+
+from collections import Counter
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from bpy.types import Object
+from pydantic import BeforeValidator, Field
+
+from ...agent.errors import ToolError
+from ...agent.jsondata import Json, JsonObject
+from ...agent.steps import Steps
+from ...tools.arguments import Name
+from ...tools.names import choose, quote, quote_all
+from .. import background
+from ..components import sync
+from ..core.edit import Edit
+from ..modelling import modifiers, true_scale
+from ..modelling.editing import access, applying, arrays, repair, selection, separating, unwrapping, working
+from ..modelling.editing.topology import Topology
+from ..objects import helper_objects
+from .arguments import Names, Targets, mention, named
+from .edit_mesh import OneMesh, one_or_more
+from .toolset import world_command
+
+# Unwrapping more faces than this may take seconds, and so is done in the background Blender.
+_QUICK_UNWRAP = 5000
+# To apply one of these would end a rig or a simulation, so that is done only by name.
+_LIVE = ("ARMATURE", "CLOTH", "SOFT_BODY", "HOOK", "MESH_DEFORM", "SURFACE_DEFORM", "MESH_SEQUENCE_CACHE")
+_WITHOUT_RESULT = ("COLLISION", "PARTICLE_SYSTEM", "FLUID", "DYNAMIC_PAINT", "SURFACE")
+
+
+def members(edit: Edit, roots: list[Object]) -> list[Object]:
+    """A mesh stands for itself, and another object for all that is under it."""
+    found = (
+        obj for root in roots for obj in ([root] if root.type == "MESH" else edit.relations.family(root))
+    )
+    return [obj for obj in dict.fromkeys(found) if not helper_objects.is_helper(obj)]
+
+
+class Meshes(Targets):
+    def meshes(self, edit: Edit) -> list[Object]:
+        """The named meshes, and those under the other named objects. By default, those in Edit Mode."""
+        roots = self.found(edit) or [obj for obj in edit.view_layer.objects if obj.mode == "EDIT"]
+        if not roots:
+            raise ToolError("Name the meshes in targetNames.")
+        found = [obj for obj in members(edit, roots) if obj.type == "MESH"]
+        return found or [access.require_mesh(roots[0])]
+
+    def approved(self, edit: Edit, verb: str) -> Steps[list[Object]]:
+        yield from edit.approve(verb, self.meshes(edit))
+        # Looked up again, as the user may have changed them while they thought.
+        return self.meshes(edit)
+
+
+class SharedMeshes(Meshes):
+    shared: bool = Field(default=False, description="Change all objects that share these meshes.")
+
+    def meshes(self, edit: Edit) -> list[Object]:
+        found = super().meshes(edit)
+        return access.users_of(edit, found) if self.shared or found[0].mode == "EDIT" else found
+
+
+class RepairMesh(SharedMeshes):
+    fixes: Annotated[list[repair.Fix], BeforeValidator(one_or_more)] = Field(
+        default=["doubles", "degenerate", "loose", "normals"], description="By default, all but holes."
+    )
+    distance: float = Field(
+        default=0.0001, ge=0, le=1, description="Metres within which vertices are doubles."
+    )
+
+
+@world_command.action(
+    "repair_mesh",
+    group="mesh",
+    returns=True,
+    hint="",
+    lua={"repair_mesh": ("names",)},
+    sample={"targetName": "Chair", "fixes": ["doubles", "normals", "holes"]},
+)
+def repair_mesh(arguments: RepairMesh, edit: Edit) -> Steps[JsonObject]:
+    """Weld doubled vertices, remove doubled, empty and loose geometry, turn faces outwards, and fill holes.
+
+    Closed solids that touch are not welded, nor are vertices that a shape key or a bone moves apart.
+    """
+    objects = yield from arguments.approved(edit, "Repair the mesh of")
+    mended: Counter[str] = Counter()
+    for sharers in access.by_mesh(objects):
+        with access.object_mode(edit, sharers):
+            mended.update(repair.repair(edit, sharers, arguments.fixes, arguments.distance))
+        yield None
+    if not mended:
+        edit.note(f"Nothing changed: there are no faults of these kinds: {', '.join(arguments.fixes)}.")
+    return {"changed": bool(mended), "mended": dict(mended)}
+
+
+class Unwrap(SharedMeshes):
+    method: unwrapping.Method = Field(
+        default="smart",
+        description="smart packs islands; seams cuts at marked seams; box tiles at true size.",
+    )
+    uv_map: Name | None = Field(
+        default=None, description="One to make or replace. By default, the active one."
+    )
+    margin: float = Field(default=0.02, ge=0, le=0.5, description="The gap between islands.")
+    size: float = Field(default=1, gt=0, le=10_000, description="Metres across one repeat, for box.")
+
+
+@world_command.action(
+    "unwrap", group="mesh", hint="", lua={"unwrap": ("names",)}, sample={"targetName": "Chair"}
+)
+def unwrap(arguments: Unwrap, edit: Edit) -> Steps[str]:
+    """Give meshes a UV map, without stretch at their present scale. In Edit Mode, the selected faces."""
+    objects = yield from arguments.approved(edit, "Change the UV map of")
+    if not (objects := [obj for obj in objects if obj.mode == "EDIT" or _faces(obj)]):
+        raise ToolError("There are no faces to unwrap.")
+    for sharers in access.by_mesh(objects):
+        yield from _unwrap(arguments, edit, sharers)
+        yield None
+    return f"Unwrapped {mention(objects)}."
+
+
+def _faces(obj: Any) -> Any:
+    return obj.data.polygons
+
+
+def _unwrap(arguments: Unwrap, edit: Edit, sharers: list[Object]) -> Steps[None]:
+    obj: Any = edit.touch(sharers[0])
+    editing = obj.data.is_editmode
+    if editing:
+        obj.update_from_editmode()
+    picked = arrays.scalars(_faces(obj), "select", bool) | (not editing)
+    if not picked.any():
+        raise ToolError(f"The user has no faces selected in {quote(obj.name)}. Ask them to select some.")
+    request = unwrapping.Request(
+        **arguments.model_dump(include={"method", "margin", "size"}),
+        name=obj.name,
+        faces=None if picked.all() else np.flatnonzero(picked).tolist(),
+    )
+    flat: Any = None
+    if arguments.method != "box" and picked.sum() > _QUICK_UNWRAP:
+        flat = yield from background.run(edit, unwrapping.layout, request, doing="Unwrapping")
+    with access.object_mode(edit, sharers):
+        uvs = np.reshape(flat or unwrapping.layout(request, edit), (-1, 2))
+        if len(uvs) != len(obj.data.loops):
+            raise ToolError(f"The user changed {quote(obj.name)} meanwhile. Unwrap it again.")
+        mesh = access.own_mesh(edit, sharers)
+        layer = mesh.uv_layers.get(arguments.uv_map) if arguments.uv_map else mesh.uv_layers.active
+        if layer:
+            edit.note(
+                "The UV map is replaced, so pictures painted for it lie differently. uvMap adds another."
+            )
+        elif (layer := mesh.uv_layers.new(name=arguments.uv_map or "UVMap")) is None:
+            raise ToolError(f"{quote(obj.name)} has all the UV maps that it can. Name one to replace.")
+        kept = arrays.vectors(layer.uv, "vector", 2)
+        arrays.write(layer.uv, "vector", np.where(picked[arrays.face_of_corners(mesh), None], uvs, kept))
+        mesh.update()
+
+
+class Decimate(SharedMeshes):
+    triangles: int | None = Field(default=None, ge=1, description="The most that they may have together.")
+    ratio: float | None = Field(default=None, gt=0, le=1, description="The share to keep, in place of that.")
+
+
+@world_command.action(
+    "decimate",
+    group="mesh",
+    returns=True,
+    hint="",
+    lua={"decimate": ("names", "triangles")},
+    sample={"targetName": "Chair", "ratio": 0.5},
+)
+def decimate(arguments: Decimate, edit: Edit) -> Steps[JsonObject]:
+    """Reduce meshes to a number of triangles. UVs, weights and shape keys follow, and modifiers stay on."""
+    if (arguments.triangles is None) == (arguments.ratio is None):
+        raise ToolError("Give either triangles or ratio.")
+    objects = yield from arguments.approved(edit, "Decimate")
+    for obj in objects:
+        obj.update_from_editmode()
+    before = sum(access.triangles(obj.data) for obj in objects)
+    most = arguments.triangles or int(before * (arguments.ratio or 1))
+    if before <= most:
+        edit.note(
+            "Nothing changed: there are no more than that. What modifiers add counts after apply_modifiers."
+        )
+        return {"changed": False, "before": before, "triangles": before}
+    # The smallest go first, so that what they cannot give up is taken from the large ones.
+    left, allowed = before, most
+    for sharers in sorted(access.by_mesh(objects), key=lambda group: access.triangles(group[0].data)):
+        with access.object_mode(edit, sharers):
+            own = access.triangles(sharers[0].data)
+            if (share := max(own * allowed // max(left, 1), min(own, 4))) < own:
+                # A mesh that is split along its seams would tear there.
+                if len(Topology(sharers[0].data).doubled_vertices):
+                    repair.repair(edit, sharers, ["doubles"], 0)
+                applying.decimate(edit, sharers, share)
+            left -= own * len(sharers)
+            allowed -= access.triangles(sharers[0].data) * len(sharers)
+        yield None
+    if allowed < 0:
+        edit.note(f"Blender could not get down to {most:,}: each separate part keeps a few triangles.")
+    if any(obj.modifiers for obj in objects):
+        edit.note("The count is before modifiers.")
+    return {"changed": True, "before": before, "triangles": most - allowed}
+
+
+class ApplyModifiers(Meshes):
+    modifiers: Names = Field(default=[], description="By default all that show, but rigs and simulations.")
+
+
+@world_command.action(
+    "apply_modifiers",
+    group="mesh",
+    hint="",
+    lua={"apply_modifiers": ("names",)},
+    sample={"targetName": "Chair"},
+)
+def apply_modifiers(arguments: ApplyModifiers, edit: Edit) -> Steps[str]:
+    """Make what modifiers show part of the mesh, and take them off. Shape keys and weights are kept."""
+    objects = yield from arguments.approved(edit, "Apply the modifiers of")
+    changed, applied = [], {}
+    for obj in objects:
+        if names := _to_apply(arguments, edit, obj):
+            with access.object_mode(edit, [edit.touch(obj)]):
+                applying.apply(edit, obj, names)
+                for name in names:
+                    if name in obj.modifiers:
+                        modifiers.remove(edit, obj, obj.modifiers[name])
+            changed.append(obj)
+            applied |= dict.fromkeys(names)
+        yield None
+    if not changed:
+        return "Nothing changed: there is no modifier to apply. Name a rig or a hidden one in modifiers."
+    return f"Applied {quote_all(applied)} to {mention(changed)}."
+
+
+def _to_apply(arguments: ApplyModifiers, edit: Edit, obj: Object) -> list[str]:
+    stack = {each.name: each for each in obj.modifiers if not true_scale.role(each)}
+    wanted = {choose(f"modifier on {quote(obj.name)} named", name, stack) for name in arguments.modifiers}
+    if not wanted:
+        wanted = {
+            name
+            for name, each in stack.items()
+            if each.show_viewport and each.type not in _LIVE + _WITHOUT_RESULT
+        }
+    elif idle := [name for name in wanted if stack[name].type in _WITHOUT_RESULT]:
+        raise ToolError(f"{quote_all(idle)} makes no mesh, and so cannot be applied.")
+    if modifiers.NORMALS in stack and any(stack[name].type == "BEVEL" for name in wanted):
+        wanted.add(modifiers.NORMALS)
+    names = [name for name in stack if name in wanted]
+    if names != list(stack)[: len(names)]:
+        edit.note(f"Modifiers that came earlier stay on {quote(obj.name)}, so its shape may differ a little.")
+    return names
+
+
+class Separate(OneMesh):
+    by: Literal["selection", "material", "loose"] | None = Field(
+        default=None, description="By default the selection if there is one, and else loose parts."
+    )
+    new_name: Name | None = Field(
+        default=None, description="For the new object, or the start of their names."
+    )
+
+
+@world_command.action(
+    "separate",
+    group="mesh",
+    returns=True,
+    hint="",
+    lua={"separate": ("name", "by")},
+    sample={"targetName": "Chair", "select": {"side": "top"}, "newName": "Lid"},
+)
+def separate(arguments: Separate, edit: Edit) -> Steps[Json]:
+    """Split chosen faces, each material or each loose part off into objects. The largest keeps the name."""
+    yield from edit.approve("Separate", [arguments.mesh_object(edit)])
+    obj: Any = edit.touch(arguments.mesh_object(edit))
+    by = arguments.by or ("selection" if arguments.select or obj.mode == "EDIT" else "loose")
+    if arguments.select and by != "selection":
+        raise ToolError(f"select does not go with by {by}. Leave one out.")
+    stem, wanted = arguments.new_name or obj.name, arguments.select or selection.Selection(selected=True)
+    with access.object_mode(edit, [obj]):
+        if by == "selection":
+            with working.opened(edit, obj) as mesh:
+                pieces = np.zeros(len(mesh.bm.faces), int)
+                pieces[[face.index for face in selection.select(mesh, wanted).to("faces")]] = 1
+            names = [arguments.new_name or f"{stem} Part"] if 0 < pieces.sum() < len(pieces) else []
+        elif by == "material":
+            pieces, slots = separating.by_size(arrays.scalars(_faces(obj), "material_index"))
+            titles = dict(enumerate(slot.name for slot in obj.material_slots))
+            names = [f"{stem} {titles.get(slot) or slot}" for slot in slots[1:]]
+        else:
+            pieces, parts = separating.by_size(separating.loose_parts(obj.data))
+            names = [f"{stem} {number}" for number in range(1, len(parts))]
+        if not names:
+            raise ToolError(f"By {by}, all the faces of {quote(obj.name)} are one piece. Select only some.")
+        exact = by == "selection" and arguments.new_name is not None
+        made = separating.separate(edit, obj, pieces, names, exact)
+    for part in made:
+        sync.copied(edit, {obj: part})
+    return named(edit, made)

@@ -1,0 +1,86 @@
+"""Runs the steps of `edit_mesh`, each on its own selection or on what the one before left."""
+
+from typing import Any
+
+from ....agent.errors import ToolError
+from ...core.edit import Edit
+from . import marking, selection, shaping
+from .selection import Chosen, Selection
+from .step import Step
+from .working import WorkingMesh
+
+_OFFSET = ("amount", "x", "y", "z")
+# The fields that each step takes.
+FIELDS: dict[str, tuple[str, ...]] = {
+    "inset": ("amount", "depth", "individual"),
+    **dict.fromkeys(("extrude", "scale"), (*_OFFSET, "individual")),
+    "bevel": ("amount", "count"),
+    "cut": ("axis", "at", "count", "keep"),
+    **dict.fromkeys(("loop_cut", "subdivide", "relax"), ("count",)),
+    **dict.fromkeys(("move", "duplicate"), _OFFSET),
+    "rotate": ("x", "y", "z", "individual"),
+    **dict.fromkeys(("dissolve", "merge", "seam", "sharp", "crease"), ("amount",)),
+    **dict.fromkeys(("bridge", "fill", "delete", "triangulate", "quads", "flip", "select"), ()),
+    "material": ("material", "color"),
+    "vertex_group": ("name", "amount"),
+}
+MOVING = ("move", "rotate", "scale", "relax")
+_WHY_IDLE = {
+    "inset": "a closed surface has no border to inset from; use individual",
+    "bevel": "only edges where two faces meet at an angle can be bevelled",
+    "fill": "the selection surrounds no hole",
+    "merge": "no vertices are that close",
+    "cut": "there are edges there already",
+}
+
+
+def run(edit: Edit, mesh: WorkingMesh, steps: list[Step], first: Selection) -> tuple[list[str], bool]:
+    """A line about each step, and whether any had an effect. The first step falls back on `first`."""
+    marking.add_layers(mesh, steps)
+    lines, changed = [], False
+    chosen: Chosen | None = None
+    for number, step in enumerate(steps, 1):
+        try:
+            _require_own_fields(step)
+            if step.select or chosen is None:
+                chosen = selection.select(mesh, step.select or first, chosen)
+            elif not chosen.items:
+                raise ToolError("The step before left nothing selected. Give this one a select.")
+            line = f"{step.op}: {chosen}"
+            chosen, worked = _perform(edit, mesh, chosen, step)
+        except ToolError as error:
+            raise ToolError(f"Step {number} ({step.op}): {error}") from None
+        why = _WHY_IDLE.get(step.op, "they are that way already")
+        lines.append(line if worked else f"{line}, with no effect: {why}")
+        changed |= worked
+        if number < len(steps):
+            mesh.bm.normal_update()
+    if chosen and first.selected:
+        selection.show(mesh, chosen)
+    return lines, changed
+
+
+def _require_own_fields(step: Step) -> None:
+    takes = FIELDS[step.op]
+    foreign = step.model_fields_set - {"op", "select", *takes}
+    if extra := sorted(field for field in foreign if getattr(step, field)):
+        raise ToolError(f"It takes {', '.join(('select', *takes))}, and not {', '.join(extra)}.")
+
+
+def _perform(edit: Edit, mesh: WorkingMesh, chosen: Chosen, step: Step) -> tuple[Chosen, bool]:
+    if step.op in vars(marking):
+        return chosen, getattr(marking, step.op)(edit, mesh, chosen, step)
+    watched = chosen.to("vertices") if step.op in MOVING else []
+    before = _outline(mesh, watched)
+    chosen = getattr(shaping, step.op)(mesh, chosen, step)
+    return chosen, _outline(mesh, watched) != before
+
+
+def _outline(mesh: WorkingMesh, watched: list[Any]) -> tuple[Any, ...]:
+    """What differs after a step that had an effect."""
+    return (
+        len(mesh.bm.verts),
+        len(mesh.bm.edges),
+        len(mesh.bm.faces),
+        [each.co.to_tuple(6) for each in watched],
+    )

@@ -4,6 +4,7 @@ from concurrent.futures import Future
 
 from .. import preferences
 from ..coreai_addon.scene.core.approval import Question
+from ..coreai_addon.tools import progress
 from . import windows
 
 
@@ -24,6 +25,7 @@ class Approvals:
         if not question.always_ask and (self._allow_all or not preferences.current().ask_first):
             self._answer.set_result(True)
         else:
+            progress.announce(f"Waiting for the user to answer in Blender's sidebar: {question.text}")
             windows.show_sidebar()
             windows.redraw()
         return self._answer
@@ -31,4 +33,5 @@ class Approvals:
     def answer(self, allowed: bool, for_all: bool = False) -> None:
         if self._answer and not self._answer.done():
             self._allow_all |= allowed and for_all
+            progress.announce("")
             self._answer.set_result(allowed)

@@ -15,6 +15,7 @@ _numbers = itertools.count(1)
 _TOOL_TITLES = {
     "execute_lua": "Lua script",
     "camera_snapshot": "Snapshot",
+    "get_context": "Read the scene summary",
     "get_inventory": "Read the inventory",
 }
 _TOOL_NOUNS = {"memory": "memory", "game_config": "config"}

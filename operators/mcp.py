@@ -1,14 +1,11 @@
-"""The MCP switch: while it is on, calls from `coreai mcp --attach` run as the sidebar's own do."""
+"""The MCP switch: while it is on, an MCP client's calls run as the sidebar's own do."""
 
-import json
-import os
-import shutil
 from typing import TYPE_CHECKING
 
 import bpy
 from bpy.props import BoolProperty
 
-from .. import properties
+from .. import preferences, properties
 from ..coreai_addon.agent.errors import CoreAIError
 from . import runtime
 
@@ -39,6 +36,7 @@ def turn_on() -> None:
     global _bridge, fault
     from ..coreai_addon.api.bridge import Bridge
 
+    preferences.take_effect()
     try:
         _bridge, fault = _bridge or Bridge(), ""
     except CoreAIError as error:
@@ -66,8 +64,10 @@ def poll() -> float:
     return _POLL_SECONDS
 
 
-def client_configuration() -> str:
-    server: dict[str, object] = {"command": shutil.which("coreai") or "coreai", "args": ["mcp", "--attach"]}
-    if home := os.environ.get("COREAI_HOME"):
-        server["env"] = {"COREAI_HOME": home}
-    return json.dumps({"mcpServers": {"coreai": server}}, indent=2)
+def client_configuration(client: str = "CLAUDE") -> str:
+    from ..coreai_addon.api.bridge import save_descriptions
+    from ..coreai_addon.api.mcp_clients import configuration
+
+    preferences.take_effect()
+    save_descriptions()
+    return configuration(client)

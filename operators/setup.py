@@ -3,10 +3,11 @@
 # Blender declares a property with a call where the type would stand.
 # mypy: disable-error-code="valid-type"
 
-from bpy.props import IntProperty, StringProperty
+from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy.types import Context
 
 from .. import preferences, properties
+from ..coreai_addon.api.mcp_clients import CLIENTS
 from . import runtime
 from .command import SidebarOperator
 
@@ -40,17 +41,19 @@ class CopyCommand(SidebarOperator):
 
 
 class CopyClientConfiguration(SidebarOperator):
-    """Copy the JSON that tells an MCP client how to reach this Blender"""
+    """Copy the text that tells an MCP client how to reach this Blender"""
 
     bl_idname = "coreai.copy_client_configuration"
     bl_label = "Copy Client Configuration"
+
+    client: EnumProperty(items=[(key, client.title, "") for key, client in CLIENTS.items()])
 
     def act(self, context: Context) -> None:
         from . import mcp
 
         assert context.window_manager is not None
-        context.window_manager.clipboard = mcp.client_configuration()
-        self.report({"INFO"}, "Copied. Paste it into your client's MCP settings")
+        context.window_manager.clipboard = mcp.client_configuration(self.client)
+        self.report({"INFO"}, f"Copied. Paste it into {CLIENTS[self.client].place}")
 
 
 class AddFolder(SidebarOperator):

@@ -7,6 +7,7 @@ import bpy
 from bpy.types import Context, UILayout
 
 from .. import preferences, properties
+from ..coreai_addon.api.mcp_clients import CLIENTS
 from ..coreai_addon.models.presets import PRESETS
 from ..operators import connection, mcp, runtime
 from .text import Page, button, plain
@@ -82,7 +83,10 @@ def draw_mcp(page: Page) -> None:
         page.write("Clients on this computer can connect. Their calls show in the chat.", icon="CHECKMARK")
     else:
         page.write("Turn this on to work from a chat application, with no API key.", dim=True)
-    button(page.layout, "copy_client_configuration", "Copy Client Configuration", "COPYDOWN")
+    page.write("Copy the configuration for:")
+    column = page.layout.column(align=True)
+    for key, client in CLIENTS.items():
+        button(column, "copy_client_configuration", client.title, "COPYDOWN", client=key)
 
 
 def draw_preferences(layout: UILayout, context: Context) -> None:

@@ -17,6 +17,7 @@ MANIFEST = "blender_manifest.toml"
 SOURCES = (
     "LICENSE",
     "__init__.py",
+    "mcp_relay.py",
     "preferences.py",
     "properties.py",
     "operators",

@@ -48,7 +48,7 @@ def prepare(name: str, requirements: Sequence[str], pythons: Sequence[str] = BPY
 def test_python(version: str) -> Path:
     """The interpreter of the tests, for one of BPY_VERSIONS."""
     bpy, pythons = BPY_VERSIONS[version]
-    return prepare(f"test-{version}", [bpy, *dependencies("cluster", "mcp"), *pinned("test")], pythons)
+    return prepare(f"test-{version}", [bpy, *dependencies("cluster"), *pinned("test")], pythons)
 
 
 def _find_python(versions: Sequence[str]) -> list[str]:

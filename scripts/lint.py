@@ -13,7 +13,7 @@ ADD_ON = STAGE / "coreai"
 
 
 def main() -> int:
-    libraries = [item for item in dependencies("cluster", "mcp") if not item.startswith("bpy")]
+    libraries = [item for item in dependencies("cluster") if not item.startswith("bpy")]
     tools = prepare("checks", [*libraries, *pinned("lint")], ("3.11",)).parent
     shutil.rmtree(ADD_ON, ignore_errors=True)
     not_source = shutil.ignore_patterns(

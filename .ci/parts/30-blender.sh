@@ -3,15 +3,8 @@
 
 debian_packages xvfb xdotool imagemagick
 
-if [ -z "${COREAI_TEST_BLENDER:-}" ] && [ ! -x "$COREAI_CACHE/trixie/usr/bin/blender" ]; then
-    debian_packages debootstrap
-    draft="$COREAI_CACHE/trixie.partial"
-    rm -rf --one-file-system "$draft" "$COREAI_CACHE/trixie"
-    debootstrap --variant=minbase trixie "$draft" >/dev/null
-    DEBIAN_FRONTEND=noninteractive chroot "$draft" apt-get install -y -qq --no-install-recommends \
-        blender libgl1-mesa-dri libglx-mesa0 libegl1 libegl-mesa0 python3-numpy python3-requests >/dev/null
-    chroot "$draft" apt-get clean
-    mv "$draft" "$COREAI_CACHE/trixie"
+if [ -z "${COREAI_TEST_BLENDER:-}" ]; then
+    trixie_packages blender libgl1-mesa-dri libglx-mesa0 libegl1 libegl-mesa0 python3-numpy python3-requests
 fi
 
 # The oldest Blender that the manifest names, for the installation test.

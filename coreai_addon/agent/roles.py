@@ -17,7 +17,7 @@ EDITING_TOOLS = ("world_command", "component_command", "execute_lua")
 SPATIAL_TOOLS = (*EDITING_TOOLS, "scene_tool", "camera_snapshot")
 BUILT_IN_TOOLS = (*SPATIAL_TOOLS, "game_config", "get_inventory", MEMORY)
 
-_AXES = {
+AXES = {
     "blender": "Units are metres and degrees. Z is up, X is right, and the front view looks along +Y.",
     "unity": "Units are metres and degrees, in Unity's axes: Y is up, X is right, Z is forward.",
 }
@@ -54,7 +54,7 @@ class Role:
     def system_prompt(self, axes: str) -> str:
         parts = [
             self.prompt,
-            _AXES[axes] if self.sees_scene else "",
+            AXES[axes] if self.sees_scene else "",
             _QUOTED if self.tools else "",
             "Act through your tools. Nobody reads your words." if self.mode == "tools_only" else "",
         ]

@@ -5,12 +5,20 @@ import os
 import queue
 import threading
 from collections.abc import Callable, Iterator
-from typing import NoReturn, TextIO
+from typing import BinaryIO, NoReturn, TextIO
 
 from ..agent.jsondata import JsonObject, dumps
 
 # Starts each line from a worker, as Blender and its add-ons print to the same stream.
 MARK = "\x1ecoreai "
+
+
+def own_stdin() -> BinaryIO:
+    """Standard input, moved off descriptor 0: on Windows, a read of that holds up loading a library."""
+    moved = os.fdopen(os.dup(0), "rb")
+    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), 0)
+    return moved
 
 
 class Channel:
@@ -33,9 +41,7 @@ class Channel:
             print(f"\n{MARK}{dumps(message)}", file=self._stdout, flush=True)
 
     def _listen(self) -> NoReturn:
-        with os.fdopen(os.dup(0), "rb") as orders, open(os.devnull, "rb") as nothing:  # noqa: PTH123
-            # On Windows, loading a library waits for a read of descriptor 0 to end.
-            os.dup2(nothing.fileno(), 0)
+        with own_stdin() as orders:
             for line in orders:
                 self._lines.put(line)
         self._lines.put(None)

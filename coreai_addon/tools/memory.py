@@ -15,7 +15,7 @@ from .schema import schema
 
 
 class MemoryArguments(Arguments):
-    action: Literal["write", "append", "clear"] | None = None
+    action: Literal["write", "append", "clear", "read"] | None = None
     content: str | None = Field(default=None, description="The text to keep.")
 
 
@@ -23,6 +23,8 @@ def memory_tool(memory: Memory, default_action: MemoryAction = "append") -> Tool
     def run(given: JsonObject, cancel: Cancel) -> Result:
         arguments = parse(MemoryArguments, given)
         action = arguments.action or default_action
+        if action == "read":
+            return Result(memory.read() or "Memory is empty", read_only=True)
         if action == "clear":
             memory.clear()
             return Result("Memory cleared")

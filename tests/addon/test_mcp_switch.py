@@ -1,7 +1,6 @@
 """Calls from `coreai mcp --attach`, in the sidebar."""
 
 import json
-import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,6 +9,7 @@ import pytest
 
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.api import attach
+from support.mcp_client import converse_with
 from support.scenes import reopen
 from support.server import Stall
 from support.sidebar import destroy, names, spawn, users_cube
@@ -21,9 +21,9 @@ def client(sidebar):
     sidebar.fields.mcp = True
     with ThreadPoolExecutor() as pool:
 
-        def send(call):
+        def send(call, on_progress=None):
             request = {"role": "Designer", "name": call.name, "arguments": call.arguments}
-            return pool.submit(attach.request, request, Cancel())
+            return pool.submit(attach.request, request, Cancel(), on_progress)
 
         yield send
         sidebar.module("operators.mcp").turn_off()
@@ -98,7 +98,20 @@ def test_a_data_folder_that_cannot_be_written_is_explained(sidebar, tmp_path, mo
     assert "token cannot be written" in sidebar.draw("COREAI_PT_mcp").text
 
 
-def test_the_client_configuration_leads_to_the_same_data_folder(sidebar):
+def test_the_client_hears_what_the_user_is_being_asked(sidebar, client):
+    users_cube()
+    heard = []
+    future = client(destroy("Mine"), heard.append)
+    listen(sidebar, lambda: heard)
+    sidebar.draw().press("Deny")
+    answered(sidebar, future)
+    assert (heard[0].startswith("Waiting for the user"), "Mine" in heard[0]) == (True, True)
+
+
+def test_the_copied_configuration_lists_the_tools_before_the_switch_is_on(sidebar):
+    async def conversation(client):
+        return [tool.name for tool in (await client.list_tools()).tools]
+
+    assert "Claude Cursor VS Code Codex" in sidebar.draw("COREAI_PT_mcp").text
     server = json.loads(sidebar.module("operators.mcp").client_configuration())["mcpServers"]["coreai"]
-    assert server["args"] == ["mcp", "--attach"]
-    assert server["env"] == {"COREAI_HOME": os.environ["COREAI_HOME"]}
+    assert "execute_lua" in converse_with(server, conversation)

@@ -10,7 +10,7 @@ import PIL.Image
 import pytest
 
 from support.blender import PATIENCE, Window
-from support.mcp_client import converse
+from support.mcp_client import converse_with
 from support.server import ModelServer, Stall, call
 
 pytestmark = pytest.mark.real_part
@@ -177,10 +177,10 @@ def test_a_turn_outlives_its_area_and_edit_mode(window, server):
     window.open_tab()
 
 
-def test_the_mcp_sdks_client_works_in_the_window_with_approvals(window, monkeypatch):
+def test_the_mcp_sdks_client_works_in_the_window_with_approvals(window, blender):
     window("bpy.context.window_manager.coreai.mcp = True; bpy.ops.coreai.copy_client_configuration()")
     configured = json.loads(window("bpy.context.window_manager.clipboard"))["mcpServers"]["coreai"]
-    monkeypatch.setenv("COREAI_HOME", configured["env"]["COREAI_HOME"])
+    command, *arguments = blender.beside(configured["command"], *configured["args"])
 
     async def conversation(client):
         tools = [tool.name for tool in (await client.list_tools()).tools]
@@ -190,7 +190,9 @@ def test_the_mcp_sdks_client_works_in_the_window_with_approvals(window, monkeypa
         return "execute_lua" in tools, picture.type, denied.is_error
 
     with ThreadPoolExecutor() as pool:
-        client = pool.submit(converse, configured["args"][1:], conversation)
+        client = pool.submit(
+            converse_with, configured | {"command": command, "args": arguments}, conversation
+        )
         window.until(ASKED)
         window.click("'DENY'", across=0.7)
         assert client.result() == (True, "image", True)

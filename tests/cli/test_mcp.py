@@ -4,20 +4,24 @@ import io
 import json
 import os
 import stat
-from concurrent.futures import ThreadPoolExecutor, wait
+import sys
+import tomllib
+from concurrent.futures import ThreadPoolExecutor
 
 import bpy
 import PIL.Image
 import pytest
 
+from coreai_addon import __version__
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import UsageError
+from coreai_addon.agent.roles import DESIGNER, ROLES
 from coreai_addon.agent.settings import Settings
-from coreai_addon.api import attach
+from coreai_addon.api import attach, remote
 from coreai_addon.api.bridge import Bridge
+from coreai_addon.api.mcp_clients import CLIENTS, configuration
 from coreai_addon.cli.main import main
-from coreai_addon.scene.transaction import Transaction
-from support.mcp_client import converse
+from support.mcp_client import as_open_blender, converse, converse_with, relay, text_of
 
 
 def spawn(name):
@@ -71,7 +75,11 @@ def test_a_role_offers_its_own_tools_only():
         return (await client.list_tools()).tools, await client.call_tool(*spawn("Box"))
 
     listed, refused = converse(["--role", "merchant"], conversation)
-    assert (sorted(tool.name for tool in listed), refused.is_error) == (["get_inventory", "memory"], True)
+    assert refused.is_error
+    assert {tool.name for tool in listed} - {"get_context", "wait_for_job", "stop_job"} == {
+        "get_inventory",
+        "memory",
+    }
 
 
 @pytest.mark.any_bpy
@@ -92,14 +100,119 @@ def bridge(scene):
 
 
 def test_attached_calls_reach_the_open_scene(bridge, scene):
-    with ThreadPoolExecutor() as pool:
-        client = pool.submit(converse, ["--attach"], build_and_look)
-        while not wait([client], 0.01).done:
-            if request := bridge.next_request():
-                with Transaction(Settings()) as transaction:
-                    list(request.events(Settings(), transaction))
-        client.result()
+    as_open_blender(bridge, converse, ["--attach"], build_and_look)
     assert scene.objects.keys() == ["Ящик"]
+
+
+@pytest.mark.parametrize("mode", ["legacy", "2026-07-28", "auto"])
+def test_the_relay_brings_the_instructions_the_scene_and_the_memory(bridge, mode):
+    async def conversation(client):
+        if mode != "2026-07-28":
+            assert DESIGNER.system_prompt("blender") in client.instructions
+            assert client.server_info.version == __version__
+            assert client.protocol_version == {"legacy": "2025-11-25", "auto": "2026-07-28"}[mode]
+        assert "Z is up" in (await client.list_tools()).tools[0].description
+        await client.call_tool(*spawn("Ящик"))
+        await client.call_tool("memory", {"content": "Likes oak. " * 700})
+        assert await text_of(client.call_tool("memory", {"action": "read"})) == "Likes oak. " * 700
+        return await text_of(client.call_tool("get_context"))
+
+    context = as_open_blender(bridge, converse_with, relay(), conversation, mode=mode)
+    assert DESIGNER.system_prompt("blender") in context
+    assert ('"name":"Ящик"' in context, context.count("Likes oak")) == (True, 700)
+
+
+def test_the_axes_are_those_in_force_and_the_instructions_fit_what_clients_keep(scene):
+    for role in ROLES.values():
+        described = remote.describe(role, Settings(axes="unity"))
+        assert ("Y is up" in described["instructions"]) == role.sees_scene
+        assert len(described["instructions"]) < 2000
+
+
+def test_only_tools_that_cannot_edit_are_marked_read_only(scene):
+    def marked(role):
+        tools = remote.describe(ROLES[role], Settings())["tools"]
+        return {tool["name"] for tool in tools if tool["annotations"]["readOnlyHint"]}
+
+    assert marked("Designer") == {"get_context", "camera_snapshot"}
+    assert marked("Analyzer") == {"get_context", "camera_snapshot", "scene_tool", "game_config"}
+
+
+@pytest.mark.any_bpy
+def test_a_client_that_starts_before_blender_has_the_tools_and_works_once_it_is_open(scene):
+    Bridge().close()
+    opened = []
+
+    async def conversation(client):
+        names = [tool.name for tool in (await client.list_tools()).tools]
+        closed = await text_of(client.call_tool(*spawn("Box")))
+        opened.append(Bridge())
+        call = asyncio.ensure_future(text_of(client.call_tool(*spawn("Box"))))
+        while not (request := opened[0].next_request()):
+            await asyncio.sleep(0.01)
+        request.refuse("It arrived.")
+        return "world_command" in names, closed.startswith("No open Blender"), await call
+
+    assert converse_with(relay(), conversation) == (True, True, "It arrived.")
+    opened[0].close()
+
+
+FOREVER = "execute_lua", {"code": "coreai_world_spawn({prefab='cube', name='Half'}) while true do end"}
+
+
+def test_a_long_call_is_handed_back_as_a_job_that_can_be_awaited_or_stopped(bridge, scene):
+    async def outcome(client, tool, job):
+        while '"status":"running"' in (text := await text_of(client.call_tool(tool, {"job": job}))):
+            pass
+        return text
+
+    async def conversation(client):
+        endless = json.loads(await text_of(client.call_tool(*FOREVER)))
+        behind = json.loads(await text_of(client.call_tool(*spawn("Box"))))
+        assert (endless["status"], behind["progress"]) == ("running", "Waiting for an earlier call")
+        again = json.loads(await text_of(client.call_tool("wait_for_job", {"job": endless["job"]})))
+        assert again["job"] == endless["job"]
+        unknown = await client.call_tool("wait_for_job", {"job": "other"})
+        assert (unknown.is_error, endless["job"] in unknown.content[0].text) == (True, True)
+        assert "Stopped" in await outcome(client, "stop_job", endless["job"])
+        return await outcome(client, "wait_for_job", behind["job"])
+
+    assert "Box" in as_open_blender(bridge, converse_with, relay("--wait", 0.2), conversation)
+    assert scene.objects.keys() == ["Box"]
+
+
+def test_a_cancelled_call_stops_in_blender_and_is_taken_back(bridge, scene):
+    async def conversation(client):
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(client.call_tool(*FOREVER), 0.7)
+        await client.call_tool(*spawn("Box"))
+
+    as_open_blender(bridge, converse_with, relay(), conversation)
+    assert scene.objects.keys() == ["Box"]
+
+
+@pytest.mark.any_bpy
+def test_each_clients_configuration_names_the_same_program_and_the_real_data_folder(monkeypatch, tmp_path):
+    home = tmp_path.resolve() / "O'Hara's données 🙂"
+    monkeypatch.setenv("COREAI_HOME", str(home))
+    claude, cursor, code, codex = map(configuration, CLIENTS)
+    server = json.loads(claude)["mcpServers"]["coreai"]
+    assert (server["command"], server["env"]) == (sys.executable, {"COREAI_HOME": str(home)})
+    assert json.loads(cursor) == json.loads(claude)
+    assert json.loads(code) == {"servers": {"coreai": {"type": "stdio", **server}}}
+    assert tomllib.loads(codex) == {"mcp_servers": {"coreai": server}}
+
+
+@pytest.mark.any_bpy
+@pytest.mark.skipif(sys.platform != "linux", reason="Flatpak is for Linux")
+def test_a_flatpak_blender_is_reached_through_its_sandbox(monkeypatch, tmp_path):
+    monkeypatch.delenv("COREAI_HOME")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.setenv("FLATPAK_ID", "org.blender.Blender")
+    server = relay()
+    inside = ["flatpak", "run", f"--command={sys.executable}", "org.blender.Blender"]
+    assert [server["command"], *server["args"][:3]] == inside
+    assert server["env"] == {"COREAI_HOME": str(tmp_path / "coreai")}
 
 
 @pytest.mark.parametrize("token", ["wrong", "", None])

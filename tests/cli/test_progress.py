@@ -1,14 +1,11 @@
 import sys
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 
 import pytest
 
-from coreai_addon.agent.settings import Settings
 from coreai_addon.api.bridge import Bridge
 from coreai_addon.cli import progress_line
-from coreai_addon.scene.transaction import Transaction
-from support.mcp_client import converse
+from support.mcp_client import as_open_blender, converse, converse_with, relay
 
 
 async def watch_a_snapshot(client):
@@ -32,13 +29,9 @@ def test_an_mcp_client_hears_of_progress():
 
 @pytest.mark.any_bpy
 def test_progress_crosses_from_an_open_blender(scene):
-    with closing(Bridge()) as bridge, ThreadPoolExecutor() as pool:
-        client = pool.submit(converse, ["--attach"], watch_a_snapshot)
-        while not wait([client], 0.01).done:
-            if request := bridge.next_request():
-                with Transaction(Settings()) as transaction:
-                    list(request.events(Settings(), transaction))
-        assert client.result()[0].startswith("Taking a snapshot")
+    with closing(Bridge()) as bridge:
+        heard = as_open_blender(bridge, converse_with, relay(), watch_a_snapshot)
+    assert any(line.startswith("Taking a snapshot") for line in heard)
 
 
 def test_a_terminal_shows_one_line_and_ends_clean(capsys, monkeypatch):

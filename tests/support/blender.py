@@ -19,7 +19,7 @@ _CHROOT = """
     root=$1 shared=$2; shift 2
     mkdir -p "$root$shared" && mount --bind "$shared" "$root$shared" &&
     mount -t proc proc "$root/proc" && mount --rbind /dev "$root/dev" &&
-    exec chroot "$root" /usr/bin/blender "$@"
+    exec chroot "$root" "$@"
 """
 _FIRST_RUN = """
 import bpy
@@ -45,9 +45,10 @@ class Blender:
     def __init__(self, folder):
         self.folder = Path(folder).resolve()
         if own := os.environ.get("COREAI_TEST_BLENDER"):
-            self.command = [own]
+            self._way_in, self.command = [], [own]
         elif (CACHE / "trixie/usr/bin/blender").exists() and os.geteuid() == 0:
-            self.command = ["unshare", "-m", "sh", "-c", _CHROOT, "sh", CACHE / "trixie", self.folder]
+            self._way_in = ["unshare", "-m", "sh", "-c", _CHROOT, "sh", CACHE / "trixie", self.folder]
+            self.command = self.beside("/usr/bin/blender")
         else:
             missing("Set COREAI_TEST_BLENDER to Blender 4.2 or later, or run .ci/parts/30-blender.sh.")
         self.environment = {
@@ -64,6 +65,10 @@ class Blender:
         code = _FIRST_RUN.format(archive=str(self.archive))
         installed = self.headless("--python-exit-code", "1", "--python-expr", code)
         assert installed.returncode == 0, installed.stdout + installed.stderr
+
+    def beside(self, *command):
+        """`command`, run where this Blender's files are."""
+        return [str(word) for word in (*self._way_in, *command)]
 
     def headless(self, *arguments, **variables):
         return subprocess.run(

@@ -1,10 +1,15 @@
 """Offer a role's tools to an MCP client, over standard input and output."""
 
 from argparse import ArgumentParser, Namespace
-from importlib.util import find_spec
+from collections.abc import Callable
 
 from ...agent.errors import UsageError
+from ...agent.jsondata import JsonObject
+from ...agent.roles import find_role
+from ...api import attach
 from .. import flags
+from ..mcp.attached import Attached, add_wait
+from ..mcp.protocol import serve
 from ..output import DONE
 
 
@@ -14,6 +19,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=flags.path, metavar="OUT.blend", help="save there after each edit, and resume from it"
     )
+    add_wait(parser)
     flags.add_role(parser)
     flags.add_project(parser)
     flags.add_settings(parser)
@@ -21,14 +27,27 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    if find_spec("mcp") is None:
-        raise UsageError('This needs the MCP SDK. In CoreAI\'s folder, run: pip install ".[mcp]"')
-    if options.attach and (options.blend or options.out or options.project or flags.given_settings(options)):
-        raise UsageError(
-            "With --attach, the open Blender has the file and the settings. Give --role at most."
-        )
-    from ..mcp_backends import Attached, Headless
-    from ..mcp_server import serve
+    if not options.attach:
+        from ..mcp.headless import Headless
 
-    serve(Attached(options.role) if options.attach else Headless(options), options.stdout)
+        serve(Headless(options), options.stdout, options.wait)
+    elif options.blend or options.out or options.project or flags.given_settings(options):
+        raise UsageError(
+            "With --attach, the open Blender has the file and the settings. Give --role and --wait at most."
+        )
+    else:
+        serve(Attached(options.role, _offline_description(options.role)), options.stdout, options.wait)
     return DONE
+
+
+def _offline_description(name: str) -> Callable[[str], JsonObject]:
+    """What Blender has left, or else this package's own, made now as bpy must load on the main thread."""
+    role = find_role(name)
+    try:
+        description = attach.saved_description(role.name)
+    except UsageError:
+        from ...agent.settings import Settings
+        from ...api import remote
+
+        description = remote.describe(role, Settings())
+    return lambda _: description

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from support import production
+from support import assorted, production
 from support.blender import CACHE
 from support.characters import character
 from support.random_scenes import random_scene
@@ -51,6 +51,11 @@ def test_the_production_scene(tools, tmp_path, options):
     tools.spawn("Plank", material="wood")
     character(frames=(-5, 5.5))
     assert errors(tools.world("export", **options, textureSize=32)["files"][0]) == []
+
+
+def test_properties_lights_and_things_without_faces(tools):
+    assorted.build()
+    assert errors(tools.world("export", file="all.glb")["files"][0]) == []
 
 
 @pytest.mark.parametrize("seed", range(4))

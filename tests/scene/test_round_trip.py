@@ -37,12 +37,15 @@ def test_the_production_scene_at_its_current_frame(tools, tmp_path, suffix):
 def test_the_production_scene_in_motion(tools, tmp_path, suffix):
     scene = production.build(tmp_path)
     notes = " ".join(tools.world("export", file=f"all.{suffix}")["notes"])
-    assert 'differ from the scene: "Cloth".' in notes
-    assert 'stand still: "Door", "Lamp", "Twin".' in notes
-    assert 'left out of "Sparks".' in notes
-    scene.objects["Cloth"].hide_render = True
+    assert 'strokes of "Sparks".' in notes
+    if suffix == "usdc":
+        assert 'stand still: "Door", "Twin".' in notes
+    else:
+        assert 'stand still: "Door", "Lamp", "Twin".' in notes
+    assert ('differ from the scene: "Cloth".' in notes) == (suffix != "usdc")
+    scene.objects["Cloth"].hide_render = suffix != "usdc"
     wanted = looks([1, 3, 6, 8])
-    reopen(tmp_path / f"all.{suffix}").objects["Cloth"].hide_render = True
+    reopen(tmp_path / f"all.{suffix}").objects["Cloth"].hide_render = suffix != "usdc"
     for frame, got in looks(wanted).items():
         assert_alike(wanted[frame], got)
 

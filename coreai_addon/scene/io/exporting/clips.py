@@ -8,9 +8,11 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from . import plain_scene
 from .hierarchy import Hierarchy, Node, states
 from .motion import Motion
 from .parts import Array, Part
+from .snapshots import Snapshots
 
 # An RNA path, with a row of values for each frame, or one row.
 Channels = dict[str, Array]
@@ -22,6 +24,8 @@ class Clip:
     motion: Motion
     # By the object or the shape keys that they move.
     channels: dict[Any, Channels]
+    # By their objects.
+    snapshots: dict[Any, Snapshots]
 
     @property
     def name(self) -> str:
@@ -33,10 +37,17 @@ def relevant(motions: Sequence[Motion], parts: Sequence[Part], asked: bool) -> l
     members = set(parts)
     clips = [motion for motion in motions if motion.players & members]
     timeline = next((motion for motion in motions if not motion.players), None)
-    if timeline is None or not members & timeline.tracks.keys():
+    if timeline is None or not timeline.changes(members):
         return clips
-    same = None if asked else next((clip for clip in clips if _is_same(timeline, clip, members)), None)
+    if asked or not members.isdisjoint(timeline.snapshots):
+        return [timeline, *clips]
+    same = next((clip for clip in clips if _is_same(timeline, clip, members)), None)
     return [same or timeline, *(clip for clip in clips if clip is not same)]
+
+
+def includes(timeline: Motion, clip: Motion) -> bool:
+    """Whether the timeline plays the whole clip."""
+    return bool(clip.frames[-1] <= timeline.frames[-1] and _is_same(timeline, clip, clip.players))
 
 
 def of(hierarchy: Hierarchy, motion: Motion) -> Clip:
@@ -56,7 +67,12 @@ def of(hierarchy: Hierarchy, motion: Motion) -> Clip:
             keys = node.obj.data.shape_keys
             paths = (keys.key_blocks[name].path_from_id("value") for name in part.shape_keys)
             channels[keys] = {path: own[:, [place]] for place, path in enumerate(paths)}
-    return Clip(motion, channels)
+    fitted = {
+        node.obj: {place: plain_scene.fitted(node, data) for place, data in motion.snapshots[part].items()}
+        for part, node in hierarchy.nodes.items()
+        if motion.snapshots.get(part)
+    }
+    return Clip(motion, channels, fitted)
 
 
 def as_they_stand(clips: Sequence[Clip]) -> dict[Any, Channels]:
@@ -110,7 +126,7 @@ def _is_same(timeline: Motion, clip: Motion, members: set[Part]) -> bool:
     if abs(clip.frames[0] - timeline.frames[0]) > 1:
         return False
     places = np.minimum(np.searchsorted(clip.frames, timeline.frames - 0.01), len(clip.frames) - 1)
-    for part in members & (timeline.tracks.keys() | clip.tracks.keys()):
+    for part in (part for part in members if part in timeline.tracks or part in clip.tracks):
         theirs = clip.tracks[part][places] if part in clip.tracks else part.state
         if not np.allclose(states(part, timeline), theirs, atol=1e-4):
             return False

@@ -34,7 +34,7 @@ class Hierarchy:
         """Lengths are times `unit`, plus `shift`. Unless `nested`, there are no parents and no mirrors."""
         self._unit, self._shift, self._nested = unit, shift, nested
         self._motions = [None, *motions]
-        self._by_object = {part.source: part for part in parts if not part.is_instance}
+        self._members = set(parts)
         self._worlds: dict[tuple[Node, Motion | None], Array] = {}
         self.nodes: dict[Part, Node] = {}
         for part in parts:
@@ -74,18 +74,15 @@ class Hierarchy:
 
     def _above(self, part: Part) -> Part | None:
         """The nearest ancestor in the file. A skinned mesh goes under its armature, and has no children."""
-        if part.rig:
-            return part.rig
-        obj = part.source if part.is_instance else part.source.parent
-        while obj is not None and (obj not in self._by_object or self._by_object[obj].rig):
-            obj = obj.parent
-        return self._by_object.get(obj)
+        above = part.rig or part.parent
+        while above and (above not in self._members or above.rig):
+            above = above.parent
+        return above
 
     def _attach(self, part: Part) -> Node:
-        above, source = self._above(part), part.source
+        above = self._above(part)
         parent = self.nodes[above] if above and self._nested else None
-        on_bone = not (part.rig or part.is_instance) and source.parent_type == "BONE"
-        bone = source.parent_bone if on_bone and above and source.parent_bone in above.bones else ""
+        bone = part.parent_bone if above and not part.rig and part.parent_bone in above.bones else ""
         node = Node(part, parent, bone)
         base = self.local(node, None)[0]
         if part.rig:
@@ -122,6 +119,8 @@ class Hierarchy:
         if (node, motion) not in self._worlds:
             world = self._in_units(states(node.part, motion)[:, :16].reshape(-1, 4, 4))
             world[:, :3, 3] += self._shift
+            if node.part.keeps_units:
+                world[:, :3, :3] *= self._unit
             self._worlds[node, motion] = world @ _inverse(node.residual)
         return self._worlds[node, motion]
 

@@ -14,7 +14,19 @@ from ....agent.steps import Steps
 from ....tools.names import quote
 from ...core.edit import Edit
 from .. import delivery
-from . import clips, losses, meshes, motion, pictures, plain_scene, surfaces, visibility, writers
+from . import (
+    clips,
+    losses,
+    meshes,
+    motion,
+    pictures,
+    plain_scene,
+    properties,
+    snapshots,
+    surfaces,
+    visibility,
+    writers,
+)
 from .hierarchy import Hierarchy
 from .motion import Motion
 from .parts import Array, Part, Parts
@@ -22,12 +34,21 @@ from .request import USD, Output, Request
 
 
 def export(request: Request, edit: Edit) -> Steps[JsonObject]:
+    with tempfile.TemporaryDirectory() as scratch:
+        result = yield from _export(request, edit, Path(scratch))
+        # Here, since the room that this job's own files take is soon free again.
+        for path in request.outputs[0].path.parent.rglob("*.*"):
+            delivery.require_whole(path)
+    return result
+
+
+def _export(request: Request, edit: Edit, scratch: Path) -> Steps[JsonObject]:
     into = request.format
     by_name = {obj.name_full: obj for obj in bpy.data.objects}
     objects = list(dict.fromkeys(by_name[name] for output in request.outputs for name in output.objects))
     visibility.show_as_rendered(objects, request.modifiers)
-    parts = Parts(edit, objects)
-    parts.capture(into)
+    parts = Parts(edit, objects, into, scratch)
+    parts.capture(plays_timeline=request.animation and not request.clips)
     losses.of_format(edit, parts, into, request.animation)
     surfaces.hold_still()
     now = motion.probes(parts, parts.depsgraph, {part for part in parts if part.rig or part.shape_keys})
@@ -35,24 +56,37 @@ def export(request: Request, edit: Edit) -> Steps[JsonObject]:
     motions = []
     if into.is_scene and request.animation:
         motions = yield from motion.record(edit, parts, request.clips)
-    scene = plain_scene.enter(list(parts), edit.scene)
+    scene = yield from _make_plain(edit, request, list(parts), motions, scratch)
     triangles = 0
     animations: dict[str, None] = {}
-    with tempfile.TemporaryDirectory() as scratch:
-        if into.has_materials:
-            yield from surfaces.make_portable(edit, scene, list(parts), request)
-            pictures.write_out(edit, list(parts), Path(scratch), request)
-        plain_scene.convert_units(list(parts), _unit(edit, request))
-        for output in request.outputs:
-            yield f"writing {output.path.name}"
-            sources = {by_name[name] for name in output.objects}
-            members = [part for part in parts if part.source in sources and (into.is_scene or part.has_mesh)]
-            animations |= dict.fromkeys(_write(edit, scene, request, output, members, now, motions))
-            triangles += sum(len(part.data.loop_triangles) for part in members if part.has_mesh)
-        # Here, since the room that this job's own files take is soon free again.
-        for path in request.outputs[0].path.parent.rglob("*.*"):
-            delivery.require_whole(path)
+    for output in request.outputs:
+        yield f"writing {output.path.name}"
+        held = parts.made_by([by_name[name] for name in output.objects])
+        members = [part for part in held if into.is_scene or part.has_mesh]
+        animations |= dict.fromkeys(_write(edit, scene, request, output, members, now, motions))
+        triangles += sum(len(part.data.loop_triangles) for part in members if part.has_mesh)
     return {"triangles": triangles} | ({"animations": list(animations)} if animations else {})
+
+
+def _make_plain(
+    edit: Edit, request: Request, parts: Sequence[Part], motions: Sequence[Motion], scratch: Path
+) -> Steps[Any]:
+    """Bring the parts' data and materials into the form that the file gets. Gives an empty scene for them."""
+    taken = {part: own for each in motions for part, own in each.snapshots.items()}
+    # Now, while the data-blocks that they refer to have their names.
+    blocks = {*pictures.materials(parts), *(part.data for part in parts), *snapshots.copies(taken)}
+    properties.settle(list(filter(None, blocks)), request.format, keep=meshes.NAME)
+    scene = plain_scene.enter(parts, edit.scene)
+    if request.format.has_materials:
+        unbaked = {part: part.data for part in taken}
+        yield from surfaces.make_portable(edit, scene, parts, request)
+        snapshots.follow_baking(taken, unbaked)
+        pictures.write_out(edit, parts, scratch, request)
+    data = [*{part.data for part in parts if part.data}, *snapshots.copies(taken)]
+    plain_scene.convert_units(data, _unit(edit, request))
+    for block in data:
+        block.pop(meshes.NAME, None)
+    return scene
 
 
 def _write(
@@ -69,18 +103,20 @@ def _write(
         raise ToolError(f"{quote(output.path.name)} would be empty: its objects have no surfaces.")
     motions = clips.relevant(recorded, parts, asked=bool(request.clips))
     if request.format is USD:
-        plays = request.clips or any(set(parts) & each.tracks.keys() for each in recorded if not each.players)
+        plays = request.clips or any(each.changes(parts) for each in recorded if not each.players)
         motions, dropped = (motions[:1], motions[1:]) if plays else ([], motions)
+        dropped = [each for each in dropped if not (motions and clips.includes(motions[0], each))]
         losses.of_one_timeline(edit, motions, dropped)
     if request.preset == "printing":
         losses.for_printing(edit, parts)
     unit = _unit(edit, request)
     hierarchy = Hierarchy(parts, motions, unit, _shift(parts, request, unit), request.format.is_scene)
-    plain_scene.build(scene, hierarchy)
-    animations = [clip for each in motions if (clip := clips.of(hierarchy, each)).channels]
-    # A timeline that moves no part may still deform one.
-    idle = [each for each in recorded if not (each.players or set(parts) & each.tracks.keys())]
-    losses.of_shape(edit, scene, hierarchy, now, animations, [*motions, *idle])
+    plain_scene.build(scene, hierarchy, request.format)
+    played = [clips.of(hierarchy, each) for each in motions]
+    # A timeline that moves no part, or moves them as a clip does, may still deform one.
+    unplayed = [clips.of(hierarchy, each) for each in recorded if not (each.players or each in motions)]
+    losses.of_shape(edit, scene, hierarchy, now, [*played, *unplayed])
+    animations = [clip for clip in played if clip.channels or clip.snapshots]
     if request.for_engine:
         plain_scene.unpose([block for clip in animations for block in clip.channels])
     writers.write(scene, request, output.path, animations)
@@ -95,13 +131,13 @@ def _shift(parts: Sequence[Part], request: Request, unit: float) -> Array:
     """One thing goes to the origin by its own. Several, or a print, go by the middle of their base."""
     if not request.at_origin:
         return np.zeros(3)
-    sources = {part.source for part in parts}
-    tops = [part for part in parts if not part.is_instance and part.source.parent not in sources]
+    members = set(parts)
+    tops = [part for part in parts if not part.is_instance and part.parent not in members]
     worlds = {part: part.state[:16].reshape(4, 4) for part in parts}
     placed = [
         meshes.positions(part.data.vertices) @ worlds[part][:3, :3].T + worlds[part][:3, 3] * unit
         for part in parts
-        if part.has_mesh
+        if part.has_mesh and part.data.vertices
     ]
     if not placed or (len(tops) == 1 and request.preset != "printing"):
         return np.asarray(-worlds[(tops or parts)[0]][:3, 3] * unit)

@@ -8,28 +8,33 @@ import numpy as np
 from ....tools.names import quote, quote_all
 from ...animation import fcurves
 from ...core.view import SceneView
-from . import clips, motion
+from . import clips, motion, pictures, properties
 from .clips import Clip
 from .hierarchy import Hierarchy
 from .motion import Motion
 from .parts import Array, Part, Parts
-from .request import GLTF, Format
+from .request import FBX, GLTF, USD, Format
 
 # Of a mesh's size.
 _TOLERANCE = 0.01
 _NAMES = 4
+_LENS_IN_FBX = {"lens", "dof.focus_distance"}
 
 
 def of_format(view: SceneView, parts: Parts, into: Format, animation: bool) -> None:
     objects = list(parts.of_object)
     if not into.is_scene:
         moves = bool(motion.own_clips(parts)) or any(_follows_time(obj) for obj in objects)
+        kinds = {obj.type for obj in objects} | {
+            item.object.type for _, _, item in parts.everything(parts.depsgraph)
+        }
         present = {
             "animation": animation and moves,
-            "rigs": any(obj.type == "ARMATURE" for obj in objects),
+            "rigs": "ARMATURE" in kinds,
             "shape keys": any(getattr(obj.data, "shape_keys", None) for obj in objects),
-            "lights": any(obj.type == "LIGHT" for obj in objects),
-            "cameras": any(obj.type == "CAMERA" for obj in objects),
+            "lights": "LIGHT" in kinds,
+            "cameras": "CAMERA" in kinds,
+            "custom properties": any(part.properties for part in parts) or _has_properties(list(parts)),
             "colours": not into.has_materials and any(obj.active_material for obj in objects),
         }
         if lost := [name for name, is_there in present.items() if is_there]:
@@ -38,11 +43,12 @@ def of_format(view: SceneView, parts: Parts, into: Format, animation: bool) -> N
                 f"{into.name} holds no {', '.join(lost)}. It has the surfaces as they are at frame {frame}."
             )
         return
-    if into is GLTF and (lamps := [obj.name for obj in objects if getattr(obj.data, "type", "") == "AREA"]):
+    if into is GLTF and (lamps := [part.name for part in parts if getattr(part.data, "type", "") == "AREA"]):
         view.note(f"glTF has no area lights, so these give no light: {quote_all(lamps, _NAMES)}.")
-    if animation and (keyed := sorted(obj.name for obj in objects if _has_keyed_looks(obj))):
+    if animation and (keyed := sorted(obj.name for obj in objects if _has_keyed_looks(obj, into))):
         view.note(
-            f"Animated materials, lights, lenses and visibility stand still: {quote_all(keyed, _NAMES)}."
+            f"In {into.name}, the animated materials, visibility or other settings of these stand still: "
+            f"{quote_all(keyed, _NAMES)}."
         )
 
 
@@ -52,22 +58,22 @@ def of_shape(
     hierarchy: Hierarchy,
     now: dict[Part, Array],
     animations: Sequence[Clip],
-    motions: Sequence[Motion],
 ) -> None:
     """Compare the plain scene with what was recorded. That finds cloth, lattices, waves and all the rest."""
     names = dict.fromkeys(_differing(scene, hierarchy, now))
     present = clips.as_they_stand(animations)
-    by_motion = {clip.motion: clip.channels for clip in animations}
-    for recorded in motions:
-        names |= dict.fromkeys(part.name for part in recorded.emitters if part in hierarchy.nodes)
+    for clip in animations:
+        recorded = clip.motion
+        names |= dict.fromkeys(part.name for part in hierarchy.nodes if part in recorded.emitters)
+        rest = [part for part, node in hierarchy.nodes.items() if node.obj not in clip.snapshots]
         for place, probes in recorded.probes.items():
-            clips.show(by_motion.get(recorded, {}), place)
-            names |= dict.fromkeys(_differing(scene, hierarchy, probes))
+            clips.show(clip.channels, place)
+            names |= dict.fromkeys(_differing(scene, hierarchy, {p: probes[p] for p in rest if p in probes}))
         clips.show(present, 0)
     if names:
         view.note(
-            "A file holds movement by transforms, bones and shape keys only. These also deform or emit in "
-            f"other ways, and differ from the scene: {quote_all(sorted(names), _NAMES)}."
+            "These deform or emit in ways that the file does not hold, and "
+            f"differ from the scene: {quote_all(sorted(names), _NAMES)}."
         )
 
 
@@ -111,8 +117,18 @@ def _follows_time(obj: Any) -> bool:
     return simulated or bool(obj.animation_data or (obj.rigid_body and obj.rigid_body.type == "ACTIVE"))
 
 
-def _has_keyed_looks(obj: Any) -> bool:
-    blocks = [slot.material for slot in obj.material_slots] + [obj.data] * (obj.type in ("LIGHT", "CAMERA"))
+def _has_properties(parts: Sequence[Part]) -> bool:
+    blocks = {*pictures.materials(parts), *(part.data for part in parts if part.data)}
+    return any(map(properties.read, blocks))
+
+
+def _has_keyed_looks(obj: Any, into: Format) -> bool:
+    held = _LENS_IN_FBX if into is FBX else set()
+    if into is not USD and obj.type in ("LIGHT", "CAMERA") and fcurves.animated_paths(obj.data).keys() - held:
+        return True
+    if any(path.startswith('["') for path in fcurves.animated_paths(obj)):
+        return True
+    blocks = [slot.material for slot in obj.material_slots]
     blocks += [block.node_tree for block in blocks if getattr(block, "node_tree", None)]
     if any(block and fcurves.animated_paths(block) for block in blocks):
         return True

@@ -1,13 +1,18 @@
-"""Plain copies of evaluated meshes, each with the materials that its object shows."""
+"""Plain copies of evaluated meshes and other data, each with the materials that its object shows."""
 
 from collections.abc import Hashable, Sequence
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
 
+from ....agent.errors import ToolError
+from ....tools.names import quote
 from ...core.view import SceneView
+from . import properties
+from .request import USD, Format
 
 # On a copy: the name that it gets once the originals are out of the way.
 NAME = "coreai_name"
@@ -16,14 +21,42 @@ NAME = "coreai_name"
 class Library:
     """Objects that show the same mesh in the same materials share one copy."""
 
-    def __init__(self) -> None:
+    def __init__(self, into: Format, scratch: Path) -> None:
+        self._format, self._scratch = into, scratch
         self._known: dict[Hashable, Any] = {}
 
     def of(self, evaluated: Any) -> Any:
+        """Only within one evaluation of the scene."""
+        if evaluated.data is None:
+            return None
         key = (evaluated.data.as_pointer(), *_materials(evaluated))
         if key not in self._known:
-            self._known[key] = _frozen(evaluated)
+            self._known[key] = _untouched(evaluated) or self.new(evaluated)
         return self._known[key]
+
+    def new(self, evaluated: Any) -> Any:
+        """In an OBJ, a bare curve becomes a mesh of edges."""
+        if evaluated.type == "MESH" or (evaluated.type == "CURVE" and self._format is not USD):
+            return _frozen(evaluated)
+        copy = self._saved(evaluated.data) if evaluated.type == "VOLUME" else local_copy(evaluated.data)
+        if hasattr(copy, "materials"):
+            materials = _materials(evaluated)
+            for _ in materials[len(copy.materials) :]:
+                copy.materials.append(None)
+            for place, material in enumerate(materials):
+                copy.materials[place] = material
+        if evaluated.type == "CAMERA":
+            fix_focus(copy, evaluated)
+        _label(copy, evaluated)
+        return copy
+
+    def _saved(self, volume: Any) -> Any:
+        """Blender crashes on a copy of grids that are only in memory."""
+        copy: Any = bpy.data.volumes.new("")
+        copy.filepath = str(self._scratch / f"{copy.session_uid}.vdb")
+        if not (volume.grids.load() and volume.grids.save(copy.filepath)):
+            raise ToolError(f"The volume {quote(volume.name)} could not be written. Free some disk space.")
+        return copy
 
 
 def local_copy(data: Any) -> Any:
@@ -33,6 +66,13 @@ def local_copy(data: Any) -> Any:
     if getattr(copy, "node_tree", None):  # No format holds a light's nodes, and some stop an exporter.
         copy.node_tree.nodes.clear()
     return copy
+
+
+def fix_focus(camera: Any, obj: Any) -> None:
+    """An object to focus on becomes a distance."""
+    if target := camera.dof.focus_object:
+        seen = obj.matrix_world.normalized().inverted_safe() @ target.matrix_world.translation
+        camera.dof.focus_object, camera.dof.focus_distance = None, abs(seen.z)
 
 
 def positions(points: Any) -> Any:
@@ -92,6 +132,21 @@ def _add_shape_keys(mesh: Any, basis: str, morphs: Sequence[Any], shapes: Sequen
     bpy.data.objects.remove(holder)
 
 
+def _untouched(evaluated: Any) -> Any:
+    """The object's own mesh, if a copy would be no different. To make and name a copy walks all meshes."""
+    obj = evaluated.original
+    if (
+        not (obj.type == evaluated.type == "MESH")
+        or obj.modifiers
+        or obj.parent_type in ("ARMATURE", "LATTICE")
+    ):
+        return None
+    mesh = obj.data
+    is_plain = not (mesh.shape_keys or mesh.animation_data or mesh.library or mesh.override_library)
+    is_plain &= not mesh.is_editmode and len(mesh.materials) < 2
+    return mesh if is_plain and mesh.materials[:] == _materials(evaluated) else None
+
+
 def _materials(evaluated: Any) -> list[Any]:
     return [slot.material and slot.material.original for slot in evaluated.material_slots]
 
@@ -109,5 +164,12 @@ def _frozen(evaluated: Any) -> Any:
         for slot in used:
             mesh.materials.append(materials[slot])
         mesh.polygons.foreach_set("material_index", places.astype(np.int32))
-    mesh[NAME] = (evaluated.original.data or evaluated.data).name
+    _label(mesh, evaluated)
     return mesh
+
+
+def _label(copy: Any, evaluated: Any) -> None:
+    original = evaluated.original.data or evaluated.data
+    for key in properties.read(original).keys() - set(copy.keys()):
+        copy[key] = original[key]
+    copy[NAME] = original.name

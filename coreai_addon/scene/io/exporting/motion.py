@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -18,11 +18,13 @@ from ...animation import clip_names, fcurves, keyframes, rest
 from ...core.view import SceneView
 from . import meshes
 from .parts import Array, Part, Parts
+from .snapshots import Recorder, Snapshots
 
 # Keyframes, drivers, constraints and physics together, as playback shows them.
 TIMELINE = "Scene"
 _MOST_FRAMES, _MOST_NUMBERS = 20_000, 250_000_000
 _MOST_PLAIN_ACTIONS = 32
+_POSING = ("location", "rotation_", "scale", "delta_", "pose.bones", "key_blocks")
 _PROBES, _PROBED_VERTICES = 4, 200
 
 
@@ -38,6 +40,11 @@ class Motion:
     probes: dict[int, dict[Part, Array]] = field(default_factory=dict)
     # Those whose instances come into being during it.
     emitters: set[Part] = field(default_factory=set)
+    # On the timeline, and in formats that hold such changes.
+    snapshots: dict[Part, Snapshots] = field(default_factory=dict)
+
+    def changes(self, parts: Iterable[Part]) -> bool:
+        return any(part in self.tracks or part in self.snapshots for part in parts)
 
 
 class Playing(NamedTuple):
@@ -82,7 +89,10 @@ def record(view: SceneView, parts: Parts, wanted: Sequence[str]) -> Steps[list[M
         motion = Motion(name, _frames(name, first, last), players={playing.part for playing in clips[name]})
         with _played(clips[name]):
             yield from _sample(view, parts, motion, still)
-        motions.append(motion)
+        moves = any(not np.allclose(track, still[part], atol=1e-6) for part, track in motion.tracks.items())
+        # An action that only keys a modifier or visibility is no clip.
+        if wanted or moves or any(map(_poses, clips[name])):
+            motions.append(motion)
     return motions
 
 
@@ -94,7 +104,11 @@ def probe(evaluated: Any, matrix: Any) -> Array:
 
 def probes(parts: Parts, depsgraph: Any, of: set[Part]) -> dict[Part, Array]:
     found = ((parts.drawn.get(key), item) for key, _, item in (parts.items(depsgraph) if of else ()))
-    return {part: probe(item.object, item.matrix_world) for part, item in found if part in of}
+    return {
+        part: probe(item.object, item.matrix_world)
+        for part, item in found
+        if part in of and item.object.type == "MESH"
+    }
 
 
 def _players(parts: Parts) -> Iterator[tuple[Part, Any]]:
@@ -102,6 +116,11 @@ def _players(parts: Parts) -> Iterator[tuple[Part, Any]]:
         for player in (obj, getattr(obj.data, "shape_keys", None)):
             if player and player.animation_data:
                 yield part, player
+
+
+def _poses(playing: Playing) -> bool:
+    paths = (curve.data_path for curve in fcurves.curves(playing.action, playing.slot))
+    return any(path.startswith(_POSING) for path in paths)
 
 
 def _without_crowd(view: SceneView, clips: dict[str, list[Playing]]) -> list[str]:
@@ -131,7 +150,8 @@ def _sample(view: SceneView, parts: Parts, motion: Motion, usual: dict[Part, Arr
     """Keeps the parts that differ at some frame from their `usual` state."""
     count = len(motion.frames)
     probed = set(np.linspace(0, count - 1, _PROBES).astype(int).tolist()) | {min(5, count - 1)}
-    reshaped: set[Part] = set()
+    reshaped: set[Any] = set()
+    recorder = Recorder(parts)
     for place, frame in enumerate(motion.frames):
         updated, deformed = _show(view.scene, frame)
         if place > 0 and not updated:
@@ -148,12 +168,20 @@ def _sample(view: SceneView, parts: Parts, motion: Motion, usual: dict[Part, Arr
                 motion.tracks[part] = np.tile(usual[part], (count, 1))
             if part in motion.tracks:
                 motion.tracks[part][place:] = state
-        reshaped |= {parts.of_object[obj] for obj in deformed & parts.of_object.keys() if place}
+        if not motion.players:
+            recorder.take(place, depsgraph, updated, deformed)
+        reshaped |= deformed if place else set()
         if place in probed:
             # What a clip does not move is left as it stands at the current frame, whatever it does here.
-            affected = {part for part in reshaped if not motion.players or part.rig in motion.tracks}
+            affected = {
+                part
+                for part in parts
+                if (part.member if part.is_instance else part.source) in reshaped
+                and (not motion.players or part.rig in motion.tracks)
+            }
             motion.probes[place] = probes(parts, depsgraph, affected | set(motion.tracks))
         yield f"recording {motion.name}"
+    motion.snapshots = recorder.finish()
 
 
 def _require_room(motion: Motion, state: Array) -> None:
@@ -174,7 +202,9 @@ def _states(parts: Parts, depsgraph: Any, only: set[Any] | None) -> tuple[dict[P
         states |= {part: part.state * np.tile((0, 0, 0, 1), 4) for part in parts.instances}
         for key, owner, item in parts.items(depsgraph):
             if (found := parts.drawn.get(key)) is None:
-                emitters.add(owner)
+                # A mesh that is empty at the current frame has snapshots, where the format holds them.
+                if key is not owner or "MESH" not in parts.format.changing:
+                    emitters.add(owner)
             elif found.is_instance:
                 states[found] = np.ravel(item.matrix_world)
     return states, emitters

@@ -19,8 +19,8 @@ _SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
 def materials(parts: Sequence[Part]) -> list[Any]:
     used = (
         material
-        for mesh in dict.fromkeys(part.data for part in parts if part.has_mesh)
-        for material in mesh.materials
+        for data in dict.fromkeys(part.data for part in parts)
+        for material in getattr(data, "materials", ())
     )
     return list(dict.fromkeys(filter(None, used)))
 

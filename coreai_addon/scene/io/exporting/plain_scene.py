@@ -7,9 +7,10 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from . import meshes
+from . import meshes, properties
 from .hierarchy import Hierarchy, Node
 from .parts import Part
+from .request import Format
 
 _LENGTHS = ("clip_start", "clip_end", "ortho_scale", "shadow_soft_size", "size", "size_y", "cutoff_distance")
 
@@ -21,20 +22,22 @@ def enter(parts: Sequence[Part], old: Any) -> Any:
     scene.render.resolution_x, scene.render.resolution_y = old.render.resolution_x, old.render.resolution_y
     for window in bpy.data.window_managers[0].windows:
         window.scene = scene
-    name = old.name
-    data = {part.data: None for part in parts if part.data}
-    for block in {old, *bpy.data.objects, *filter(None, (obj.data for obj in bpy.data.objects))}:
+    name, data = old.name, dict.fromkeys(part.data for part in parts if part.data)
+    others = {obj.data for obj in bpy.data.objects if obj.data and obj.type != "EMPTY"} - data.keys()
+    # Blender sorts a name in by walking its list from the end, so names that come last are the quickest.
+    for number, block in enumerate([old, *bpy.data.objects, *others]):
         if not block.library and block.is_editable:
-            block.name = f"~{block.session_uid}"
+            block.name = f"~{number:09}"
     scene.name = name
     for block in data:
-        block.name = block.pop(meshes.NAME)
+        if meshes.NAME in block:
+            block.name = block.pop(meshes.NAME)
     return scene
 
 
-def convert_units(parts: Sequence[Part], unit: float) -> None:
-    """Multiply the lengths within the parts' data. An armature's bones get Blender's usual settings too."""
-    for data in {part.data for part in parts if part.data}:
+def convert_units(blocks: Sequence[Any], unit: float) -> None:
+    """Multiply the lengths within the data. An armature's bones get Blender's usual settings too."""
+    for data in blocks:
         if isinstance(data, bpy.types.Armature):
             data.pose_position = "POSE"
             for bone in data.bones:
@@ -46,21 +49,27 @@ def convert_units(parts: Sequence[Part], unit: float) -> None:
             data.transform(Matrix.Scale(unit, 4), shape_keys=True)
         elif isinstance(data, bpy.types.Armature):
             data.transform(Matrix.Scale(unit, 4))
-        else:
+        elif isinstance(data, bpy.types.Light | bpy.types.Camera):
+            if isinstance(data, bpy.types.Camera) and data.dof:
+                data.dof.focus_distance *= unit
             for name in filter(data.bl_rna.properties.__contains__, _LENGTHS):
                 setattr(data, name, getattr(data, name) * unit)
 
 
-def build(scene: Any, hierarchy: Hierarchy) -> None:
+def build(scene: Any, hierarchy: Hierarchy, into: Format) -> None:
     """Give each node its object, as it stands at the current frame, in place of those of the file before."""
     bpy.data.batch_remove(list(scene.objects))
-    for node in hierarchy.nodes.values():
+    for node in sorted(hierarchy.nodes.values(), key=lambda node: node.part.name.lower()):
         node.obj = bpy.data.objects.new(node.part.name, _data(node))
+    for node in hierarchy.nodes.values():
         scene.collection.objects.link(node.obj)
         _place(scene, node, hierarchy)
     scene.view_layers[0].update()
     for node in hierarchy.nodes.values():
         part = node.part
+        properties.write(node.obj, part.properties, into)
+        for name, values in part.bone_properties.items():
+            properties.write(node.obj.pose.bones[name], values, into)
         for name, basis in zip(part.bones, hierarchy.bones(node, None)[0], strict=True) if part.bones else ():
             node.obj.pose.bones[name].matrix_basis = Matrix(basis)
         for name, value in zip(part.shape_keys, part.state[16:], strict=True) if part.shape_keys else ():
@@ -77,16 +86,22 @@ def unpose(animated: Sequence[Any]) -> None:
     bpy.context.view_layer.update()
 
 
-def _data(node: Node) -> Any:
-    data = node.part.data
-    if not node.part.has_mesh or np.allclose(node.residual, np.identity(4), atol=1e-7):
+def fitted(node: Node, data: Any) -> Any:
+    """The data, or a copy that holds what the node's transform cannot."""
+    if not node.part.has_mesh or np.abs(node.residual - np.identity(4)).max() < 1e-6:
         return data
-    name, data = data.name, data.copy()
-    if node.part.rig or node.part.shape_keys:  # No other part has this mesh.
-        node.part.data.name, data.name = "~", name
+    data = data.copy()
     data.transform(Matrix(node.residual.tolist()), shape_keys=True)
     if np.linalg.det(node.residual) < 0:
         data.flip_normals()
+    return data
+
+
+def _data(node: Node) -> Any:
+    own, data = node.part.data, fitted(node, node.part.data)
+    if data != own and (node.part.rig or node.part.shape_keys):  # No other part has this mesh.
+        name = own.name
+        own.name, data.name = "~", name
     return data
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import bpy
 from pydantic import BaseModel
 
 Axis = Literal["x", "y", "z", "-x", "-y", "-z"]
@@ -17,10 +18,19 @@ class Format:
     # Rigs, shape keys, animation, lights and cameras.
     is_scene: bool = True
     has_materials: bool = True
+    # The types of object that it holds although they have no faces.
+    faceless: tuple[str, ...] = ()
+    # The types of object whose data may differ from frame to frame.
+    changing: tuple[str, ...] = ()
 
 
-GLTF, FBX, USD = Format("glTF", "y"), Format("FBX", "y"), Format("USD", "z")
-OBJ, STL = Format("OBJ", "y", is_scene=False), Format("STL", "z", is_scene=False, has_materials=False)
+_LINES = ("MESH", "CURVE")
+_IN_USD = (*_LINES, "CURVES", "VOLUME", *["POINTCLOUD"] * (bpy.app.version >= (4, 3)))
+GLTF = Format("glTF", "y")
+FBX = Format("FBX", "y", changing=("CAMERA",))
+USD = Format("USD", "z", faceless=_IN_USD, changing=(*_IN_USD, "LIGHT", "CAMERA"))
+OBJ = Format("OBJ", "y", is_scene=False, faceless=_LINES)
+STL = Format("STL", "z", is_scene=False, has_materials=False)
 FORMATS = {
     ".glb": GLTF,
     ".gltf": GLTF,

@@ -1,7 +1,9 @@
 """Runs Blender's exporter for each format on the plain scene."""
 
 import math
-from collections.abc import Callable, Sequence
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from .. import gltf_file, operators
 from . import clips
 from .clips import Clip
 from .request import FBX, GLTF, OBJ, STL, USD, Format, Request
+from .snapshots import Snapshots
 
 
 def write(scene: Any, request: Request, path: Path, animations: Sequence[Clip]) -> None:
@@ -48,6 +51,7 @@ def _gltf(scene: Any, request: Request, path: Path, animations: Sequence[Clip]) 
         export_format="GLB" if path.suffix == ".glb" else "GLTF_SEPARATE",
         export_yup=request.up == "y",
         use_active_scene=True,
+        export_extras=True,
         export_cameras=True,
         export_lights=True,
         export_current_frame=True,
@@ -92,18 +96,25 @@ def _fbx(scene: Any, request: Request, path: Path, animations: Sequence[Clip]) -
             poses |= {start + step: (clip, place) for step, place in enumerate(nearest)}
             start += length + 2
 
+    cameras = {obj for clip in animations for obj in clip.snapshots}
+    lenses = {obj: (obj.data, obj.data.lens, obj.data.dof.focus_distance) for obj in cameras}
+
     def pose(*_: Any) -> None:
         clip, place = poses.get(scene.frame_current, (None, 0))
         if place == 0:
             clips.show(present, 0)
         if clip:
             clips.show(clip.channels, place)
+        for obj, (own, lens, focus) in lenses.items():
+            taken = clip.snapshots.get(obj) if clip else None
+            shown = _at(taken, place) if taken else None
+            own.lens, own.dof.focus_distance = (
+                (shown.lens, shown.dof.focus_distance) if shown else (lens, focus)
+            )
 
     is_static = not (animations or any(obj.type == "ARMATURE" for obj in scene.objects))
     scene.frame_current, scene.unit_settings.scale_length = 1, 1 / request.units_per_metre
-    handlers: Any = bpy.app.handlers.frame_change_pre
-    handlers.append(pose)
-    try:
+    with _before_each_frame(pose):
         _run(
             "export_scene.fbx",
             path,
@@ -115,14 +126,28 @@ def _fbx(scene: Any, request: Request, path: Path, animations: Sequence[Clip]) -
             mesh_smooth_type="FACE" if request.preset == "unreal" else "OFF",
             path_mode="COPY",
             embed_textures=True,
+            use_custom_props=True,
             add_leaf_bones=False,
             bake_anim=bool(animations),
             bake_anim_use_all_actions=False,
             bake_anim_use_nla_strips=True,
             bake_anim_simplify_factor=0.01,
         )
+
+
+@contextmanager
+def _before_each_frame(handler: Callable[..., None]) -> Iterator[None]:
+    handlers: Any = bpy.app.handlers.frame_change_pre
+    handlers.append(handler)
+    try:
+        yield
     finally:
-        handlers.remove(pose)
+        handlers.remove(handler)
+
+
+def _at(changes: Snapshots, place: int) -> Any:
+    """What holds at a place in a motion's frames."""
+    return next(changes[earlier] for earlier in range(place, -1, -1) if earlier in changes)
 
 
 def _is_flat(scene: Any) -> bool:
@@ -144,18 +169,56 @@ def _usd(scene: Any, request: Request, path: Path, animations: Sequence[Clip]) -
         clips.hold(rig.animation_data_create(), still)
     if not animations:
         scene.frame_start = scene.frame_end = 1
-    _run(
-        "wm.usd_export",
-        path,
-        export_animation=bool(animations or posed or morphed),
-        export_textures=True,
-        export_textures_mode="NEW",
-        export_custom_properties=False,
-        convert_world_material=False,
-        convert_orientation=(request.up, request.forward) != ("z", "y"),
-        export_global_up_selection=_axis(request.up),
-        export_global_forward_selection=_axis(request.forward),
-    )
+    taken = dict(animations[0].snapshots) if animations else {}
+    volumes = {obj.data: obj for obj in scene.objects if obj.type == "VOLUME"}
+    for volume, obj in volumes.items():
+        own = taken.pop(obj, None)
+        frames = range(scene.frame_end - scene.frame_start + 1)
+        shown = [_at(own, place) for place in frames] if own else [volume]
+        _bring_along(volume, [each.filepath for each in shown], path, scene.frame_start)
+    with _before_each_frame(_player(scene, taken)):
+        _run(
+            "wm.usd_export",
+            path,
+            export_animation=bool(animations or posed or morphed),
+            export_textures=True,
+            export_textures_mode="NEW",
+            export_custom_properties=True,
+            convert_world_material=False,
+            convert_orientation=(request.up, request.forward) != ("z", "y"),
+            export_global_up_selection=_axis(request.up),
+            export_global_forward_selection=_axis(request.forward),
+        )
+
+
+def _player(scene: Any, taken: dict[Any, Snapshots]) -> Callable[..., None]:
+    """A handler that shows the snapshots of a USD file's one animation."""
+    # The exporter writes only once what has no animation data.
+    for obj, own in taken.items():
+        for block in (obj, own[0]):
+            block.animation_data_create().nla_tracks.new()
+
+    def play(*_: Any) -> None:
+        place = max(scene.frame_current - scene.frame_start, 0)
+        for obj, own in taken.items():
+            if (data := _at(own, place)) != obj.data:
+                name, obj.data.name = obj.data.name, f"~{obj.data.session_uid}"
+                obj.data, data.name = data, name
+
+    return play
+
+
+def _bring_along(volume: Any, files: Sequence[str], draft: Path, first_frame: int) -> None:
+    """The exporter only refers to a volume's files, of which there is one, or one for each frame."""
+    # A .usdz takes them in.
+    folder = Path(files[0]).parent if draft.suffix == ".usdz" else draft.parent / "volumes"
+    folder.mkdir(exist_ok=True)
+    stem = bpy.path.clean_name(f"{draft.stem}_{volume.name}")
+    places = [folder / f"{stem}_{number:05}.vdb" for number in range(1, len(files) + 1)]
+    for file, place in zip(files, places, strict=True):
+        shutil.copyfile(file, place)
+    volume.filepath, volume.is_sequence = str(places[0]), len(files) > 1
+    volume.frame_start, volume.frame_duration = first_frame, len(files)
 
 
 def _is_posed(rig: Any) -> bool:

@@ -63,24 +63,24 @@ def assign(
     return before != [_held(owner, prop) for owner, prop, _ in entries]
 
 
-def put(view: SceneView, struct: Any, prop: Any, given: Any, what: str) -> None:
-    """Set one property. Blender itself would clamp or ignore a wrong value in silence."""
+def put(view: SceneView, struct: Any, prop: Any, given: Any, what: str) -> bool:
+    """Set one property, and say whether it changed. Blender would clamp or drop a wrong value unsaid."""
     try:
         value = checked(view, struct, prop, given, what)
     except ToolError:
         # Blender itself leaves some values out of their range, and what was read must be taken again.
         if repr(given) == repr(plain(view, struct, prop)):
-            return
+            return False
         raise
     if _is_same(_held(struct, prop), value):
-        return
+        return False
     try:
         setattr(struct, prop.identifier, value)
     except (AttributeError, RuntimeError, TypeError, ValueError) as error:
         reason = str(error).removeprefix("bpy_struct: item.attr = val: ").strip()
         raise ToolError(f"Blender refused {_shown(given)} as {what}: {reason[:300]}") from None
     if _is_same(_held(struct, prop), value):
-        return
+        return True
     if prop.type in ("FLOAT", "INT"):
         raise ToolError(f"Blender holds {what} at {plain(view, struct, prop)}, not {_shown(given)}.")
     groups = getattr(struct.id_data, "vertex_groups", None)

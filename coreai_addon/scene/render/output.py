@@ -1,0 +1,49 @@
+"""Where, and in what format, the user's own renders are written."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...agent.errors import ToolError
+from ...tools import folders
+from ..core.edit import Edit
+from . import frames, video
+
+
+def direct_to(edit: Edit, name: str) -> None:
+    """The suffix of `name` chooses the format. The caller takes the checkpoint."""
+    if name.startswith("//"):
+        name = bpy.path.abspath(name) if bpy.data.filepath else name[2:]
+    path = folders.writable(name, edit.settings.allowed_folders, (*frames.FORMATS, *video.FORMATS))
+    if set(str(path)) & set("{}"):
+        raise ToolError("An output path may not hold { or }, which Blender would read as a template.")
+    settings: Any = edit.scene.render
+    suffix = path.suffix.lower()
+    if suffix in video.FORMATS:
+        video.require_encoder()
+        _use_format(settings.image_settings, "FFMPEG")
+        settings.ffmpeg.format, settings.ffmpeg.codec, settings.ffmpeg.audio_codec = video.FORMATS[suffix]
+    else:
+        _use_format(settings.image_settings, frames.FORMATS[suffix])
+        # Blender adds the frame's number, and then the suffix.
+        path = path.with_suffix("")
+    is_beside_file = bpy.data.filepath and Path(bpy.data.filepath).parent in path.parents
+    settings.filepath = bpy.path.relpath(str(path)) if is_beside_file else str(path)
+    settings.use_file_extension = True
+
+
+def keep_alpha(edit: Edit) -> None:
+    """Have the output hold transparency, or say that it cannot. The caller takes the checkpoint."""
+    output: Any = edit.scene.render.image_settings
+    try:
+        output.color_mode = "RGBA"
+    except TypeError:
+        edit.note("The output's format cannot be transparent. Give an output that ends in .png or .exr.")
+
+
+def _use_format(output: Any, file_format: str) -> None:
+    if output.file_format != file_format:
+        if hasattr(output, "media_type"):
+            output.media_type = "VIDEO" if file_format == "FFMPEG" else "IMAGE"
+        output.file_format = file_format

@@ -59,6 +59,25 @@ def test_a_turn_on_top_of_a_finished_one_is_reverted_and_no_leftover_stays(setti
     trials.revert_after(calls, settings, state())
 
 
+def test_an_unkeyed_pose_comes_back_after_its_clip_was_replaced_in_an_earlier_call(settings):
+    calls = [
+        Call("world_command", "play_animation", {"targetName": "Rig", "animationName": "Hop"}),
+        Call("world_command", "move_by", {"targetName": "Sign", "x": 1}),
+    ]
+    assert trials.revert_after(calls, settings, state()) == 2
+
+
+def test_a_floor_that_fell_during_the_turn_holds_the_bake_again(settings):
+    calls = [
+        Call(
+            "world_command", "animate", {"targetName": "Crate", "end": 40, "direction": "up", "distance": 1}
+        ),
+        Call("component_command", "add", {"targetName": "Twin", "componentType": "audiosource"}),
+        Call("component_command", "add", {"targetName": "Floor", "componentType": "rigidbody"}),
+    ]
+    assert trials.revert_after(calls, settings, state()) == 3
+
+
 @pytest.mark.parametrize("name", production.OBJECTS)
 def test_each_kind_of_object_comes_back_from_being_destroyed(settings, name):
     before, held = state(), bpy.context.scene.objects[name]

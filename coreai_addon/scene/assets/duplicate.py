@@ -1,6 +1,7 @@
 """Copies an object with all that is under it, or the objects of a collection, into the scene."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from bpy.types import ID, Collection, Object
 from mathutils import Matrix
@@ -76,7 +77,7 @@ def _copy(
     return copies
 
 
-def _point_at_copies(copy: Object, copies: dict[Object, Object], own_data: dict[ID, ID]) -> None:
+def _point_at_copies(copy: Object, copies: dict[Object, Object], own_data: dict[ID, Any]) -> None:
     """Data stays shared, unless it refers to a part too, as a shape key that a bone drives does."""
     references.retarget(copy, copies)
     if (data := copy.data) is None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import bpy
 from bpy.types import ID, Scene
@@ -50,10 +50,9 @@ def present_values() -> Values:
 def read(channels: Values) -> Values:
     """What the same channels hold now."""
     found = {}
-    block: Any
     for ref, path in channels:
         with suppress(ValueError):  # What it animates is gone.
-            if block := ref.get():
+            if block := cast(Any, ref.get()):
                 found[ref, path] = frozen(block.path_resolve(path), block)
     return found
 

@@ -15,8 +15,6 @@ from . import bullet, timeline
 from .journal import Journal
 from .view import SceneView
 
-_MOST_REPLAYS = 2
-
 
 class Ending(NamedTuple):
     frame: int
@@ -49,13 +47,12 @@ def _bake_again(ending: Ending, scene: Any) -> Steps[list[str]]:
         return []
     # Freeing a bake only unlocks the cache, which may be whole still.
     _operate(scene, bpy.ops.ptcache.bake_from_cache)
-    for _ in range(_MOST_REPLAYS):
-        if _ends_so(scene, ending):
-            return []
-        _operate(scene, bpy.ops.ptcache.free_bake)
-        with timeline.keeping_frame(scene):
-            yield from bullet.play(scene, scene.rigidbody_world.point_cache.frame_end)
-            _operate(scene, bpy.ops.ptcache.bake_from_cache)
+    if _ends_so(scene, ending):
+        return []
+    _operate(scene, bpy.ops.ptcache.free_bake)
+    with timeline.keeping_frame(scene):
+        yield from bullet.play(scene, scene.rigidbody_world.point_cache.frame_end)
+        _operate(scene, bpy.ops.ptcache.bake_from_cache)
     return [] if _ends_so(scene, ending) else ["the physics bake, which came out differently"]
 
 

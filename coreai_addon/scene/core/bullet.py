@@ -51,7 +51,7 @@ def play(scene: Any, frame: int) -> Steps[None]:
         yield f"Simulating: frame {step} of {last}"
 
 
-def release(scene: Any, leaving: Sequence[Object], kept: Sequence[Object], joints: Sequence[Object]) -> None:
+def release(scene: Any, leaving: Sequence[Any], kept: Sequence[Any], joints: Sequence[Object]) -> None:
     """Free the records of joints that have lost an end, and of these bodies, which end up in no world.
 
     `leaving` lose their settings, and `kept` do not. `joints` are those that were unlinked already.

@@ -46,6 +46,8 @@ class Journal:
         self._stretches: list[Stretch] = []
         self._new = NewBlocks()
         self._savepoint = _START
+        # A call may end an animation, and a later one change what it governed.
+        self._once_animated: animated.Values = {}
         # What agents made earlier and this call has edited, for `authorship`.
         self.edited_again: list[Ref[ID]] = []
         self._begin_stretch()
@@ -126,8 +128,9 @@ class Journal:
     def keeping_unkeyed_values(self, scene: Scene) -> Iterator[None]:
         """Around a call, whose evaluations may overwrite a pose that the user has not keyed yet."""
         values = self._stretch.unkeyed = animated.UnkeyedValues(scene)
+        self._once_animated |= values.before
         yield
-        values.after = animated.read(values.before)
+        values.after = animated.read(self._once_animated)
 
     def link(self, collection: Collection, obj: Object, scene: Scene) -> None:
         if not self.is_fresh(obj):
@@ -300,7 +303,7 @@ class Journal:
         )
 
     def clear(self) -> None:
-        self._stretches, self._new = [], NewBlocks()
+        self._stretches, self._new, self._once_animated = [], NewBlocks(), {}
         self._begin_stretch()
 
     def _pause(self) -> None:

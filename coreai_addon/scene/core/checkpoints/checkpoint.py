@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 import bpy
-from bpy.types import ID
+from bpy.types import ID, Object
 
 from .. import modes
 from ..refs import Ref
@@ -64,6 +64,9 @@ class Checkpoint:
         if self.part in _EDITED_APART and getattr(block, "is_editmode", False):
             modes.leave_edit_mode(bpy.data.objects)
         now = read(block, self.part)
+        if isinstance(block, Object) and now != target:
+            # Not every setter does. A body that is made passive again would stay where it had fallen.
+            block.update_tag(refresh={"OBJECT"})
         for _ in range(_MOST_PASSES):
             if now == target:
                 break

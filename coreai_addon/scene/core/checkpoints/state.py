@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,7 +37,7 @@ class Table(Content):
     data: bytes
 
     @classmethod
-    def of(cls, rows: Any, width: int) -> "Table":
+    def of(cls, rows: Any, width: int) -> Self:
         return cls(width, np.asarray(rows, np.float32).tobytes())
 
     @property

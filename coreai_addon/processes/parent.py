@@ -56,7 +56,8 @@ class Worker:
     def send(self, message: JsonObject) -> None:
         """Start a job. What the worker printed before it is forgotten."""
         if self.alive:
-            self._log.truncate(0)
+            self._log.seek(0)  # The worker shares this position.
+            self._log.truncate()
         self._outbox.put(dumps(message).encode() + b"\n")
 
     def receive(self, seconds: float) -> JsonObject | None:

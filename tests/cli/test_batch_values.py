@@ -21,7 +21,7 @@ QUICK = ("--out-dir", "out", "--no-pictures", "--jobs", 1)
 @pytest.fixture
 def read(tmp_path):
     def read(text, name="a.csv", **common):
-        (tmp_path / name).write_text(text)
+        (tmp_path / name).write_text(text, "utf-8")
         return read_jobs(tmp_path / name, Settings(), "Designer", Common(**common))
 
     return read
@@ -66,6 +66,40 @@ def test_a_rows_own_prompt_keeps_braces_that_name_no_column(read):
 def test_a_table_that_does_not_fit_the_prompt_starts_nothing(read, text, message):
     with pytest.raises(UsageError, match=message):
         read(text, prompt="a {colour} {thing}")
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("a;0.4;red\nb;1.8;blue\nTotal;2.2;", "line 4: .* totals, as its width is"),
+        ("a;0,4;red\nb;1,8;blue\nc;1;red\n;;\nSumme;3,2;-", "line 6: .* totals"),
+        ("a;1;red\nb;2;blue\n合計;3;", "line 4: .* totals"),
+        ("a;1,200.5;red\nb;900;blue\nAll;2,100.5;", "line 4: .* totals"),
+        (";m;\na;0.4;red", "line 2: .* units, as width is 'm'"),
+        ("text;[cm];name\na;40;red\nb;180;blue", "line 2: .* units"),
+    ],
+)
+def test_a_row_of_totals_or_units_starts_nothing(read, rows, message):
+    with pytest.raises(UsageError, match=message):
+        read(f"name;width;colour\n{rows}\n", prompt="{width} {colour}")
+
+
+@pytest.mark.parametrize(
+    ("widths", "wanted"),
+    [
+        ("1 2 3", "1 2 3"),
+        ("2 2 4", "2 2 4"),
+        ("0 5 5", "0 5 5"),
+        ("1 6 2 3", "1 6 2 3"),
+        ("1 auto 2", "1 auto 2"),
+        ("0,4 2 1,250", "0.4 2 1.250"),
+        ("1,250 7", "1,250 7"),
+        ("1,2 1,2,3", "1,2 1,2,3"),
+    ],
+)
+def test_other_numbers_are_jobs_and_a_decimal_comma_is_a_point(read, widths, wanted):
+    rows = "".join(f"job{number};{width}\n" for number, width in enumerate(widths.split()))
+    assert [job.prompt for job in read(f"name;width\n{rows}", prompt="{width}")] == wanted.split()
 
 
 @given(st.text(), st.text())

@@ -176,3 +176,11 @@ def test_it_ends_with_a_parent_that_is_killed():
         parent.kill()
     assert has_ended(worker)
     assert not folder.exists()
+
+
+def test_a_crash_is_told_without_the_output_of_earlier_jobs(scene):
+    in_background("import os; os.write(2, b'chatter' * 100)")
+    with pytest.raises(ToolError, match="cause") as failure:
+        in_background("import os; os.write(2, b'cause'); os.abort()")
+    assert "\0" not in str(failure.value)
+    assert "chatter" not in str(failure.value)

@@ -12,6 +12,7 @@ from ...agent.errors import UsageError
 from ...agent.jsondata import Json, JsonObject
 from ...store.files import read_text
 from ..command_file import json_values
+from . import numbers
 
 FIELDS = ("name", "prompt", "script", "blend", "role")
 _TITLE_LINES = 20
@@ -44,7 +45,7 @@ def read_rows(path: Path, max_mb: float, used: Collection[str] | None = None) ->
     if len(filled) > 1 and lines[filled[0]].startswith("```") and lines[filled[-1]].strip() == "```":
         lines[filled[0]] = lines[filled[-1]] = ""
     if header := _find_header(lines, used):
-        return list(_table(path, lines, *header, used or ()))
+        return _by_numbers(path, list(_table(path, lines, *header, used or ())))
     if used is not None and text.strip():
         names = ", ".join(sorted(used)) or "name"
         raise UsageError(f"{path} has no header row. Add one that names the columns: {names}")
@@ -90,6 +91,16 @@ def _table(path: Path, lines: list[str], start: int, separator: str, used: Colle
             line = start + reader.line_num + 1
     except csv.Error as error:
         raise UsageError(f"{path}, line {line}: {error}. Check the double quotes in this row.") from None
+
+
+def _by_numbers(path: Path, rows: list[Row]) -> list[Row]:
+    """The rows of a table, with its numbers as Lua reads them. None may be a row of units or totals."""
+    if not rows:
+        return rows
+    own = {name: numbers.with_points([str(row.values[name]) for row in rows]) for name in rows[0].values}
+    fields = [[row.fields[name] for row in rows] for name in rows[0].fields]
+    numbers.require_only_jobs(own, fields, [f"{path}, {row.place}" for row in rows])
+    return [row._replace(values={name: own[name][place] for name in own}) for place, row in enumerate(rows)]
 
 
 def _columns(names: Iterable[str], place: str, used: Collection[str]) -> list[str]:

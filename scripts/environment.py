@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("COREAI_CACHE") or Path.home() / ".cache" / "coreai")
-BPY_PYTHONS = ("3.13", "3.11")
+# Blender's last version for an Intel Mac is 4.5, which is on Python 3.11.
+_INTEL_MAC = (platform.system(), platform.machine()) == ("Darwin", "x86_64")
+BPY_PYTHONS = ("3.11",) if _INTEL_MAC else ("3.13", "3.11")
 BPY_VERSIONS = {"newest": ("bpy>=4.2", BPY_PYTHONS), "4.2": ("bpy==4.2.*", ("3.11",))}
 
 

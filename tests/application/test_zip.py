@@ -14,7 +14,13 @@ from support.blender import CACHE, PATIENCE, ROOT, build
 from support.real_parts import missing
 
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
-TAGS = {"linux-x64": "linux", "windows-x64": "win_amd64", "macos-arm64": "arm64", "macos-x64": "x86_64"}
+TAGS = {
+    "linux-x64": "linux",
+    "windows-x64": "win_amd64",
+    "windows-arm64": "win_arm64",
+    "macos-arm64": "_0_arm64",
+    "macos-x64": "x86_64",
+}
 TRIAL = """
 import json, os, sys, threading, bpy
 

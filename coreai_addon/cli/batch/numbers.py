@@ -22,7 +22,7 @@ def with_points(column: Column) -> Column:
 
 
 def require_only_jobs(own: dict[str, Column], fields: Sequence[Column], places: Sequence[str]) -> None:
-    """`own` holds the user's columns, and `places` names each row. A row that may be no job stops the batch."""
+    """`own` holds the user's columns, and `places` names each row. A doubtful row stops the batch."""
     if len(places) < 2:
         return
     columns = [*own.values(), *fields]
@@ -32,8 +32,8 @@ def require_only_jobs(own: dict[str, Column], fields: Sequence[Column], places: 
     if labels and is_clear and all(_number(cell) is None for cell in labels.values()):
         name, cell = next(iter(labels.items()))
         raise UsageError(
-            f"{places[0]}: this looks like a row of units, as {name} is {cell[:40]!r} here and a number below. "
-            "Delete the row, or move it down if it is a job."
+            f"{places[0]}: this looks like a row of units, as {name} is {cell[:40]!r} here and a number "
+            "below. Delete the row, or move it down if it is a job."
         )
     has_gap = any(not column[-1] and all(column[:-1]) for column in columns)
     above = {name: column for name, column in own.items() if _numbers(column[:-1]) and column[-1]}

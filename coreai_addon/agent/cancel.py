@@ -1,10 +1,25 @@
 """The Stop signal that one thread sets and the working threads watch."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
+from typing import TypeVar
 
 from .errors import Cancelled
+
+T = TypeVar("T")
+
+# On Windows, Ctrl+C does not end a wait on a lock, so the main thread waits in steps.
+POLL_SECONDS = 0.05
+
+
+def next_in(queue: SimpleQueue[T]) -> T:
+    """`queue.get()`, which Ctrl+C can end."""
+    while True:
+        with suppress(Empty):
+            return queue.get(timeout=POLL_SECONDS)
 
 
 class Cancel:
@@ -28,8 +43,10 @@ class Cancel:
             raise Cancelled
 
     def sleep(self, seconds: float) -> None:
-        if self._event.wait(seconds):
-            raise Cancelled
+        end = time.monotonic() + seconds
+        while not self.stopped and (left := end - time.monotonic()) > 0:
+            self._event.wait(min(left, POLL_SECONDS))
+        self.check()
 
     @contextmanager
     def interrupting(self, interrupt: Callable[[], object]) -> Iterator[None]:

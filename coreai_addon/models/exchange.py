@@ -18,7 +18,7 @@ from typing import Any, TypeAlias
 
 import httpx
 
-from ..agent.cancel import Cancel
+from ..agent.cancel import POLL_SECONDS, Cancel
 
 # The response with its headers, then the chunks of its body.
 Part: TypeAlias = httpx.Response | bytes
@@ -26,8 +26,6 @@ Part: TypeAlias = httpx.Response | bytes
 Trace: TypeAlias = Callable[[str, dict[str, Any]], Any]
 Fetch: TypeAlias = Callable[[httpx.AsyncClient, Trace], AsyncGenerator[Part, None]]
 
-# On Windows, Ctrl+C does not end a wait on a lock.
-_POLL_SECONDS = 0.05
 _JOIN_SECONDS = 0.05
 
 
@@ -106,7 +104,7 @@ class Exchange:
         if (left := self.deadline - time.monotonic()) <= 0:
             return httpx.ReadTimeout("timed out")
         try:
-            return self._parts.get(timeout=min(left, _POLL_SECONDS))
+            return self._parts.get(timeout=min(left, POLL_SECONDS))
         except queue.Empty:
             return b""
 

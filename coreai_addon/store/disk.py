@@ -20,10 +20,23 @@ def is_full(error: BaseException) -> bool:
     return _report(error).partition(":")[0] in _BLENDER_FULL
 
 
+def is_held_open(path: Path) -> bool:
+    """On Windows a spreadsheet, a viewer or a player keeps others from writing the file that it shows."""
+    try:
+        path.open("r+b").close()
+    except PermissionError:
+        return path.is_file() and os.access(path, os.W_OK)
+    except OSError:
+        pass
+    return False
+
+
 def cannot_write(path: Path | str, error: BaseException, otherwise: str = "choose another place") -> str:
     """The message for a failed write. `otherwise` is how the reader can have it written elsewhere."""
     if is_full(error):
         return f"Cannot write {path}: the disk is full. Free some space, or {otherwise}."
+    if isinstance(error, PermissionError) and is_held_open(Path(path)):
+        return f"Cannot write {path}: another program has it open. Close it there, or {otherwise}."
     cause = getattr(error, "strerror", None) or _report(error)
     return f"Cannot write {path}: {cause.rstrip('.')}. {otherwise[0].upper()}{otherwise[1:]}."
 

@@ -55,6 +55,12 @@ def allows(path: Path, folders: Sequence[Path]) -> bool:
         return False
 
 
+def is_on_network(path: PurePath, folders: Iterable[PurePath]) -> bool:
+    """On a Windows share that holds no allowed folder. A mere look sends that host the user's login."""
+    drive = path.drive.casefold()
+    return drive.startswith("\\\\") and drive not in {folder.drive.casefold() for folder in folders}
+
+
 def files(folders: Sequence[Path], suffixes: Collection[str]) -> Iterator[Path]:
     """The files of those kinds in the folders and below, the shallowest first. Hidden ones are left out."""
     for entry in islice(_entries(_roots(folders)), MOST_SEARCHED):
@@ -115,6 +121,8 @@ def _inside(name: str, folders: Sequence[Path]) -> list[Path]:
     if not folders:
         raise ToolError(f"No folder is allowed for files such as {quote(name)}. {_HOW_TO_ALLOW}")
     roots = _roots(folders)
+    if is_on_network(roots[0] / name, [*folders, *roots]):
+        raise ToolError(f"{quote(name)} is a network path outside the allowed folders. {_HOW_TO_ALLOW}")
     try:
         resolved = dict.fromkeys((root / name).resolve() for root in roots)
     except (OSError, ValueError, RuntimeError):

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import bpy
@@ -165,3 +166,13 @@ def test_ctrl_c_stops_a_turn_whose_server_is_silent(server):
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=30)[1] == "coreai: Stopped by the user.\n"
     assert process.returncode == 130
+
+
+@pytest.mark.parametrize("answer", [Stall(), Fail(503, "busy", headers={"Retry-After": "80"})])
+def test_ctrl_c_on_another_thread_as_on_windows_ends_any_wait(coreai, server, answer):
+    def press_ctrl_c(_):
+        threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
+        return answer
+
+    server.add(press_ctrl_c, "Too late.")
+    assert (coreai("ask", "hi", "--role", "PlainChat").code, len(server.requests)) == (130, 1)

@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -121,6 +122,45 @@ def test_files_that_are_not_its_own_are_left_alone(coreai, file, content, cause)
     ran = coreai(*BATCH)
     assert (ran.code, [path.read_text() for path in OUT.iterdir()]) == (2, [content])
     assert cause in ran.err
+
+
+def test_ctrl_c_ends_the_workers_and_keeps_what_is_done(coreai, server):
+    def press_ctrl_c(_):
+        """On another thread, as on Windows, so that no wait of the main thread is ended by the system."""
+        signal.raise_signal(signal.SIGINT)
+        return Stall()
+
+    write_jobs(scripted("a"), {"prompt": "slow"}, scripted("never"))
+    server.add(press_ctrl_c)
+    ran = coreai(*BATCH, "--jobs", 1, "--no-pictures")
+    assert (ran.code, ran.err.splitlines()[-1]) == (130, "coreai: Stopped by the user.")
+    names = ["a.blend", "a.transcript.json", "index.html", "summary.csv", "summary.jsonl"]
+    assert (sorted(path.name for path in OUT.iterdir()), batch_workers()) == (names, [])
+
+
+@pytest.mark.windows
+def test_a_summary_that_is_open_in_a_spreadsheet_is_named_before_and_after_the_work(coreai, server):
+    import _winapi
+
+    handles = []
+
+    def open_as_excel_does(_):
+        share_read = 1
+        name, access = str((OUT / "summary.csv").absolute()), _winapi.GENERIC_READ | _winapi.GENERIC_WRITE
+        handles.append(_winapi.CreateFile(name, access, share_read, 0, _winapi.OPEN_EXISTING, 0, 0))
+        return "Made."
+
+    write_jobs(scripted("a"))
+    assert coreai(*BATCH, "--no-pictures").code == 0
+    write_jobs(scripted("a"), {"name": "b", "prompt": "a cube"})
+    server.add(SPAWN, open_as_excel_does)
+    after, before = coreai(*BATCH, "--no-pictures"), coreai(*BATCH, "--no-pictures")
+    _winapi.CloseHandle(*handles)
+    for ran in (after, before):
+        assert (ran.code, "summary.csv: another program has it open" in ran.err) == (2, True)
+    assert ("finished jobs are kept" in after.err, "Resuming" in before.err) == (True, False)
+    assert len((OUT / "summary.jsonl").read_text().splitlines()) == 2
+    assert "2 of 2 jobs are done already" in coreai(*BATCH).err
 
 
 def test_one_bad_job_keeps_every_job_from_starting(coreai):

@@ -1,3 +1,5 @@
+from pathlib import Path, PureWindowsPath
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -69,3 +71,33 @@ def test_a_search_follows_no_link_out_of_the_folders(tmp_path):
     (tmp_path / "allowed/kit/door").symlink_to(tmp_path / "private")
     (tmp_path / "allowed/kit/link.glb").symlink_to(tmp_path / "private/secret.glb")
     assert list(folders.files([tmp_path / "allowed"], {".glb"})) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "foreign"),
+    [
+        (r"\\other\share\a.glb", True),
+        ("//other/share/a.glb", True),
+        (r"/\other/share/a.glb", True),
+        (r"\\?\UNC\other\share\a.glb", True),
+        (r"\\.\pipe\a.glb", True),
+        (r"\\studio\private\a.glb", True),
+        (r"\\STUDIO\Assets\a.glb", False),
+        (r"C:\work\a.glb", False),
+        (r"\work\a.glb", False),
+        ("a.glb", False),
+    ],
+)
+def test_only_a_share_that_holds_an_allowed_folder_is_looked_at(name, foreign):
+    allowed = [PureWindowsPath(r"C:\work"), PureWindowsPath(r"\\studio\assets\kit")]
+    assert folders.is_on_network(allowed[0] / name, allowed) == foreign
+
+
+@pytest.mark.windows
+@pytest.mark.parametrize("find", [folders.readable, folders.writable])
+def test_a_network_path_is_refused_before_it_is_resolved(tmp_path, monkeypatch, find):
+    resolved = []
+    monkeypatch.setattr(Path, "resolve", lambda path: resolved.append(path) or path)
+    with pytest.raises(ToolError, match="is a network path"):
+        find(r"\\host.invalid\share\a.glb", [tmp_path], {".glb"})
+    assert resolved == [tmp_path]

@@ -6,8 +6,10 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from importlib import import_module
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any
 
+from ...agent.cancel import next_in
 from ...agent.errors import UsageError
 from ...agent.jsondata import JsonObject
 from ...store.files import write_atomically
@@ -61,8 +63,8 @@ def run_on_cluster(
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     waiting = deque(jobs)
     running: dict[str, Job] = {}
+    finished: SimpleQueue[Any] = SimpleQueue()
     with _connect(dask, address) as client:
-        finishing = dask.as_completed(loop=client.loop)
         while waiting or running:
             # Only a few are out at once, or every input and result would be in memory together.
             threads = sum(_threads(client, address).values())
@@ -76,9 +78,9 @@ def run_on_cluster(
                     yield folder.commit(job, JobResult(error=str(error)), folder.new_draft())
                 else:
                     running[future.key] = job
-                    finishing.add(future)
+                    future.add_done_callback(finished.put)
             if running:
-                future = next(finishing)
+                future = next_in(finished)
                 yield _collect(future, running.pop(future.key), folder)
 
 

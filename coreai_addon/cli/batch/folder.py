@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ...agent.errors import UsageError
 from ...store.database import newer_format
-from ...store.disk import cannot_write
+from ...store.disk import cannot_write, is_held_open
 from ...store.files import DRAFT, write_atomically
 from .jobs import Job
 from .orders import JobResult
@@ -49,6 +49,8 @@ class Folder:
         outputs = [*summaries, *(path for job in jobs for path in (*self._products(job), self._record(job)))]
         if clash := next((path for path in outputs if path.exists() and path.resolve() in inputs), None):
             raise UsageError(f"{clash} is an input, and would be overwritten. Choose another --out-dir.")
+        if held := next(filter(is_held_open, summaries), None):
+            raise UsageError(cannot_write(held, PermissionError(), _ELSEWHERE))
         foreign = [path for path in summaries if path.exists() and not is_summary(path)]
         foreign += [path for job in jobs if not self.finished(job) for path in self._foreign(job)]
         if foreign:

@@ -1,9 +1,11 @@
 """Runs jobs on this computer."""
 
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
+from queue import SimpleQueue
 
+from ...agent.cancel import next_in
 from ...agent.errors import UsageError
 from .folder import Folder
 from .jobs import Job
@@ -25,9 +27,12 @@ def run_locally(
             outcome = JobResult(error=str(error))
         return folder.commit(job, outcome, draft)
 
+    finished: SimpleQueue[Future[SummaryRow]] = SimpleQueue()
     with ThreadPoolExecutor(workers) as threads, closing(Pool()) as pool:
         try:
-            for future in as_completed([threads.submit(work, job) for job in jobs]):
-                yield future.result()
+            for job in jobs:
+                threads.submit(work, job).add_done_callback(finished.put)
+            for _ in jobs:
+                yield next_in(finished).result()
         finally:
             threads.shutdown(wait=False, cancel_futures=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 from string import Template
 from urllib.parse import quote
 
+from ...agent.errors import UsageError
 from ...agent.jsondata import dumps
 from ...store.files import write_atomically
 
@@ -39,10 +40,16 @@ class SummaryRow:
 
 def write_summaries(folder: Path, title: str, lines: Sequence[SummaryRow]) -> None:
     texts = ("".join(f"{dumps(asdict(line))}\n" for line in lines), _csv(lines), _sheet(title, lines))
+    failures = []
     for name, text in zip(SUMMARY_FILES, texts, strict=True):
         # Without a byte order mark, Excel reads CSV in the system's own code page.
         encoding = "utf-8-sig" if name.endswith(".csv") else "utf-8"
-        write_atomically(folder / name, text.encode(encoding, errors="replace"))
+        try:
+            write_atomically(folder / name, text.encode(encoding, errors="replace"))
+        except UsageError as error:
+            failures.append(error)
+    if failures:
+        raise UsageError(f"{failures[0]} The finished jobs are kept, and the same command resumes.")
 
 
 def is_summary(path: Path) -> bool:

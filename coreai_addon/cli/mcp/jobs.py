@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 
-from ...agent.cancel import Cancel
+from ...agent.cancel import Cancel, next_in
 from ...agent.errors import CoreAIError, ToolError
 from ...agent.jsondata import JsonObject, dumps
 from ...api.attach import failure, tool_entry
@@ -56,7 +56,7 @@ class Jobs:
 
     def run(self) -> None:
         """Carry out calls on this thread until `close`."""
-        while job := self._queue.get():
+        while job := next_in(self._queue):
             job.hear("")
             try:
                 job.cancel.check()

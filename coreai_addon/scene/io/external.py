@@ -70,7 +70,9 @@ def confine(view: SceneView, made: Sequence[ID], source: Path) -> list[ID]:
                 relinked.append(_relink(struct, found))
                 removed.append(block)
                 continue
-            if is_file_block or path.is_file():
+            if not inside and folders.is_on_network(path, allowed):
+                outside[name] = None
+            elif is_file_block or path.is_file():
                 (outside if not inside and _exists(block, path) else missing)[name] = None
             if not inside and is_file_block:
                 removed.append(block)
@@ -94,9 +96,11 @@ def _drop_libraries(view: SceneView, made: Sequence[ID]) -> dict[str, None]:
     allowed = view.settings.allowed_folders
     places = {library: Path(bpy.path.abspath(library.filepath)) for library in libraries}
     barred = {library for library in libraries if not folders.allows(places[library], allowed)}
-    if lost := {path.name for path in places.values() if not path.is_file()}:
+    local = {path for path in places.values() if not folders.is_on_network(path, allowed)}
+    absent = {path for path in local if not path.is_file()}
+    if lost := {path.name for path in absent}:
         view.note(f"These libraries are missing, and so is what was linked from them: {quote_all(lost)}.")
-    names = {places[library].name: None for library in barred if places[library].is_file()}
+    names = {places[library].name: None for library in barred if places[library] not in absent}
     overrides = (block for block in made if block.override_library)
     copies = [block for block in overrides if block.override_library.reference.library in barred]  # type: ignore[union-attr]
     emptied = [library for library in barred if library in made]

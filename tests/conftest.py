@@ -59,8 +59,8 @@ def tools(scene):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """The real parts are started once, and share a cache, so their tests stay in one process."""
-    if sys.platform != "win32":
-        items[:] = [item for item in items if not item.get_closest_marker("windows")]
+    elsewhere = "posix" if sys.platform == "win32" else "windows"
+    items[:] = [item for item in items if not item.get_closest_marker(elsewhere)]
     for item in items:
         if item.get_closest_marker("real_part"):
             item.add_marker(pytest.mark.xdist_group("real_part"))

@@ -1,0 +1,66 @@
+"""The Windows zip in Windows' bpy, under Wine. The project's own tests then run there, on the zip's wheels."""
+
+import json
+import re
+
+import PIL.Image
+import pytest
+
+from support.blender import build
+from support.wine import WINDOWS, Wine, windows_path
+
+pytestmark = pytest.mark.real_part
+
+LIBRARIES = "blender/extensions/.local/lib/python3.11/site-packages"
+INSTALL = """
+import json, os, sys, bpy
+bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
+from bl_ext.user_default import coreai
+answer = coreai.call("execute_lua", code="report(6 * 7)").result
+print("\\n" + json.dumps([answer, sys.modules["pydantic_core"].__file__, sys.modules["lupa"].__file__]))
+"""
+PARTS = {
+    "Lua, the store and the tools": ["tests/lua", "tests/store", "tests/tools"],
+    "the client": ["tests/models/test_errors.py", "tests/models/test_whole_turns.py"],
+    "ask and run": ["tests/cli/test_ask.py", "tests/cli/test_run.py"],
+    "a batch": ["tests/cli/test_batch.py"],
+    "MCP": ["tests/cli/test_mcp.py"],
+}
+
+
+@pytest.fixture(scope="module")
+def wine(tmp_path_factory):
+    return Wine(tmp_path_factory.mktemp("windows"))
+
+
+@pytest.fixture(scope="module")
+def installed(wine):
+    (archive,) = build(wine.folder / "dist", "windows-x64")
+    (wine.folder / "blender").mkdir()
+    resources = windows_path(wine.folder / "blender")
+    return wine.python("-c", INSTALL, windows_path(archive), BLENDER_USER_RESOURCES=resources)
+
+
+def test_the_zip_installs_and_runs_on_its_own_wheels(wine, installed):
+    answer, *modules = json.loads(re.search(r"^\[.*\]$", installed, re.MULTILINE)[0])
+    assert answer == "42"
+    assert all(module.startswith(windows_path(wine.folder / LIBRARIES)) for module in modules)
+
+
+def test_with_no_opengl_a_snapshot_is_made_with_cycles(wine, installed):
+    script, picture = wine.folder / "cube.lua", wine.folder / "cube.png"
+    script.write_text("coreai_world_spawn{prefab = 'cube', name = 'Box', color = 'red'}")
+    command = ["run", windows_path(script), "--snapshot", windows_path(picture)]
+    wine.python("-m", "coreai_addon", *command, PYTHONPATH=windows_path(wine.folder / LIBRARIES))
+    with PIL.Image.open(picture) as opened:
+        red, green, blue = opened.convert("RGB").getpixel((opened.width // 2, opened.height // 2))
+    assert red > 1.5 * max(green, blue)
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_the_tests_pass(wine, installed, part):
+    path = ";".join(map(windows_path, (wine.folder / LIBRARIES, WINDOWS / "testing")))
+    options = ["-q", "-p", "no:cacheprovider", "-m", "not real_part"]
+    printed = wine.python("-m", "pytest", *options, *PARTS[part], PYTHONPATH=path, CI="true")
+    assert re.search(r"\d+ passed", printed)
+    assert "skipped" not in printed

@@ -1,6 +1,7 @@
 import atexit
 import os
 import shutil
+import signal
 import sys
 import tempfile
 
@@ -37,6 +38,12 @@ def private_home(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("COREAI_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("COREAI_LOCAL_SERVERS", "")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def ctrl_c_is_heard():
+    """A shell has the jobs that it starts in the background ignore Ctrl+C."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

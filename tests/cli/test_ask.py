@@ -129,7 +129,8 @@ def test_tools_prints_the_schemas_of_a_role(coreai):
         "get_inventory",
         "memory",
     ]
-    assert "spawn" in coreai("tools").json[0]["parameters"]["properties"]["action"]["enum"]
+    world = coreai("tools").json[0]
+    assert ("spawn(" in world["description"], world["parameters"]["required"]) == (True, ["action"])
 
 
 def test_no_arguments_give_the_help(coreai):

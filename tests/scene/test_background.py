@@ -17,6 +17,7 @@ from support.jobs import in_background
 from support.scenes import near, position, reopen, state
 
 PID = "import os; return os.getpid()"
+CHATTER = "for step in range(200_000): yield f'step {step}'"
 HEIGHT = "return bpy.data.objects['Box'].matrix_world.translation.z"
 
 
@@ -139,6 +140,7 @@ def test_the_files_python_runs_only_if_the_user_lets_it(tools, tmp_path):
     [
         ("import os; os.write(2, b'no OpenGL'); os.abort()", {}, r"(?s)crashed .*no OpenGL"),
         ("while True: yield 'busy'", {"seconds": 0.2}, "after 0.2 s"),
+        (CHATTER, {"seconds": 0.2}, "after 0.2 s"),
         ("import time; held = b'x' * 200_000_000; time.sleep(60)", {"memory_mb": 100}, "100 MB"),
         ("import time; time.sleep(60)", {"silence": 1 - client.SILENCE_SECONDS}, "hung for 1 s"),
     ],
@@ -152,10 +154,11 @@ def test_a_job_that_goes_wrong_is_one_failure_with_its_cause(scene, body, caps, 
     assert not folder.exists()
 
 
-def test_stop_kills_the_job_and_the_next_one_runs(scene):
+@pytest.mark.parametrize("then", ["import time; time.sleep(60)", CHATTER], ids=["silent", "talking"])
+def test_stop_kills_the_job_and_the_next_one_runs(scene, then):
     worker, cancel = psutil.Process(in_background(PID)), Cancel()
     with progress.watching(lambda line: "begun" in line and cancel.stop()), pytest.raises(Cancelled):
-        in_background("yield 'begun'; import time; time.sleep(60)", cancel)
+        in_background(f"yield 'begun'\n{then}", cancel)
     assert has_ended(worker)
     assert in_background("return 1") == 1
 

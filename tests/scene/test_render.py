@@ -218,11 +218,11 @@ def test_physics_is_simulated_up_to_the_frames_that_are_asked_for(tools, scene, 
 @pytest.mark.any_bpy
 @pytest.mark.parametrize("is_changed", [False, True])
 def test_a_killed_sequence_resumes_unless_the_scene_has_changed(tools, folder, is_changed):
-    call, cancel = {"action": "render", "file": "a.png", "width": 32, "samples": 1, "endFrame": 40}, Cancel()
+    call, cancel = {"action": "render", "file": "a.png", "width": 32, "samples": 1, "endFrame": 400}, Cancel()
     stopping = progress.watching(lambda line: "frame 3 " in line and cancel.stop())
     with stopping, pytest.raises(Cancelled), Transaction(tools.settings) as transaction:
         transaction.tools()["world_command"].run(call, cancel)
-    assert 2 <= len(list(folder.glob("*.png"))) < 40
+    assert 2 <= len(list(folder.glob("*.png"))) < 400
     first = (folder / "a_0001.png").stat().st_mtime_ns
     if is_changed:
         tools.world("set_color", "Ruby", color="blue")

@@ -114,6 +114,9 @@ class _Walk:
             # Unset and without meaning, until an output format needs it.
             unused = name == "linear_colorspace_settings" and not struct.has_linear_colorspace
             value = None if unused else getattr(struct, name, None)
+            if name == "ffmpeg_preset":
+                # In a scene that was added, it is unset until a video is chosen. Nothing can unset it again.
+                value = value or "GOOD"
             if prop == "POINTER":
                 self.pointer(value, (*path, name))
             elif prop == "COLLECTION":

@@ -107,7 +107,7 @@ def shut_down() -> None:
 
 
 def _wait(worker: Worker, doing: str, caps: _Caps) -> Steps[Report]:
-    line, heard, measured = doing, time.monotonic(), 0.0
+    line, heard, measured, paused = doing, time.monotonic(), 0.0, 0.0
     opened: float | None = None
     memory_at_start = 0.0
     progress.announce(line)
@@ -128,7 +128,9 @@ def _wait(worker: Worker, doing: str, caps: _Caps) -> Steps[Report]:
                 opened, memory_at_start = now, resident_mb(worker.pid) if caps.memory_mb else 0
             if report.progress and line != (line := f"{doing}: {report.progress}"):
                 progress.announce(line)
-            continue
+            # However much a job has to say, Stop and the caps get their turn.
+            if now - paused < _LISTEN_SECONDS:
+                continue
         if now - heard > caps.silence:
             raise ToolError(f"{doing} was stopped: the background Blender hung for {caps.silence:g} s.")
         if opened and caps.seconds and now - opened > caps.seconds:
@@ -138,6 +140,7 @@ def _wait(worker: Worker, doing: str, caps: _Caps) -> Steps[Report]:
             if resident_mb(worker.pid) - memory_at_start > caps.memory_mb:
                 raise ToolError(f"{doing} was stopped at {caps.memory_mb:g} MB of memory. Ask for less.")
         yield Waiting(line)
+        paused = time.monotonic()
 
 
 def _name(thing: Any) -> str:

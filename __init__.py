@@ -4,6 +4,7 @@ In Blender's Python console, `from bl_ext.user_default import coreai` gives the 
 """
 
 import os
+import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,9 @@ def register() -> None:
 
 
 def unregister() -> None:
+    # The bpy module disables add-ons only as Python ends, when their modules have been emptied.
+    if sys.is_finalizing():
+        return
     import bpy
 
     from . import properties

@@ -10,19 +10,9 @@ from environment import CACHE, pinned
 FOLDER = CACHE / "windows"
 PYTHON = "3.11"
 BPY = "bpy==4.5.*"
-_FROM_THE_TESTS = (
-    "anthropic",
-    "hypothesis",
-    "jsonschema",
-    "mcp",
-    "ollama",
-    "openai",
-    "pillow",
-    "pytest",
-    "trustme",
-)
+_FROM_THE_TESTS = ("hypothesis", "jsonschema", "mcp", "pillow", "pytest", "trustme")
 # pip reads `sys_platform` markers as this computer, so what only Windows needs is named here.
-_MORE = ("colorama", "psutil", "pywin32", "tqdm")
+_MORE = ("colorama", "psutil", "pywin32")
 
 
 def main() -> int:

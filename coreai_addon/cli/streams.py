@@ -25,6 +25,8 @@ def own_stdout(*, for_good: bool, quiet: bool = False) -> Iterator[TextIO]:
         real = stack.enter_context(os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace"))
         if not for_good:
             stack.callback(_point, 1, real)
+        # First, or the application's banner, which C still holds, would be flushed to the real one.
+        os.dup2(2, 1)
         elsewhere = stack.enter_context(_silence()) if quiet else sys.stderr
         os.dup2(2, 1)
         stack.enter_context(redirect_stdout(elsewhere))

@@ -5,6 +5,7 @@ output is a word and JSON. Text is read as Latin-1 here, so that its UTF-8 bytes
 """
 
 import json
+import locale
 import os
 import queue
 import signal
@@ -81,6 +82,8 @@ def _run(runtime: Any, prelude: str, job: dict[str, Any]) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Under Windows' code pages, Lua's `upper`, `%s` and the like would take bytes of UTF-8 for characters.
+    locale.setlocale(locale.LC_ALL, "C")
     threading.Thread(target=_listen, daemon=True).start()
     sys.path.append(sys.argv[1])
     try:

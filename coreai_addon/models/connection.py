@@ -203,10 +203,12 @@ class Connection:
                 f"The model server at {self.address} was silent for {silence:g} s, and the request timed "
                 "out. Try again, or raise the `timeout` setting if the model is just slow."
             )
-        if not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError | UnicodeError):
-            return TruncatedResponse()
-        if "certificate" in reason.lower():
+        unconnected = httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError | UnicodeError
+        # By its type, since Windows words it in the user's language.
+        if any(isinstance(cause, ssl.SSLCertVerificationError) for cause in _causes(error)):
             step = "If a private authority signed its certificate, set SSL_CERT_FILE to that one's PEM file."
+        elif not isinstance(error, unconnected):
+            return TruncatedResponse()
         elif reason.startswith("TLS"):
             step = "If it is a plain HTTP server, start the base URL with http://."
         elif is_loopback(self.address):
@@ -251,15 +253,20 @@ def _decoded(exchange: Exchange, cancel: Cancel) -> Iterator[JsonObject]:
 def _reason(error: BaseException) -> str:
     """The system's own words for a failure, which httpx wraps in several layers that say less."""
     reason = "timed out" if isinstance(error, httpx.TimeoutException) else str(error) or "it hung up"
-    cause: BaseException | None = error
-    while cause := cause and (cause.__cause__ or cause.__context__):
-        if isinstance(cause, BaseExceptionGroup):
-            cause = cause.exceptions[-1]
+    for cause in _causes(error):
         if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLWantReadError):
             return f"TLS: {cause}"
         if isinstance(cause, ConnectionError) and cause.errno:
             return os.strerror(cause.errno)
     return reason
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    cause: BaseException | None = error
+    while cause := cause and (cause.__cause__ or cause.__context__):
+        if isinstance(cause, BaseExceptionGroup):
+            cause = cause.exceptions[-1]
+        yield cause
 
 
 def _retry_after(response: httpx.Response) -> float | None:

@@ -1,8 +1,10 @@
 """A worker process, seen from inside."""
 
+import ctypes
 import json
 import os
 import queue
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from typing import BinaryIO, NoReturn, TextIO
@@ -11,6 +13,8 @@ from ..agent.jsondata import JsonObject, dumps
 
 # Starts each line from a worker, as Blender and its add-ons print to the same stream.
 MARK = "\x1ecoreai "
+# SEM_FAILCRITICALERRORS and SEM_NOGPFAULTERRORBOX
+_NO_ERROR_DIALOGS = 0x3
 
 
 def own_stdin() -> BinaryIO:
@@ -25,6 +29,9 @@ class Channel:
     """The line to the parent. When the parent closes it, or is killed, the worker ends."""
 
     def __init__(self, stdout: TextIO, clean_up: Callable[[], object] = lambda: None) -> None:
+        if sys.platform == "win32":
+            # The parent reports a crash. A dialog would keep the worker alive until someone clicks it.
+            ctypes.windll.kernel32.SetErrorMode(_NO_ERROR_DIALOGS)
         self._stdout = stdout
         self._clean_up = clean_up
         self._lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()

@@ -13,17 +13,20 @@ pytestmark = pytest.mark.real_part
 
 LIBRARIES = "blender/extensions/.local/lib/python3.11/site-packages"
 INSTALL = """
-import json, os, sys, bpy
+import importlib.util, json, sys, bpy
 bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
 from bl_ext.user_default import coreai
 answer = coreai.call("execute_lua", code="report(6 * 7)").result
-print("\\n" + json.dumps([answer, sys.modules["pydantic_core"].__file__, sys.modules["lupa"].__file__]))
+libraries = [importlib.util.find_spec(name).origin for name in ("pydantic_core", "lupa")]
+print("\\n" + json.dumps([answer, *libraries]))
 """
+# pywin32, which the MCP SDK needs, is found through a .pth file.
+PYTEST = "import site, sys; site.addsitedir(sys.argv.pop(1)); import pytest; sys.exit(pytest.main())"
 PARTS = {
     "Lua, the store and the tools": ["tests/lua", "tests/store", "tests/tools"],
-    "the client": ["tests/models/test_errors.py", "tests/models/test_whole_turns.py"],
+    "the client": ["tests/models/test_errors.py", "tests/models/test_proxies_and_certificates.py"],
     "ask and run": ["tests/cli/test_ask.py", "tests/cli/test_run.py"],
-    "a batch": ["tests/cli/test_batch.py"],
+    "a batch": ["tests/cli/test_batch.py", "-k", "not cluster and not scheduler"],
     "MCP": ["tests/cli/test_mcp.py"],
 }
 
@@ -43,12 +46,12 @@ def installed(wine):
 
 def test_the_zip_installs_and_runs_on_its_own_wheels(wine, installed):
     answer, *modules = json.loads(re.search(r"^\[.*\]$", installed, re.MULTILINE)[0])
-    assert answer == "42"
+    assert (answer, "Traceback" in installed) == ("42", False)
     assert all(module.startswith(windows_path(wine.folder / LIBRARIES)) for module in modules)
 
 
 def test_with_no_opengl_a_snapshot_is_made_with_cycles(wine, installed):
-    script, picture = wine.folder / "cube.lua", wine.folder / "cube.png"
+    script, picture = wine.folder / "cube.lua", wine.folder / "cube.jpg"
     script.write_text("coreai_world_spawn{prefab = 'cube', name = 'Box', color = 'red'}")
     command = ["run", windows_path(script), "--snapshot", windows_path(picture)]
     wine.python("-m", "coreai_addon", *command, PYTHONPATH=windows_path(wine.folder / LIBRARIES))
@@ -59,8 +62,8 @@ def test_with_no_opengl_a_snapshot_is_made_with_cycles(wine, installed):
 
 @pytest.mark.parametrize("part", PARTS)
 def test_the_tests_pass(wine, installed, part):
-    path = ";".join(map(windows_path, (wine.folder / LIBRARIES, WINDOWS / "testing")))
-    options = ["-q", "-p", "no:cacheprovider", "-m", "not real_part"]
-    printed = wine.python("-m", "pytest", *options, *PARTS[part], PYTHONPATH=path, CI="true")
+    path, testing = windows_path(wine.folder / LIBRARIES), windows_path(WINDOWS / "testing")
+    options = ["-q", "-p", "no:cacheprovider", "--timeout=120", "-m", "not real_part"]
+    printed = wine.python("-c", PYTEST, testing, *options, *PARTS[part], PYTHONPATH=path, CI="true")
     assert re.search(r"\d+ passed", printed)
     assert "skipped" not in printed

@@ -1,4 +1,5 @@
 import json
+import os
 from dataclasses import dataclass
 
 import pytest
@@ -28,6 +29,7 @@ def coreai(capfd, tmp_path, monkeypatch):
 
     def run(*words):
         capfd.readouterr()
-        return Ran(main([str(word) for word in words]), *capfd.readouterr())
+        code = main([str(word) for word in words])
+        return Ran(code, *(text.replace(os.linesep, "\n") for text in capfd.readouterr()))
 
     return run

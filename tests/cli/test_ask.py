@@ -159,6 +159,7 @@ def test_chat_saves_the_scene_after_each_turn(coreai, server, monkeypatch):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+@pytest.mark.posix
 def test_ctrl_c_stops_a_turn_whose_server_is_silent(server):
     server.add(Stall())
     words = [sys.executable, "-m", "coreai_addon", "ask", "hi", "--role", "PlainChat"]

@@ -43,7 +43,8 @@ def transcript(name):
 
 
 def start(*words, module="coreai_addon", **environment):
-    environment = {**os.environ, "PYTHONPATH": str(ROOT), **environment}
+    path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
+    environment = {**os.environ, "PYTHONPATH": path, **environment}
     return subprocess.Popen([sys.executable, "-m", module, *map(str, words)], env=environment)
 
 

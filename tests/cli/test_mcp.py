@@ -204,6 +204,7 @@ def test_each_clients_configuration_names_the_same_program_and_the_real_data_fol
 
 
 @pytest.mark.any_bpy
+@pytest.mark.posix
 @pytest.mark.skipif(sys.platform != "linux", reason="Flatpak is for Linux")
 def test_a_flatpak_blender_is_reached_through_its_sandbox(monkeypatch, tmp_path):
     monkeypatch.delenv("COREAI_HOME")

@@ -120,6 +120,10 @@ def test_lua_can_be_turned_off(scene):
     assert off.spawn("Box").name == "Box"
 
 
+def test_string_functions_leave_letters_beyond_ascii_whole(tools):
+    assert tools.lua("report((('voilà 木'):upper():gsub('%s', '_')))") == "VOILà_木"
+
+
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1, max_size=12))
 def test_any_name_crosses_both_ways_as_text(name):
     bpy.data.batch_remove(bpy.data.objects[:])

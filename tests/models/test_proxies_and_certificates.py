@@ -71,11 +71,20 @@ def tunnel_to(port):
         yield f"127.0.0.1:{listener.getsockname()[1]}", heads
 
 
+def test_an_unknown_authority_is_refused_with_the_way_to_trust_it():
+    with (
+        ModelServer(tls=certified("127.0.0.1")) as server,
+        pytest.raises(ModelError, match="set SSL_CERT_FILE"),
+    ):
+        answer(server)
+    assert server.seen == []
+
+
+# Wine cannot check a chain against a private authority.
+@pytest.mark.posix
 @pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"])
 def test_a_private_authority_is_trusted_once_it_is_named(variable, authority_file, monkeypatch):
     with ModelServer("Hi.", tls=certified("127.0.0.1")) as server:
-        with pytest.raises(ModelError, match=r"certificate.*set SSL_CERT_FILE"):
-            answer(server)
         monkeypatch.setenv(variable, authority_file)
         assert answer(server, text="long " * 10**6) == "Hi."
     assert len(server.requests[0]["messages"][1]["content"]) == 5 * 10**6

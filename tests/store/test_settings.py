@@ -21,6 +21,11 @@ def test_a_flag_beats_the_environment_which_beats_what_is_saved(monkeypatch):
     monkeypatch.setenv("COREAI_MODEL", "environment")
     assert endpoint(resolve()) == ("http://saved.invalid", "environment", "saved-key")
     assert (resolve({"model": "flag"}).model, resolve({"model": "flag"}).max_rounds) == ("flag", 7)
+
+
+@pytest.mark.posix
+def test_only_the_user_can_read_what_is_saved():
+    preferences.save(Settings(**SAVED))
     assert preferences.preferences_path().stat().st_mode & 0o077 == 0
 
 

@@ -11,6 +11,7 @@ a function from the request's body to one of these. `then` answers every request
 
 import json
 import socket
+import sys
 import threading
 from collections import deque
 from contextlib import suppress
@@ -86,7 +87,8 @@ class ModelServer:
         self.stalled = threading.Event()
         self.closing = threading.Event()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._http.daemon_threads = False
+        # On Windows, hanging up does not wake a thread that waits for a request.
+        self._http.daemon_threads = sys.platform == "win32"
         self._http.script = self
         self._http.handle_error = lambda *_: None
         if tls:

@@ -36,7 +36,10 @@ def test_a_file_is_found_in_any_case_and_without_its_suffix(tmp_path):
         folders.readable("alarm", [tmp_path], {".wav", ".ogg"})
 
 
-@pytest.mark.parametrize("name", ["../secret.wav", "link.wav", "link", "ABSOLUTE"])
+LINKS = [pytest.param(name, marks=pytest.mark.posix) for name in ("link.wav", "link")]
+
+
+@pytest.mark.parametrize("name", ["../secret.wav", "ABSOLUTE", *LINKS])
 def test_nothing_outside_the_allowed_folders_is_reached(tmp_path, name):
     allowed, secret = tmp_path / "allowed", tmp_path / "secret.wav"
     allowed.mkdir()
@@ -64,6 +67,7 @@ def test_a_name_that_two_subfolders_hold_is_not_guessed(tmp_path):
         folders.readable("wall.glb", [tmp_path], {".glb"})
 
 
+@pytest.mark.posix
 def test_a_search_follows_no_link_out_of_the_folders(tmp_path):
     for folder in ("allowed/kit", "private"):
         (tmp_path / folder).mkdir(parents=True)

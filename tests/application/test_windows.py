@@ -1,4 +1,4 @@
-"""The Windows zip in Windows' bpy, under Wine. The project's own tests then run there, on the zip's wheels."""
+"""The Windows zip in Windows' bpy, under Wine. The project's tests then run there, on the zip's wheels."""
 
 import json
 import re

@@ -218,7 +218,7 @@ class ApplyModifiers(Meshes):
 def apply_modifiers(arguments: ApplyModifiers, edit: Edit) -> Steps[str]:
     """Make what modifiers show part of the mesh, and take them off. Shape keys and weights are kept."""
     objects = yield from arguments.approved(edit, "Apply the modifiers of")
-    changed, applied = [], {}
+    changed, applied = [], dict[str, None]()
     for obj in objects:
         if names := _to_apply(arguments, edit, obj):
             with access.object_mode(edit, [edit.touch(obj)]):

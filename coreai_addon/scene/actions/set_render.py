@@ -91,7 +91,7 @@ def _engine(name: str) -> str:
 
 
 def _picture(arguments: SetRender, edit: Edit) -> dict[str, Any]:
-    settings = edit.scene.render
+    settings: Any = edit.scene.render
     samples = {"CYCLES": "cycles.samples", _ENGINES["eevee"]: "eevee.taa_render_samples"}.get(settings.engine)
     if arguments.samples and not samples:
         raise ToolError("Samples are for Cycles and EEVEE. Give one of those as engine.")
@@ -129,7 +129,7 @@ def _time(arguments: SetRender, scene: Any) -> dict[str, Any]:
 
 def _others(arguments: SetRender, scene: Any) -> dict[str, Any]:
     """`properties` by their paths from the scene. A bare name goes to the first part that has it."""
-    given = {}
+    given: dict[str, Any] = {}
     for key, value in arguments.properties.items():
         name = key.removeprefix("scene.")
         if (first := name.partition(".")[0]) not in _PARTS:

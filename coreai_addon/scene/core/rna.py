@@ -113,7 +113,7 @@ def plain(view: SceneView, struct: Any, prop: Any) -> Json:
 
 def settable(struct: Any) -> dict[str, Any]:
     """RNA's description of each property of `struct` that may be set, by its name."""
-    return _settable(type(struct))
+    return _settable(struct.__class__)
 
 
 def takes(struct: Any, prop: Any) -> str:
@@ -156,7 +156,7 @@ def checked(view: SceneView, struct: Any, prop: Any, given: Any, what: str) -> A
             return _choice(struct, prop, given, what)
         return {_choice(struct, prop, each, what) for each in (given if type(given) is list else [given])}
     if prop.type == "STRING":
-        value = given if isinstance(given, str) and "\0" not in given else None
+        value: Any = given if isinstance(given, str) and "\0" not in given else None
     elif prop.is_array:
         parts = [_scalar(view, prop, part) for part in _parts(struct, prop, given, what)]
         value = parts if parts and None not in parts else None
@@ -176,7 +176,7 @@ def _entries(
     if key in known and key not in without and not rest:
         return [(struct, known[key], value)]
     known = {name: prop for name, prop in known.items() if name not in without}
-    inner = {name: found for name in _inner(type(struct)) if (found := getattr(struct, name))}
+    inner = {name: found for name in _inner(struct.__class__) if (found := getattr(struct, name))}
     # Blender's label serves where no property has it as its name.
     spellings = {fold(prop.name): name for name, prop in known.items()}
     name = (spellings | {fold(name): name for name in (*known, *inner)}).get(fold(key))
@@ -185,10 +185,9 @@ def _entries(
     if name in inner and name not in without:
         if not (rest or isinstance(value, dict)):
             raise ToolError(f"{name} of {what} takes an object of: {quote_all(settable(inner[name]), 30)}.")
-        given = {rest: value} if rest else value
-        return [
-            entry for each in given.items() for entry in _entries(inner[name], *each, f"{name} of {what}")
-        ]
+        given: dict[str, Any] = {rest: value} if rest else value
+        part = f"{name} of {what}"
+        return [entry for each in given for entry in _entries(inner[name], each, given[each], part)]
     if key in struct.bl_rna.properties:
         raise ToolError(f"{key} of {what} cannot be set here{' in parts' if name in known else ''}.")
     close = [f"{name} ({takes(struct, known[name])})" for name in nearest(key, known)]
@@ -243,7 +242,7 @@ def _lineage(kind: Any) -> list[str]:
 
 def _list_of(kind: Any) -> str | None:
     """The list in `bpy.data` that holds data-blocks of this kind."""
-    lists = (prop for prop in bpy.data.bl_rna.properties if prop.type == "COLLECTION")
+    lists: Any = (prop for prop in bpy.data.bl_rna.properties if prop.type == "COLLECTION")
     lineage = _lineage(kind)
     name = next((prop.identifier for prop in lists if prop.fixed_type.identifier in lineage[:-1]), None)
     return None if name in _CLOSED_BLOCKS else name

@@ -100,7 +100,7 @@ def _stand_in(edit: Edit, obj: Any, names: Collection[str]) -> Iterator[tuple[An
 
 
 def _realiser() -> Any:
-    graph = Graph(bpy.data.node_groups.new("Realize", "GeometryNodeTree"))
+    graph = Graph(bpy.data.node_groups.new("Realize", "GeometryNodeTree"))  # type: ignore[arg-type]
     realised = graph.add("GeometryNodeRealizeInstances", {0: graph.input("Geometry", "Geometry")})
     graph.output("Geometry", "Geometry", realised.outputs[0])
     return graph.tree

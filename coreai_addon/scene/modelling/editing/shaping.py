@@ -24,7 +24,7 @@ def require(chosen: Chosen, kind: Kind) -> list[Any]:
 
 
 def _only(kind: Kind, geometry: list[Any]) -> Chosen:
-    return Chosen(kind, [item for item in geometry if isinstance(item, _TYPES[kind]) and item.is_valid])
+    return Chosen(kind, [item for item in geometry if item.is_valid and isinstance(item, _TYPES[kind])])
 
 
 def _length(mesh: WorkingMesh, step: Step) -> float:

@@ -7,6 +7,7 @@ from mathutils import Matrix
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import Cancelled, ToolError, UsageError
 from coreai_addon.agent.settings import Settings
+from coreai_addon.scene.core.refs import Ref
 from coreai_addon.scene.transaction import Transaction
 from coreai_addon.tools import main_thread
 from support.oracle import assert_unchanged
@@ -127,3 +128,17 @@ def test_a_background_thread_is_served_by_the_main_one(scene):
         finally:
             main_thread.stop_serving()
     assert (done.result().touched, scene.objects.keys()) == (("Box",), ["Box"])
+
+
+@pytest.mark.parametrize(
+    ("kind", "first", "second"), [("lights", "POINT", "SPOT"), ("textures", "WOOD", "MAGIC")]
+)
+def test_a_reference_follows_a_change_of_type_and_ends_with_its_block(scene, kind, first, second):
+    blocks = getattr(bpy.data, kind)
+    ref = Ref(blocks.new("Old", first))
+    blocks["Old"].type = second
+    blocks["Old"].name = "New"
+    assert type(ref.get()) is type(blocks["New"])
+    blocks.remove(blocks["New"])
+    blocks.new("New", first)
+    assert ref.get() is None

@@ -26,6 +26,8 @@ _VOLATILE = {
     "Image": {"has_data", "bindcode"},
     "Material": {"texture_paint_images", "texture_paint_slots"},
     "Node": {"dimensions"},
+    # Worked out from the node's settings whenever its tree is updated.
+    "NodeSocket": {"enabled", "is_unavailable"},
     "Scene": {"keying_sets_all", "tool_settings"},
     "ParticleSystem": {"particles", "child_particles", "dt_frac"},
     "View3DShading": {"selected_studio_light"},

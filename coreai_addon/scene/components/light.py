@@ -11,6 +11,7 @@ from ...agent.steps import Steps
 from ...tools.names import quote
 from ..animation.keyframes import Channel
 from ..core.edit import Edit
+from ..core.refs import Ref
 from ..core.view import SceneView
 from ..objects import component_state, mounting
 from . import kinds
@@ -87,6 +88,8 @@ def _add_fade(edit: Edit, holder: Any) -> Any:
         edit.note(f"{quote(holder.name)} has nodes of its own, so its range limits it in EEVEE only.")
         return None
     light = edit.own_data(holder)
+    if light.node_tree is None and not edit.journal.is_fresh(light):
+        light = _replace_with_copy(edit, holder)
     if bpy.app.version < (5, 1):
         light.use_nodes = True
     nodes, links = light.node_tree.nodes, light.node_tree.links
@@ -98,6 +101,16 @@ def _add_fade(edit: Edit, holder: Any) -> Any:
     links.new(next(out for out in path.outputs if out.identifier == "Ray Length"), fade.inputs[0])
     links.new(fade.outputs[0], strength)
     return fade
+
+
+def _replace_with_copy(edit: Edit, holder: Any) -> Any:
+    """Blender cannot take a node tree away again, so the light that has none is kept for a rollback."""
+    original, name, kept = holder.data, holder.data.name, Ref(holder.data)
+    edit.journal.set(holder, "data", copy := original.copy())
+    edit.journal.on_commit(copy, lambda light: (old := kept.get()) and old.user_remap(light))
+    edit.journal.remove_on_commit(original)
+    copy.name = name
+    return copy
 
 
 def _spot_angle(edit: Edit, holder: Any) -> float | None:

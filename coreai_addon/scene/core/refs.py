@@ -20,15 +20,18 @@ ours: set[int] = set()
 fingerprints: dict[int, int] = {}
 reworked: set[int] = set()
 _by_uid: dict[int, bpy.types.ID] = {}
+# These get another class with their `type`. A Python object of the old one is not told when they are freed.
+_RECAST = {"LIGHT": "lights", "LIGHT_PROBE": "lightprobes", "TEXTURE": "textures"}
 
 
 class Ref(Generic[T]):
-    __slots__ = ("_block", "_epoch", "uid")
+    __slots__ = ("_block", "_epoch", "_listed", "uid")
 
     def __init__(self, block: T) -> None:
         self.uid = block.session_uid
         self._block: T | None = block
         self._epoch = epoch
+        self._listed = (kind, block.name) if (kind := _RECAST.get(block.id_type)) else None
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Ref) and other.uid == self.uid
@@ -41,11 +44,21 @@ class Ref(Generic[T]):
 
     def get(self) -> T | None:
         """The data-block, or None if it is gone."""
+        if self._listed:
+            return self._look_up(*self._listed)
         if self._epoch != epoch:
             if not _by_uid:
                 _by_uid.update((block.session_uid, block) for block in all_blocks())
             self._block, self._epoch = cast(T | None, _by_uid.get(self.uid)), epoch
         return self._block if self._block is not None and alive(self._block) else None
+
+    def _look_up(self, kind: str, name: str) -> T | None:
+        blocks = getattr(bpy.data, kind)
+        found = blocks.get(name)
+        if found is None or found.session_uid != self.uid:
+            found = next((block for block in blocks if block.session_uid == self.uid), None)
+            self._listed = kind, found.name if found else name
+        return cast(T | None, found)
 
 
 def alive(block: bpy.types.ID) -> bool:

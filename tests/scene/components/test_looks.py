@@ -81,6 +81,14 @@ def test_the_users_own_light_is_changed_and_its_twin_is_not(tools, scene):
     assert "light" in components(tools, "Key")
 
 
+def test_a_range_leaves_the_users_light_its_name_and_its_drivers(tools, scene):
+    scene.collection.objects.link(bpy.data.objects.new("Key", bpy.data.lights.new("Bulb", "POINT")))
+    target = tools.spawn("Dial").driver_add("location", 0).driver.variables.new().targets[0]
+    target.id_type, target.id, target.data_path = "LIGHT", bpy.data.lights["Bulb"], "energy"
+    give(tools, "Key", "light", range=2)
+    assert (bpy.data.lights.keys(), target.id) == (["Bulb"], scene.objects["Key"].data)
+
+
 @pytest.mark.parametrize("fit", ["AUTO", "HORIZONTAL", "VERTICAL"])
 @pytest.mark.parametrize("resolution", [(160, 90), (90, 160)])
 def test_a_camera_is_measured_vertically(tools, scene, fit, resolution):

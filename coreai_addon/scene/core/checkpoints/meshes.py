@@ -79,6 +79,9 @@ class Geometry:
                 if kept.name and not np.array_equal(_read(attribute).numbers, kept.numbers):
                     attribute.data.foreach_set(kept.name, kept.numbers)
         _choose(mesh, wanted.chosen)
+        if mesh.vertices:
+            # In Blender 4.2, writing the attribute leaves the old bounds and normals cached.
+            mesh.vertices[0].co = mesh.vertices[0].co
         mesh.update()
 
 

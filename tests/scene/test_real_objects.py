@@ -132,8 +132,30 @@ def test_a_body_collides_by_its_modifiers_only_while_they_are_the_same_at_every_
     assert wall.rigid_body.mesh_source == "FINAL"
     tools.world("modifier", "Wall", kind="boolean", reference=tools.spawn("Hole", x=0.7).name)
     assert wall.rigid_body.mesh_source == "BASE"
-    tools.spawn("Face").shape_key_add()
-    assert "ignores its modifiers" in str(tools.component("add", "Face", componentType="rigidbody"))
+
+
+def _with_a_shape_key(obj):
+    obj.shape_key_add()
+
+
+def _with_a_wave(obj):
+    obj.modifiers.new("Wave", "WAVE").height = 0.001
+
+
+def _with_a_keyed_bevel(obj):
+    obj.modifiers.new("Bevel", "BEVEL").keyframe_insert("width")
+
+
+@pytest.mark.parametrize("deform", [_with_a_shape_key, _with_a_wave, _with_a_keyed_bevel])
+def test_a_mesh_that_may_deform_is_never_a_body_itself_and_still_falls_and_bears(tools, deform):
+    meshes = tools.spawn("Slab", z=0.5), tools.spawn("Jelly", z=3)
+    for obj, component in zip(meshes, ("meshcollider", "rigidbody"), strict=True):
+        deform(obj)
+        assert "the shape that it has now" in str(tools.component("add", obj.name, componentType=component))
+    assert [obj.rigid_body for obj in meshes] == [None, None]
+    for frame in range(1, 60):
+        bpy.context.scene.frame_set(frame)
+    assert meshes[1].matrix_world.translation.z == pytest.approx(1.5, abs=0.03)
 
 
 def test_join_says_which_instances_of_its_parts_collection_change(tools):

@@ -1,7 +1,7 @@
 """What rigid bodies and colliders share: in Blender they are one thing, and only a mesh can have it.
 
 Any other object gets a stand-in: a hidden mesh that is simulated in its place. So does a mesh whose
-origin is to one side.
+origin is to one side, or whose shape may change with time.
 """
 
 from itertools import product
@@ -83,7 +83,7 @@ def ensure(edit: Edit, obj: Object, stand_in: bool = False) -> Any:
     if found := body_object(edit, obj):
         return physics_world.join(edit, found)
     holder = obj
-    if obj.type != "MESH" or stand_in:
+    if obj.type != "MESH" or stand_in or not (obj.rigid_body or shape_source.is_static(obj)):
         holder = helper_objects.add_detached(edit, obj, STAND_IN, points_mesh(edit, obj.name, []))
         holder.display_type = "WIRE"
         for ray in _RAYS:

@@ -1,12 +1,14 @@
 """Which form of a mesh its body collides by: as it was modelled, or after its modifiers.
 
 When Blender rebuilds the simulation it does not wait for geometry that is being evaluated, and may crash
-on reading it. So only a result that is the same at every frame is ever used.
+on reading even its bounds. So a new body of a mesh that may change is on a stand-in, and of any other
+only a result that is the same at every frame is used.
 """
 
 from typing import Any
 
 from ...tools.names import quote
+from ..animation import fcurves
 from ..core.edit import Edit
 from ..core.relations import object_pointers
 from ..core.view import SceneView
@@ -18,7 +20,7 @@ _MOVING_THE_SURFACE = (*_RESHAPING, "BOOLEAN", "DISPLACE", "ARMATURE", "CLOTH", 
 
 def choose(edit: Edit, holder: Any) -> None:
     is_reshaped = any(modifier.type in _RESHAPING for modifier in holder.modifiers)
-    source = "FINAL" if is_reshaped and _is_static(holder) else "BASE"
+    source = "FINAL" if is_reshaped and is_static(holder) else "BASE"
     if holder.rigid_body.mesh_source != source:
         edit.journal.set(holder.rigid_body, "mesh_source", source)
 
@@ -29,15 +31,19 @@ def note_approximation(view: SceneView, obj: Any, holder: Any) -> None:
     if obj.instance_type != "NONE" or any(map(_may_instance, obj.modifiers)):
         view.note(f"Instances on {quote(obj.name)} do not collide. If it shows any, join it first.")
     is_altered = obj.data.shape_keys or any(each.type in _MOVING_THE_SURFACE for each in obj.modifiers)
-    if is_altered and holder.rigid_body.mesh_source == "BASE":
+    if holder != obj and not is_static(obj):
+        view.note(f"{quote(obj.name)} collides by the shape that it has now, however that changes with time.")
+    elif holder == obj and is_altered and holder.rigid_body.mesh_source == "BASE":
         view.note(
             f"A hull or a mesh collider of {quote(obj.name)} ignores its modifiers and shape keys. "
             "For the shape that shows, join it first, or give it a boxcollider."
         )
 
 
-def _is_static(obj: Any) -> bool:
-    if obj.data.shape_keys or obj.data.animation_data or obj.animation_data:
+def is_static(obj: Any) -> bool:
+    if obj.data.shape_keys or obj.data.animation_data:
+        return False
+    if any(path.startswith("modifiers") for path in fcurves.animated_paths(obj)):
         return False
     return all(each.type in _STATIC and not any(object_pointers(each)) for each in obj.modifiers)
 

@@ -109,6 +109,15 @@ def test_unwrap_has_no_stretch_under_an_uneven_scale(tools, method):
         assert stretch(obj) == pytest.approx(1, abs=0.01)
 
 
+def test_unwrapping_one_of_two_that_share_a_mesh_leaves_the_other(tools, scene):
+    obj = cube()
+    scene.collection.objects.link(twin := obj.copy())
+    before = [each.vector[:] for each in twin.data.uv_layers[0].uv]
+    tools.world("unwrap", "Box", method="box")
+    kept = [[each.vector[:] for each in held.data.uv_layers[0].uv] == before for held in (obj, twin)]
+    assert kept == [False, True]
+
+
 def test_a_large_mesh_is_unwrapped_in_the_background(tools, monkeypatch):
     monkeypatch.setattr(mesh_cleanup, "_QUICK_UNWRAP", 3)
     obj = cube()

@@ -67,6 +67,18 @@ def test_an_unkeyed_pose_comes_back_after_its_clip_was_replaced_in_an_earlier_ca
     assert trials.revert_after(calls, settings, state()) == 2
 
 
+def test_a_bake_still_plays_after_a_call_has_failed_beyond_its_end(settings):
+    scene, barrel = bpy.context.scene, bpy.data.objects["Barrel"]
+    height = barrel.matrix_world.translation.z
+    scene.frame_set(24)
+    with Transaction(settings) as transaction:
+        assert not Call("world_command", "throw", {"targetName": "Lamp", "reference": "Hidden"}).run(
+            transaction
+        )
+    scene.frame_set(production.FRAME)
+    assert barrel.matrix_world.translation.z == pytest.approx(height)
+
+
 def test_a_floor_that_fell_during_the_turn_holds_the_bake_again(settings):
     calls = [
         Call(

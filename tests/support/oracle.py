@@ -56,8 +56,9 @@ def state():
             if kind.type == "COLLECTION" and kind.identifier not in _INTERFACE:
                 for block in getattr(bpy.data, kind.identifier):
                     _Walk(found).struct(block, (kind.identifier, block.name_full))
-                    if block.library:
-                        # Blender counts the users of linked data anew whenever it reads a file.
+                    # Blender counts the users of linked data anew whenever it reads a file. Until then,
+                    # 4.2 counts one too many for a material's action each time that the material is copied.
+                    if block.library or (bpy.app.version < (4, 3) and kind.identifier == "actions"):
                         del found[kind.identifier, block.name_full, "users"]
     # What is not evaluated keeps whatever these were when it last was.
     evaluated = {obj.original for obj in bpy.context.view_layer.depsgraph.ids}

@@ -153,7 +153,7 @@ def _unwrap(arguments: Unwrap, edit: Edit, sharers: list[Object]) -> Steps[None]
         elif (layer := mesh.uv_layers.new(name=arguments.uv_map or "UVMap")) is None:
             raise ToolError(f"{quote(obj.name)} has all the UV maps that it can. Name one to replace.")
         kept = arrays.vectors(layer.uv, "vector", 2)
-        arrays.write(layer.uv, "vector", np.where(picked[arrays.face_of_corners(mesh), None], uvs, kept))
+        arrays.write_uvs(layer, np.where(picked[arrays.face_of_corners(mesh), None], uvs, kept))
         mesh.update()
 
 

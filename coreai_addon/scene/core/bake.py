@@ -47,6 +47,9 @@ def _bake_again(ending: Ending, scene: Any) -> Steps[list[str]]:
         return []
     # Freeing a bake only unlocks the cache, which may be whole still.
     _operate(scene, bpy.ops.ptcache.bake_from_cache)
+    with timeline.keeping_frame(scene):
+        # Until a start has counted the bodies again, Blender shows nothing of the cache.
+        yield from bullet.play(scene, scene.rigidbody_world.point_cache.frame_start)
     if _ends_so(scene, ending):
         return []
     _operate(scene, bpy.ops.ptcache.free_bake)

@@ -10,6 +10,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ....agent.steps import Steps
+from ...modelling.editing import arrays
 from .. import operators
 from . import shader_inputs
 from .parts import Part
@@ -84,7 +85,7 @@ def _baked(scene: Any, part: Part, world: Matrix, inputs: Mapping[Any, list[str]
     mesh.uv_layers.active = mesh.uv_layers[own]
     merged = _coordinates(mesh.uv_layers[own])
     merged[corners] = coordinates[corners]
-    mesh.uv_layers[own].uv.foreach_set("vector", merged.ravel())
+    arrays.write_uvs(mesh.uv_layers[own], merged)
     for place, material in enumerate(originals):
         mesh.materials[place] = (
             _textured(material, part, inputs[material], results) if place in slots else material
@@ -105,7 +106,7 @@ def _unwrap(mesh: Any, slots: list[int], size: int) -> tuple[Any, Any]:
     operators.run("object.mode_set", _FAILURE, mode="OBJECT")
     corners = np.repeat(chosen, [face.loop_total for face in mesh.polygons])
     coordinates = np.where(corners[:, np.newaxis], _coordinates(mesh.uv_layers.active), -1).astype(np.float32)
-    mesh.uv_layers.active.uv.foreach_set("vector", coordinates.ravel())
+    arrays.write_uvs(mesh.uv_layers.active, coordinates)
     return corners, coordinates
 
 

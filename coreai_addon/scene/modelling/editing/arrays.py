@@ -21,6 +21,11 @@ def write(items: Any, name: str, numbers: Any) -> None:
     items.foreach_set(name, np.ascontiguousarray(numbers, np.float32).ravel())
 
 
+def write_uvs(layer: Any, numbers: Any) -> None:
+    """Not through `layer.uv`, which in Blender 4.2 writes into the mesh's copies too."""
+    write(layer.data, "uv", numbers)
+
+
 def face_of_corners(mesh: Any) -> Any:
     return np.repeat(np.arange(len(mesh.polygons)), scalars(mesh.polygons, "loop_total"))
 

@@ -20,6 +20,7 @@ from environment import BPY_VERSIONS, ROOT, test_python
 FIXTURE = "the tests' production scene"
 # A new process now and then keeps a crash, or a leak, to a few trials.
 ROUNDS_IN_A_PROCESS = 100
+UNOPENED = 3
 
 
 def main() -> int:
@@ -32,24 +33,30 @@ def main() -> int:
     parser.add_argument("--worker", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.worker:
-        faults = sweep(options.worker, range(options.seed, options.seed + options.scripts), options.stops)
+        code = sweep(options.worker, range(options.seed, options.seed + options.scripts), options.stops)
         sys.stdout.flush()
-        os._exit(min(faults, 1))  # bpy 4.2 crashes at an ordinary exit.
+        os._exit(code)  # bpy 4.2 crashes at an ordinary exit.
     files = sorted(map(str, options.folder.resolve().rglob("*.blend"))) if options.folder else [FIXTURE]
     if not files:
         parser.error(f"there is no .blend file in {options.folder}")
     python = test_python(options.bpy)
-    clean = sum(sweep_apart(python, file, options) for file in files)
-    print(f"{clean} of {len(files)} files show no difference, with {options.scripts} scripts for each.")
-    return int(clean < len(files))
+    tried = [clean for file in files if (clean := sweep_apart(python, file, options)) is not None]
+    print(f"{sum(tried)} of {len(tried)} files show no difference, with {options.scripts} scripts for each.")
+    if unopened := len(files) - len(tried):
+        print(f"This Blender cannot open {unopened} more.")
+    return int(not (tried and all(tried)))
 
 
-def sweep_apart(python: Path, file: str, options: argparse.Namespace) -> bool:
+def sweep_apart(python: Path, file: str, options: argparse.Namespace) -> bool | None:
+    """Whether no trial left a trace, or None for a file that cannot be opened."""
     clean, end = True, options.seed + options.scripts
     for seed in range(options.seed, end, ROUNDS_IN_A_PROCESS):
         counts = {"seed": seed, "scripts": min(ROUNDS_IN_A_PROCESS, end - seed), "stops": options.stops}
         flags = [f"--{name}={value}" for name, value in counts.items()]
         done = subprocess.run([python, __file__, f"--worker={file}", *flags], capture_output=True, text=True)
+        if done.returncode == UNOPENED:
+            print(f"unopened {file}", flush=True)
+            return None
         report = [
             line.removeprefix("sweep: ") for line in done.stdout.splitlines() if line.startswith("sweep: ")
         ]
@@ -61,7 +68,7 @@ def sweep_apart(python: Path, file: str, options: argparse.Namespace) -> bool:
 
 
 def sweep(file: str, seeds: range, stops: int) -> int:
-    """Gives the number of trials that left a trace."""
+    """Gives the exit code, which is 1 if a trial left a trace."""
     folder = Path(tempfile.mkdtemp(prefix="coreai-sweep-"))
     os.environ.update(COREAI_HOME=str(folder / "home"), BLENDER_USER_RESOURCES=str(folder / "blender"))
     sys.path[:0] = [str(ROOT), str(ROOT / "tests")]
@@ -72,7 +79,11 @@ def sweep(file: str, seeds: range, stops: int) -> int:
     settings, before, faults = trials.settings_for(folder), None, 0
     for number, seed in enumerate(seeds):
         if before is None:
-            open_file()
+            try:
+                open_file()
+            except import_module("coreai_addon").UsageError:
+                shutil.rmtree(folder, ignore_errors=True)
+                return UNOPENED
             before = oracle.state()
         dice, names = random.Random(f"{Path(file).name} {seed}"), bpy.context.scene.objects.keys() or ["None"]
         try:
@@ -83,7 +94,7 @@ def sweep(file: str, seeds: range, stops: int) -> int:
             print(*(f"sweep: {line}" for line in f"seed {seed}: {fault}".splitlines()), sep="\n")
             before, faults = None, faults + 1
     shutil.rmtree(folder, ignore_errors=True)
-    return faults
+    return min(faults, 1)
 
 
 if __name__ == "__main__":

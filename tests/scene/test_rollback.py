@@ -79,6 +79,11 @@ def test_a_bake_still_plays_after_a_call_has_failed_beyond_its_end(settings):
     assert barrel.matrix_world.translation.z == pytest.approx(height)
 
 
+def test_a_negative_frame_comes_back(settings):
+    bpy.context.scene.frame_set(-10)
+    assert trials.revert_after([Call("world_command", "set_frame", {"frame": 5})], settings, state()) == 1
+
+
 def test_a_floor_that_fell_during_the_turn_holds_the_bake_again(settings):
     calls = [
         Call(

@@ -23,6 +23,8 @@ _VOLATILE = {
     "PointCache": {"info", "is_outdated", "is_frame_skip", "is_baking"},
     "PointCacheItem": {"info", "is_outdated", "is_frame_skip", "is_baking"},
     "Mesh": {"loop_triangles", "loop_triangle_polygons", "uv_layer_clone", "uv_layer_stencil"},
+    # Reading these makes the attributes that they show.
+    "MeshUVLoopLayer": {"pin", "vertex_selection", "edge_selection"},
     "Image": {"has_data", "bindcode"},
     "Material": {"texture_paint_images", "texture_paint_slots"},
     "Node": {"dimensions"},
@@ -39,6 +41,7 @@ _UNORDERED = {
     "FCurve": lambda curve: (curve.data_path, curve.array_index),
     "Attribute": lambda attribute: attribute.name,
 }
+_USED_BY_NODES = ("actions", "images", "node_groups")
 _BULK_TYPES = {"FLOAT": numpy.float32, "INT": numpy.int32, "BOOLEAN": bool}
 _LONG = 16
 _plans = {}
@@ -57,8 +60,8 @@ def state():
                 for block in getattr(bpy.data, kind.identifier):
                     _Walk(found).struct(block, (kind.identifier, block.name_full))
                     # Blender counts the users of linked data anew whenever it reads a file. Until then,
-                    # 4.2 counts one too many for a material's action each time that the material is copied.
-                    if block.library or (bpy.app.version < (4, 3) and kind.identifier == "actions"):
+                    # 4.2 counts one too many for what a node tree uses, each time that its owner is copied.
+                    if block.library or (bpy.app.version < (4, 3) and kind.identifier in _USED_BY_NODES):
                         del found[kind.identifier, block.name_full, "users"]
     # What is not evaluated keeps whatever these were when it last was.
     evaluated = {obj.original for obj in bpy.context.view_layer.depsgraph.ids}

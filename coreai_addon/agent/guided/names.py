@@ -51,7 +51,9 @@ class Names:
 
     def make(self, wanted: str) -> str:
         """`wanted`, with a number if it is in use."""
-        numbered = (f"{wanted}.{number:03}" for number in itertools.count(1))
+        # The pieces of an earlier step may have taken Blender's numbers, which the overview does not know.
+        form, first = ("{} {}", 2) if wanted.casefold() in self._made else ("{}.{:03}", 1)
+        numbered = (form.format(wanted, number) for number in itertools.count(first))
         name = next(name for name in itertools.chain([wanted], numbered) if name not in self._taken)
         self._taken.add(name)
         self._made[wanted.casefold()] = self._latest = name

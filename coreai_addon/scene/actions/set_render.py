@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from functools import partial
 from typing import Any
 
 import bpy
@@ -173,7 +174,7 @@ def set_frame(arguments: SetFrame, edit: Edit) -> Steps[str]:
     if background.has_unkeyed_values(scene):
         yield from edit.ask("Go to another frame, and lose the changes that have no keyframe yet?")
         edit.note("Animated values that were changed and not keyed now follow their keyframes again.")
-    edit.journal.on_undo_last(scene, _evaluate_frame)
+    edit.journal.on_undo_last(scene, partial(_evaluate_frame, scene.frame_current))
     edit.journal.checkpoint(scene, "")
     scene.frame_set(arguments.frame)
     if (first := simulations.first_frame(scene)) is not None and arguments.frame > first:
@@ -183,8 +184,8 @@ def set_frame(arguments: SetFrame, edit: Edit) -> Steps[str]:
     return f"The scene is at frame {scene.frame_current}."
 
 
-def _evaluate_frame(scene: Any) -> Steps[list[str]]:
-    """Blender moves nothing when only the number is put back."""
-    scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
+def _evaluate_frame(before: int, scene: Any) -> Steps[list[str]]:
+    """Blender moves nothing when only the number is put back, and takes 0 for a negative one."""
+    scene.frame_set(scene.frame_current or min(before, 0), subframe=scene.frame_subframe)
     yield None
     return []

@@ -12,7 +12,7 @@ from ..core.refs import alive
 from .blend_file import reason
 
 # The glTF importer moves these, and FBX sets the frame rate.
-_SCENE_SETTINGS = ("frame_start", "frame_end", "frame_current")
+_SCENE_SETTINGS = ("frame_start", "frame_end")
 _RENDER_SETTINGS = ("fps", "fps_base", "engine")
 
 
@@ -67,13 +67,17 @@ def _settings_kept(edit: Edit) -> Iterator[None]:
     )
     settings: list[tuple[Any, str]] = [(edit.scene, name) for name in _SCENE_SETTINGS]
     settings += [(edit.scene.render, name) for name in _RENDER_SETTINGS]
-    values = [getattr(*setting) for setting in settings]
+    values, frame = [getattr(*setting) for setting in settings], edit.scene.frame_current
     try:
         yield
     finally:
         for setting, value in zip(settings, values, strict=True):
             if getattr(*setting) != value:
                 setattr(*setting, value)
+        if edit.scene.frame_current != frame:
+            edit.scene.frame_current = frame
+            if frame < 0:  # The property takes 0 for it.
+                edit.scene.frame_set(frame)
         for obj in selected.symmetric_difference(layer.objects.selected):
             if alive(obj):
                 obj.select_set(obj in selected, view_layer=layer)

@@ -309,3 +309,11 @@ def test_a_step_on_a_long_series_reaches_every_member(server, tools):
     server.add(picks("paint"), steps(paint("Pin.*")))
     assert ask().text.endswith("And 14 more.")
     assert {pin.active_material.diffuse_color[:] for pin in pins} == {(1, 0, 0, 1)}
+
+
+def test_a_name_that_comes_again_does_not_clash_with_the_pieces_of_an_earlier_step(server, tools):
+    row = {"do": "create_row", "name": "Keg", "shape": "cube", "width": 1, "depth": 1, "height": 1}
+    server.add(picks("create_row"), steps(row | {"count": 3}, row | {"count": 2, "of": "Keg"}))
+    reply = ask()
+    heights = sorted(obj.matrix_world.translation.z for obj in bpy.data.objects if obj.type == "MESH")
+    assert (reply.ok, heights) == (True, pytest.approx([0.5, 0.5, 0.5, 1.5, 1.5]))

@@ -1,8 +1,8 @@
 """The file's own render settings, and its timeline."""
 
 import math
-from pathlib import Path
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import bpy

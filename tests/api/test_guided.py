@@ -317,3 +317,13 @@ def test_a_name_that_comes_again_does_not_clash_with_the_pieces_of_an_earlier_st
     reply = ask()
     heights = sorted(obj.matrix_world.translation.z for obj in bpy.data.objects if obj.type == "MESH")
     assert (reply.ok, heights) == (True, pytest.approx([0.5, 0.5, 0.5, 1.5, 1.5]))
+
+
+def test_a_verbs_own_word_is_not_offered_as_a_thing_that_is_missing():
+    names = Names(Overview(), "Point the camera at the tower")
+
+    def offered(verb):
+        form = schemas.plan([BY_NAME[verb]], names)["properties"]["steps"]["items"]["anyOf"][0]
+        return {"camera", "tower"}.intersection(form["properties"]["things"]["items"]["enum"])
+
+    assert (offered("camera"), offered("delete")) == ({"tower"}, {"camera", "tower"})

@@ -30,16 +30,18 @@ def plan(verbs: Sequence[Verb], names: Names) -> JsonObject:
     # A grammar cannot hold the names that the plan itself makes. The handlers check those.
     is_open = any(verb.makes for verb in verbs)
 
-    def field(name: str, kind: JsonObject) -> JsonObject:
+    def field(verb: Verb, name: str, kind: JsonObject) -> JsonObject:
         if kind is not THING and kind is not THINGS:
             return _closed(kind)
-        absent = names.absent() if name in ("thing", "things") else []
+        words = names.absent() if name in ("thing", "things") else []
+        # A word of the verb's own name says what is to be done, and not what to.
+        absent = [word for word in words if word.casefold() not in verb.name.split("_")]
         choices = [*names.choices(several=kind is THINGS), *absent]
         one = TEXT if is_open or not choices else one_of(*choices)
         return one if kind is THING else _list(one, _MOST_THINGS)
 
     def form(verb: Verb) -> JsonObject:
-        fields = {name: field(name, kind) for name, kind in verb.fields.items()}
+        fields = {name: field(verb, name, kind) for name, kind in verb.fields.items()}
         return _record({"do": one_of(verb.name), **fields}, ["do", *verb.required])
 
     return _record({"steps": _list({"anyOf": [form(verb) for verb in verbs]}, MOST_STEPS)}, ["steps"])

@@ -73,6 +73,14 @@ def test_zooming_fits_a_thing_and_leaves_the_camera_where_it_is(stage, scene, or
     assert in_picture("Urn") == near(0.04, 0.96, within=0.01)
 
 
+def test_what_already_hangs_over_its_target_falls_from_where_it_is(stage):
+    stage.spawn("Kite", scale=0.2, x=-2, z=3)
+    stage.world("add_physics", "Kite", over="Floor")
+    start, end = played("Kite", (1, 60))
+    assert tuple(start) == near(-2, 0, 3, within=1e-4)
+    assert tuple(end) == near(-2, 0, 0.1, within=0.06)
+
+
 def test_one_call_makes_a_thing_fall_into_a_group(stage):
     stage.world("blockout", "Pen", form="walls", width=1, height=0.5)
     stage.spawn("Tray", z=0.05, scaleZ=0.1, parent="Pen")

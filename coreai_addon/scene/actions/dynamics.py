@@ -58,14 +58,22 @@ def add_physics(arguments: AddPhysics, edit: Edit) -> Steps[str]:
     objects, index = arguments.movable(edit), SceneIndex.of(edit)
     objects = [obj for obj in objects if not ground.is_ground(index.whole(obj).size, index.metre)] or objects
     if arguments.over:
-        below = index.whole(edit.find(arguments.over), objects)
+        below = target = index.whole(edit.find(arguments.over), objects)
+        gap = _LEAST_FALL * index.metre
         for obj in objects:
             shape = index.whole(obj)
-            shift(edit, obj, offset := placement.above(shape, below, _LEAST_FALL * index.metre))
+            if _hangs_over(shape, target, gap):
+                continue
+            shift(edit, obj, offset := placement.above(shape, below, gap))
             below = shape.moved(offset)
     yield from _simulate(edit, index, objects, {"useGravity": arguments.gravity})
     how = "with gravity" if arguments.gravity else "without gravity"
     return f"Gave {names(objects)} physics, {how}. Play the frames to see it."
+
+
+def _hangs_over(shape: shapes.Shape, target: shapes.Shape, gap: float) -> bool:
+    is_within = (shape.low[:2] >= target.low[:2]).all() and (shape.high[:2] <= target.high[:2]).all()
+    return bool(is_within and shape.low[2] >= target.high[2] + gap)
 
 
 class Throw(Paired):

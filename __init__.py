@@ -30,8 +30,9 @@ def register() -> None:
 
 
 def unregister() -> None:
-    # The bpy module disables add-ons only as Python ends, when their modules have been emptied.
-    if sys.is_finalizing():
+    # The bpy module disables add-ons only as Python ends, when all has been shut down already.
+    scene = sys.modules.get(f"{__name__}.coreai_addon.scene")
+    if sys.is_finalizing() or (scene and scene.is_released):
         return
     import bpy
 

@@ -5,9 +5,14 @@ import sys
 
 import bpy
 
+# Once it is, Python is ending and nothing in this package can be used.
+is_released = False
+
 
 def _release_bpy() -> None:
     """Older bpy modules crash at exit unless `bpy` is freed, and `typing` caches classes that hold it."""
+    global is_released
+    is_released = True
     for name, module in list(sys.modules.items()):
         if name.startswith(__name__):
             vars(module).pop("bpy", None)

@@ -327,3 +327,14 @@ def test_a_verbs_own_word_is_not_offered_as_a_thing_that_is_missing():
         return {"camera", "tower"}.intersection(form["properties"]["things"]["items"]["enum"])
 
     assert (offered("camera"), offered("delete")) == ({"tower"}, {"camera", "tower"})
+
+
+@pytest.mark.parametrize(
+    ("prompt", "offered"),
+    [("A bench with an urn on it", "create_shape"), ("A bench, and an urn at x 2", "create_at")],
+)
+def test_coordinates_are_asked_for_only_where_the_request_has_a_number(server, scene, prompt, offered):
+    server.add(picks("create furniture", "create at"), "{}", "{}")
+    ask(prompt)
+    forms = schema_of(server.requests[1])["properties"]["steps"]["items"]["anyOf"]
+    assert forms[-1]["properties"]["do"]["enum"] == [offered]

@@ -125,6 +125,8 @@ class GuidedTurn(Turn):
         )
         self._goal = str(reply.get("goal", ""))
         chosen = plan.chosen(reply, vocabulary.verbs)
+        if not any(map(str.isnumeric, request)):
+            chosen = [vocabulary.verbs[name].without_numbers or name for name in chosen]
         return vocabulary.menu(chosen) if chosen else None
 
     def _instead(self, overview: Overview, outcome: _PlanResult) -> Menu | None:

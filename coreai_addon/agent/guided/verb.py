@@ -69,6 +69,8 @@ class Verb:
     kin: tuple[str, ...] = ()
     # The verb for a second plan, when the `thing` that this one is to copy is not there.
     instead: str | None = None
+    # The verb that is picked in its place when the request has no number, which the model would invent.
+    without_numbers: str | None = None
     # False for a verb that is reached only as another's kin.
     listed: bool = True
     # How many things the scene must have, where that is more than its fields say.

@@ -36,7 +36,7 @@ def create_shape(step: Step) -> Calls:
     yield world("build", shape=step["shape"], **_common(step))
 
 
-@topic.verb({**_ONE, "x?": NUMBER, "y?": NUMBER, "z?": NUMBER})
+@topic.verb({**_ONE, "x?": NUMBER, "y?": NUMBER, "z?": NUMBER}, without_numbers="create_shape")
 def create_at(step: Step) -> Calls:
     """A shape at x, y, z coordinates."""
     yield world("build", shape=step["shape"], **_common(step), **pick(step, "x", "y", "z"))

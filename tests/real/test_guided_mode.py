@@ -20,8 +20,9 @@ def fresh_clients():
     clients.close_all()
 
 
-def test_the_starter_model_does_no_worse_than_unguided(ollama):
-    assert measure_starter.measure(measure_starter.CASES, ollama, starter.MODEL) >= UNGUIDED
+def test_the_starter_model_does_no_worse_than_unguided(llama_server):
+    # Ollama caches one prompt, and a turn has two, so it would read each request anew.
+    assert measure_starter.measure(measure_starter.CASES, llama_server, starter.MODEL) >= UNGUIDED
 
 
 def test_it_is_guided_by_default_and_edits_a_thing_of_the_scene(llama_server, tools):

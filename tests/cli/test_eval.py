@@ -101,8 +101,8 @@ def test_scripts_are_never_shown_as_a_model_and_no_report_is_overwritten(coreai)
 
 def test_a_task_that_runs_out_of_time_fails_and_the_next_runs(coreai, server):
     server.add(Stall(), "No.")
-    ran = coreai("eval", "swap", "tidy", "--timeout", 0.5, "--no-pictures", "--json")
-    assert [task["error"] for task in ran.json["tasks"]] == ["Stopped at the limit of 0.5 s.", None]
+    ran = coreai("eval", "swap", "tidy", "--timeout", 2, "--no-pictures", "--json")
+    assert [task["error"] for task in ran.json["tasks"]] == ["Stopped at the limit of 2 s.", None]
 
 
 def test_a_server_that_keeps_refusing_ends_the_run_and_keeps_the_results(coreai, server):

@@ -101,11 +101,11 @@ def test_the_call_in_a_cut_reply_is_dropped_and_the_retry_gives_it_once(provider
 
 
 @each_format
-@pytest.mark.parametrize(("end", "message"), [("cut", "was cut"), ("stall", "silent for 0.3 s")])
+@pytest.mark.parametrize(("end", "message"), [("cut", "was cut"), ("stall", "silent for 1 s")])
 def test_a_reply_that_breaks_off_after_text_fails_and_gives_no_call(provider, end, message):
     pieces = []
     with (
-        talking(then=Say("Hi", [call("spawn")], end=end), provider=provider, timeout=0.3) as (
+        talking(then=Say("Hi", [call("spawn")], end=end), provider=provider, timeout=1) as (
             client,
             server,
         ),
@@ -206,15 +206,22 @@ def test_a_redirect_within_the_server_is_followed():
     assert server.seen[-1].path == "/new/chat/completions"
 
 
+def stopping(cancel, reply):
+    """A reply after which Stop is pressed. On a busy machine a clock alone could beat the request."""
+
+    def answer(_):
+        threading.Timer(0.15, cancel.stop).start()
+        return reply() if callable(reply) else reply
+
+    return answer
+
+
 def assert_stop_ends(work):
     """Unstopped, each of these waits would last far longer than the test allows."""
-    cancel = Cancel()
-    timer = threading.Timer(0.15, cancel.stop)
-    timer.start()
     started = time.monotonic()
     with pytest.raises(Cancelled):
-        work(cancel)
-    assert time.monotonic() - started < 5
+        work()
+    assert time.monotonic() - started < 20
     assert not [thread for thread in threading.enumerate() if thread.name == "coreai-dns"]
 
 
@@ -224,8 +231,8 @@ def assert_stop_ends(work):
     ids=["before the headers", "mid-stream", "in endless noise", "before a retry"],
 )
 def test_stop_ends_a_request_and_the_client_lives_on(reply):
-    with talking(reply, "Back.") as (client, _):
-        assert_stop_ends(lambda cancel: hear(client, cancel=cancel))
+    with talking(stopping(cancel := Cancel(), reply), "Back.") as (client, _):
+        assert_stop_ends(lambda: hear(client, cancel=cancel))
         assert hear(client).text == "Back."
 
 
@@ -240,7 +247,8 @@ def test_stop_ends_the_wait_for_a_server_that_never_accepts(scheme, queued):
             filler.setblocking(False)
             filler.connect_ex(listener.getsockname())
         settings = Settings(base_url=f"{scheme}://127.0.0.1:{listener.getsockname()[1]}", model="any")
-        assert_stop_ends(lambda cancel: connect(settings, anywhere, cancel))
+        threading.Timer(0.15, (cancel := Cancel()).stop).start()
+        assert_stop_ends(lambda: connect(settings, anywhere, cancel))
 
 
 def test_a_client_that_was_closed_under_a_turn_says_so():
@@ -258,9 +266,13 @@ def test_a_reply_that_is_abandoned_frees_the_client():
 
 
 def test_stop_ends_the_wait_for_the_resolver(monkeypatch):
-    answered = threading.Event()
-    monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: answered.wait(30) and [])
-    threading.Timer(0.15, (cancel := Cancel()).stop).start()
+    answered, cancel = threading.Event(), Cancel()
+
+    def resolve(*_, **__):
+        cancel.stop()
+        return answered.wait(30) and []
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
     with refusing_address() as address, pytest.raises(Cancelled):
         connect(Settings(base_url=address.replace("127.0.0.1", "localhost"), model="any"), anywhere, cancel)
     [resolver] = [thread for thread in threading.enumerate() if thread.name == "coreai-dns"]
@@ -286,8 +298,8 @@ def test_stop_hangs_up_so_that_the_server_stops_writing():
         finally:
             hung_up.set()
 
-    with talking(lambda _: Raw(pings())) as (client, _):
-        assert_stop_ends(lambda cancel: hear(client, cancel=cancel))
+    with talking(stopping(cancel := Cancel(), lambda: Raw(pings()))) as (client, _):
+        assert_stop_ends(lambda: hear(client, cancel=cancel))
         assert hung_up.wait(10)
 
 

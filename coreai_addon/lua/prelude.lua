@@ -4,7 +4,7 @@
 -- has ended. Outside pcall a failed command ends the script anyway, so the result is the same, and a
 -- script that runs away has usually not touched the scene at all.
 
-local send, receive, code, bindings, limits, seed, values = ...
+local send, receive, code, bindings, limits, seed, values, bpy_source = ...
 
 -- Held here, since the script may replace anything in the libraries that it is given.
 local byte, find, format, gsub, sub = string.byte, string.find, string.format, string.gsub, string.sub
@@ -18,7 +18,11 @@ local function escape(character)
   return format("\\u%04x", byte(character))
 end
 
+-- Gives plain data for one of bpy's values, and nothing for any other table.
+local function plain() end
+
 local function encode(value, depth)
+  if type(value) == "table" and getmetatable(value) then value = plain(value) or value end
   local kind = type(value)
   if kind == "string" then
     return '"' .. (find(value, '[%c"\\]') and gsub(value, '[%c"\\]', escape) or value) .. '"'
@@ -88,6 +92,8 @@ string.dump = nil
 math.atan2 = math.atan
 math.pow = function(base, exponent) return base ^ exponent end
 math.log10 = function(number) return math.log(number, 10) end
+-- As Python calls them.
+math.radians, math.degrees = math.rad, math.deg
 
 function env.setmetatable(value, metatable)
   if type(metatable) == "table" and rawget(metatable, "__gc") ~= nil then
@@ -133,7 +139,7 @@ function env.add(a, b)
   return a + b
 end
 
-local queue, issued, made = {}, 0, 0
+local queue, issued, made, actions = {}, 0, 0, 0
 
 local function flush()
   for first = 1, #queue, COMMANDS_PER_MESSAGE do
@@ -152,6 +158,7 @@ local function bind(name, answers, makes)
     local line = current_line()
     local command = "[" .. line .. ',"' .. name .. '",[' .. concat(arguments, ",") .. "]]"
     issued, made = issued + 1, made + (makes and 1 or 0)
+    if name ~= "bpy" then actions = actions + 1 end
     if #command > limits.command_bytes then exceed("command") end
     if issued > limits.commands then exceed("commands") end
     if made > limits.objects then exceed("objects") end
@@ -171,6 +178,12 @@ end
 
 for name, binding in next, bindings do
   env[name] = bind(name, binding.answers, binding.makes)
+end
+
+if bindings.bpy then
+  local globals
+  globals, plain = load(bpy_source, "=bpy", "t")(env.bpy, code, function() return actions end)
+  for name, value in next, globals do env[name] = value end
 end
 
 local function located(problem)

@@ -66,6 +66,9 @@ class Host(Protocol):
     def combine(self, commands: list[LuaCall]) -> list[LuaCall]:
         """Commands that do the same as these, which nothing comes between, but sooner."""
 
+    def may_pause(self) -> bool:
+        """False for a moment, while a pause would cost the host more than the window gains."""
+
     def perform(self, name: str, arguments: list[Json], catchable: bool) -> Steps[Json]:
         """Carry out a binding. With `catchable`, the script may go on after a ToolError."""
 
@@ -163,7 +166,8 @@ class _Script:
 
     def _wait(self, until: float) -> Steps[WorkerMessage | None]:
         while (line := self._worker.receive(_POLL_SECONDS)) is None and time.perf_counter() < until:
-            yield f"Running Lua: {self._done:,} commands done" if self._done else "Running Lua"
+            if self._host.may_pause():
+                yield f"Running Lua: {self._done:,} commands done" if self._done else "Running Lua"
         return line
 
     def _command(self, command: LuaCall, catchable: bool) -> Steps[Json]:
@@ -171,7 +175,8 @@ class _Script:
         if self._done % 8 == 0 and time.thread_time() > self._deadline:
             raise self._limits.exceeded("total")
         self._done += 1
-        yield f"Running Lua: {self._done:,} commands done" if self._done % 50 == 0 else None
+        if self._host.may_pause():
+            yield f"Running Lua: {self._done:,} commands done" if self._done % 50 == 0 else None
         try:
             return {"value": (yield from self._host.perform(name, arguments, catchable))}
         except ToolError as error:

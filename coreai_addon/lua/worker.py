@@ -51,7 +51,7 @@ def _watch(seconds: float, ended: threading.Event) -> None:
             _send("limit", '"time"')
 
 
-def _run(runtime: Any, prelude: str, job: dict[str, Any]) -> None:
+def _run(runtime: Any, prelude: str, bpy: str, job: dict[str, Any]) -> None:
     """Each script gets a Lua state of its own."""
     lua = runtime(
         encoding="latin-1",
@@ -74,7 +74,7 @@ def _run(runtime: Any, prelude: str, job: dict[str, Any]) -> None:
     threading.Thread(target=_watch, args=(job["limits"]["seconds"], ended), daemon=True).start()
     _send("started", "null")
     try:
-        lua.execute(prelude, _send, receive, job["code"], bindings, limits, job["seed"], values)
+        lua.execute(prelude, _send, receive, job["code"], bindings, limits, job["seed"], values, bpy)
     except MemoryError:
         _send("limit", '"memory"')
     ended.set()
@@ -91,9 +91,11 @@ def main() -> None:
     except ImportError as error:
         _send("unavailable", json.dumps(str(error)))
         os._exit(1)
-    prelude = Path(__file__).with_name("prelude.lua").read_text(encoding="latin-1")
+    prelude, bpy = (
+        Path(__file__).with_name(name).read_text("latin-1") for name in ("prelude.lua", "bpy.lua")
+    )
     while True:
-        _run(LuaRuntime, prelude, _next_message())
+        _run(LuaRuntime, prelude, bpy, _next_message())
 
 
 if __name__ == "__main__":

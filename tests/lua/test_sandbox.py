@@ -71,6 +71,7 @@ def test_a_script_sees_plain_data_and_safe_libraries_only(tools):
     """)
     assert sorted(found.split()) == sorted(
         [
+            *("bpy", "mathutils", "Vector", "Matrix", "Euler", "Quaternion", "Color"),
             "_G",
             "_VERSION",
             "add",
@@ -154,6 +155,8 @@ def test_the_worker_dies_with_its_parent_even_inside_a_pattern_match():
     script = """
 from coreai_addon.lua import sandbox
 class Host:
+    def may_pause(_):
+        return True
     def perform(*_):
         print(flush=True)
         yield

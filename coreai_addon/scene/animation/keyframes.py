@@ -46,7 +46,7 @@ def insert(edit: Edit, channel: Channel, frame: int, interpolation: str) -> None
     """Key the channel's present value."""
     block, path = channel.struct.id_data, channel.struct.path_from_id(channel.attribute)
     owner = channel.owner or block
-    edit.journal.checkpoint(_own_action(edit, block, owner))
+    edit.journal.checkpoint(own_action(edit, block, owner))
     edit.journal.keep(owner, path if block == owner else f"node_tree.{path}")
     if not channel.struct.keyframe_insert(channel.attribute, frame=frame):
         raise ToolError(
@@ -90,7 +90,7 @@ def assign(animation: Any, action: Any, slot: Any) -> None:
         animation.action_slot = slot
 
 
-def _own_action(edit: Edit, block: Any, owner: Any) -> Any:
+def own_action(edit: Edit, block: Any, owner: Any) -> Any:
     animation = animation_of(edit, block, owner)
     action, slot = animation.action, slot_of(animation)
     if action is None:

@@ -4,7 +4,7 @@ A window evaluates the scene at any pause, so such a modifier is off from the ch
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any
@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from ...agent.steps import Steps
 from ...tools.names import quote_all
-from ..core import cost
+from ..core import animated, cost
 from ..core.edit import Edit
 from ..core.journal import has_freed_name
 from ..core.refs import Ref
@@ -36,6 +36,13 @@ _SIMULATED = ("CLOTH", "COLLISION", "DYNAMIC_PAINT", "FLUID", "PARTICLE_SYSTEM",
 # Their time grows faster than the mesh, but they are quick on a small one.
 _QUICK_IF_SMALL = ("BOOLEAN", "WELD", "LAPLACIANSMOOTH", "DATA_TRANSFER", "VERTEX_WEIGHT_PROXIMITY")
 _SMALL = 2000
+# A graph in which only these give geometry, as Smooth by Angle is, makes no more than it is given.
+_PASSING_NODES = (
+    *("NodeGroupInput", "NodeReroute", "GeometryNodeGroup", "GeometryNodeSetShadeSmooth"),
+    *("GeometryNodeSetPosition", "GeometryNodeSetMaterial", "GeometryNodeStoreNamedAttribute"),
+    *("GeometryNodeTransform", "GeometryNodeDeleteGeometry", "GeometryNodeSwitch"),
+)
+_MOST_FRAMES = 12
 _ADVICE = f"An instance counts as {FACES_AN_INSTANCE}. Use lower counts or levels, or larger voxels."
 
 
@@ -68,8 +75,9 @@ class Trial:
                 modifier.show_viewport &= modifier.type in _SIMULATED
             raise
         for obj in objects:
-            for modifier in filter(needs_trial, obj.modifiers):
-                self.hold(modifier)
+            for modifier in obj.modifiers:
+                if modifier.show_viewport and needs_trial(modifier):
+                    self.hold(modifier)
 
     def hold(self, modifier: Any) -> None:
         """Have `modifier` tried, whatever its type."""
@@ -121,7 +129,8 @@ class Trial:
 def needs_trial(modifier: Any) -> bool:
     kind = modifier.type
     if kind == "NODES":
-        return cost.is_unpredictable(modifier)
+        groups = with_inner_groups([modifier.node_group]) if cost.is_unpredictable(modifier) else ()
+        return any(_may_multiply(node) for group in groups for node in group.nodes)
     if kind in _QUICK_IF_SMALL:
         is_unknown = getattr(modifier, "operand_type", "") == "COLLECTION"
         if is_unknown or cost.faces(modifier.id_data, until=modifier) > _SMALL:
@@ -129,7 +138,34 @@ def needs_trial(modifier: Any) -> bool:
     elif kind not in _ESTIMATED:
         return kind not in _SIMULATED
     repeats = modifier.bl_rna.properties.get("iterations")
-    return cost.is_unpredictable(modifier) or bool(repeats and modifier.iterations > repeats.soft_max)
+    is_long = bool(repeats and modifier.iterations > repeats.soft_max)
+    return is_long or cost.is_unpredictable(modifier) or _has_animated_count(modifier)
+
+
+def _may_multiply(node: Any) -> bool:
+    gives_geometry = any(socket.type == "GEOMETRY" for socket in node.outputs)
+    return (gives_geometry and node.bl_idname not in _PASSING_NODES) or "Iterations" in node.inputs
+
+
+def _has_animated_count(modifier: Any) -> bool:
+    for curve in _curves(modifier.id_data):
+        owner, _, name = curve.data_path.rpartition(".")
+        prop = modifier.bl_rna.properties.get(name)
+        if prop and prop.type in ("INT", "ENUM") and owner == modifier.path_from_id():
+            return True
+    return False
+
+
+def _curves(block: Any) -> list[Any]:
+    animation = block.animation_data
+    return [*animation.drivers, *animated.playing_curves(animation)] if animation else []
+
+
+def with_inner_groups(groups: Iterable[Any]) -> list[Any]:
+    found = list(groups)
+    for group in found:
+        found += {getattr(node, "node_tree", None) for node in group.nodes} - {None, *found}
+    return found
 
 
 def users_of(group: Any) -> list[Object]:
@@ -159,11 +195,31 @@ def evaluate(request: Held, edit: Edit) -> dict[str, int]:
             scene.collection.objects.link(obj)
     for obj in objects:
         obj.hide_set(False)
-    made = Counter({obj.name: cost.measure(obj) - cost.estimate(obj) for obj in objects})
+    estimates = Counter({obj.name: cost.estimate(obj) for obj in objects})
+    most = _measure(objects, edit)
+    for frame in _telling_frames(objects, scene):
+        scene.frame_set(frame)
+        most |= _measure(objects, edit)
+    return dict(most - estimates)
+
+
+def _measure(objects: list[Any], edit: Edit) -> Counter[str]:
+    made = Counter({obj.name: cost.measure(obj) for obj in objects})
     # Instances take no time to evaluate, but a window has to go through them all at each redraw.
-    most = edit.settings.max_faces // FACES_AN_INSTANCE + 1
     instances = bpy.context.evaluated_depsgraph_get().object_instances
     parents = (each.parent.name for each in instances if each.parent and each.parent.name in made)
-    for name in islice(parents, most):
+    for name in islice(parents, edit.settings.max_faces // FACES_AN_INSTANCE + 1):
         made[name] += FACES_AN_INSTANCE
-    return dict(made)
+    return made
+
+
+def _telling_frames(objects: list[Any], scene: Any) -> list[int]:
+    """Where modifiers are animated: the ends of the scene, and each curve's highest and lowest keyframes."""
+    groups = filter(None, (getattr(m, "node_group", None) for obj in objects for m in obj.modifiers))
+    curves = [curve for obj in objects for curve in _curves(obj) if curve.data_path.startswith("modifiers[")]
+    curves += [curve for group in with_inner_groups(groups) for curve in _curves(group)]
+    frames = [scene.frame_start, scene.frame_end] if curves else []
+    for curve in curves:
+        if keys := sorted(point.co[:][::-1] for point in curve.keyframe_points):
+            frames += [round(keys[0][1]), round(keys[-1][1])]
+    return list(dict.fromkeys(frames))[:_MOST_FRAMES]

@@ -6,6 +6,7 @@ rollback bakes again, and holds the outcome against where the bodies ended befor
 
 from functools import partial
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import bpy
 import numpy as np
@@ -22,6 +23,10 @@ class Ending(NamedTuple):
     matrices: dict[int, Any]
 
 
+# By scene. A view's own cache would not do: it is dropped while the bodies are still changed.
+_endings: WeakKeyDictionary[SceneView, dict[int, Ending]] = WeakKeyDictionary()
+
+
 def is_baked(scene: Any) -> bool:
     return bool(scene.rigidbody_world and scene.rigidbody_world.point_cache.is_baked)
 
@@ -29,17 +34,20 @@ def is_baked(scene: Any) -> bool:
 def watch(view: SceneView) -> None:
     """Note how the bake ends. Call it before a change to a body, after which the bake would show wrongly."""
     if is_baked(view.scene):
-        view.cached(_first_ending)
+        _first_ending(view)
 
 
 def discard(view: SceneView, journal: Journal) -> None:
-    journal.on_undo_last(view.scene, partial(_bake_again, view.cached(_first_ending)))
+    journal.on_undo_last(view.scene, partial(_bake_again, _first_ending(view)))
     _operate(view.scene, bpy.ops.ptcache.free_bake)
 
 
 def _first_ending(view: SceneView) -> Ending:
     scene: Any = view.scene
-    return _ending(scene, scene.rigidbody_world.point_cache.frame_end)
+    endings = _endings.setdefault(view, {})
+    if scene.session_uid not in endings:
+        endings[scene.session_uid] = _ending(scene, scene.rigidbody_world.point_cache.frame_end)
+    return endings[scene.session_uid]
 
 
 def _bake_again(ending: Ending, scene: Any) -> Steps[list[str]]:

@@ -117,8 +117,14 @@ def _undo(stretch: Stretch, unfinished: Unfinished) -> Steps[None]:
             undo(block)
         if done % 20 == 19:
             yield None
+    refused = []
     for point, target in [*(pair for pair in targets if pair[0].swaps_data), *targets]:
         unfinished.pop((point.owner, point.part), None)
+        if point.restore(target):
+            refused.append((point, target))
+        yield None
+    # Links need their nodes, say. An earlier stretch would take what is missing for the user's doing.
+    for point, target in refused:
         if point.restore(target):
             unfinished[point.owner, point.part] = point, target
         yield None

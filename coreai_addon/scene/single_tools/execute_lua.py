@@ -1,7 +1,7 @@
 """`execute_lua`: every action of the scene's tools, as a function in a Lua script."""
 
 import functools
-import re
+import time
 from dataclasses import dataclass
 from typing import get_args, get_origin
 
@@ -14,18 +14,21 @@ from ...agent.tool import Result
 from ...lua import sandbox
 from ...tools.actions import Action, lua_signature
 from ...tools.arguments import Arguments, parse
-from ...tools.names import unknown
 from ...tools.single import SingleTool
 from ..actions.toolset import ACTION_TOOLS
 from ..core.edit import Edit, as_tool_error, outcome
+from ..gate.script import ScriptAccess
+from .lua_advice import advice
 
+_BPY = "bpy"
 UNCHANGED = "The scene is unchanged."
 _DESCRIPTION = (
     "Run a Lua 5.4 script: best for many objects. If it fails, nothing changes. No os, io or require. "
     "report(text) returns text. Each action is a function coreai_world_*, coreai_component_* or "
     "coreai_scene_*, taking its required fields in order, then a table of the rest: "
     "coreai_world_spawn({prefab='cube',name='A',z=1,rz=45,scaleX=2,color='red',parent='B'}); "
-    "coreai_world_change('A',{x=2}). Queries return tables."
+    "coreai_world_change('A',{x=2}). Queries return tables. "
+    "bpy.data, bpy.context and mathutils work as in Python (from 0; keywords in a last table; no bpy.ops)."
 )
 
 
@@ -39,13 +42,14 @@ def execute(arguments: ExecuteLua, edit: Edit) -> Steps[Result]:
         name: action for tool in ACTION_TOOLS for action in tool.actions.values() for name in action.lua
     }
     bindings = {name: sandbox.Binding(action.returns, action.makes) for name, action in actions.items()}
+    bindings[_BPY] = sandbox.Binding(answers=True, makes=False)
     limits = sandbox.Limits(
         seconds=settings.lua_seconds,
         memory_bytes=settings.lua_memory_mb * sandbox.MEGABYTE,
         report_bytes=int(settings.lua_report_mb * sandbox.MEGABYTE),
         objects=settings.max_objects,
     )
-    host = _Host(edit, actions)
+    host = _Host(edit, actions, ScriptAccess(edit))
     edit.in_script = True
     try:
         if not settings.allow_lua:
@@ -53,9 +57,10 @@ def execute(arguments: ExecuteLua, edit: Edit) -> Steps[Result]:
         code = arguments.code.removeprefix("\ufeff")
         report = yield from sandbox.run(code, bindings, host, limits, settings.lua_seed)
         yield from edit.show_held()
+        yield from host.access.gate.finish()
     except ToolError as error:
-        advice = _advice(str(error), actions)
-        raise ToolError(f"[Error] Lua execution failed: {error}{advice} {UNCHANGED}") from None
+        mend = advice(str(error), arguments.code, actions)
+        raise ToolError(f"[Error] Lua execution failed: {error}{mend} {UNCHANGED}") from None
     finally:
         edit.in_script = edit.holding_back = False
     return Result("Lua executed successfully" if report is None else report, read_only=host.only_read)
@@ -68,7 +73,12 @@ TOOL = SingleTool("execute_lua", _DESCRIPTION, ExecuteLua, execute)
 class _Host:
     edit: Edit
     actions: dict[str, Action[Edit]]
+    access: ScriptAccess
     only_read: bool = True
+    _has_accessed: bool = False
+
+    def may_pause(self) -> bool:
+        return time.perf_counter() > self.access.gate.busy_until
 
     def combine(self, commands: list[sandbox.LuaCall]) -> list[sandbox.LuaCall]:
         combined: list[sandbox.LuaCall] = []
@@ -79,6 +89,11 @@ class _Host:
         return combined
 
     def perform(self, name: str, arguments: list[Json], catchable: bool) -> Steps[Json]:
+        if name == _BPY:
+            return (yield from self._access(arguments, catchable))
+        if self._has_accessed:
+            self._has_accessed = False
+            yield from self.access.gate.settle()
         action = self.actions[name]
         parsed = _arguments(action, name, arguments)
         self.only_read &= action.reads
@@ -96,6 +111,21 @@ class _Host:
         if not action.returns:
             return None
         return value.value if isinstance(value, Result) else value
+
+    def _access(self, request: list[Json], catchable: bool) -> Steps[Json]:
+        access, self._has_accessed = self.access, True
+        self.edit.holding_back = False
+        try:
+            yield from self.edit.show_held()
+            writes = access.writes(request)
+            self.only_read &= not writes
+            steps = access.perform(request)
+            is_guarded = catchable and writes and access.needs_savepoint(request)
+            return (yield from self.edit.all_or_nothing(steps) if is_guarded else steps)
+        except Cancelled:
+            raise
+        except Exception as error:
+            raise as_tool_error(error) from error
 
 
 def _handle(action: Action[Edit], arguments: Arguments, edit: Edit) -> Steps[Json]:
@@ -128,13 +158,3 @@ def _ends_in_fields(action: Action[Edit], positional: tuple[str, ...], given: li
 def _takes_a_table(model: type[Arguments], field: str) -> bool:
     kind = model.model_fields[field].annotation
     return any(get_origin(form) is dict for form in (kind, *get_args(kind)))
-
-
-def _advice(error: str, actions: dict[str, Action[Edit]]) -> str:
-    end = "" if error.endswith(".") else "."
-    missing = re.search(r"a nil value \(global '(\w+)'\)", error)
-    if missing and missing[1].startswith("coreai"):
-        return f"{end} {unknown('function', missing[1], actions)}"
-    if missing and missing[1] in ("os", "io", "require", "load", "loadstring", "dofile", "debug", "bpy"):
-        return f"{end} The sandbox has no {missing[1]}; do without it."
-    return end

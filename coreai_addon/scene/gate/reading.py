@@ -1,0 +1,250 @@
+"""Reads one step: a property, an item of a list, or what bpy's Python layer adds to RNA."""
+
+from collections.abc import Callable, Iterable
+from enum import Enum
+from functools import partial
+from typing import Any
+
+import bpy
+from bpy.types import ID, Modifier, bpy_prop_collection, bpy_struct
+from mathutils import Color, Euler, Matrix, Quaternion, Vector
+
+from ...agent.errors import ToolError
+from ...tools.names import nearest, quote, unknown
+from ..core import name_index
+from ..core.journal import has_freed_name
+from ..core.refs import Ref
+from . import custom, methods, policy, values
+from .guard import Gate
+from .handles import EVALUATED, Handle
+from .paths import Step
+
+
+class Namespace(Enum):
+    BPY = "bpy"
+    DATA = "bpy.data"
+    CONTEXT = "bpy.context"
+    APP = "bpy.app"
+
+
+# What reading a method's name gives.
+METHOD = object()
+_NAMESPACES: dict[Namespace, dict[str, Callable[[Gate], Any]]] = {
+    Namespace.BPY: {
+        "data": lambda _: Namespace.DATA,
+        "context": lambda _: Namespace.CONTEXT,
+        "app": lambda _: Namespace.APP,
+    },
+    Namespace.APP: {"version": lambda _: bpy.app.version, "version_string": lambda _: bpy.app.version_string},
+    Namespace.CONTEXT: {
+        "scene": lambda gate: gate.edit.scene,
+        "view_layer": lambda gate: gate.edit.view_layer,
+        "collection": lambda gate: gate.edit.view_layer.active_layer_collection.collection,  # type: ignore[union-attr]
+        "object": lambda gate: gate.edit.view_layer.objects.active,
+        "active_object": lambda gate: gate.edit.view_layer.objects.active,
+        "mode": lambda _: bpy.context.mode,
+        "visible_objects": lambda gate: [obj for obj in gate.edit.view_layer.objects if obj.visible_get()],
+        "selected_objects": lambda gate: list(gate.edit.view_layer.objects.selected),
+    },
+}
+
+
+def _all_curves(gate: Gate, action: Any) -> Any:
+    """Since Blender 5, each slot of an action has a list of its own."""
+    bags = [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
+    if len(bags) == 1 and (home := gate.handles.at_home(bags[0], None)):
+        return home.attribute(bags[0], "fcurves")
+    return [curve for bag in bags for curve in bag.fcurves]
+
+
+def _python(*names: str) -> dict[str, Callable[[Gate, Any], Any]]:
+    return {name: partial(lambda name, _, struct: getattr(struct, name), name) for name in names}
+
+
+# What models expect and RNA lacks, by family. Where RNA has the name, that comes first.
+EXTRAS: dict[str, dict[str, Callable[[Gate, Any], Any]]] = {
+    "Object": {
+        "children": lambda gate, obj: gate.edit.relations.children(obj),
+        "children_recursive": lambda gate, obj: gate.edit.relations.family(obj)[1:],
+        "users_collection": lambda gate, obj: [held for held, _ in gate.edit.relations.collections(obj)],
+    },
+    "Collection": _python("children_recursive"),
+    "NodeSocket": _python("links"),
+    "MeshPolygon": _python("loop_indices", "edge_keys"),
+    "MeshEdge": _python("key"),
+    **dict.fromkeys(("Bone", "PoseBone"), _python("children", "children_recursive", "parent_recursive")),
+    "Action": {"fcurves": _all_curves},
+}
+
+
+def follow(gate: Gate, start: Any, steps: Iterable[Step]) -> Any:
+    for step in steps:
+        start = read(gate, start, step)
+        if start is METHOD:
+            raise ToolError(f"{step.key} is a method. Call it from a Lua script.")
+    return start
+
+
+def read(gate: Gate, source: Any, step: Step) -> Any:
+    """Plain data, a mathutils value, a Handle, a Namespace, METHOD, or a list of these."""
+    key = step.key
+    if isinstance(source, Namespace):
+        return _in_namespace(gate, source, str(key))
+    if not isinstance(source, Handle):
+        return _in_value(source, key)
+    value = source.get()
+    if isinstance(value, bpy_prop_collection):
+        return _in_list(gate, source, value, step)
+    if isinstance(key, int):
+        raise ToolError(f"{source} is one {type(value).__name__}, not a list.")
+    if key in policy.properties(type(value)):
+        if key == "show_viewport" and isinstance(value, Modifier) and gate.weight.trial.holds(value):
+            return True
+        return _property(gate, source, value, key)
+    if methods.find(source, value, key):
+        return METHOD
+    for family in policy.lineage(type(value)):
+        if extra := EXTRAS.get(family, {}).get(key):
+            return exported(gate, extra(gate, value), source)
+    if custom.has(value, key):
+        return exported(gate, custom.read(value, key), source)
+    raise no_such_member(source, value, key)
+
+
+def exported(gate: Gate, value: Any, near: Handle | None) -> Any:
+    """`value` with nothing in it that points into Blender's memory."""
+    if value is None or isinstance(value, str | int | float | Handle | Namespace):
+        return value
+    if isinstance(value, Vector | Matrix | Euler | Quaternion | Color):
+        return value.copy()
+    if isinstance(value, bpy_struct):
+        if isinstance(value, ID) and has_freed_name(value):
+            return None
+        if value.id_data.is_evaluated:
+            raise ToolError("Read that from the object itself, and not from the evaluated one.")
+        if handle := gate.handles.at_home(value, near):
+            return handle
+        raise ToolError(f"This {type(value).__name__} cannot be reached this way. Look it up in its list.")
+    return [exported(gate, item, near) for item in (sorted(value) if isinstance(value, set) else value)]
+
+
+def listed(gate: Gate, handle: Handle) -> list[Ref[Any]]:
+    """A list of `bpy.data`, without what has been removed. Blender itself finds a place by counting."""
+    if handle not in gate.listed:
+        gate.listed[handle] = [Ref(block) for block in handle.get() if not has_freed_name(block)]
+    return gate.listed[handle]
+
+
+def entries(gate: Gate, handle: Handle, first: int = 0, end: int | None = None) -> list[tuple[Any, Any]]:
+    """Each item of a list that may be reached, with its name or else its place."""
+    items, found = handle.get(), []
+    if not isinstance(items, bpy_prop_collection):
+        return [(key, read(gate, handle, Step(key, False))) for key in custom.keys(items)[first:end]]
+    some = items[first:end] if handle.ref else [ref.get() for ref in listed(gate, handle)[first:end]]
+    for place, item in enumerate(some, first):
+        try:
+            found.append((getattr(item, "name", place), _item(gate, handle, items, item, place)))
+        except ToolError:
+            gate.edit.note(f"{handle} has a {type(item).__name__} that is closed to scripts, and left out.")
+    return found
+
+
+def length(gate: Gate, handle: Handle) -> int:
+    items = handle.get()
+    if not isinstance(items, bpy_prop_collection):
+        raise ToolError(f"{handle} is one {type(items).__name__}, not a list.")
+    return len(items if handle.ref else listed(gate, handle))
+
+
+def members(space: Namespace) -> list[str]:
+    return sorted(_NAMESPACES.get(space, policy.DATA))
+
+
+def by_name(gate: Gate, handle: Handle, items: Any, name: str) -> Any:
+    values.text(name)
+    is_objects = handle.step == "objects" and (
+        handle.ref is None or (handle.part == "objects" and handle.block == gate.edit.scene)
+    )
+    item = (is_objects and name_index.find(gate.edit.scene, name)) or items.get(name)
+    if item is None or isinstance(item, ID):
+        return exported(gate, item, handle)
+    return _item(gate, handle, items, item, max(items.find(name), 0))
+
+
+def no_such_member(handle: Handle, struct: Any, name: str) -> ToolError:
+    kind, known = type(struct), policy.properties(type(struct))
+    if name in struct.bl_rna.properties or name in struct.bl_rna.functions or name in dir(kind):
+        return ToolError(f"{kind.__name__}.{name} is closed to scripts.")
+    extras = [extra for family in policy.lineage(kind) for extra in EXTRAS.get(family, ())]
+    close = nearest(name, [*known, *extras, *methods.names(handle, struct), *custom.keys(struct)])
+    hints = [f"{other} ({values.type_of(known[other])})" if other in known else other for other in close]
+    advice = f"Nearest: {'; '.join(hints)}." if hints else f'describe("{kind.__name__}") lists what it has.'
+    return ToolError(f"{handle}, a {kind.__name__}, has no {quote(name)}. {advice}")
+
+
+def _property(gate: Gate, handle: Handle, struct: Any, name: str) -> Any:
+    value = getattr(struct, name)
+    if isinstance(value, bpy_prop_collection):
+        return handle.attribute(struct, name)
+    if handle.part == EVALUATED and isinstance(value, bpy_struct):
+        if name != "data":
+            raise ToolError(f"Read {name} from the object itself. Evaluated, it has its values and its data.")
+        return handle.attribute(struct, name)
+    if not isinstance(value, bpy_struct) or isinstance(value, ID):
+        return exported(gate, value, handle)
+    if home := gate.handles.at_home(value, handle):
+        return home
+    return handle.attribute(struct, name)
+
+
+def _item(gate: Gate, handle: Handle, items: Any, item: Any, place: int) -> Any:
+    if item is None or isinstance(item, ID):
+        return exported(gate, item, handle)
+    policy.require_open(item)
+    is_view = handle.part != EVALUATED and (not handle.is_kept or handle.step == "color_attributes")
+    return (is_view and gate.handles.at_home(item, handle)) or handle.item(items, item, place)
+
+
+def _in_list(gate: Gate, handle: Handle, items: Any, step: Step) -> Any:
+    key = step.key
+    if isinstance(key, int):
+        count = length(gate, handle)
+        if not -count <= key < count:
+            raise ToolError(f"{handle} has {count:,} items, counted from 0, so none is at {key}.")
+        item = items[key % count] if handle.ref else listed(gate, handle)[key].get()
+        return _item(gate, handle, items, item, key % count)
+    if not step.dotted and (found := by_name(gate, handle, items, key)):
+        return found
+    if methods.find(handle, items, key):
+        return METHOD
+    if key in ("active", "active_index", "selected") and hasattr(items, key):
+        return exported(gate, getattr(items, key), handle)
+    if found := by_name(gate, handle, items, key):
+        return found
+    if step.dotted and hasattr(items, key):
+        raise ToolError(f"{handle}.{key} is closed to scripts.")
+    if step.dotted:
+        raise ToolError(unknown(f"open method of {handle} named", key, methods.names(handle, items)))
+    names = [name for name in items.keys() if not name.startswith(".")]  # noqa: SIM118
+    raise ToolError(unknown(f"item of {handle} named", key, names, "get(name) gives nil for a missing one."))
+
+
+def _in_namespace(gate: Gate, space: Namespace, name: str) -> Any:
+    if space is Namespace.DATA and name in gate.handles.lists:
+        return gate.handles.lists[name]
+    if getter := _NAMESPACES.get(space, {}).get(name):
+        return exported(gate, getter(gate), None)
+    raise ToolError(unknown(f"open member of {space.value} named", name, members(space)))
+
+
+def _in_value(value: Any, key: str | int) -> Any:
+    return value[place_in(value, key)]
+
+
+def place_in(value: Any, key: str | int) -> int:
+    """The index that `key`, such as 2 or "z", stands for in a vector or a list."""
+    axes = {Quaternion: "wxyz", Color: "rgb", Vector: "xyzw", Euler: "xyz"}.get(type(value), "")
+    place = axes.find(key) if isinstance(key, str) and len(key) == 1 and key in axes else key
+    if isinstance(value, values.SEQUENCES) and isinstance(place, int) and -len(value) <= place < len(value):
+        return place
+    raise ToolError(f"{values.shown(value)} has no {quote(str(key))}.")

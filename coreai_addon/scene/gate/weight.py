@@ -1,0 +1,107 @@
+"""Keeps a write from hanging Blender, by finding the objects whose geometry it bears on.
+
+`Trial` then charges what can be estimated, and holds the rest until it has been tried in the background.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext, suppress
+from typing import Any
+
+import bpy
+from bpy.types import ID, Collection, NodeTree, Object
+
+from ...agent.steps import Steps
+from ..background import trial
+from ..core.edit import Edit
+from ..core.journal import has_freed_name
+from ..core.refs import Ref
+from . import custom
+
+# The parts of an object that bear on how much it generates itself. A custom property may drive them.
+CUSTOM = "[]"
+_STACK = ("modifiers", "data", "animation_data", CUSTOM)
+_Index = defaultdict[int, set[Ref[Object]]]
+
+
+class Weight:
+    def __init__(self, edit: Edit) -> None:
+        self._edit = edit
+        self.trial = trial.Trial(edit)
+        # Objects, by the session_uid of their own data and node groups.
+        self._users: _Index = defaultdict(set)
+        # Those that would need a trial, by all that they read, however indirectly.
+        self._readers: _Index = defaultdict(set)
+        self._seen: int | None = None
+        self._changed: set[Ref[Object]] = set()
+
+    def changing(self, block: Any, part: str, resizes: bool = True) -> AbstractContextManager[None]:
+        """Around a change to `part` of `block`. One that only moves vertices, say, `resizes` nothing."""
+        self._catch_up()
+        found = set(self._readers.get(block.session_uid, ()))
+        if isinstance(block, Object) and part in _STACK:
+            found.add(Ref(block))
+        elif resizes and part != "materials":
+            found |= self._users.get(block.session_uid, set())
+        self._changed |= found
+        return self.trial.changing(_alive(found)) if found else nullcontext()
+
+    def added(self, obj: Object) -> None:
+        self._changed.add(Ref(obj))
+        self._index(obj)
+
+    def settle(self) -> Steps[None]:
+        yield from self.trial.run()
+        # Until now they were held, so that it did not matter what they read.
+        for obj in _alive(self._changed):
+            self._index(obj)
+        self._changed = set()
+
+    def _catch_up(self) -> None:
+        touched = self._edit.touched
+        for obj in bpy.data.objects if self._seen is None else touched.since(self._seen):
+            with suppress(ReferenceError):  # A failed command made it.
+                self._index(obj)
+        self._seen = len(touched)
+
+    def _index(self, obj: Any) -> None:
+        if not (obj.modifiers or obj.type in ("CURVE", "FONT", "SURFACE")):
+            return
+        groups = filter(None, (getattr(modifier, "node_group", None) for modifier in obj.modifiers))
+        for source in filter(None, (obj.data, *trial.with_inner_groups(groups))):
+            self._users[source.session_uid].add(Ref(obj))
+        if any(modifier.show_viewport and trial.needs_trial(modifier) for modifier in obj.modifiers):
+            reached = [obj]
+            for block in reached:
+                reached += {source for source in _sources(block) if isinstance(source, ID)} - {*reached}
+            for block in reached[1:]:
+                self._readers[block.session_uid].add(Ref(obj))
+
+
+def _alive(refs: Iterable[Ref[Object]]) -> list[Object]:
+    return [obj for ref in refs if (obj := ref.get()) and not (obj.library or has_freed_name(obj))]
+
+
+def _sources(block: Any) -> Iterator[Any]:
+    """Values, among which are the data-blocks that the geometry of `block` is made from."""
+    if isinstance(block, Object):
+        yield block.data
+        for modifier in block.modifiers:
+            yield from _pointers(modifier)
+            yield from (custom.read(modifier, key) for key in custom.keys(modifier))
+    elif isinstance(block, Collection):
+        yield from block.all_objects
+    elif isinstance(block, NodeTree):
+        for node in block.nodes:
+            yield getattr(node, "node_tree", None)
+            yield from (getattr(socket, "default_value", None) for socket in node.inputs)
+    elif isinstance(block, bpy.types.Curve):
+        yield from (block.bevel_object, block.taper_object)
+    if animation := getattr(block, "animation_data", None):
+        yield animation.action
+        variables = (variable for curve in animation.drivers for variable in curve.driver.variables)
+        yield from (target.id for variable in variables for target in variable.targets)
+
+
+def _pointers(struct: Any) -> Iterator[Any]:
+    return (getattr(struct, prop.identifier) for prop in struct.bl_rna.properties if prop.type == "POINTER")

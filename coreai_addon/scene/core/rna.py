@@ -107,8 +107,8 @@ def plain(view: SceneView, struct: Any, prop: Any) -> Json:
         return sorted(value)
     if prop.type != "FLOAT":
         return value
-    unit = _unit(view, prop)
-    return [_short(part / unit) for part in value] if prop.is_array else _short(value / unit)
+    one = unit(view, prop)
+    return [short(part / one) for part in value] if prop.is_array else short(value / one)
 
 
 def settable(struct: Any) -> dict[str, Any]:
@@ -176,7 +176,7 @@ def _entries(
     if key in known and key not in without and not rest:
         return [(struct, known[key], value)]
     known = {name: prop for name, prop in known.items() if name not in without}
-    inner = {name: found for name in _inner(struct.__class__) if (found := getattr(struct, name))}
+    inner = {name: found for name in inner_structs(struct.__class__) if (found := getattr(struct, name))}
     # Blender's label serves where no property has it as its name.
     spellings = {fold(prop.name): name for name, prop in known.items()}
     name = (spellings | {fold(name): name for name in (*known, *inner)}).get(fold(key))
@@ -205,8 +205,8 @@ def _settable(kind: Any) -> dict[str, Any]:
 
 
 @functools.cache
-def _inner(kind: Any) -> list[str]:
-    """The structs that belong to one of this kind."""
+def inner_structs(kind: Any) -> list[str]:
+    """The names of the structs that belong to one of this kind."""
     return [
         prop.identifier
         for prop in kind.bl_rna.properties
@@ -295,7 +295,7 @@ def _scalar(view: SceneView, prop: Any, given: Any) -> Any:
         return bool(given) if given in (True, False) else None
     if type(given) not in (int, float) or not abs(given) < 3.5e38:
         return None
-    value = given * _unit(view, prop) if prop.type == "FLOAT" else given
+    value = given * unit(view, prop) if prop.type == "FLOAT" else given
     # The bounds are 32-bit numbers, so a value that is written as one may lie just beyond.
     slack = abs(value) * 1e-5 if prop.type == "FLOAT" else 0
     if not prop.hard_min - slack <= value <= prop.hard_max + slack:
@@ -311,10 +311,10 @@ def _looks_like_radians(number: float) -> bool:
     return 0.2 < abs(number) < 6.3 and abs(math.remainder(math.degrees(number), 15)) < 0.2
 
 
-def _unit(view: SceneView, prop: Any) -> float:
+def unit(view: SceneView, prop: Any) -> float:
     """Blender's number for 1 of a call's."""
-    unit = prop.unit
-    return math.radians(1) if unit == "ROTATION" else view.space.metre if unit == "LENGTH" else 1
+    kind = prop.unit
+    return math.radians(1) if kind == "ROTATION" else view.space.metre if kind == "LENGTH" else 1
 
 
 def _is_color(prop: Any) -> bool:
@@ -342,10 +342,10 @@ def _is_same(held: Any, wanted: Any) -> bool:
     return bool(held == wanted)
 
 
-def _short(number: float) -> float:
+def short(number: float) -> float:
     """Without the noise of 32-bit floats. JSON has no infinity."""
-    short = float(f"{max(-3.4e38, min(number, 3.4e38)):.6g}")
-    return int(short) if short.is_integer() and abs(short) < 1e9 else short
+    number = float(f"{max(-3.4e38, min(number, 3.4e38)):.6g}")
+    return int(number) if number.is_integer() and abs(number) < 1e9 else number
 
 
 def _shown(value: Any) -> str:

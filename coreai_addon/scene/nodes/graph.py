@@ -1,6 +1,5 @@
 """Builds node trees as expressions. Sockets go by identifier or place, since their names change."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -8,6 +7,7 @@ import bpy
 
 from ..core.edit import Edit
 from ..core.refs import alive
+from . import layout
 
 # An output socket or a constant.
 Value = Any
@@ -71,15 +71,7 @@ class Graph:
 
     def arrange(self) -> None:
         """Lay the nodes out in columns, for whoever opens the tree."""
-        depth = dict.fromkeys(self.tree.nodes, 0)
-        links = [(link.from_node, link.to_node) for link in self.tree.links]
-        while behind := [(source, target) for source, target in links if depth[source] <= depth[target]]:
-            for source, target in behind:
-                depth[source] = max(depth[source], depth[target] + 1)
-        rows: Counter[int] = Counter()
-        for node, column in depth.items():
-            node.location = (300 - 300 * column, 300 - 320 * rows[column])
-            rows[column] += 1
+        layout.arrange(self.tree)
 
     def _only(self, kind: str) -> Any:
         return next((node for node in self.tree.nodes if node.bl_idname == kind), None) or self.add(kind)

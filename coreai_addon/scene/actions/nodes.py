@@ -1,0 +1,175 @@
+"""Writing and patching node graphs."""
+
+from typing import Any
+
+import bpy
+from pydantic import Field
+
+from ...agent.errors import ToolError
+from ...agent.steps import Steps
+from ...tools.names import quote
+from ..assets import node_groups
+from ..background import trial
+from ..core import rna
+from ..core.edit import Edit
+from ..core.refs import Ref
+from ..nodes import controls, files, interface, outcome, writing
+from ..nodes.patch import Patch
+from ..shading import materials, presets, slots
+from . import graph_setup as setup
+from .graph_target import TREES, GraphTarget, Home, locate, missing
+from .toolset import world_command
+
+
+class Nodes(Patch, GraphTarget):
+    values: rna.Properties = Field(default={}, description='For exposed inputs, as {"Count": 40}.')
+
+
+@world_command.action(
+    "nodes",
+    group="nodes",
+    hint="kind, targetName, nodes: [{name, type, inputs}]",
+    lua={"nodes": ()},
+    sample={
+        "targetName": "Chair",
+        "material": "Rust",
+        "nodes": [
+            {"name": "noise", "type": "Noise Texture", "inputs": {"Scale": 6}},
+            {
+                "name": "ramp",
+                "type": "Color Ramp",
+                "inputs": {"Fac": "noise.Fac"},
+                "properties": {"stops": [[0.4, "#555555"], [0.6, "#993311"]]},
+            },
+            {"name": "bsdf", "type": "Principled BSDF", "inputs": {"Base Color": "ramp"}},
+            {"name": "output", "inputs": {"Surface": "bsdf"}},
+        ],
+    },
+)
+def nodes(arguments: Nodes, edit: Edit) -> Steps[str]:
+    """Write or patch a node graph: a procedural material, geometry nodes, the world, or the compositor.
+
+    What is not there is made, and put on targetName. Nodes that you do not list stay. "output" is the
+    graph's end. "input" gives the exposed inputs, the object's Geometry, or the compositor's Image.
+    Angles are degrees. read_nodes shows a graph, and the sockets of any type of node. For geometry:
+    {"kind": "geometry", "targetName": "Box", "inputs": [{"name": "Level", "type": "int", "default": 2}],
+    "nodes": [{"name": "cut", "type": "Subdivide Mesh", "inputs": {"Mesh": "input.Geometry", "Level":
+    "input.Level"}}, {"name": "output", "inputs": {"Geometry": "cut"}}]}
+    """
+    if arguments.is_empty and not (
+        arguments.values or (arguments.name and (arguments.group or arguments.material))
+    ):
+        raise ToolError("Give nodes, links, inputs, values or remove. scene_tool's read_nodes shows a graph.")
+    yield from _approve(arguments, edit)
+    home, changed = _find(arguments, edit), False
+    if is_new := home is None:
+        absence = missing(edit, arguments) if _may_be_misspelt(arguments) else ""
+        if not arguments.nodes or arguments.remove:
+            raise ToolError(absence or missing(edit, arguments))
+        home = setup.make(edit, arguments, arguments)
+    assert home is not None
+    if home.kind == "shader" and arguments.name:
+        home, changed = yield from setup.dress(edit, arguments, home)
+    try:
+        if home.kind == "geometry":
+            return (yield from _write_geometry(arguments, edit, home))
+        home, changed_now = _write(arguments, edit, home)
+    except ToolError as error:
+        raise ToolError(f"{error} {absence}".rstrip() if is_new else str(error)) from None
+    return _said(edit, home, changed or changed_now)
+
+
+def _approve(arguments: Nodes, edit: Edit) -> Steps[None]:
+    home = locate(edit, arguments, to_write=not arguments.is_empty)
+    loses_nodes = (arguments.replace or arguments.remove) and home and home.tree and home.tree.nodes
+    if home and loses_nodes and setup.is_users_data(edit, home.block):
+        yield from edit.ask(f"{'Replace the nodes of' if arguments.replace else 'Remove nodes from'} {home}?")
+    if arguments.name and arguments.material:
+        worn = slots.of(presets.surfaces(edit, [edit.find(arguments.name)]))
+        if not (home and any(slot.material == home.owner for slot in worn)):
+            theirs = (slot.obj for slot in worn if slot.material and not materials.is_ours(slot.material))
+            yield from edit.approve("Replace the material of", list(dict.fromkeys(theirs)))
+
+
+def _find(arguments: Nodes, edit: Edit) -> Home | None:
+    home = locate(edit, arguments, to_write=not arguments.is_empty)
+    # With nodes, the name of a bundled group is for a new one.
+    if home is None and arguments.group and not arguments.nodes:
+        kind = arguments.resolved_kind()
+        if group := node_groups.fetch(TREES[kind], arguments.group):
+            return Home(kind, group)
+    return home
+
+
+def _may_be_misspelt(arguments: Nodes) -> bool:
+    """Whether the call reads as a patch, which needs a graph that is there."""
+    return not any(spec.type for spec in arguments.nodes)
+
+
+def _write(arguments: Nodes, edit: Edit, home: Home) -> tuple[Home, bool]:
+    sources, changed = setup.sources(edit), False
+    if not arguments.is_empty:
+        home = setup.open_for_writing(edit, home, arguments)
+        changed = writing.apply(edit, sources, home.tree, home.ends, arguments)
+        if home.wrapper:
+            setup.link_wrapper(home)
+    files.require_fixed_imports(home.outer_tree)
+    if home.kind == "geometry" and arguments.name:
+        _require_geometry_output(home)
+        if home.modifier is None:
+            home, changed = setup.attach(edit, arguments, home), True
+    # A new default is meant to show.
+    given = {spec.name: spec.default for spec in arguments.inputs if spec.default is not None and home.user}
+    if arguments.values and not home.user:
+        raise ToolError(
+            f"values are for the exposed inputs of a material or a modifier, and {home} has none here. "
+            "Give targetName, or set a node's inputs in nodes."
+        )
+    if (given or arguments.values) and home.wrapper:
+        setup.require_local(home.owner)
+        edit.journal.checkpoint(home.owner)
+    for name, value in (given | arguments.values).items():
+        changed |= controls.write(edit, sources, home.user, name, value)
+    edit.relations.pointers_changed()
+    return home, changed
+
+
+def _write_geometry(arguments: Nodes, edit: Edit, home: Home) -> Steps[str]:
+    obj = edit.target(arguments.name) if arguments.name else None
+    users = [] if arguments.is_empty else trial.users_of(home.owner)
+    if obj and (others := len(set(users) - {obj})):
+        edit.note(f"{others:,} other objects run this group, and change with it.")
+    attempt = trial.Trial(edit)
+    with attempt.changing(list(dict.fromkeys([*users, *filter(None, [obj])]))):
+        home, changed = _write(arguments, edit, home)
+    said = _said(edit, home, changed)
+    modifier, is_shown = home.modifier and home.modifier.name, home.modifier and attempt.holds(home.modifier)
+    subject: Ref[Any] | None = Ref(obj) if obj else None
+    yield from attempt.run()
+    if not (subject and (obj := subject.get())):
+        return said
+    if not is_shown:
+        edit.note(f"The modifier {quote(modifier)} is switched off, so this does not show.")
+        return said
+    return f"{said} {outcome.describe(edit, obj, modifier)}".rstrip()
+
+
+def _require_geometry_output(home: Home) -> None:
+    outputs = interface.exposed(home.tree, "OUTPUT")
+    if not outputs or interface.type_of(outputs[0]) != "geometry":
+        raise ToolError(
+            f"The first output of {home} is no geometry, so it is only for use within another graph."
+        )
+
+
+def _said(edit: Edit, home: Home, changed: bool) -> str:
+    if not changed:
+        return f"Nothing changed: {home} was already so."
+    if not home.owner.users and not isinstance(home.owner, bpy.types.Scene):
+        edit.note("Nothing uses it yet, and Blender does not save what is unused.")
+    if home.is_scene_compositor:
+        edit.note('It shows only in a render with quality "file".')
+    values = controls.read(edit, home.user) if home.user else {}
+    shown = ", ".join(f"{name} = {value}" for name, value in values.items())[:600]
+    count = len(home.tree.nodes) if home.tree else 0
+    return f"{str(home)[:1].upper()}{str(home)[1:]} has {count} nodes{f', with {shown}' if shown else ''}."

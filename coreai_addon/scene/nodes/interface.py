@@ -1,0 +1,146 @@
+"""The inputs and outputs that a node group exposes."""
+
+import math
+from typing import Any
+
+import bpy
+
+from ...agent.errors import ToolError
+from ...agent.jsondata import Json, JsonObject
+from ...tools.names import choose, fold, quote
+from ..core import rna
+from ..core.view import SceneView
+from . import values
+from .patch import SocketSpec
+from .values import Sources
+
+_SUBTYPES = ("factor", "distance", "angle")
+_UNLIMITED = 1e9
+
+
+def exposed(tree: Any, in_out: str) -> list[Any]:
+    """`in_out` is "INPUT" or "OUTPUT"."""
+    return [item for item in tree.interface.items_tree if getattr(item, "in_out", None) == in_out]
+
+
+def find(tree: Any, in_out: str, name: str) -> Any:
+    found = exposed(tree, in_out)
+    exact = (item for item in found if name in (item.name, item.identifier))
+    return next(exact, None) or next((item for item in found if fold(item.name) == fold(name)), None)
+
+
+def require(tree: Any, in_out: str, name: str) -> Any:
+    names = [item.name for item in exposed(tree, in_out)]
+    return find(tree, in_out, name) or choose(f"exposed {in_out.lower()}", name, names)
+
+
+def type_of(item: Any) -> str:
+    subtype = getattr(item, "subtype", "").lower()
+    is_float = item.socket_type == "NodeSocketFloat"
+    return str(
+        subtype if is_float and subtype in _SUBTYPES else item.socket_type.removeprefix("NodeSocket").lower()
+    )
+
+
+def declare(view: SceneView, sources: Sources, tree: Any, in_out: str, spec: SocketSpec) -> bool:
+    """Add a socket, or change the one of that name, and say whether anything changed."""
+    item = find(tree, in_out, spec.name)
+    before = item and describe(view, item)
+    if item and spec.type and spec.type != type_of(item):
+        tree.interface.remove(item)
+        item = None
+    if is_new := item is None:
+        item = _add(tree, in_out, spec)
+    what = f"the exposed {in_out.lower()} {quote(spec.name)}"
+    for name, limit in (("min_value", spec.min), ("max_value", spec.max)):
+        if limit is not None and not hasattr(item, name):
+            raise ToolError(
+                f"Only numbers and vectors have a min and a max, and {what} is a {type_of(item)}."
+            )
+        if limit is not None:
+            setattr(
+                item, name, int(limit) if item.socket_type == "NodeSocketInt" else limit * _unit(view, item)
+            )
+    # A menu has no choices until it is linked.
+    if spec.default is not None and type_of(item) != "menu":
+        set_default(view, sources, item, spec.default)
+    if spec.description is not None:
+        item.description = spec.description
+    if is_new and tree.users:
+        # The group's users took their values when the socket had no default yet. They take a copy's.
+        copy = tree.interface.copy(item)
+        tree.interface.remove(item)
+        item = copy
+    return describe(view, item) != before
+
+
+def set_default(view: SceneView, sources: Sources, item: Any, given: Any) -> bool:
+    what = f"the exposed input {quote(item.name)}"
+    return rna.put(view, item, value_property(item), accepted(view, sources, item, given), what)
+
+
+def describe(view: SceneView, item: Any) -> JsonObject:
+    """As `declare` takes it."""
+    row: JsonObject = {"name": item.name, "type": type_of(item)}
+    if item.in_out == "INPUT":
+        if hasattr(item, "default_value") and (default := plain(view, item, item)) not in (None, ""):
+            row["default"] = default
+        low, high = _limits(view, item)
+        row |= {key: limit for key, limit in (("min", low), ("max", high)) if abs(limit) < _UNLIMITED}
+    return row | ({"description": item.description} if item.description else {})
+
+
+def _add(tree: Any, in_out: str, spec: SocketSpec) -> Any:
+    kind = spec.type or _type_for(spec.default)
+    base = "Float" if kind in _SUBTYPES else kind.title()
+    try:
+        item = tree.interface.new_socket(spec.name, in_out=in_out, socket_type=f"NodeSocket{base}")
+    except TypeError:
+        raise ToolError(f"This kind of graph cannot expose a {kind}, as {quote(spec.name)} is.") from None
+    if kind == "factor":
+        item.min_value, item.max_value = 0, 1
+    if kind in _SUBTYPES:
+        item.subtype = kind.upper()
+    # Its Python type goes with its subtype.
+    return find(tree, in_out, item.identifier)
+
+
+def _type_for(default: Any) -> str:
+    return {bool: "bool", str: "color", list: "vector"}.get(type(default), "float")
+
+
+def value_property(item: Any) -> Any:
+    """RNA's description of its value, with the unit that Blender 4.2 gives only to the socket."""
+    if not hasattr(item, "default_value"):
+        raise ToolError(f"{quote(item.name)} is a {type_of(item)}, which has no value. Link something to it.")
+    name = (
+        item.socket_type.replace("NodeSocket", "NodeTreeInterfaceSocket")
+        + getattr(item, "subtype", "").title()
+    )
+    is_plain = type(item).__name__ == name.removesuffix(getattr(item, "subtype", "").title())
+    kind: Any = getattr(bpy.types, name, type(item)) if is_plain else type(item)
+    return kind.bl_rna.properties["default_value"]
+
+
+def plain(view: SceneView, item: Any, holder: Any) -> Json:
+    return values.as_text(prop := value_property(item), rna.plain(view, holder, prop))
+
+
+def _unit(view: SceneView, item: Any) -> float:
+    return rna.unit(view, value_property(item))
+
+
+def _limits(view: SceneView, item: Any) -> tuple[float, float]:
+    if not hasattr(item, "min_value"):
+        return -math.inf, math.inf
+    return rna.short(item.min_value / _unit(view, item)), rna.short(item.max_value / _unit(view, item))
+
+
+def accepted(view: SceneView, sources: Sources, item: Any, given: Any) -> Any:
+    low, high = _limits(view, item)
+    for part in given if isinstance(given, list) else [given]:
+        if type(part) in (int, float) and not low <= part <= high:
+            limit = f"at least {low:g}" if part < low else f"at most {high:g}"
+            raise ToolError(f"The exposed input {quote(item.name)} is {limit}, not {part!r:.30}.")
+    value_property(item)
+    return sources.image_name(given) if item.socket_type == "NodeSocketImage" else given

@@ -1,0 +1,305 @@
+"""Writing, patching and reading shader, world and compositor graphs."""
+
+import math
+from concurrent.futures import Future
+from itertools import combinations
+
+import bpy
+import numpy as np
+import PIL.Image
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from coreai_addon.scene.nodes import layout
+from coreai_addon.scene.transaction import Transaction
+from support.components import Turn, reverted
+from support.graphs import feeds, node
+from support.scenes import Tools, near, refused
+
+RUST = [
+    node("noise", "Noise Texture", {"Scale": 6}),
+    node("ramp", "Color Ramp", {"Fac": "noise.Fac"}, stops=[[0.6, "#ff0000"], [0.4, "black"]]),
+    node("bsdf", "Principled BSDF", {"Base Color": "ramp", "Roughness": 0.8}),
+]
+
+
+@pytest.fixture
+def tools(scene, tmp_path):
+    tools = Tools(allowed_folders=[tmp_path])
+    tools.spawn("Box")
+    return tools
+
+
+@pytest.fixture
+def tree(tools):
+    tools.world("nodes", "Box", material="Rust", nodes=RUST)
+    return bpy.data.objects["Box"].active_material.node_tree
+
+
+def patch(tools, *nodes, **fields):
+    return tools.world("nodes", material="Rust", nodes=list(nodes), **fields)
+
+
+def assert_tidy(tree):
+    for link in tree.links:
+        assert link.from_node.location.x + link.from_node.width < link.to_node.location.x
+    assert_apart(tree)
+
+
+def assert_apart(tree):
+    for upper, lower in combinations(sorted(tree.nodes, key=lambda each: -each.location.y), 2):
+        left, right = sorted((upper, lower), key=lambda each: each.location.x)
+        is_beside = left.location.x + left.width <= right.location.x
+        assert is_beside or upper.location.y - layout.height(upper) >= lower.location.y
+
+
+def test_a_material_is_written_linked_to_its_output_and_laid_out(tree):
+    assert feeds(tree) == {
+        ("ramp", "Fac"): ("noise", "Fac"),
+        ("bsdf", "Base Color"): ("ramp", "Color"),
+        ("output", "Surface"): ("bsdf", "BSDF"),
+    }
+    stops = [(stop.position, *stop.color) for stop in tree.nodes["ramp"].color_ramp.elements]
+    assert stops == [near(0.4, 0, 0, 0, 1), near(0.6, 1, 0, 0, 1)]
+    assert tree.nodes["noise"].inputs["Scale"].default_value == 6
+    assert_tidy(tree)
+
+
+def test_a_patch_changes_only_what_it_names(tools, tree):
+    places = {each.name: each.location[:] for each in tree.nodes}
+    patch(tools, node("bump", "Bump", {"Height": "noise"}), {"name": "bsdf", "inputs": {"Normal": "bump"}})
+    assert feeds(tree)["bsdf", "Normal"] == ("bump", "Normal")
+    assert feeds(tree)["bsdf", "Base Color"] == ("ramp", "Color")
+    assert {name: tree.nodes[name].location[:] for name in places} == places
+    assert_apart(tree)
+    said = patch(tools, {"name": "bsdf", "inputs": {"Base Color": "#00ff00", "Normal": None}})
+    assert 'no longer lead to the output, and are still there: "bump", "noise", "ramp"' in said
+    assert tree.nodes["bsdf"].inputs["Base Color"].default_value[:] == (0, 1, 0, 1)
+    patch(tools, remove=["bump", "noise", "ramp"])
+    assert sorted(tree.nodes.keys()) == ["bsdf", "output"]
+
+
+def test_an_edit_without_effect_says_so(tools, tree):
+    assert patch(tools, *RUST).startswith("Nothing changed")
+    assert 'no effect, as nothing leads from them to the output: "wave"' in patch(
+        tools, node("wave", "Wave Texture")
+    )
+    assert "Nothing feeds the output" in patch(tools, {"name": "output", "inputs": {"Surface": None}})
+
+
+def test_the_ways_in_which_models_write_a_graph_give_the_same_one(tools, tree):
+    nodes = [
+        {"id": "noise", "type": "ShaderNodeTexNoise", "inputs": {"scale": 6}},
+        {"name": "ramp", "type": "VALTORGB", "elements": [{"position": 0.4, "color": 0}, [0.6, [1, 0, 0]]]},
+        {"name": "bsdf", "type": "BSDF_PRINCIPLED", "roughness": 0.8, "inputs": {"0": {"from": "ramp.0"}}},
+        {"name": "output", "type": "Material Output"},
+    ]
+    links = [["noise.Factor", "ramp"], {"from": "bsdf", "to": "output"}]
+    tools.world("nodes", material="Other", kind="material", nodes=nodes, links=links)
+    read = [tools.examine("read_nodes", material=name)["nodes"] for name in ("Rust", "Other")]
+    assert read[0] == read[1]
+
+
+def test_sockets_of_one_name_and_angles(tools, tree):
+    mix = node("mix", "Mix Color", {"A": "red", "B": "ramp", "Factor": "sum"}, blend_type="multiply")
+    turn = node("turn", "Mapping", {"Rotation": [0, 0, 90]})
+    patch(tools, node("sum", "Math", ["noise", 0.25], operation="subtract"), mix, turn)
+    assert feeds(tree)["mix", "B_Color"] == ("ramp", "Color")
+    assert tree.nodes["mix"].inputs[6].default_value[:] == (1, 0, 0, 1)
+    assert (tree.nodes["sum"].operation, tree.nodes["sum"].inputs[1].default_value) == ("SUBTRACT", 0.25)
+    assert tree.nodes["turn"].inputs["Rotation"].default_value[:] == near(0, 0, math.pi / 2)
+
+
+def test_by_target_only_that_object_changes_and_translated_names_do_not_matter(tools, tree):
+    tools.spawn("Twin")
+    tools.world("set_material", "Twin", material="Rust")
+    tree.nodes["bsdf"].name = "プリンシプルBSDF"
+    tools.world("nodes", "Twin", nodes=[{"name": "Principled BSDF", "inputs": {"Metallic": 1}}])
+    trees = [bpy.data.objects[name].active_material.node_tree for name in ("Box", "Twin")]
+    assert [each.nodes["プリンシプルBSDF"].inputs["Metallic"].default_value for each in trees] == [0, 1]
+
+
+def test_exposed_inputs_of_a_material_are_those_of_a_group(tools):
+    inputs = [{"name": "Tint", "default": "#ff0000"}, {"name": "Wear", "type": "factor", "default": 0.25}]
+    bsdf = node("bsdf", "Principled BSDF", {"Base Color": "input.Tint", "Roughness": "input.Wear"})
+    tools.world("nodes", "Box", material="Rust", inputs=inputs, nodes=[bsdf])
+    outer = bpy.data.materials["Rust"].node_tree
+    (group,) = (each for each in outer.nodes if each.type == "GROUP")
+    assert (group.inputs["Tint"].default_value[:], group.inputs["Wear"].default_value) == ((1, 0, 0, 1), 0.25)
+    assert [link.to_socket.name for link in outer.links] == ["Surface"]
+    with reverted(tools) as turn:
+        lift = node("lift", "Displacement", {"Height": "input.Lift"})
+        fields = {"inputs": {"Lift": 2}, "links": ["lift -> output.Displacement"], "values": {"wear": 1}}
+        turn.world("nodes", "Box", nodes=[lift], **fields)
+        assert turn.examine("read_nodes", "Box")["values"] == {"Tint": "#ff0000", "Wear": 1, "Lift": 2}
+        assert [link.to_socket.name for link in outer.links] == ["Surface", "Displacement"]
+    refused('"Wear" is at most 1', patch, tools, values={"Wear": 2})
+
+
+def test_a_group_is_written_once_and_used_by_name(tools, tree):
+    half = [node("half", "Math", ["input.In", 2], operation="DIVIDE"), {"name": "output", "inputs": ["half"]}]
+    tools.world("nodes", kind="shader", group="Half", inputs={"In": 1}, outputs=[{"name": "Out"}], nodes=half)
+    patch(tools, node("h", "Half", {"In": "noise"}), links=["h.Out -> bsdf.Metallic"])
+    assert tree.nodes["h"].node_tree.name == "Half"
+    refused("would contain itself", tools.world, "nodes", group="Half", nodes=[node("again", "Half")])
+    with reverted(tools) as turn:
+        turn.world("nodes", group="Half", replace=True, nodes=[node("one", "Value", value=1)])
+        assert (tree.nodes["h"].node_tree.name, len(tree.nodes["h"].inputs)) == ("Half", 0)
+        assert feeds(tree)["bsdf", "Metallic"][0] == "h"
+
+
+def test_pictures_come_from_the_allowed_folders(tools, tree, tmp_path):
+    PIL.Image.new("RGB", (2, 2)).save(tmp_path / "bumps.png")
+    patch(tools, node("map", "Image Texture", image="bumps.png", colorspace="Non-Color"))
+    image = tree.nodes["map"].image
+    assert (image.filepath, image.colorspace_settings.is_data) == (str(tmp_path / "bumps.png"), True)
+    refused("outside the allowed", patch, tools, node("other", "Image Texture", image="../bumps.png"))
+    refused("outside the allowed", patch, tools, node("lamp", "IES Texture", filepath="../lamp.ies"))
+
+
+@pytest.mark.parametrize(
+    ("nodes", "message"),
+    [
+        ([node("a", "Noice Texture")], 'Nearest: "Noise Texture"'),
+        ([node("a", "Set Position")], 'graphs of kind "geometry"'),
+        ([node("a", "Script")], "runs code"),
+        ([node("noise", "Math")], "already a node"),
+        ([node("a", "Math"), node("a", "Math")], "Two nodes are called"),
+        ([{"name": "bsfd", "inputs": {"Metallic": 1}}], 'Nearest: "bsdf"'),
+        ([{"name": "bsdf", "inputs": {"Base Colour": "red"}}], 'Nearest: "Base Color"'),
+        ([{"name": "bsdf", "inputs": {"Base Color": "#12"}}], "no colour"),
+        ([{"name": "bsdf", "inputs": {"Metallic": [1, 2]}}], "takes a number"),
+        ([{"name": "bsdf", "inputs": {"Metallic": "nois.Fac"}}], 'Nearest: "noise"'),
+        ([{"name": "bsdf", "inputs": {"Metallic": "noise.Alpha"}}], 'no output "Alpha". It has: "Fac'),
+        ([{"name": "bsdf", "inputs": {"Metallic": "input.Shine"}}], "exposes no inputs"),
+        ([{"name": "bsdf", "inputs": {"Metallic": ["noise", "ramp"]}}], "takes one link"),
+        ([{"name": "output", "inputs": {"Surface": 1}}], "only a link"),
+        ([{"name": "noise", "inputs": {"W": 1}}], "with the properties that it has now"),
+        ([{"name": "noise", "inputs": {"Scale": "ramp"}}], 'cycle: "(noise|ramp)" -> "(noise|ramp)"'),
+        ([node("a", "Math", ["bsdf"])], "it is a shader, and the input takes a number"),
+        ([node("a", "Math", operation="plus")], '"ADD", "SUBTRACT"'),
+        ([node("a", "Math", operaton="ADD")], "Nearest: operation"),
+        ([node("a", "Mix", {"A": [1, 0, 0]})], "data_type is FLOAT"),
+        ([{"name": "ramp", "stops": [[2, "red"]]}], "from 0 up to 1"),
+    ],
+)
+def test_a_wrong_patch_gets_its_cause_and_changes_nothing(tools, tree, nodes, message):
+    refused(message, patch, tools, node("first", "Value", value=2), *nodes)
+
+
+def test_a_wrong_target_gets_its_cause(tools, tree):
+    change = [{"name": "bsdf", "inputs": {"Metallic": 1}}]
+    refused('no material "Rsut". Nearest: "Rust"', tools.world, "nodes", material="Rsut", nodes=change)
+    refused("Name the graph", tools.world, "nodes", nodes=change)
+    refused("takes no targetName", tools.world, "nodes", "Box", kind="world", nodes=change)
+    refused("with replace set", patch, tools, inputs={"Size": 1})
+    refused("has no geometry nodes", tools.examine, "read_nodes", "Box", kind="geometry")
+
+
+def test_replacing_asks_only_for_the_users_graph(tools, tree):
+    def approver(question):
+        asked.append(question.text)
+        (answer := Future()).set_result(False)
+        return answer
+
+    asked, glow = [], [node("glow", "Emission")]
+    with Transaction(tools.settings, approver) as transaction:
+        turn = Turn(transaction)
+        refused("said no", turn.world, "nodes", material="Rust", replace=True, nodes=glow)
+        refused("said no", turn.world, "nodes", material="Rust", remove=["noise"])
+        turn.world("nodes", material="Ours", nodes=RUST)
+        turn.world("nodes", material="Ours", replace=True, nodes=glow)
+        bpy.data.materials["Ours"].node_tree.nodes.new("ShaderNodeMath")
+        refused("said no", turn.world, "nodes", material="Ours", replace=True, nodes=glow)
+    assert asked == [
+        'Replace the nodes of the material "Rust"?',
+        'Remove nodes from the material "Rust"?',
+        'Replace the nodes of the material "Ours"?',
+    ]
+
+
+def test_the_world_and_the_compositor_show_in_a_render(tools, scene, tmp_path):
+    def corner():
+        tools.world("render", file="shot.png", quality="file", overwrite=True)
+        return np.asarray(PIL.Image.open(tmp_path / "shot.png").convert("RGB"))[0, 0].tolist()
+
+    tools.world("frame", "Box")
+    tools.world("set_render", engine="cycles", samples=1, denoise=False, width=16, viewTransform="Standard")
+    tools.world(
+        "nodes", kind="world", inputs={"Sky": "#ff0000"}, nodes=[node("sky", "Background", ["input.Sky"])]
+    )
+    assert corner() == pytest.approx([255, 0, 0], abs=2)
+    glare = node("glare", "CompositorNodeGlare", {"Image": "input", "Threshold": 5}, glare_type="FOG_GLOW")
+    nodes = [glare, node("invert", "Invert Color", {"Color": "glare"}), node("end", "Composite", ["invert"])]
+    tools.world("nodes", kind="compositor", nodes=nodes)
+    assert corner() == pytest.approx([0, 255, 255], abs=2)
+    read = str(tools.examine("read_nodes", kind="compositor"))
+    assert "FOG_GLOW" in read or "Fog Glow" in read
+    with reverted(tools) as turn:
+        turn.world("nodes", kind="compositor", remove=["glare", "invert"], links=["input -> output"])
+
+
+def test_file_output_writes_only_into_an_allowed_folder(tools, tmp_path):
+    def add(**properties):
+        save = node("save", "File Output", ["input"], **properties)
+        return tools.world("nodes", kind="compositor", nodes=[save], links=["input -> output"])
+
+    tools.world("nodes", kind="compositor", nodes=[node("input", "Render Layers")])
+    refused("needs a `directory`", add)
+    refused("outside the allowed", add, directory="..")
+    refused("names files", add, directory="passes", items=["../beauty"])
+    refused("template", add, directory="{blend_dir}")
+    add(directory="passes", items=["beauty"])
+    (save,) = (
+        row for row in tools.examine("read_nodes", kind="compositor")["nodes"] if row["name"] == "save"
+    )
+    assert save["properties"]["directory"].rstrip("/\\") == str(tmp_path / "passes")
+    assert save["inputs"] == {"beauty": "input.Image"}
+
+
+def test_reading_skips_reroutes_and_defaults_and_comes_in_pages(tools, tree):
+    reroute = tree.nodes.new("NodeReroute")
+    tree.links.new(tree.nodes["ramp"].outputs[1], reroute.inputs[0])
+    tree.links.new(reroute.outputs[0], tree.nodes["bsdf"].inputs["Base Color"])
+    page = tools.examine("read_nodes", "Box", offset=2, limit=1)
+    inputs = {"Base Color": "ramp.Alpha", "Roughness": 0.8}
+    assert page == {"total": 4, "nextOffset": 3, "nodes": [node("bsdf", "ShaderNodeBsdfPrincipled", inputs)]}
+
+
+def test_a_type_is_explained_or_searched_for(tools):
+    found = tools.examine("read_nodes", type="Random Value", properties={"data_type": "BOOLEAN"})
+    assert "Probability" in found["inputs"]
+    assert '"FLOAT_VECTOR"' in found["properties"]["data_type"]
+    assert "Distribute Points on Faces" in tools.examine("read_nodes", type="points faces")["matches"][:2]
+    angle = [
+        row for row in tools.examine("read_nodes", type="Smooth by Angle")["inputs"] if row["name"] == "Angle"
+    ]
+    assert (angle[0]["default"], len(bpy.data.node_groups)) == (30, 0)
+
+
+@st.composite
+def graphs(draw):
+    rows = []
+    for place in range(draw(st.integers(1, 12))):
+        earlier = [st.sampled_from([row["name"] for row in rows])] if rows else []
+        operands = draw(st.lists(st.one_of(st.integers(0, 9), *earlier), max_size=2))
+        kind = draw(st.sampled_from(["Math", "Vector Math", "Mix Color", "RGB Curves"]))
+        name = draw(st.sampled_from(["n", "a.b", "ü ", "Math.00"])) + str(place)
+        rows.append(node(name, kind, [None, *operands[:1]] if "Math" not in kind else operands))
+    return rows
+
+
+@settings(max_examples=25)
+@given(graphs())
+def test_any_graph_is_tidy_and_what_is_read_writes_it_again(rows):
+    tools = Tools()
+    for material in bpy.data.materials[:]:
+        bpy.data.materials.remove(material)
+    tools.world("nodes", material="First", nodes=rows)
+    read = tools.examine("read_nodes", material="First")["nodes"]
+    tools.world("nodes", material="Second", nodes=read)
+    first, second = (bpy.data.materials[name].node_tree for name in ("First", "Second"))
+    assert feeds(first) == feeds(second)
+    assert sorted(map(str, tools.examine("read_nodes", material="Second")["nodes"])) == sorted(map(str, read))
+    assert_tidy(first)

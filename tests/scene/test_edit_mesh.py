@@ -134,6 +134,11 @@ def test_a_bad_step_gets_its_cause_and_the_steps_before_it_are_dropped(tools, ba
     refused(message, edit, tools, step("material", {}, color="red"), step("material", material="Skin"), bad)
 
 
+def test_an_edit_that_the_modifiers_would_multiply_too_far_is_refused(tools):
+    cube().modifiers.new("Smooth", "SUBSURF").levels = 5
+    refused("max_faces|limit from modifiers", edit, tools, step("subdivide", count=30))
+
+
 def test_shape_keys_weights_and_uvs_follow(tools):
     obj = dressed(cube())
     obj.scale = (2, 1, 1)

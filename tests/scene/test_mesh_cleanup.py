@@ -118,6 +118,28 @@ def test_unwrapping_one_of_two_that_share_a_mesh_leaves_the_other(tools, scene):
     assert kept == [False, True]
 
 
+def test_several_meshes_each_get_a_map_of_their_own(tools):
+    objects = [dressed(cube()), ball()]
+    objects[1].data.uv_layers.new(name="Other")
+    tools.world("unwrap", "B*")
+    for obj in objects:
+        assert stretch(obj) < 2.5
+        assert 0.8 < max(part for each in obj.data.uv_layers[0].uv for part in each.vector) <= 1
+
+
+def test_a_boolean_is_applied_with_its_cutters_material(tools):
+    obj = tools.spawn("Box", scaleX=2)
+    tools.spawn("Cutter", x=1, scale=2)
+    tools.world(
+        "modifier", "Box", kind="boolean", reference="Cutter", properties={"material_mode": "TRANSFER"}
+    )
+    tools.world("set_material", "Cutter", material="gold")
+    tools.world("apply_modifiers", "Box")
+    assert (len(obj.modifiers), volume(obj), len(bpy.data.scenes)) == (0, pytest.approx(1), 1)
+    cut = next(face for face in obj.data.polygons if face.normal.x > 0.9)
+    assert obj.material_slots[cut.material_index].name == "Gold"
+
+
 def test_a_large_mesh_is_unwrapped_in_the_background(tools, monkeypatch):
     monkeypatch.setattr(mesh_cleanup, "_QUICK_UNWRAP", 3)
     obj = cube()

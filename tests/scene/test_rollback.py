@@ -19,6 +19,7 @@ from support.trials import ACTIONS, Call
 
 # Pairs of objects for a sample's "Chair" and "Table". It is tried on each until it has worked on one.
 CASTS = [("Sword", "Floor"), ("Rig", "Floor"), ("Barrel", "Door"), ("Lamp", "Floor"), ("Camera", "Crate")]
+CASTS += [("Rope", "Floor"), ("Face", "Track")]
 
 
 @pytest.fixture

@@ -174,6 +174,8 @@ def _text_and_curves(scene):
     points = rope.splines.new("BEZIER").bezier_points
     points.add(1)
     points[1].co = (2, 0, 0)
+    track = _object("Track", rope.copy(), (4, 6, 0)).data
+    track.name, track.bevel_depth = "Track", 0
 
 
 def _shot(scene):

@@ -11,8 +11,10 @@ from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Name
 from ...tools.names import quote
 from ...tools.paging import Paged, page
+from ..background.trial import Trial
 from ..core.edit import Edit
 from ..core.space import rounded
+from ..modelling import modifiers
 from ..modelling.editing import access, selection, steps, working
 from ..modelling.editing.selection import Selection
 from ..modelling.editing.step import Step
@@ -24,6 +26,7 @@ SELECT = (
     "axis), angle (the least bend), boundary. within: degrees. selected: the user's selection."
 )
 _LISTED = 30
+_FEW_FACES = 500
 
 
 def one_or_more(given: Any) -> Any:
@@ -88,13 +91,26 @@ def edit_mesh(arguments: EditMesh, edit: Edit) -> Steps[JsonObject]:
     yield from edit.approve("Change the mesh of", targets())
     sharers = targets()
     obj, first = sharers[0], arguments.selection(sharers[0])
-    key = _edited_key(arguments, edit, obj)
+    key, trial = _edited_key(arguments, edit, obj), Trial(edit)
     with access.object_mode(edit, sharers), working.opened(edit, obj, key=key) as mesh:
         mesh.keep_normals()
         lines, changed = steps.run(edit, mesh, arguments.steps, first)
         if changed:
-            mesh.write(edit, sharers)
-        return {"name": obj.name, "changed": changed, "steps": lines, **access.counts(obj.data)}
+            _write(edit, mesh, sharers, trial)
+        counts = access.counts(obj.data)
+    yield from trial.run()
+    return {"name": obj.name, "changed": changed, "steps": lines, **counts}
+
+
+def _write(edit: Edit, mesh: working.WorkingMesh, sharers: list[Object], trial: Trial) -> None:
+    """The modifiers multiply what the mesh has gained."""
+    data: Any = sharers[0].data
+    faces, before = len(mesh.bm.faces), len(data.polygons)
+    has_grown = faces > max(1.1 * before, before + _FEW_FACES)
+    with trial.changing([obj for obj in sharers if obj.modifiers and has_grown]):
+        mesh.write(edit, sharers)
+        for obj in sharers if faces > 1.1 * before else ():
+            modifiers.require_light(edit, obj)
 
 
 def _edited_key(arguments: EditMesh, edit: Edit, obj: Any) -> int:

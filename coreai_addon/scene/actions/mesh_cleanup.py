@@ -15,7 +15,7 @@ from ...tools.names import choose, quote, quote_all
 from .. import background
 from ..components import sync
 from ..core.edit import Edit
-from ..modelling import modifiers, true_scale
+from ..modelling import modifier_kinds, modifiers, true_scale
 from ..modelling.editing import access, applying, arrays, repair, selection, separating, unwrapping, working
 from ..modelling.editing.topology import Topology
 from ..objects import helper_objects
@@ -25,8 +25,18 @@ from .toolset import world_command
 
 # Unwrapping more faces than this may take seconds, and so is done in the background Blender.
 _QUICK_UNWRAP = 5000
+_FEW_TRIANGLES = 48
 # To apply one of these would end a rig or a simulation, so that is done only by name.
-_LIVE = ("ARMATURE", "CLOTH", "SOFT_BODY", "HOOK", "MESH_DEFORM", "SURFACE_DEFORM", "MESH_SEQUENCE_CACHE")
+_LIVE = (
+    "ARMATURE",
+    "CLOTH",
+    "SOFT_BODY",
+    "HOOK",
+    "MESH_DEFORM",
+    "SURFACE_DEFORM",
+    "MULTIRES",
+    "MESH_SEQUENCE_CACHE",
+)
 _WITHOUT_RESULT = ("COLLISION", "PARTICLE_SYSTEM", "FLUID", "DYNAMIC_PAINT", "SURFACE")
 
 
@@ -114,34 +124,43 @@ def unwrap(arguments: Unwrap, edit: Edit) -> Steps[str]:
     objects = yield from arguments.approved(edit, "Change the UV map of")
     if not (objects := [obj for obj in objects if obj.mode == "EDIT" or _faces(obj)]):
         raise ToolError("There are no faces to unwrap.")
-    for sharers in access.by_mesh(objects):
-        yield from _unwrap(arguments, edit, sharers)
+    groups = {sharers[0].name: sharers for sharers in access.by_mesh(objects)}
+    picked = {name: _picked(edit.touch(sharers[0])) for name, sharers in groups.items()}
+    picked = {name: faces for name, faces in picked.items() if faces.any()}
+    if not picked:
+        raise ToolError(f"The user has no faces selected in {mention(objects)}. Ask them to select some.")
+    request = unwrapping.Request(
+        **arguments.model_dump(include={"method", "margin", "size"}),
+        faces={
+            name: None if faces.all() else np.flatnonzero(faces).tolist() for name, faces in picked.items()
+        },
+    )
+    if arguments.method != "box" and sum(faces.sum() for faces in picked.values()) > _QUICK_UNWRAP:
+        found = yield from background.run(edit, unwrapping.layout, request, doing="Unwrapping")
+    else:
+        with access.object_mode(edit, objects):
+            found = unwrapping.layout(request, edit)
+    for name, faces in picked.items():
+        _write_uvs(arguments, edit, groups[name], faces, np.reshape(found[name], (-1, 2)))
         yield None
-    return f"Unwrapped {mention(objects)}."
+    return f"Unwrapped {mention([obj for name in picked for obj in groups[name]])}."
 
 
 def _faces(obj: Any) -> Any:
     return obj.data.polygons
 
 
-def _unwrap(arguments: Unwrap, edit: Edit, sharers: list[Object]) -> Steps[None]:
-    obj: Any = edit.touch(sharers[0])
+def _picked(obj: Any) -> Any:
+    """Whether each face is to be unwrapped."""
     editing = obj.data.is_editmode
     if editing:
         obj.update_from_editmode()
-    picked = arrays.scalars(_faces(obj), "select", bool) | (not editing)
-    if not picked.any():
-        raise ToolError(f"The user has no faces selected in {quote(obj.name)}. Ask them to select some.")
-    request = unwrapping.Request(
-        **arguments.model_dump(include={"method", "margin", "size"}),
-        name=obj.name,
-        faces=None if picked.all() else np.flatnonzero(picked).tolist(),
-    )
-    flat: Any = None
-    if arguments.method != "box" and picked.sum() > _QUICK_UNWRAP:
-        flat = yield from background.run(edit, unwrapping.layout, request, doing="Unwrapping")
+    return arrays.scalars(_faces(obj), "select", bool) | (not editing)
+
+
+def _write_uvs(arguments: Unwrap, edit: Edit, sharers: list[Any], picked: Any, uvs: Any) -> None:
+    obj = sharers[0]
     with access.object_mode(edit, sharers):
-        uvs = np.reshape(flat or unwrapping.layout(request, edit), (-1, 2))
         if len(uvs) != len(obj.data.loops):
             raise ToolError(f"The user changed {quote(obj.name)} meanwhile. Unwrap it again.")
         mesh = access.own_mesh(edit, sharers)
@@ -186,10 +205,12 @@ def decimate(arguments: Decimate, edit: Edit) -> Steps[JsonObject]:
         return {"changed": False, "before": before, "triangles": before}
     # The smallest go first, so that what they cannot give up is taken from the large ones.
     left, allowed = before, most
+    # A box in a large model has nothing to give up.
+    least = min(max(most // (2 * len(objects)), 4), _FEW_TRIANGLES)
     for sharers in sorted(access.by_mesh(objects), key=lambda group: access.triangles(group[0].data)):
         with access.object_mode(edit, sharers):
             own = access.triangles(sharers[0].data)
-            if (share := max(own * allowed // max(left, 1), min(own, 4))) < own:
+            if (share := max(own * allowed // max(left, 1), least)) < own:
                 # A mesh that is split along its seams would tear there.
                 if len(Topology(sharers[0].data).doubled_vertices):
                     repair.repair(edit, sharers, ["doubles"], 0)
@@ -201,7 +222,7 @@ def decimate(arguments: Decimate, edit: Edit) -> Steps[JsonObject]:
         edit.note(f"Blender could not get down to {most:,}: each separate part keeps a few triangles.")
     if any(obj.modifiers for obj in objects):
         edit.note("The count is before modifiers.")
-    return {"changed": True, "before": before, "triangles": most - allowed}
+    return {"changed": most - allowed < before, "before": before, "triangles": most - allowed}
 
 
 class ApplyModifiers(Meshes):
@@ -230,7 +251,7 @@ def apply_modifiers(arguments: ApplyModifiers, edit: Edit) -> Steps[str]:
             applied |= dict.fromkeys(names)
         yield None
     if not changed:
-        return "Nothing changed: there is no modifier to apply. Name a rig or a hidden one in modifiers."
+        return "Nothing changed: there is no modifier to apply. A rig must be named in modifiers."
     return f"Applied {quote_all(applied)} to {mention(changed)}."
 
 
@@ -245,6 +266,10 @@ def _to_apply(arguments: ApplyModifiers, edit: Edit, obj: Object) -> list[str]:
         }
     elif idle := [name for name in wanted if stack[name].type in _WITHOUT_RESULT]:
         raise ToolError(f"{quote_all(idle)} makes no mesh, and so cannot be applied.")
+    for name in wanted:
+        modifier_kinds.require_restorable(stack[name])
+        if not stack[name].show_viewport:
+            raise ToolError(f"{quote(name)} is switched off. Set its show_viewport with modifier first.")
     if modifiers.NORMALS in stack and any(stack[name].type == "BEVEL" for name in wanted):
         wanted.add(modifiers.NORMALS)
     names = [name for name in stack if name in wanted]

@@ -1,237 +1,163 @@
 """Modifiers, left for the artist to edit."""
 
-from collections.abc import Callable
-from typing import Any, Literal
+from contextlib import AbstractContextManager
+from typing import Any
 
-import bpy
 from bpy.types import Object
-from pydantic import Field
 
 from ...agent.errors import ToolError
-from ...tools.arguments import Coordinate, Name
-from ...tools.names import quote, unknown
-from ..core import cost
+from ...agent.steps import Steps
+from ...tools.names import quote, quote_all, unknown
+from ..background.trial import Trial
+from ..core import cost, rna
+from ..core.checkpoints import checkpoint
 from ..core.edit import Edit
-from ..core.view import SceneView
-from ..modelling import bevel, modifiers
+from ..modelling import bevel, modifier_effect, modifier_kinds, modifiers
 from ..objects import transforms
-from ..objects.hierarchy import is_within
-from .arguments import Targeted
+from .modifier_fields import SHORTHANDS, Modify, find_or_add, require_no_cycle
 from .toolset import world_command
 
-Kind = Literal["bevel", "subdivision", "array", "mirror", "solidify", "boolean", "displace"]
-# Displacement moves vertices, so a mesh with fewer faces than this is cut finer first.
-_COARSE = 1000
-_DETAIL = "Displace Detail"
-
-
-class Modify(Targeted):
-    kind: Kind
-    amount: Coordinate | None = Field(
-        default=None, description="Metres: a bevel's radius, solidify's thickness, displace's height."
-    )
-    count: int | None = Field(
-        default=None,
-        ge=1,
-        le=1000,
-        description="A bevel's segments, subdivision's levels, an array's copies.",
-    )
-    x: Coordinate | None = Field(default=None, description="An array's step in metres, along its own axes.")
-    y: Coordinate | None = None
-    z: Coordinate | None = None
-    axis: Literal["x", "y", "z"] | None = Field(default=None, description="The axis that a mirror flips.")
-    reference: Name | None = Field(default=None, description="A boolean's cutter, or a mirror's centre.")
-    operation: Literal["difference", "union", "intersect"] | None = None
-    size: float | None = Field(default=None, gt=0, le=10_000, description="Metres across displace's bumps.")
-    remove: bool = Field(default=False, description="Take the modifier off.")
+_COMMON = {"name", "kind", "remove", "properties", "modifier_name", "index"}
 
 
 @world_command.action(
     "modifier",
     group="mesh",
-    hint="kind: bevel|subdivision|array|mirror|solidify|boolean|displace",
+    hint="kind: bevel|subdivision|array|mirror|solidify|boolean|displace|...",
+    lua={"modifier": ("name", "kind")},
     sample={"targetName": "Chair", "kind": "boolean", "reference": "Table"},
 )
-def modifier(arguments: Modify, edit: Edit) -> str:
-    """Add a modifier to a mesh, or change the one of that kind that it has.
+def modifier(arguments: Modify, edit: Edit) -> Steps[str]:
+    """Add a modifier of any kind to a mesh, a curve or text, or change the one of that kind that it has.
 
+    properties takes Blender's own, such as {"deform_method": "BEND", "angle": 90} for simple_deform.
+    A new one goes last. A new modifierName adds one more of the same kind.
     Lengths are metres, whatever the object's scale is or becomes. Each cutter, and each direction of
     an array, has a modifier of its own. A cutter becomes a wireframe child that is not rendered.
     """
-    obj = edit.target(arguments.name)
-    if obj.type != "MESH":
-        raise ToolError(f"{quote(obj.name)} is no mesh. Name a mesh, or join a group's parts into one.")
-    apply, takes = _KINDS[arguments.kind]
-    foreign = arguments.model_fields_set - {"name", "kind", "remove", *takes}
-    if extra := sorted(field for field in foreign if getattr(arguments, field)):
-        raise ToolError(f"{arguments.kind} takes {', '.join(takes)}, and not {', '.join(extra)}.")
     if arguments.remove:
-        _remove(arguments, edit, obj)
-        return f"Removed the {arguments.kind} modifier of {quote(obj.name)}."
-    with modifiers.limited(edit, obj):
-        apply(arguments, edit, obj)
-    if arguments.kind in ("subdivision", "displace") and _looks_faceted(obj):
+        return (yield from _remove(arguments, edit))
+    obj = _target(arguments, edit)
+    kind = _kind(arguments, obj)
+    is_plain = kind in SHORTHANDS and not arguments.properties and arguments.index is None
+    look = None if is_plain else modifier_effect.look(edit, obj)
+    before, trial = _stack(obj), Trial(edit)
+    # What the short fields make can be estimated, unless it feeds a modifier whose result cannot.
+    with _weighed(
+        edit, obj, None if is_plain and not any(map(cost.is_unpredictable, obj.modifiers)) else trial
+    ):
+        name = _change(arguments, edit, obj, kind).name
+        modifiers.require_light(edit, obj)
+        changed = _stack(obj) != before
+    yield from trial.run()
+    if not changed:
+        return f"Nothing changed: {quote(obj.name)} has the {kind} modifier so already."
+    if not is_plain:
+        modifier_effect.note(edit, obj.modifiers[name], look)
+        _note_scale(edit, obj, obj.modifiers[name])
+    if kind in ("subdivision", "displace") and _looks_faceted(obj):
         edit.note("It is shaded flat. For a soft look, use smooth with an angle of 180.")
-    return f"{quote(obj.name)} has the {arguments.kind} modifier."
+    names = [each.name for each in modifiers.own(obj)]
+    order = f" In order: {quote_all(names, 12)}." if len(names) > 1 else ""
+    return f"{quote(obj.name)} has the {kind} modifier.{order}"
+
+
+def _target(arguments: Modify, edit: Edit) -> Object:
+    obj = edit.target(arguments.name)
+    if obj.type not in ("MESH", "CURVE", "FONT", "SURFACE"):
+        raise ToolError(f"{quote(obj.name)} is no mesh. Name a mesh, or join a group's parts into one.")
+    return obj
+
+
+def _stack(obj: Object) -> Any:
+    return checkpoint.read(obj, "modifiers")
+
+
+def _weighed(edit: Edit, obj: Object, trial: Trial | None) -> AbstractContextManager[None]:
+    return trial.changing([obj]) if trial else edit.budget.changing(obj)
+
+
+def _kind(arguments: Modify, obj: Object) -> str:
+    """The kind that is given, or that of the modifier that is named."""
+    stack = {each.name: each.type for each in modifiers.own(obj)}
+    kinds = {blender_type: kind for kind, blender_type in modifier_kinds.TYPES.items()}
+    name, kind = arguments.modifier_name or "", str(arguments.kind or "")
+    if name in stack:
+        if (kind := kinds.get(stack[name], "")) != (arguments.kind or kind) or not kind:
+            raise ToolError(
+                f"{quote(name)} is a {stack[name].lower()} modifier. Choose another modifierName."
+            )
+    elif name and name in obj.modifiers:
+        raise ToolError(f"{quote(name)} only serves the other modifiers. Choose another modifierName.")
+    elif name and (arguments.remove or not kind):
+        raise ToolError(unknown(f"modifier on {quote(obj.name)} named", name, stack))
+    if not kind:
+        raise ToolError("Give kind, or the modifierName of one that is there.")
+    takes = SHORTHANDS[kind][1] if kind in SHORTHANDS else ()
+    foreign = arguments.model_fields_set - {*_COMMON, *takes}
+    if extra := sorted(field for field in foreign if getattr(arguments, field)):
+        raise ToolError(f"{kind} takes {', '.join((*takes, 'properties'))}, and not {', '.join(extra)}.")
+    return kind
+
+
+def _change(arguments: Modify, edit: Edit, obj: Any, kind: str) -> Any:
+    blender_type = modifier_kinds.TYPES[kind]
+    if kind in SHORTHANDS:
+        found = SHORTHANDS[kind][0](arguments, edit, obj)
+    else:
+        found = find_or_add(arguments, edit, obj, blender_type, modifier_kinds.label(blender_type))
+    if arguments.properties:
+        edit.journal.checkpoint(obj, "modifiers")
+        rna.assign(edit, found, arguments.properties, f"the {kind} modifier", without=("name",))
+        require_no_cycle(found)
+    if arguments.index is not None:
+        modifiers.reorder(edit, obj, found, arguments.index)
+    return found
+
+
+def _note_scale(edit: Edit, obj: Object, found: Any) -> None:
+    """Where a scale is not allowed for: in lengths outside the pair, and towards other objects within it."""
+    if all(abs(abs(size) - 1) < 1e-3 for size in transforms.world_matrix(edit, obj).to_scale().to_tuple()):
+        return
+    changed = [rna.settable(found)[name] for name in rna.read(edit, found)]
+    if found.name in modifiers.at_true_size(obj):
+        is_off = any(prop.type == "POINTER" and prop.fixed_type.identifier == "Object" for prop in changed)
+    else:
+        is_off = any(prop.unit == "LENGTH" for prop in changed)
+    if is_off:
+        edit.note(f"{quote(obj.name)} is scaled, which scales this too. apply_transform makes it true.")
 
 
 def _looks_faceted(obj: Any) -> bool:
-    faces = obj.data.polygons
+    faces = obj.data.polygons if obj.type == "MESH" else []
     return bool(faces) and not faces[0].use_smooth and bevel.find(obj) is None
 
 
-def _remove(arguments: Modify, edit: Edit, obj: Object) -> None:
-    prefix = arguments.kind.title()
-    found: list[Any] = [
-        each for each in obj.modifiers if each.name.startswith(prefix) and each.type in _TYPES
-    ]
-    if arguments.kind == "boolean" and arguments.reference:
+def _remove(arguments: Modify, edit: Edit) -> Steps[str]:
+    names = quote_all([each.name for each in _to_remove(arguments, edit)], 3)
+    yield from edit.approve(f"Remove the modifier {names} from", [edit.find(arguments.name)])
+    # Looked up again, as the user may have changed them while they thought.
+    obj = _target(arguments, edit)
+    kind = _kind(arguments, obj)
+    for each in _to_remove(arguments, edit):
+        modifiers.remove(edit, obj, each)
+    return f"Removed the {kind} modifier of {quote(obj.name)}."
+
+
+def _to_remove(arguments: Modify, edit: Edit) -> list[Any]:
+    obj = _target(arguments, edit)
+    kind, stack = _kind(arguments, obj), modifiers.own(obj)
+    if arguments.modifier_name:
+        found: list[Any] = [obj.modifiers[arguments.modifier_name]]
+    else:
+        # A displacement takes the subdivision along that was added for it.
+        meant = {modifiers.DETAIL: "DISPLACE"}
+        found = [each for each in stack if meant.get(each.name, each.type) == modifier_kinds.TYPES[kind]]
+    if kind == "boolean" and arguments.reference:
         found = [each for each in found if each.object == edit.find(arguments.reference, "cutter")]
     if not found:
-        raise ToolError(unknown(f"modifier on {quote(obj.name)} named", prefix, obj.modifiers.keys()))
+        names = [each.name for each in stack]
+        raise ToolError(unknown(f"modifier on {quote(obj.name)} named", kind.title(), names))
     for each in found:
-        modifiers.remove(edit, obj, each)
-
-
-_TYPES = ("BEVEL", "SUBSURF", "ARRAY", "MIRROR", "SOLIDIFY", "BOOLEAN", "DISPLACE")
-
-
-def _find_or_add(
-    edit: Edit, obj: Object, kind: str, name: str, fits: Callable[[Any], bool] = bool, **defaults: Any
-) -> Any:
-    """The last modifier of the kind that `fits`, whatever the artist calls it."""
-    found = next((each for each in reversed(obj.modifiers[:]) if each.type == kind and fits(each)), None)
-    if found is None:
-        found = modifiers.add(edit, obj, kind, name)
-        _set(edit, found, **defaults)
+        modifier_kinds.require_restorable(each)
     return found
-
-
-def _set(edit: Edit, struct: Any, **values: Any) -> None:
-    for attribute, value in values.items():
-        if value is not None:
-            edit.journal.set(struct, attribute, value)
-
-
-def _units(view: SceneView, metres: float | None) -> float | None:
-    return None if metres is None else metres * view.space.metre
-
-
-def _bevel(arguments: Modify, edit: Edit, obj: Object) -> None:
-    if (arguments.count or 1) > 16 or (arguments.amount is not None and arguments.amount <= 0):
-        raise ToolError("A bevel has an amount above 0, and a count of at most 16 segments.")
-    bevel.bevel(edit, obj, arguments.amount, arguments.count)
-
-
-def _subdivision(arguments: Modify, edit: Edit, obj: Object) -> None:
-    if (arguments.count or 1) > 6:
-        raise ToolError("Each level of subdivision makes four times the faces. Use a count of at most 6.")
-    found = _find_or_add(
-        edit, obj, "SUBSURF", "Subdivision", lambda each: each.name != _DETAIL, levels=2, render_levels=2
-    )
-    _set(edit, found, levels=arguments.count, render_levels=arguments.count)
-
-
-def _array(arguments: Modify, edit: Edit, obj: Object) -> None:
-    step = edit.space.point_in((arguments.x, arguments.y, arguments.z))
-    direction = _direction(step)
-
-    def runs_that_way(array: Any) -> bool:
-        relative = array.relative_offset_displace * array.use_relative_offset
-        return direction in (
-            "",
-            _direction(relative + array.constant_offset_displace * array.use_constant_offset),
-        )
-
-    found = _find_or_add(edit, obj, "ARRAY", f"Array {direction or 'X'}", runs_that_way)
-    _set(edit, found, count=arguments.count, fit_type=arguments.count and "FIXED_COUNT")
-    if direction:
-        _set(edit, found, use_relative_offset=False, use_constant_offset=True, constant_offset_displace=step)
-
-
-def _direction(step: Any) -> str:
-    return "".join(letter for axis, letter in enumerate("XYZ") if step[axis])
-
-
-def _mirror(arguments: Modify, edit: Edit, obj: Object) -> None:
-    centre = _other(edit, obj, arguments.reference) if arguments.reference else None
-    flipped = edit.space.swap(*(axis == (arguments.axis or "x") for axis in "xyz"))
-
-    def flips_that_axis(mirror: Any) -> bool:
-        return arguments.axis is None or mirror.use_axis[flipped.index(True)]
-
-    found = _find_or_add(
-        edit, obj, "MIRROR", f"Mirror {_direction(flipped)}", flips_that_axis, use_axis=flipped
-    )
-    _set(edit, found, mirror_object=centre)
-    edit.relations.pointers_changed()
-
-
-def _solidify(arguments: Modify, edit: Edit, obj: Object) -> None:
-    found = _find_or_add(
-        edit, obj, "SOLIDIFY", "Solidify", thickness=_units(edit, 0.02), use_even_offset=True
-    )
-    _set(edit, found, thickness=_units(edit, arguments.amount))
-
-
-def _boolean(arguments: Modify, edit: Edit, obj: Object) -> None:
-    if arguments.reference is None:
-        raise ToolError("A boolean needs reference: the name of the mesh to cut with.")
-    cutter = edit.touch(_other(edit, obj, arguments.reference))
-    if cutter.type != "MESH":
-        raise ToolError(f"{quote(cutter.name)} is no mesh, so it cannot cut. Join a group's parts into one.")
-    if obj in _cutters(cutter):
-        raise ToolError(f"{quote(obj.name)} already cuts {quote(cutter.name)}. Remove that boolean first.")
-    # First, since it may update the scene, and the boolean is not yet known to be quick.
-    if cutter.parent is None and not is_within(edit, obj, cutter):
-        transforms.reparent(edit, cutter, obj)
-    found = next((each for each in _booleans(obj) if each.object == cutter), None)
-    found = found or modifiers.add(edit, obj, "BOOLEAN", f"Boolean {cutter.name}")
-    _set(edit, found, object=cutter, operation=arguments.operation and arguments.operation.upper())
-    _set(edit, cutter, hide_render=True, display_type="WIRE")
-    edit.relations.pointers_changed()
-
-
-def _booleans(obj: Object) -> list[Any]:
-    return [each for each in obj.modifiers if each.type == "BOOLEAN"]
-
-
-def _cutters(obj: Object) -> list[Object]:
-    found = [obj]
-    for each in found:
-        found += {cut.object for cut in _booleans(each) if cut.object} - set(found)
-    return found
-
-
-def _other(view: SceneView, obj: Object, name: str) -> Object:
-    other = view.find(name, "reference")
-    if other == obj:
-        raise ToolError(f"reference must be another object than {quote(obj.name)}.")
-    return other
-
-
-def _displace(arguments: Modify, edit: Edit, obj: Object) -> None:
-    is_new = all(each.type != "DISPLACE" for each in obj.modifiers)
-    if is_new and (faces := max(cost.faces(obj), 1)) < _COARSE:
-        levels = next(level for level in range(1, 7) if faces * 4**level >= 4 * _COARSE)
-        finer = {"subdivision_type": "SIMPLE", "levels": levels, "render_levels": levels}
-        _find_or_add(edit, obj, "SUBSURF", _DETAIL, lambda each: each.name == _DETAIL, **finer)
-    found = _find_or_add(edit, obj, "DISPLACE", "Displace", strength=_units(edit, 0.2))
-    _set(edit, found, strength=_units(edit, arguments.amount))
-    if found.texture is None or arguments.size:
-        noise: Any = bpy.data.textures.new(obj.name, "CLOUDS")
-        noise.noise_scale, noise.noise_depth = _units(edit, arguments.size or 0.5), 3
-        if found.texture:
-            edit.journal.remove_if_unused_on_commit(found.texture)
-        _set(edit, found, texture=noise)
-
-
-_KINDS: dict[str, tuple[Callable[[Modify, Edit, Object], None], tuple[str, ...]]] = {
-    "bevel": (_bevel, ("amount", "count")),
-    "subdivision": (_subdivision, ("count",)),
-    "array": (_array, ("count", "x", "y", "z")),
-    "mirror": (_mirror, ("axis", "reference")),
-    "solidify": (_solidify, ("amount",)),
-    "boolean": (_boolean, ("reference", "operation")),
-    "displace": (_displace, ("amount", "size")),
-}

@@ -9,6 +9,8 @@ import bpy
 from bpy.types import Object
 
 FACES_A_CHARACTER = 100
+# That is for a flat one with this `resolution_u`.
+_USUAL_RESOLUTION = 12
 FACES_A_PARTICLE = 2
 # A stack that adds no faces shares most of its result with the mesh.
 _DEFORMED_SHARE = 8
@@ -53,14 +55,21 @@ def _own_faces(obj: Any) -> int:
     if obj.type == "MESH":
         return _mesh_faces(data)
     if obj.type == "FONT":
-        return len(data.body) * FACES_A_CHARACTER
-    if obj.type not in ("CURVE", "SURFACE"):
+        steps = len(data.body) * FACES_A_CHARACTER * max(data.resolution_u, 4) // _USUAL_RESOLUTION
+    elif obj.type in ("CURVE", "SURFACE"):
+        steps = _steps(data)
+    else:
         return 0
-    steps = sum(
+    if data.bevel_object and data.bevel_mode == "OBJECT":
+        return int(steps * _steps(data.bevel_object.data))
+    return int(steps * (4 + 2 * data.bevel_resolution if data.bevel_depth else 1))
+
+
+def _steps(curve: Any) -> int:
+    return sum(
         spline.point_count_u * (1 if spline.type == "POLY" else spline.resolution_u)
-        for spline in data.splines
+        for spline in curve.splines
     )
-    return int(steps * (4 + 2 * data.bevel_resolution if data.bevel_depth or data.bevel_object else 1))
 
 
 def _mesh_faces(mesh: Any) -> int:

@@ -14,13 +14,17 @@ def find(obj: Object) -> Any:
     return next((each for each in reversed(obj.modifiers[:]) if each.type == "BEVEL"), None)
 
 
+def defaults(edit: Edit) -> dict[str, Any]:
+    return {"face_strength_mode": "FSTR_ALL", "width": 0.02 * edit.space.metre, "segments": 4}
+
+
 def bevel(edit: Edit, obj: Object, metres: float | None, segments: int | None = None) -> None:
     """Add the bevel, or change what is given of the one that is there."""
     modifier = find(obj)
     if modifier is None:
         modifier = modifiers.add(edit, obj, "BEVEL", NAME)
-        modifier.face_strength_mode = "FSTR_ALL"
-        metres, segments = metres or 0.02, segments or 4
+        for name, value in defaults(edit).items():
+            setattr(modifier, name, value)
     if metres is not None:
         edit.journal.set(modifier, "width", metres * edit.space.metre)
     if segments is not None:

@@ -1,16 +1,20 @@
 """An object's modifier stack: where ours go in it, and how heavy it may get."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import groupby
 from typing import Any
 
-from bpy.types import BooleanModifier, Object
+import numpy as np
+from bpy.types import BooleanModifier, Object, RemeshModifier
 
 from ...agent.errors import ToolError
 from ...tools.names import quote
 from ..core import cost
 from ..core.edit import Edit
 from ..core.view import SceneView
+from ..objects import hierarchy
 from . import self_overlap, true_scale
 from .true_scale import APPLY, RESTORE, SMOOTH_AND_RESTORE
 
@@ -19,31 +23,87 @@ MOST_FACES = 1_000_000
 MOST_BOOLEAN_FACES = 100_000
 _MOST_BOOLEAN_LAYERS = 10
 NORMALS = "Bevel Normals"
-# These relate the mesh to another object, so they need it as that object sees it.
-_UNSCALED = ("BOOLEAN", "MIRROR")
+DETAIL = "Displace Detail"
+# These have lengths or angles that a scale would stretch.
+_MEASURING = (
+    *("ARRAY", "BEVEL", "DISPLACE", "SOLIDIFY", "REMESH", "SCREW", "SIMPLE_DEFORM"),
+    *("WAVE", "WELD", "WIREFRAME"),
+)
+# These do the same at any scale. The rest relate the mesh to another object, and need it as that sees it.
+_INDIFFERENT = ("SUBSURF", "DECIMATE", "TRIANGULATE", "SMOOTH", "BUILD", "MASK")
+# The faces that these make need shading, if there is a bevel.
+_CUTTING = ("BOOLEAN", "MIRROR")
+_OF_NORMALS = ("WEIGHTED_NORMAL", "NORMAL_EDIT", "DATA_TRANSFER")
 
 
 def add(edit: Edit, obj: Object, kind: str, name: str) -> Any:
     """A new modifier, after those that are there. Its lengths are true whatever the object's scale."""
+    if obj.type != "MESH" or kind in _OF_NORMALS:
+        return _insert(edit, obj, kind, name, len(obj.modifiers))
     if kind == "BEVEL" and NORMALS not in obj.modifiers:
         # Normals weighted by area are the only kind that an uneven scale leaves right.
         normals = _insert(edit, obj, "WEIGHTED_NORMAL", NORMALS, len(obj.modifiers))
         normals.keep_sharp = normals.use_face_influence = True
     bevelled = NORMALS in obj.modifiers
     end = obj.modifiers.find(NORMALS) if bevelled else len(obj.modifiers)
-    if kind in _UNSCALED:
+    # One that the user has put after the normals comes before the new one too.
+    if bevelled and any(each.type not in _OF_NORMALS for each in obj.modifiers[end:]):
+        edit.journal.checkpoint(obj, "modifiers")
+        _move(obj, NORMALS, end := len(obj.modifiers) - 1)
+    if kind not in _MEASURING + _INDIFFERENT:
         modifier = _insert(edit, obj, kind, name, end)
-        if bevelled:
+        if bevelled and kind in _CUTTING:
             _open_pair(edit, obj, end + 1, smooth=True)
         return modifier
     if end and true_scale.role(obj.modifiers[end - 1]) in (RESTORE, SMOOTH_AND_RESTORE):
         if bevelled:
             _become(edit, obj.modifiers[end - 1], SMOOTH_AND_RESTORE)
         return _insert(edit, obj, kind, name, end - 1)
-    if kind == "SUBSURF":
+    if kind in _INDIFFERENT:
         return _insert(edit, obj, kind, name, end)
     _open_pair(edit, obj, end, smooth=bevelled)
     return _insert(edit, obj, kind, name, end + 1)
+
+
+def own(obj: Object) -> list[Any]:
+    """The stack, without those that only serve the others."""
+    return [each for each in obj.modifiers if each.name != NORMALS and not true_scale.role(each)]
+
+
+def at_true_size(obj: Object) -> set[str]:
+    """The names of the modifiers that see the mesh with its scale applied."""
+    names, is_applied = set(), False
+    for each in obj.modifiers:
+        if role := true_scale.role(each):
+            is_applied = role == APPLY
+        elif is_applied:
+            names.add(each.name)
+    return names
+
+
+def reorder(edit: Edit, obj: Object, modifier: Any, index: int) -> None:
+    """Move `modifier` to a place among `own`. Each goes on measuring as it did."""
+    now = [each.name for each in own(obj)]
+    wanted = [name for name in now if name != modifier.name]
+    wanted.insert(index, modifier.name)
+    if wanted == now:
+        return
+    scaled = at_true_size(obj)
+    for each in [each for each in obj.modifiers if true_scale.role(each)]:
+        _remove(edit, obj, each)
+    edit.journal.checkpoint(obj, "modifiers")
+    for place, name in enumerate(wanted):
+        _move(obj, name, place)
+    if [each.name for each in own(obj)] != wanted:
+        raise ToolError("Blender keeps a pinned modifier last, and one that needs the original mesh first.")
+    runs = [list(run) for is_scaled, run in groupby(wanted, scaled.__contains__) if is_scaled]
+    bevelled = False
+    for run in runs:
+        bevelled |= NORMALS in obj.modifiers and any(obj.modifiers[name].type == "BEVEL" for name in run)
+        _open_pair(edit, obj, obj.modifiers.find(run[0]), bevelled, around=len(run))
+    after = wanted[wanted.index(runs[-1][-1]) + 1 :] if bevelled else []
+    if cuts := [name for name in after if obj.modifiers[name].type in _CUTTING]:
+        _open_pair(edit, obj, obj.modifiers.find(cuts[-1]) + 1, smooth=True)
 
 
 def remove(edit: Edit, obj: Object, modifier: Any) -> None:
@@ -74,8 +134,29 @@ def limited(edit: Edit, obj: Object) -> Iterator[None]:
     """Around a change to the stack. Refuses, before Blender evaluates it, what would be too heavy."""
     with edit.budget.changing(obj):
         yield
-        _require(obj, cost.faces(obj), MOST_FACES, "from modifiers")
-        require_quick_booleans(edit, obj)
+        require_light(edit, obj)
+
+
+def require_light(view: SceneView, obj: Object) -> None:
+    _require(obj, cost.faces(obj), MOST_FACES, "from modifiers")
+    require_quick_booleans(view, obj)
+    for each in obj.modifiers:
+        if isinstance(each, RemeshModifier) and each.mode == "VOXEL" and obj.type == "MESH":
+            _require_coarse_voxels(view, obj, each)
+
+
+def _require_coarse_voxels(view: SceneView, obj: Any, remesh: Any) -> None:
+    """The trial would find this out too, but only after many seconds."""
+    obj.data.polygons.foreach_get("area", areas := np.empty(len(obj.data.polygons), np.float32))
+    is_scaled = remesh.name in at_true_size(obj)
+    # To ask for the world matrix might have Blender evaluate the modifier.
+    volume = math.prod(each.matrix_basis.determinant() for each in (obj, *hierarchy.ancestors(obj)))
+    stretch = abs(volume) ** (2 / 3) if is_scaled else 1
+    if remesh.voxel_size < (finest := math.sqrt(areas.sum() * stretch / MOST_FACES)):
+        raise ToolError(
+            f"Such small voxels would give {quote(obj.name)} over {MOST_FACES:,} faces. "
+            f"Use a voxel_size well above {finest / view.space.metre:.2g}."
+        )
 
 
 def require_quick_booleans(view: SceneView, obj: Object) -> None:
@@ -108,10 +189,9 @@ def _require(obj: Object, count: int, most: int, purpose: str) -> None:
         )
 
 
-def _open_pair(edit: Edit, obj: Object, index: int, smooth: bool) -> None:
-    for offset, (name, role) in enumerate(
-        [(APPLY, APPLY), (RESTORE, SMOOTH_AND_RESTORE if smooth else RESTORE)]
-    ):
+def _open_pair(edit: Edit, obj: Object, index: int, smooth: bool, around: int = 0) -> None:
+    closing = SMOOTH_AND_RESTORE if smooth else RESTORE
+    for offset, name, role in ((0, APPLY, APPLY), (around + 1, RESTORE, closing)):
         modifier = _insert(edit, obj, "NODES", name, index + offset)
         modifier.node_group = true_scale.group(edit, role)
         modifier.show_expanded = False
@@ -119,7 +199,12 @@ def _open_pair(edit: Edit, obj: Object, index: int, smooth: bool) -> None:
 
 def _insert(edit: Edit, obj: Object, kind: Any, name: str, index: int) -> Any:
     edit.journal.checkpoint(obj, "modifiers")
-    modifier = obj.modifiers.new(name, kind)
+    modifier = None
+    with suppress(RuntimeError):
+        modifier = obj.modifiers.new(name, kind)
+    if modifier is None:
+        why = "it may have only one" if obj.type == "MESH" else "it is no mesh. join makes a mesh of it"
+        raise ToolError(f"{quote(obj.name)} takes no such modifier: {why}.")
     name = modifier.name
     _move(obj, name, index)
     modifier.show_expanded = name != NORMALS

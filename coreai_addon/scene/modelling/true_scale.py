@@ -23,7 +23,8 @@ def group(edit: Edit, name: str) -> Any:
 
 def role(modifier: Any) -> str | None:
     """Which of the three `modifier` is, if any."""
-    return group_name(modifier.node_group) if modifier.type == "NODES" else None
+    name = group_name(modifier.node_group) if modifier.type == "NODES" else None
+    return name if name in (APPLY, RESTORE, SMOOTH_AND_RESTORE) else None
 
 
 def _build(name: str, graph: Graph) -> None:

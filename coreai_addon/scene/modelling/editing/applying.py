@@ -29,7 +29,7 @@ def apply(edit: Edit, obj: Object, names: Collection[str]) -> None:
             shapes.append(arrays.vectors(evaluate().data.vertices, "co"))
         if shapes:
             arrays.write(stand_in.data.vertices, "co", arrays.vectors(_keys(obj)[0].data, "co"))
-        with _result(edit, obj, evaluate()) as result:
+        with _result(obj, stand_in, evaluate()) as result:
             for key, shape in zip(_keys(obj)[1:], shapes, strict=True):
                 if len(shape) != len(result.vertices):
                     raise ToolError(
@@ -55,7 +55,7 @@ def decimate(edit: Edit, sharers: Sequence[Object], triangles: int) -> None:
             if (excess := access.triangles(evaluate().data) - triangles) <= 0:
                 break
             collapse.ratio -= (excess + 1) / access.triangles(mesh)
-        with _result(edit, obj, evaluate()) as result:
+        with _result(obj, stand_in, evaluate()) as result:
             shapes = []
             for number in range(len(keys)):
                 kept = result.attributes[_OFFSETS.format(number)]
@@ -76,8 +76,11 @@ def _attach(mesh: Any, name: str, domain: str, values: Any) -> None:
 def _stand_in(edit: Edit, obj: Any, names: Collection[str]) -> Iterator[tuple[Any, Callable[[], Any]]]:
     """A visible copy with only those modifiers and no shape keys, and a function that evaluates it."""
     copy, mesh = obj.copy(), access.copy_without_keys(obj.data)
-    made = [copy, mesh]
-    edit.scene.collection.objects.link(copy)
+    # In a scene of its own, so that Blender does not go over the whole of the user's for each object.
+    scene: Any = bpy.data.scenes.new("Apply")
+    made = [copy, mesh, scene]
+    scene.frame_current, scene.render.fps = edit.scene.frame_current, edit.scene.render.fps
+    scene.collection.objects.link(copy)
     try:
         copy.data, copy.hide_viewport = mesh, False
         copy.animation_data_clear()
@@ -91,8 +94,8 @@ def _stand_in(edit: Edit, obj: Any, names: Collection[str]) -> Iterator[tuple[An
 
         def evaluate() -> Any:
             mesh.update()
-            edit.view_layer.update()
-            return copy.evaluated_get(edit.view_layer.depsgraph)
+            scene.view_layers[0].update()
+            return copy.evaluated_get(scene.view_layers[0].depsgraph)
 
         yield copy, evaluate
     finally:
@@ -107,14 +110,13 @@ def _realiser() -> Any:
 
 
 @contextmanager
-def _result(edit: Edit, obj: Object, evaluated: Any) -> Iterator[Any]:
+def _result(obj: Object, stand_in: Any, evaluated: Any) -> Iterator[Any]:
     if not evaluated.data.vertices:
         raise ToolError(f"That would leave {quote(obj.name)} with no mesh at all. Look at its modifiers.")
     if (count := len(evaluated.data.polygons)) > MOST_FACES:
         raise ToolError(f"{quote(obj.name)} would have {count:,} faces, and the limit is {MOST_FACES:,}.")
-    mesh = bpy.data.meshes.new_from_object(
-        evaluated, preserve_all_data_layers=True, depsgraph=edit.view_layer.depsgraph
-    )
+    depsgraph = stand_in.users_scene[0].view_layers[0].depsgraph
+    mesh = bpy.data.meshes.new_from_object(evaluated, preserve_all_data_layers=True, depsgraph=depsgraph)
     try:
         yield mesh
     finally:

@@ -17,6 +17,15 @@ def scalars(items: Any, name: str, kind: Any = np.int32) -> Any:
     return numbers
 
 
+def builtin(mesh: Any, name: str, width: int = 1) -> Any:
+    """One of the arrays of numbers that make up a mesh. As an attribute it is copied in one go."""
+    items: Any = mesh.attributes[name].data if name in mesh.attributes else None
+    numbers = np.empty(len(items or ()) * width, np.int32)
+    if len(numbers):
+        items.foreach_get("value", numbers)
+    return numbers
+
+
 def write(items: Any, name: str, numbers: Any) -> None:
     items.foreach_set(name, np.ascontiguousarray(numbers, np.float32).ravel())
 

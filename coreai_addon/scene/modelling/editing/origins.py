@@ -12,7 +12,7 @@ from ....tools.names import quote, quote_all
 from ...animation import fcurves
 from ...core.edit import Edit
 from ...objects import matrices, transforms
-from .. import true_scale
+from .. import modifiers
 from . import access, arrays, working
 
 _RESTING: dict[str, dict[str, tuple[float, ...]]] = {
@@ -86,14 +86,9 @@ def _keep_in_place(edit: Edit, child: Object, mount: Matrix) -> None:
 
 
 def affected_modifiers(obj: Any, channels: Sequence[str]) -> list[str]:
-    names, at_true_size = [], False
     kinds = _ABOUT_THE_ORIGIN if list(channels) == ["location"] else _ABOUT_THE_ORIGIN + _IN_ITS_UNITS
-    for modifier in obj.modifiers:
-        if role := true_scale.role(modifier):
-            at_true_size = role == true_scale.APPLY
-        elif modifier.type in kinds and not (at_true_size and list(channels) == ["scale"]):
-            names.append(modifier.name)
-    return names
+    spared = modifiers.at_true_size(obj) if list(channels) == ["scale"] else set()
+    return [each.name for each in modifiers.own(obj) if each.type in kinds and each.name not in spared]
 
 
 def _followers(edit: Edit, obj: Object) -> list[tuple[Any, str]]:

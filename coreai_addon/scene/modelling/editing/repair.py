@@ -18,7 +18,7 @@ Fix = Literal["doubles", "degenerate", "loose", "normals", "holes"]
 def repair(edit: Edit, sharers: Sequence[Object], fixes: Collection[Fix], metres: float) -> dict[str, int]:
     """How many of each fault were mended in the mesh of `sharers`. With none, it is not touched."""
     obj = sharers[0]
-    found = Topology(obj.data)
+    found = Topology(obj.data, bool(obj.vertex_groups))
     size = max(map(abs, transforms.world_matrix(edit, obj).to_scale().to_tuple())) or 1
     with working.opened(edit, obj, true_size=False) as mesh:
         mesh.keep_normals()

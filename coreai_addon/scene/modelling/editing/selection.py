@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from mathutils import Vector
@@ -64,13 +65,17 @@ class Chosen:
         if kind == self.kind:
             return self.items
         if kind == "vertices":
-            return list(dict.fromkeys(vertex for item in self.items for vertex in item.verts))
+            return self._vertices
         if self.kind == "faces":
             return list(dict.fromkeys(edge for face in self.items for edge in face.edges))
         own = set(self.items)
         links, parts = f"link_{kind}", "verts" if self.kind == "vertices" else "edges"
         around = dict.fromkeys(other for item in self.items for other in getattr(item, links))
         return [other for other in around if own.issuperset(getattr(other, parts))]
+
+    @cached_property
+    def _vertices(self) -> list[Any]:
+        return list({vertex: None for item in self.items for vertex in item.verts})
 
     def __str__(self) -> str:
         one = {"faces": "face", "edges": "edge", "vertices": "vertex"}[self.kind]

@@ -14,6 +14,8 @@ from .working import WorkingMesh
 
 _TYPES = {"faces": bmesh.types.BMFace, "edges": bmesh.types.BMEdge, "vertices": bmesh.types.BMVert}
 _CHECKED_FACES = 200
+_MOST_DISSOLVED = 20_000
+_MOST_CUT_FACES = 2_000_000
 ops: Any = bmesh.ops
 
 
@@ -120,6 +122,8 @@ def cut(mesh: WorkingMesh, chosen: Chosen, step: Step) -> Chosen:
             f"The cut misses: in {step.axis} the faces run from {low / metre:g} to {high / metre:g}."
         )
     _require_room(mesh, count * len(faces.items) // 4)
+    if count > 1 and count * (len(mesh.bm.faces) + count) > _MOST_CUT_FACES:
+        raise ToolError("Each cut goes over the whole mesh, and so many would take too long. Use fewer.")
     geometry, edges = [*vertices, *faces.to("edges"), *faces.items], []
     for place in places:
         made = ops.bisect_plane(
@@ -244,7 +248,9 @@ def _about_centre(mesh: WorkingMesh, chosen: Chosen, step: Step, world: Matrix) 
 
 def relax(mesh: WorkingMesh, chosen: Chosen, step: Step) -> Chosen:
     vertices, axes = chosen.to("vertices"), {f"use_axis_{axis}": True for axis in "xyz"}
-    for _ in range(min(step.count or 1, 100)):
+    if (step.count or 1) > 100:
+        raise ToolError("It takes a count of at most 100 rounds.")
+    for _ in range(step.count or 1):
         ops.smooth_vert(mesh.bm, verts=vertices, factor=0.5, **axes)
     return chosen
 
@@ -260,6 +266,13 @@ def delete(mesh: WorkingMesh, chosen: Chosen, step: Step) -> Chosen:
 
 def dissolve(mesh: WorkingMesh, chosen: Chosen, step: Step) -> Chosen:
     if step.amount is not None:
+        # Blender takes time by the square of a flat area's faces.
+        flat = sum(edge.calc_face_angle(4) <= math.radians(step.amount) for edge in chosen.to("edges"))
+        if flat > _MOST_DISSOLVED:
+            raise ToolError(
+                f"It would join faces across {flat:,} edges, and the limit is {_MOST_DISSOLVED:,}. "
+                "Select less, leave amount out, or use decimate."
+            )
         ops.dissolve_limit(
             mesh.bm,
             angle_limit=math.radians(step.amount),

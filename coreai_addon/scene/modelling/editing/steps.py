@@ -70,6 +70,8 @@ def _require_own_fields(step: Step) -> None:
 def _perform(edit: Edit, mesh: WorkingMesh, chosen: Chosen, step: Step) -> tuple[Chosen, bool]:
     if step.op in vars(marking):
         return chosen, getattr(marking, step.op)(edit, mesh, chosen, step)
+    if step.op == "move":
+        return shaping.move(mesh, chosen, step), any((step.amount, step.x, step.y, step.z))
     watched = chosen.to("vertices") if step.op in MOVING else []
     before = _outline(mesh, watched)
     chosen = getattr(shaping, step.op)(mesh, chosen, step)

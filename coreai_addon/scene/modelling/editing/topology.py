@@ -12,21 +12,24 @@ from . import arrays
 
 
 class Topology:
-    """Each property gives the numbers of vertices, edges or faces. `close` pairs more vertices to join."""
+    """Each property gives the numbers of vertices, edges or faces. `close` pairs more vertices to join.
 
-    def __init__(self, mesh: Any, close: Any = None) -> None:
+    It is quicker when told that the mesh is not `weighted`: that its object has no vertex groups.
+    """
+
+    def __init__(self, mesh: Any, weighted: bool = True) -> None:
         self._points = arrays.vectors(mesh.vertices, "co")
-        self._sizes = arrays.scalars(mesh.polygons, "loop_total")
-        self._starts = np.cumsum(self._sizes) - self._sizes
+        self._starts = arrays.scalars(mesh.polygons, "loop_start").astype(int)
+        self._sizes = np.diff(self._starts, append=len(mesh.loops))
         self._faces = np.repeat(np.arange(len(self._sizes)), self._sizes)
-        self._corners = arrays.scalars(mesh.loops, "vertex_index")
+        self._corners = arrays.builtin(mesh, ".corner_vert")
         self._next = np.arange(1, len(self._corners) + 1)
         self._next[self._starts + self._sizes - 1] = self._starts
         self._areas = arrays.scalars(mesh.polygons, "area", np.float32)
-        self._edges = np.empty((len(mesh.edges), 2), np.int32)
-        mesh.edges.foreach_get("vertices", self._edges.ravel())
-        self._uses = np.bincount(arrays.scalars(mesh.loops, "edge_index"), minlength=len(self._edges))
-        self._mesh, self.close = mesh, close
+        self._edges = arrays.builtin(mesh, ".edge_verts", 2).reshape(-1, 2)
+        self._uses = np.bincount(arrays.builtin(mesh, ".corner_edge"), minlength=len(self._edges))
+        self._mesh, self._weighted = mesh, weighted
+        self.close: Any = None
 
     @cached_property
     def border_vertices(self) -> Any:
@@ -129,7 +132,7 @@ class Topology:
         faces = np.flatnonzero(np.isin(prints, ranked[1:][ranked[1:] == ranked[:-1]]) & (self._areas > 0))
         if not len(faces):
             return faces
-        borders = np.bincount(self._faces, self._uses[arrays.scalars(self._mesh.loops, "edge_index")] < 2)
+        borders = np.bincount(self._faces, self._uses[arrays.builtin(self._mesh, ".corner_edge")] < 2)
         return faces[np.argsort(borders[faces], kind="stable")]
 
     def _twins(self, faces: Any, of_corners: Any) -> tuple[Any, Any]:
@@ -204,6 +207,8 @@ class Topology:
         shell = parts == volumes.argmax()
         if not volumes.any() or wrong[shell].all():
             return np.zeros(len(parts), bool)
+        if shell.all():
+            return ~shell
         points = self._points[self._corners]
         around = points[shell[self._faces]]
         outside = ((points <= around.min(axis=0)) | (points >= around.max(axis=0))).any(axis=1)
@@ -218,6 +223,8 @@ class Topology:
         for key in self._mesh.shape_keys.key_blocks if self._mesh.shape_keys else ():
             moves = arrays.vectors(key.data, "co") - self._points
             together &= np.abs(moves[first] - moves[second]).max(axis=1) < 1e-5
+        if not self._weighted:
+            return together
         vertices = self._mesh.vertices
         for place, (a, b) in enumerate(zip(first.tolist(), second.tolist(), strict=True)):
             if _weights(vertices[a]) != _weights(vertices[b]):

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import bmesh
 import bpy
 import numpy as np
+from mathutils import Matrix
 from pydantic import BaseModel
 
 from ....agent.errors import ToolError
@@ -13,59 +14,69 @@ from ....tools.names import quote
 from ...core import modes
 from ...core.edit import Edit
 from ...objects import transforms
-from . import access, arrays
+from . import arrays
 
 Method = Literal["smart", "seams", "box"]
 
 
 class Request(BaseModel):
-    name: str
     method: Method
     margin: float
     # Metres across one repeat of a box projection.
     size: float
-    # The numbers of the faces to unwrap, or None for all.
-    faces: list[int] | None
+    # By the names of objects: the numbers of the faces to unwrap, or None for all.
+    faces: dict[str, list[int] | None]
 
 
-def layout(request: Request, edit: Edit) -> Any:
-    """A UV for each corner of the mesh, as a flat list. Those of the other faces mean nothing."""
-    obj: Any = edit.find(request.name)
-    sizes = np.abs(transforms.world_matrix(edit, obj).to_scale().to_tuple())
+def layout(request: Request, edit: Edit) -> dict[str, Any]:
+    """For each object a UV for each corner, as a flat list. Those of the other faces mean nothing."""
+    objects: list[Any] = [edit.find(name) for name in request.faces]
+    sizes = {obj: np.abs(transforms.world_matrix(edit, obj).to_scale().to_tuple()) for obj in objects}
     if request.method == "box":
-        return _box(obj.data, sizes / (request.size * edit.space.metre)).ravel().tolist()
-    if request.method == "seams" and not arrays.scalars(obj.data.edges, "use_seam", bool).any():
-        raise ToolError(
-            f"{quote(obj.name)} has no seams. Mark some with edit_mesh's seam step, or use smart."
-        )
-    mesh = access.copy_without_keys(obj.data)
-    copy = bpy.data.objects.new("Unwrap", mesh)
-    try:
-        arrays.write(mesh.vertices, "co", arrays.vectors(mesh.vertices, "co") * sizes)
-        while mesh.uv_layers:
-            mesh.uv_layers.remove(mesh.uv_layers[0])
-        mesh.uv_layers.new()
-        _unwrap(copy, request)
-        return arrays.vectors(mesh.uv_layers[0].uv, "vector", 2).ravel().tolist()
-    finally:
-        bpy.data.batch_remove([copy, mesh])
-
-
-def _unwrap(copy: Any, request: Request) -> None:
-    operators: Any = bpy.ops
-    with modes.editing(copy):
-        operators.mesh.reveal()
-        operators.mesh.select_all(action="SELECT" if request.faces is None else "DESELECT")
-        faces: Any = bmesh.from_edit_mesh(copy.data).faces
-        faces.ensure_lookup_table()
-        for number in request.faces or ():
-            faces[number].select_set(True)
-        if request.method == "seams":
-            operators.uv.unwrap(method="ANGLE_BASED", margin=request.margin, correct_aspect=False)
-        else:
-            operators.uv.smart_project(
-                angle_limit=math.radians(66), island_margin=request.margin, correct_aspect=False
+        repeat = request.size * edit.space.metre
+        return {obj.name: _box(obj.data, sizes[obj] / repeat).ravel().tolist() for obj in objects}
+    for obj in objects if request.method == "seams" else ():
+        if not arrays.scalars(obj.data.edges, "use_seam", bool).any():
+            raise ToolError(
+                f"{quote(obj.name)} has no seams. Mark some with edit_mesh's seam step, or use smart."
             )
+    # One stand-in serves all, since Blender goes over the whole scene to enter Edit Mode.
+    mesh: Any = bpy.data.meshes.new("Unwrap")
+    holder = bpy.data.objects.new("Unwrap", mesh)
+    try:
+        with modes.editing(holder):
+            return {obj.name: _unwrap(mesh, obj, sizes[obj], request) for obj in objects}
+    finally:
+        bpy.data.batch_remove([holder, mesh])
+
+
+def _unwrap(edited: Any, obj: Any, sizes: Any, request: Request) -> list[float]:
+    operators: Any = bpy.ops
+    bm: Any = bmesh.from_edit_mesh(edited)
+    bm.clear()
+    bm.from_mesh(obj.data)
+    bm.transform(Matrix.Diagonal((*sizes, 1)))
+    bm.normal_update()
+    # Pinned UVs would hold their places.
+    for layers in (bm.loops.layers.uv, bm.verts.layers.shape):
+        while len(layers):
+            layers.remove(layers[0])
+    bm.loops.layers.uv.new()
+    bmesh.update_edit_mesh(edited)
+    chosen = request.faces[obj.name]
+    operators.mesh.reveal()
+    operators.mesh.select_all(action="SELECT" if chosen is None else "DESELECT")
+    bm.faces.ensure_lookup_table()
+    for number in chosen or ():
+        bm.faces[number].select_set(True)
+    if request.method == "seams":
+        operators.uv.unwrap(method="ANGLE_BASED", margin=request.margin, correct_aspect=False)
+    else:
+        operators.uv.smart_project(
+            angle_limit=math.radians(66), island_margin=request.margin, correct_aspect=False
+        )
+    layer = bm.loops.layers.uv[0]
+    return [part for face in bm.faces for corner in face.loops for part in corner[layer].uv.to_tuple()]
 
 
 def _box(mesh: Any, factors: Any) -> Any:

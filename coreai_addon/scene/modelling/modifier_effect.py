@@ -1,0 +1,68 @@
+"""Tells whether a change to the modifiers shows, since Blender ignores an incomplete one in silence."""
+
+from typing import Any
+
+import numpy as np
+
+from ...tools.names import quote
+from ..core import rna
+from ..core.edit import Edit
+from . import true_scale
+
+# Each look updates the scene, so a script that changes thousands is told only of the first few.
+_MOST_LOOKS = 40
+Look = tuple[int, int]
+
+
+def look(edit: Edit, obj: Any) -> Look | None:
+    """How many vertices `obj` shows, and a hash of them and their shading. None where that is not known."""
+    looks = edit.cached(_looks)
+    looks.append(obj.name)
+    if obj.mode == "EDIT" or (edit.in_script and len(looks) > _MOST_LOOKS):
+        return None
+    edit.view_layer.update()
+    shown = obj.evaluated_get(edit.view_layer.depsgraph)
+    if not shown.is_evaluated or any(each.type == "NODES" and _may_instance(each) for each in obj.modifiers):
+        return None
+    try:
+        mesh = shown.to_mesh()
+        if mesh is None:
+            return None
+        parts = []
+        for items, name in ((mesh.vertices, "co"), (mesh.corner_normals, "vector")):
+            items.foreach_get(name, numbers := np.empty(3 * len(items), np.float32))
+            parts.append((numbers.round(5) + 0).tobytes())
+        return len(mesh.vertices), hash(tuple(parts))
+    finally:
+        shown.to_mesh_clear()
+
+
+def note(edit: Edit, modifier: Any, before: Look | None) -> None:
+    after = look(edit, modifier.id_data)
+    if before is None or after is None:
+        return
+    if before[0] and not after[0]:
+        edit.note(f"Nothing is left of {quote(modifier.id_data.name)} now. Change {quote(modifier.name)}.")
+    elif before == after and modifier.show_viewport:
+        edit.note(f"The shape looks as it did.{_cause(modifier)}")
+
+
+def _cause(modifier: Any) -> str:
+    empty = [
+        name
+        for name, prop in rna.settable(modifier).items()
+        if (prop.type == "POINTER" or name == "vertex_group") and not getattr(modifier, name)
+    ]
+    causes = [f" These properties are empty: {', '.join(empty)}."] if empty else []
+    if not getattr(modifier, "is_bound", getattr(modifier, "is_bind", True)):
+        causes.append(" It is not bound: the user can press Bind on it.")
+    return "".join(causes)
+
+
+def _may_instance(modifier: Any) -> bool:
+    """Instances are no part of the mesh."""
+    return bool(modifier.node_group and not true_scale.role(modifier))
+
+
+def _looks(edit: Edit) -> list[str]:
+    return []

@@ -101,8 +101,8 @@ def test_paths_work_with_lua_off(box):
 
 
 def test_analyzer_reads_and_does_not_write(box):
-    box.modifiers[0].segments = 731
-    path = f"{BOX}.modifiers[0].segments"
+    box.modifiers[0].width = 731
+    path = f"{BOX}.modifiers[0].width"
     writes = [
         call("scene_tool", action="set_property", path=path, value=2),
         call("set_property", path=path, value=2),
@@ -113,4 +113,4 @@ def test_analyzer_reads_and_does_not_write(box):
         reply = coreai.ask("Look", role="Analyzer", base_url=server.url, model="scripted")
     results = [message["content"] for message in server.requests[1]["messages"] if message["role"] == "tool"]
     assert ["731" in result for result in results] == [True, False, False, False, False]
-    assert (box.modifiers[0].segments, reply.changed) == (731, False)
+    assert (box.modifiers[0].width, reply.changed) == (731, False)

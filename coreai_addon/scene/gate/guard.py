@@ -163,8 +163,8 @@ class Gate:
             raise ToolError(f"A {struct.type} constraint may only be read.")
         if isinstance(struct, types.NodeTree) and struct.bl_idname not in policy.WRITABLE:
             raise ToolError(f"A {struct.bl_idname} may only be read here.")
-        group = struct.node_group if isinstance(struct, types.NodesModifier) else struct
-        if isinstance(group, types.NodeTree) and "coreai_group" in group:
+        group: Any = getattr(struct, "node_group", struct)
+        if "NodeTree" in policy.lineage(type(group)) and "coreai_group" in group:
             raise ToolError(f"{quote(group.name)} is CoreAI's own. Change it with the action that made it.")
         if isinstance(struct, types.GeometryNodeTree | types.NodesModifier) and self._imports_files:
             raise ToolError("Geometry nodes in this file read other files, so they may only be read.")

@@ -1,5 +1,6 @@
 """Run a file of tool calls or a Lua script, with no model."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
@@ -36,6 +37,9 @@ def run(options: Namespace) -> int:
             say(options, f"{title} failed ({command.place}): {call.result}")
 
     settings = flags.settings_from(options)
+    if options.json and "max_result_chars" not in flags.given_settings(options):
+        # Pages are for a model's context. A program gets each list whole.
+        settings = settings.model_copy(update={"max_result_chars": sys.maxsize})
     commands = read_commands(options.file, settings.max_file_mb)
     open_scene(options)
     with stop_on_interrupt() as cancel:

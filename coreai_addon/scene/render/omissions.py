@@ -11,7 +11,7 @@ from ..objects import helper_objects
 from ..shading import appearance
 
 _NAMED = 4
-_DRAWN = {"MESH", "CURVE", "SURFACE", "META", "FONT", "CURVES", "POINTCLOUD", "VOLUME"}
+DRAWN = {"MESH", "CURVE", "SURFACE", "META", "FONT", "CURVES", "POINTCLOUD", "VOLUME"}
 
 
 def note_left_out(view: SceneView, bare: Sequence[Object], materials: Collection[Material]) -> None:
@@ -21,7 +21,7 @@ def note_left_out(view: SceneView, bare: Sequence[Object], materials: Collection
     left_out: list[str] = []
     unseen: list[str] = []
     for obj in layer.objects:
-        if obj.type in _DRAWN or obj.instance_collection:
+        if obj.type in DRAWN or obj.instance_collection:
             in_render = obj in rendered and obj.visible_camera and not obj.hide_render
             if in_render != obj.visible_get(view_layer=layer) and not helper_objects.is_helper(obj):
                 (unseen if in_render else left_out).append(obj.name)

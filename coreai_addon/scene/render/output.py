@@ -28,9 +28,14 @@ def direct_to(edit: Edit, name: str) -> None:
         _use_format(settings.image_settings, frames.FORMATS[suffix])
         # Blender adds the frame's number, and then the suffix.
         path = path.with_suffix("")
-    is_beside_file = bpy.data.filepath and Path(bpy.data.filepath).parent in path.parents
-    settings.filepath = bpy.path.relpath(str(path)) if is_beside_file else str(path)
+    settings.filepath = stored(path)
     settings.use_file_extension = True
+
+
+def stored(path: Path) -> str:
+    """A path below the .blend's folder is kept as a relative one, so that the two can move together."""
+    is_beside_file = bpy.data.filepath and Path(bpy.data.filepath).parent in path.parents
+    return bpy.path.relpath(str(path)) if is_beside_file else str(path)
 
 
 def keep_alpha(edit: Edit) -> None:

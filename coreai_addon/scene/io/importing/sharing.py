@@ -29,10 +29,8 @@ _DEEPEST = 4
 def reuse(made: Sequence[ID]) -> None:
     """Whatever the user has changed since an earlier import differs, and so is not taken."""
     new = set(made)
-    # Each kind uses those before it. The first function is a quick way to rule most pairs out.
-    _merge(bpy.data.images, new, _byte_count, _picture)
-    _merge(bpy.data.node_groups, new, _plain_name, _tree)
-    _merge(bpy.data.materials, new, _plain_name, _material)
+    for kind, (rough, exact) in LIKENESS.items():
+        _merge(getattr(bpy.data, kind), new, rough, exact)
 
 
 def _merge(blocks: Any, new: set[ID], rough: Callable[[Any], Hashable], exact: Callable[[Any], Any]) -> None:
@@ -101,3 +99,12 @@ def _values(value: Any, depth: int) -> Any:
     if hasattr(value, "__len__") and not isinstance(value, str | set):
         return [_values(item, depth) for item in value]
     return value
+
+
+# How to tell that two data-blocks are equal. The first function is a quick way to rule most pairs out, and
+# the second gives None for one that equals no other. Each kind uses those before it.
+LIKENESS: dict[str, tuple[Callable[[Any], Hashable], Callable[[Any], Any]]] = {
+    "images": (_byte_count, _picture),
+    "node_groups": (_plain_name, _tree),
+    "materials": (_plain_name, _material),
+}

@@ -1,0 +1,184 @@
+"""Faults of meshes and of their scale, and the count of triangles."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bmesh
+import bpy
+import numpy as np
+
+from ....agent.jsondata import JsonObject
+from ...modelling.editing import arrays, origins
+from ...modelling.editing.topology import Topology
+from ...objects.hierarchy import Nearest
+from ...shading import appearance
+from ...spatial import shapes
+from .findings import Audit, Finding, Problem, is_editable
+
+_OF_SURFACES: tuple[Problem, ...] = ("flipped_faces", "doubled_geometry", "loose_geometry", "open_mesh")
+PROBLEMS: tuple[Problem, ...] = (
+    *_OF_SURFACES,
+    *("no_uv_map", "negative_scale", "unapplied_scale", "triangle_budget"),
+)
+# What is wrong, in words, and the `fixes` of `repair_mesh` that mend it.
+_Fault = tuple[Problem, str, list[str]]
+_USUAL_BUDGET = 1_000_000
+# A box with one side open may be a crate. In a mesh with more faces, one that is missing is a hole.
+_FACES_OF_A_BOX = 12
+
+
+def find(audit: Audit) -> Iterator[Finding | None]:
+    seen: set[Any] = set()
+    asked = {*audit.targets, *audit.instanced}
+    known: dict[bytes, list[_Fault]] = {}
+    for obj in audit.objects:
+        yield None
+        if obj in audit.tools and not audit.is_rendered(obj) and obj not in asked:
+            continue
+        if obj.type == "MESH" and obj.data not in seen:
+            seen.add(obj.data)
+            with _as_edited(obj.data) as mesh:
+                found = list(_of_mesh(audit, obj, mesh, known))
+            yield from found
+        if obj.type in ("MESH", "ARMATURE", "EMPTY"):
+            yield _of_scale(audit, obj)
+    if audit.wants("triangle_budget"):
+        yield from _over_budget(audit)
+
+
+def fingerprint(mesh: Any) -> bytes:
+    """The same for meshes of one shape."""
+    digest = hashlib.blake2b(arrays.vectors(mesh.vertices, "co").tobytes(), digest_size=16)
+    digest.update(arrays.scalars(mesh.polygons, "loop_start").tobytes() + str(len(mesh.edges)).encode())
+    digest.update(arrays.scalars(mesh.attributes[".corner_vert"].data, "value").tobytes())
+    return digest.digest()
+
+
+@contextmanager
+def _as_edited(mesh: Any) -> Iterator[Any]:
+    """A mesh in Edit Mode does not show what it holds, so a copy stands in for it."""
+    if not mesh.is_editmode:
+        yield mesh
+        return
+    copy, edited = mesh.copy(), bmesh.from_edit_mesh(mesh).copy()
+    try:
+        edited.to_mesh(copy)
+        yield copy
+    finally:
+        edited.free()
+        bpy.data.batch_remove([block for block in (copy, copy.shape_keys) if block])
+
+
+def _of_mesh(audit: Audit, obj: Any, mesh: Any, known: dict[bytes, list[_Fault]]) -> Iterator[Finding]:
+    if not mesh.polygons:
+        return
+    if not audit.wants(*_OF_SURFACES):
+        faults = []
+    elif mesh.shape_keys or obj.vertex_groups:
+        faults = list(_faults(mesh))
+    elif (shape := fingerprint(mesh)) in known:
+        faults = known[shape]
+    else:
+        faults = known[shape] = list(_faults(mesh))
+    can_change = is_editable(obj) and not (obj.data.library or obj.data.override_library)
+    target: JsonObject = {"targetName": obj.name} | ({"shared": True} if obj.data.users > 1 else {})
+    for problem, detail, fixes in faults:
+        if problem != "open_mesh" or not _is_closed_by_modifiers(audit, obj):
+            mend = {"action": "repair_mesh", **target, "fixes": fixes}
+            yield Finding(problem, obj.name, detail, mend if fixes and can_change else None)
+    # Nodes may make another mesh altogether, with UVs of its own.
+    if not mesh.uv_layers and not any(modifier.type == "NODES" for modifier in obj.modifiers):
+        worn = (slot.material for slot in obj.material_slots if slot.material)
+        textured = any(appearance.of(material).image_nodes for material in worn)
+        detail = "It has no UV map" + (", and its material has a picture." if textured else ".")
+        yield Finding("no_uv_map", obj.name, detail, {"action": "unwrap", **target} if can_change else None)
+
+
+def _faults(mesh: Any) -> Iterator[_Fault]:
+    found, faces = Topology(mesh), len(mesh.polygons)
+    if flipped := len(found.flipped_faces):
+        yield "flipped_faces", f"{flipped:,} of {faces:,} faces point the wrong way.", ["normals"]
+    if words := _counted(vertices=found.doubled_vertices, faces=found.doubled_faces):
+        yield "doubled_geometry", f"Doubled: {words}.", ["doubles"]
+    if words := _counted(vertices=found.loose_vertices, edges=found.loose_edges):
+        yield "loose_geometry", f"On no face: {words}.", ["loose"]
+    if flat := len(found.degenerate_faces):
+        yield "loose_geometry", f"With no area: {flat:,} faces.", ["degenerate"]
+    if len(rim := found.welds[found.open_edges]) and not _is_flat(mesh):
+        holes = Counter(arrays.components(len(mesh.vertices), *rim.T)[rim[:, 0]].tolist())
+        is_plain = faces > _FACES_OF_A_BOX and max(holes.values()) <= 4
+        detail = (
+            f"{len(rim):,} edges lie open, around {len(holes):,} {'hole' if len(holes) == 1 else 'holes'}."
+        )
+        advice = "" if is_plain else ' If that is not meant, repair_mesh with fixes ["holes"] fills them.'
+        yield "open_mesh", detail + advice, ["doubles", "holes"] if is_plain else []
+
+
+def _counted(**found: Any) -> str:
+    return " and ".join(f"{len(items):,} {name}" for name, items in found.items() if len(items))
+
+
+def _is_flat(mesh: Any) -> bool:
+    """A floor or a card has a rim by its nature."""
+    normals = arrays.vectors(mesh.polygon_normals, "vector")
+    points = arrays.vectors(mesh.vertices, "co")
+    return bool(np.ptp(points @ normals[0]) <= 1e-4 * np.ptp(points, axis=0).max())
+
+
+def _is_closed_by_modifiers(audit: Audit, obj: Any) -> bool:
+    if not obj.modifiers:
+        return False
+    evaluated = obj.evaluated_get(audit.view.view_layer.depsgraph)
+    try:
+        return (result := evaluated.to_mesh()) is None or not len(Topology(result).open_edges)
+    finally:
+        evaluated.to_mesh_clear()
+
+
+def _of_scale(audit: Audit, obj: Any) -> Finding | None:
+    """Copies of one mesh at several sizes, and sizes that are animated, are meant."""
+    scale = [own * delta for own, delta in zip(obj.scale, obj.delta_scale, strict=True)]
+    mirrored = scale[0] * scale[1] * scale[2] < 0
+    if all(abs(part - 1) < 1e-4 for part in scale) or origins.animated(obj, ["scale"]):
+        return None
+    if obj.type == "EMPTY" and not (origins.can_hold_transform(obj) and audit.view.relations.children(obj)):
+        return None
+    if obj.type == "MESH" and obj.data.users - obj.data.use_fake_user > 1 and not mirrored:
+        return None
+    is_safe = all(scale) and obj.type == "MESH" and is_editable(obj) and not obj.data.library
+    is_safe = is_safe and not (obj.constraints or origins.affected_modifiers(obj, ["scale"]))
+    is_safe = is_safe and not (obj.rigid_body or audit.view.relations.pointers(obj))
+    mend = {"action": "apply_transform", "targetName": obj.name, "channels": ["scale"]} if is_safe else None
+    detail = f"Its scale is {', '.join(f'{part:.4g}' for part in audit.view.space.swap(*scale))}."
+    if mirrored:
+        return Finding("negative_scale", obj.name, f"{detail} Some programs turn it inside out.", mend)
+    return Finding("unapplied_scale", obj.name, detail, mend)
+
+
+def _over_budget(audit: Audit) -> Iterator[Finding | None]:
+    """The budget is for each target, or else for each whole thing."""
+    targets = set(audit.targets)
+    thing = Nearest(targets.__contains__ if targets else lambda obj: obj.parent is None)
+    counts: Counter[Any] = Counter()
+    reshaped = set()
+    for obj in (obj for obj in audit.objects if obj in targets or audit.is_rendered(obj)):
+        if obj.type == "MESH" and not (
+            obj.modifiers or obj.data.is_editmode or shapes.may_have_instances(obj)
+        ):
+            counts[thing(obj)] += len(obj.data.loops) - 2 * len(obj.data.polygons)
+        elif audit.index.is_solid(obj) and (shape := audit.index.own(obj)):
+            counts[thing(obj)] += len(shape.triangles)
+            if obj.type != "MESH" or obj.modifiers or obj.instance_type != "NONE":
+                reshaped.add(thing(obj))
+        yield None
+    most = audit.most_triangles or _USUAL_BUDGET
+    for obj, count in counts.items():
+        if count > most:
+            # Decimating loses detail, so it is offered only for a budget that the caller has set.
+            is_safe = audit.most_triangles and obj not in reshaped and is_editable(obj)
+            parts = [part.name for part in audit.view.relations.walk(obj) if part.type == "MESH"]
+            mend = {"action": "decimate", "targetNames": parts, "triangles": most} if is_safe else None
+            yield Finding("triangle_budget", obj.name, f"It has {count:,} triangles, over {most:,}.", mend)

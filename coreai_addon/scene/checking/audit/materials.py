@@ -1,0 +1,40 @@
+"""Materials that render as black, or as nothing."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ....tools.names import quote
+from ...nodes.graph import socket
+from ...shading import appearance
+from .findings import Audit, Finding, Problem, is_animated, setting
+
+PROBLEMS: tuple[Problem, ...] = ("blank_material", "not_rendered")
+_SHOWING_NOTHING = {"BSDF_TRANSPARENT", "HOLDOUT"}
+
+
+def find(audit: Audit) -> Iterator[Finding | None]:
+    for material, wearer in audit.materials.items():
+        yield _of_material(material, wearer.name) if audit.is_rendered(wearer) else None
+
+
+def _of_material(material: Any, wearer: str) -> Finding | None:
+    name = quote(material.name)
+    if appearance.is_blank(material):
+        detail = f"No shader reaches the output of the material {name}, so it renders black."
+        return Finding("blank_material", wearer, detail)
+    shader = appearance.of(material).shader
+    if shader is None:
+        nodes = appearance.all_nodes(appearance.node_tree(material))
+        used = {node.type for node in nodes if any(o.type == "SHADER" and o.is_linked for o in node.outputs)}
+        if used & _SHOWING_NOTHING and used <= _SHOWING_NOTHING | {"MIX_SHADER", "ADD_SHADER", "REROUTE"}:
+            detail = f"The only shader of the material {name} is transparent, or a holdout."
+            return Finding("not_rendered", wearer, detail)
+    elif (alpha := socket(shader, "Alpha")) and not alpha.is_linked and alpha.default_value < 0.01:
+        path, is_own = (
+            f"node_tree.{alpha.path_from_id('default_value')}",
+            shader.id_data == material.node_tree,
+        )
+        if not is_animated(material, path):
+            mend = setting(material, "materials", path, 1) if is_own else None
+            return Finding("not_rendered", wearer, f"The material {name} has an alpha of 0.", mend)
+    return None

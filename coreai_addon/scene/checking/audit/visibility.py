@@ -1,0 +1,144 @@
+"""Switches that keep a thing out of a render, or put it there unseen."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from ....agent.jsondata import JsonObject
+from ....tools.names import quote
+from ...objects import bounds, transforms
+from ...render import wires
+from . import lights
+from .findings import Audit, Finding, Problem, is_animated, is_drawn, key, setting
+
+PROBLEMS: tuple[Problem, ...] = ("not_rendered", "only_in_render", "modifier_differs")
+Cause = tuple[str, JsonObject | None]
+# A property, the value that a render needs, and what the other one does.
+_OF_AN_OBJECT = (
+    ("hide_render", False, "It is disabled in renders."),
+    ("visible_camera", True, "It is invisible to the camera's rays."),
+    ("is_holdout", False, "It is a holdout, which renders as a hole."),
+    ("is_shadow_catcher", False, "It is a shadow catcher, of which only the shadows on it render."),
+)
+_OF_A_LAYER = {"holdout": "is a holdout", "indirect_only": "shows only in reflections and shadows"}
+
+
+def find(audit: Audit) -> Iterator[Finding | None]:
+    layer, asked = audit.view.view_layer, set(audit.targets)
+    subjects = [obj for obj in audit.objects if is_drawn(obj) or obj.type == "LIGHT"]
+    # What the user has hidden everywhere is meant to be, unless that leaves nothing.
+    is_empty = not any(audit.is_rendered(obj) for obj in subjects if is_drawn(obj))
+    bare, said = set(wires.find(audit.view)), set[str]()
+    yield None
+    elsewhere = _in_other_layers(audit)
+    instancers = cache(lambda: _instancers(audit))
+    for obj in subjects:
+        yield None
+        shown, is_tool = obj.visible_get(view_layer=layer), obj in audit.tools or bounds.is_pattern(obj)
+        is_wanted = obj in asked or (is_empty and not is_tool)
+        if not shown and audit.is_rendered(obj) and obj.visible_camera | (obj.type == "LIGHT"):
+            yield _unseen(audit, obj, said)
+        causes: list[Cause] = []
+        if is_wanted or (shown and not is_tool):
+            causes += _own_causes(audit, obj, is_wanted)
+            if (obj in bare or _is_emptied(audit, obj)) and obj not in instancers():
+                what = (
+                    "has only edges, or no thickness" if obj in bare else "has no faces after its modifiers"
+                )
+                causes.append((f"It {what}.", None))
+        is_excluded = all(chain[-1].exclude for chain in audit.branches.get(obj, ()))
+        if is_wanted or not (is_tool or obj in elsewhere or obj.hide_render or not (shown or is_excluded)):
+            shared = [cause for cause in collection_causes(audit, obj) if cause[0] not in said]
+            said.update(detail for detail, _ in shared)
+            causes += shared
+        yield from (Finding("not_rendered", obj.name, *cause) for cause in causes)
+        for modifier in obj.modifiers if shown and audit.is_rendered(obj) else ():
+            # The reverse is how heavy modifiers are kept out of the viewport.
+            if modifier.show_viewport and not modifier.show_render:
+                mend = setting(obj, "objects", f"modifiers{key(modifier.name)}.show_render", True)
+                detail = f"The modifier {quote(modifier.name)} is on only in the viewport."
+                yield Finding("modifier_differs", obj.name, detail, mend)
+
+
+def collection_causes(audit: Audit, obj: Any) -> list[Cause]:
+    """One chain of collections that lets it render is enough, and so is one that makes it a holdout."""
+    chains = audit.branches.get(obj, ())
+    causes = min((list(_closed_links(audit, chain)) for chain in chains), key=len, default=[])
+    for chain in chains if obj.type != "LIGHT" else ():
+        for name, effect in _OF_A_LAYER.items():
+            if getattr(chain[-1], name) and not chain[-1].exclude:
+                causes.append((f"Its collection {quote(chain[-1].name)} {effect}.", _off(audit, chain, name)))
+    return causes
+
+
+def _closed_links(audit: Audit, chain: tuple[Any, ...]) -> Iterator[Cause]:
+    for link in chain[1:]:
+        if link.collection.hide_render:
+            mend = setting(link.collection, "collections", "hide_render", False)
+            yield f"Its collection {quote(link.name)} is disabled in renders.", mend
+    if chain[-1].exclude:
+        # Excluding a collection excludes those within it, and including it brings them back.
+        while chain[-2].exclude:
+            chain = chain[:-1]
+        detail = f"Its collection {quote(chain[-1].name)} is excluded from the view layer."
+        yield detail, _off(audit, chain, "exclude")
+
+
+def _off(audit: Audit, chain: tuple[Any, ...], name: str) -> JsonObject | None:
+    path = f"view_layers{key(audit.view.view_layer.name)}.layer_collection"
+    path += "".join(f".children{key(link.name)}" for link in chain[1:])
+    return setting(audit.scene, "scenes", f"{path}.{name}", False)
+
+
+def _own_causes(audit: Audit, obj: Any, is_wanted: bool) -> Iterator[Cause]:
+    for name, needed, detail in _OF_AN_OBJECT[:1] if obj.type == "LIGHT" else _OF_AN_OBJECT:
+        if getattr(obj, name) == needed:
+            continue
+        is_keyed = is_animated(obj, name)
+        if is_wanted or not (is_keyed or (name == "visible_camera" and lights.glow_of(audit, obj))):
+            mend = setting(obj, "objects", name, needed)
+            if mend and name == "hide_render" and not obj.visible_get(view_layer=audit.view.view_layer):
+                mend = {"action": "set_active", "targetName": obj.name}
+            yield f"{detail} That is animated." if is_keyed else detail, mend
+    flat = sum(abs(part) < 1e-9 for part in transforms.world_matrix(audit.view, obj).to_scale().to_tuple())
+    if obj.type != "LIGHT" and flat > 1 and (is_wanted or not is_animated(obj, "scale")):
+        is_own = not any(obj.scale)
+        yield "Its scale is zero.", setting(obj, "objects", "scale", [1, 1, 1]) if is_own else None
+
+
+def _unseen(audit: Audit, obj: Any, said: set[str]) -> Finding | None:
+    """A hidden collection is named once."""
+    if bounds.is_pattern(obj) or is_animated(obj, "hide_render"):
+        return None
+    chains = audit.branches[obj]
+    hidden = [link for link in chains[0][1:] if link.hide_viewport or link.collection.hide_viewport]
+    if not hidden or len(chains) > 1:
+        mend = setting(obj, "objects", "hide_render", True)
+        return Finding("only_in_render", obj.name, "It is hidden in the viewport, but renders.", mend)
+    detail = f"Its collection {quote(hidden[0].name)} is hidden in the viewport, but renders."
+    if detail in said:
+        return None
+    said.add(detail)
+    mend = setting(hidden[0].collection, "collections", "hide_render", True)
+    return Finding("only_in_render", obj.name, detail, mend)
+
+
+def _is_emptied(audit: Audit, obj: Any) -> bool:
+    """By its modifiers, as a node group with no output or a boolean that takes all away does."""
+    if obj.type != "MESH" or not obj.modifiers or obj.particle_systems or obj.data.is_editmode:
+        return False
+    is_timed = any(modifier.type in ("BUILD", "FLUID") for modifier in obj.modifiers)
+    return not is_timed and not obj.evaluated_get(audit.view.view_layer.depsgraph).data.vertices
+
+
+def _instancers(audit: Audit) -> set[Any]:
+    """Curves, points and volumes that nodes make are instances too."""
+    graph: Any = audit.view.view_layer.depsgraph
+    made = (item for item in graph.object_instances if item.is_instance)
+    return {item.parent.original for item in made if item.parent.modifiers or item.parent.is_instancer}
+
+
+def _in_other_layers(audit: Audit) -> set[Any]:
+    """What the scene's other view layers render."""
+    layers = (each for each in audit.scene.view_layers if each.use and each != audit.view.view_layer)
+    return {obj for layer in layers for obj in layer.objects}

@@ -1,0 +1,330 @@
+"""Each cause of a black or empty render is named, and its mend brings the picture back."""
+
+import bpy
+import pytest
+
+from support.audits import brightness, clean_shot, findings, mend, problems
+
+SHELF = 'Set "A"'
+
+
+@pytest.fixture
+def shot(tools):
+    return clean_shot(tools)
+
+
+def obj(name):
+    return bpy.data.objects[name]
+
+
+def layer():
+    return bpy.context.view_layer
+
+
+def shelf():
+    return layer().layer_collection.children[SHELF]
+
+
+def shader():
+    return obj("Cube").active_material.node_tree.nodes["Principled BSDF"]
+
+
+def setting(owner, **values):
+    return lambda scene: [setattr(owner(), name, value) for name, value in values.items()]
+
+
+def of_scene(part, **values):
+    return setting(lambda: getattr(bpy.context.scene, part), **values)
+
+
+def new_world(scene, color):
+    scene.world = bpy.data.worlds.new("World")
+    if bpy.app.version < (5, 0):
+        scene.world.use_nodes = True
+    scene.world.node_tree.nodes["Background"].inputs[0].default_value = (*[color] * 3, 1)
+    return scene.world.node_tree
+
+
+def fog(scene):
+    tree = new_world(scene, 0)
+    volume = tree.nodes.new("ShaderNodeVolumeAbsorption")
+    tree.links.new(volume.outputs[0], tree.nodes["World Output"].inputs["Volume"])
+    obj("Lamp").data.type, obj("Lamp").data.energy = "SUN", 3
+
+
+def black_override(scene):
+    layer().material_override = material = bpy.data.materials.new("Black")
+    material.diffuse_color, material.specular_intensity, material.use_fake_user = (0, 0, 0, 1), 0, True
+    if material.node_tree:
+        material.node_tree.links.clear()
+
+
+def color_strip(scene):
+    editor = scene.sequence_editor_create()
+    strips = editor.strips if hasattr(editor, "strips") else editor.sequences
+    length = {"length": 50} if bpy.app.version >= (5, 0) else {"frame_end": 50}
+    strips.new_effect("Black", "COLOR", 1, 1, **length).color = (0, 0, 0)
+
+
+def cut_compositor(scene):
+    if bpy.app.version < (5, 0):
+        scene.use_nodes = True
+        scene.node_tree.links.clear()
+    else:
+        tree = scene.compositing_node_group = bpy.data.node_groups.new("Grade", "CompositorNodeTree")
+        tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
+        tree.nodes.new("CompositorNodeRLayers")
+        tree.nodes.new("NodeGroupOutput")
+        scene.render.compositor_device = "CPU"
+
+
+def flat_curve(scene):
+    scene.view_settings.use_curve_mapping = True
+    scene.view_settings.curve_mapping.curves[3].points[1].location.y = 0
+    scene.view_settings.curve_mapping.update()
+
+
+def nested_exclusion(scene):
+    outer = bpy.data.collections.new("Outer")
+    scene.collection.children.link(outer)
+    scene.collection.children.unlink(bpy.data.collections[SHELF])
+    outer.children.link(bpy.data.collections[SHELF])
+    layer().layer_collection.children["Outer"].exclude = True
+
+
+def excluded_lamp(scene):
+    lights = bpy.data.collections.new("Lights")
+    scene.collection.children.link(lights)
+    scene.collection.objects.unlink(obj("Lamp"))
+    lights.objects.link(obj("Lamp"))
+    layer().layer_collection.children["Lights"].exclude = True
+
+
+def marker_camera(scene):
+    other = bpy.data.objects.new("Other", obj("Camera").data.copy())
+    other.location, other.rotation_euler = (9, 9, 0), obj("Camera").rotation_euler
+    scene.collection.objects.link(other)
+    scene.timeline_markers.new("Cut", frame=1).camera = other
+
+
+def only_shader(kind):
+    def spoil(scene):
+        tree = shader().id_data
+        tree.links.new(tree.nodes.new(kind).outputs[0], tree.nodes["Material Output"].inputs[0])
+
+    return spoil
+
+
+def wall(scene, share):
+    """Between the cube and the camera, that far towards the camera."""
+    place = obj("Camera").location * share
+    bpy.ops.mesh.primitive_plane_add(size=30, location=place, rotation=obj("Camera").rotation_euler)
+    obj("Lamp").location = place * 0.8
+
+
+def linked_elsewhere(scene):
+    bpy.ops.mesh.primitive_cube_add(location=(0, 0, 50))
+    obj("Lamp").light_linking.receiver_collection = receivers = bpy.data.collections.new("Lit")
+    receivers.objects.link(bpy.context.object)
+
+
+def boxed_lamp(scene):
+    bpy.ops.mesh.primitive_cube_add(size=0.4, location=obj("Lamp").location)
+
+
+def empty_nodes(scene):
+    tree = bpy.data.node_groups.new("Nothing", "GeometryNodeTree")
+    tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
+    tree.nodes.new("NodeGroupOutput")
+    obj("Cube").modifiers.new("Nodes", "NODES").node_group = tree
+
+
+def cube(**values):
+    return setting(lambda: obj("Cube"), **values)
+
+
+def data_of(name, **values):
+    return setting(lambda: obj(name).data, **values)
+
+
+# What spoils the shot, the problem, and words of its detail.
+MENDED = [
+    (cube(hide_render=True), "not_rendered", "disabled in renders"),
+    (cube(hide_render=True, hide_viewport=True), "not_rendered", "disabled in"),
+    (cube(visible_camera=False), "not_rendered", "camera's rays"),
+    (cube(is_holdout=True), "not_rendered", "holdout"),
+    (cube(is_shadow_catcher=True), "not_rendered", "shadow catcher"),
+    (cube(scale=(0, 0, 0)), "not_rendered", "scale is zero"),
+    (setting(shelf, exclude=True), "not_rendered", "excluded"),
+    (setting(shelf, holdout=True), "not_rendered", "holdout"),
+    (setting(shelf, indirect_only=True), "not_rendered", "only in reflections"),
+    (setting(lambda: shelf().collection, hide_render=True), "not_rendered", "Its collection"),
+    (nested_exclusion, "not_rendered", '"Outer" is excluded'),
+    (setting(lambda: shader().inputs["Alpha"], default_value=0), "not_rendered", "alpha"),
+    (setting(lambda: bpy.context.scene, camera=None), "no_camera", "no active camera"),
+    (lambda scene: bpy.data.batch_remove([obj("Camera").data]), "no_camera", "no active camera"),
+    (data_of("Camera", clip_end=0.5), "out_of_view", "clip_end"),
+    (data_of("Camera", clip_start=30), "out_of_view", "clip_start"),
+    (setting(lambda: obj("Camera"), location=(0, 20, 0)), "out_of_view", "None of"),
+    (marker_camera, "out_of_view", "None of"),
+    (setting(lambda: obj("Camera"), location=(0, 0, 0)), "covered", 'inside "Cube"'),
+    (lambda scene: bpy.data.batch_remove([obj("Lamp").data]), "dark", "No light"),
+    (setting(lambda: obj("Lamp"), hide_render=True), "dark", "disabled in renders"),
+    (excluded_lamp, "dark", "excluded"),
+    (data_of("Lamp", energy=0.01), "dark", "too weak"),
+    (data_of("Lamp", energy=0), "light_off", "power is 0"),
+    (data_of("Lamp", energy=-200), "light_off", "power is -200"),
+    (data_of("Lamp", color=(0, 0, 0)), "light_off", "black"),
+    (setting(lambda: obj("Lamp"), visible_diffuse=False, visible_glossy=False), "light_off", "diffuse"),
+    (fog, "dark", "volume"),
+    (of_scene("view_settings", exposure=-10), "dark", "exposure is -10"),
+    (of_scene("view_settings", gamma=0.1), "dark", "gamma"),
+    (flat_curve, "dark", "curve"),
+    (of_scene("cycles", film_exposure=0), "dark", "film"),
+    (of_scene("cycles", sample_clamp_direct=0.002), "dark", "clamped"),
+    (setting(layer, use=False), "output_replaced", "not rendered"),
+    (setting(layer, use_solid=False), "output_replaced", "filter"),
+    (black_override, "output_replaced", '"Black"'),
+    (color_strip, "output_replaced", "sequencer"),
+    (cut_compositor, "output_replaced", "compositor"),
+    (of_scene("render", use_border=True, border_max_x=0.2), "output_replaced", "20%"),
+]
+UNMENDED = [
+    (lambda scene: shader().id_data.links.clear(), "blank_material", "No shader"),
+    (only_shader("ShaderNodeBsdfTransparent"), "not_rendered", "transparent"),
+    (only_shader("ShaderNodeHoldout"), "not_rendered", "holdout"),
+    (empty_nodes, "not_rendered", "no faces"),
+    (lambda scene: wall(scene, 0.8), "covered", '"Plane" fills'),
+    (linked_elsewhere, "dark", "linked to other"),
+    (boxed_lamp, "dark", "in the way"),
+    (setting(lambda: obj("Lamp"), location=(-3, 4, -3)), "dark", "from behind"),
+]
+
+
+def cases(table):
+    return pytest.mark.parametrize(("spoil", "problem", "words"), table, ids=[row[2] for row in table])
+
+
+def named(found, problem, words):
+    return [each for each in found if each["problem"] == problem and words in each["detail"]]
+
+
+def test_the_clean_shot_is_bright_and_has_no_findings(tools, shot, tmp_path):
+    assert brightness(tmp_path) > 0.5
+    assert tools.examine("audit") == {"counts": {}, "total": 0, "findings": []}
+    assert findings(tools, "Cube") == []
+
+
+@cases(MENDED)
+def test_the_cause_is_named_and_mended(tools, shot, tmp_path, spoil, problem, words):
+    spoil(shot)
+    assert brightness(tmp_path) < 0.2
+    found = findings(tools)
+    assert named(found, problem, words), found
+    mend(tools, found)
+    assert set(problems(tools)) <= ({"light_off"} if words == "power is 0" else set())
+    assert brightness(tmp_path) > 0.4
+
+
+@cases(UNMENDED)
+def test_a_cause_with_no_safe_mend_is_named(tools, shot, tmp_path, spoil, problem, words):
+    spoil(shot)
+    assert brightness(tmp_path) < 0.2
+    assert [each["mend"] for each in named(findings(tools), problem, words)] == [None]
+
+
+def test_several_causes_are_mended_in_one_pass(tools, shot):
+    shot.view_settings.exposure, shot.render.use_border, shot.render.border_min_y = -9, True, 0.5
+    obj("Lamp").data.energy = 0.01
+    mend(tools, findings(tools))
+    assert findings(tools) == []
+
+
+def test_a_target_gets_the_causes_that_the_whole_scene_would_not_name(tools, shot):
+    tools.spawn("Aside", x=40)
+    tools.spawn("Hidden", z=1)
+    tools.world("set_active", "Hidden", active=False)
+    tools.spawn("Behind", **dict(zip("xyz", obj("Camera").location * -1, strict=True)))
+    assert findings(tools) == []
+    assert '"Cube" hides it' in findings(tools, "Behind", problems="covered")[0]["detail"]
+    assert problems(tools, "Hidden") == ["not_rendered"]
+    (found,) = findings(tools, "Aside")
+    mend(tools, [found])
+    assert (found["problem"], problems(tools, "Aside", problems="out_of_view")) == ("out_of_view", [])
+
+
+def test_what_differs_between_the_viewport_and_a_render_is_mended(tools, shot):
+    obj("Cube").modifiers.new("Bevel", "BEVEL").show_render = False
+    tools.spawn("Ghost", z=2).hide_set(True)
+    for name in "AB":
+        tools.spawn(name, x=2)
+        tools.world("move_to_collection", name, collection="Old")
+    bpy.data.collections["Old"].hide_viewport = True
+    found = findings(tools)
+    assert [each["problem"] for each in found] == ["only_in_render", "only_in_render", "modifier_differs"]
+    mend(tools, found)
+    assert findings(tools) == []
+
+
+def sky_alone(tools, scene):
+    tools.world("destroy", "Lamp")
+    new_world(scene, 1)
+
+
+def glowing_panel(tools, scene):
+    panel = tools.spawn("Panel", y=-2, z=2, color="red")
+    inputs = panel.active_material.node_tree.nodes["Principled BSDF"].inputs
+    inputs["Emission Color"].default_value, inputs["Emission Strength"].default_value = (1, 1, 1, 1), 30
+    panel.visible_camera = False
+    tools.world("destroy", "Lamp")
+
+
+def instanced_lamp(tools, scene):
+    excluded_lamp(scene)
+    holder = bpy.data.objects.new("Rig", None)
+    holder.instance_type, holder.instance_collection = "COLLECTION", bpy.data.collections["Lights"]
+    scene.collection.objects.link(holder)
+
+
+def bounced_light(tools, scene):
+    bpy.ops.mesh.primitive_cube_add(size=14)
+    lamp = obj("Lamp")
+    lamp.data.type, lamp.location, lamp.rotation_euler = "AREA", (0, 0, 2), (3.14, 0, 0)
+    lamp.data.energy = 3000
+
+
+def raised_exposure(tools, scene):
+    obj("Lamp").data.energy /= 1000
+    scene.view_settings.exposure = 10
+
+
+def lowered_exposure(tools, scene):
+    obj("Lamp").data.energy *= 1000
+    scene.view_settings.exposure = -10
+
+
+def cutter_and_path(tools, scene):
+    cutter = tools.spawn("Cutter", x=0.9)
+    cutter.hide_render, obj("Cube").modifiers.new("Cut", "BOOLEAN").object = True, cutter
+    bpy.ops.curve.primitive_bezier_circle_add()
+    tools.spawn("Car", z=5).constraints.new("FOLLOW_PATH").target = obj("BézierCircle")
+
+
+def keyed_visibility(tools, scene):
+    later = tools.spawn("Later", x=2)
+    later.hide_render = True
+    later.keyframe_insert("hide_render")
+    obj("Cube").modifiers.new("Smooth", "SUBSURF").show_viewport = False
+
+
+@pytest.mark.parametrize(
+    "arrange",
+    [
+        *(sky_alone, glowing_panel, instanced_lamp, bounced_light),
+        *(raised_exposure, lowered_exposure, cutter_and_path, keyed_visibility),
+    ],
+)
+def test_what_is_meant_raises_no_alarm(tools, shot, tmp_path, arrange):
+    arrange(tools, shot)
+    assert brightness(tmp_path) > 0.4
+    assert findings(tools) == []

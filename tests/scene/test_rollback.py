@@ -19,7 +19,7 @@ from support.trials import ACTIONS, Call
 
 # Pairs of objects for a sample's "Chair" and "Table". It is tried on each until it has worked on one.
 CASTS = [("Sword", "Floor"), ("Rig", "Floor"), ("Barrel", "Door"), ("Lamp", "Floor"), ("Camera", "Crate")]
-CASTS += [("Rope", "Floor"), ("Face", "Track")]
+CASTS += [("Rope", "Floor"), ("Face", "Track"), ("Sword", "Rig")]
 
 
 @pytest.fixture
@@ -78,6 +78,13 @@ def test_a_bake_still_plays_after_a_call_has_failed_beyond_its_end(settings):
         )
     scene.frame_set(production.FRAME)
     assert barrel.matrix_world.translation.z == pytest.approx(height)
+
+
+def test_a_bake_comes_back_though_the_timeline_has_outgrown_it(settings):
+    with Transaction(settings) as earlier:
+        Call("world_command", "keyframe", {"targetName": "Sign", "frame": 20, "z": 1}).run(earlier)
+    push = Call("world_command", "apply_force", {"targetName": "Lamp", "fx": 3})
+    assert trials.revert_after([push], settings, state()) == 1
 
 
 def test_a_negative_frame_comes_back(settings):

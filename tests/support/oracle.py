@@ -119,6 +119,9 @@ class _Walk:
         for name, prop in _plan(struct):
             # Unset and without meaning, until an output format needs it.
             unused = name == "linear_colorspace_settings" and not struct.has_linear_colorspace
+            # Blender makes both when either is first needed, and never frees them.
+            if name in ("field", "collision") and isinstance(struct, bpy.types.Object) and struct.field:
+                unused = struct.field.type == "NONE" and not (struct.collision and struct.collision.use)
             value = None if unused else getattr(struct, name, None)
             if name == "ffmpeg_preset":
                 # In a scene that was added, it is unset until a video is chosen. Nothing can unset it again.

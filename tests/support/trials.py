@@ -22,6 +22,8 @@ ACTIONS = {(tool.name, name): action for tool in ACTION_TOOLS for name, action i
 _QUICK = [
     key for key, action in ACTIONS.items() if action.lua and "overwrite" not in action.arguments.model_fields
 ]
+# Each Stop would cost a start of the background Blender.
+_SOONER = {"cloth": {"live": True, "seconds": 0, "resolution": 4, "wind": [3, 0, 0]}}
 _MODIFIERS = ("bevel", "subdivision", "array", "mirror", "solidify", "displace")
 
 
@@ -35,7 +37,7 @@ class Call:
     def sample(cls, key, chair, table, **changes):
         """The action's sample, on two objects of the open file."""
         names = {"Chair": chair, "Table": table}
-        text = json.dumps(ACTIONS[key].sample | changes)
+        text = json.dumps(ACTIONS[key].sample | _SOONER.get(key[1], {}) | changes)
         return cls(*key, json.loads(re.sub(r'"(Chair|Table)"', lambda m: json.dumps(names[m[1]]), text)))
 
     @property

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any
 
 from bpy.types import Material, Object
 from mathutils import Euler
@@ -13,10 +13,10 @@ from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import quote
 from ..animation import fcurves, keyframes, warnings
-from ..animation.keyframes import Channel
+from ..animation.keyframes import Channel, Interpolation
 from ..components import catalog, surface
 from ..components.declaration import Property
-from ..core.edit import Edit, outcome
+from ..core.edit import Edit
 from ..core.space import Partial, merged
 from ..core.timeline import Frame
 from ..objects import component_state, transforms
@@ -27,7 +27,6 @@ from .arguments import Targeted, Transformed
 from .component import Properties
 from .toolset import world_command
 
-_INTERPOLATIONS = {"smooth": "BEZIER", "linear": "LINEAR", "constant": "CONSTANT"}
 _ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 
 
@@ -36,7 +35,7 @@ class Keyframe(Transformed, Targeted):
     active: bool | None = Field(default=None, description="Whether it and its children show.")
     type: Name | None = Field(default=None, alias="componentType", description="Whose `properties` they are.")
     properties: Properties = Field(default={}, description='Like `{"intensity": 0}`.')
-    interpolation: Literal["smooth", "linear", "constant"] = Field(
+    interpolation: Interpolation = Field(
         default="smooth", description="How it goes on from this key to the next."
     )
 
@@ -53,33 +52,27 @@ def keyframe(arguments: Keyframe, edit: Edit) -> Steps[str]:
     The first key of something also keys its present value at the scene's first frame, so one call makes a
     motion. With no values, the present transform is keyed.
     """
-    obj, pose, scene = edit.target(arguments.name), arguments.pose, edit.scene
+    obj, pose = edit.target(arguments.name), arguments.pose
     yield from _key_properties(arguments, edit, obj)
     for member in edit.relations.family(obj) if arguments.active is not None else ():
         yield from _key_visibility(arguments, edit, edit.touch(member))
     if pose != Pose() or not (arguments.properties or arguments.active is not None):
         yield from _key_pose(arguments, edit, obj)
-    if arguments.frame > scene.frame_end:
-        edit.journal.set(scene, "frame_end", arguments.frame)
+    extend_timeline(edit, arguments.frame)
+    return f"Keyed {quote(obj.name)} at frame {arguments.frame}."
+
+
+def extend_timeline(edit: Edit, frame: int) -> None:
+    if frame > edit.scene.frame_end:
+        edit.journal.set(edit.scene, "frame_end", frame)
         physics_world.reach_scene_end(edit)
         edit.note("The timeline was made longer, to reach the last key.")
-    return f"Keyed {quote(obj.name)} at frame {arguments.frame}."
 
 
 def _key(
     arguments: Keyframe, edit: Edit, channels: Callable[[], list[Channel]], change: Callable[[], object]
 ) -> Steps[None]:
-    """Key what `change` does. It may put other structs in the channels' place, by copying shared data."""
-    present = [channel.value for channel in channels()]
-    yield from outcome(change())
-    first, interpolation = edit.scene.frame_start, _INTERPOLATIONS[arguments.interpolation]
-    for channel, old in zip(channels(), present, strict=True):
-        is_first = not channel.curves
-        keyframes.insert(edit, channel, arguments.frame, interpolation)
-        if is_first and arguments.frame > first:
-            channel.set(edit, old)
-            keyframes.insert(edit, channel, first, interpolation)
-        channel.show(edit, edit.scene.frame_current)
+    return keyframes.record(edit, channels, change, arguments.frame, arguments.interpolation)
 
 
 def _key_visibility(arguments: Keyframe, edit: Edit, obj: Object) -> Steps[None]:

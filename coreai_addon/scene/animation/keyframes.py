@@ -1,14 +1,20 @@
 """Keyframes that can be taken back, in legacy and in slotted actions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import bpy
+import numpy as np
 
 from ...agent.errors import ToolError
+from ...agent.steps import Steps
 from ...tools.names import quote
-from ..core.edit import Edit
+from ..core.edit import Edit, outcome
 from . import fcurves
+
+Interpolation = Literal["smooth", "linear", "constant"]
+INTERPOLATIONS = {"smooth": "BEZIER", "linear": "LINEAR", "constant": "CONSTANT"}
 
 
 @dataclass(frozen=True)
@@ -33,13 +39,63 @@ class Channel:
 
     def show(self, edit: Edit, frame: float) -> None:
         """Give it the value that its keyframes have at `frame`."""
+        self.set(edit, self.value_at(frame))
+
+    def holds(self, value: Any, frame: int | None) -> bool:
+        """Whether it has a key of that value at `frame`, or with no frame has that value now."""
+        if frame is not None and not any(key_at(curve, frame) for curve in self.curves):
+            return False
+        return np.allclose(self.value if frame is None else self.value_at(frame), value, atol=1e-6)
+
+    def value_at(self, frame: float) -> Any:
         value = self.value
         for curve in self.curves:
             if isinstance(value, list):
                 value[curve.array_index] = curve.evaluate(frame)
             else:
                 value = type(value)(curve.evaluate(frame))
-        self.set(edit, value)
+        return value
+
+
+def record(
+    edit: Edit,
+    channels: Callable[[], list[Channel]],
+    change: Callable[[], object],
+    frame: int,
+    interpolation: Interpolation,
+) -> Steps[None]:
+    """Key what `change` does. It may put other structs in the channels' place, by copying shared data."""
+    present = [channel.value for channel in channels()]
+    yield from outcome(change())
+    for channel, old in zip(channels(), present, strict=True):
+        _insert_after(edit, channel, old, frame, interpolation)
+
+
+def put(edit: Edit, channel: Channel, value: Any, frame: int | None, interpolation: Interpolation) -> None:
+    """Key `value` at `frame`, or with no frame only set it."""
+    old = channel.value
+    channel.set(edit, value)
+    if frame is not None:
+        _insert_after(edit, channel, old, frame, interpolation)
+
+
+def _insert_after(edit: Edit, channel: Channel, old: Any, frame: int, interpolation: Interpolation) -> None:
+    """A channel's first key also keys `old` at the scene's first frame, so that one call makes a motion."""
+    is_first, first = not channel.curves, edit.scene.frame_start
+    insert(edit, channel, frame, INTERPOLATIONS[interpolation])
+    if is_first and frame > first:
+        channel.set(edit, old)
+        insert(edit, channel, first, INTERPOLATIONS[interpolation])
+    channel.show(edit, edit.scene.frame_current)
+
+
+def clear(edit: Edit, channel: Channel) -> None:
+    """Remove its keyframes."""
+    if channel.curves:
+        block = channel.struct.id_data
+        edit.journal.checkpoint(own_action(edit, block, channel.owner or block))
+        for curve in channel.curves:
+            curve.keyframe_points.clear()
 
 
 def insert(edit: Edit, channel: Channel, frame: int, interpolation: str) -> None:
@@ -53,7 +109,7 @@ def insert(edit: Edit, channel: Channel, frame: int, interpolation: str) -> None
             f"The keyframes on {path} of {quote(owner.name)} are locked. The user can unlock them."
         )
     for curve in channel.curves if not isinstance(channel.value, bool) else ():
-        if key := _key_at(curve, frame):
+        if key := key_at(curve, frame):
             key.interpolation = interpolation
             curve.update()
 
@@ -95,15 +151,18 @@ def own_action(edit: Edit, block: Any, owner: Any) -> Any:
     action, slot = animation.action, slot_of(animation)
     if action is None:
         assign(animation, bpy.data.actions.new(f"{owner.name}Action"), None)
-    elif action.library or _is_shared(action, slot):
+    elif action.library or _is_shared(animation, action, slot):
         copy = action.copy()
         copy.use_fake_user = False
         assign(animation, copy, slot and copy.slots[slot.identifier])
     return animation.action
 
 
-def _is_shared(action: Any, slot: Any) -> bool:
-    return bool(len(slot.users()) > 1 if slot else action.users - action.use_fake_user > 1)
+def _is_shared(animation: Any, action: Any, slot: Any) -> bool:
+    if slot:
+        return len(set(slot.users())) > 1
+    own_strips = sum(strip.action == action for track in animation.nla_tracks for strip in track.strips)
+    return bool(action.users - action.use_fake_user - own_strips > 1)
 
 
 def _curves(block: Any, path: str) -> list[Any]:
@@ -112,7 +171,7 @@ def _curves(block: Any, path: str) -> list[Any]:
     return [curve for curve in found if curve.data_path == path]
 
 
-def _key_at(curve: Any, frame: int) -> Any:
+def key_at(curve: Any, frame: int) -> Any:
     # From the end, where a script adds its keys.
     points = curve.keyframe_points
     for place in reversed(range(len(points))):

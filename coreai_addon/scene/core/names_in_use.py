@@ -25,6 +25,11 @@ def next_free(view: SceneView, name: str) -> str:
             return numbered
 
 
+def unused(view: SceneView, name: str) -> str:
+    """`name`, with a number if it is taken."""
+    return next_free(view, name) if is_taken(view, name) else name
+
+
 class _Names:
     def __init__(self, view: SceneView) -> None:
         self.numbers: dict[str, int] = {}

@@ -70,6 +70,12 @@ def world_rotation(view: SceneView, obj: Object) -> Quaternion:
     return (turned @ _inherited_mirror(obj) if turned.is_negative else turned).to_quaternion()
 
 
+def heading(world: Matrix) -> Quaternion:
+    """The part of its rotation that is a turn about the vertical."""
+    turn = world.to_quaternion()
+    return Quaternion((turn.w, 0, 0, turn.z)).normalized() if abs(turn.w) + abs(turn.z) > 1e-4 else _UNTURNED
+
+
 def set_rotation(edit: Edit, obj: Object, value: Euler | Quaternion) -> None:
     """Set the local rotation."""
     _set_rotation(edit, obj, value, _delta_rotation(obj))

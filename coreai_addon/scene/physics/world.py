@@ -14,6 +14,7 @@ from ..core import bake, bullet, name_index, refs
 from ..core.edit import Edit
 from ..core.refs import Ref
 from ..core.view import SceneView
+from . import cloth
 
 # On a collection of bodies: its world was made along with it.
 _WITH_WORLD = "coreai_made_world"
@@ -165,11 +166,24 @@ def first_frame(scene: Scene) -> int:
 def reach_scene_end(edit: Edit) -> int:
     """Let physics run as long as the timeline does. Gives its last frame."""
     world, end = edit.scene.rigidbody_world, edit.scene.frame_end
-    if world and world.point_cache.frame_end < end:
-        bake.watch(edit)
+    # Once, at the call's end: finding cloth takes a walk over the scene.
+    if not any(getattr(planned, "func", None) is _lengthen_cloth for planned in edit.afterwards):
+        edit.afterwards.append(partial(_lengthen_cloth, edit))
+    if world and world.point_cache.frame_end < end and bake.is_baked(edit.scene):
+        edit.note(f"The baked physics still ends at frame {world.point_cache.frame_end}.")
+    elif world and world.point_cache.frame_end < end:
         edit.journal.checkpoint(edit.scene, "rigidbody_world")
         world.point_cache.frame_end = end
     return world.point_cache.frame_end if world else end
+
+
+def _lengthen_cloth(edit: Edit) -> Steps[None]:
+    yield None
+    for obj in edit.scene.objects:
+        cache = (modifier := cloth.modifier_of(obj)) and modifier.point_cache
+        if cache and cache.frame_end < edit.scene.frame_end and not (cache.is_baked or obj.library):
+            edit.journal.checkpoint(obj, "modifiers")
+            cache.frame_end = edit.scene.frame_end
 
 
 def unbake(edit: Edit) -> Steps[None]:

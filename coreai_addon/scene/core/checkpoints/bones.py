@@ -47,7 +47,9 @@ def _rebuild(bones: Any, rests: dict[str, State | None]) -> None:
         if rest is None:
             bones.remove(bones[name])
             continue
-        bone = bones.get(name) or bones.new(name)
+        if (bone := bones.get(name)) is None:
+            bone = bones.new(name)
+            bone.select_tail = False
         bone.use_connect = False
         bone.head, bone.tail = rest["ends"]
         bone.roll = bpy.types.Bone.AxisRollFromMatrix(Matrix(rest["axes"]))[1]  # type: ignore[index]

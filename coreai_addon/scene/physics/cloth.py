@@ -1,0 +1,139 @@
+"""Cloth: a mesh fine enough to fold, its modifier, and what it collides with."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import bmesh
+import numpy as np
+from bpy.types import Object
+from mathutils import Vector
+
+from ..core.edit import Edit
+from ..core.view import SceneView
+from ..modelling import modifiers
+from ..modelling.editing import arrays, working
+from ..objects import bounds, transforms
+from ..spatial.shapes import SURFACES, is_scenery, is_shown
+
+Fabric = Literal["cotton", "silk", "denim", "leather", "rubber"]
+
+PIN_GROUP = "Cloth Pin"
+# Metres that cloth keeps from each surface. Blender's own 15 and 20 mm make a tablecloth hover.
+GAP = 0.003
+# Each vertex's mass, the stiffness against stretching, and that against bending.
+_FABRICS: dict[Fabric, tuple[float, float, float]] = {
+    "cotton": (0.3, 40, 0.5),
+    "silk": (0.2, 30, 0.1),
+    "denim": (0.5, 80, 4),
+    "leather": (0.4, 80, 20),
+    "rubber": (0.6, 10, 3),
+}
+# Across an upright sheet, and as a share of its width.
+_RIPPLES, _RIPPLE_DEPTH = 5, 0.004
+# These move the mesh without changing it, and carry its pins.
+_BEFORE_CLOTH = ("ARMATURE", "HOOK")
+
+
+def modifier_of(obj: Object, kind: str = "CLOTH") -> Any:
+    return next((each for each in obj.modifiers if each.type == kind), None)
+
+
+def add(edit: Edit, obj: Any) -> Any:
+    place = next(
+        (n for n, each in enumerate(obj.modifiers) if each.type not in _BEFORE_CLOTH), len(obj.modifiers)
+    )
+    name = obj.modifiers.new("Cloth", "CLOTH").name
+    if obj.modifiers.find(name) > place:
+        obj.modifiers.move(obj.modifiers.find(name), place)
+    cloth = obj.modifiers[name]
+    cloth.settings.quality, contact = 6, cloth.collision_settings
+    contact.distance_min = contact.self_distance_min = GAP * edit.space.metre
+    contact.use_self_collision, contact.collision_quality = True, 3
+    cloth.point_cache.frame_start, cloth.point_cache.frame_end = edit.scene.frame_start, edit.scene.frame_end
+    return cloth
+
+
+def weave(cloth: Any, fabric: Fabric) -> None:
+    settings = cloth.settings
+    settings.mass, stiffness, settings.bending_stiffness = _FABRICS[fabric]
+    # A mesh that cannot give a little across its squares folds in steps.
+    settings.tension_stiffness, settings.compression_stiffness = stiffness, stiffness * 3 / 8
+    settings.shear_stiffness = stiffness / 8
+
+
+def set_contact(obj: Any, metre: float) -> None:
+    """Of an object with a Collision modifier: cloth lies close to it, and does not slide off."""
+    obj.collision.thickness_outer, obj.collision.cloth_friction = GAP * metre, 40
+
+
+def obstacles(view: SceneView, obj: Object) -> list[Object]:
+    """What it may touch as it falls or swings: all that is not above it, within half its size around it."""
+    view.view_layer.update()
+    own, box = set(view.relations.family(obj)), bounds.box([obj])
+    assert box is not None
+    reach = Vector((1, 1, 0)) * max(box.size.to_tuple()) / 2
+    low, high = box.low - reach, box.high + reach
+
+    def is_near(other: Object) -> bool:
+        around = bounds.box([other])
+        return bool(around and around.low.z <= high.z) and all(
+            around and around.low[axis] <= high[axis] and around.high[axis] >= low[axis] for axis in (0, 1)
+        )
+
+    solid = (other for other in view.scene.objects if other.type in SURFACES and other not in own)
+    return [other for other in solid if is_scenery(other) and is_shown(view, other) and is_near(other)]
+
+
+def is_coarse(view: SceneView, obj: Object, resolution: int) -> bool:
+    with working.opened(view, obj) as mesh:
+        return bool(_cuts(mesh.bm, resolution))
+
+
+def refine(edit: Edit, obj: Object, resolution: int) -> None:
+    """Slice it into squares, which keeps its outline, UVs and materials whatever its faces were."""
+    with working.opened(edit, obj) as mesh:
+        bm = mesh.bm
+        for point, normal, slack in _cuts(bm, resolution):
+            everything = [*bm.verts, *bm.edges, *bm.faces]
+            bmesh.ops.bisect_plane(bm, geom=everything, dist=slack, plane_co=point, plane_no=normal)
+        for face in bm.faces:
+            face.smooth = True
+        for edge in bm.edges:
+            edge.smooth = True
+        mesh.write(edit, [obj])
+    if not modifier_of(obj, "SUBSURF"):
+        with modifiers.limited(edit, obj):
+            soften = modifiers.add(edit, obj, "SUBSURF", "Subdivision")
+            soften.levels, soften.render_levels, soften.boundary_smooth = 1, 1, "PRESERVE_CORNERS"
+
+
+def ruffle(edit: Edit, obj: Any) -> None:
+    """A sheet that is flat and upright has no side to fold to, and would stand like a board."""
+    world = np.array(transforms.world_matrix(edit, obj))[:3, :3]
+    points = arrays.vectors(obj.data.vertices, "co") @ world.T
+    offsets = points - points.mean(axis=0)
+    spreads, axes = np.linalg.eigh(offsets.T @ offsets)
+    if spreads[0] > 1e-8 * spreads[2] or abs(axes[2, 0]) > 0.01:
+        return
+    along = offsets @ np.cross(axes[:, 0], (0, 0, 1))
+    waves = np.sin(along / np.ptp(along) * 2 * np.pi * _RIPPLES) * np.ptp(along) * _RIPPLE_DEPTH
+    mesh = edit.own_data(obj)
+    arrays.write(mesh.vertices, "co", (points + waves[:, None] * axes[:, 0]) @ np.linalg.inv(world).T)
+    mesh.update()
+
+
+def _cuts(bm: Any, resolution: int) -> Sequence[tuple[Vector, Vector, float]]:
+    """Each as a point, a normal and how near a vertex serves as well. None if it is fine enough."""
+    points = np.array([vertex.co for vertex in bm.verts])
+    low, size = points.min(axis=0), np.ptp(points, axis=0)
+    spacing = size.max() / resolution
+    if sum(face.calc_area() for face in bm.faces) <= len(bm.faces) * (1.5 * spacing) ** 2:
+        return []
+    cuts = []
+    for axis in range(3):
+        normal, count = Vector(np.eye(3)[axis]), math.ceil(size[axis] / spacing - 0.5)
+        cuts += [
+            (normal * (low[axis] + size[axis] * n / count), normal, spacing / 4) for n in range(1, count)
+        ]
+    return cuts

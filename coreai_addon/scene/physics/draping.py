@@ -1,0 +1,112 @@
+"""In the background Blender: lets a cloth fall until it lies still, while all else stands as it is now."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix, Vector
+from pydantic import BaseModel
+
+from ...agent.errors import ToolError
+from ...agent.jsondata import JsonObject
+from ...agent.steps import Steps
+from ...tools.names import quote, quote_all
+from ..core.edit import Edit
+from ..modelling.editing import arrays
+from ..objects import transforms
+from ..spatial.shapes import Reader, Shape
+from . import cloth, wind
+
+_FPS = 24
+# Of its size in a second.
+_STILL = 0.03
+# For each unit of mass. It ends in the same shape, and does not swing for long first.
+_THICK_AIR = 20
+
+
+class Drape(BaseModel):
+    cloth: str
+    obstacles: list[str]
+    seconds: float
+    wind: list[float]
+
+
+def settle(request: Drape, edit: Edit) -> Steps[JsonObject]:
+    """Gives its vertices in its own space, and whether they came to rest."""
+    source, reader = edit.find(request.cloth), Reader(edit)
+    # Blender's solver takes a unit for a metre.
+    to_metres = Matrix.Scale(1 / edit.space.metre, 4)
+    world = to_metres @ transforms.world_matrix(edit, source)
+    shapes = [
+        shape.transformed(to_metres) for name in request.obstacles if (shape := reader.own(edit.find(name)))
+    ]
+    scene: Any = bpy.data.scenes.new("Draping")
+    scene.render.fps, last = _FPS, max(round(request.seconds * _FPS), 1) + 1
+    sheet = _stand_in(source, world, edit.space.metre, last)
+    for obj in (sheet, *map(_obstacle, shapes)):
+        scene.collection.objects.link(obj)
+    _set_air(edit, scene, sheet, Vector(request.wind))
+    layer = scene.view_layers[0]
+    layer.update()
+    points = arrays.vectors(sheet.data.vertices, "co")
+    size, floor = np.ptp(points, axis=0).max(), min([points[:, 2].min(), *(shape.low[2] for shape in shapes)])
+    is_still = False
+    for frame in range(1, last + 1):
+        scene.frame_set(frame)
+        before, points = points, arrays.vectors(sheet.evaluated_get(layer.depsgraph).data.vertices, "co")
+        _require_held(request, points, floor, size)
+        speed = np.percentile(np.linalg.norm(points - before, axis=1), 98) * _FPS
+        if is_still := frame > _FPS / 2 and speed < _STILL * size:
+            break
+        yield f"{(frame - 1) / _FPS:.1f} s"
+    inward = np.array(world.inverted())
+    return {"points": (points @ inward[:3, :3].T + inward[:3, 3]).ravel().tolist(), "still": bool(is_still)}
+
+
+def _require_held(request: Drape, points: Any, floor: float, size: float) -> None:
+    name = quote(request.cloth)
+    if not np.isfinite(points).all() or np.ptp(points, axis=0).max() > 10 * size:
+        raise ToolError(f"{name} flew apart. Start it clear of what it falls on, or raise settings.quality.")
+    if points[:, 2].max() < floor - size:
+        raise ToolError(
+            f"{name} fell past {quote_all(request.obstacles) or 'everything'}. "
+            "Put it just above what it is to lie on, or pin it."
+        )
+
+
+def _stand_in(source: Any, world: Matrix, metre: float, last: int) -> Any:
+    sheet = source.copy()
+    sheet.data = source.data.copy()
+    sheet.data.transform(world)
+    sheet.animation_data_clear()
+    sheet.constraints.clear()
+    sheet.parent, sheet.hide_viewport = None, False
+    sheet.delta_location, sheet.delta_scale = (0, 0, 0), (1, 1, 1)
+    sheet.rotation_mode, sheet.delta_rotation_euler, sheet.matrix_basis = "XYZ", (0, 0, 0), Matrix()
+    for other in [each for each in sheet.modifiers if each.type != "CLOTH"]:
+        sheet.modifiers.remove(other)
+    modifier = cloth.modifier_of(sheet)
+    modifier.show_viewport, contact, cache = True, modifier.collision_settings, modifier.point_cache
+    contact.collection = modifier.settings.effector_weights.collection = None
+    contact.distance_min /= metre
+    contact.self_distance_min /= metre
+    cache.use_disk_cache, cache.frame_start, cache.frame_end = False, 1, last
+    return sheet
+
+
+def _set_air(edit: Edit, scene: Any, sheet: Any, velocity: Vector) -> None:
+    modifier = cloth.modifier_of(sheet)
+    if velocity.length:
+        scene.collection.children.link(wind.blow(edit, sheet, modifier, Matrix(), velocity, _FPS))
+    else:
+        settings = modifier.settings
+        settings.air_damping = min(max(settings.air_damping, _THICK_AIR * settings.mass), 10)
+
+
+def _obstacle(shape: Shape) -> Any:
+    mesh = bpy.data.meshes.new("Obstacle")
+    mesh.from_pydata(shape.points.tolist(), [], shape.triangles.tolist())
+    obj = bpy.data.objects.new("Obstacle", mesh)
+    obj.modifiers.new("Collision", "COLLISION")
+    cloth.set_contact(obj, 1)
+    return obj

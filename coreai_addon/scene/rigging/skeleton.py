@@ -1,0 +1,153 @@
+"""Adding, changing and removing an armature's bones, from a list in world coordinates."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from graphlib import CycleError, TopologicalSorter
+from typing import Annotated, Any
+
+import bpy
+from mathutils import Matrix, Vector
+from pydantic import Field
+
+from ...agent.errors import ToolError
+from ...tools.arguments import Arguments, Coordinate, Name
+from ...tools.names import choose, nearest, quote, quote_all
+from ..core import modes
+from ..core.checkpoints.lists import object_of
+from ..core.space import Point, Space
+
+# Blender drops a bone that is shorter, without a word.
+_SHORTEST = 1e-5
+_FLIP = Matrix.Diagonal((-1, 1, 1))
+
+
+class Bone(Arguments):
+    name: Name
+    head: Point | None = None
+    tail: Point | None = None
+    parent: Name | None = None
+    roll: Coordinate | None = None
+    deform: bool | None = None
+    ik: Annotated[int, Field(ge=1, le=255)] | None = None
+    pole: Point | None = None
+
+
+@contextmanager
+def editing(data: Any) -> Iterator[Any]:
+    """The armature's edit bones. With X-Mirror on, Blender would also move the bones opposite."""
+    mirrored, data.use_mirror_x = data.use_mirror_x, False
+    try:
+        with object_of(data) as obj, modes.editing(obj):
+            yield data.edit_bones
+    finally:
+        data.use_mirror_x = mirrored
+
+
+class Builder:
+    def __init__(self, edit_bones: Any, world: Matrix, space: Space) -> None:
+        self.bones, self.space = edit_bones, space
+        self._world, self._inward = world, world.inverted_safe()
+
+    def point(self, given: Point, base: Vector | None = None) -> Vector:
+        """In the armature's space. What is left out comes from `base`, or else is 0."""
+        return self._inward @ self.space.point_in(given.parts, self._world @ base if base else (0, 0, 0))
+
+    def direction(self, world: Vector) -> Vector:
+        return self._inward.to_3x3() @ world
+
+    def new(self, name: str) -> Any:
+        bone = self.bones.new(name)
+        if bone.name != name:
+            raise ToolError(f"The bone name {quote(name)} is too long: keep it within 56 bytes.")
+        bone.select_tail = False
+        return bone
+
+    def build(self, listed: Sequence[Bone]) -> None:
+        if twice := [name for name, count in Counter(bone.name for bone in listed).items() if count > 1]:
+            raise ToolError(f"The bone {quote(twice[0])} is listed twice. Give each its own name.")
+        known = {*self.bones.keys(), *(bone.name for bone in listed)}
+        parents = {
+            bone.name: choose("parent bone", bone.parent, known)
+            for bone in listed
+            if bone.parent and (bone.parent in known or bone.parent.lower() != "none")
+        }
+        for bone in _parents_first(listed, parents):
+            self._shape(bone, self.bones[parents[bone.name]] if bone.name in parents else None)
+
+    def mirror(self, listed: Sequence[Bone]) -> list[Bone]:
+        """Give each left or right bone its opposite. Gives those, for their IK."""
+        sided = [bone for bone in listed if _opposite(bone.name) != bone.name]
+        if not sided:
+            raise ToolError('mirror needs bones whose names end in ".L" or ".R", and there is none.')
+        given, made = {bone.name for bone in listed}, []
+        sided.sort(key=lambda bone: len(self.bones[bone.name].parent_recursive))
+        for bone in (bone for bone in sided if _opposite(bone.name) not in given):
+            source, name = self.bones[bone.name], _opposite(bone.name)
+            # The middle is where the bone that both sides hang from is.
+            trunk = next(
+                (each for each in source.parent_recursive if _opposite(each.name) == each.name), None
+            )
+            middle = Vector((trunk.head.x if trunk else 0, 0, 0))
+            twin = self.bones.get(name) or self.new(name)
+            twin.use_connect = False
+            twin.head, twin.tail = (_FLIP @ (end - middle) + middle for end in (source.head, source.tail))
+            twin.roll, twin.use_deform = -source.roll, source.use_deform
+            twin.parent = source.parent and self.bones.get(_opposite(source.parent.name), source.parent)
+            twin.use_connect = source.use_connect and _meet(twin.parent.tail, twin.head)
+            pole = bone.pole and self._outward(_FLIP @ (self.point(bone.pole) - middle) + middle)
+            made.append(bone.model_copy(update={"name": name, "pole": pole}))
+        return made
+
+    def _outward(self, point: Vector) -> Point:
+        return Point.model_validate(self.space.point_out(self._world @ point))
+
+    def _shape(self, given: Bone, parent: Any) -> None:
+        is_new = given.name not in self.bones
+        if is_new and not (given.tail and (given.head or parent)):
+            advice = "a tail, and a head or a parent"
+            others = f" {_nearest(given.name, self.bones.keys())}" if self.bones else ""
+            raise ToolError(f"The new bone {quote(given.name)} needs {advice}.{others}".rstrip())
+        bone = self.new(given.name) if is_new else self.bones[given.name]
+        if given.parent:
+            if parent and bone in [parent, *parent.parent_recursive]:
+                raise ToolError(f"The bone {quote(bone.name)} cannot go under itself or its own child.")
+            bone.use_connect = bone.use_connect and parent == bone.parent
+            bone.parent = parent
+        if given.head or is_new:
+            bone.head = self.point(given.head, None if is_new else bone.head) if given.head else parent.tail
+        if given.tail:
+            bone.tail = self.point(given.tail, bone.head if is_new else bone.tail)
+        if bone.length < _SHORTEST or (bone.parent and bone.parent.length < _SHORTEST):
+            short = bone if bone.length < _SHORTEST else bone.parent
+            raise ToolError(f"The bone {quote(short.name)} would end where it starts. Give it a length.")
+        if given.deform is not None:
+            bone.use_deform = given.deform
+        if is_new:
+            # The child of a root that only carries the rig must be free to move.
+            bone.use_connect = bool(parent and parent.use_deform and _meet(parent.tail, bone.head))
+        if given.roll is not None:
+            bone.roll = math.radians(given.roll)
+
+
+def _nearest(name: str, known: list[str]) -> str:
+    close = nearest(name, known)
+    return f"To change a bone, give its exact name. Nearest: {quote_all(close)}." if close else ""
+
+
+def _parents_first(listed: Sequence[Bone], parents: dict[str, str]) -> list[Bone]:
+    by_name = {bone.name: bone for bone in listed}
+    try:
+        order = list(TopologicalSorter({name: [parents.get(name)] for name in by_name}).static_order())
+    except CycleError as error:
+        raise ToolError(f"These bones are each other's parents: {quote_all(error.args[1][1:])}.") from None
+    return [by_name[name] for name in order if name in by_name]
+
+
+def _opposite(name: str) -> str:
+    return bpy.utils.flip_name(name)
+
+
+def _meet(a: Vector, b: Vector) -> bool:
+    return (a - b).length <= 1e-5 * (1 + a.length)

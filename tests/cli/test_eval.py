@@ -9,6 +9,7 @@ import PIL.Image
 import pytest
 
 from coreai_addon.cli.evaluation import running
+from coreai_addon.cli.evaluation.measures import Scene
 from coreai_addon.cli.evaluation.tasks import TASKS
 from coreai_addon.scene.checking import eval_capture
 from support.server import MODEL, Fail, Stall, call
@@ -25,7 +26,9 @@ def answered(name, code):
     return unmet(replace(BY_NAME[name], reference=code), running.scripted("reference"))
 
 
-@pytest.mark.parametrize("name", BY_NAME)
+@pytest.mark.parametrize(
+    "name", [pytest.param(task.name, marks=pytest.mark.any_bpy if task.since > 1 else ()) for task in TASKS]
+)
 def test_a_grader_passes_the_reference_and_fails_nothing_and_a_mistake(name):
     task = BY_NAME[name]
     assert unmet(task, running.scripted("reference")) == []
@@ -58,7 +61,7 @@ def test_another_right_answer_passes_too(name, code):
 def test_every_grader_copes_with_a_scene_that_lacks_all_it_needs(scene, code):
     running.scripted("reference")(replace(TASKS[0], reference=code))
     still = eval_capture.record([1])[1]
-    grades = {task.name: task.grade(still, dict.fromkeys(task.frames, still)) for task in TASKS}
+    grades = {task.name: task.grade(Scene(still, dict.fromkeys(task.frames, still), still)) for task in TASKS}
     assert [name for name, criteria in grades.items() if all(item.met for item in criteria)] == [
         "clear-rocks"
     ]
@@ -115,8 +118,8 @@ def test_a_server_that_keeps_refusing_ends_the_run_and_keeps_the_results(coreai,
 
 def test_the_list_has_every_category_and_a_wrong_name_gets_the_nearest(coreai):
     tasks = coreai("eval", "--list", "--json").json["tasks"]
-    assert len({task["name"] for task in tasks}) == len(tasks) >= 30
-    assert len({task["category"] for task in tasks}) == 7
+    assert len({task["name"] for task in tasks}) == len(tasks) == 77
+    assert len({task["category"] for task in tasks}) == 13
     ran = coreai("eval", "snowmen")
     assert (ran.code, '"snowman"' in ran.err) == (2, True)
 
@@ -150,9 +153,16 @@ def test_a_wrong_file_of_wordings_is_refused_before_any_task(coreai, text, told)
     assert (ran.code, told in ran.err) == (2, True)
 
 
-def test_the_example_has_another_wording_for_every_task(coreai):
+def test_the_first_suite_still_runs_as_a_set_under_its_own_version(coreai):
+    assert len(coreai("eval", "--suite", 1, "--list", "--json").json["tasks"]) == 47
+    words = ("eval", "swap", "--scripted", "reference", "--no-pictures", "--json", "--out-dir")
+    runs = [coreai(*words, "old", "--suite", 1).json, coreai(*words, "new").json]
+    assert [(run["suite_version"], run["suite_size"]) for run in runs] == [(1, 47), (2, 77)]
+    assert [coreai("eval", *wrong).code for wrong in (("--suite", 3), ("--suite", 1, "rigging"))] == [2, 2]
+
+
+def test_the_example_has_another_wording_for_every_task_of_the_first_suite(coreai):
     example = Path(__file__).parents[2] / "examples" / "other_wordings.json"
     listed = coreai("eval", "--prompts", example, "--list", "--json").json["tasks"]
-    assert [task["name"] for task in listed if task["prompt"] != BY_NAME[task["name"]].prompt] == list(
-        BY_NAME
-    )
+    reworded = [task["name"] for task in listed if task["prompt"] != BY_NAME[task["name"]].prompt]
+    assert reworded == [task.name for task in TASKS if task.since == 1]

@@ -1,4 +1,4 @@
-"""Score a model on scene tasks that are graded by their geometry."""
+"""Score a model on scene tasks that are graded by their result."""
 
 import json
 import threading
@@ -21,6 +21,7 @@ _SERVER_FAILURES_IN_A_ROW = 3
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("tasks", nargs="*", metavar="TASK", help="names of tasks or categories (all)")
+    parser.add_argument("--suite", type=int, metavar="VERSION", help="an earlier version's tasks (the newest)")
     parser.add_argument("--list", action="store_true", help="show the tasks, and run none")
     parser.add_argument(
         "--prompts", type=flags.path, metavar="FILE", help="a JSON object of task names and other wordings"
@@ -42,13 +43,18 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     from ..evaluation import prompts, report, running
+    from ..evaluation.tasks import VERSION
 
-    tasks = _chosen(options.tasks)
+    version = VERSION if options.suite is None else options.suite
+    if not 1 <= version <= VERSION:
+        raise UsageError(f"There is no suite {version}. Give --suite a version from 1 to {VERSION}.")
+    tasks = _chosen(options.tasks, version)
     if options.prompts:
         tasks = prompts.reworded(tasks, options.prompts)
     if options.list:
         return _list(options, tasks)
     about, solve = _solver(options)
+    about = replace(about, suite_version=version)
     folder = options.out_dir or flags.path(f"eval-{datetime.now():%Y%m%d-%H%M%S}")
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -73,20 +79,21 @@ def run(options: Namespace) -> int:
     return DONE
 
 
-def _chosen(names: list[str]) -> list["Task"]:
+def _chosen(names: list[str], version: int) -> list["Task"]:
     from ...tools.names import unknown
-    from ..evaluation.tasks import TASKS
+    from ..evaluation.tasks import suite
 
-    valid = dict.fromkeys(name for task in TASKS for name in (task.category, task.name))
+    tasks = suite(version)
+    valid = dict.fromkeys(name for task in tasks for name in (task.category, task.name))
     wanted = {name.lower().replace("_", "-") for name in names}
     for name in wanted - valid.keys():
         raise UsageError(unknown("task or category", name, valid, "--list shows them."))
-    return [task for task in TASKS if not wanted or wanted & {task.name, task.category}]
+    return [task for task in tasks if not wanted or wanted & {task.name, task.category}]
 
 
 def _list(options: Namespace, tasks: list["Task"]) -> int:
     for task in tasks:
-        say(options, f"{task.category:20} {task.name:19} {task.prompt}")
+        say(options, f"{task.category:20} {task.name:20} {task.prompt}")
     if options.json:
         rows = [{"name": task.name, "category": task.category, "prompt": task.prompt} for task in tasks]
         print(json.dumps({"ok": True, "tasks": rows, "error": None}), file=options.stdout)

@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from ...scene.checking.eval_capture import Camera, FrameCapture, Light, Piece
+from ...scene.checking.eval_details import Makeup
 from ...scene.spatial.shapes import Array
 
 T = TypeVar("T")
@@ -38,9 +39,14 @@ class Thing:
     def parts(self) -> list["Thing"]:
         return [Thing([piece]) for piece in self.pieces]
 
+    @property
+    def corners(self) -> Array:
+        """Of each triangle."""
+        return np.concatenate([piece.shape.points[piece.shape.triangles] for piece in self.pieces])
+
     def crossings(self, point: Iterable[float], axis: int = 2) -> Array:
         """Where a line through `point` along an axis meets the surface, in rising order."""
-        corners = np.concatenate([piece.shape.points[piece.shape.triangles] for piece in self.pieces])
+        corners = self.corners
         # A hair aside, so that the line runs along no edge.
         flat = np.delete(corners - np.array(list(point)) - (1.3e-5, 2.9e-5, 4.7e-5), axis, 2)
         after, last = np.roll(flat, -1, 1), np.roll(flat, -2, 1)
@@ -57,6 +63,32 @@ class Thing:
 class Scene:
     before: FrameCapture
     after: dict[int, FrameCapture]
+    # After the artist's next step, where the task has one and it could be taken.
+    next_step: FrameCapture | None = None
+
+    @property
+    def later(self) -> "Scene":
+        """The scene after the artist's next step. Its `was` is what the model left."""
+        if self.next_step is None:
+            raise Absent("what the artist's next step needs")
+        return Scene(self.after[1], {1: self.next_step})
+
+    def makeup(self, name: str) -> Makeup:
+        if name not in self.after[1].objects:
+            raise Absent(f"an object {name}")
+        return self.after[1].objects[name]
+
+    def keeps_mesh(self, name: str) -> bool:
+        """Whether the mesh under the modifiers is the one that the object had."""
+        return self.makeup(name).triangles == self.before.objects[name].triangles
+
+    def seen(self, *points: Iterable[float]) -> Array:
+        """The render's colours at these points of the scene, as the screen shows them."""
+        if (picture := self.after[1].picture) is None:
+            raise Absent("a render")
+        across, up, _ = self.camera().project(np.array([list(point) for point in points])).clip(0, 0.999).T
+        colors: Array = picture[(up * len(picture)).astype(int), (across * picture.shape[1]).astype(int), :3]
+        return colors
 
     def __getitem__(self, name: str) -> Thing:
         return self.at(1, name)
@@ -157,7 +189,7 @@ def is_ball(thing: Thing) -> bool:
 
 def is_box(thing: Thing) -> bool:
     """Turned any way: its faces lie across three directions, but for small bevels."""
-    corners = np.concatenate([piece.shape.points[piece.shape.triangles] for piece in thing.pieces])
+    corners = thing.corners
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     areas = np.linalg.norm(normals, axis=1)
     left = areas > 0
@@ -165,6 +197,22 @@ def is_box(thing: Thing) -> bool:
         largest = (areas * left).argmax()
         left &= np.abs(normals @ normals[largest]) < 0.999 * areas * areas[largest]
     return bool(areas[left].sum() < 0.15 * areas.sum())
+
+
+def is_solid(thing: Thing) -> bool:
+    """Each piece is closed, with all its faces turned outwards."""
+    for piece in thing.pieces:
+        edges = piece.shape.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).tolist()
+        once = set(map(tuple, edges))
+        if len(once) != len(edges) or any((b, a) not in once for a, b in once):
+            return False
+        if np.linalg.det(piece.shape.points[piece.shape.triangles] - piece.shape.center).sum() <= 0:
+            return False
+    return True
+
+
+def same_box(a: Thing, b: Thing, within: float = 0.005) -> bool:
+    return near((a.low, a.high), (b.low, b.high), within)
 
 
 def has_hue(color: Array, degrees: float, within: float = 25) -> bool:

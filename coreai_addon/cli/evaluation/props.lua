@@ -59,3 +59,47 @@ local function lamp(name, x, y, z, properties)
   empty(name, x, y, z)
   add(name, "light", properties)
 end
+
+-- A camera that looks along +Y at a height of 1 m, in even white light.
+local function stage()
+  floor()
+  world.set_sky{color = "white"}
+  world.spawn{prefab = "empty", name = "Camera", y = -6, z = 1}
+  add("Camera", "camera")
+  world.look_at("Camera", {x = 0, y = 0, z = 1})
+  world.set_camera{name = "Camera", active = true}
+end
+
+-- Square in section, with a ring of vertices every 10 cm, so that it can bend.
+local function beam(name, width, height, x, y)
+  local vertices, faces, rings = {}, {{3, 2, 1, 0}}, math.floor(height * 10 + 0.5)
+  for ring = 0, rings do
+    for i, corner in ipairs{{-1, -1}, {1, -1}, {1, 1}, {-1, 1}} do
+      vertices[#vertices + 1] = {corner[1] * width / 2, corner[2] * width / 2, height * ring / rings}
+      local here, beside = ring * 4 + i - 1, ring * 4 + i % 4
+      if ring < rings then faces[#faces + 1] = {here, beside, beside + 4, here + 4} end
+    end
+  end
+  faces[#faces + 1] = {rings * 4, rings * 4 + 1, rings * 4 + 2, rings * 4 + 3}
+  world.mesh(name, vertices, faces, {x = x or 0, y = y or 0, color = "#c9b79c"})
+end
+
+-- A mesh exactly as given: no UV map, and nothing mended.
+local function raw(name, vertices, faces)
+  local mesh = bpy.data.meshes.new(name)
+  mesh.from_pydata(vertices, {}, faces)
+  bpy.context.scene.collection.objects.link(bpy.data.objects.new(name, mesh))
+end
+local CORNERS = {{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}, {0, 0, 1}, {1, 0, 1}, {1, 1, 1}, {0, 1, 1}}
+local SIDES = {{3, 2, 1, 0}, {0, 1, 5, 4}, {1, 2, 6, 5}, {2, 3, 7, 6}, {3, 0, 4, 7}, {4, 5, 6, 7}}
+
+-- A flat grid of squares, centred on the Z axis.
+local function sheet(name, size, cuts, z)
+  local vertices, faces = {}, {}
+  for i = 0, (cuts + 1) * (cuts + 1) - 1 do
+    local column, row = i % (cuts + 1), i // (cuts + 1)
+    vertices[i + 1] = {(column / cuts - 0.5) * size, (row / cuts - 0.5) * size, 0}
+    if column < cuts and row < cuts then faces[#faces + 1] = {i, i + 1, i + cuts + 2, i + cuts + 1} end
+  end
+  world.mesh(name, vertices, faces, {z = z or 0, color = "#8a9a6b"})
+end

@@ -12,7 +12,7 @@ from ...agent.events import Call
 from ...agent.jsondata import JsonObject
 from ...store.files import write_atomically
 from .running import Attempt
-from .tasks import TASKS, VERSION
+from .tasks import VERSION, suite
 
 RESULTS, PAGE = "results.json", "report.html"
 FORMAT = 1
@@ -30,6 +30,7 @@ class Run:
     guided: str | None = None
     # The name of the file of other wordings.
     prompts: str | None = None
+    suite_version: int = VERSION
 
     @property
     def title(self) -> str:
@@ -43,8 +44,7 @@ def results(run: Run, outcomes: Sequence[Attempt]) -> JsonObject:
     }
     return {
         "version": FORMAT,
-        "suite_version": VERSION,
-        "suite_size": len(TASKS),
+        "suite_size": len(suite(run.suite_version)),
         **asdict(run),
         **_totals(outcomes),
         "categories": categories,
@@ -66,7 +66,8 @@ def write(folder: Path, run: Run, outcomes: Sequence[Attempt]) -> None:
         title=escape(run.title),
         score=headline(data),
         facts=escape(
-            f"{len(outcomes)} of the {len(TASKS)} tasks in suite {VERSION} were run · {run.started} · "
+            f"{len(outcomes)} of the {data['suite_size']} tasks in suite {run.suite_version} were run · "
+            f"{run.started} · "
             f"Blender {run.blender} · automatic check {'on' if run.auto_check else 'off'}"
             + (f" · wordings from {run.prompts}" if run.prompts else "")
         ),

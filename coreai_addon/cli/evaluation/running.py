@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from ...agent.cancel import Cancel
-from ...agent.errors import Cancelled, ModelError
+from ...agent.errors import Cancelled, ModelError, ToolError
 from ...agent.events import Done, Reply
 from ...agent.roles import DESIGNER
 from ...agent.settings import Settings
@@ -19,6 +19,7 @@ from ...scene.io import blend_file
 from ...scene.single_tools import camera_snapshot
 from ...scene.transaction import Transaction
 from ...store.memory import Memory
+from .measures import Scene
 from .task import Criterion, Task
 
 Solver: TypeAlias = Callable[[Task], Done]
@@ -47,12 +48,11 @@ def attempt(task: Task, solve: Solver, with_pictures: bool) -> Attempt:
     started = time.perf_counter()
     done = solve(task)
     seconds = time.perf_counter() - started
-    after, last = eval_capture.record(task.frames), max(task.frames)
+    after, last = eval_capture.record(task.frames, task.rendered), max(task.frames)
     if with_pictures:
         pictures["After" if last == 1 else f"After, at frame {last}"] = _picture(after[last])
-    return Attempt(
-        task, task.grade(before, after), done.reply, seconds, isinstance(done.cause, ModelError), pictures
-    )
+    criteria = task.grade(Scene(before, after, _next_step(task)))
+    return Attempt(task, criteria, done.reply, seconds, isinstance(done.cause, ModelError), pictures)
 
 
 def scripted(which: str) -> Solver:
@@ -83,6 +83,16 @@ def by_model(settings: Settings, timeout: float) -> Solver:
         return done
 
     return solve
+
+
+def _next_step(task: Task) -> eval_capture.FrameCapture | None:
+    if not task.then:
+        return None
+    try:
+        _run_script(task.then)
+    except ToolError:
+        return None
+    return eval_capture.record([1])[1]
 
 
 def _run_script(code: str) -> None:

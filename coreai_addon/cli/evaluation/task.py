@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import TypeAlias
 
-from ...scene.checking.eval_capture import FrameCapture
 from .measures import Absent, Scene, unchanged
 
 # Each thing that must be so, in words, and whether it is.
@@ -32,15 +31,21 @@ class Task:
     # Globs of the objects that the request lets a model change.
     changes: tuple[str, ...]
     frames: tuple[int, ...]
+    # Lua: what the artist does next, which shows whether a rig or a set-up is live.
+    then: str
+    # Whether the grader looks at a render.
+    rendered: bool
+    # The first version of the suite that has it.
+    since: int
 
-    def grade(self, before: FrameCapture, after: dict[int, FrameCapture]) -> list[Criterion]:
-        scene, criteria = Scene(before, after), []
+    def grade(self, scene: Scene) -> list[Criterion]:
+        criteria = []
         try:
             for text, met in self.grader(scene):
                 criteria.append(Criterion(text, bool(met)))
         except Absent as absent:
             criteria.append(Criterion(f"There is {absent}", False))
-        names = {piece.names[0] for piece in before.pieces if not self._may_change(piece.names)}
+        names = {piece.names[0] for piece in scene.before.pieces if not self._may_change(piece.names)}
         if names:
             criteria.append(Criterion("The rest is as it was", all(unchanged(scene, name) for name in names)))
         return criteria
@@ -50,8 +55,8 @@ class Task:
 
 
 class Category:
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, since: int = 1) -> None:
+        self.name, self.since = name, since
         self.tasks: list[Task] = []
 
     def task(
@@ -63,12 +68,17 @@ class Category:
         wrong: str,
         changes: tuple[str, ...] = (),
         frames: tuple[int, ...] = (1,),
+        then: str = "",
+        rendered: bool = False,
     ) -> Callable[[Grader], Grader]:
         """Declare a task, which is named after its grader. Its scripts can use what props.lua defines."""
 
         def declare(grader: Grader) -> Grader:
             name = grader.__name__.replace("_", "-")
-            self.tasks.append(Task(name, self.name, prompt, setup, reference, wrong, grader, changes, frames))
+            scripts = setup, reference, wrong
+            self.tasks.append(
+                Task(name, self.name, prompt, *scripts, grader, changes, frames, then, rendered, self.since)
+            )
             return grader
 
         return declare

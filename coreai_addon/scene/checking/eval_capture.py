@@ -15,6 +15,8 @@ from ..objects.hierarchy import ancestors
 from ..shading import materials
 from ..spatial import framing, shapes
 from ..spatial.shapes import Array, Reader, Shape
+from . import eval_details
+from .eval_details import Makeup, Output
 
 BLENDER = bpy.app.version_string
 
@@ -50,6 +52,10 @@ class Camera:
     direction: Array
     view: framing.View
     reach: tuple[float, float]
+    focal_length: float
+    # None where depth of field is off.
+    f_stop: float | None
+    focus_distance: float
     _matrix: Any
 
     def project(self, points: Array) -> Array:
@@ -64,9 +70,13 @@ class FrameCapture:
     pieces: list[Piece]
     lights: list[Light]
     camera: Camera | None
+    objects: dict[str, Makeup]
+    output: Output
+    # A small render, where one was asked for and there is a camera.
+    picture: Array | None
 
 
-def record(frames: Sequence[int]) -> dict[int, FrameCapture]:
+def record(frames: Sequence[int], rendered: bool = False) -> dict[int, FrameCapture]:
     """The current scene at these frames. All frames between are played, so that physics runs."""
     scene = bpy.context.scene
     assert scene is not None
@@ -76,16 +86,21 @@ def record(frames: Sequence[int]) -> dict[int, FrameCapture]:
         if frame in frames:
             shown = [obj for obj in edit.view_layer.objects if shapes.is_shown(edit, obj)]
             reader = Reader(edit)
+            camera = _camera(scene.camera, scene) if scene.camera and scene.camera.type == "CAMERA" else None
             stills[frame] = FrameCapture(
                 [piece for obj in shown if shapes.is_scenery(obj) for piece in _pieces(edit, reader, obj)],
                 [_light(obj) for obj in shown if obj.type == "LIGHT"],
-                _camera(scene.camera, scene) if scene.camera and scene.camera.type == "CAMERA" else None,
+                camera,
+                {obj.name: eval_details.makeup(obj, _color) for obj in edit.view_layer.objects},
+                eval_details.output(scene),
+                eval_details.picture(edit) if rendered and camera else None,
             )
     return stills
 
 
 def _pieces(view: SceneView, reader: Reader, obj: Any) -> Iterator[Piece]:
-    if (shape := reader.own(obj)) is None:
+    shape = reader.whole(obj, without=set(view.relations.family(obj)) - {obj}, dressed=True)
+    if not len(shape.triangles):
         return
     names = tuple(link.name for link in (obj, *ancestors(obj)))
     collections = tuple(collection.name for collection, _ in view.relations.collections(obj))
@@ -123,6 +138,10 @@ def _look(material: Any) -> tuple[Array, float, float]:
     return color, 0, 0
 
 
+def _color(material: Any) -> Array:
+    return _look(material)[0]
+
+
 def _pose(obj: Any) -> tuple[Array, Array]:
     position, rotation, _ = obj.matrix_world.decompose()
     return np.array(position), -np.array(rotation.to_matrix())[:, 2]
@@ -135,5 +154,15 @@ def _light(obj: Any) -> Light:
 
 
 def _camera(obj: Any, scene: bpy.types.Scene) -> Camera:
-    reach = obj.data.clip_start, obj.data.clip_end
-    return Camera(*_pose(obj), framing.View.of(obj.data, scene), reach, obj.matrix_world.copy())
+    data, (position, direction) = obj.data, _pose(obj)
+    subject = data.dof.focus_object
+    return Camera(
+        position,
+        direction,
+        framing.View.of(data, scene),
+        (data.clip_start, data.clip_end),
+        data.lens,
+        data.dof.aperture_fstop if data.dof.use_dof else None,
+        float((_pose(subject)[0] - position) @ direction) if subject else data.dof.focus_distance,
+        obj.matrix_world.copy(),
+    )

@@ -1,8 +1,30 @@
 """The tasks, one file for each category."""
 
-from . import animation, building, constraints, editing, lighting, physics, relations
+from ..task import Task
+from . import (
+    animation,
+    building,
+    constraints,
+    editing,
+    lighting,
+    looks,
+    meshes,
+    physics,
+    procedural,
+    relations,
+    rigging,
+    shot,
+    troubleshooting,
+)
 
-# Scores compare only within one version. Raise it whenever a prompt, a scene or a grader changes.
-VERSION = 1
-_CATEGORIES = (building, editing, relations, lighting, physics, animation, constraints)
+# Scores compare only within one version. A released task never changes: new ones go into a new version.
+VERSION = 2
+_CATEGORIES = (
+    *(building, editing, relations, lighting, physics, animation, constraints),
+    *(meshes, procedural, looks, rigging, shot, troubleshooting),
+)
 TASKS = [task for module in _CATEGORIES for task in module.category.tasks]
+
+
+def suite(version: int) -> list[Task]:
+    return [task for task in TASKS if task.since <= version]

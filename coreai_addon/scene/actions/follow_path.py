@@ -69,7 +69,7 @@ def follow_path(arguments: FollowPath, edit: Edit) -> Steps[str]:
     if not _has_length(curve):
         raise ToolError(f"The curve {quote(curve.name)} has no length. Give it points that differ.")
     follow.use_fixed_location, follow.use_curve_follow = True, arguments.turn
-    follow.forward_axis, follow.up_axis = _FORWARD[constraints.front(edit, obj)], constraints.up(obj)
+    follow.forward_axis, follow.up_axis = _FORWARD[constraints.front(edit, obj)], constraints.up(edit, obj)
     if not old:
         _put_on_path(edit, obj, arguments.turn)
     channel = Channel(follow, "offset_factor")
@@ -117,7 +117,7 @@ def _put_on_path(edit: Edit, obj: Object, turn: bool) -> None:
     world.translation = Vector()
     if turn:
         # One that was stood upright by a rotation, as imported models are, stays so.
-        is_aimed = constraints.up(obj) == "UP_Y"
+        is_aimed = constraints.up(edit, obj) == "UP_Y"
         away = world.to_quaternion() if is_aimed else transforms.heading(world)
         world = away.inverted().to_matrix().to_4x4() @ world
     transforms.set_basis(edit, obj, outer.inverted_safe() @ world)

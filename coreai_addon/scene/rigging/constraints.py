@@ -72,7 +72,7 @@ def choose_axes(view: SceneView, owner: Any, constraint: Any, looks: bool) -> No
     if constraint.type not in _TRACKING:
         raise ToolError(f"look goes with {', '.join(_TRACKING).lower()}.")
     if isinstance(owner, bpy.types.Object):
-        ahead, above = front(view, owner), up(owner)[-1]
+        ahead, above = front(view, owner), up(view, owner)[-1]
     else:
         forwards = posing.own_direction(view, owner, Vector((0, 1 if view.space.unity else -1, 0)))
         ahead = _nearest_axis(forwards if looks else tips.own(owner.id_data)[owner.name])
@@ -93,11 +93,19 @@ def _nearest_axis(direction: Vector) -> str:
 
 def front(view: SceneView, obj: Any) -> str:
     """The axis that looks ahead, as look_at takes it."""
-    return "NEGATIVE_Z" if obj.type in _AIMED else "Y" if view.space.unity else "NEGATIVE_Y"
+    return "NEGATIVE_Z" if _looks_down(view, obj) else "Y" if view.space.unity else "NEGATIVE_Y"
 
 
-def up(obj: Any) -> str:
-    return "UP_Y" if obj.type in _AIMED else "UP_Z"
+def up(view: SceneView, obj: Any) -> str:
+    return "UP_Y" if _looks_down(view, obj) else "UP_Z"
+
+
+def _looks_down(view: SceneView, obj: Any) -> bool:
+    """As a camera or a light does, and an empty that carries one as a component on Blender's axes."""
+    carried = filter(helper_objects.is_helper, view.relations.children(obj) if obj.type == "EMPTY" else ())
+    return obj.type in _AIMED or any(
+        eye.type in _AIMED[:2] and not any(eye.rotation_euler[:]) for eye in carried
+    )
 
 
 def point_at(edit: Edit, constraint: Any, target: Any, bone: str | None) -> None:
@@ -129,10 +137,17 @@ def point_at(edit: Edit, constraint: Any, target: Any, bone: str | None) -> None
         holder.subtarget = name
     if kind == "CHILD_OF":
         constraint.set_inverse_pending = True
-    if target.type == "CURVE" and kind in _TARGET_TYPES and not target.data.use_path:
-        edit.touch(target)
-        edit.journal.set(target.data, "use_path", True)
+    if target.type == "CURVE" and kind in _TARGET_TYPES:
+        _make_path(edit, target)
     edit.relations.pointers_changed()
+
+
+def _make_path(edit: Edit, curve: Any) -> None:
+    if not curve.data.use_path:
+        edit.touch(curve)
+        edit.journal.set(curve.data, "use_path", True)
+    # A curve that was evaluated before anything followed it has no path yet.
+    curve.data.update_tag()
 
 
 def require_sound(owner: Any, constraint: Any) -> None:

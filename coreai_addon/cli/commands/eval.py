@@ -21,7 +21,9 @@ _SERVER_FAILURES_IN_A_ROW = 3
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("tasks", nargs="*", metavar="TASK", help="names of tasks or categories (all)")
-    parser.add_argument("--suite", type=int, metavar="VERSION", help="an earlier version's tasks (the newest)")
+    parser.add_argument(
+        "--suite", type=int, metavar="VERSION", help="an earlier version's tasks (the newest)"
+    )
     parser.add_argument("--list", action="store_true", help="show the tasks, and run none")
     parser.add_argument(
         "--prompts", type=flags.path, metavar="FILE", help="a JSON object of task names and other wordings"

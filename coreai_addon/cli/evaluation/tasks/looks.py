@@ -18,7 +18,7 @@ _CHECKER = """world.nodes{name = "Wall", material = "Checker", nodes = {
 
 
 @category.task(
-    "Give the wall a black and white checkerboard, four squares by four. Procedural: no images, no new faces.",
+    "Give the wall a black and white checkerboard, four squares by four. Procedural, with no new faces.",
     setup=_WALL,
     reference=_CHECKER % 2,
     wrong=_CHECKER % 1,
@@ -58,7 +58,8 @@ def gradient(scene: Scene) -> Verdicts:
 
 @category.task(
     "Make the final render black and white in the compositor. Leave the materials alone.",
-    setup='stage(); ball("Ball", 1, -1, 0, 0, {color = "red"}); box("Box", 1, 1, 1, 1, 0, 0, {color = "lime"})',
+    setup='stage(); ball("Ball", 1, -1, 0, 0, {color = "red"}); '
+    'box("Box", 1, 1, 1, 1, 0, 0, {color = "lime"})',
     reference='world.nodes{kind = "compositor", nodes = {{name = "shot", type = "Render Layers"}, '
     '{name = "grey", type = "RGB to BW", inputs = {Image = "shot"}}, '
     '{name = "output", inputs = {Image = "grey"}}}}',

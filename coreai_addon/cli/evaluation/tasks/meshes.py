@@ -97,7 +97,10 @@ def unwrap(scene: Scene) -> Verdicts:
 )
 def split_apart(scene: Scene) -> Verdicts:
     posts = scene.new("Bollards")
-    yield "There are three, where they were", len(posts.pieces) == 3 and same_box(posts, scene.was("Bollards"))
+    yield (
+        "There are three, where they were",
+        len(posts.pieces) == 3 and same_box(posts, scene.was("Bollards")),
+    )
     yield "Each is an object", len({piece.names[0] for piece in posts.pieces}) == 3
 
 

@@ -1,4 +1,4 @@
-"""Modifiers, curves, text, geometry nodes and cloth. What must stay live is tried by the artist's next step."""
+"""Modifiers, curves, text, geometry nodes and cloth. The artist's next step tries what is live."""
 
 import numpy as np
 
@@ -89,7 +89,9 @@ def sagging_cable(scene: Scene) -> Verdicts:
 )
 def along_a_path(scene: Scene) -> Verdicts:
     def row(of: Scene) -> Thing:
-        pieces = [piece for piece in of.after[1].pieces if piece.shape.span < 2 and piece.shape.center[0] > -1]
+        pieces = [
+            piece for piece in of.after[1].pieces if piece.shape.span < 2 and piece.shape.center[0] > -1
+        ]
         return Thing(pieces, "a row of bollards")
 
     spots = np.array(sorted(part.center.tolist() for part in row(scene).parts))
@@ -111,7 +113,7 @@ _SCATTER = """world.nodes{kind = "geometry", name = "Ground",
 
 
 @category.task(
-    "With geometry nodes, scatter exactly 50 pebbles over the ground, and give me a Count input on the modifier.",
+    "With geometry nodes, scatter exactly 50 pebbles over the ground. Give the modifier a Count input.",
     setup='sheet("Ground", 4, 1)',
     reference=_SCATTER % '"input.Count"',
     wrong=_SCATTER % 50,
@@ -160,4 +162,7 @@ def tablecloth(scene: Scene) -> Verdicts:
     cloth, table = scene.at(40, "Sheet"), scene["Table"]
     yield "It lies on the table", near(cloth.height(0, 0), 0.765, 0.025) and over(table, cloth)
     yield "Its edges hang down", cloth.low[2] < 0.55
-    yield "It does not pass through the table", not (np.abs(cloth.points - table.center) < table.size / 2 - 0.02).all(axis=1).any()
+    yield (
+        "It does not pass through the table",
+        not (np.abs(cloth.points - table.center) < table.size / 2 - 0.02).all(axis=1).any(),
+    )

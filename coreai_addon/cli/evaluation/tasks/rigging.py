@@ -18,7 +18,10 @@ category = Category("rigging", since=2)
 def tracking_camera(scene: Scene) -> Verdicts:
     for when, state in (("now", scene), ("after it is moved", scene.later)):
         camera = state.camera()
-        yield f"It looks at the ball {when}", angle(camera.direction, state["Ball"].center - camera.position) < 1
+        yield (
+            f"It looks at the ball {when}",
+            angle(camera.direction, state["Ball"].center - camera.position) < 1,
+        )
     yield "The camera stays where it is", near(scene.later.camera().position, (0, -6, 1))
 
 
@@ -31,7 +34,8 @@ def _turn(scene: Scene, name: str) -> float:
 @category.task(
     "When I turn the big gear about Z, the small one should turn the other way, twice as fast.",
     setup='floor(); post("Big gear", 2, 0.2, 0, 0); post("Small gear", 1, 0.2, 1.5, 0)',
-    reference='world.driver("Small gear", "fz", "-2 * a", {variables = {a = {name = "Big gear", path = "fz"}}})',
+    reference='world.driver("Small gear", "fz", "-2 * a", '
+    '{variables = {{name = "a", object = "Big gear", path = "fz"}}})',
     wrong='world.constraint("Small gear", "copy_rotation", {reference = "Big gear"})',
     then='world.change("Big gear", {rz = 35})',
 )
@@ -43,7 +47,7 @@ def gears(scene: Scene) -> Verdicts:
 
 
 @category.task(
-    "Drive the cart along the track, start to end between frames 1 and 49. Its front is -Y, and it should steer.",
+    "Drive the cart down the whole track from frame 1 to 49. Its front is -Y, and it should steer.",
     setup='floor(); box("Cart", 0.4, 1, 0.3, -3, 3, 0, {color = "red"}); '
     'world.curve("Track", {{0, 0, 0}, {3, 2, 0}, {6, 0, 0}})',
     reference='world.follow_path("Cart", {reference = "Track", seconds = 2})',
@@ -101,10 +105,10 @@ def reach_with_ik(scene: Scene) -> Verdicts:
 
 
 @category.task(
-    "Add a shape key called Squash that flattens the ball to half its height, still on the floor. Leave it at 0.",
+    "Add a shape key, Squash, that flattens the ball to half its height, on the floor. Leave it at 0.",
     setup='floor(); ball("Ball", 1, 0, 0, 0, {color = "red"})',
-    reference='world.shape_key("Ball", {shape_key = "Squash", scale = {1, 1, 0.5}, move = {0, 0, -0.25}, value = 0})',
-    wrong='world.shape_key("Ball", {shape_key = "Squash", scale = {1, 1, 0.5}, value = 0})',
+    reference='world.shape_key("Ball", "Squash", {stretch = {1, 1, 0.5}, move = {0, 0, -0.25}, value = 0})',
+    wrong='world.shape_key("Ball", "Squash", {stretch = {1, 1, 0.5}, value = 0})',
     then='bpy.data.objects["Ball"].data.shape_keys.key_blocks["Squash"].value = 1',
 )
 def squash_key(scene: Scene) -> Verdicts:

@@ -5,6 +5,8 @@ import pytest
 from coreai_addon import AgentBuilder
 from support.server import PROVIDERS, Fail, call
 
+pytestmark = pytest.mark.any_bpy
+
 WINDOW = 8000
 
 

@@ -15,6 +15,8 @@ from coreai_addon.cli.batch import assets, placeholders
 from coreai_addon.cli.batch.jobs import Common, read_jobs
 from coreai_addon.scene.actions.import_file import MODELS
 
+pytestmark = pytest.mark.any_bpy
+
 QUICK = ("--out-dir", "out", "--no-pictures", "--jobs", 1)
 
 

@@ -12,6 +12,8 @@ import pytest
 
 from support.server import call
 
+pytestmark = pytest.mark.any_bpy
+
 ROOT = Path(__file__).parents[2]
 BATCH = ("batch", "jobs.csv", "--out-dir", "out", "--jobs", 1, "--no-pictures")
 

@@ -9,6 +9,8 @@ from coreai_addon.api import clients
 from support.request_checks import assert_valid
 from support.server import MODEL, PROVIDERS, Call, Fail, Say, call
 
+pytestmark = pytest.mark.any_bpy
+
 each_format = pytest.mark.parametrize("provider", PROVIDERS)
 
 

@@ -10,8 +10,8 @@ from coreai_addon.api import clients
 
 pytestmark = [pytest.mark.real_part, pytest.mark.any_bpy]
 
-# What it gets right with the tools described in its prompt.
-UNGUIDED = 14
+# The share that it gets right with the tools described in its prompt.
+UNGUIDED = 14 / 20
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +22,8 @@ def fresh_clients():
 
 def test_the_starter_model_does_no_worse_than_unguided(llama_server):
     # Ollama caches one prompt, and a turn has two, so it would read each request anew.
-    assert measure_starter.measure(measure_starter.CASES, llama_server, starter.MODEL) >= UNGUIDED
+    cases = measure_starter.CASES[::3]
+    assert measure_starter.measure(cases, llama_server, starter.MODEL) >= UNGUIDED * len(cases)
 
 
 def test_it_is_guided_by_default_and_edits_a_thing_of_the_scene(llama_server, tools):

@@ -73,21 +73,30 @@ def repository(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_elsewhere_it_finds_ollama_and_builds(source, repository, ollama, tmp_path, monkeypatch):
-    monkeypatch.delenv("PYTHONPATH", raising=False)
-    requirement = f"git+{repository.as_uri()}"
-    if source == "wheel":
-        run(sys.executable, "-m", "pip", "wheel", "--no-deps", repository, cwd=tmp_path)
-        (requirement,) = tmp_path.glob("*.whl")
+def install(requirement, tmp_path):
+    """Into a new environment. It gives that environment's command."""
     folder = tmp_path / "environment"
     venv.create(folder, symlinks=os.name != "nt")
     paths = sysconfig.get_paths("venv", vars={"base": folder, "platbase": folder})
     # Lend it the tests' own bpy and libraries, which pip then checks against the declared dependencies.
     Path(paths["purelib"], "lent.pth").write_text(sysconfig.get_path("purelib"))
     run(Path(paths["scripts"], "python"), "-m", "pip", "install", requirement, cwd=tmp_path)
+    return Path(paths["scripts"], "coreai")
+
+
+def test_installed_from_a_wheel_it_finds_ollama_and_builds(repository, ollama, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     monkeypatch.setenv("COREAI_LOCAL_SERVERS", f"ollama={ollama}")
-    ask([Path(paths["scripts"], "coreai")], tmp_path, "--model", starter.MODEL)
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", repository, cwd=tmp_path)
+    ask([install(*tmp_path.glob("*.whl"), tmp_path)], tmp_path, "--model", starter.MODEL)
+
+
+def test_installed_from_git_it_runs_a_script(repository, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    (tmp_path / "box.lua").write_text("coreai_world_spawn{prefab = 'cube', name = 'Box', color = 'red'}")
+    coreai = install(f"git+{repository.as_uri()}", tmp_path)
+    run(coreai, "run", "box.lua", "--out", "scene.blend", "--snapshot", "scene.jpg", cwd=tmp_path)
+    assert_red_box(tmp_path / "scene.blend")
 
 
 def test_llama_server_builds_with_nothing_but_its_address(llama_server, tmp_path, monkeypatch):

@@ -54,6 +54,11 @@ def lift(bm: Any) -> None:
     bmesh.ops.translate(bm, verts=list({v for face in upper(bm) for v in face.verts}), vec=(0, 0, 0.1))
 
 
+def chamfer(bm: Any) -> None:
+    edges = [edge for edge in bm.edges if (edge.verts[0].co.z + edge.verts[1].co.z) / 2 >= 3.8 - 1e-4]
+    bmesh.ops.bevel(bm, geom=edges, offset=0.01, affect="EDGES", clamp_overlap=True, loop_slide=True)
+
+
 def damage(bm: Any) -> None:
     bmesh.ops.split_edges(bm, edges=bm.edges[:][::50])
     bmesh.ops.reverse_faces(bm, faces=bm.faces[:][::100])
@@ -80,6 +85,11 @@ CASES: dict[str, tuple[Work, Work, dict[str, Any]]] = {
         ),
     ),
     "`edit_mesh`, one move": (lambda bm: None, lift, editing({"op": "move", "z": 0.1})),
+    "`edit_mesh`, a bevel": (
+        lambda bm: None,
+        chamfer,
+        editing({"op": "bevel", "amount": 0.01, "select": {"type": "edges", "min": {"z": 3.8}}}),
+    ),
     "`repair_mesh`": (damage, mend, {"action": "repair_mesh"}),
 }
 

@@ -13,6 +13,8 @@ from support.components import Turn, reverted
 from support.meshes import evaluated, volume
 from support.scenes import near, refused, size
 
+MESH_KINDS = [kind for kind in TYPES if not re.match("grease_pencil|lineart|mesh_to|volume_disp", kind)]
+
 
 def modify(tools, kind=None, name="Box", **fields):
     return tools.world("modifier", name, kind=kind, **fields)
@@ -23,7 +25,7 @@ def stack(obj):
 
 
 def test_each_kind_is_added_and_removed_and_both_can_be_taken_back(tools):
-    objects = {kind: cube(kind) for kind in TYPES if kind not in ("boolean", "collision")}
+    objects = {kind: cube(kind) for kind in MESH_KINDS if kind not in ("boolean", "collision")}
     with reverted(tools) as turn:
         for kind in objects:
             modify(turn, kind, kind)
@@ -69,7 +71,7 @@ def test_a_modifier_with_no_effect_says_so(tools):
     obj = cube()
     assert re.search("looks as it did.*empty: .*target", modify(tools, "shrinkwrap"))
     tools.spawn("Ball", "sphere", scale=4)
-    assert "Note" not in modify(tools, "shrinkwrap", properties={"target": "Ball"})
+    assert "Note" not in modify(tools, "shrinkwrap", reference="Ball")
     assert volume(obj) > 10
     assert "Nothing changed" in modify(tools, "shrinkwrap", properties={"target": "Ball"})
     obj.vertex_groups.new(name="None")
@@ -86,7 +88,11 @@ def test_a_modifier_with_no_effect_says_so(tools):
         ("remesh", {"properties": {"mode": "VOXL"}}, '"VOXEL"'),
         ("curve", {"properties": {"object": "Boxx"}}, 'Nearest: "Box"'),
         ("ocean", {"properties": {"filepath": "/tmp/x"}}, "cannot be set"),
-        ("screw", {"amount": 1}, "takes properties"),
+        ("screw", {"amount": 1}, "takes reference, properties"),
+        ("weld", {"reference": "Box"}, "no object to name"),
+        ("bevel", {"amout": 1}, 'Nearest: "amount"'),
+        ("subsurf", {"levels": 1}, "put it within properties"),
+        ("volume_displace", {}, "not for an object of type mesh"),
         (None, {"modifierName": "Bevl"}, 'Nearest: "Bevel"'),
         ("array", {"modifierName": "Bevel"}, "is a bevel modifier"),
         ("remesh", {"properties": {"voxel_size": 0.0002}}, "voxel_size well above 0.0024"),
@@ -129,6 +135,36 @@ def test_removal_asks_about_the_users_modifier_and_spares_what_could_not_come_ba
     bpy.ops.object.multires_subdivide(modifier=obj.modifiers.new("Sculpt", "MULTIRES").name)
     refused("could not be put back", modify, tools, "multires", remove=True)
     refused("could not be put back", tools.world, "apply_modifiers", "Box", modifiers="Sculpt")
+
+
+def test_lattices_volumes_and_drawings_take_their_own_kinds(tools, scene):
+    cube()
+    wanted = {"Cage": (bpy.data.lattices, "cast"), "Fog": (bpy.data.volumes, "Mesh to Volume")}
+    if bpy.app.version >= (5, 0):
+        wanted["Drawing"] = (bpy.data.grease_pencils, "GREASE_PENCIL_HOOK")
+    for name, (blocks, _) in wanted.items():
+        scene.collection.objects.link(bpy.data.objects.new(name, blocks.new(name)))
+    with reverted(tools) as turn:
+        for name, (_, kind) in wanted.items():
+            modify(turn, kind, name, reference="Box")
+            assert scene.objects[name].modifiers[0].object.name == "Box"
+
+
+def test_a_skins_radii_come_back_with_it(tools):
+    obj = cube()
+    obj.modifiers.new("Mine", "SKIN")
+    obj.data.skin_vertices[0].data[1].radius = (0.1, 0.05)
+    obj.data.skin_vertices[0].data[2].use_root = True
+    with reverted(tools) as turn:
+        modify(turn, "skin", remove=True)
+
+
+def test_a_hooks_vertices_and_a_drawn_profile_are_spared(tools):
+    obj = cube()
+    obj.modifiers.new("Hook", "HOOK").vertex_indices_set([0])
+    obj.modifiers.new("Bevel", "BEVEL").profile_type = "CUSTOM"
+    for kind in ("hook", "bevel"):
+        refused("could not be put back", modify, tools, kind, remove=True)
 
 
 def test_the_user_stays_in_edit_mode(tools):

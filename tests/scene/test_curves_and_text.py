@@ -198,6 +198,44 @@ def test_spans_reach_from_place_to_place_up_a_slope(tools):
     assert ends == near(0, 0, 0, 0, 2, 1.5, 0, 2, 1.5, 0, 4, 3)
 
 
+def test_a_rail_keeps_its_height_in_its_group_and_may_stand_aside(tools):
+    tools.spawn("Panel", "empty", x=5)
+    tools.spawn("Rail", stringValue="Panel", z=2)
+    tools.world("curve", "Path", points=SQUARE[:2])
+    tools.world("along_curve", "Panel", reference="Path", count=2, aside=1, height=0.5)
+    assert places("Panel Row", "Rail") == near(0, 1, 2.5, 4, 1, 2.5)
+
+
+def test_the_links_of_a_chain_are_centred_and_roll(tools):
+    tools.spawn("Post", "torus", z=3)
+    tools.world("curve", "Path", points=SQUARE[:2])
+    tools.world("along_curve", "Post", reference="Path", count=3, twist=60)
+    assert places() == near(0, 0, 0, 2, 0, 0, 4, 0, 0)
+    assert [math.degrees(each.to_euler("YZX").x) for each in copies()] == near(0, 60, 120, within=0.01)
+
+
+def test_replacing_the_users_words_asks_first(tools):
+    bpy.ops.object.text_add()
+    obj, questions = bpy.context.object, []
+    with Transaction(tools.settings, approve=declining(questions)) as transaction:
+        Turn(transaction).world("text", obj.name, depth=0.1)
+        with pytest.raises(ToolError, match="said no"):
+            Turn(transaction).world("text", obj.name, text="Other")
+    assert (questions, obj.data.body) == (['Replace the text of "Text"?'], "Text")
+
+
+def test_the_pivot_of_a_curve_or_a_group_moves_and_what_shows_stays(tools):
+    tools.world("curve", "Path", points=SQUARE, curved=False)
+    tools.spawn("Door", "empty")
+    leaf = tools.spawn("Leaf", stringValue="Door", x=3, z=2)
+    with reverted(tools) as turn:
+        turn.world("set_origin", targetNames=["Path", "Door"])
+        bpy.context.view_layer.update()
+        assert (*bpy.data.objects["Path"].location, *leaf.parent.location) == near(2, 2, 0, 3, 0, 1.5)
+        assert leaf.matrix_world.translation[:] == near(3, 0, 2)
+        assert turn.examine("sample_curve", "Path")["points"][0]["position"] == [0, 0, 0]
+
+
 @settings(max_examples=25)
 @given(st.booleans(), st.booleans(), st.booleans(), st.sampled_from([{}, {"count": 7}, {"spacing": 0.7}]))
 def test_the_count_that_is_reported_is_the_one_that_shows(tools, curved, closed, span, measure):

@@ -78,6 +78,12 @@ def test_unit_scale_and_unity_axes(scene):
         ([step("rotate", z=90), step("triangulate")], 12, 1),
         ([step("triangulate"), step("quads")], None, 1),
         ([step("flip")], 6, -1),
+        ([step("loop_cut", axis="z", cuts=2)], 14, 1),
+        ([step("extrude", {"facing": ["Left", "x"]}, distance=1)], 14, 3),
+        ([step("translate", "top", offset=[0, 0, 1]), step("rotate", "all", axis="z", angle=30)], 6, 2),
+        ([step("bevel", {"type": "edge", "side": ["top", "bottom"], "along": "x"}, width=0.1)], 10, 0.98),
+        ([step("spin", TOP, axis="y", amount=90, x=2, count=3)], 18, 4),
+        ([step("duplicate", x=3), step("delete", {"near": {"x": 9}, "linked": True, "invert": True})], 6, 1),
     ],
 )
 def test_each_step_gives_the_solid_that_it_says(tools, steps, faces, wanted):
@@ -88,14 +94,61 @@ def test_each_step_gives_the_solid_that_it_says(tools, steps, faces, wanted):
     assert volume(obj) == pytest.approx(wanted, abs=1e-5)
 
 
+@pytest.mark.parametrize(("axes", "scale"), [("blender", 1), ("blender", -1), ("unity", 1)])
+def test_a_spin_turns_the_way_that_a_rotation_does(scene, axes, scale):
+    tools = Tools(axes=axes)
+    cube().scale.y = scale
+    axis, amount = ("y", 90) if axes == "blender" else ("z", -90)
+    edit(tools, step("spin", TOP, axis=axis, amount=amount, x=2), step("vertex_group", name="End"))
+    [end] = chosen(tools, vertexGroup="End")
+    assert (end["position"][0], max(end["position"][1:]), end["normal"]) == (2, 2.5, [1, 0, 0])
+
+
+def test_a_whole_turn_closes_into_a_ring(tools):
+    obj = cube(at=(2, 0, 0))
+    keep_one = step("delete", {"side": "front", "invert": True})
+    edit(tools, keep_one, step("spin", "edges", axis="z", amount=360, x=0, y=-0.5, count=4))
+    assert (len(obj.data.vertices), len(obj.data.polygons)) == (16, 17)
+
+
+def test_a_bridge_with_a_count_is_a_handle_with_no_twist(tools):
+    obj = dressed(cube())
+    ends = {"facing": "right", "side": ["top", "bottom"]}
+    result = edit(
+        tools,
+        step("loop_cut", axis="z", count=9),
+        step("inset", ends, amount=0.01, individual=True),
+        step("bridge", count=12),
+        step("vertex_group", name="Handle"),
+    )
+    assert result["steps"][-1] == "vertex_group: 52 faces"
+    assert tools.examine("read_mesh", "Box")["openEdges"] == 0
+    # A half ring of radius 0.45, whose section is 0.08 by 0.98.
+    assert volume(obj) - 1 == pytest.approx(math.pi * 0.45 * 0.08 * 0.98, rel=0.03)
+    assert not tools.world("repair_mesh", "Box")["changed"]
+    assert_still_dressed(obj)
+
+
+@pytest.mark.parametrize(
+    "select", [{"facing": ["up", "left"]}, {"min": {"z": 0.2}}, {"side": "back"}, {"near": [1, 2, 3]}]
+)
+def test_faces_measured_in_bulk_are_those_measured_one_by_one(tools, select):
+    obj = ball("Box")
+    obj.scale, obj.rotation_euler, obj.location = (2, -0.5, 1), (0.3, 0.7, 0.1), (0, 1, 0)
+    in_bulk = [each["index"] for each in chosen(tools, **select, within=40)]
+    edit_mode(obj)
+    assert in_bulk == [each["index"] for each in chosen(tools, **select, within=40)]
+
+
 def test_marks_and_materials_go_on_the_chosen_parts_and_can_be_chosen_by(tools):
     obj = cube()
     edit(
         tools,
         step("material", TOP, material="gold"),
         step("vertex_group", name="Lid"),
-        *(step(op) for op in ("seam", "sharp", "crease")),
+        *(step(op) for op in ("seam", "sharp", "crease", "shade_smooth")),
     )
+    assert [face.index for face in obj.data.polygons if face.use_smooth] == [5]
     assert [face.material_index for face in obj.data.polygons] == [0, 0, 0, 0, 0, 1]
     assert sum(edge.use_seam and edge.use_edge_sharp for edge in obj.data.edges) == 4
     assert sum(each.value for each in obj.data.attributes["crease_edge"].data) == 4
@@ -125,6 +178,10 @@ def test_an_edit_with_no_effect_says_so_and_changes_nothing(tools):
         (step("extrud", amount=1), "'extrude'"),
         (step("inset", TOP, amount=0.1, count=2), "not count"),
         (step("cut", axis="z", at=5), "misses"),
+        (step("inset", TOP, amount=0.1, thickness=0.2), "thickness"),
+        (step("delete", "tpo"), "'top'"),
+        (step("bridge", TOP, count=4), "two patches of faces that do not touch, not 1"),
+        (step("spin", TOP, axis="x", amount=90), "world point"),
         (step("subdivide", {}, count=1000), "limit is 1,000,000"),
         (step("delete", {}), "whole mesh"),
     ],
@@ -225,12 +282,16 @@ SELECTIONS = st.sampled_from(
     [
         *(None, None, {}, TOP, {"facing": "left"}, {"along": "z"}, {"boundary": True}),
         *({"type": "vertices", "side": "top"}, {"previous": True, "invert": True}),
+        *({"side": ["left", "right"]}, {"near": [0, 0, 0], "linked": True}),
     ]
 )
 FIELDS = {
     **dict.fromkeys(("inset", "extrude", "bevel", "scale", "move"), ({"amount": 0.1},)),
     "duplicate": ({}, {"x": 2}),
     "rotate": ({"z": 30},),
+    "spin": ({"axis": "y", "amount": 60, "x": 2}, {"axis": "z", "amount": 360, "x": 2, "count": 3}),
+    "bridge": ({}, {"count": 2}),
+    "loop_cut": ({}, {"axis": "z"}),
     "merge": ({}, {"amount": 0.2}),
     "cut": ({"axis": "x"}, {"axis": "z", "keep": "above"}),
     "dissolve": ({}, {"amount": 5}),

@@ -56,6 +56,19 @@ def test_repair_gives_back_the_solid_that_was_damaged(tools, seed):
     assert "Nothing changed" in again["notes"][0]
 
 
+def test_a_scans_fragments_go_only_on_request(tools):
+    def litter(shape):
+        for place, width in ((2, 0.05), (3, 0.05), (4, 0.5)):
+            bmesh.ops.create_cube(shape, size=width, matrix=Matrix.Translation((place, 0, 0)))
+        bmesh.ops.split_edges(shape, edges=shape.edges)
+
+    obj = rework(ball(), litter)
+    assert tools.world("repair_mesh", "Ball", fixes="fragments")["mended"] == {"fragments": 2}
+    assert (len(obj.data.polygons), len(obj.data.vertices)) == (128 + 6, len(obj.data.loops))
+    rework(obj, litter)
+    assert "fragments" not in tools.world("repair_mesh", "Ball")["mended"]
+
+
 def test_holes_are_filled_only_on_request(tools):
     obj = dressed(rework(cube(), lambda bm: bmesh.ops.delete(bm, geom=bm.faces[:1], context="FACES")))
     assert not tools.world("repair_mesh", "Box")["changed"]
@@ -171,6 +184,16 @@ def test_decimate_meets_a_count_for_several_meshes_and_keeps_their_keys(tools):
         assert volume(other) == pytest.approx(4.1, rel=0.05)
         assert_still_dressed(obj)
     assert not tools.world("decimate", "Ball", triangles=5000)["changed"]
+
+
+def test_thin_parts_are_still_a_valid_mesh_once_decimated(tools):
+    def add_crumbs(shape):
+        for place in range(2, 12):
+            bmesh.ops.create_cube(shape, size=0.01, matrix=Matrix.Translation((place, 0, 0)))
+
+    obj = rework(ball(), add_crumbs)
+    tools.world("decimate", "Ball", triangles=150)
+    assert not obj.data.validate()
 
 
 def test_applied_modifiers_look_the_same_and_keep_the_shape_keys(tools):

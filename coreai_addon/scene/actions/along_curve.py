@@ -10,7 +10,7 @@ from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...agent.jsondata import JsonObject
-from ...tools.arguments import Name
+from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote
 from ...tools.paging import Paged, page
 from ..background.trial import FACES_AN_INSTANCE
@@ -86,6 +86,11 @@ class AlongCurve(Spaced):
         default=False, description="Stretch each along X to reach the next, as a fence's rails."
     )
     upright: bool = Field(default=True, description="false tilts them with the slope.")
+    aside: Coordinate = Field(default=0, description="Metres to the left of the curve.")
+    height: Coordinate = Field(default=0, description="Metres above it.")
+    twist: float = Field(
+        default=0, ge=-360, le=360, description="Degrees that each rolls beyond the last: 90 for a chain."
+    )
     new_name: Name | None = Field(default=None, description="For the row. The same name again changes it.")
 
 
@@ -98,8 +103,9 @@ class AlongCurve(Spaced):
 def along_curve(arguments: AlongCurve, edit: Edit) -> str:
     """Stand copies of an object or a group along a curve, as one row that follows later edits of both.
 
-    Each has its X along the curve. The spacing is evened out so that the ends and any corners get one.
-    With no count or spacing they touch. The original goes into a collection that is switched off.
+    Each has its X along the curve, and stands on it; with a twist it is centred on it. The spacing is evened
+    out so that the ends and any corners get one. With no count or spacing they touch. The original goes
+    into a collection that is switched off.
     """
     arguments.require_one_measure()
     source, path = edit.find(arguments.name), splines.require_curve(edit.find(arguments.reference, "curve"))
@@ -124,6 +130,9 @@ def along_curve(arguments: AlongCurve, edit: Edit) -> str:
         "Count": arguments.count or 0,
         "Span": arguments.span,
         "Upright": arguments.upright,
+        "Aside": arguments.aside * edit.space.metre,
+        "Height": arguments.height * edit.space.metre,
+        "Twist": math.radians(arguments.twist),
         "At Corners": _has_corners(path),
     }
     if not copies.set_inputs(modifier, values):

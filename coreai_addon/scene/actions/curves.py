@@ -69,7 +69,7 @@ def curve(arguments: Curve, edit: Edit) -> Steps[str]:
     """Make or change an editable curve: a path, a cable with a radius, or a closed shape with a depth.
 
     With no radius, depth or profile it is a path, which does not render. depth goes half up and half down.
-    A closed, level one with a depth is filled.
+    A closed, level one with a depth is filled. sample_curve and along_curve put things along a path.
     """
     if arguments.points and not arguments.add and (old := _existing(edit, arguments.name, "CURVE")):
         yield from edit.approve("Replace the points of", [old])
@@ -109,7 +109,10 @@ def _shape_curve(arguments: Curve, edit: Edit, obj: Any, is_new: bool) -> None:
     _thicken(edit, data, arguments.depth, arguments.radius)
     if arguments.depth and data.splines and all(spline.use_cyclic_u for spline in data.splines):
         if any(point.co[2] for each in data.splines for point in (*each.points, *each.bezier_points)):
-            edit.note("It is not filled, since its points are not all at height 0. Raise it with z instead.")
+            edit.note(
+                "It is not filled, since its points are not all at height 0. Draw it level, then raise it "
+                "with z, or stand it up with fx 90."
+            )
         else:
             data.dimensions = "2D"
             data.fill_mode = "BOTH"
@@ -137,11 +140,15 @@ class Text(Drawn):
     lua={"text": ("name", "text")},
     sample={"targetName": "Letters", "text": "Open", "width": 1.2, "depth": 0.05, "z": 2},
 )
-def text(arguments: Text, edit: Edit) -> str:
+def text(arguments: Text, edit: Edit) -> Steps[str]:
     """Make or change editable 3D text, with depth, bevel and a font.
 
     New text is centred on its origin, and stands facing the front. With fx 0 it lies on the ground.
+    For outlines like neon tubes, give a bevel and properties {"fill_mode": "NONE"}.
     """
+    old: Any = _existing(edit, arguments.name, "FONT")
+    if old and arguments.text not in (None, old.data.body):
+        yield from edit.approve("Replace the text of", [old])
     return _draw(arguments, edit, "FONT", lambda obj, is_new: _shape_text(arguments, edit, obj, is_new))
 
 

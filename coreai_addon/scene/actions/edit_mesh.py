@@ -22,8 +22,9 @@ from .toolset import scene_tool, world_command
 
 SELECT = (
     "All that is given must hold, in world metres. type: faces|edges|vertices. facing, or side for the "
-    "outermost: up|down|left|right|front|back|+x|-x|... min, max, near: {x,y,z}. For edges: along (an "
-    "axis), angle (the least bend), boundary. within: degrees. selected: the user's selection."
+    "outermost: one or a list of up|down|left|right|front|back|+x|-x|... min, max, near: {x,y,z}. For edges: "
+    "along (an axis), angle (the least bend), boundary. within: degrees. selected: the user's selection. "
+    "previous: among what the last step left. linked: with all that is connected."
 )
 _LISTED = 30
 _FEW_FACES = 500
@@ -81,6 +82,9 @@ def edit_mesh(arguments: EditMesh, edit: Edit) -> Steps[JsonObject]:
     select at all it is the whole mesh, or in Edit Mode the user's selection. amount is metres, along the
     normal for extrude and move; for scale it is a factor. x, y and z are a world offset, degrees or factors.
     cut makes edges across an axis, at a world coordinate or count times; keep removes the other side.
+    spin sweeps amount degrees about an axis through x, y, z. bridge joins two holes or patches of faces.
+    With a count, patches are joined in an arc such as a handle; an amount above 1 bulges it more.
+    dissolve's amount is degrees. That of a mark, such as crease, runs from 0 to 1.
     """
 
     def targets() -> list[Object]:

@@ -73,7 +73,8 @@ class SharedMeshes(Meshes):
 
 class RepairMesh(SharedMeshes):
     fixes: Annotated[list[repair.Fix], BeforeValidator(one_or_more)] = Field(
-        default=["doubles", "degenerate", "loose", "normals"], description="By default, all but holes."
+        default=["doubles", "degenerate", "loose", "normals"],
+        description="By default, all but holes and fragments: parts under 1% of the largest, as in a scan.",
     )
     distance: float = Field(
         default=0.0001, ge=0, le=1, description="Metres within which vertices are doubles."

@@ -15,8 +15,10 @@ from ...agent.steps import Steps
 from ...tools.arguments import Coordinate
 from ...tools.names import quote, quote_all
 from ..core.edit import Edit
+from ..modelling import splines
 from ..modelling.editing import access, arrays, origins
 from ..objects import hierarchy, transforms
+from ..spatial.shapes import Reader
 from .arguments import mention
 from .edit_mesh import one_or_more
 from .mesh_cleanup import Meshes, members
@@ -72,6 +74,16 @@ class SetOrigin(Meshes):
     y: Coordinate | None = None
     z: Coordinate | None = None
 
+    def meshes(self, edit: Edit) -> list[Object]:
+        """A group's pivot is its root, so its parts keep theirs."""
+        roots = self.found(edit) or super().meshes(edit)
+        if left := [root.name for root in roots if not origins.can_hold_transform(root)]:
+            raise ToolError(
+                f"Only a mesh, a 3D curve or a plain empty can have its origin moved, and not "
+                f"{quote_all(left)}. join makes a mesh of text or a filled curve."
+            )
+        return roots
+
 
 @world_command.action(
     "set_origin",
@@ -81,24 +93,31 @@ class SetOrigin(Meshes):
     sample={"targetName": "Chair", "to": "bottom"},
 )
 def set_origin(arguments: SetOrigin, edit: Edit) -> Steps[str]:
-    """Move a mesh's origin, its pivot, to its base, its centre or a point such as a hinge. Nothing moves."""
+    """Move the pivot of a mesh, a curve or a group to its base, its centre or a hinge. Nothing moves."""
 
     def move(obj: Object) -> None:
-        point = edit.space.point_in((arguments.x, arguments.y, arguments.z), _anchor(edit, obj, arguments.to))
+        point = edit.space.point_in((arguments.x, arguments.y, arguments.z), anchors[obj])
         transforms.move_by(edit, obj, point - transforms.world_matrix(edit, obj).to_translation())
 
     objects = yield from arguments.approved(edit, "Move the origin of")
-    changed = _rebase(edit, objects, ["location"], move)
+    with access.object_mode(edit, objects):
+        anchors = {obj: _anchor(edit, obj, arguments.to) for obj in objects}
+        changed = _rebase(edit, objects, ["location"], move)
     return f"Moved the origin of {mention(changed)}." if changed else "Nothing changed: the origin is there."
 
 
 def _anchor(edit: Edit, obj: Any, to: str) -> Vector:
     if to == "cursor":
         return edit.scene.cursor.location.copy()
-    if not obj.data.vertices:
+    if obj.type == "CURVE" and obj.data.splines and not splines.has_surface(obj):
+        points = np.vstack([splines.path(edit, obj, number) for number in range(len(obj.data.splines))])
+    elif obj.type != "MESH":
+        points = Reader(edit).whole(obj).points
+    elif obj.data.vertices:
+        world = np.array(transforms.world_matrix(edit, obj))
+        points = arrays.vectors(obj.data.vertices, "co") @ world[:3, :3].T + world[:3, 3]
+    else:
         raise ToolError(f"{quote(obj.name)} has no vertices, and so no {to}.")
-    world = np.array(transforms.world_matrix(edit, obj))
-    points = arrays.vectors(obj.data.vertices, "co") @ world[:3, :3].T + world[:3, 3]
     low, high = points.min(axis=0), points.max(axis=0)
     x, y, z = (low + high) / 2
     return Vector((x, y, {"bottom": low[2], "top": high[2]}.get(to, z)))

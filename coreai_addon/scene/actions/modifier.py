@@ -17,6 +17,7 @@ from ..objects import transforms
 from .modifier_fields import SHORTHANDS, Modify, find_or_add, require_no_cycle
 from .toolset import world_command
 
+_MODIFIABLE = (*modifier_effect.SURFACES, "LATTICE", "CURVES", "POINTCLOUD", "VOLUME", "GREASEPENCIL")
 _COMMON = {"name", "kind", "remove", "properties", "modifier_name", "index"}
 
 
@@ -28,10 +29,11 @@ _COMMON = {"name", "kind", "remove", "properties", "modifier_name", "index"}
     sample={"targetName": "Chair", "kind": "boolean", "reference": "Table"},
 )
 def modifier(arguments: Modify, edit: Edit) -> Steps[str]:
-    """Add a modifier of any kind to a mesh, a curve or text, or change the one of that kind that it has.
+    """Add a modifier of any kind to an object, or change the one of that kind that it has.
 
     properties takes Blender's own, such as {"deform_method": "BEND", "angle": 90} for simple_deform.
-    A new one goes last. A new modifierName adds one more of the same kind.
+    A new one goes last. A new modifierName adds one more of the same kind. Grease Pencil's kinds go by
+    Blender's names, as do a volume's.
     Lengths are metres, whatever the object's scale is or becomes. Each cutter, and each direction of
     an array, has a modifier of its own. A cutter becomes a wireframe child that is not rendered.
     """
@@ -64,7 +66,7 @@ def modifier(arguments: Modify, edit: Edit) -> Steps[str]:
 
 def _target(arguments: Modify, edit: Edit) -> Object:
     obj = edit.target(arguments.name)
-    if obj.type not in ("MESH", "CURVE", "FONT", "SURFACE"):
+    if obj.type not in _MODIFIABLE:
         raise ToolError(f"{quote(obj.name)} is no mesh. Name a mesh, or join a group's parts into one.")
     return obj
 
@@ -93,7 +95,7 @@ def _kind(arguments: Modify, obj: Object) -> str:
         raise ToolError(unknown(f"modifier on {quote(obj.name)} named", name, stack))
     if not kind:
         raise ToolError("Give kind, or the modifierName of one that is there.")
-    takes = SHORTHANDS[kind][1] if kind in SHORTHANDS else ()
+    takes = SHORTHANDS[kind][1] if kind in SHORTHANDS else ("reference",)
     foreign = arguments.model_fields_set - {*_COMMON, *takes}
     if extra := sorted(field for field in foreign if getattr(arguments, field)):
         raise ToolError(f"{kind} takes {', '.join((*takes, 'properties'))}, and not {', '.join(extra)}.")
@@ -106,6 +108,8 @@ def _change(arguments: Modify, edit: Edit, obj: Any, kind: str) -> Any:
         found = SHORTHANDS[kind][0](arguments, edit, obj)
     else:
         found = find_or_add(arguments, edit, obj, blender_type, modifier_kinds.label(blender_type))
+        if arguments.reference:
+            _refer(arguments.reference, edit, found)
     if arguments.properties:
         edit.journal.checkpoint(obj, "modifiers")
         rna.assign(edit, found, arguments.properties, f"the {kind} modifier", without=("name",))
@@ -115,13 +119,27 @@ def _change(arguments: Modify, edit: Edit, obj: Any, kind: str) -> Any:
     return found
 
 
+def _refer(name: str, edit: Edit, found: Any) -> None:
+    """Set the first of its properties that takes an object, such as a shrinkwrap's target."""
+    pointers = (prop for prop in rna.settable(found).values() if _takes_object(prop))
+    what = f"the {found.type.lower()} modifier"
+    if (prop := next(pointers, None)) is None:
+        raise ToolError(f"There is no object to name in {what}. Leave reference out.")
+    edit.journal.checkpoint(found.id_data, "modifiers")
+    rna.assign(edit, found, {prop.identifier: name}, what)
+
+
+def _takes_object(prop: Any) -> bool:
+    return bool(prop.type == "POINTER" and prop.fixed_type.identifier == "Object")
+
+
 def _note_scale(edit: Edit, obj: Object, found: Any) -> None:
     """Where a scale is not allowed for: in lengths outside the pair, and towards other objects within it."""
     if all(abs(abs(size) - 1) < 1e-3 for size in transforms.world_matrix(edit, obj).to_scale().to_tuple()):
         return
     changed = [rna.settable(found)[name] for name in rna.read(edit, found)]
     if found.name in modifiers.at_true_size(obj):
-        is_off = any(prop.type == "POINTER" and prop.fixed_type.identifier == "Object" for prop in changed)
+        is_off = any(map(_takes_object, changed))
     else:
         is_off = any(prop.unit == "LENGTH" for prop in changed)
     if is_off:

@@ -5,16 +5,16 @@ from typing import Any, Literal
 
 import bpy
 from bpy.types import Object
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ...agent.errors import ToolError
-from ...tools.arguments import Coordinate, Name
+from ...tools.arguments import Coordinate, Name, spellings
 from ...tools.names import quote
 from ..core import cost, rna
 from ..core.edit import Edit
 from ..core.view import SceneView
 from ..modelling import bevel, modifiers
-from ..modelling.modifier_kinds import Kind
+from ..modelling.modifier_kinds import Kind, property_names
 from ..modelling.modifiers import DETAIL
 from ..objects import transforms
 from ..objects.hierarchy import is_within
@@ -39,7 +39,9 @@ class Modify(Targeted):
     y: Coordinate | None = None
     z: Coordinate | None = None
     axis: Literal["x", "y", "z"] | None = Field(default=None, description="The axis that a mirror flips.")
-    reference: Name | None = Field(default=None, description="A boolean's cutter, or a mirror's centre.")
+    reference: Name | None = Field(
+        default=None, description="A boolean's cutter, a mirror's centre, or another kind's object."
+    )
     operation: Literal["difference", "union", "intersect"] | None = None
     size: float | None = Field(default=None, gt=0, le=10_000, description="Metres across displace's bumps.")
     remove: bool = Field(default=False, description="Take the modifier off.")
@@ -48,6 +50,14 @@ class Modify(Targeted):
     )
     modifier_name: Name | None = Field(default=None, description="Which one. A new name adds another.")
     index: int | None = Field(default=None, ge=0, description="Its place in the stack. 0 is first.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_stray_properties(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in spellings(cls) and given[key] is not None and key in property_names():
+                raise ValueError(f"{key} is one of Blender's properties, so put it within properties")
+        return given
 
 
 def find_or_add(

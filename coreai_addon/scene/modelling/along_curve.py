@@ -53,16 +53,21 @@ def _build(graph: Graph) -> None:
     )
     spacing, count = graph.input("Spacing", "Float"), graph.input("Count", "Int")
     span, upright = graph.input("Span", "Bool"), graph.input("Upright", "Bool", True)
+    aside, height, twist = (graph.input(name, "Float") for name in ("Aside", "Height", "Twist"))
     corners = graph.input("At Corners", "Bool")
     items = graph.tree.interface.items_tree
     items["Spacing"].min_value = items["Count"].min_value = 0
+    items["Twist"].subtype = "ANGLE"
+    items["Twist"].description = "How far each rolls beyond the last. They are then centred on the curve"
+    items["Aside"].description = "How far to the left of the curve"
     items["Spacing"].description = "About how far apart. At 0 they touch"
     items["Count"].description = "How many, in place of the spacing"
     items["Span"].description = "Stretch each along its X from one place to the next"
     items["At Corners"].description = "For a path of straight sides: space them side by side"
     items["Origin"].description = "The part whose origin stands over the curve"
 
-    thing, width = _at_origin(graph, parts, root, span)
+    is_twisted = graph.math("ABSOLUTE", twist)
+    thing, width = _at_origin(graph, parts, root, span, is_twisted, graph.combine(0, aside, height))
     curve = graph.add("GeometryNodeObjectInfo", {"Object": path}, transform_space="RELATIVE").outputs[
         "Geometry"
     ]
@@ -77,11 +82,12 @@ def _build(graph: Graph) -> None:
     z = _either(graph, "FLOAT", upright, z, 0)
     slope = graph.math("ARCTAN2", z, graph.vector("LENGTH", graph.combine(x, y, 0)))
     stretch = graph.math("DIVIDE", graph.vector("LENGTH", graph.combine(x, y, z)), width)
+    roll = graph.math("MULTIPLY", twist, graph.add("GeometryNodeInputIndex").outputs[0])
     inputs = {
         "Points": places,
         "Selection": _either(graph, "BOOLEAN", span, True, has_next),
         "Instance": thing,
-        "Rotation": graph.combine(0, graph.math("MULTIPLY", slope, -1), graph.math("ARCTAN2", y, x)),
+        "Rotation": graph.combine(roll, graph.math("MULTIPLY", slope, -1), graph.math("ARCTAN2", y, x)),
         "Scale": graph.combine(_either(graph, "FLOAT", span, 1, stretch), 1, 1),
     }
     graph.output("Geometry", "Geometry", graph.add("GeometryNodeInstanceOnPoints", inputs).outputs[0])
@@ -91,16 +97,25 @@ def _either(graph: Graph, kind: str, condition: Value, if_not: Value, if_so: Val
     return graph.add("GeometryNodeSwitch", {0: condition, 1: if_not, 2: if_so}, input_type=kind).outputs[0]
 
 
-def _at_origin(graph: Graph, parts: Value, root: Value, span: Value) -> tuple[Value, Value]:
-    """The parts with their base at the origin, and how wide they are. A span starts there too."""
+def _at_origin(
+    graph: Graph, parts: Value, root: Value, span: Value, is_centred: Value, place: Value
+) -> tuple[Value, Value]:
+    """The parts with their base at `place`, and how wide they are. A span starts there too.
+
+    Parts that lie above their root's origin, as a fence's rails do, stay that far up.
+    """
     thing = graph.add("GeometryNodeCollectionInfo", {"Collection": parts}).outputs[0]
     whole = graph.add("GeometryNodeRealizeInstances", {0: thing}).outputs[0]
     box = graph.add("GeometryNodeBoundBox", {0: whole})
     low, high = graph.split(box.outputs["Min"]), graph.split(box.outputs["Max"])
-    x, y, _ = graph.split(graph.add("GeometryNodeObjectInfo", {"Object": root}).outputs["Location"])
-    shift = graph.vector(
-        "MULTIPLY", graph.combine(_either(graph, "FLOAT", span, x, low[0]), y, low[2]), (-1,) * 3
+    x, y, z = graph.split(graph.add("GeometryNodeObjectInfo", {"Object": root}).outputs["Location"])
+    middle = graph.split(graph.vector("MULTIPLY", graph.vector("ADD", *box.outputs[1:]), (0.5,) * 3))
+    anchor = graph.combine(
+        _either(graph, "FLOAT", span, x, low[0]),
+        _either(graph, "FLOAT", is_centred, y, middle[1]),
+        _either(graph, "FLOAT", is_centred, graph.math("MINIMUM", z, low[2]), middle[2]),
     )
+    shift = graph.vector("SUBTRACT", place, anchor)
     moved = graph.add("GeometryNodeTransform", {"Geometry": thing, "Translation": shift}).outputs[0]
     return moved, graph.math("SUBTRACT", high[0], low[0])
 

@@ -11,6 +11,7 @@ from . import true_scale
 
 # Each look updates the scene, so a script that changes thousands is told only of the first few.
 _MOST_LOOKS = 40
+SURFACES = ("MESH", "CURVE", "FONT", "SURFACE")
 Look = tuple[int, int]
 
 
@@ -18,7 +19,7 @@ def look(edit: Edit, obj: Any) -> Look | None:
     """How many vertices `obj` shows, and a hash of them and their shading. None where that is not known."""
     looks = edit.cached(_looks)
     looks.append(obj.name)
-    if obj.mode == "EDIT" or (edit.in_script and len(looks) > _MOST_LOOKS):
+    if obj.type not in SURFACES or obj.mode == "EDIT" or (edit.in_script and len(looks) > _MOST_LOOKS):
         return None
     edit.view_layer.update()
     shown = obj.evaluated_get(edit.view_layer.depsgraph)

@@ -1,9 +1,11 @@
 """The kinds of modifier that a call may name, and which of them can be taken off and put back."""
 
+import functools
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, get_args
 
 import bpy
-from pydantic import BeforeValidator
+from pydantic import WrapValidator
 
 from ...agent.errors import ToolError
 from ...tools.names import fold, quote, unknown
@@ -17,47 +19,59 @@ _Named = Literal[
     "vertex_weight_edit", "vertex_weight_mix", "vertex_weight_proximity",
     "nodes", "multires", "ocean", "cloth", "soft_body", "collision", "explode", "particle_instance",
 ]  # fmt: skip
-TYPES: dict[str, str] = {kind: kind.upper() for kind in get_args(_Named)} | {"subdivision": "SUBSURF"}
+_HELD = ("total_levels", "is_bound", "is_bind", "vertex_indices")
 _USES_FILES = "It reads or writes files, so the user must add it."
 _CLOSED = {
     "PARTICLE_SYSTEM": "Use component_command to add a particlesystem.",
     **dict.fromkeys(("FLUID", "DYNAMIC_PAINT", "MESH_CACHE", "MESH_SEQUENCE_CACHE"), _USES_FILES),
 }
-
-
-def _listed() -> Any:
-    properties: Any = bpy.types.Modifier.bl_rna.properties
-    return properties["type"].enum_items
+_LISTED: Any = bpy.types.Modifier.bl_rna.properties["type"]
+# With the kinds for volumes and Grease Pencil, which the schema leaves out to stay short.
+TYPES: dict[str, str] = {
+    "subdivision" if item.identifier == "SUBSURF" else item.identifier.lower(): item.identifier
+    for item in _LISTED.enum_items
+    if item.identifier not in (*_CLOSED, "SURFACE")
+}
 
 
 def label(blender_type: str) -> str:
-    return str(_listed()[blender_type].name)
+    return str(_LISTED.enum_items[blender_type].name)
 
 
-def _kind(given: Any) -> Any:
-    """Blender's identifier and its label mean the same."""
-    if not isinstance(given, str) or given in TYPES:
-        return given
-    spelled = {
-        item.identifier for item in _listed() if fold(given) in map(fold, (item.identifier, item.name))
-    }
-    for kind, blender_type in TYPES.items():
-        if blender_type in spelled:
-            return kind
-    if advice := next((_CLOSED[each] for each in spelled if each in _CLOSED), None):
-        raise ValueError(f"{quote(given)} cannot be added here. {advice}")
-    raise ValueError(unknown("kind of modifier", given, TYPES, "The help for modifier lists them."))
+def _kind(given: Any, validate: Callable[[Any], Any]) -> Any:
+    """Blender's identifier and its label mean the same. A label that two have is the mesh's."""
+    if not isinstance(given, str):
+        return validate(given)
+    for spelling in (str, TYPES.get, lambda kind: label(TYPES[kind])):
+        for kind in (*get_args(_Named), *TYPES):
+            if fold(given) == fold(str(spelling(kind))):
+                return kind
+    for blender_type, advice in _CLOSED.items():
+        if fold(given) in (fold(blender_type), fold(label(blender_type))):
+            raise ValueError(f"{quote(given)} cannot be added here. {advice}")
+    advice = "The help for modifier lists them. For one that is a node group, use nodes."
+    raise ValueError(unknown("kind of modifier", given, TYPES, advice))
 
 
-Kind = Annotated[_Named, BeforeValidator(_kind)]
+Kind = Annotated[_Named, WrapValidator(_kind)]
+
+
+@functools.cache
+def property_names() -> frozenset[str]:
+    """Of all kinds together."""
+    types = (getattr(bpy.types, name) for name in dir(bpy.types) if name.endswith("Modifier"))
+    kinds = (each for each in types if issubclass(each, bpy.types.Modifier))
+    return frozenset(prop.identifier for kind in kinds for prop in kind.bl_rna.properties)
 
 
 def require_restorable(modifier: Any) -> None:
     """Before one is taken off: Blender frees with it what it has sculpted, bound, baked or drawn."""
     cache = getattr(modifier, "point_cache", None)
-    holds_data = any(getattr(modifier, name, False) for name in ("total_levels", "is_bound", "is_bind"))
-    if holds_data or (cache and cache.is_baked) or modifier.type in _CLOSED:
+    holds_data = any(getattr(modifier, name, False) for name in _HELD)
+    is_drawn = getattr(modifier, "profile_type", "") == "CUSTOM" or hasattr(modifier, "segment_active_index")
+    if holds_data or is_drawn or (cache and cache.is_baked) or modifier.type in _CLOSED:
         raise ToolError(
-            f"{quote(modifier.name)} holds sculpting, a binding or a simulation that could not be put back. "
+            f"{quote(modifier.name)} holds sculpting, a binding, a drawn profile or a simulation that "
+            "could not be put back. "
             "Turn off its show_viewport and show_render, or ask the user to take it off."
         )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import groupby
 from typing import Any
 
@@ -12,6 +12,7 @@ from bpy.types import BooleanModifier, Object, RemeshModifier
 from ...agent.errors import ToolError
 from ...tools.names import quote
 from ..core import cost
+from ..core.checkpoints.lists import object_of
 from ..core.edit import Edit
 from ..core.view import SceneView
 from ..objects import hierarchy
@@ -22,6 +23,7 @@ MOST_FACES = 1_000_000
 # The exact solver is far slower for each face than the other modifiers are.
 MOST_BOOLEAN_FACES = 100_000
 _MOST_BOOLEAN_LAYERS = 10
+_SKIN_RADII = (0.25, 0.25)
 NORMALS = "Bevel Normals"
 DETAIL = "Displace Detail"
 # These have lengths or angles that a scale would stretch.
@@ -203,7 +205,14 @@ def _insert(edit: Edit, obj: Object, kind: Any, name: str, index: int) -> Any:
     with suppress(RuntimeError):
         modifier = obj.modifiers.new(name, kind)
     if modifier is None:
-        why = "it may have only one" if obj.type == "MESH" else "it is no mesh. join makes a mesh of it"
+        if any(each.type == kind for each in obj.modifiers):
+            why = "it may have only one"
+        elif obj.type in ("CURVE", "FONT", "SURFACE"):
+            why = "it is no mesh. join makes a mesh of it"
+        elif obj.type == "GREASEPENCIL":
+            why = "its kinds start with grease_pencil_"
+        else:
+            why = f"it is not for an object of type {obj.type.lower()}"
         raise ToolError(f"{quote(obj.name)} takes no such modifier: {why}.")
     name = modifier.name
     _move(obj, name, index)
@@ -216,8 +225,20 @@ def _remove(edit: Edit, obj: Object, modifier: Any) -> None:
         edit.journal.remove_if_unused_on_commit(block)
     # Its drivers go with it.
     edit.journal.checkpoint(obj, "modifiers", "animation_data")
-    obj.modifiers.remove(modifier)
+    with ExitStack() as keepers:
+        if modifier.type == "SKIN" and _has_shaped_skin(obj.data):
+            # Blender frees the mesh's radii with the last Skin modifier that uses them.
+            keepers.enter_context(object_of(obj.data)).modifiers.new("Skin", "SKIN")
+        obj.modifiers.remove(modifier)
     edit.relations.pointers_changed()
+
+
+def _has_shaped_skin(mesh: Any) -> bool:
+    points = (pair for layer in mesh.skin_vertices for pair in enumerate(layer.data))
+    return any(
+        each.radius[:] != _SKIN_RADII or each.use_loose or each.use_root != (number == 0)
+        for number, each in points
+    )
 
 
 def _become(edit: Edit, modifier: Any, role: str) -> None:

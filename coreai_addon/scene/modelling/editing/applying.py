@@ -51,11 +51,16 @@ def decimate(edit: Edit, sharers: Sequence[Object], triangles: int) -> None:
             _attach(mesh, working.CORNER_NORMAL, "CORNER", arrays.vectors(mesh.corner_normals, "vector"))
         collapse = stand_in.modifiers.new("Decimate", "DECIMATE")
         collapse.ratio = triangles / access.triangles(mesh)
+        reduced = evaluate()
         for _ in range(3):
-            if (excess := access.triangles(evaluate().data) - triangles) <= 0:
+            # Far above the count, there was nothing more to collapse.
+            if not 0 < (excess := access.triangles(reduced.data) - triangles) <= max(triangles // 20, 12):
                 break
             collapse.ratio -= (excess + 1) / access.triangles(mesh)
-        with _result(obj, stand_in, evaluate()) as result:
+            reduced = evaluate()
+        with _result(obj, stand_in, reduced) as result:
+            # A collapse flattens thin parts into triangles that lie back to back, which is no valid mesh.
+            result.validate(clean_customdata=False)
             shapes = []
             for number in range(len(keys)):
                 kept = result.attributes[_OFFSETS.format(number)]

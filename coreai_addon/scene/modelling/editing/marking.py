@@ -6,8 +6,8 @@ from ....agent.errors import ToolError
 from ...core.edit import Edit
 from ...shading import materials, presets
 from . import selection
+from .operands import ops, require
 from .selection import Chosen
-from .shaping import ops, require
 from .step import Step
 from .working import WorkingMesh
 
@@ -47,6 +47,10 @@ def seam(edit: Edit, mesh: WorkingMesh, chosen: Chosen, step: Step) -> bool:
 
 def sharp(edit: Edit, mesh: WorkingMesh, chosen: Chosen, step: Step) -> bool:
     return _set(require(chosen, "edges"), "smooth", not _share(step))
+
+
+def shade_smooth(edit: Edit, mesh: WorkingMesh, chosen: Chosen, step: Step) -> bool:
+    return _set(require(chosen, "faces"), "smooth", bool(_share(step)))
 
 
 def crease(edit: Edit, mesh: WorkingMesh, chosen: Chosen, step: Step) -> bool:

@@ -8,11 +8,14 @@ from bpy.types import Object
 
 from ...core.edit import Edit
 from ...objects import transforms
-from . import working
-from .shaping import ops
+from . import arrays, working
+from .operands import ops
+from .separating import loose_parts
 from .topology import Topology
 
-Fix = Literal["doubles", "degenerate", "loose", "normals", "holes"]
+Fix = Literal["doubles", "degenerate", "loose", "normals", "holes", "fragments"]
+# A part with less than this share of the largest one's area is a fragment.
+_FRAGMENT = 0.01
 
 
 def repair(edit: Edit, sharers: Sequence[Object], fixes: Collection[Fix], metres: float) -> dict[str, int]:
@@ -29,13 +32,13 @@ def repair(edit: Edit, sharers: Sequence[Object], fixes: Collection[Fix], metres
             border = _picked(bm.verts, found.border_vertices)
             close = ops.find_doubles(bm, verts=border, dist=metres * edit.space.metre / size)["targetmap"]
             found.close = np.array([(a.index, b.index) for a, b in close.items()], int)
-        done = _mend(bm, found, fixes)
+        done = _mend(bm, obj.data, found, fixes)
         if done := {fault: count for fault, count in done.items() if count}:
             mesh.write(edit, sharers)
         return done
 
 
-def _mend(bm: Any, found: Topology, fixes: Collection[Fix]) -> dict[str, int]:
+def _mend(bm: Any, mesh: Any, found: Topology, fixes: Collection[Fix]) -> dict[str, int]:
     """All are looked up first, since each removal renumbers the rest."""
     doubles, loose = "doubles" in fixes, "loose" in fixes
     flipped = _picked(bm.faces, found.flipped_faces) if "normals" in fixes else []
@@ -45,9 +48,11 @@ def _mend(bm: Any, found: Topology, fixes: Collection[Fix]) -> dict[str, int]:
     points = _picked(bm.verts, found.loose_vertices) if loose else []
     doubled = found.doubled_vertices if doubles else np.empty(0, int)
     welds = list(zip(_picked(bm.verts, doubled), _picked(bm.verts, found.welds[doubled]), strict=True))
+    crumbs, fragments = _fragments(mesh, found) if "fragments" in fixes else (np.empty(0, int), 0)
+    debris = _picked(bm.faces, crumbs)
     if flipped:
         ops.reverse_faces(bm, faces=flipped, flip_multires=True)
-    for items, context in ((repeated, "FACES"), (edges, "EDGES"), (points, "VERTS")):
+    for items, context in ((list({*repeated, *debris}), "FACES"), (edges, "EDGES"), (points, "VERTS")):
         if items:
             ops.delete(bm, geom=items, context=context)
     _weld(bm, welds)
@@ -60,8 +65,17 @@ def _mend(bm: Any, found: Topology, fixes: Collection[Fix]) -> dict[str, int]:
         "looseEdges": len(edges),
         "looseVertices": len(points),
         "flippedFaces": len(flipped),
+        "fragments": fragments,
         "holes": _fill_holes(bm) if "holes" in fixes else 0,
     }
+
+
+def _fragments(mesh: Any, found: Topology) -> tuple[Any, int]:
+    """The faces of the small parts, and how many parts those are."""
+    parts = loose_parts(mesh, found)
+    areas = np.bincount(parts, arrays.scalars(mesh.polygons, "area", np.float32), 1)
+    faces = np.flatnonzero(areas[parts] < _FRAGMENT * areas.max())
+    return faces, len(np.unique(parts[faces]))
 
 
 def _picked(sequence: Any, numbers: Any) -> list[Any]:

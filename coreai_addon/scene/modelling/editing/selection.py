@@ -1,25 +1,22 @@
 """Choosing faces, edges or vertices by description. Positions and directions are the world's."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
+import numpy as np
 from mathutils import Vector
-from pydantic import Field
 
 from ....agent.errors import ToolError
-from ....tools.arguments import Arguments, Name
 from ....tools.names import choose, quote
 from ...core.space import Point
+from . import arrays
+from .description import Kind
+from .description import Selection as Selection
 from .working import WorkingMesh
 
-Kind = Literal["faces", "edges", "vertices"]
-Axis = Literal["x", "y", "z"]
-Side = Literal[
-    "up", "down", "top", "bottom", "left", "right", "front", "back", "+x", "-x", "+y", "-y", "+z", "-z"
-]
 _SIDES = {
     **dict.fromkeys(("up", "top"), (0, 0, 1)),
     **dict.fromkeys(("down", "bottom"), (0, 0, -1)),
@@ -30,29 +27,6 @@ _SIDES = {
 }
 # Metres by which two positions may differ and still count as level.
 _LEVEL = 1e-4
-
-
-class Selection(Arguments):
-    type: Kind | None = Field(default=None, description="Faces, unless a condition is one for edges.")
-    facing: Side | None = Field(default=None, description="Its normal points that way. Front is -Y.")
-    along: Axis | None = Field(default=None, description="Edges that run along this axis.")
-    within: float = Field(default=30, ge=0, le=180, description="Degrees that facing and along may be off.")
-    side: Side | None = Field(default=None, description="Those that lie furthest that way.")
-    min: Point | None = Field(default=None, description="Its centre is at or above these world coordinates.")
-    max: Point | None = Field(default=None, description="Its centre is at or below these.")
-    near: Point | None = Field(default=None, description="The one nearest to this point.")
-    angle: float | None = Field(default=None, ge=0, le=180, description="Edges that bend at least so much.")
-    boundary: bool = Field(default=False, description="Edges around holes and open borders.")
-    material: Name | None = None
-    vertex_group: Name | None = None
-    indices: list[int] | None = Field(default=None, description="As read_mesh gives them.")
-    selected: bool = Field(default=False, description="What the user has selected.")
-    previous: bool = Field(default=False, description="Among what the step before left.")
-    invert: bool = False
-
-    @property
-    def kind(self) -> Kind | None:
-        return self.type or ("edges" if self.along or self.boundary or self.angle is not None else None)
 
 
 @dataclass(frozen=True)
@@ -105,7 +79,7 @@ def select(mesh: WorkingMesh, wanted: Selection, previous: Chosen | None = None)
         raise ToolError(f"along, angle and boundary choose edges, not {wanted.kind}. Leave type out.")
     start = _users_selection(mesh) if wanted.selected else previous if wanted.previous else None
     kind = wanted.kind or (start.kind if start else "faces")
-    items = start.to(kind) if start else elements(mesh, kind)[:]
+    items = start.to(kind) if start else _everything(mesh, kind, is_unedited=previous is None)
     if not items:
         raise ToolError(f"{'The selection' if start else quote(mesh.obj.name)} has no {kind}.")
     for name, keep in _conditions(mesh, wanted, kind):
@@ -117,11 +91,52 @@ def select(mesh: WorkingMesh, wanted: Selection, previous: Chosen | None = None)
             )
         if not (items := kept):
             break
+    items = _linked(Chosen(kind, items)) if wanted.linked else items[:]
     if wanted.invert:
         taken = set(items)
         if not (items := [item for item in elements(mesh, kind) if item not in taken]):
             raise ToolError(f"Nothing is selected: all the {kind} fit, so invert leaves none.")
     return Chosen(kind, items)
+
+
+def _everything(mesh: WorkingMesh, kind: Kind, is_unedited: bool) -> Any:
+    """Faces that are as the mesh has them stay the BMesh's own sequence, and are then measured in bulk."""
+    everything, data = elements(mesh, kind), mesh.data
+    if kind == "faces" and is_unedited and not (data.is_editmode or mesh.key):
+        everything.ensure_lookup_table()
+        return everything
+    return everything[:]
+
+
+def _centres(mesh: WorkingMesh, items: Any) -> Any:
+    """In the world."""
+    if isinstance(items, list):
+        points = np.array([centre(item).to_tuple() for item in items])
+    else:
+        points = arrays.vectors(mesh.data.polygons, "center") * mesh.sizes
+    world = np.array(mesh.to_world)
+    return points @ world[:3, :3].T + world[:3, 3]
+
+
+def _normals(mesh: WorkingMesh, items: Any) -> Any:
+    if isinstance(items, list):
+        return np.array([item.normal.to_tuple() for item in items]).reshape(-1, 3)
+    normals = arrays.vectors(mesh.data.polygon_normals, "vector")
+    return normals if mesh.sizes == [1, 1, 1] else arrays.normalised(normals / mesh.sizes)
+
+
+def _where(items: Any, fits: Any) -> list[Any]:
+    return [items[number] for number in np.flatnonzero(fits).tolist()]
+
+
+def _linked(chosen: Chosen) -> list[Any]:
+    found = list(chosen.to("vertices"))
+    seen = set(found)
+    for vertex in found:
+        fresh = [other for edge in vertex.link_edges if (other := edge.other_vert(vertex)) not in seen]
+        seen.update(fresh)
+        found += fresh
+    return Chosen("vertices", found).to(chosen.kind)
 
 
 def show(mesh: WorkingMesh, chosen: Chosen) -> None:
@@ -159,16 +174,7 @@ def _conditions(
     if wanted.vertex_group:
         yield "vertexGroup", lambda items: _among(items, _in_group(mesh, wanted.vertex_group or "").to(kind))
     if wanted.facing:
-        way = mesh.plane_normal(_side(mesh, wanted.facing))
-        if kind == "edges":
-            yield (
-                "facing",
-                lambda items: [
-                    edge for edge in items if any(face.normal.dot(way) >= least for face in edge.link_faces)
-                ],
-            )
-        else:
-            yield "facing", lambda items: [item for item in items if item.normal.dot(way) >= least]
+        yield "facing", lambda items: _facing(mesh, kind, items, wanted.facing, least)
     if wanted.along:
         run = mesh.direction(axis_vector(mesh, wanted.along)).normalized()
         yield (
@@ -187,7 +193,7 @@ def _conditions(
     if wanted.min or wanted.max:
         yield "min or max", lambda items: _in_box(mesh, items, wanted.min or Point(), wanted.max or Point())
     if wanted.side:
-        yield "side", lambda items: _outermost(mesh, items, _side(mesh, wanted.side or ""))
+        yield "side", lambda items: _outermost(mesh, items, wanted.side)
     if near := wanted.near:
         yield "near", lambda items: [_nearest(mesh, items, near)]
 
@@ -221,32 +227,32 @@ def _in_group(mesh: WorkingMesh, name: str) -> Chosen:
     return Chosen("vertices", [each for each in mesh.bm.verts if layer and each[layer].get(index, 0) > 0])
 
 
-def _in_box(mesh: WorkingMesh, items: list[Any], least: Point, most: Point) -> list[Any]:
-    space = mesh.view.space
-    slack = Vector((_LEVEL * space.metre,) * 3)
-    x0, y0, z0 = (space.point_in(least.parts, (-math.inf,) * 3) - slack).to_tuple()
-    x1, y1, z1 = (space.point_in(most.parts, (math.inf,) * 3) + slack).to_tuple()
-    points = ((mesh.to_world @ centre(item)).to_tuple() for item in items)
-    return [
-        item
-        for item, (x, y, z) in zip(items, points, strict=True)
-        if x0 <= x <= x1 and y0 <= y <= y1 and z0 <= z <= z1
-    ]
+def _facing(mesh: WorkingMesh, kind: Kind, items: Any, sides: Sequence[str], least: float) -> list[Any]:
+    if kind == "edges":
+        around = list({face for edge in items for face in edge.link_faces})
+        faces = set(_facing(mesh, "faces", around, sides, least))
+        return [edge for edge in items if not faces.isdisjoint(edge.link_faces)]
+    normals = _normals(mesh, items)
+    ways = (np.array(mesh.plane_normal(_side(mesh, side)), normals.dtype) for side in sides)
+    return _where(items, np.any([normals @ way >= least for way in ways], axis=0))
 
 
-def _outermost(mesh: WorkingMesh, items: list[Any], world: Vector) -> list[Any]:
-    way = mesh.plane_normal(world)
-    reaches = [centre(item).dot(way) for item in items]
-    least = max(reaches) - _LEVEL * mesh.view.space.metre
-    return [item for item, reach in zip(items, reaches, strict=True) if reach >= least]
+def _in_box(mesh: WorkingMesh, items: Any, least: Point, most: Point) -> list[Any]:
+    space, points = mesh.view.space, _centres(mesh, items)
+    low = np.array(space.point_in(least.parts, (-math.inf,) * 3)) - _LEVEL * space.metre
+    high = np.array(space.point_in(most.parts, (math.inf,) * 3)) + _LEVEL * space.metre
+    return _where(items, ((low <= points) & (points <= high)).all(axis=1))
 
 
-def _nearest(mesh: WorkingMesh, items: list[Any], point: Point) -> Any:
-    def distance(item: Any) -> float:
-        at = mesh.to_world @ centre(item)
-        return (mesh.view.space.point_in(point.parts, at) - at).length
+def _outermost(mesh: WorkingMesh, items: Any, sides: Sequence[str]) -> list[Any]:
+    reaches = _centres(mesh, items) @ np.array([_side(mesh, side) for side in sides]).T
+    return _where(items, (reaches >= reaches.max(axis=0) - _LEVEL * mesh.view.space.metre).any(axis=1))
 
-    return min(items, key=distance)
+
+def _nearest(mesh: WorkingMesh, items: Any, point: Point) -> Any:
+    """Along an axis that the point leaves out, all are equally near."""
+    offsets = _centres(mesh, items) - np.array(mesh.view.space.point_in(point.parts, (math.nan,) * 3))
+    return items[int(np.nansum(offsets**2, axis=1).argmin())]
 
 
 def _what_is_there(mesh: WorkingMesh, condition: str, items: list[Any]) -> str:
@@ -260,6 +266,6 @@ def _what_is_there(mesh: WorkingMesh, condition: str, items: list[Any]) -> str:
         return "The surface is closed there."
     if condition != "min or max":
         return "read_mesh shows what there is."
-    axes = list(zip(*((mesh.to_world @ centre(item)).to_tuple() for item in items), strict=True))
-    low, high = (mesh.view.space.point_out([end(axis) for axis in axes]) for end in (min, max))
+    points = _centres(mesh, items)
+    low, high = (mesh.view.space.point_out(end(axis=0).tolist()) for end in (points.min, points.max))
     return f"In the world, their centres run from {low} to {high}. A cut step makes more."

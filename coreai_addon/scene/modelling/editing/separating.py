@@ -9,15 +9,15 @@ from bpy.types import Object
 from ...core.edit import Edit
 from ...objects import collections
 from . import arrays, working
-from .shaping import ops
+from .operands import ops
 from .topology import Topology
 
 _PIECE = "coreai_piece"
 
 
-def loose_parts(mesh: Any) -> Any:
+def loose_parts(mesh: Any, topology: Topology | None = None) -> Any:
     """A number for each face, which is the same for faces that hang together."""
-    welds = Topology(mesh).welds
+    welds = (topology or Topology(mesh)).welds
     corners = welds[arrays.scalars(mesh.loops, "vertex_index")]
     firsts = corners[arrays.scalars(mesh.polygons, "loop_start")]
     return arrays.components(len(welds), corners, firsts[arrays.face_of_corners(mesh)])[firsts]

@@ -1,18 +1,25 @@
 """One step of `edit_mesh`, as a call gives it."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ....tools.arguments import Arguments, Coordinate, Name
 from ....tools.colors import Color
-from .selection import Axis, Selection
+from ....tools.names import fold
+from .description import Axis, Selection
 
 Operation = Literal[
-    "inset", "extrude", "bevel", "cut", "loop_cut", "subdivide", "bridge", "fill", "duplicate",
+    "inset", "extrude", "bevel", "cut", "loop_cut", "subdivide", "bridge", "spin", "fill", "duplicate",
     "move", "rotate", "scale", "relax", "delete", "dissolve", "merge", "triangulate", "quads",
-    "flip", "material", "vertex_group", "seam", "sharp", "crease", "select",
+    "flip", "material", "vertex_group", "seam", "sharp", "crease", "shade_smooth", "select",
 ]  # fmt: skip
+# What Blender's own operators call these.
+_OPERATIONS = {"translate": "move", "resize": "scale", "bisect": "cut"}
+_FIELDS = {
+    **dict.fromkeys(("angle", "distance", "factor", "offset", "thickness", "weight", "width"), "amount"),
+    **dict.fromkeys(("cuts", "numbercuts", "segments", "steps"), "count"),
+}
 
 
 class Step(Arguments):
@@ -31,6 +38,23 @@ class Step(Arguments):
     material: Name | None = None
     color: Color | None = None
     name: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_blenders_words(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        clean: dict[str, Any] = {}
+        for key, value in given.items():
+            name = _FIELDS.get(fold(str(key))) or key
+            if key == "op" and isinstance(value, str):
+                clean[key] = _OPERATIONS.get(fold(value), value)
+            elif name == "amount" and isinstance(value, list) and len(value) == 3:
+                clean |= dict(zip("xyz", value, strict=True))
+            else:
+                # Given under two names, the second stays as it is, and so is refused.
+                clean[key if name in given or name in clean else name] = value
+        return clean
 
     @property
     def has_offset(self) -> bool:

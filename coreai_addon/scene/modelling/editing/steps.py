@@ -4,7 +4,7 @@ from typing import Any
 
 from ....agent.errors import ToolError
 from ...core.edit import Edit
-from . import marking, selection, shaping
+from . import marking, moving, reducing, selection, shaping
 from .selection import Chosen, Selection
 from .step import Step
 from .working import WorkingMesh
@@ -16,11 +16,14 @@ FIELDS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("extrude", "scale"), (*_OFFSET, "individual")),
     "bevel": ("amount", "count"),
     "cut": ("axis", "at", "count", "keep"),
-    **dict.fromkeys(("loop_cut", "subdivide", "relax"), ("count",)),
+    "loop_cut": ("axis", "count"),
+    "spin": ("amount", "axis", "x", "y", "z", "count"),
+    "bridge": ("count", "amount"),
+    **dict.fromkeys(("subdivide", "relax"), ("count",)),
     **dict.fromkeys(("move", "duplicate"), _OFFSET),
-    "rotate": ("x", "y", "z", "individual"),
-    **dict.fromkeys(("dissolve", "merge", "seam", "sharp", "crease"), ("amount",)),
-    **dict.fromkeys(("bridge", "fill", "delete", "triangulate", "quads", "flip", "select"), ()),
+    "rotate": ("x", "y", "z", "amount", "axis", "individual"),
+    **dict.fromkeys(("dissolve", "merge", "seam", "sharp", "crease", "shade_smooth"), ("amount",)),
+    **dict.fromkeys(("fill", "delete", "triangulate", "quads", "flip", "select"), ()),
     "material": ("material", "color"),
     "vertex_group": ("name", "amount"),
 }
@@ -53,7 +56,7 @@ def run(edit: Edit, mesh: WorkingMesh, steps: list[Step], first: Selection) -> t
         why = _WHY_IDLE.get(step.op, "they are that way already")
         lines.append(line if worked else f"{line}, with no effect: {why}")
         changed |= worked
-        if number < len(steps):
+        if number < len(steps) and (step.op == "flip" or step.op not in vars(marking)):
             mesh.bm.normal_update()
     if chosen and first.selected:
         selection.show(mesh, chosen)
@@ -71,10 +74,10 @@ def _perform(edit: Edit, mesh: WorkingMesh, chosen: Chosen, step: Step) -> tuple
     if step.op in vars(marking):
         return chosen, getattr(marking, step.op)(edit, mesh, chosen, step)
     if step.op == "move":
-        return shaping.move(mesh, chosen, step), any((step.amount, step.x, step.y, step.z))
+        return moving.move(mesh, chosen, step), any((step.amount, step.x, step.y, step.z))
     watched = chosen.to("vertices") if step.op in MOVING else []
     before = _outline(mesh, watched)
-    chosen = getattr(shaping, step.op)(mesh, chosen, step)
+    chosen = (vars(shaping) | vars(moving) | vars(reducing))[step.op](mesh, chosen, step)
     return chosen, _outline(mesh, watched) != before
 
 

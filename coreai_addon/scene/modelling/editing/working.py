@@ -32,6 +32,7 @@ class WorkingMesh:
         if true_size and not world.determinant():
             raise ToolError(f"{quote(obj.name)} has a scale of zero. Give it a size first.")
         sizes = [round(world.col[axis].xyz.length, 6) if true_size else 1 for axis in range(3)]
+        self.data, self.sizes = mesh, sizes
         self._stretch = Matrix.Diagonal((*sizes, 1)) if sizes != [1, 1, 1] else None
         self.to_world = world @ self._stretch.inverted_safe() if self._stretch else world
         self.from_world = self.to_world.inverted_safe()

@@ -1,5 +1,6 @@
 """Geometry nodes: modifiers with exposed inputs, zones, bundled groups, and the trial."""
 
+import bmesh
 import bpy
 import pytest
 
@@ -83,7 +84,7 @@ def test_a_zone_is_paired_read_and_reverted(tools):
     ]
     geometry(tools, nodes=nodes)
     assert extent() == near(8, 8, 8)
-    read = tools.examine("read_nodes", "Box", kind="geometry")
+    read = tools.examine("read_nodes", "Box")
     tools.spawn("Twin")
     geometry(tools, "Twin", nodes=read["nodes"], inputs=read["inputs"])
     assert extent("Twin") == near(8, 8, 8)
@@ -143,3 +144,47 @@ def test_an_import_node_reads_only_from_the_allowed_folders(tools, tmp_path):
     refused("over a link", geometry, tools, nodes=[text, node("file", "Import OBJ", ["text.String"])])
     nodes = [node("file", "Import OBJ", ["tri.obj"]), node("real", "Realize Instances", ["file"])]
     assert "1 faces" in geometry(tools, nodes=nodes)
+
+
+@pytest.mark.parametrize("by_scale", [False, True], ids=["as in 4.2", "as in 5"])
+def test_a_tube_is_as_thick_in_any_version(tools, by_scale):
+    line = [node("line", "Curve Line"), node("ring", "Curve Circle")]
+    radius = node("thin", "Set Curve Radius", {"Curve": "line", "Radius": 0.25})
+    inputs = {"Curve": "line", "Scale": 0.25} if by_scale else {"Curve": "thin"}
+    tube = node("tube", "Curve to Mesh", inputs | {"Profile Curve": "ring"})
+    geometry(tools, nodes=[*line, *([] if by_scale else [radius]), tube])
+    assert extent() == near(0.5, 0.5, 1)
+
+
+def test_a_simulation_runs_with_the_frames(tools, scene):
+    start, end = node("start", "Simulation Input", {"Geometry": "input"}), node("end", "Simulation Output")
+    grow = node("grow", "Transform Geometry", {"Geometry": "start", "Scale": [2, 1, 1]})
+    geometry(tools, nodes=[start, grow, end], links=["grow -> end.Geometry"])
+    for frame in (1, 2, 3):
+        scene.frame_set(frame)
+    assert extent() == near(8, 1, 1)
+
+
+def test_the_kind_may_be_left_out_where_only_geometry_can_be_meant(tools):
+    tools.world("set_material", "Box", material="gold")
+    said = tools.world(
+        "nodes", "Box", inputs={"Size": 2}, nodes=[node("ball", "UV Sphere", {"Radius": "input.Size"})]
+    )
+    assert "Add a Set Material node" in said
+    tools.world("nodes", "Box", values={"Size": 3}, nodes=[{"name": "ball", "inputs": {"Segments": 4}}])
+    assert extent() == near(6, 6, 6)
+
+
+def test_a_graph_that_reads_its_own_object_gets_the_cause(tools):
+    nodes = [node("info", "Object Info", ["Box"]), {"name": "output", "inputs": ["info"]}]
+    refused("makes a cycle", geometry, tools, nodes=nodes)
+
+
+def test_edit_mode_and_its_changes_are_kept(tools):
+    box = bpy.context.view_layer.objects.active = bpy.data.objects["Box"]
+    bpy.ops.object.mode_set(mode="EDIT")
+    bmesh.from_edit_mesh(box.data).verts.new((0, 0, 3))
+    said = geometry(tools, nodes=[node("lift", "Set Position", {"Geometry": "input", "Offset": [0, 0, 1]})])
+    tools.world("nodes", "Box", material="Glow", nodes=[node("glow", "Emission")])
+    assert ("6 faces, 9 vertices" in said, box.mode, box.active_material.name) == (True, "EDIT", "Glow")
+    assert len(bmesh.from_edit_mesh(box.data).verts) == 9

@@ -1,27 +1,16 @@
-"""Writing, patching and reading shader, world and compositor graphs."""
+"""Writing and patching shader graphs."""
 
 import math
 from concurrent.futures import Future
-from itertools import combinations
 
 import bpy
-import numpy as np
 import PIL.Image
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from coreai_addon.scene.nodes import layout
 from coreai_addon.scene.transaction import Transaction
 from support.components import Turn, reverted
-from support.graphs import feeds, node
+from support.graphs import RUST, assert_apart, assert_tidy, feeds, node
 from support.scenes import Tools, near, refused
-
-RUST = [
-    node("noise", "Noise Texture", {"Scale": 6}),
-    node("ramp", "Color Ramp", {"Fac": "noise.Fac"}, stops=[[0.6, "#ff0000"], [0.4, "black"]]),
-    node("bsdf", "Principled BSDF", {"Base Color": "ramp", "Roughness": 0.8}),
-]
 
 
 @pytest.fixture
@@ -39,19 +28,6 @@ def tree(tools):
 
 def patch(tools, *nodes, **fields):
     return tools.world("nodes", material="Rust", nodes=list(nodes), **fields)
-
-
-def assert_tidy(tree):
-    for link in tree.links:
-        assert link.from_node.location.x + link.from_node.width < link.to_node.location.x
-    assert_apart(tree)
-
-
-def assert_apart(tree):
-    for upper, lower in combinations(sorted(tree.nodes, key=lambda each: -each.location.y), 2):
-        left, right = sorted((upper, lower), key=lambda each: each.location.x)
-        is_beside = left.location.x + left.width <= right.location.x
-        assert is_beside or upper.location.y - layout.height(upper) >= lower.location.y
 
 
 def test_a_material_is_written_linked_to_its_output_and_laid_out(tree):
@@ -85,6 +61,11 @@ def test_an_edit_without_effect_says_so(tools, tree):
     assert 'no effect, as nothing leads from them to the output: "wave"' in patch(
         tools, node("wave", "Wave Texture")
     )
+    assert "ignores a value" in patch(tools, {"name": "noise", "inputs": {"Vector": [1, 2, 3]}})
+    tree.nodes["noise"].inputs["Scale"].keyframe_insert("default_value")
+    assert "is animated" in patch(tools, {"name": "noise", "inputs": {"Scale": 2}})
+    said = tools.world("nodes", material="Other", inputs={"Size": 2}, nodes=RUST)
+    assert 'no node reads them as "input.Name": "Size"' in said
     assert "Nothing feeds the output" in patch(tools, {"name": "output", "inputs": {"Surface": None}})
 
 
@@ -179,8 +160,11 @@ def test_pictures_come_from_the_allowed_folders(tools, tree, tmp_path):
         ([{"name": "noise", "inputs": {"Scale": "ramp"}}], 'cycle: "(noise|ramp)" -> "(noise|ramp)"'),
         ([node("a", "Math", ["bsdf"])], "it is a shader, and the input takes a number"),
         ([node("a", "Math", operation="plus")], '"ADD", "SUBTRACT"'),
-        ([node("a", "Math", operaton="ADD")], "Nearest: operation"),
-        ([node("a", "Mix", {"A": [1, 0, 0]})], "data_type is FLOAT"),
+        ([node("a", "Math", operaton="ADD")], 'Nearest: "operation"'),
+        ([node("a", "Mix", {"A": [1, 0, 0]}, data_type="FLOAT")], "data_type is FLOAT"),
+        ([node("a", "Math", {"Value": 1, "Value 1": 2})], "are the same input"),
+        ([node("a", "Float Curve", points=[[0, 0], [2, 1], [3, 1]])], "outside its limits"),
+        ([{"name": "bsdf", "inputs": {"Roughness": 50}}], "from 0 up to 1"),
         ([{"name": "ramp", "stops": [[2, "red"]]}], "from 0 up to 1"),
     ],
 )
@@ -193,6 +177,7 @@ def test_a_wrong_target_gets_its_cause(tools, tree):
     refused('no material "Rsut". Nearest: "Rust"', tools.world, "nodes", material="Rsut", nodes=change)
     refused("Name the graph", tools.world, "nodes", nodes=change)
     refused("takes no targetName", tools.world, "nodes", "Box", kind="world", nodes=change)
+    refused("gives it two", patch, tools, links=["noise -> bsdf.Alpha", "ramp -> bsdf.Alpha"])
     refused("with replace set", patch, tools, inputs={"Size": 1})
     refused("has no geometry nodes", tools.examine, "read_nodes", "Box", kind="geometry")
 
@@ -219,87 +204,9 @@ def test_replacing_asks_only_for_the_users_graph(tools, tree):
     ]
 
 
-def test_the_world_and_the_compositor_show_in_a_render(tools, scene, tmp_path):
-    def corner():
-        tools.world("render", file="shot.png", quality="file", overwrite=True)
-        return np.asarray(PIL.Image.open(tmp_path / "shot.png").convert("RGB"))[0, 0].tolist()
-
-    tools.world("frame", "Box")
-    tools.world("set_render", engine="cycles", samples=1, denoise=False, width=16, viewTransform="Standard")
-    tools.world(
-        "nodes", kind="world", inputs={"Sky": "#ff0000"}, nodes=[node("sky", "Background", ["input.Sky"])]
-    )
-    assert corner() == pytest.approx([255, 0, 0], abs=2)
-    glare = node("glare", "CompositorNodeGlare", {"Image": "input", "Threshold": 5}, glare_type="FOG_GLOW")
-    nodes = [glare, node("invert", "Invert Color", {"Color": "glare"}), node("end", "Composite", ["invert"])]
-    tools.world("nodes", kind="compositor", nodes=nodes)
-    assert corner() == pytest.approx([0, 255, 255], abs=2)
-    read = str(tools.examine("read_nodes", kind="compositor"))
-    assert "FOG_GLOW" in read or "Fog Glow" in read
-    with reverted(tools) as turn:
-        turn.world("nodes", kind="compositor", remove=["glare", "invert"], links=["input -> output"])
-
-
-def test_file_output_writes_only_into_an_allowed_folder(tools, tmp_path):
-    def add(**properties):
-        save = node("save", "File Output", ["input"], **properties)
-        return tools.world("nodes", kind="compositor", nodes=[save], links=["input -> output"])
-
-    tools.world("nodes", kind="compositor", nodes=[node("input", "Render Layers")])
-    refused("needs a `directory`", add)
-    refused("outside the allowed", add, directory="..")
-    refused("names files", add, directory="passes", items=["../beauty"])
-    refused("template", add, directory="{blend_dir}")
-    add(directory="passes", items=["beauty"])
-    (save,) = (
-        row for row in tools.examine("read_nodes", kind="compositor")["nodes"] if row["name"] == "save"
-    )
-    assert save["properties"]["directory"].rstrip("/\\") == str(tmp_path / "passes")
-    assert save["inputs"] == {"beauty": "input.Image"}
-
-
-def test_reading_skips_reroutes_and_defaults_and_comes_in_pages(tools, tree):
-    reroute = tree.nodes.new("NodeReroute")
-    tree.links.new(tree.nodes["ramp"].outputs[1], reroute.inputs[0])
-    tree.links.new(reroute.outputs[0], tree.nodes["bsdf"].inputs["Base Color"])
-    page = tools.examine("read_nodes", "Box", offset=2, limit=1)
-    inputs = {"Base Color": "ramp.Alpha", "Roughness": 0.8}
-    assert page == {"total": 4, "nextOffset": 3, "nodes": [node("bsdf", "ShaderNodeBsdfPrincipled", inputs)]}
-
-
-def test_a_type_is_explained_or_searched_for(tools):
-    found = tools.examine("read_nodes", type="Random Value", properties={"data_type": "BOOLEAN"})
-    assert "Probability" in found["inputs"]
-    assert '"FLOAT_VECTOR"' in found["properties"]["data_type"]
-    assert "Distribute Points on Faces" in tools.examine("read_nodes", type="points faces")["matches"][:2]
-    angle = [
-        row for row in tools.examine("read_nodes", type="Smooth by Angle")["inputs"] if row["name"] == "Angle"
-    ]
-    assert (angle[0]["default"], len(bpy.data.node_groups)) == (30, 0)
-
-
-@st.composite
-def graphs(draw):
-    rows = []
-    for place in range(draw(st.integers(1, 12))):
-        earlier = [st.sampled_from([row["name"] for row in rows])] if rows else []
-        operands = draw(st.lists(st.one_of(st.integers(0, 9), *earlier), max_size=2))
-        kind = draw(st.sampled_from(["Math", "Vector Math", "Mix Color", "RGB Curves"]))
-        name = draw(st.sampled_from(["n", "a.b", "ü ", "Math.00"])) + str(place)
-        rows.append(node(name, kind, [None, *operands[:1]] if "Math" not in kind else operands))
-    return rows
-
-
-@settings(max_examples=25)
-@given(graphs())
-def test_any_graph_is_tidy_and_what_is_read_writes_it_again(rows):
-    tools = Tools()
-    for material in bpy.data.materials[:]:
-        bpy.data.materials.remove(material)
-    tools.world("nodes", material="First", nodes=rows)
-    read = tools.examine("read_nodes", material="First")["nodes"]
-    tools.world("nodes", material="Second", nodes=read)
-    first, second = (bpy.data.materials[name].node_tree for name in ("First", "Second"))
-    assert feeds(first) == feeds(second)
-    assert sorted(map(str, tools.examine("read_nodes", material="Second")["nodes"])) == sorted(map(str, read))
-    assert_tidy(first)
+def test_a_replaced_graph_comes_back(tools, tree):
+    tree.nodes["bsdf"].inputs["Roughness"].keyframe_insert("default_value")
+    for fields in ({}, {"inputs": {"Glow": 2}}):
+        with reverted(tools) as turn:
+            patch(turn, node("glow", "Emission"), replace=True, **fields)
+    assert bpy.data.materials["Rust"].node_tree == tree

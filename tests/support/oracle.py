@@ -29,8 +29,9 @@ _VOLATILE = {
     "Material": {"texture_paint_images", "texture_paint_slots"},
     "Node": {"dimensions"},
     # Worked out from the node's settings whenever its tree is updated.
-    "NodeSocket": {"enabled", "is_unavailable"},
-    "Scene": {"keying_sets_all", "tool_settings"},
+    "NodeSocket": {"enabled", "is_unavailable", "is_icon_visible"},
+    # Blender 5 can count a new Render Layers node twice among the users of its scene, until the file is read.
+    "Scene": {"keying_sets_all", "tool_settings", "users"},
     "ParticleSystem": {"particles", "child_particles", "dt_frac"},
     "View3DShading": {"selected_studio_light"},
 }

@@ -8,9 +8,9 @@ import bpy
 
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
-from ...tools.names import quote
+from ...tools.names import fold, quote
 from ..assets import node_groups
-from ..core import authorship, refs
+from ..core import authorship, refs, rna
 from ..core.edit import Edit
 from ..modelling import modifiers
 from ..nodes import catalog, interface, items, layout
@@ -27,6 +27,8 @@ _SHADER_OUTPUTS = {
     "Volume": "NodeSocketShader",
     "Displacement": "NodeSocketVector",
 }
+# The outputs of Render Layers that are not called what their passes are.
+_PASSES = {"use_pass_z": ("depth",), "use_pass_ambient_occlusion": ("ao",)}
 
 
 def make(edit: Edit, target: GraphTarget, patch: Patch) -> Home:
@@ -145,16 +147,28 @@ def _select(selected: dict[str, bool], owner: Any) -> Steps[list[str]]:
 
 def _make_compositor(edit: Edit) -> Any:
     scene: Any = edit.scene
-    if hasattr(scene, "compositing_node_group"):
-        group = _new_group("Compositor", catalog.COMPOSITOR)
-        _give_sockets(group, "Image", "NodeSocketColor", "OUTPUT")
+    if bpy.app.version < (5, 0):
+        # Nothing can take this tree from the scene again, so a rollback leaves it there, empty and off.
+        scene.use_nodes = True
+        scene.node_tree.nodes.clear()
+        scene.use_nodes = False
+        return scene
+    group = _new_group("Compositor", catalog.COMPOSITOR)
+    _give_sockets(group, "Image", "NodeSocketColor", "OUTPUT")
+    if not hasattr(scene, "compositor_effects"):
         edit.journal.set(scene, "compositing_node_group", group)
-        return group
-    # Nothing can take this tree from the scene again, so a rollback leaves it there, empty and off.
-    scene.use_nodes = True
-    scene.node_tree.nodes.clear()
-    scene.use_nodes = False
-    return scene
+    elif effect := scene.compositor_effects.active:
+        edit.journal.set(effect, "node_group", group)
+    else:
+        effect = scene.compositor_effects.new("Compositor")
+        effect.node_group = group
+        edit.journal.on_undo(scene, partial(_remove_effect, effect.name))
+    return group
+
+
+def _remove_effect(name: str, scene: Any) -> None:
+    if effect := scene.compositor_effects.get(name):
+        scene.compositor_effects.remove(effect)
 
 
 def _switch_on(edit: Edit, home: Home) -> None:
@@ -249,4 +263,16 @@ def is_users_data(edit: Edit, block: Any) -> bool:
 
 
 def sources(edit: Edit) -> Sources:
-    return Sources(partial(textures.load, edit), node_groups.fetch, node_groups.names)
+    return Sources(
+        partial(textures.load, edit), node_groups.fetch, node_groups.names, partial(_use_pass, edit)
+    )
+
+
+def _use_pass(edit: Edit, node: Any, name: str) -> None:
+    if not (layer := node.scene and node.scene.view_layers.get(node.layer)):
+        return
+    for switch, prop in rna.settable(layer).items():
+        names = (fold(prop.name), fold(switch.removeprefix("use_pass_")), *_PASSES.get(switch, ()))
+        if switch.startswith("use_pass_") and fold(name) in names and not getattr(layer, switch):
+            edit.journal.set(layer, switch, True)
+            edit.note(f"The view layer's {prop.name} pass is now on.")

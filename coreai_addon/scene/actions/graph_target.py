@@ -138,9 +138,11 @@ def missing(view: SceneView, target: GraphTarget) -> str:
 
 
 def compositor_of(scene: Any) -> Any:
+    if hasattr(scene, "compositor_effects"):
+        return (effect := scene.compositor_effects.active) and effect.node_group
     if hasattr(scene, "compositing_node_group"):
         return scene.compositing_node_group
-    return scene if scene.node_tree else None
+    return scene if scene.node_tree and (scene.use_nodes or scene.node_tree.nodes) else None
 
 
 def node_modifiers(obj: Any) -> list[Any]:

@@ -13,11 +13,11 @@ from ..background import trial
 from ..core import rna
 from ..core.edit import Edit
 from ..core.refs import Ref
-from ..nodes import controls, files, interface, outcome, writing
+from ..nodes import catalog, controls, files, interface, outcome, writing
 from ..nodes.patch import Patch
 from ..shading import materials, presets, slots
 from . import graph_setup as setup
-from .graph_target import TREES, GraphTarget, Home, locate, missing
+from .graph_target import TREES, GraphTarget, Home, locate, missing, node_modifiers
 from .toolset import world_command
 
 
@@ -49,9 +49,10 @@ class Nodes(Patch, GraphTarget):
 def nodes(arguments: Nodes, edit: Edit) -> Steps[str]:
     """Write or patch a node graph: a procedural material, geometry nodes, the world, or the compositor.
 
-    What is not there is made, and put on targetName. Nodes that you do not list stay. "output" is the
-    graph's end. "input" gives the exposed inputs, the object's Geometry, or the compositor's Image.
-    Angles are degrees. read_nodes shows a graph, and the sockets of any type of node. For geometry:
+    A graph that is not there is made, and put on targetName. Nodes that you do not list stay. "output" is
+    the graph's end. "input" gives the exposed inputs, the object's Geometry, or the compositor's Image.
+    An angle socket takes degrees, but links carry radians. read_nodes shows a graph, and the sockets of any
+    type of node. For geometry:
     {"kind": "geometry", "targetName": "Box", "inputs": [{"name": "Level", "type": "int", "default": 2}],
     "nodes": [{"name": "cut", "type": "Subdivide Mesh", "inputs": {"Mesh": "input.Geometry", "Level":
     "input.Level"}}, {"name": "output", "inputs": {"Geometry": "cut"}}]}
@@ -60,6 +61,8 @@ def nodes(arguments: Nodes, edit: Edit) -> Steps[str]:
         arguments.values or (arguments.name and (arguments.group or arguments.material))
     ):
         raise ToolError("Give nodes, links, inputs, values or remove. scene_tool's read_nodes shows a graph.")
+    if _is_plainly_geometry(arguments, edit):
+        arguments = arguments.model_copy(update={"kind": "geometry"})
     yield from _approve(arguments, edit)
     home, changed = _find(arguments, edit), False
     if is_new := home is None:
@@ -77,6 +80,24 @@ def nodes(arguments: Nodes, edit: Edit) -> Steps[str]:
     except ToolError as error:
         raise ToolError(f"{error} {absence}".rstrip() if is_new else str(error)) from None
     return _said(edit, home, changed or changed_now)
+
+
+def _is_plainly_geometry(arguments: Nodes, edit: Edit) -> bool:
+    """Whether a call that names only an object, and so its material, can only mean its geometry nodes."""
+    if not arguments.name or arguments.kind or arguments.material or arguments.group or arguments.modifier:
+        return False
+    if types := [spec.type for spec in arguments.nodes if spec.type]:
+        is_native = catalog.is_native
+        return any(
+            is_native(catalog.GEOMETRY, each) and not is_native(catalog.SHADER, each) for each in types
+        )
+    names = [spec.key for spec in arguments.nodes if spec.key != "output"]
+    groups = [each.node_group for each in node_modifiers(edit.find(arguments.name)) if each.node_group]
+    return bool(names or arguments.values) and any(
+        all(name in group.nodes for name in names)
+        and all(interface.find(group, "INPUT", name) for name in arguments.values)
+        for group in groups
+    )
 
 
 def _approve(arguments: Nodes, edit: Edit) -> Steps[None]:
@@ -116,6 +137,7 @@ def _write(arguments: Nodes, edit: Edit, home: Home) -> tuple[Home, bool]:
     files.require_fixed_imports(home.outer_tree)
     if home.kind == "geometry" and arguments.name:
         _require_geometry_output(home)
+        _require_no_feedback(home, edit.find(arguments.name))
         if home.modifier is None:
             home, changed = setup.attach(edit, arguments, home), True
     # A new default is meant to show.
@@ -143,7 +165,8 @@ def _write_geometry(arguments: Nodes, edit: Edit, home: Home) -> Steps[str]:
     with attempt.changing(list(dict.fromkeys([*users, *filter(None, [obj])]))):
         home, changed = _write(arguments, edit, home)
     said = _said(edit, home, changed)
-    modifier, is_shown = home.modifier and home.modifier.name, home.modifier and attempt.holds(home.modifier)
+    modifier = home.modifier and home.modifier.name
+    is_shown = home.modifier and (home.modifier.show_viewport or attempt.holds(home.modifier))
     subject: Ref[Any] | None = Ref(obj) if obj else None
     yield from attempt.run()
     if not (subject and (obj := subject.get())):
@@ -162,14 +185,26 @@ def _require_geometry_output(home: Home) -> None:
         )
 
 
+def _require_no_feedback(home: Home, obj: Any) -> None:
+    for node in home.tree.nodes:
+        if node.type == "OBJECT_INFO" and node.outputs["Geometry"].is_linked:
+            source = node.inputs["Object"]
+            if not source.is_linked and source.default_value == obj:
+                raise ToolError(
+                    f"That makes a cycle: {quote(node.name)} reads the geometry of {quote(obj.name)}, which "
+                    'this graph makes. The object\'s own geometry is "input.Geometry".'
+                )
+
+
 def _said(edit: Edit, home: Home, changed: bool) -> str:
     if not changed:
         return f"Nothing changed: {home} was already so."
     if not home.owner.users and not isinstance(home.owner, bpy.types.Scene):
-        edit.note("Nothing uses it yet, and Blender does not save what is unused.")
+        edit.note(f"Blender saves {home} only once something uses it.")
     if home.is_scene_compositor:
         edit.note('It shows only in a render with quality "file".')
     values = controls.read(edit, home.user) if home.user else {}
     shown = ", ".join(f"{name} = {value}" for name, value in values.items())[:600]
     count = len(home.tree.nodes) if home.tree else 0
-    return f"{str(home)[:1].upper()}{str(home)[1:]} has {count} nodes{f', with {shown}' if shown else ''}."
+    subject = f"{str(home)[:1].upper()}{str(home)[1:]}"
+    return f"{subject} has {count} node{'s' * (count != 1)}{f', with {shown}' if shown else ''}."

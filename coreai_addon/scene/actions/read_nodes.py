@@ -40,6 +40,8 @@ def read_nodes(arguments: ReadNodes, view: SceneView) -> JsonObject:
     if arguments.type:
         return _look_up(arguments, view, arguments.type)
     home = locate(view, arguments)
+    if home is None and arguments.name and not (arguments.kind or arguments.material):
+        home = locate(view, arguments.model_copy(update={"kind": "geometry"}))
     if home is None and arguments.group and (bundled := _group(arguments, view, arguments.group)):
         return bundled
     if home is None:

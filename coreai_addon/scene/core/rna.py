@@ -274,7 +274,9 @@ def _choice(struct: Any, prop: Any, given: Any, what: str) -> str:
 
 def _parts(struct: Any, prop: Any, given: Any, what: str) -> list[Any]:
     """One item for each place of an array, or none where `given` does not fit."""
-    length = prop.array_length or len(getattr(struct, prop.identifier))
+    # A Vector node's array is described at its longest.
+    is_fixed = prop.array_length and not isinstance(struct, bpy.types.Node)
+    length = prop.array_length if is_fixed else len(getattr(struct, prop.identifier))
     if _is_color(prop) and isinstance(given, str):
         try:
             return list(parse_color(given))[:length]

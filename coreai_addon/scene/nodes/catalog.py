@@ -3,6 +3,7 @@
 import functools
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -31,25 +32,32 @@ _VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     "texmusgrave": ("TexNoise", {}),
     "color": ("RGB", {}),
     "transform": ("GeometryNodeTransform", {}),
+    "bsdfglossy": ("BsdfAnisotropic", {}),
+    "ao": ("AmbientOcclusion", {}),
+    "hue/saturation": ("Hue/Saturation/Value", {}),
+    "bright/contrast": ("Brightness/Contrast", {}),
+    "separatehsv": ("SeparateColor", {"mode": "HSV"}),
+    "combinehsv": ("CombineColor", {"mode": "HSV"}),
+    "seprgba": ("SeparateColor", {}),
+    "combrgba": ("CombineColor", {}),
 }
+# Words of a label that people leave out, as in "Voronoi" and "Glass".
+_LONGER = ("{} Texture", "{} BSDF", "Curve {}", "Mesh {}")
 ENDS = ("ShaderNodeOutputMaterial", "ShaderNodeOutputWorld", "CompositorNodeComposite", "NodeGroupOutput")
 _END_NAMES = ("materialoutput", "outputmaterial", "worldoutput", "outputworld", "composite", "groupoutput")
 
 
-def add(tree: Any, name: str) -> tuple[Any, dict[str, Any]]:
+def add(tree: Any, name: str, loosely: bool = False) -> tuple[Any, dict[str, Any]]:
     """A new node of that type, or None, and the properties that the name implies."""
-    variant, implied = _VARIANTS.get(_short(name), ("", {}))
-    for wanted, properties in ((name, {}), (variant, implied)):
+    for wanted, properties in _readings(name, loosely):
         for kind in meant(tree.bl_idname, wanted):
             with suppress(RuntimeError):  # It is not for this kind of tree.
-                node = tree.nodes.new(kind)
-                return node, properties if "data_type" in node.bl_rna.properties else {}
+                return tree.nodes.new(kind), properties
     return None, {}
 
 
 def is_of_type(node: Any, name: str) -> bool:
-    variant, _ = _VARIANTS.get(_short(name), ("", {}))
-    return any(node.bl_idname in meant(node.id_data.bl_idname, each) for each in (name, variant))
+    return any(node.bl_idname in meant(node.id_data.bl_idname, each) for each, _ in _readings(name, True))
 
 
 def is_end(name: str) -> bool:
@@ -74,8 +82,10 @@ def no_such_type(tree_kind: str, name: str, groups: list[str]) -> ToolError:
         if other != tree_kind and is_native(other, name):
             return ToolError(
                 f"{quote(name)} is a node for graphs of kind {quote(WORDS[other])}, and this one is of kind "
-                f"{quote(WORDS[tree_kind])}."
+                f"{quote(WORDS[tree_kind])}. Give that kind, or use another node."
             )
+    if (zone := _short(name).removesuffix("zone")) and meant(tree_kind, f"{zone}Output"):
+        return ToolError(f'A zone is two nodes, of types "{zone.title()} Input" and "{zone.title()} Output".')
     advice = "read_nodes with `type` searches them."
     return ToolError(unknown("type of node", name, [*labels(tree_kind), *groups], advice))
 
@@ -90,6 +100,20 @@ def group_type(tree_kind: str) -> str:
     return tree_kind.replace("Tree", "Group")
 
 
+def _readings(name: str, loosely: bool) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The types that `name` may stand for, each with the properties that it then implies."""
+    yield name, {}
+    if variant := _VARIANTS.get(_short(name)):
+        yield variant
+    if loosely:
+        yield from ((longer.format(name), {}) for longer in _LONGER)
+        operations: Any = bpy.types.ShaderNodeMath.bl_rna.properties["operation"]
+        for item in operations.enum_items:
+            if fold(item.name) == fold(name):
+                yield "ShaderNodeMath", {"operation": item.identifier}
+
+
+@functools.lru_cache(maxsize=1024)
 def _short(name: str) -> str:
     return fold(_FAMILY.sub("", name))
 

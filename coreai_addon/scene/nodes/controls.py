@@ -16,10 +16,9 @@ from .values import Sources
 
 def read(view: SceneView, user: Any) -> JsonObject:
     inputs = interface.exposed(_group_of(user), "INPUT")
-    names = [item.name for item in inputs]
     return {
-        item.name if names.index(item.name) == place else item.identifier: _value(view, user, item)
-        for place, item in enumerate(inputs)
+        interface.name_of(item, inputs): _value(view, user, item)
+        for item in inputs
         if hasattr(item, "default_value")
     }
 

@@ -29,9 +29,12 @@ def in_order(tree: Any) -> list[str]:
 
 def in_use(tree: Any) -> set[str]:
     """The names of the nodes that lead to an output of any kind."""
-    sources = feeders(tree)
-    found = [node.name for node in tree.nodes if not node.outputs]
-    seen = set(found)
+    return leading_to(tree, [node.name for node in tree.nodes if not node.outputs])
+
+
+def leading_to(tree: Any, names: list[str]) -> set[str]:
+    """Those names, and those of all the nodes that lead to them."""
+    sources, found, seen = feeders(tree), list(names), set(names)
     for name in found:
         found += (fresh := set(sources[name]) - seen)
         seen |= fresh

@@ -1,6 +1,7 @@
 """The inputs and outputs that a node group exposes."""
 
 import math
+import re
 from typing import Any
 
 import bpy
@@ -16,6 +17,10 @@ from .values import Sources
 
 _SUBTYPES = ("factor", "distance", "angle")
 _UNLIMITED = 1e9
+# The second of two sockets called Scale is "Scale[1]".
+_PLACE = re.compile(r"\[\d{1,2}\]$")
+# Those of a socket's other properties that change what the group does, with what they are in a new one.
+_READ = {"default_input": "VALUE", "default_attribute_name": "", "attribute_domain": "POINT"}
 
 
 def exposed(tree: Any, in_out: str) -> list[Any]:
@@ -26,7 +31,13 @@ def exposed(tree: Any, in_out: str) -> list[Any]:
 def find(tree: Any, in_out: str, name: str) -> Any:
     found = exposed(tree, in_out)
     exact = (item for item in found if name in (item.name, item.identifier))
-    return next(exact, None) or next((item for item in found if fold(item.name) == fold(name)), None)
+    alike = (item for item in found if fold(name_of(item, found)) == fold(name))
+    return next(exact, None) or next(alike, None)
+
+
+def name_of(item: Any, among: list[Any]) -> str:
+    place = [other for other in among if other.name == item.name].index(item)
+    return f"{item.name}[{place}]" if place else str(item.name)
 
 
 def require(tree: Any, in_out: str, name: str) -> Any:
@@ -61,6 +72,8 @@ def declare(view: SceneView, sources: Sources, tree: Any, in_out: str, spec: Soc
             setattr(
                 item, name, int(limit) if item.socket_type == "NodeSocketInt" else limit * _unit(view, item)
             )
+    is_set = rna.assign(view, item, spec.properties, what, without=("socket_type", "default_value", "name"))
+    item = find(tree, in_out, item.identifier)
     # A menu has no choices until it is linked.
     if spec.default is not None and type_of(item) != "menu":
         set_default(view, sources, item, spec.default)
@@ -71,7 +84,7 @@ def declare(view: SceneView, sources: Sources, tree: Any, in_out: str, spec: Soc
         copy = tree.interface.copy(item)
         tree.interface.remove(item)
         item = copy
-    return describe(view, item) != before
+    return is_set or describe(view, item) != before
 
 
 def set_default(view: SceneView, sources: Sources, item: Any, given: Any) -> bool:
@@ -86,7 +99,13 @@ def describe(view: SceneView, item: Any) -> JsonObject:
         if hasattr(item, "default_value") and (default := plain(view, item, item)) not in (None, ""):
             row["default"] = default
         low, high = _limits(view, item)
+        # Blender leaves a default outside its limits, and `declare` would refuse that.
+        parts = row["default"] if type(row.get("default")) is list else [row.get("default")]
+        numbers: list[Any] = [part for part in parts if type(part) in (int, float)]
+        low, high = min([low, *numbers]), max([high, *numbers])
         row |= {key: limit for key, limit in (("min", low), ("max", high)) if abs(limit) < _UNLIMITED}
+    if others := {name: value for name, new in _READ.items() if (value := getattr(item, name, new)) != new}:
+        row["properties"] = others
     return row | ({"description": item.description} if item.description else {})
 
 
@@ -94,9 +113,13 @@ def _add(tree: Any, in_out: str, spec: SocketSpec) -> Any:
     kind = spec.type or _type_for(spec.default)
     base = "Float" if kind in _SUBTYPES else kind.title()
     try:
-        item = tree.interface.new_socket(spec.name, in_out=in_out, socket_type=f"NodeSocket{base}")
+        item = tree.interface.new_socket(
+            _PLACE.sub("", spec.name), in_out=in_out, socket_type=f"NodeSocket{base}"
+        )
     except TypeError:
         raise ToolError(f"This kind of graph cannot expose a {kind}, as {quote(spec.name)} is.") from None
+    if hasattr(item, "dimensions") and isinstance(spec.default, list) and len(spec.default) in (2, 4):
+        item.dimensions = len(spec.default)
     if kind == "factor":
         item.min_value, item.max_value = 0, 1
     if kind in _SUBTYPES:
@@ -106,6 +129,8 @@ def _add(tree: Any, in_out: str, spec: SocketSpec) -> Any:
 
 
 def _type_for(default: Any) -> str:
+    if isinstance(default, list) and len(default) == 4:
+        return "color"
     return {bool: "bool", str: "color", list: "vector"}.get(type(default), "float")
 
 

@@ -11,6 +11,7 @@ from . import files
 _MOST_ITEMS = 64
 # Other words for a socket's type. A captured attribute tells only that of its data.
 _TYPES = {
+    "value": "FLOAT",
     "color": "RGBA",
     "floatcolor": "RGBA",
     "floatvector": "VECTOR",

@@ -58,9 +58,9 @@ class Lookup:
             return node
         return None
 
-    def socket(self, text: str, side: str, other: Any) -> Any:
+    def socket(self, text: str, side: str, other: Any, parts: tuple[Any, str | None] | None = None) -> Any:
         """Among a node's "inputs" or "outputs". Where `text` names only the node, one that suits `other`."""
-        node, key = self._split(text)
+        node, key = parts or self.split(text)
         if node is None:
             node = self.require(
                 text.rpartition(".")[0] or text, "Names are of this call's nodes, or as read_nodes shows."
@@ -78,13 +78,13 @@ class Lookup:
             return is_other and any(socket.type == target.type for socket in sockets.shown(node.outputs))
         if text.startswith("input.") and self.ends.input and target.type not in ("STRING", "IMAGE"):
             return True
-        node, key = self._split(text) if "." in text else (None, None)
+        node, key = self.split(text) if "." in text else (None, None)
         return bool(node and key is not None and sockets.find(node.outputs, key))
 
-    def _split(self, text: str) -> tuple[Any, str | None]:
-        """Both a node's name and a socket's may hold dots."""
+    def split(self, text: str, make: bool = True) -> tuple[Any, str | None]:
+        """The node and the socket's name, each of which may hold dots. `make` allows adding an end."""
         cuts = [len(text), *(place for place in reversed(range(min(len(text), 300))) if text[place] == ".")]
-        for find in (self.tree.nodes.get, self.find):
+        for find in (self.tree.nodes.get, self.find) if make else (self.tree.nodes.get,):
             for cut in cuts:
                 if node := find(text[:cut]):
                     return node, text[cut + 1 :] if cut < len(text) else None

@@ -27,11 +27,14 @@ def describe(view: SceneView, obj: Any, modifier: str) -> str:
                 instances += 1
         elif not each.is_instance and each.object.original == obj:
             _count(each.object.data, counts)
+            if counts["faces"] and obj.active_material and not any(each.object.data.materials):
+                view.note("What the nodes make does not wear the object's material. Add a Set Material node.")
     for warning in getattr(obj.modifiers.get(modifier), "node_warnings", ()):
         view.note(f"Blender says of the nodes: {quote(warning.message)}")
     if made := [f"{count:,} {what}" for what, count in (counts | {"instances": instances}).items() if count]:
         return f"{quote(obj.name)} now has {', '.join(made)}."
-    return f"{quote(obj.name)} is now empty: no geometry reaches the output."
+    view.note(f"{quote(obj.name)} is now empty: no geometry reaches the output.")
+    return ""
 
 
 def _count(data: Any, counts: dict[str, int]) -> None:

@@ -18,6 +18,14 @@ SocketType = Literal[
     "float", "factor", "distance", "angle", "int", "bool", "vector", "color", "rotation", "matrix", "string",
     "menu", "object", "collection", "material", "image", "geometry", "shader", "bundle", "closure",
 ]  # fmt: skip
+_SOCKET_TYPES = {
+    "value": "float", "number": "float", "floatfactor": "factor", "floatdistance": "distance",
+    "floatangle": "angle", "integer": "int", "boolean": "bool", "rgba": "color", "colour": "color",
+    "floatvector": "vector",
+}  # fmt: skip
+_SOCKET_FIELDS = {
+    "sockettype": "type", "defaultvalue": "default", "value": "default", "minvalue": "min", "maxvalue": "max",
+}  # fmt: skip
 
 
 def _by_socket(given: Any) -> Any:
@@ -63,6 +71,21 @@ class SocketSpec(Arguments):
     min: float | None = None
     max: float | None = None
     description: Storable | None = None
+    properties: rna.Properties = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_python_names(cls, given: Any) -> Any:
+        """Also as Blender's Python has it: {"socket_type": "NodeSocketInt", "default_value": 2}."""
+        if not isinstance(given, dict):
+            return given
+        row = {_SOCKET_FIELDS.get(fold(key), key): value for key, value in given.items()}
+        kind = fold(str(row.get("type") or "")).removeprefix("nodesocket")
+        if kind == "float" and fold(str(row.get("subtype"))) in ("factor", "distance", "angle"):
+            kind = fold(row.pop("subtype"))
+        if "subtype" in row and isinstance(listed := row.get("properties") or {}, dict):
+            row["properties"] = {"subtype": row.pop("subtype"), **listed}
+        return row | {"type": _SOCKET_TYPES.get(kind, kind) or None}
 
 
 def _listed(given: Any) -> Any:
@@ -76,7 +99,13 @@ def _listed(given: Any) -> Any:
 
 
 def _link_text(given: Any) -> Any:
-    ends: Any = [given.get("from"), given.get("to")] if isinstance(given, dict) else given
+    ends: Any = given
+    if isinstance(given, dict):
+        row = {fold(key): value for key, value in given.items()}
+        ends = [row.get(f"{side}{part}") for side in ("from", "to") for part in ("", "node", "socket")]
+        ends = [end for end in ends if end is not None]
+    if isinstance(ends, list) and len(ends) == 4:
+        ends = [f"{ends[0]}.{ends[1]}", f"{ends[2]}.{ends[3]}"]
     is_pair = isinstance(ends, list) and len(ends) == 2 and all(isinstance(end, str) for end in ends)
     text = " -> ".join(ends) if is_pair else given
     if not isinstance(text, str) or text.count("->") != 1:
@@ -96,7 +125,8 @@ class Patch(Arguments):
         default=[],
         max_length=MOST_NODES,
         description="To add, or to change if the name is there. `type` is as in the Add menu, or a group's "
-        'name. `inputs` gives sockets a value, or a link as "node" or "node.Output". null unplugs.',
+        'name. `inputs` gives sockets a value, or a link as "node" or "node.Output". null unplugs. '
+        "A list fills them in order. `properties` has `operation`, a ramp's `stops`, `image` and so on.",
     )
     links: Annotated[list[Annotated[str, BeforeValidator(_link_text)]], BeforeValidator(_one_or_more)] = (
         Field(

@@ -16,7 +16,15 @@ from .values import Sources
 # The value of these is their first output's.
 _CONSTANTS = ("ShaderNodeValue", "ShaderNodeRGB", "CompositorNodeValue", "CompositorNodeRGB")
 _FOR_ANY_NODE = ("label", "mute")
-_NOT_READ = ("textbox_state", "format", "socket_idname", "is_active_output")
+# The editor's business, or worked out from the node's other values.
+_NOT_READ = (
+    "textbox_state",
+    "format",
+    "socket_idname",
+    "is_active_output",
+    "input_whitepoint",
+    "output_whitepoint",
+)
 
 
 def write(view: SceneView, sources: Sources, node: Any, given: dict[str, Any]) -> tuple[bool, dict[str, Any]]:
@@ -26,12 +34,16 @@ def write(view: SceneView, sources: Sources, node: Any, given: dict[str, Any]) -
     plain: dict[str, Any] = {}
     inputs: dict[str, Any] = {}
     is_data = _is_data(left)
+    if "color_ramp" in left and hasattr(node, "color_ramp"):
+        ramp = left.pop("color_ramp")
+        left |= ramp if isinstance(ramp, dict) else {"stops": ramp}
+    curves = None
     for key, value in left.items():
         name = known_as(node, key)
         if name == "stops":
             changed |= ramps.write_stops(view, node.color_ramp, value, what)
         elif name == "curves":
-            changed |= ramps.write_curves(view, _mapping(node), value, what)
+            curves = value
         elif name in items.lists_of(node.__class__):
             changed |= items.write(node, name, value)
         elif name == "value" and node.bl_idname in _CONSTANTS:
@@ -39,10 +51,16 @@ def write(view: SceneView, sources: Sources, node: Any, given: dict[str, Any]) -
         elif name == "node_tree":
             changed |= use_group(node, _group(sources, node, value))
         elif name is None and (socket := _as_input(node, key)):
-            inputs[socket.identifier] = value
+            inputs[sockets.name_of(socket, sockets.shown(node.inputs))] = value
+        elif name is None and "." not in key and key not in node.bl_rna.properties:
+            raise _no_such_property(node, key)
         else:
+            value = values.spelt(node, name or key, value)
             plain[name or key] = sources.image_name(value, is_data) if name == "image" else value
     changed |= rna.assign(view, node, plain, what, without=_closed())
+    # The limits of their points are among the others.
+    if curves is not None:
+        changed |= ramps.write_curves(view, _mapping(node), curves, what)
     return changed, inputs
 
 
@@ -98,14 +116,15 @@ def _all_spellings(node: Any) -> dict[str, str]:
     names = own(node)
     # "glare_type" is also "type", which is its name as an input in a later version.
     found = {fold(name).removeprefix(fold(node.bl_label)): name for name in names}
+    found |= {fold(name.removeprefix("use_")): name for name in names}
     found |= {fold(rna.settable(node)[name].name): name for name in names}
-    if len(names) == 1 and not node.inputs:
+    if len(names) == 1 and not node.inputs and names != ["node_tree"]:
         found["value"] = names[0]
     if node.bl_idname in _CONSTANTS:
         found |= dict.fromkeys(("value", "color", "defaultvalue"), "value")
     if hasattr(node, "color_ramp"):
         found |= {fold(name): f"color_ramp.{name}" for name in rna.settable(node.color_ramp)}
-        found |= dict.fromkeys(("stops", "elements", "colorramp.elements"), "stops")
+        found |= dict.fromkeys(("stops", "ramp", "colors", "elements", "colorramp.elements"), "stops")
     if _mapping(node):
         found |= dict.fromkeys(("curves", "points"), "curves")
     for name in reversed(items.lists_of(node.__class__)):
@@ -117,7 +136,7 @@ def _all_spellings(node: Any) -> dict[str, str]:
 def _closed() -> frozenset[str]:
     """What all nodes have is the editor's business."""
     common = bpy.types.Node.bl_rna.properties.keys()
-    return frozenset(common).difference(_FOR_ANY_NODE, ("location", "hide")) | {"socket_idname"}
+    return frozenset(common).difference(_FOR_ANY_NODE, ("location", "width", "hide")) | {"socket_idname"}
 
 
 def _mapping(node: Any) -> Any:
@@ -126,9 +145,15 @@ def _mapping(node: Any) -> Any:
 
 
 def _as_input(node: Any, key: str) -> Any:
-    return sockets.find(node.inputs, key) or sockets.find(
-        node.inputs, fold(key).removeprefix(fold(node.bl_label))
-    )
+    names = (key, key.removeprefix("use_"), fold(key).removeprefix(fold(node.bl_label)))
+    return next(filter(None, (sockets.find(node.inputs, name) for name in names)), None)
+
+
+def _no_such_property(node: Any, key: str) -> ToolError:
+    """It names the inputs too, since that is what a property may have become."""
+    known = dict.fromkeys(name for name in _spellings[node.__class__].values() if "." not in name)
+    message = unknown(f"property of {quote(node.name)} ({node.bl_label}) called", key, known)
+    return ToolError(f"{message} Its inputs are: {sockets.listed(node.inputs)}." if node.inputs else message)
 
 
 def _is_data(given: dict[str, Any]) -> bool | None:
@@ -142,4 +167,6 @@ def _group(sources: Sources, node: Any, name: Any) -> Any:
     kind = node.id_data.bl_idname
     if group := sources.group(kind, str(name)):
         return group
+    if (lost := bpy.data.node_groups.get(str(name))) and lost.is_missing:
+        raise ToolError(f"The node group {quote(lost.name)} is linked from a file that is missing.")
     raise ToolError(unknown("node group", str(name), sources.group_names(kind)))

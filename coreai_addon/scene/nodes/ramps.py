@@ -24,7 +24,7 @@ def write_stops(view: SceneView, ramp: Any, given: Any, what: str) -> bool:
     stops, before = ramp.elements, read_stops(view, ramp)
     known, wanted = stops[0].bl_rna.properties, []
     for place, stop in enumerate(given):
-        pair = [stop.get("position"), stop.get("color")] if isinstance(stop, dict) else stop
+        pair = [stop.get("position", stop.get("pos")), stop.get("color")] if isinstance(stop, dict) else stop
         if not (isinstance(pair, list) and len(pair) == 2):
             pair = [place / max(len(given) - 1, 1), stop]
         named = zip(("position", "color"), pair, strict=True)
@@ -54,7 +54,13 @@ def write_curves(view: SceneView, mapping: Any, given: Any, what: str) -> bool:
     for curve, wanted, old in zip(mapping.curves, given, before, strict=True):
         if wanted != old:
             _write_points(view, curve.points, sorted(wanted, key=lambda point: point[0]), what)
+    asked = [[point.location[:] for point in curve.points] for curve in mapping.curves]
     mapping.update()
+    if asked != [[point.location[:] for point in curve.points] for curve in mapping.curves]:
+        raise ToolError(
+            f"A point of {what} lies outside its limits, {mapping.clip_min_x:g} to {mapping.clip_max_x:g}. "
+            "Keep within them, or set the property mapping.use_clip to false."
+        )
     return read_curves(view, mapping) != before
 
 

@@ -11,7 +11,7 @@ from ...agent.errors import ToolError
 from ...agent.jsondata import Json, JsonObject
 from ..core import rna
 from ..core.view import SceneView
-from . import catalog, flow, interface, properties, sockets, values
+from . import adapting, catalog, flow, interface, properties, sockets, values, versions
 from .lookup import GROUP_ENDS, Lookup
 
 # They hold nothing that changes the result.
@@ -34,11 +34,18 @@ class Reader:
 
     def row(self, node: Any) -> JsonObject:
         new_properties, new_inputs = self._new.get(node.bl_idname, ({"label": "", "mute": False}, {}))
-        own = {k: v for k, v in properties.read(self._view, node).items() if v != new_properties.get(k)}
+        # Writing works these two out from the links where they are not given.
+        decider = adapting.type_property(node)
+        stated = "Scale" if node.bl_idname == "GeometryNodeCurveToMesh" else None
+        own = {
+            key: value
+            for key, value in properties.read(self._view, node).items()
+            if value != new_properties.get(key) or key == decider
+        }
         inputs, usable = {}, sockets.shown(node.inputs)
         for socket in usable:
             value = self._feed(socket) or self._value(socket)
-            if value is not None and value != new_inputs.get(socket.identifier):
+            if value is not None and (value != new_inputs.get(socket.identifier) or socket.name == stated):
                 inputs[sockets.name_of(socket, usable)] = value
         parts = {"name": node.name, "type": node.bl_idname, "properties": own, "inputs": inputs}
         return {key: part for key, part in parts.items() if part}
@@ -58,7 +65,9 @@ class Reader:
         is_like_link = (
             isinstance(value, str) and socket.type != "RGBA" and self._lookup.names_an_output(value, socket)
         )
-        return {"value": value} if is_like_link or str(value).startswith("input.") else value
+        return (
+            {"value": value} if is_like_link or str(value).startswith("input.") else _literal(socket, value)
+        )
 
     def _feed(self, socket: Any) -> Json:
         ends = [self._name(source) for link in self._links[socket] if (source := self._source(link))]
@@ -82,17 +91,19 @@ class Reader:
 def exposed(view: SceneView, tree: Any) -> JsonObject:
     sides = {side: interface.exposed(tree, side[:-1].upper()) for side in ("inputs", "outputs")}
     return {
-        side: [interface.describe(view, item) for item in found] for side, found in sides.items() if found
+        side: [interface.describe(view, item) | {"name": interface.name_of(item, found)} for item in found]
+        for side, found in sides.items()
+        if found
     }
 
 
 def describe_type(view: SceneView, tree_kind: str, name: str, given: dict[str, Any]) -> JsonObject | None:
     """The sockets and properties of a new node with the `given` properties. None if there is no such type."""
     with _scratch(tree_kind) as tree:
-        node, implied = catalog.add(tree, name)
+        node, implied = catalog.add(tree, name, loosely=True)
         if node is None:
             return None
-        rna.assign(view, node, implied | given, f"a {node.bl_label} node")
+        rna.assign(view, node, versions.translate(node, implied | given), f"a {node.bl_label} node")
         known, inputs, outputs = rna.settable(node), sockets.shown(node.inputs), sockets.shown(node.outputs)
         now = {key: value for key, value in properties.read(view, node).items() if "_mapping." not in key}
         return {
@@ -106,6 +117,10 @@ def describe_type(view: SceneView, tree_kind: str, name: str, given: dict[str, A
             "inputs": {sockets.name_of(socket, inputs): _about(view, socket) for socket in inputs},
             "outputs": {sockets.name_of(socket, outputs): socket.type.lower() for socket in outputs},
         }
+
+
+def _literal(socket: Any, value: Json) -> Json:
+    return {"value": value} if value and values.is_unusual(socket, value) else value
 
 
 def _about(view: SceneView, socket: Any) -> str:
@@ -124,7 +139,10 @@ def _as_new(view: SceneView, tree_kind: str, kinds: set[str]) -> dict[str, tuple
             if kind in catalog.meant(tree_kind, kind) and kind != "CompositorNodeRLayers":
                 with suppress(RuntimeError):
                     node = tree.nodes.new(kind)
-                    inputs = {socket.identifier: values.read(view, socket) for socket in node.inputs}
+                    inputs = {
+                        socket.identifier: _literal(socket, values.read(view, socket))
+                        for socket in node.inputs
+                    }
                     found[kind] = properties.read(view, node), inputs
     return found
 

@@ -1,44 +1,49 @@
 """Applies a patch to a node tree. The caller takes the checkpoint."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from ...agent.errors import ToolError
-from ...tools.colors import parse_color
-from ...tools.names import quote, quote_all
+from ...tools.names import fold, quote
 from ..core.view import SceneView
-from . import catalog, files, flow, interface, layout, properties, sockets, values
+from . import adapting, catalog, effects, files, flow, interface, layout, properties, sockets, versions
 from .lookup import Ends, Lookup
 from .patch import NodeSpec, Patch
 from .values import Sources
-
-# Text for these may be a value as well as a link.
-_TAKE_TEXT = ("STRING", "MENU", "OBJECT", "COLLECTION", "MATERIAL", "IMAGE", "TEXTURE", "FONT", "SOUND")
+from .wiring import Entry, Wirer
 
 
 @dataclass(frozen=True)
 class _Wiring:
+    """What is left to do for a node once all of them are there."""
+
     node: Any
     inputs: dict[Any, Any]
     partner: Any
+    is_new: bool
+    # Whether the patch leaves the type of its sockets open.
+    is_untyped: bool
 
 
 def apply(view: SceneView, sources: Sources, tree: Any, ends: Ends, patch: Patch) -> bool:
     """Says whether anything changed."""
     writer = _Writer(view, sources, tree, ends)
     writer.write(patch)
-    return writer.changed
+    return writer.changed or writer.wirer.changed
 
 
 class _Writer:
     def __init__(self, view: SceneView, sources: Sources, tree: Any, ends: Ends) -> None:
         self.view, self.sources, self.tree = view, sources, tree
         self.nodes = Lookup(tree, ends)
+        self.wirer = Wirer(view, sources, self.nodes)
         self.changed = False
-        # The nodes that the patch lists, and the inputs that it links, by name.
+        # The names of the nodes that the patch lists.
         self._listed: dict[str, None] = {}
-        self._linked: set[tuple[str, str]] = set()
+        # Those of them that it gives a place.
+        self._placed: set[str] = set()
+        # Menu nodes and their properties. They have no choices until they are linked.
+        self._menus: list[tuple[Any, dict[str, Any]]] = []
 
     def write(self, patch: Patch) -> None:
         self._remove(patch)
@@ -46,22 +51,33 @@ class _Writer:
         for in_out, specs in (("INPUT", patch.inputs), ("OUTPUT", patch.outputs)):
             for spec in specs:
                 self.changed |= interface.declare(self.view, self.sources, self.tree, in_out, spec)
-        wirings = [self._node(spec, old) for spec in patch.nodes]
+        wirings = [wiring for spec in patch.nodes for wiring in self._nodes(spec, old)]
+        links = [[end.strip() for end in text.split("->")] for text in patch.links]
         self._pair_zones(wirings)
+        self._adapt(wirings, links)
         for wiring in wirings:
-            self._fill(wiring.node, wiring.inputs)
-        for text in patch.links:
-            self._link(*(end.strip() for end in text.split("->")))
+            self.wirer.fill(wiring.node, wiring.inputs)
+        for source, target in links:
+            self.wirer.link(source, target)
+        for node, given in self._menus:
+            self.changed |= properties.write(self.view, self.sources, node, given)[0]
         for spec in patch.inputs:
             if spec.default is not None and interface.type_of(item := self._exposed(spec.name)) == "menu":
                 self.changed |= interface.set_default(self.view, self.sources, item, spec.default)
         self._connect_loose_end(old)
         flow.in_order(self.tree)
-        self._require_valid_links()
-        self._note_idle(used)
-        if new := set(self.tree.nodes.keys()) - old:
-            self.changed = True
-            layout.arrange(self.tree, new)
+        for wiring in wirings:
+            if wiring.is_new and not any(fold(str(key)) == "scale" for key in wiring.inputs):
+                versions.scale_by_radius(self.tree, wiring.node)
+        self.wirer.require_valid_links()
+        effects.note_idle(self.view, self.nodes, self._listed, used)
+        if patch.inputs:
+            effects.note_unread(self.view, self.tree, [self._exposed(spec.name) for spec in patch.inputs])
+        effects.note_degrees(self.view, self.tree, self._listed)
+        new = set(self.tree.nodes.keys()) - old
+        self.changed |= bool(new)
+        if new - self._placed:
+            layout.arrange(self.tree, new - self._placed)
 
     def _exposed(self, name: str) -> Any:
         return interface.require(self.tree, "INPUT", name)
@@ -78,7 +94,8 @@ class _Writer:
             else:
                 self.tree.nodes.remove(self.nodes.require(name))
 
-    def _node(self, spec: NodeSpec, old: set[str]) -> _Wiring:
+    def _nodes(self, spec: NodeSpec, old: set[str]) -> list[_Wiring]:
+        """The one that `spec` is for, and any that this version of Blender needs beside it."""
         node, given = self._existing(spec, old), dict(spec.properties)
         if node and node.name in self._listed:
             raise ToolError(f"Two nodes are called {quote(spec.key)}. Give each a name of its own.")
@@ -87,8 +104,14 @@ class _Writer:
             given = implied | given
         files.require_no_code(node)
         self._listed[node.name] = None
+        others = []
+        if replacement := versions.radius_for_scale(node, spec):
+            others, spec = self._nodes(replacement[0], old), replacement[1]
         partner, inputs = given.pop("paired_output", None), {}
-        for key, value in spec.inputs.items():
+        given = versions.translate(node, given)
+        if node.bl_idname == "FunctionNodeInputMenu" and "value" in given:
+            self._menus.append((node, {"value": given.pop("value")}))
+        for key, value in versions.translate(node, spec.inputs).items():
             # Many inputs of Blender 5 were properties before.
             if isinstance(key, str) and properties.known_as(node, key) and not _may_have_input(node, key):
                 given[key] = value
@@ -98,7 +121,11 @@ class _Writer:
             changed, moved = properties.write(self.view, self.sources, node, given)
             self.changed |= changed
             inputs |= moved
-        return _Wiring(node, inputs, partner)
+        if "location" in given:
+            self._placed.add(node.name)
+        decider = adapting.type_property(node) if is_new else None
+        is_untyped = bool(decider) and all(properties.known_as(node, key) != decider for key in given)
+        return [*others, _Wiring(node, inputs, partner, is_new, is_untyped)]
 
     def _existing(self, spec: NodeSpec, old: set[str]) -> Any:
         """The node that `spec` changes, or None where it is a new one."""
@@ -125,6 +152,8 @@ class _Writer:
         if node is None and not spec.type:
             self.nodes.require(kind, "To add it, give its type.")
         if node is None:
+            node, implied = catalog.add(self.tree, kind, loosely=True)
+        if node is None:
             raise catalog.no_such_type(tree_kind, kind, self.sources.group_names(tree_kind))
         if node.bl_idname == files.FILE_OUTPUT:
             files.start_file_output(node)
@@ -132,6 +161,19 @@ class _Writer:
         if node.name != spec.key:
             raise ToolError(f"The name {quote(spec.key)} is too long for a node, or is in use.")
         return node, implied
+
+    def _adapt(self, wirings: list[_Wiring], links: list[list[str]]) -> None:
+        new = {wiring.node.name: wiring for wiring in wirings if wiring.is_new}
+        given: dict[str, list[Entry]] = {
+            name: list(wiring.inputs.items())
+            for name, wiring in new.items()
+            if wiring.is_untyped or adapting.can_grow(wiring.node)
+        }
+        for source, target in links if given else ():
+            node, key = self.nodes.split(target, make=False)
+            if node and key and node.name in given:
+                given[node.name].append((key, {"from": source}))
+        adapting.adapt(self.wirer, self.nodes, given, {name for name in given if new[name].is_untyped})
 
     def _pair_zones(self, wirings: list[_Wiring]) -> None:
         for wiring in wirings:
@@ -149,58 +191,6 @@ class _Writer:
                 )
             node.pair_with_output(partner or free[0])
 
-    def _fill(self, node: Any, inputs: dict[Any, Any]) -> None:
-        # A menu decides which other inputs there are.
-        menus = [key for key in inputs if getattr(sockets.find(node.inputs, key), "type", "") == "MENU"]
-        for key in dict.fromkeys([*menus, *inputs]):
-            socket, given = sockets.require(node, "inputs", key), inputs[key]
-            if (ends := self._as_links(socket, given)) is None and given is not None:
-                given = given.get("value", given) if isinstance(given, dict) else given
-                self.changed |= values.write(self.view, self.sources, socket, given)
-            self._plug(socket, [self.nodes.socket(end, "outputs", socket) for end in ends or ()])
-
-    def _as_links(self, socket: Any, given: Any) -> list[str] | None:
-        """The outputs that `given` names, or None where it is a value."""
-        if isinstance(given, dict) and "from" in given:
-            return [str(end) for end in (given["from"] if type(given["from"]) is list else [given["from"]])]
-        if isinstance(given, list):
-            return given if all(isinstance(end, str) for end in given) else None
-        if not isinstance(given, str):
-            return [] if given == {} else None
-        if socket.type in _TAKE_TEXT:
-            return [given] if self.nodes.names_an_output(given, socket) else None
-        if socket.type == "RGBA" and given not in self.tree.nodes:
-            with suppress(ValueError):
-                parse_color(given)
-                return None
-        return None if given.startswith("#") else [given]
-
-    def _plug(self, socket: Any, outputs: list[Any]) -> None:
-        """Have just these feed `socket`, in this order."""
-        if len(outputs) > 1 and not socket.is_multi_input:
-            raise ToolError(
-                f"{quote(socket.name)} of {quote(socket.node.name)} takes one link, not {len(outputs)}."
-            )
-        links = _links_into(self.tree, socket)
-        if [link.from_socket for link in links if not link.is_muted] != outputs or len(links) != len(outputs):
-            self.changed = True
-            for link in links:
-                self.tree.links.remove(link)
-            # Blender takes the newest link first.
-            for output in reversed(outputs):
-                self.tree.links.new(output, socket)
-        if outputs:
-            self._linked.add((socket.node.name, socket.identifier))
-
-    def _link(self, source: str, target: str) -> None:
-        output = self.nodes.socket(source, "outputs", None)
-        socket = self.nodes.socket(target, "inputs", output)
-        output = self.nodes.socket(source, "outputs", socket)
-        others = (
-            [link.from_socket for link in _links_into(self.tree, socket)] if socket.is_multi_input else []
-        )
-        self._plug(socket, others if output in others else [*others, output])
-
     def _connect_loose_end(self, old: set[str]) -> None:
         """The one last node of a whole graph that names no output can only be meant for it."""
         fed = flow.feeders(self.tree)
@@ -212,7 +202,11 @@ class _Writer:
             for listed in self._listed
             for name in fed[listed]
         )
-        if output and any(name == output.name for name, _ in self._linked) and output.inputs[0].is_linked:
+        if (
+            output
+            and any(name == output.name for name, _ in self.wirer.linked)
+            and output.inputs[0].is_linked
+        ):
             return
         if (
             len(loose := [node for node in loose if node.outputs]) != 1
@@ -223,43 +217,9 @@ class _Writer:
         inputs = sockets.shown(self.nodes.require("output").inputs)
         source = inputs and sockets.best_fit(loose[0].outputs, inputs[0])
         if source and source.type == inputs[0].type:
-            self._plug(sockets.find(self.nodes.require("output").inputs, source.name) or inputs[0], [source])
-
-    def _require_valid_links(self) -> None:
-        for link in self.tree.links:
-            source, target = link.from_socket, link.to_socket
-            is_lost = source.type == "SHADER" and target.type != "SHADER"
-            if (is_lost or not link.is_valid) and (link.to_node.name, target.identifier) in self._linked:
-                cause = (
-                    "it varies over the geometry where one value is needed, or leaves a zone by the side"
-                    if sockets.are_compatible(source, target)
-                    else f"it is a {_kind(source)}, and the input takes a {_kind(target)}"
-                )
-                raise ToolError(
-                    f"{quote(source.name)} of {quote(link.from_node.name)} cannot feed "
-                    f"{quote(target.name)} of {quote(link.to_node.name)}: {cause}."
-                )
-
-    def _note_idle(self, used_before: set[str]) -> None:
-        used = flow.in_use(self.tree)
-        output = self.nodes.existing_end("output")
-        if not (output and any(socket.is_linked for socket in output.inputs)):
-            self.view.note('Nothing feeds the output, so the graph gives nothing. Link a node to "output".')
-        elif idle := [name for name in self._listed if name not in used]:
-            self.view.note(
-                f"These nodes have no effect, as nothing leads from them to the output: {quote_all(idle)}."
+            self.wirer.plug(
+                sockets.find(self.nodes.require("output").inputs, source.name) or inputs[0], [source]
             )
-        if cut := sorted(
-            name for name in used_before - used if self.tree.nodes[name].bl_idname != self.nodes.ends.input
-        ):
-            self.view.note(
-                f"These nodes no longer lead to the output, and are still there: {quote_all(cut)}."
-            )
-
-
-def _links_into(tree: Any, socket: Any) -> list[Any]:
-    links = (link for link in (tree.links if socket.is_linked else ()) if link.to_socket == socket)
-    return sorted(links, key=lambda link: -link.multi_input_sort_id)
 
 
 def _may_have_input(node: Any, key: str) -> bool:
@@ -267,8 +227,4 @@ def _may_have_input(node: Any, key: str) -> bool:
 
 
 def _runs_group(node: Any, name: str) -> bool:
-    return bool((group := getattr(node, "node_tree", None)) and group.name == name)
-
-
-def _kind(socket: Any) -> str:
-    return {"VALUE": "number", "INT": "number", "RGBA": "colour"}.get(socket.type, socket.type.lower())
+    return bool((group := getattr(node, "node_tree", None)) and fold(group.name) == fold(name))

@@ -1,0 +1,54 @@
+"""Notes on what a graph that Blender takes will not do as meant."""
+
+import math
+from collections.abc import Collection
+from typing import Any
+
+from ...tools.names import quote, quote_all
+from ..core.view import SceneView
+from . import flow, sockets
+from .lookup import Lookup
+
+# They hand on the size of the numbers that they are given.
+_CARRIERS = ("FunctionNodeRandomValue", "ShaderNodeCombineXYZ")
+
+
+def note_idle(view: SceneView, nodes: Lookup, listed: Collection[str], used_before: set[str]) -> None:
+    tree = nodes.tree
+    used, output = flow.in_use(tree), nodes.existing_end("output")
+    if not (output and any(socket.is_linked for socket in output.inputs)):
+        view.note('Nothing feeds the output, so the graph gives nothing. Link a node to "output".')
+    elif idle := [name for name in listed if name not in used]:
+        view.note(f"These nodes have no effect, as nothing leads from them to the output: {quote_all(idle)}.")
+    if cut := sorted(name for name in used_before - used if tree.nodes[name].bl_idname != nodes.ends.input):
+        view.note(f"These nodes no longer lead to the output, and are still there: {quote_all(cut)}.")
+
+
+def note_unread(view: SceneView, tree: Any, declared: list[Any]) -> None:
+    read = {link.from_socket.identifier for link in tree.links if link.from_node.type == "GROUP_INPUT"}
+    if idle := [
+        item.name for item in declared if item.identifier not in read and hasattr(item, "default_value")
+    ]:
+        view.note(
+            f'These exposed inputs have no effect, as no node reads them as "input.Name": {quote_all(idle)}.'
+        )
+
+
+def note_degrees(view: SceneView, tree: Any, listed: Collection[str]) -> None:
+    """Only a socket that is an angle takes degrees. A link carries radians."""
+    carriers = [node for node in tree.nodes if node.bl_idname in _CARRIERS and node.name in listed]
+    for link in tree.links if carriers else ():
+        target, source = link.to_socket, link.from_node
+        prop = target.bl_rna.properties.get("default_value")
+        if source in carriers and prop and prop.unit == "ROTATION" and _largest(source) > math.tau + 0.1:
+            view.note(
+                f"A link carries radians, so {_largest(source):g} in {quote(source.name)} is many turns for "
+                f"{quote(target.name)} of {quote(link.to_node.name)}. A full turn is 6.283."
+            )
+
+
+def _largest(node: Any) -> float:
+    own = [each for each in sockets.shown(node.inputs) if not each.is_linked]
+    numbers = [each.default_value for each in own if each.type == "VALUE"]
+    numbers += [part for each in own if each.type == "VECTOR" for part in each.default_value]
+    return float(max(map(abs, numbers), default=0))

@@ -20,6 +20,7 @@ from bpy.types import AddonPreferences, Context, PropertyGroup
 
 from .coreai_addon.models.presets import PRESETS
 
+ADD_ON = __package__
 AUTOMATIC = "automatic"
 _LABELS = {AUTOMATIC: "Find a Local Server"} | {name: preset.label for name, preset in PRESETS.items()}
 # Blender saves an item's number, which must therefore outlast a change to the list.
@@ -87,7 +88,7 @@ class Folder(PropertyGroup):
 
 
 class Preferences(AddonPreferences):
-    bl_idname = __package__
+    bl_idname = ADD_ON
 
     provider: EnumProperty(
         name="Provider",
@@ -141,6 +142,12 @@ class Preferences(AddonPreferences):
         name="Lua Seconds", description="A script's own run time, without its commands", default=10, min=0.1
     )
     max_objects: IntProperty(name="Objects", description="Objects made by one call", default=100_000, min=1)
+    restore_megabytes: IntProperty(
+        name="Restore Points (MB)",
+        description="Disk space for copies of the scene from before each turn. At 0 none are kept",
+        default=1000,
+        min=0,
+    )
     folders: CollectionProperty(type=Folder)
 
     @property
@@ -161,6 +168,11 @@ CLASSES = (RoleModel, Server, Folder, Preferences)
 def current() -> Preferences:
     assert bpy.context.preferences is not None
     return cast(Preferences, bpy.context.preferences.addons[__package__].preferences)
+
+
+def restore_room() -> int:
+    """Bytes for all restore points."""
+    return int(current().restore_megabytes) * 10**6
 
 
 def mark_changed() -> None:

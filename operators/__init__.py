@@ -2,6 +2,7 @@
 
 
 def classes() -> tuple[type, ...]:
-    from . import chat, composer, file_data, setup
+    from . import chat, chat_list, composer, file_data, setup, turns, undo
 
-    return (*composer.CLASSES, *chat.CLASSES, *setup.CLASSES, *file_data.CLASSES)
+    modules = (composer, chat, chat_list, turns, undo, setup, file_data)
+    return tuple(cls for module in modules for cls in module.CLASSES)

@@ -12,16 +12,16 @@ class Approvals:
     """For one turn. A call waits on its question, so there is one at a time."""
 
     def __init__(self) -> None:
-        self._question = ""
+        self._question = Question("")
         self._answer: Future[bool] | None = None
         self._allow_all = False
 
     @property
-    def question(self) -> str:
-        return self._question if self._answer and not self._answer.done() else ""
+    def question(self) -> Question | None:
+        return self._question if self._answer and not self._answer.done() else None
 
     def ask(self, question: Question) -> Future[bool]:
-        self._question, self._answer = question.text, Future()
+        self._question, self._answer = question, Future()
         if not question.always_ask and (self._allow_all or not preferences.current().ask_first):
             self._answer.set_result(True)
         else:

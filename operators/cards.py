@@ -4,11 +4,13 @@ import itertools
 import time
 from dataclasses import dataclass, field
 
-from ..coreai_addon.agent.conversation import Ending, Exchange
+from ..coreai_addon.agent.conversation import Ending
 from ..coreai_addon.agent.errors import Cancelled
 from ..coreai_addon.agent.events import Call, CallFinished, CallStarted, Done, Event, Notice, Reasoning, Text
 from ..coreai_addon.agent.jsondata import JsonObject, dumps
 from ..coreai_addon.agent.messages import Image
+from ..coreai_addon.store.chat_format import Effect
+from ..coreai_addon.store.history import StoredTurn
 
 STOPPED = str(Cancelled())
 _numbers = itertools.count(1)
@@ -70,19 +72,38 @@ class Card:
     # The calls of an MCP client, which are no part of the conversation.
     remote: bool = False
     reverted: bool = False
+    # The turn's key in the store, and those of all attempts at its prompt.
+    key: int = 0
+    attempts: tuple[int, ...] = ()
+    # None if it left the scene as it was.
+    effect: Effect | None = None
+    # Why it has no restore point, or why going back has failed.
+    remark: str = ""
+    # How full the model's window was at its end.
+    fullness: float | None = None
     # Which of the card's parts the user has opened.
     unfolded: set[str] = field(default_factory=set)
     number: int = field(default_factory=lambda: next(_numbers))
     started: float = field(default_factory=time.monotonic)
 
     @classmethod
-    def of(cls, exchange: Exchange) -> "Card":
+    def of(cls, turn: StoredTurn) -> "Card":
+        exchange = turn.exchange
         items: list[Item] = [
             Text(item) if isinstance(item, str) else Step(item.name, item.arguments, item)
             for item in exchange.items()
         ]
         ending = exchange.ending or Ending("Blender closed before this turn ended.")
-        return cls(exchange.prompt.text, exchange.prompt.images, items, ending)
+        text, images = exchange.prompt.text, exchange.prompt.images
+        return cls(text, images, items, ending, key=exchange.key, attempts=turn.attempts, effect=turn.effect)
+
+    @property
+    def steps(self) -> list[Step]:
+        return [item for item in self.items if isinstance(item, Step)]
+
+    @property
+    def has_failed(self) -> bool:
+        return self.ending is not None and self.ending.error not in (None, STOPPED)
 
     @property
     def seconds(self) -> float:

@@ -6,26 +6,15 @@
 from typing import TYPE_CHECKING, Any
 
 from bpy.props import EnumProperty, IntProperty, StringProperty
-from bpy.types import Context, Event
+from bpy.types import Context
 
 from .. import properties
 from ..coreai_addon.agent.errors import UsageError
-from . import runtime, windows
+from . import runtime
 from .command import SidebarOperator
 
 if TYPE_CHECKING:
     from .cards import Card, Step
-
-
-class UndoStep(SidebarOperator):
-    """Ends a turn, which Adjust Last Operation would otherwise undo with the step before it"""
-
-    bl_idname = "coreai.undo_step"
-    bl_label = windows.UNDO_STEP
-    bl_options = {"INTERNAL", "REGISTER", "UNDO"}
-
-    def act(self, context: Context) -> None:
-        """Blender makes the step when this returns."""
 
 
 class Stop(SidebarOperator):
@@ -40,9 +29,9 @@ class Stop(SidebarOperator):
 
 
 _ANSWERS = {
-    "ALLOW": "Let the model do this",
-    "ALLOW_ALL": "Let the model do this, and ask no more in this turn",
-    "DENY": "Leave it as it is, and tell the model so",
+    "ALLOW": "Go ahead",
+    "ALLOW_ALL": "Go ahead, and ask no more in this turn",
+    "DENY": "Leave it as it is",
 }
 
 
@@ -61,45 +50,6 @@ class AnswerQuestion(SidebarOperator):
     def act(self, context: Context) -> None:
         if work := runtime.session().work:
             work.approvals.answer(self.answer != "DENY", for_all=self.answer == "ALLOW_ALL")
-
-
-class RevertTurn(SidebarOperator):
-    """Take back what this turn did to the scene. What you did meanwhile stays"""
-
-    bl_idname = "coreai.revert_turn"
-    bl_label = "Revert Turn"
-
-    def act(self, context: Context) -> None:
-        runtime.session().revert()
-
-
-class Retry(SidebarOperator):
-    """Revert this turn and send its prompt again"""
-
-    bl_idname = "coreai.retry"
-    bl_label = "Retry"
-
-    def act(self, context: Context) -> None:
-        from . import agents
-
-        runtime.session().retry(agents.find(properties.current().role))
-
-
-class NewChat(SidebarOperator):
-    """Delete this conversation and start afresh. The scene and the role's memory stay"""
-
-    bl_idname = "coreai.new_chat"
-    bl_label = "New Chat"
-
-    def invoke(self, context: Context, event: Event) -> set[Any]:
-        assert context.window_manager is not None
-        message = "This conversation is deleted. The scene and the memory stay."
-        return context.window_manager.invoke_confirm(self, event, message=message, confirm_text="New Chat")
-
-    def act(self, context: Context) -> None:
-        session = runtime.session()
-        session.require_idle()
-        session.chat(properties.current().role).clear()
 
 
 class TurnPage(SidebarOperator):
@@ -124,7 +74,7 @@ class Unfold(SidebarOperator):
     part: StringProperty()
 
     def act(self, context: Context) -> None:
-        _card(self.card).unfolded ^= {self.part}
+        find_card(self.card).unfolded ^= {self.part}
 
 
 class Copy(SidebarOperator):
@@ -140,7 +90,7 @@ class Copy(SidebarOperator):
 
     def act(self, context: Context) -> None:
         assert context.window_manager is not None
-        card = _card(self.card)
+        card = find_card(self.card)
         if self.item >= 0:
             text = "\n\n".join(_step(card, self.item).details)
         else:
@@ -160,7 +110,7 @@ class SelectTouched(SidebarOperator):
     item: IntProperty()
 
     def act(self, context: Context) -> None:
-        call, layer = _step(_card(self.card), self.item).call, context.view_layer
+        call, layer = _step(find_card(self.card), self.item).call, context.view_layer
         assert layer is not None
         if context.mode != "OBJECT":
             raise UsageError("Objects are selected in Object Mode. Switch to it first.")
@@ -178,7 +128,7 @@ class SelectTouched(SidebarOperator):
         layer.objects.active = found[0]
 
 
-def _card(number: int) -> "Card":
+def find_card(number: int) -> "Card":
     if card := runtime.session().card(number):
         return card
     raise UsageError("That turn is no longer in the chat.")
@@ -192,4 +142,4 @@ def _step(card: "Card", index: int) -> "Step":
     raise UsageError("That call is no longer in the chat.")
 
 
-CLASSES = (UndoStep, Stop, AnswerQuestion, RevertTurn, Retry, NewChat, TurnPage, Unfold, Copy, SelectTouched)
+CLASSES = (Stop, AnswerQuestion, TurnPage, Unfold, Copy, SelectTouched)

@@ -79,7 +79,8 @@ def tick() -> float | None:
 
 def serve_slice() -> bool:
     """True while there is more to do."""
-    return main_thread.serve(_SLICE_SECONDS)
+    with windows.at_work():
+        return main_thread.serve(_SLICE_SECONDS)
 
 
 def wait_for(task: Tickable) -> None:
@@ -100,6 +101,7 @@ def stop_all() -> None:
         _advance(_tasks[0])
         time.sleep(0.001)
     _tasks.clear()
+    windows.working_in = None
     if bpy.app.timers.is_registered(tick):
         bpy.app.timers.unregister(tick)
 

@@ -53,12 +53,13 @@ class ConfirmPrompt(SidebarOperator):
 
 def _send(given: str) -> None:
     from . import agents
+    from .session import Prompt
 
     session, fields = runtime.session(), properties.current()
     contents = [attachment.content for attachment in session.attachments]
     texts = [given or fields.prompt.strip(), *(item for item in contents if isinstance(item, str))]
     images = tuple(item for item in contents if not isinstance(item, str))
-    session.send(agents.find(fields.role), "\n\n".join(filter(None, texts)), images)
+    session.submit(Prompt(agents.find(fields.role), "\n\n".join(filter(None, texts)), images))
     session.attachments.clear()
     session.chat(fields.role).fault = ""
     fields.show_connection = False

@@ -76,10 +76,13 @@ def ask(
 ) -> None:
     from ..coreai_addon.api.images import load_image
     from . import agents, clock
+    from .session import Prompt
 
     chosen = agents.find(role or properties.current().role)
     pictures = tuple(load_image(path) for path in images)
-    turn = session().send(chosen, prompt, pictures, callback, attended=not bpy.app.background)
+    turn = session().send(
+        Prompt(chosen, prompt, pictures), callback or (lambda _: None), not bpy.app.background
+    )
     properties.current().role = chosen.name
     if bpy.app.background:
         clock.wait_for(turn)
@@ -132,8 +135,27 @@ def _before_load(*_: object) -> None:
 
 @persistent  # type: ignore[untyped-decorator]
 def _before_save(path: str, *_: object) -> None:
+    # Without a session, a copy is forked when its sidebar is first opened.
     if _session:
-        _session.before_save(is_startup_file=not path)
+        _session.before_save(path)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _after_save(path: str, *_: object) -> None:
+    if _session:
+        _session.after_save(path)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _after_failed_save(*_: object) -> None:
+    if _session:
+        _session.after_save(None)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _after_undo(*_: object) -> None:
+    if _session:
+        _session.after_undo()
 
 
 @persistent  # type: ignore[untyped-decorator]
@@ -153,6 +175,10 @@ def _subscriptions() -> list[tuple[list[Any], Any]]:
     return [
         (handlers.load_pre, _before_load),
         (handlers.save_pre, _before_save),
+        (handlers.save_post, _after_save),
+        (handlers.save_post_fail, _after_failed_save),
+        (handlers.undo_post, _after_undo),
+        (handlers.redo_post, _after_undo),
         (handlers.undo_pre, _before_undo),
         (handlers.redo_pre, _before_redo),
     ]

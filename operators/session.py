@@ -1,66 +1,34 @@
 """All that the sidebar holds for the open file: its chats, the work in hand, and the turn to revert."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
+
+from bpy.types import ID
 
 from .. import properties
 from ..coreai_addon.agent.cancel import Cancel
-from ..coreai_addon.agent.conversation import Conversation
-from ..coreai_addon.agent.errors import Cancelled, UsageError
-from ..coreai_addon.agent.events import Done, Event, Notice, Reply
+from ..coreai_addon.agent.errors import CoreAIError, UsageError
+from ..coreai_addon.agent.events import Event, Reply
 from ..coreai_addon.agent.messages import Image
 from ..coreai_addon.agent.roles import Role
 from ..coreai_addon.api.turns import run_turn
-from ..coreai_addon.scene.core import refs
-from ..coreai_addon.scene.transaction import Transaction
+from ..coreai_addon.scene.core import held, marks, refs
 from ..coreai_addon.store.history import History
 from ..coreai_addon.store.settings import resolve
-from . import clock, connection, project
+from ..coreai_addon.tools import main_thread
+from . import clock, connection
 from .approvals import Approvals
-from .cards import Card
+from .cards import Card, Step
+from .conversations import Chat
+from .edits import Edits, TurnEdits
+from .project import Project
+from .windows import Place
 from .work import Work
 
 if TYPE_CHECKING:
     from ..coreai_addon.api.bridge import McpRequest
-
-
-class Chat:
-    """One role's conversation. It is read on a thread, since a long one takes a while."""
-
-    def __init__(self, history: History) -> None:
-        self.history = history
-        self.conversation = Conversation(store=history)
-        self.cards: list[Card] = []
-        self.loaded = False
-        self.fault = ""
-        # How many of the newest cards the user has paged past.
-        self.skipped = 0
-        self._loading = clock.BackgroundTask(self._read, self._take)
-
-    def wait(self) -> None:
-        clock.wait_for(self._loading)
-
-    def show(self, card: Card) -> None:
-        self.cards.append(card)
-        self.skipped = 0
-
-    def clear(self) -> None:
-        self.wait()
-        self.conversation.clear()
-        self.cards, self.fault, self.skipped = [], "", 0
-
-    def _read(self) -> tuple[Conversation, list[Card]]:
-        conversation = self.history.load()
-        return conversation, [Card.of(exchange) for exchange in conversation.exchanges]
-
-    def _take(self, outcome: Future[tuple[Conversation, list[Card]]]) -> None:
-        self.loaded = True
-        if error := outcome.exception():
-            self.fault = str(error)
-        else:
-            self.conversation, self.cards = outcome.result()
 
 
 @dataclass(frozen=True)
@@ -72,149 +40,199 @@ class Attachment:
 
 
 @dataclass(frozen=True)
-class _Edits:
-    card: Card
-    transaction: Transaction
+class Prompt:
+    role: Role
+    text: str
+    images: tuple[Image, ...] = ()
+    place: Place = field(default_factory=Place.here)
 
 
 class Session:
     def __init__(self) -> None:
         refs.watch()
-        self.project = project.identify()
+        self.project = Project()
         self.attachments: list[Attachment] = []
+        # What was sent during a turn. It goes on waiting after a turn that fails or is stopped.
+        self.queue: list[Prompt] = []
         self.work: Work | None = None
         self.ended = False
+        # The turn whose edits are not final yet.
+        self.last: tuple[Card, TurnEdits] | None = None
+        # The turns whose edits are in the file, and those that have been since it was opened.
+        self.marks = marks.read()
+        self.marks_seen = set(self.marks)
         self._chats: dict[str, Chat] = {}
-        self._last: _Edits | None = None
-        self._claimed = False
+        self._released: list[refs.Ref[ID]] = []
+        self._told_fault = ""
 
     def chat(self, role: str) -> Chat:
+        """The role's current chat."""
         if role not in self._chats:
-            self._chats[role] = Chat(History(self.project, role))
+            self._chats[role] = Chat(History(self.project.id, role))
         return self._chats[role]
+
+    def reload_chat(self, role: str) -> None:
+        """Another chat has become the role's current one."""
+        self._chats.pop(role, None)
 
     def card(self, number: int) -> Card | None:
         cards = (card for chat in self._chats.values() for card in reversed(chat.cards))
         return next((card for card in cards if card.number == number), None)
 
-    @property
-    def revertible(self) -> Card | None:
-        """The turn that Revert Turn would take back."""
-        last = None if self.work else self._last
-        return last.card if last and last.transaction.changed and not last.card.remote else None
+    def is_in_scene(self, card: Card) -> bool:
+        """Whether the scene holds any of the turn's edits."""
+        return card.effect is not None and card.effect.mark in self.marks
+
+    def can_revert(self, card: Card) -> bool:
+        if self.work or self.last is None or card.effect is None:
+            return False
+        edits = self.last[1]
+        return edits.mark == card.effect.mark and edits.changed and self.is_in_scene(card)
+
+    def submit(self, prompt: Prompt) -> None:
+        """Send `prompt`, or have it wait for the work in hand."""
+        if not self.work:
+            self.send(prompt)
+        elif _checked(prompt):
+            self.queue.append(prompt)
 
     def send(
         self,
-        role: Role,
-        prompt: str,
-        images: tuple[Image, ...] = (),
-        callback: Callable[[Reply], object] | None = None,
+        prompt: Prompt,
+        callback: Callable[[Reply], object] = lambda _: None,
         attended: bool = True,
+        replacing: Card | None = None,
     ) -> Work:
+        """Start a turn. `replacing` is an earlier attempt at it."""
         self.require_idle()
-        if not prompt.strip() and not images:
-            raise UsageError("The prompt is empty. Say what you want.")
-        settings, chat = resolve(role=role.name), self.chat(role.name)
+        settings, chat = resolve(role=_checked(prompt).role.name), self.chat(prompt.role.name)
         chat.wait()
-        card, approvals, cancel = Card(prompt, images), Approvals(), Cancel()
-        transaction = Transaction(settings, approve=approvals.ask if attended else None)
-        events = run_turn(
-            role,
-            prompt,
+        self.project.claim()
+        if replacing:
+            chat.set_aside(replacing)
+        card, approvals, cancel = Card(prompt.text, prompt.images), Approvals(), Cancel()
+        edits = TurnEdits(prompt.text, settings, approvals.ask if attended else None, prompt.place)
+        turn = run_turn(
+            prompt.role,
+            prompt.text,
             settings,
-            images=images,
+            images=prompt.images,
             conversation=chat.conversation,
-            transaction=transaction,
+            transaction=edits,
             cancel=cancel,
-            project=self.project,
+            project=self.project.id,
+            news=chat.news(self.marks),
         )
+
+        def events() -> Iterator[Event]:
+            self.finalise()
+            self.last, earlier = (card, edits), len(chat.conversation.exchanges)
+            yield from turn
+            card.effect = edits.conclude()
+            self.marks_seen.add(edits.mark)
+            if len(chat.conversation.exchanges) > earlier:
+                chat.record(card, replacing)
+            if card.effect and edits.fault not in ("", self._told_fault):
+                card.remark = self._told_fault = edits.fault
 
         def answered(reply: Reply) -> None:
             connection.heard(reply.ok)
-            if callback:
-                callback(reply)
+            if reply.ok:
+                self.send_queued()
+            callback(reply)
 
         chat.show(card)
-        in_order = self._replace_last(_Edits(card, transaction), events)
-        return self._begin(card, transaction, approvals, in_order, answered, cancel)
+        return self.begin(card, edits, approvals, events(), answered, cancel)
+
+    def send_queued(self) -> None:
+        if self.queue and not (self.work or self.ended):
+            try:
+                self.send(self.queue[0])
+            except CoreAIError as error:
+                self.chat(self.queue[0].role.name).fault = str(error)
+            else:
+                del self.queue[0]
 
     def receive(self, request: "McpRequest") -> None:
         """Carry out an MCP client's call. Calls that follow each other share a card in the chat on show."""
         self.require_idle()
         settings, chat = resolve(role=request.role.name), self.chat(properties.current().role)
         chat.wait()
+        self.project.claim()
         if not (chat.cards and chat.cards[-1].remote):
             chat.show(Card("MCP client", remote=True))
-        card, approvals = chat.cards[-1], Approvals()
+        card, approvals, waiting = chat.cards[-1], Approvals(), len(self.queue)
         card.resume()
-        transaction = Transaction(settings, approve=approvals.ask)
-        events = self._replace_last(_Edits(card, transaction), request.events(settings, transaction))
+        edits = Edits(
+            Step(request.call.name, request.call.arguments).title, settings, approvals.ask, Place.here()
+        )
+
+        def events() -> Iterator[Event]:
+            self.finalise()
+            yield from request.events(settings, edits)
+            with suppress(CoreAIError):
+                edits.close()
 
         def ended(reply: Reply) -> None:
             # This counts only where the call never began, and so has no answer yet.
             request.refuse(reply.error or "")
+            if not waiting:
+                self.send_queued()
 
-        self._begin(card, transaction, approvals, events, ended, request.cancel)
+        self.begin(card, edits, approvals, events(), ended, request.cancel)
 
-    def revert(self, then: Callable[[], object] = lambda: None) -> None:
-        """Take back the last turn's edits, and leave the user's own."""
-        self.require_idle()
-        if (last := self._last) is None or not self.revertible:
-            raise UsageError("There is no turn to revert. Use Edit > Undo History.")
-        cancel, approvals = Cancel(), Approvals()
+    def begin(
+        self,
+        card: Card,
+        edits: Edits,
+        approvals: Approvals,
+        events: Iterator[Event],
+        callback: Callable[[Reply], object],
+        cancel: Cancel,
+    ) -> Work:
+        def then(reply: Reply) -> None:
+            self.work = None
+            if not self.ended:
+                self._read_marks()
+            callback(reply)
 
-        def events() -> Iterator[Event]:
-            try:
-                error = "; ".join(last.transaction.revert(approvals.ask, cancel)) or None
-            except Cancelled:
-                yield Done(Reply(ok=False, text=""))
-                return
-            # Once begun, a revert runs to its end. Stop only calls off what would follow it.
-            yield Done(Reply(ok=not cancel.stopped, text="", error=error))
+        self.work = Work(card, edits, approvals, events, then, cancel)
+        return self.work
 
-        def reverted(reply: Reply) -> None:
-            last.card.reverted = reply.error is None and not last.transaction.changed
-            if reply.error:
-                last.card.add(Notice(f"The turn could not be wholly reverted. Not put back: {reply.error}"))
-            elif reply.ok and not self.ended:
-                then()
+    def finalise(self) -> None:
+        """Make the last turn's edits final. From another thread, that is done in slices."""
+        released = main_thread.call(held.release)
+        if self.last:
+            self.last[1].close()
+        self.last = None
+        if released:
+            main_thread.run(held.remove_deleted(released))
 
-        self._begin(Card(""), last.transaction, approvals, events(), reverted, cancel)
+    def after_undo(self) -> None:
+        self.project.stamp()
+        self._read_marks()
 
-    def retry(self, role: Role) -> None:
-        """Take back the last turn, with its edits where that is still possible, and send its prompt again."""
-        self.require_idle()
-        chat = self.chat(role.name)
-        if not chat.cards or (card := chat.cards[-1]).remote:
-            raise UsageError("There is no turn to try again.")
-        # A wrong setting is refused while the turn and its prompt are still there.
-        resolve(role=role.name)
+    def _read_marks(self) -> None:
+        self.marks = marks.read()
+        self.marks_seen.update(self.marks)
 
-        def again() -> None:
-            exchanges = chat.conversation.exchanges
-            if exchanges and exchanges[-1].prompt.text == card.prompt:
-                chat.conversation.take_back()
-            chat.cards.pop()
-            self.send(role, card.prompt, card.images)
+    def before_save(self, path: str) -> None:
+        self.project.is_claimed |= any(chat.cards for chat in self._chats.values())
+        self.project.before_save(path)
+        # What a turn has deleted must not be saved. Without any, Revert Turn outlasts the save.
+        if not self.work and self.last and self.last[1].holds_deleted:
+            self.finalise()
+        self._released = held.release()
+        if not self.work:
+            main_thread.run(held.remove_deleted(self._released))
 
-        if self.revertible is card:
-            self.revert(then=again)
-        else:
-            again()
-
-    def claim_file(self) -> None:
-        """From now on the file carries its id. An undo can take it out, so each save puts it back."""
-        self._claimed = True
-        project.stamp(self.project)
-
-    def before_save(self, is_startup_file: bool) -> None:
-        if self._last and not self.work:
-            self._last.transaction.close()
-        if is_startup_file:
-            # Or every new file would share this one's chat.
-            project.stamp(None)
-        elif self._claimed or any(chat.cards for chat in self._chats.values()):
-            project.stamp(self.project)
+    def after_save(self, path: str | None) -> None:
+        held.hold([block for ref in self._released if (block := ref.get())])
+        for chat in self._chats.values():
+            chat.wait()
+        if (twins := self.project.after_save(path)) is not None:
+            for history in (chat.history for chat in self._chats.values()):
+                history.project, history.chat = self.project.id, twins.get(history.chat or 0)
 
     def end(self) -> None:
         """Take no more work. Blender may be quitting, when an undo step would crash it."""
@@ -228,8 +246,7 @@ class Session:
         self.end()
         if self.work:
             clock.wait_for(self.work)
-        if self._last:
-            self._last.transaction.close()
+        self.finalise()
 
     def require_idle(self) -> None:
         if self.ended:
@@ -237,30 +254,8 @@ class Session:
         if self.work:
             raise UsageError("CoreAI is in the middle of a turn. Wait for it, or press Stop.")
 
-    def _replace_last(self, edits: _Edits, events: Iterator[Event]) -> Iterator[Event]:
-        """Make `edits` the latest. The earlier ones become final as `events` begin, in slices."""
-        earlier, self._last = self._last, edits
-        self.claim_file()
 
-        def in_order() -> Iterator[Event]:
-            if earlier:
-                earlier.transaction.close()
-            yield from events
-
-        return in_order()
-
-    def _begin(
-        self,
-        card: Card,
-        transaction: Transaction,
-        approvals: Approvals,
-        events: Iterator[Event],
-        callback: Callable[[Reply], object],
-        cancel: Cancel,
-    ) -> Work:
-        def then(reply: Reply) -> None:
-            self.work = None
-            callback(reply)
-
-        self.work = Work(card, transaction, approvals, events, then, cancel)
-        return self.work
+def _checked(prompt: Prompt) -> Prompt:
+    if not prompt.text.strip() and not prompt.images:
+        raise UsageError("The prompt is empty. Say what you want.")
+    return prompt

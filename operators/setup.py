@@ -3,10 +3,15 @@
 # Blender declares a property with a call where the type would stand.
 # mypy: disable-error-code="valid-type"
 
-from bpy.props import EnumProperty, IntProperty, StringProperty
-from bpy.types import Context
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, Event
 
 from .. import preferences, properties
+from ..coreai_addon.agent.errors import UsageError
 from ..coreai_addon.api.mcp_clients import CLIENTS
 from . import runtime
 from .command import SidebarOperator
@@ -66,6 +71,34 @@ class AddFolder(SidebarOperator):
         preferences.current().folders.add()
 
 
+class AllowFolder(SidebarOperator):
+    """Pick a folder in which models may read and write files. It is added to the preferences"""
+
+    bl_idname = "coreai.allow_folder"
+    bl_label = "Allow This Folder"
+
+    directory: StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE"})
+    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        assert context.window_manager is not None
+        self.directory = bpy.path.abspath("//")
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def act(self, context: Context) -> None:
+        path = Path(bpy.path.abspath(self.directory))
+        if not (self.directory and path.is_dir()):
+            raise UsageError(f"There is no folder {self.directory}. Pick one that exists.")
+        folders = preferences.current().folders
+        if not any(folder.path and Path(folder.path) == path for folder in folders):
+            folders.add().path = str(path)
+            preferences.mark_changed()
+        work = runtime.session().work
+        if work and (question := work.approvals.question) and question.wants_folder:
+            work.approvals.answer(True)
+
+
 class RemoveFolder(SidebarOperator):
     """No longer allow this folder"""
 
@@ -79,4 +112,4 @@ class RemoveFolder(SidebarOperator):
         preferences.mark_changed()
 
 
-CLASSES = (TestConnection, CopyCommand, CopyClientConfiguration, AddFolder, RemoveFolder)
+CLASSES = (TestConnection, CopyCommand, CopyClientConfiguration, AddFolder, AllowFolder, RemoveFolder)

@@ -23,7 +23,7 @@ _ITEMS = TypeAdapter(list[Item])
 
 
 def memory_lines(session: Session, role: str) -> list[str]:
-    return [line for line in Memory(session.project, role).read().splitlines() if line.strip()]
+    return [line for line in Memory(session.project.id, role).read().splitlines() if line.strip()]
 
 
 def set_memory_line(session: Session, role: str, replacing: str, text: str) -> None:
@@ -31,8 +31,8 @@ def set_memory_line(session: Session, role: str, replacing: str, text: str) -> N
     lines = memory_lines(session, role)
     index = lines.index(replacing) if replacing in lines else len(lines)
     lines[index : index + 1] = [text.strip()] if text.strip() else []
-    Memory(session.project, role).write("\n".join(lines))
-    session.claim_file()
+    Memory(session.project.id, role).write("\n".join(lines))
+    session.project.claim()
 
 
 def config() -> JsonObject:

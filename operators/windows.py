@@ -1,14 +1,58 @@
 """What the add-on asks of Blender's windows. A timer has no window of its own, so each is looked up."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import Any, cast
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, cast
 
 import bpy
-from bpy.types import Area, Region, SpaceView3D, Window
+from bpy.types import Area, Region, Scene, SpaceView3D, Window
+
+if TYPE_CHECKING:
+    from ..coreai_addon.scene.core.refs import Ref
 
 TAB = "CoreAI"
-UNDO_STEP = "CoreAI Turn"
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a prompt was given."""
+
+    # The window's address, since a reference to a window that has closed is not safe to use.
+    window: int
+    scene: "Ref[Scene]"
+
+    @classmethod
+    def here(cls, scene: Scene | None = None) -> "Place":
+        from ..coreai_addon.scene.core.refs import Ref
+
+        window, scene = bpy.context.window, scene or bpy.context.scene
+        assert scene is not None
+        return cls(window.as_pointer() if window else 0, Ref(scene))
+
+    def find_window(self) -> Window | None:
+        """Its own if that still shows the scene, or else another that does."""
+        scene = self.scene.get()
+        ranked = sorted(every(), key=lambda one: (one.scene != scene, one.as_pointer() != self.window))
+        return next((window for window in ranked if not window.screen.is_temporary), None)
+
+    def now(self) -> "Place":
+        """Itself, or if its scene has been replaced, the scene that its window shows."""
+        with at_work(self):
+            return self if self.scene.get() else Place.here()
+
+
+# That of the work in hand.
+working_in: Place | None = None
+
+
+def at_work(place: Place | None = None) -> AbstractContextManager[object]:
+    """Make the work's window Blender's context, and with it that window's scene, view layer and mode."""
+    place = place or working_in
+    window = place.find_window() if place else None
+    if window is None or window == bpy.context.window:
+        return nullcontext()
+    return cast(AbstractContextManager[object], bpy.context.temp_override(window=window))
 
 
 def every() -> list[Window]:
@@ -49,17 +93,6 @@ def blocking_job() -> str:
         return "the render"
     running = (operator for window in every() for operator in window.modal_operators)
     return next((item.name for item in running if item.bl_options & {"BLOCKING", "MACRO"}), "")
-
-
-def push_undo(*, within_undo: bool = False) -> None:
-    """Make an undo step of all that has changed since the last one."""
-    operators: Any = bpy.ops
-    with bpy.context.temp_override(window=bpy.context.window or next(iter(every()), None)):
-        if within_undo:
-            # Blender makes no step for an operator while it is undoing.
-            operators.ed.undo_push(message=UNDO_STEP)
-        else:
-            operators.coreai.undo_step("EXEC_DEFAULT", True)
 
 
 def _regions() -> Iterator[tuple[Area, Region]]:

@@ -3,16 +3,14 @@
 import time
 from collections.abc import Callable, Iterator
 
-import bpy
-
 from ..coreai_addon.agent.cancel import Cancel
 from ..coreai_addon.agent.events import Done, Event, Reasoning, Reply, Text
 from ..coreai_addon.api.background import BackgroundTurn
-from ..coreai_addon.scene.transaction import Transaction
 from ..coreai_addon.tools import main_thread
-from . import clock, windows
+from . import clock, undo, windows
 from .approvals import Approvals
 from .cards import Card, Step
+from .edits import Edits
 
 _REDRAW_SECONDS = 0.05
 _CLOCK_SECONDS = 0.5
@@ -24,7 +22,7 @@ class Work:
     def __init__(
         self,
         card: Card,
-        transaction: Transaction,
+        edits: Edits,
         approvals: Approvals,
         events: Iterator[Event],
         then: Callable[[Reply], object],
@@ -34,12 +32,13 @@ class Work:
         self.approvals = approvals
         # Cleared once an undo step would do harm: after an undo, during a load, or as Blender quits.
         self.wants_undo_step = True
-        self._transaction = transaction
+        self._edits = edits
         self._then = then
         self._cancel = cancel
-        self._had_changes = transaction.changed
+        self._had_changes = edits.changed
         self._redrawn = 0.0
         self._stale = True
+        windows.working_in = edits.place
         clock.add(self)
         self._thread = BackgroundTurn(events, cancel)
 
@@ -61,11 +60,11 @@ class Work:
 
     def interrupt(self, keep_step: bool) -> None:
         """Blender is about to undo or redo, which takes away edits that the model would build on."""
-        if not self._transaction.changed:
+        if not self._edits.changed:
             return
-        if keep_step and self.wants_undo_step and bpy.context.mode == "OBJECT":
+        if keep_step and self.wants_undo_step:
             # The undo then takes back our edits, and not the user's last step along with them.
-            windows.push_undo(within_undo=True)
+            undo.push(self._edits.name, within_undo=True)
         self.wants_undo_step = False
         self.stop()
 
@@ -85,8 +84,11 @@ class Work:
 
     def _finish(self, reply: Reply) -> None:
         self._thread.join(1)
-        if self.wants_undo_step and (self._had_changes or self._transaction.needs_undo_step):
-            windows.push_undo()
+        # A revert that was called off has changed nothing.
+        has_edited = not self._edits.changed if self._had_changes else self._edits.needs_undo_step
+        if self.wants_undo_step and has_edited:
+            undo.push(self._edits.name)
+        windows.working_in = None
         windows.redraw()
         self._then(reply)
 

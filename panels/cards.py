@@ -6,10 +6,12 @@ from bpy.types import UILayout
 
 from ..coreai_addon.agent.events import NOTHING_CHANGED, Notice, Reasoning, Text
 from ..coreai_addon.agent.messages import Image
+from ..operators import going_back
 from ..operators.cards import STOPPED, Card, Step
 from ..operators.session import Session
 from .text import ICON, MOST_LINES, Page, button, counted, left, plain
 from .thumbnails import thumbnail
+from .wording import denied, for_user
 
 _ROWS_SHOWN = 8
 _MOST_ROWS = 300
@@ -23,7 +25,14 @@ def draw(page: Page, card: Card, session: Session, is_newest: bool) -> None:
     page = page.within(page.layout.column(align=True))
     head = page.box()
     icon = "PLUGIN" if card.remote else "USER"
-    _passage(head, card, "prompt", card.prompt or "(A picture)", _PROMPT_LINES, icon=icon)
+    row = head.layout.row(align=True)
+    words = head.within(row.column(), ICON)
+    _passage(words, card, "prompt", card.prompt or "(A picture)", _PROMPT_LINES, icon=icon)
+    if not card.remote:
+        corner: Any = row.row()
+        corner.scale_y, corner.emboss = 0.8, "NONE"
+        corner.context_string_set("coreai_card", str(card.number))
+        corner.menu("COREAI_MT_turn", text="", icon="DOWNARROW_HLT")
     for image in card.images:
         _picture(head, image, _PICTURE_UNITS / 2)
     if card.items or card.ending:
@@ -44,7 +53,9 @@ def _items(page: Page, card: Card, room: int) -> None:
     first = max(len(card.items) - closing - room, 0)
     earlier = [item for item in card.items[:first] if isinstance(item, Step)]
     if first > 1 and earlier:
-        failed = sum(step.call is not None and not step.call.ok for step in earlier)
+        failed = sum(
+            step.call is not None and not (step.call.ok or denied(step.call.result)) for step in earlier
+        )
         label = counted(len(earlier), "earlier call" if room else "call") + (
             f", {failed} failed" * bool(failed)
         )
@@ -62,7 +73,7 @@ def _items(page: Page, card: Card, room: int) -> None:
             if _fold(page, card, str(index), "Reasoning"):
                 page.write(item.text.strip(), dim=True)
         elif isinstance(item, Notice):
-            page.write(item.text, icon="INFO", dim=True)
+            page.write(plain(for_user(item.text)), icon="INFO")
         elif item.text.strip():
             page.layout.separator(factor=0.3)
             _passage(page, card, str(index), plain(item.text[:200_000].strip()), _REPLY_LINES)
@@ -75,7 +86,8 @@ def _pictures(item: object) -> tuple[Image, ...]:
 
 def _step(page: Page, card: Card, index: int, step: Step, show_picture: bool) -> None:
     call, is_open = step.call, str(index) in card.unfolded
-    icon = "SORTTIME" if call is None else "CHECKMARK" if call.ok else "ERROR"
+    refused = denied(call.result) if call is not None and not call.ok else ""
+    icon = "SORTTIME" if call is None else "CHECKMARK" if call.ok else "X" if refused else "ERROR"
     row = page.layout.row(align=True)
     row.scale_y = 0.9
     title = left(row.row())
@@ -89,8 +101,10 @@ def _step(page: Page, card: Card, index: int, step: Step, show_picture: bool) ->
     button(arrow, "unfold", icon=_arrow(is_open), flat=True, card=card.number, part=str(index))
     if is_open:
         _details(page.box(), card, index, step)
+    elif refused:
+        page.write(f"You said no to: {refused}", icon="BLANK1", most=2)
     elif call is not None and not call.ok:
-        page.write(str(call.result), icon="BLANK1", dim=True, most=2)
+        page.write(for_user(str(call.result)), icon="BLANK1", most=2)
     for image in _pictures(step) if show_picture or is_open else ():
         _picture(page, image, _PICTURE_UNITS)
 
@@ -108,22 +122,54 @@ def _ending(page: Page, card: Card, session: Session, is_newest: bool) -> None:
         return
     if ending.error == STOPPED:
         page.write("Stopped", icon="SNAP_FACE", dim=True)
+    elif refused := denied(ending.error):
+        page.write(f"Not done, as you said no to: {refused}", icon="X")
     elif ending.error:
-        page.write(plain(ending.error), icon="ERROR", alert=is_newest, most=_REPLY_LINES)
+        page.write(plain(for_user(ending.error)), icon="ERROR", most=_REPLY_LINES)
     if ending.unchanged:
         page.write(NOTHING_CHANGED, icon="INFO")
+    if card.remark:
+        page.write(card.remark, icon="INFO")
+    if fate := _fate(card, session):
+        page.write(fate, icon="LOOP_BACK")
     tokens = ending.usage.input_tokens + ending.usage.output_tokens
-    facts = ["Reverted" * card.reverted, duration(ending.seconds), counted(tokens, "token") * bool(tokens)]
-    row = _footnote(page, *facts)
+    row = _footnote(page, duration(ending.seconds), counted(tokens, "token") * bool(tokens))
     if card.words or ending.error:
         button(row, "copy", icon="COPYDOWN", flat=True, card=card.number)
-    can_retry = is_newest and not card.remote and not session.work
-    if can_retry or session.revertible is card:
-        row = page.layout.row(align=True)
-        if session.revertible is card:
-            button(row, "revert_turn", "Revert Turn" if page.width > 195 else "Revert", "LOOP_BACK")
-        if can_retry:
-            button(row, "retry", "Retry", "FILE_REFRESH")
+    if is_newest and not card.remote and not session.work:
+        _ways_on(page, card, session)
+
+
+def _fate(card: Card, session: Session) -> str:
+    """What has become of the turn's edits, unless they are all there."""
+    if card.effect is None:
+        return ""
+    if mark := session.marks.get(card.effect.mark):
+        return "" if mark.is_whole else "Partly undone"
+    if card.reverted:
+        return "Reverted"
+    return "Undone" if card.effect.mark in session.marks_seen else "Not in this file"
+
+
+def _ways_on(page: Page, card: Card, session: Session) -> None:
+    column = page.layout.column(align=True)
+    if is_unfinished := going_back.is_unfinished(session, card):
+        button(column, "continue_turn", "Continue", "PLAY")
+    row = column.row(align=True)
+    if session.can_revert(card):
+        button(row, "revert_turn", "Revert Turn" if page.width > 195 else "Revert", "LOOP_BACK")
+    elif session.is_in_scene(card) and going_back.point_before(card):
+        button(row, "restore", "Restore…", "RECOVER_LAST", card=card.number)
+    button(row, "retry", "Start Over" if is_unfinished else "Retry", "FILE_REFRESH", afresh=True)
+    if len(card.attempts) > 1:
+        index, row = card.attempts.index(card.key), page.layout.row(align=True)
+        row.alignment = "CENTER"
+        for other, icon in ((index - 1, "TRIA_LEFT"), (index + 1, "TRIA_RIGHT")):
+            arrow = row.row(align=True)
+            arrow.enabled = other in range(len(card.attempts))
+            button(arrow, "switch_attempt", icon=icon, flat=True, index=other)
+            if other < index:
+                row.label(text=f"Attempt {index + 1} of {len(card.attempts)}")
 
 
 def _footnote(page: Page, *facts: str) -> UILayout:

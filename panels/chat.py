@@ -2,12 +2,17 @@
 
 from typing import Any
 
+from bpy.types import UILayout
+
 from .. import properties
+from ..coreai_addon.scene.core.approval import Question
 from ..operators import connection
-from ..operators.session import Chat, Session
+from ..operators.conversations import Chat
+from ..operators.session import Session
 from ..operators.work import Work
 from . import cards, roles, settings
 from .text import Page, button, left
+from .wording import for_user
 
 TURNS_SHOWN = 5
 # Under this width, a third of a row no longer holds a word.
@@ -27,7 +32,7 @@ def draw(page: Page, session: Session) -> None:
     if session.work:
         _progress(page, session.work)
     if chat.fault:
-        page.box().write(chat.fault, icon="ERROR")
+        page.box().write(for_user(chat.fault), icon="ERROR")
     if chat.cards:
         _conversation(page, session, chat)
     elif chat.loaded and not unready:
@@ -38,14 +43,17 @@ def _pickers(page: Page, session: Session, chat: Chat, unready: bool) -> None:
     fields = properties.current()
     column = page.layout.column()
     row = column.row(align=True)
-    role = row.row(align=True)
+    row.enabled = not session.work
+    row.menu("COREAI_MT_chats", text=chat.title or "New Chat", translate=False)
+    new = row.row(align=True)
+    new.enabled = bool(chat.cards or chat.fault or chat.title)
+    button(new, "new_chat", icon="ADD")
+    split = column.split(factor=0.42, align=True)
+    role = split.row(align=True)
     role.enabled = not session.work
-    icon: Any = roles.introduction(fields.role).icon
+    icon: Any = roles.introduction(fields.role).icon if page.width > _NARROW else "NONE"
     role.menu("COREAI_MT_roles", text=fields.role, icon=icon, translate=False)
-    new = role.row(align=True)
-    new.enabled = bool(chat.cards or chat.fault)
-    button(new, "new_chat", icon="FILE_NEW")
-    row = column.row(align=True)
+    row = split.row(align=True)
     settings.draw_model(row)
     row.prop(fields, "show_connection", text="", icon="UNLINKED" if unready else "LINKED")
 
@@ -76,16 +84,23 @@ def _progress(page: Page, work: Work) -> None:
         page.write(f"{work.status}…  {cards.duration(work.card.seconds // 1)}", icon="SORTTIME")
         return
     box = page.box()
-    box.write(question, icon="QUESTION", most=12)
+    box.write(question.text, icon="QUESTION", most=12)
     box.layout.separator(factor=0.5)
     column = box.layout.column(align=True)
     row = column.row(align=True)
     row.scale_y = 1.3
-    button(row, "answer", "Allow", "CHECKMARK", answer="ALLOW")
-    button(row, "answer", "Deny", "X", answer="DENY")
-    button(
-        column, "answer", f"Allow All in This {'Call' if work.card.remote else 'Turn'}", answer="ALLOW_ALL"
-    )
+    draw_answers(row, question)
+    if not question.always_ask:
+        scope = "Call" if work.card.remote else "Turn"
+        button(column, "answer", f"Allow All in This {scope}", answer="ALLOW_ALL")
+
+
+def draw_answers(row: UILayout, question: Question) -> None:
+    if question.wants_folder:
+        button(row, "allow_folder", "Choose a Folder…", "FILE_FOLDER")
+    else:
+        button(row, "answer", question.answers[0], "CHECKMARK", answer="ALLOW")
+    button(row, "answer", question.answers[1], "X", answer="DENY")
 
 
 def _starters(page: Page, role: str, enabled: bool) -> None:

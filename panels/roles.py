@@ -1,14 +1,8 @@
 """How each role is introduced: its icon, what it is for, and prompts to start with."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
-from bpy.types import UILayout
-
-from ..coreai_addon.agent.errors import CoreAIError
-from ..coreai_addon.agent.roles import ROLES, Role
-from ..operators import agents
-from .text import button
+FOR_ARTISTS = ("Designer", "Analyzer", "Programmer", "SmartChat", "PlainChat")
 
 
 @dataclass(frozen=True)
@@ -75,16 +69,3 @@ _CUSTOM = Introduction("COMMUNITY", "An agent that is kept in this file.")
 
 def introduction(role: str) -> Introduction:
     return _INTRODUCTIONS.get(role, _CUSTOM)
-
-
-def draw_menu(layout: UILayout) -> None:
-    custom: dict[str, Role] = {}
-    # The Agents panel says what is wrong, and the built-in roles still work.
-    with suppress(CoreAIError):
-        custom = agents.custom()
-    for names in filter(None, (ROLES, custom)):
-        for name in names:
-            button(layout, "pick_role", name, introduction(name).icon, name=name)
-        layout.separator()
-    layout.operator_context = "INVOKE_DEFAULT"
-    button(layout, "edit_agent", "New Agent…", "ADD")

@@ -11,6 +11,7 @@ from ..coreai_addon.api.mcp_clients import CLIENTS
 from ..coreai_addon.models.presets import PRESETS
 from ..operators import connection, mcp, runtime
 from .text import Page, button, plain
+from .wording import for_user
 
 _OVERRIDES = ("COREAI_BASE_URL", "COREAI_MODEL", "COREAI_API_KEY", "COREAI_HEADERS")
 _PREFERENCES_MARGINS = 20
@@ -19,7 +20,7 @@ _PREFERENCES_MARGINS = 20
 def draw_model(layout: UILayout) -> None:
     found = connection.diagnosis
     chosen = found.model if found and found.ok and found.model else "Model"
-    layout.prop(properties.current(), "model", text="", icon="MEMORY", placeholder=chosen, translate=False)
+    layout.prop(properties.current(), "model", text="", placeholder=chosen, translate=False)
 
 
 def draw_connection(page: Page, with_model: bool = False) -> None:
@@ -41,12 +42,9 @@ def draw_connection(page: Page, with_model: bool = False) -> None:
     layout.separator(factor=0.5)
     _diagnosis(page)
     layout.separator(factor=0.5)
-    row = layout.row(align=True)
-    button(row, "test_connection", "Test Connection", "FILE_REFRESH")
-    if not with_model:
-        row.operator("preferences.addon_show", text="", icon="PREFERENCES").module = saved.bl_idname
-        if connection.diagnosis and connection.diagnosis.ok:
-            layout.prop(properties.current(), "own_model")
+    button(layout, "test_connection", "Test Connection", "FILE_REFRESH")
+    if not with_model and connection.diagnosis and connection.diagnosis.ok:
+        layout.prop(properties.current(), "own_model")
 
 
 def _diagnosis(page: Page) -> None:
@@ -57,8 +55,8 @@ def _diagnosis(page: Page) -> None:
     if found.no_server:
         _first_steps(page)
         return
-    page.write(found.found, icon="CHECKMARK" if found.ok else "ERROR")
-    page.write(plain(found.next_step), icon="BLANK1", dim=found.ok)
+    page.write(for_user(found.found), icon="CHECKMARK" if found.ok else "ERROR")
+    page.write(plain(for_user(found.next_step)), icon="BLANK1", dim=found.ok)
     if overrides := [name for name in _OVERRIDES if os.environ.get(name)]:
         page.write(f"The environment wins over these fields: {', '.join(overrides)}.", icon="INFO", dim=True)
 
@@ -97,7 +95,7 @@ def draw_preferences(layout: UILayout, context: Context) -> None:
         connection.keep_fresh(properties.current().role)
         draw_connection(page.box(), with_model=True)
     elif runtime.fault:
-        page.write(runtime.fault, alert=True)
+        page.write(runtime.fault, icon="ERROR")
     column = layout.column()
     column.use_property_split = True
     column.prop(saved.server, "reasoning_effort")
@@ -108,7 +106,7 @@ def draw_preferences(layout: UILayout, context: Context) -> None:
         ("", ("guided",)),
         ("Allow", ("allow_lua", "allow_primitives")),
         ("", ("axes", "timeout", "max_rounds", "context_window", "max_output_tokens")),
-        ("", ("lua_seconds", "max_objects")),
+        ("", ("lua_seconds", "max_objects", "restore_megabytes")),
     ):
         group = column.column(heading=heading)
         for name in names:

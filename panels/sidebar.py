@@ -2,10 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-import bpy
 from bpy.types import AddonPreferences, Context, Menu, Panel
 
-from .. import properties
+from .. import preferences, properties
 from ..coreai_addon.agent.errors import CoreAIError
 from ..operators import runtime
 from ..operators.windows import TAB
@@ -31,13 +30,18 @@ class _Sidebar(Panel):
             if session := runtime.ready():
                 self.fill(page, session)
             else:
-                page.write(runtime.fault or "Starting…", alert=bool(runtime.fault))
+                page.write(runtime.fault or "Starting…", icon="ERROR" if runtime.fault else "NONE")
         except CoreAIError as error:
             page.write(str(error), icon="ERROR")
 
 
 class COREAI_PT_chat(_Sidebar):
     bl_label = "Chat"
+
+    def draw_header_preset(self, context: Context) -> None:
+        assert self.layout is not None
+        gear = self.layout.operator("preferences.addon_show", text="", icon="PREFERENCES", emboss=False)
+        gear.module = preferences.ADD_ON
 
     def fill(self, page: "Page", session: "Session") -> None:
         from . import chat
@@ -69,34 +73,53 @@ class COREAI_PT_mcp(_Sidebar):
         settings.draw_mcp(page)
 
 
-class COREAI_MT_roles(Menu):
-    """Who you talk to. Each role has its own tools, chat and memory"""
-
-    bl_label = "Role"
+class _Menu(Menu):
+    # The function of `menus` that lists its items.
+    lister = ""
 
     def draw(self, context: Context) -> None:
-        from . import roles
+        from . import menus
 
         assert self.layout is not None
-        roles.draw_menu(self.layout)
+        try:
+            getattr(menus, self.lister)(self.layout, context)
+        except CoreAIError as error:
+            self.layout.label(text=str(error), icon="ERROR")
 
 
-class COREAI_MT_attach(Menu):
+class COREAI_MT_roles(_Menu):
+    """Who you talk to. Each role has its own tools, chats and memory"""
+
+    bl_label = "Role"
+    lister = "draw_roles"
+
+
+class COREAI_MT_game_roles(_Menu):
+    """Roles that act inside a game"""
+
+    bl_label = "Game Roles"
+    lister = "draw_game_roles"
+
+
+class COREAI_MT_chats(_Menu):
+    """This role's chats in this file"""
+
+    bl_label = "Chats"
+    lister = "draw_chats"
+
+
+class COREAI_MT_turn(_Menu):
+    """Use this prompt again, or go back to before it"""
+
+    bl_label = "Turn"
+    lister = "draw_turn"
+
+
+class COREAI_MT_attach(_Menu):
     """Send a picture or a long text with the prompt"""
 
     bl_label = "Attach"
-
-    def draw(self, context: Context) -> None:
-        from .text import button
-
-        layout = self.layout
-        assert layout is not None
-        layout.operator_context = "INVOKE_DEFAULT"
-        button(layout, "attach_image", "Image…", "IMAGE_DATA")
-        button(layout, "attach_text", "Text from the Clipboard", "PASTEDOWN")
-        for text in bpy.data.texts:
-            if not text.name.startswith("."):
-                button(layout, "attach_text", text.name, "TEXT", name=text.name)
+    lister = "draw_attach"
 
 
 def draw_preferences(self: AddonPreferences, context: Context) -> None:
@@ -105,4 +128,4 @@ def draw_preferences(self: AddonPreferences, context: Context) -> None:
     settings.draw_preferences(self.layout, context)
 
 
-CLASSES = (COREAI_PT_chat, COREAI_PT_file, COREAI_PT_mcp, COREAI_MT_roles, COREAI_MT_attach)
+CLASSES: tuple[type, ...] = (COREAI_PT_chat, COREAI_PT_file, COREAI_PT_mcp, *_Menu.__subclasses__())

@@ -52,9 +52,7 @@ class Page:
     def box(self) -> "Page":
         return self.within(self.layout.box().column(), _BOX_MARGINS)
 
-    def write(
-        self, text: str, *, icon: Any = "NONE", dim: bool = False, alert: bool = False, most: int = MOST_LINES
-    ) -> bool:
+    def write(self, text: str, *, icon: Any = "NONE", dim: bool = False, most: int = MOST_LINES) -> bool:
         """Draw up to `most` lines of `text`. True if some were left out."""
         indent = 0 if icon == "NONE" else ICON + 6
         pixels = round(max(self.width - indent, _NARROWEST) * self.scale)
@@ -62,7 +60,7 @@ class Page:
             text[: (most + 1) * _LINE_CHARS].strip("\n"), pixels, self.points * self.scale, most + 1
         )
         column = self.layout.column(align=True)
-        column.scale_y, column.active, column.alert = _LINE_SPACING, not dim, alert
+        column.scale_y, column.active = _LINE_SPACING, not dim
         is_cut = len(shown) > most
         for line in (*shown[: most - 1], _trailing_off(shown[most - 1])) if is_cut else shown:
             if line:

@@ -57,9 +57,15 @@ class Window:
         self.learned: tuple[object, int] | None = None
         # The model whose last reply began inside reasoning that its chat template had opened.
         self.starts_in_reasoning: object = None
+        self._room = 0
         self._turns: list[_Turn] = []
         self._digest = Digest()
         self._summary = ""
+
+    @property
+    def fullness(self) -> float | None:
+        """The share of their room that the messages take. None until a request has been fitted."""
+        return min(self.tokens / self._room, 1) if self._room > 0 else None
 
     def add(self, message: Message) -> None:
         if isinstance(message, UserMessage) and not message.automatic:
@@ -85,6 +91,7 @@ class Window:
 
     def fit(self, room: int) -> None:
         """Bring the messages within `room` tokens, as far as the present request and round allow."""
+        self._room = room
         if self.tokens <= room:
             return
         summary_tokens = max(60, min(room // 6, 1500))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ..agent.cancel import Cancel
 from ..agent.dispatch import log
+from ..agent.errors import CoreAIError
 from ..agent.events import Done, Event, Reply
 
 
@@ -42,6 +43,8 @@ class BackgroundTurn:
                     done = event
                 else:
                     self._events.append(event)
+        except CoreAIError as error:
+            done = Done(Reply(ok=False, text="", error=str(error)), error)
         except Exception as error:  # noqa: BLE001 - or the host would wait for Done for ever
             log.exception("The turn failed.")
             done = Done(Reply(ok=False, text="", error=f"{type(error).__name__}: {error}"))

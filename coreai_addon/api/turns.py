@@ -66,10 +66,11 @@ def run_turn(
     transaction: "Transaction | None" = None,
     cancel: Cancel | None = None,
     project: str | None = None,
+    news: str = "",
 ) -> Generator[Event, None, None]:
     """Yield a turn's events, and Done last, with the cause of any failure. Nothing runs until the first.
 
-    A transaction that is given is left open.
+    A transaction that is given is left open. `news` is told to the model along with its memory.
     """
     conversation = conversation or Conversation()
     cancel = cancel or Cancel()
@@ -82,7 +83,7 @@ def run_turn(
                 transaction = stack.enter_context(open_transaction(settings))
             project = current_project(project) if MEMORY in role.tools else ""
             tools = role_tools(role, transaction, project)
-            memory = _memory(role, project)
+            memory = f"{_memory(role, project)}\n{news}".strip()
             message = UserMessage(prompt, images, _context(role, transaction, memory))
         except CoreAIError as error:
             # The prompt is kept, so that it can be tried again once the cause is mended.

@@ -13,7 +13,7 @@ from ..agent.errors import Cancelled, CoreAIError, ToolError
 from ..agent.jsondata import JsonObject
 from ..agent.overview import Overview
 from ..agent.settings import Settings
-from ..agent.steps import Steps
+from ..agent.steps import Steps, uninterrupted
 from ..agent.tool import Result, Tool
 from ..tools import main_thread
 from ..tools.actions import ActionTool
@@ -123,7 +123,7 @@ class Transaction:
     def _confirm_revert(self, approve: Approver) -> Steps[None]:
         if losses := (yield from _until_undo(self._journal.users_losses())):
             text = f"Revert the turn, and lose your own later work on {_some(losses)}?"
-            if not (yield from is_approved(approve, Question(text, always_ask=True))):
+            if not (yield from is_approved(approve, Question(text, True, answers=("Revert", "Cancel")))):
                 raise Cancelled("The turn was not reverted.")
 
     def _roll_back(self) -> Steps[list[str]]:
@@ -150,6 +150,8 @@ class Transaction:
                 value = yield from edit.all_or_nothing(_until_undo(_perform(work, edit, reads)))
         except BaseException as error:
             self._kept = None
+            if self._approve and isinstance(error, Exception):
+                yield from self._record_authorship(start)
             if edit.not_restored and isinstance(error, Exception):
                 raise _with_leftovers(error, edit.not_restored) from error
             if isinstance(error, CoreAIError) or not isinstance(error, Exception):
@@ -165,18 +167,15 @@ class Transaction:
         self._touched |= edit.touched.names
         result = _result(value, edit, reads)
         if self._approve and not reads:
-            # The call has succeeded, so a Stop that arrives now is for the turn to act on.
-            with suppress(Cancelled):
-                yield from self._record_authorship(start)
+            yield from self._record_authorship(start)
         return result
 
     def _record_authorship(self, start: Savepoint) -> Steps[None]:
         blocks = [*self._journal.edited_again, *map(refs.Ref, self._journal.made_since(start))]
         self._journal.edited_again = []
-        for ref in blocks:
-            if block := ref.get():
-                authorship.record(block)
-            yield None
+        # The call has ended, so a Stop that arrives now is for the turn to act on.
+        with suppress(Cancelled):
+            yield from uninterrupted(authorship.record_all(blocks))
 
     def _begin(self) -> Edit:
         refs.watch()

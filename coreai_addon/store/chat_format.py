@@ -23,6 +23,25 @@ from ..agent.messages import (
     UserMessage,
 )
 
+_TITLE_CHARS = 60
+
+
+class Names(BaseModel):
+    """Some objects: how many, and the names of the first."""
+
+    count: int = 0
+    names: list[str] = []
+
+
+class Effect(BaseModel):
+    """What a turn of the sidebar did to the scene."""
+
+    # A .blend lists the marks of the turns whose edits it holds. It also names the turn's restore point.
+    mark: Annotated[str, Field(pattern="^[0-9a-f]+$")]
+    added: Names = Names()
+    changed: Names = Names()
+    removed: Names = Names()
+
 
 class _Image(BaseModel):
     base64: str
@@ -90,10 +109,20 @@ _FORMS: dict[type, type[BaseModel]] = {
     AssistantMessage: _Assistant,
     ToolMessage: _Result,
     Ending: _Ending,
+    Effect: Effect,
 }
 
 
-def write(value: Message | Ending) -> str:
+def title(text: str) -> str:
+    """The start of `text` on one line, as a chat's title."""
+    words = " ".join(text[: 10 * _TITLE_CHARS].replace("\0", "").split()).encode(errors="replace").decode()
+    if len(words) <= _TITLE_CHARS:
+        return words
+    start = words[:_TITLE_CHARS]
+    return f"{start.rpartition(' ')[0] or start[:-1]}…"
+
+
+def write(value: Message | Ending | Effect) -> str:
     return jsondata.dumps(_FORMS[type(value)].model_validate(value, from_attributes=True).model_dump())
 
 
@@ -118,6 +147,10 @@ def read_message(text: str) -> Message:
 def read_ending(text: str) -> Ending:
     stored = _Ending.model_validate(json.loads(text))
     return Ending(**_fields(stored, usage=Usage(**dict(stored.usage))))
+
+
+def read_effect(text: str) -> Effect:
+    return Effect.model_validate(json.loads(text))
 
 
 def _user(stored: _User) -> UserMessage:

@@ -8,17 +8,9 @@ from pathlib import Path
 from ..agent.errors import UsageError
 from .disk import cannot_write, is_full
 from .home import home
+from .schema import MIGRATIONS
 
-VERSION = 1
-_TABLES = (
-    "CREATE TABLE memory (project TEXT, role TEXT, content TEXT NOT NULL, PRIMARY KEY (project, role))",
-    "CREATE TABLE turn (id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, role TEXT NOT NULL,"
-    " prompt TEXT NOT NULL, ending TEXT)",
-    "CREATE INDEX turn_of_chat ON turn (project, role)",
-    "CREATE TABLE message (id INTEGER PRIMARY KEY, turn INTEGER NOT NULL REFERENCES turn ON DELETE CASCADE,"
-    " body TEXT NOT NULL)",
-    "CREATE INDEX message_of_turn ON message (turn)",
-)
+VERSION = len(MIGRATIONS)
 # Not WAL, which fails where the home folder is on a network drive, as it is in many studios.
 _PRAGMAS = ("foreign_keys = ON", "journal_mode = TRUNCATE", "synchronous = NORMAL")
 _BUSY_SECONDS = 30
@@ -37,12 +29,14 @@ def transaction(*, write: bool = True) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as connection:
             for pragma in _PRAGMAS:
                 connection.execute(f"PRAGMA {pragma}")
-            is_new = _version(connection, path) == 0
+            is_old = _version(connection, path) < VERSION
             # SQLite does not wait for a reader that turns writer, so the lock is taken first.
-            connection.execute("BEGIN IMMEDIATE" if write or is_new else "BEGIN")
-            if is_new and _version(connection, path) == 0:
-                for statement in (*_TABLES, f"PRAGMA user_version = {VERSION}"):
-                    connection.execute(statement)
+            connection.execute("BEGIN IMMEDIATE" if write or is_old else "BEGIN")
+            if is_old:
+                # Read again, as another process may have migrated it meanwhile.
+                for migrate in MIGRATIONS[_version(connection, path) :]:
+                    migrate(connection)
+                connection.execute(f"PRAGMA user_version = {VERSION}")
             yield connection
             connection.execute("COMMIT")
     except (sqlite3.Error, OSError) as error:

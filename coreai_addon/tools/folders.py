@@ -11,9 +11,7 @@ from .names import quote, quote_all, unknown
 
 # A user may allow their whole home folder, and a wrong name must still be refused quickly.
 MOST_SEARCHED = 50_000
-_HOW_TO_ALLOW = (
-    "The user can allow a folder in the add-on's preferences, or with the allowed_folders setting."
-)
+HOW_TO_ALLOW = "The user can allow a folder in the add-on's preferences, or with the allowed_folders setting."
 
 
 def readable(name: str, folders: Sequence[Path], suffixes: Collection[str]) -> Path:
@@ -119,10 +117,10 @@ def _entries(roots: list[Path]) -> Iterator[os.DirEntry[str]]:
 
 def _inside(name: str, folders: Sequence[Path]) -> list[Path]:
     if not folders:
-        raise ToolError(f"No folder is allowed for files such as {quote(name)}. {_HOW_TO_ALLOW}")
+        raise ToolError(f"No folder is allowed for files such as {quote(name)}. {HOW_TO_ALLOW}")
     roots = _roots(folders)
     if is_on_network(roots[0] / name, [*folders, *roots]):
-        raise ToolError(f"{quote(name)} is a network path outside the allowed folders. {_HOW_TO_ALLOW}")
+        raise ToolError(f"{quote(name)} is a network path outside the allowed folders. {HOW_TO_ALLOW}")
     try:
         resolved = dict.fromkeys((root / name).resolve() for root in roots)
     except (OSError, ValueError, RuntimeError):
@@ -130,5 +128,5 @@ def _inside(name: str, folders: Sequence[Path]) -> list[Path]:
     within = [path for path in resolved if any(root in path.parents for root in roots)]
     if not within:
         allowed = quote_all([str(root) for root in roots])
-        raise ToolError(f"{quote(name)} is outside the allowed folders ({allowed}). {_HOW_TO_ALLOW}")
+        raise ToolError(f"{quote(name)} is outside the allowed folders ({allowed}). {HOW_TO_ALLOW}")
     return within

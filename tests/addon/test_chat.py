@@ -9,7 +9,7 @@ import PIL.Image
 import pytest
 
 from support.scenes import reopen
-from support.server import Fail, Say, Stall, call
+from support.server import Say, call
 from support.sidebar import lua, names, spawn, users_cube
 
 
@@ -50,20 +50,22 @@ def test_every_role_is_in_the_menu_and_has_a_chat_of_its_own(sidebar, server):
     server.add("For the designer.")
     sidebar.ask()
     for role in sidebar.module("coreai_addon.agent.roles").ROLES:
-        sidebar.draw("COREAI_MT_roles").press(role)
+        menu = sidebar.draw("COREAI_MT_roles")
+        (menu if menu.offers(role) else sidebar.draw("COREAI_MT_game_roles")).press(role)
         drawing = sidebar.draw()
         assert ("For the designer." in drawing.text) == (role == "Designer")
         assert role == "Designer" or any(hasattr(button.values, "prompt") for button in drawing.buttons)
 
 
-def test_an_empty_prompt_and_a_second_prompt_are_refused_and_nothing_typed_is_lost(sidebar, server):
+def test_the_menu_starts_with_the_artists_roles(sidebar):
+    menu = sidebar.draw("COREAI_MT_roles")
+    assert menu.lines[:2] == ["Designer", "Analyzer"]
+    assert not menu.offers("Merchant")
+
+
+def test_an_empty_prompt_is_refused(sidebar):
     with pytest.raises(RuntimeError, match="prompt is empty"):
         sidebar.send("  ")
-    server.add(Stall())
-    sidebar.send()
-    with pytest.raises(RuntimeError, match="middle of a turn"):
-        sidebar.send("And then this")
-    assert sidebar.fields.prompt == "And then this"
 
 
 def test_a_failed_call_shows_why_and_details_open_on_demand(sidebar, server):
@@ -134,23 +136,7 @@ def test_a_file_that_is_no_picture_is_not_attached(sidebar, tmp_path):
     assert sidebar.session.attachments == []
 
 
-def test_retry_takes_the_turn_back_from_the_scene_and_from_the_model(sidebar, server):
-    server.add(spawn("First"), Fail(400, "out of credit"), spawn("Second"), "Done.")
-    sidebar.ask("Add one")
-    assert "out of credit" in sidebar.draw().text
-    sidebar.preferences.context_window = 5
-    with pytest.raises(RuntimeError, match="context_window"):
-        sidebar.draw().press("Retry")
-    assert names() == ["First"]
-    sidebar.preferences.context_window = 0
-    sidebar.draw().press("Retry")
-    sidebar.finish()
-    assert names() == ["Second"]
-    assert "First" not in str(server.requests[-1]["messages"])
-    assert sidebar.draw().lines.count("Add one") == 1
-
-
-def test_the_chat_comes_back_with_its_file_and_new_chat_deletes_it(sidebar, server, tmp_path):
+def test_the_chat_comes_back_with_its_file_and_so_does_a_new_one(sidebar, server, tmp_path):
     server.add(spawn("Box"), "A secret reply.")
     sidebar.ask("Add a box")
     bpy.ops.ed.undo()

@@ -103,7 +103,7 @@ def test_folders_are_allowed_in_the_preferences_and_an_empty_row_allows_nothing(
 
 def test_a_wrong_setting_is_named_and_the_prompt_is_kept(sidebar):
     sidebar.preferences.context_window = 5
-    assert "context_window" in sidebar.draw().text
+    assert "“Context Window” in the preferences is wrong" in sidebar.draw().text
     with pytest.raises(RuntimeError, match="context_window"):
         sidebar.send("Keep me")
     assert sidebar.fields.prompt == "Keep me"

@@ -97,7 +97,7 @@ def test_with_asking_turned_off_only_a_reload_still_asks(sidebar, server):
     sidebar.send()
     sidebar.until_asked()
     assert names() == []
-    assert sidebar.session.work.approvals.question.startswith("Reload")
+    assert sidebar.session.work.approvals.question.text.startswith("Reload")
 
 
 def test_a_saved_file_has_no_leftovers_of_what_was_deleted(sidebar, server, tmp_path):
@@ -122,7 +122,7 @@ def test_what_undo_brought_back_survives_the_next_turn(sidebar, server):
 
 def test_stop_takes_back_a_running_script_and_shows_its_progress(sidebar, server):
     users_cube()
-    sidebar.session.claim_file()
+    sidebar.session.project.claim()
     before = state()
     server.add(lua(MANY))
     sidebar.send()
@@ -185,7 +185,7 @@ def test_a_target_that_the_user_deletes_while_asked_about_it_fails_only_that_cal
     bpy.ops.coreai.answer(answer="ALLOW")
     sidebar.finish()
     assert names() == ["A"]
-    assert [step.call.ok for step in sidebar.session.revertible.items[:2]] == [False, True]
+    assert [step.call.ok for step in sidebar.cards[-1].steps] == [False, True]
 
 
 def test_edits_that_the_user_makes_in_edit_mode_during_a_turn_are_kept(sidebar, server):

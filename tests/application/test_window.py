@@ -48,7 +48,7 @@ def launched(blender, server):
 def window(launched, server):
     """The default scene, with a Cube that counts as the user's, and an empty chat."""
     launched("bpy.ops.wm.open_mainfile(filepath=bpy.app.tempdir + 'start.blend', load_ui=False)")
-    launched("session().chat('Designer').clear(); bpy.context.window_manager.coreai.prompt = ''")
+    launched("bpy.ops.coreai.new_chat(); bpy.context.window_manager.coreai.prompt = ''")
     launched.until(
         "add_on('operators.connection').diagnosis and not add_on('operators.connection').testing()"
     )
@@ -70,7 +70,7 @@ def test_enter_sends_a_typed_prompt_and_one_ctrl_z_takes_the_turn_back(window, s
     assert server.requests[-1]["messages"][1]["content"].endswith("A box and two spheres")
     assert added(window) == ["Ball1", "Ball2", "Box", "Cone"]
     # Or Adjust Last Operation would still be the cone's, and would drop the turn.
-    assert window("bpy.context.window_manager.operators[-1].name") == "CoreAI Turn"
+    assert window("bpy.context.window_manager.operators[-1].name") == "CoreAI: A box and two spheres"
     window.press("ctrl+z")
     window.until("'Box' not in names()")
     assert added(window) == ["Cone"]
@@ -177,6 +177,35 @@ def test_a_turn_outlives_its_area_and_edit_mode(window, server):
     window.open_tab()
 
 
+@pytest.mark.parametrize(
+    ("enter", "work"),
+    [
+        # Debian's Blender has no brushes. A mask makes the same kind of undo step as a stroke.
+        ("sculpt.sculptmode_toggle", "paint.mask_flood_fill('EXEC_DEFAULT', True, value=1)"),
+        ("object.editmode_toggle", "mesh.subdivide('EXEC_DEFAULT', True)"),
+    ],
+    ids=["Sculpt", "Edit"],
+)
+def test_ctrl_z_in_another_mode_takes_back_the_turn_and_leaves_the_artists_work(window, server, enter, work):
+    shape = """
+        bpy.data.objects["Cube"].update_from_editmode()
+        mesh = bpy.data.meshes["Cube"]
+        len(mesh.vertices), [at.value for at in getattr(mesh.attributes.get(".sculpt_mask"), "data", ())]
+    """
+    plain = window(shape)
+    window(f"with inside(): bpy.ops.ed.undo_push(); bpy.ops.{enter}('EXEC_DEFAULT', True)")
+    window.settle()
+    window(f"with inside(): bpy.ops.{work}")
+    worked, mode = window(shape), window("bpy.context.mode")
+    server.add(call("world_command", action="change", targetName="Light", x=9), "Done.")
+    window(f"{IMPORT}; coreai.ask_in_background('Move the light')")
+    window.until_idle()
+    window.press("ctrl+z")
+    window.until("bpy.data.objects['Light'].location.x != 9")
+    assert (window(shape), window("bpy.context.mode")) == (worked, mode)
+    assert worked != plain
+
+
 def test_the_mcp_sdks_client_works_in_the_window_with_approvals(window, blender):
     window("bpy.context.window_manager.coreai.mcp = True; bpy.ops.coreai.copy_client_configuration()")
     configured = json.loads(window("bpy.context.window_manager.clipboard"))["mcpServers"]["coreai"]
@@ -211,8 +240,8 @@ def test_every_panel_menu_and_dialog_draws(window):
                 fill(page, session())
             add_on("panels.settings").draw_mcp(page)
             add_on("panels.settings").draw_preferences(self.layout, context)
-            for menu in ("COREAI_MT_roles", "COREAI_MT_attach"):
-                self.layout.menu_contents(menu)
+            for menu in add_on("panels.sidebar")._Menu.__subclasses__():
+                self.layout.menu_contents(menu.__name__)
             drawn.append(True)
 
         drawn = []

@@ -82,6 +82,19 @@ def test_memory_and_chat(stored):
     assert_valid([message for turn in (first, second) for message in (turn.prompt, *turn.messages)])
 
 
+def test_each_roles_conversation_becomes_a_chat_with_a_title_and_new_chat_keeps_it(stored):
+    blend_file.open_blend(stored / "scene.blend")
+    (stored / "home" / "preferences.json").unlink()
+    with Sidebar() as sidebar:
+        drawing = sidebar.draw()
+        assert "Eine Kiste wie diese" in drawing.menus
+        assert {"Die Kiste steht.", "Where is it?"} <= set(drawing.lines)
+        drawing.press("coreai.new_chat")
+        assert "Die Kiste steht." not in sidebar.draw().lines
+        sidebar.draw("COREAI_MT_chats").press("Eine Kiste wie diese")
+        assert "Die Kiste steht." in sidebar.draw().lines
+
+
 def rows(home, project):
     turns = "FROM turn WHERE project = ?"
     query = f"SELECT prompt {turns} UNION ALL SELECT ending {turns} UNION ALL "

@@ -55,7 +55,7 @@ def test_a_turn_on_top_of_a_finished_one_is_reverted_and_no_leftover_stays(setti
     with Transaction(settings) as earlier:
         for _ in range(10):
             trials.random_call(dice, production.OBJECTS).run(earlier)
-    assert [block.name for block in refs.all_blocks() if block.name.startswith((".~", "~"))] == []
+    assert [block.name for block in refs.all_blocks() if block.name.startswith((".Deleted", "~"))] == []
     calls = [trials.random_call(dice, bpy.context.scene.objects.keys()) for _ in range(10)]
     trials.revert_after(calls, settings, state())
 

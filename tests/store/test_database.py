@@ -23,8 +23,11 @@ from coreai_addon.store.history import History
 from coreai_addon.store.memory import MAX_CHARS, Memory
 from support.history import assert_valid
 
-CHAT = History("project", "Designer")
 LOOK = ToolCall("look", {"at": "Stühl'; DROP TABLE turn"})
+
+
+def history():
+    return History("project", "Designer")
 
 
 def python(code):
@@ -82,38 +85,38 @@ def test_a_newer_or_damaged_database_is_refused_unharmed():
 
 
 def test_a_chat_comes_back_with_its_calls_pictures_and_signatures():
-    chat = CHAT.load()
+    chat = history().load()
     chat.begin(UserMessage("Look \ud83d", (Image("ref", "image/png"),)))
     chat.add(AssistantMessage("Looking.", (LOOK,), Replay("server", {"signature": "QUJD"})))
     chat.add(ToolMessage(LOOK.id, "look", True, "seen", (Image("shot"),), touched=("Stühl",), seconds=0.5))
     chat.add(UserMessage("A reminder.", automatic=True))
     chat.add(AssistantMessage("Seen."))
     chat.end(Ending(None, Usage(3, 4), 1.5))
-    (loaded,) = CHAT.load().exchanges
+    (loaded,) = history().load().exchanges
     assert loaded == chat.exchanges[0]
     call = Call("look", LOOK.arguments, True, "seen", (Image("shot"),), ("Stühl",), 0.5)
     assert list(loaded.items()) == ["Looking.", call, "Seen."]
 
 
 def test_turns_of_two_processes_do_not_mix_and_a_killed_one_is_closed():
-    first, second = CHAT.load(), CHAT.load()
+    first, second = history().load(), history().load()
     first.begin(UserMessage("First"))
     first.add(AssistantMessage("", (LOOK, ToolCall("look", {}))))
     second.begin(UserMessage("Second"))
     first.add(ToolMessage(LOOK.id, "look", True, "seen"))
-    loaded = CHAT.load()
+    loaded = history().load()
     assert_valid(loaded.window.request("", ()).messages)
     assert [call.ok for call in loaded.exchanges[0].items()] == [True, False]
 
 
 def test_retry_and_new_chat_are_stored():
-    chat = CHAT.load()
+    chat = history().load()
     for text in ("One", "Two"):
         chat.begin(UserMessage(text))
         chat.end(Ending())
     assert chat.take_back().text == "Two"
-    assert [exchange.prompt.text for exchange in CHAT.load().exchanges] == ["One"]
+    assert [exchange.prompt.text for exchange in history().load().exchanges] == ["One"]
     chat.begin(UserMessage("Three"))
-    CHAT.load().clear()
+    history().load().clear()
     chat.add(AssistantMessage("Late."))
-    assert CHAT.load().exchanges == []
+    assert history().load().exchanges == []

@@ -93,13 +93,31 @@ class Sidebar:
         self.finish()
 
     def until_asked(self):
-        self.until(lambda: self.session.work.approvals.question)
+        self.until(lambda: not self.session.work or self.session.work.approvals.question)
+        assert self.session.work, "Nothing was asked."
+
+    def answer(self, label):
+        """Press a button of the next question, and give the question."""
+        self.until_asked()
+        text = self.session.work.approvals.question.text
+        self.draw().press(label)
+        self.finish()
+        return text
+
+    @property
+    def cards(self):
+        chat = self.session.chat(self.fields.role)
+        chat.wait()
+        return chat.cards
+
+    def turn_menu(self, index):
+        return self.draw("COREAI_MT_turn", coreai_card=str(self.cards[index].number))
 
     def until_making(self):
         """Until a script has made some of its objects."""
         self.until(lambda: len(bpy.data.objects) > 20)
 
-    def draw(self, name="COREAI_PT_chat"):
+    def draw(self, name="COREAI_PT_chat", **context):
         """What a panel or a menu shows once its loading and its connection test are over."""
         connection, drawing = self.module("operators.connection"), None
         for _ in range(2):
@@ -108,9 +126,9 @@ class Sidebar:
             assert self.session
             drawing = Drawing()
             cls = getattr(bpy.types, name, None) or type(self.preferences)
-            owner = SimpleNamespace(layout=_Layout(drawing))
+            owner = SimpleNamespace(layout=_Layout(drawing), lister=getattr(cls, "lister", ""))
             owner.fill = lambda *given: cls.fill(owner, *given)  # noqa: B023
-            cls.draw(owner, bpy.context)
+            cls.draw(owner, SimpleNamespace(**context) if context else bpy.context)
         return drawing
 
 
@@ -120,6 +138,8 @@ class Drawing:
     buttons: list = field(default_factory=list)
     properties: list = field(default_factory=list)
     pictures: list = field(default_factory=list)
+    menus: list = field(default_factory=list)
+    icons: list = field(default_factory=list)
 
     @property
     def text(self):
@@ -158,7 +178,9 @@ class _Layout:
     def _record(self, function, arguments, options):
         drawing, text = self.drawing, options.get("text", "")
         if text:
-            drawing.lines.append(text)
+            (drawing.menus if function == "menu" else drawing.lines).append(text)
+        if "icon" in options:
+            drawing.icons.append(options["icon"])
         if function == "operator":
             family, name = arguments[0].split(".")
             getattr(getattr(bpy.ops, family), name).get_rna_type()

@@ -6,12 +6,21 @@ from dataclasses import dataclass
 
 from ...agent.steps import Steps, Waiting
 
+# What the model is told of a no.
+DENIAL = "The user said no to this: {} Do not try it again; ask what they want."
+
 
 @dataclass(frozen=True)
 class Question:
     text: str
     # Put to the user whatever they have allowed so far.
     always_ask: bool = False
+    # The names of the objects that a yes would delete or change.
+    objects: tuple[str, ...] = ()
+    # The words for yes and for no.
+    answers: tuple[str, str] = ("Allow", "Deny")
+    # The user says yes by picking a folder to allow.
+    wants_folder: bool = False
 
 
 # Puts a question to the user, and gives the answer when there is one.

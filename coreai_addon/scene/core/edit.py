@@ -13,7 +13,7 @@ from ...agent.settings import Settings
 from ...agent.steps import Steps
 from ...tools.names import quote, quote_all
 from . import authorship, bake, modes, name_index, refs
-from .approval import Approver, Question, is_approved
+from .approval import DENIAL, Approver, Question, is_approved
 from .budget import Budget
 from .checkpoints.checkpoint import VALUES
 from .journal import Journal
@@ -166,14 +166,13 @@ class Edit(SceneView):
     def approve(self, verb: str, objects: Sequence[Object]) -> Steps[None]:
         """Ask before `verb` ("Delete") is done to those of `objects` that the user made or worked on."""
         if self._approver and (theirs := [obj.name for obj in objects if authorship.is_users_work(obj)]):
-            yield from self.ask(f"{verb} {quote_all(theirs, 3)}?")
+            yield from self.ask(f"{verb} {quote_all(theirs, 3)}?", objects=theirs)
 
-    def ask(self, question: str, always_ask: bool = False) -> Steps[None]:
+    def ask(self, question: str, always_ask: bool = False, objects: Sequence[str] = ()) -> Steps[None]:
         """Go on only if the user agrees. Where there is no one to ask, go on."""
-        if not (
-            yield from is_approved(self._approver, Question(question, always_ask), self._forget_relations)
-        ):
-            raise ToolError(f"The user said no to this: {question} Do not try it again; ask what they want.")
+        asked = Question(question, always_ask, tuple(objects))
+        if not (yield from is_approved(self._approver, asked, self._forget_relations)):
+            raise ToolError(DENIAL.format(question))
 
     def _forget_relations(self) -> None:
         self.relations = Relations()

@@ -13,7 +13,7 @@ from bpy.types import ID, Collection, Object, Scene, bpy_struct
 from ...agent.steps import Steps, uninterrupted
 from ...tools import main_thread
 from ...tools.names import quote
-from . import animated, authorship, purge, rollback
+from . import animated, authorship, purge, refs, rollback
 from .checkpoints.checkpoint import VALUES, Checkpoint, parts_of
 from .checkpoints.fields import UNREAD, plan_of
 from .layer_state import LayerReader
@@ -23,7 +23,7 @@ from .refs import Ref
 from .rollback import Stretch
 
 B = TypeVar("B", bound=ID)
-_FREED_NAME = re.compile(r"^\.~\d+ ")
+_FREED_NAME = re.compile(r"^\.Deleted #\d+ ")
 _PLACE = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale", "parent")
 
 
@@ -183,7 +183,8 @@ class Journal:
         if not has_freed_name(block):
             if not self.is_fresh(block):
                 self._names.setdefault(Ref(block), block.name)
-            block.name = f".~{block.session_uid} {block.name}"
+            refs.freed_names[block.session_uid] = block.name
+            block.name = f".Deleted #{block.session_uid} {block.name}"
 
     def is_fresh(self, block: ID) -> bool:
         """Whether any rollback that is still possible would remove `block`."""
@@ -331,7 +332,8 @@ def has_freed_name(block: ID) -> bool:
 
 def original_name(block: ID) -> str:
     """The name that `block` had before it was freed."""
-    return _FREED_NAME.sub("", block.name)
+    # Its present name may have been cut short.
+    return refs.freed_names.get(block.session_uid, block.name) if has_freed_name(block) else block.name
 
 
 def _part_of(struct: Any, block: ID) -> list[str]:

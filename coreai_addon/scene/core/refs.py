@@ -19,6 +19,8 @@ ours: set[int] = set()
 # For what they made: a hash of how they left it, and then, once the user has worked on it, only its number.
 fingerprints: dict[int, int] = {}
 reworked: set[int] = set()
+# The names that data-blocks had before they were deleted.
+freed_names: dict[int, str] = {}
 _by_uid: dict[int, bpy.types.ID] = {}
 # These get another class with their `type`. A Python object of the old one is not told when they are freed.
 _RECAST = {"LIGHT": "lights", "LIGHT_PROBE": "lightprobes", "TEXTURE": "textures"}
@@ -95,7 +97,7 @@ def _on_undo(*_: Any) -> None:
 def _on_load(*_: Any) -> None:
     global loads
     loads += 1
-    for record in (ours, fingerprints, reworked):
+    for record in (ours, fingerprints, reworked, freed_names):
         record.clear()
     _on_undo()
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 import bpy
 from bpy.types import Scene
@@ -34,7 +35,7 @@ def remember(scene: Scene) -> None:
         _copies.pop(key)[0].unlink(missing_ok=True)
     try:
         path = Path(_folder().name, f"{scene.session_uid}-{time.time_ns()}.blend")
-        _write(path, {scene})
+        write(path, {scene})
     except (OSError, RuntimeError) as error:
         what = "a copy of the unsaved scene to the temporary folder"
         raise ToolError(cannot_write(what, error, "save the file first")) from None
@@ -67,7 +68,7 @@ def write_recovery_copy() -> Path:
     path = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**9:09}.blend"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        _write(path, {*bpy.data.scenes, *bpy.data.texts})
+        write(path, {*bpy.data.scenes, *bpy.data.texts})
     except (OSError, RuntimeError) as error:
         why = cannot_write(f"a recovery copy to {folder}", error, "set COREAI_HOME to another folder")
         raise ToolError(f"The scene was not reloaded. {why}") from None
@@ -92,11 +93,13 @@ def _copy_of_saved_file() -> Iterator[Path]:
         path.unlink(missing_ok=True)
 
 
-def _write(path: Path, blocks: set[bpy.types.ID]) -> None:
+def write(
+    path: Path, blocks: set[bpy.types.ID], path_remap: Literal["ABSOLUTE", "RELATIVE"] = "ABSOLUTE"
+) -> None:
     for scene in bpy.data.scenes:
         for layer in scene.view_layers:
             layer.objects.keys()  # Brings the layer up to date, which writing takes for granted.
-    bpy.data.libraries.write(str(path), blocks, path_remap="ABSOLUTE")
+    bpy.data.libraries.write(str(path), blocks, path_remap=path_remap)
 
 
 def _key(scene: Scene) -> tuple[int, int]:

@@ -1,7 +1,7 @@
 """Measure CoreAI beside hand-written bpy code, in one run. It takes a few minutes on a quiet machine.
 
-Other subjects have scripts of their own: benchmark_batch.py, benchmark_check.py, benchmark_loop.py,
-benchmark_render.py, benchmark_sidebar.py and benchmark_stop.py.
+Other subjects have scripts of their own: benchmark_audit.py, benchmark_batch.py, benchmark_check.py,
+benchmark_loop.py, benchmark_render.py, benchmark_sidebar.py and benchmark_stop.py.
 """
 
 import argparse

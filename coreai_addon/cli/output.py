@@ -94,6 +94,11 @@ def call_status(call: Call) -> str:
     return "ok" if call else f"failed: {brief(call.result, 400)}"
 
 
+def printable(call: Call) -> Json:
+    """Its result, unless that is a picture as text."""
+    return "(a picture)" if call.images and isinstance(call.result, str) else call.result
+
+
 def brief(value: Json, limit: int) -> str:
     text = " ".join(as_text(value)[: limit * 2].split())
     return text if len(text) <= limit else f"{text[:limit]}..."

@@ -1,3 +1,5 @@
+import base64
+import io
 import json
 import math
 import shutil
@@ -141,13 +143,32 @@ def test_the_files_own_compositor_is_used_on_request_and_writes_nothing_else(too
 
 
 def test_the_files_own_sequencer_is_used_on_request(tools, scene, folder):
-    PIL.Image.new("RGB", (32, 18), "blue").save(folder / "title.png")
+    title = PIL.Image.new("RGB", (200, 100), "red")
+    title.paste("blue", (40, 20, 160, 80))
+    title.save(folder / "title.png")
+    scene.render.resolution_x, scene.render.resolution_y = title.size
     editor = scene.sequence_editor_create()
     strips = editor.strips if hasattr(editor, "strips") else editor.sequences
     strips.new_image("Title", str(folder / "title.png"), 1, 1)
     scene.camera, scene.render.engine = None, "CYCLES"
-    render(tools, "a.png", quality="file")
-    assert middle(folder / "a.png") == "blue"
+    render(tools, "a.png", quality="file", width=33)
+    picture = numpy.array(PIL.Image.open(folder / "a.png").convert("RGB"))
+    assert (picture.shape, middle(picture), middle(picture[:, :6])) == ((16, 33, 3), "blue", "red")
+    render(tools, "a.mp4", quality="file", width=40, endFrame=1)
+    assert bpy.data.movieclips.load(str(folder / "a.mp4")).size[:] == (40, 20)
+
+
+@pytest.mark.parametrize(("file", "width"), [("a.png", 800), ("a.exr", 32)])
+def test_a_still_of_the_files_own_is_shown_to_the_model(tools, scene, file, width):
+    scene.render.engine, scene.cycles.use_denoising = "CYCLES", False
+    scene.render.resolution_x, scene.render.resolution_y = 1600, 200
+    given = {"action": "render", "file": file, "width": width, "samples": 1, "overwrite": True}
+    with Transaction(tools.settings) as transaction:
+        run = transaction.tools()["world_command"].run
+        (shown,) = run(given | {"quality": "file"}, Cancel()).images
+        assert run(given | {"width": 16, "quality": "preview"}, Cancel()).images == ()
+    picture = PIL.Image.open(io.BytesIO(base64.b64decode(shown.base64)))
+    assert (picture.format, picture.width, middle(numpy.array(picture))) == ("JPEG", min(width, 768), "red")
 
 
 @pytest.mark.real_part

@@ -303,6 +303,10 @@ def test_frames_are_seen_side_by_side_from_one_place(tools, scene):
     )
     tools.world("frame", "Box", direction="front")
     assert (len(across(tools.snapshot(frame=1))) > 0, len(across(tools.snapshot(frame=9)))) == (True, 0)
+    box.location.x = 30
+    box.keyframe_insert("location", frame=-5)
+    scene.frame_set(1)
+    assert len(across(tools.snapshot(frame=-5))) == 0
     assert scene.frame_current == 1
     refused("one frame", tools.snapshot, frames=[1, 2], direction="four")
 

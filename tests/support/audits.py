@@ -54,3 +54,27 @@ def brightness(folder):
     with PIL.Image.open(path) as picture:
         pixels = np.array(picture.convert("RGBA")) / 255
     return (pixels[..., :3].max(axis=2) * pixels[..., 3])[8:16, 8:16].max()
+
+
+def obj(name):
+    return bpy.data.objects[name]
+
+
+def layer():
+    return bpy.context.view_layer
+
+
+def new_world(scene, color):
+    scene.world = bpy.data.worlds.new("World")
+    if bpy.app.version < (5, 0):
+        scene.world.use_nodes = True
+    scene.world.node_tree.nodes["Background"].inputs[0].default_value = (*[color] * 3, 1)
+    return scene.world.node_tree
+
+
+def excluded_lamp(scene):
+    lights = bpy.data.collections.new("Lights")
+    scene.collection.children.link(lights)
+    scene.collection.objects.unlink(obj("Lamp"))
+    lights.objects.link(obj("Lamp"))
+    layer().layer_collection.children["Lights"].exclude = True

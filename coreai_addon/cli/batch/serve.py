@@ -20,6 +20,7 @@ from ...store.files import write_atomically
 from ...store.memory import Memory
 from ...store.settings import resolve
 from ..command_file import Command, parse_commands, run_commands
+from ..output import printable
 from .orders import Asset, Assignment, CallRecord, JobResult, Order, Progress
 
 Send = Callable[[Progress], None]
@@ -100,5 +101,5 @@ def _ask(order: Order, prompt: str, settings: Settings, project: str, send: Send
 
 
 def _progress(call: Call) -> Progress:
-    result = "(a picture)" if call.images else call.result
+    result = printable(call)
     return Progress(call=CallRecord(name=call.name, arguments=call.arguments, ok=call.ok, result=result))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ...agent.events import Call
 from .. import flags
-from ..output import as_text, call_title, report, say
+from ..output import as_text, call_title, printable, report, say
 from ..scene_files import open_scene, save_scene
 from ..streams import stop_on_interrupt
 
@@ -31,8 +31,7 @@ def run(options: Namespace) -> int:
         if call and command.line is None:
             say(options, as_text(call.result))
         elif call:
-            # A picture's text is of no use on a terminal.
-            say(options, f"{title}: {'a picture' if call.images else as_text(call.result)}")
+            say(options, f"{title}: {as_text(printable(call))}")
         elif options.keep_going and command.line:
             say(options, f"{title} failed ({command.place}): {call.result}")
 

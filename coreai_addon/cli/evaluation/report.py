@@ -11,6 +11,7 @@ from string import Template
 from ...agent.events import Call
 from ...agent.jsondata import JsonObject
 from ...store.files import write_atomically
+from ..output import printable
 from .running import Attempt
 from .tasks import VERSION, suite
 
@@ -114,7 +115,7 @@ def _row(outcome: Attempt) -> JsonObject:
 
 
 def _call(call: Call) -> JsonObject:
-    result = "(a picture)" if call.images else call.result
+    result = printable(call)
     return {"name": call.name, "arguments": call.arguments, "ok": call.ok, "result": result}
 
 

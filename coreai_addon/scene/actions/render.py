@@ -8,7 +8,9 @@ from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...agent.jsondata import JsonObject
+from ...agent.messages import Image
 from ...agent.steps import Steps
+from ...agent.tool import Result
 from ...tools import folders
 from ...tools.arguments import Name
 from ...tools.names import quote
@@ -68,21 +70,26 @@ class Render(staging.Written):
     returns=True,
     sample={"file": "shot.png", "width": 16, "samples": 1},
 )
-def render(arguments: Render, edit: Edit) -> Steps[JsonObject]:
+def render(arguments: Render, edit: Edit) -> Steps[Result]:
     """Render a picture (.jpg, .png, .exr), numbered pictures, or a video with sound (.mp4, .webm).
 
     It uses Cycles, denoised. The file's render settings stay as they are. A sequence that was cut short
-    resumes when it is asked for again.
+    resumes when it is asked for again. A still with quality `file` is also shown to you.
     """
     frames, recipe = _frames(arguments, edit.scene), _recipe(arguments, edit)
     if arguments.quality in ("solid", "file"):
         recipe.has_graphics = yield from graphics.is_available(edit)
     _note_surprises(arguments, edit)
+    shown: list[Image] = []
 
     def produce(paths: list[Path], is_sequence: bool = False) -> Steps[None]:
-        order = job.Order(recipe=recipe, frames=frames, paths=paths, is_sequence=is_sequence)
+        is_shown = arguments.quality == "file" and arguments.is_still and not edit.in_script
+        order = job.Order(
+            recipe=recipe, frames=frames, paths=paths, is_sequence=is_sequence, is_shown=is_shown
+        )
         is_now = frames == [edit.scene.frame_current]
-        yield from background.run(edit, job.render, order, doing="Rendering", still=is_now)
+        if small := (yield from background.run(edit, job.render, order, doing="Rendering", still=is_now)):
+            shown.append(Image(str(small)))
 
     result: JsonObject = {"width": recipe.width, "height": recipe.height}
     if arguments.is_still or arguments.suffix in video.FORMATS:
@@ -93,7 +100,7 @@ def render(arguments: Render, edit: Edit) -> Steps[JsonObject]:
         paths = yield from _sequence_paths(arguments, edit, frames)
         yield from produce(paths, is_sequence=True)
         result |= {"frames": len(frames), "lastFile": str(paths[-1])}
-    return {"file": str(paths[0]), **result}
+    return Result({"file": str(paths[0]), **result}, images=tuple(shown))
 
 
 def _frames(arguments: Render, scene: Any) -> list[int]:

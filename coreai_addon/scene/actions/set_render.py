@@ -16,16 +16,12 @@ from .. import background
 from ..background import simulations
 from ..core import rna, timeline
 from ..core.edit import Edit
-from ..core.timeline import Frame
+from ..core.timeline import AnyFrame, Frame
 from ..physics import world
 from ..render import output
+from ..render.output import ENGINES
 from .toolset import world_command
 
-_ENGINES = {
-    "cycles": "CYCLES",
-    "eevee": "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT",
-    "workbench": "BLENDER_WORKBENCH",
-}
 # The parts of a scene that `properties` may reach.
 _PARTS = ("render", "cycles", "eevee", "view_settings", "display_settings")
 
@@ -86,14 +82,14 @@ def set_render(arguments: SetRender, edit: Edit) -> str:
 
 def _engine(name: str) -> str:
     """Any other engine is an add-on's code."""
-    if engine := _ENGINES.get(fold(name).removeprefix("blender").removesuffix("next")):
+    if engine := ENGINES.get(fold(name).removeprefix("blender").removesuffix("next")):
         return engine
-    raise ToolError(f"engine is one of: {', '.join(_ENGINES)}.")
+    raise ToolError(f"engine is one of: {', '.join(ENGINES)}.")
 
 
 def _picture(arguments: SetRender, edit: Edit) -> dict[str, Any]:
     settings: Any = edit.scene.render
-    samples = {"CYCLES": "cycles.samples", _ENGINES["eevee"]: "eevee.taa_render_samples"}.get(settings.engine)
+    samples = {"CYCLES": "cycles.samples", ENGINES["eevee"]: "eevee.taa_render_samples"}.get(settings.engine)
     if arguments.samples and not samples:
         raise ToolError("Samples are for Cycles and EEVEE. Give one of those as engine.")
     if arguments.denoise is not None and settings.engine != "CYCLES":
@@ -147,7 +143,7 @@ def _others(arguments: SetRender, scene: Any) -> dict[str, Any]:
 
 def _described(scene: Any) -> str:
     settings = scene.render
-    engine = next((name for name, known in _ENGINES.items() if known == settings.engine), settings.engine)
+    engine = output.engine_name(scene)
     samples = {"cycles": scene.cycles.samples, "eevee": scene.eevee.taa_render_samples}.get(engine)
     share = settings.resolution_percentage
     parts = [
@@ -162,7 +158,7 @@ def _described(scene: Any) -> str:
 
 
 class SetFrame(Arguments):
-    frame: int = Field(ge=-1_000_000, le=1_000_000)
+    frame: AnyFrame
 
 
 @world_command.action("set_frame", group="shot", sample={"frame": 24})

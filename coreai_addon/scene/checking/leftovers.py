@@ -65,7 +65,9 @@ def _may_go(block: Any) -> bool:
     if block.id_type in _NEVER_UNUSED or block.use_fake_user or block.use_extra_user or block.asset_data:
         return False
     is_live_picture = block.id_type == "IMAGE" and (block.is_dirty or block.source == "VIEWER")
-    return _is_local(block) and not is_live_picture
+    # Brushes bring their own Grease Pencil materials, and Blender's first scene has one.
+    is_of_a_brush = block.id_type == "MATERIAL" and block.is_grease_pencil
+    return _is_local(block) and not (is_live_picture or is_of_a_brush)
 
 
 def _is_animated(block: Any) -> bool:

@@ -11,6 +11,8 @@ from pydantic import Field
 from . import animated
 
 Frame = Annotated[int, Field(ge=0, le=1_000_000)]
+# The playhead may also stand before 0, where no range can.
+AnyFrame = Annotated[int, Field(ge=-1_000_000, le=1_000_000)]
 
 
 def fps(scene: Scene) -> float:

@@ -1,5 +1,6 @@
 """The job that renders final pictures in the background Blender: a still, a sequence or a video."""
 
+import base64
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -18,6 +19,8 @@ from . import sequence, solid, stand_ins, video
 
 FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".exr": "OPEN_EXR"}
 Quality: TypeAlias = Literal["final", "preview", "solid", "file"]
+_SHOWN_SIDE = 768
+_LONGEST_RESOLUTION = 65_536
 # What a burnt-in stamp may go on showing.
 _STAMPS = ("camera", "date", "frame", "frame_range", "labels", "lens", "marker", "note", "scene", "time")
 
@@ -44,9 +47,11 @@ class Order(BaseModel):
     # A picture, a video, or for a sequence one picture for each frame.
     paths: list[Path]
     is_sequence: bool
+    # Give back a still as a small JPEG, in base64.
+    is_shown: bool = False
 
 
-def render(order: Order, edit: Edit) -> Steps[None]:
+def render(order: Order, edit: Edit) -> Steps[str | None]:
     suffix = order.paths[0].suffix.lower()
     with ExitStack() as stack:
         studio = _Studio(order, edit, FORMATS.get(suffix, "PNG"), stack)
@@ -62,6 +67,24 @@ def render(order: Order, edit: Edit) -> Steps[None]:
             video.encode(edit, pictures, order.frames, order.paths[0], order.recipe.transparent)
         else:
             yield from studio.shoot(order.frames[0], order.paths[0])
+    return _small_copy(edit.scene, order.paths[0]) if order.is_shown else None
+
+
+def _small_copy(scene: Any, path: Path) -> str:
+    picture: Any = bpy.data.images.load(str(path))
+    share = min(_SHOWN_SIDE / max(picture.size), 1)
+    picture.scale(*(max(round(side * share), 1) for side in picture.size))
+    with tempfile.TemporaryDirectory() as folder:
+        small = Path(folder, "small.jpg")
+        if picture.file_format == "OPEN_EXR":
+            # It holds the light itself, which needs the scene's view transform.
+            rendering.set_format(scene, "JPEG")
+            scene.render.image_settings.color_management = "FOLLOW_SCENE"
+            picture.save_render(str(small), scene=scene)
+        else:
+            picture.file_format = "JPEG"
+            picture.save(filepath=str(small), quality=90)
+        return base64.b64encode(small.read_bytes()).decode()
 
 
 class _Studio:
@@ -74,10 +97,11 @@ class _Studio:
         if recipe.camera:
             stack.enter_context(rendering.without_camera_markers(scene))
             scene.camera = scene.objects.get(recipe.camera) or bpy.data.objects[recipe.camera]
-        rendering.set_size(journal, scene, recipe.width, recipe.height)
         if recipe.quality == "file":
+            _scale_to(scene.render, recipe.width, recipe.height)
             _follow_the_file(edit, recipe)
         else:
+            rendering.set_size(journal, scene, recipe.width, recipe.height)
             rendering.leave_out_extras(journal, scene)
             self._use_our_settings(stack)
         rendering.strip_metadata(scene, keep=_STAMPS if scene.render.use_stamp else ())
@@ -111,6 +135,14 @@ class _Studio:
             solid.use_workbench(journal, scene)
         else:
             stand_ins.use_cycles(journal, scene)
+
+
+def _scale_to(settings: Any, width: int, height: int) -> None:
+    """By the percentage, which also scales the sequencer's strips. A smaller resolution would crop them."""
+    percent = min(max(round(100 * width / settings.resolution_x), 1), 100)
+    percent = max(percent, -(-100 * max(width, height) // _LONGEST_RESOLUTION))
+    settings.resolution_x, settings.resolution_y = (-(-100 * side // percent) for side in (width, height))
+    settings.resolution_percentage = percent
 
 
 def _follow_the_file(edit: Edit, recipe: Recipe) -> None:

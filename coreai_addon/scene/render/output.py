@@ -1,4 +1,4 @@
-"""Where, and in what format, the user's own renders are written."""
+"""The user's own renders: what makes them, and where and in what format they are written."""
 
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,29 @@ from ...agent.errors import ToolError
 from ...tools import folders
 from ..core.edit import Edit
 from . import frames, video
+
+ENGINES = {
+    "cycles": "CYCLES",
+    "eevee": "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT",
+    "workbench": "BLENDER_WORKBENCH",
+}
+
+
+def engine_name(scene: Any) -> str:
+    return next(
+        (name for name, known in ENGINES.items() if known == scene.render.engine), scene.render.engine
+    )
+
+
+def compositors(scene: Any) -> list[Any]:
+    """The node trees that a render goes through, if compositing is on."""
+    if hasattr(scene, "compositor_effects"):
+        trees = [each.node_group for each in scene.compositor_effects if each.enable_for_render]
+    elif bpy.app.version >= (5, 0):
+        trees = [scene.compositing_node_group]
+    else:
+        trees = [scene.use_nodes and scene.node_tree]
+    return [tree for tree in trees if tree]
 
 
 def direct_to(edit: Edit, name: str) -> None:

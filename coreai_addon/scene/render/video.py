@@ -24,8 +24,11 @@ def encode(view: SceneView, pictures: list[Path], frames: list[int], path: Path,
     source: Any = view.scene
     folder = pictures[0].parent
     film: Any = bpy.data.scenes.new("Video")
-    for name in ("resolution_x", "resolution_y", "pixel_aspect_x", "pixel_aspect_y", "fps", "fps_base"):
+    for name in ("pixel_aspect_x", "pixel_aspect_y", "fps", "fps_base"):
         setattr(film.render, name, getattr(source.render, name))
+    own = source.render
+    film.render.resolution_x = own.resolution_x * own.resolution_percentage // 100
+    film.render.resolution_y = own.resolution_y * own.resolution_percentage // 100
     film.render.resolution_percentage, film.render.dither_intensity = 100, 0
     film.frame_start, film.frame_end = 1, len(pictures)
     # The pictures have been through the scene's view transform already.

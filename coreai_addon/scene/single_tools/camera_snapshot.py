@@ -19,7 +19,7 @@ from ...tools.single import SingleTool
 from .. import background
 from ..core.edit import Edit
 from ..core.journal import Journal
-from ..core.timeline import Frame
+from ..core.timeline import AnyFrame
 from ..render import graphics, omissions, snapshot, solid, wires
 from ..render.snapshot import Shot
 from ..render.viewport import Viewport
@@ -37,8 +37,8 @@ class Snapshot(Arguments):
     shading: Literal["solid", "lit"] | None = None
     width: int = Field(default=768, ge=16)
     height: int | None = Field(default=None, ge=16)
-    frame: Frame | None = None
-    frames: list[Frame] = Field(default=[], max_length=_MOST_FRAMES)
+    frame: AnyFrame | None = None
+    frames: list[AnyFrame] = Field(default=[], max_length=_MOST_FRAMES)
 
 
 def take(arguments: Snapshot, edit: Edit) -> Steps[Result]:

@@ -114,6 +114,20 @@ def test_a_scale_that_a_modifier_measures_in_has_no_mend(tools, ball):
     assert [(each["problem"], each["mend"]) for each in findings(tools)] == [("unapplied_scale", None)]
 
 
+def test_a_scale_that_a_pattern_measures_in_has_no_mend(tools, ball):
+    ball.scale, tree = (2, 2, 2), dress(ball, None).node_tree
+    tree.links.new(
+        tree.nodes.new("ShaderNodeTexCoord").outputs["Object"], tree.nodes["Image Texture"].inputs[0]
+    )
+    assert [(each["problem"], each["mend"]) for each in findings(tools)] == [("unapplied_scale", None)]
+
+
+def test_a_curved_sheet_is_open_only_when_that_is_asked(tools, ball):
+    reshape(ball, lambda bm: bmesh.ops.delete(bm, geom=[v for v in bm.verts if v.co.z < 0.2]))
+    assert problems(tools) == []
+    assert problems(tools, "Ball") == problems(tools, problems="open_mesh") == ["open_mesh"]
+
+
 def test_a_triangle_budget_counts_a_thing_with_its_parts_and_modifiers(tools, ball):
     ball.parent = bpy.data.objects["Cube"]
     (found,) = findings(tools, maxTriangles=200)

@@ -3,7 +3,17 @@
 import bpy
 import pytest
 
-from support.audits import brightness, clean_shot, findings, mend, problems
+from support.audits import (
+    brightness,
+    clean_shot,
+    excluded_lamp,
+    findings,
+    layer,
+    mend,
+    new_world,
+    obj,
+    problems,
+)
 
 SHELF = 'Set "A"'
 
@@ -11,14 +21,6 @@ SHELF = 'Set "A"'
 @pytest.fixture
 def shot(tools):
     return clean_shot(tools)
-
-
-def obj(name):
-    return bpy.data.objects[name]
-
-
-def layer():
-    return bpy.context.view_layer
 
 
 def shelf():
@@ -35,14 +37,6 @@ def setting(owner, **values):
 
 def of_scene(part, **values):
     return setting(lambda: getattr(bpy.context.scene, part), **values)
-
-
-def new_world(scene, color):
-    scene.world = bpy.data.worlds.new("World")
-    if bpy.app.version < (5, 0):
-        scene.world.use_nodes = True
-    scene.world.node_tree.nodes["Background"].inputs[0].default_value = (*[color] * 3, 1)
-    return scene.world.node_tree
 
 
 def fog(scene):
@@ -90,14 +84,6 @@ def nested_exclusion(scene):
     scene.collection.children.unlink(bpy.data.collections[SHELF])
     outer.children.link(bpy.data.collections[SHELF])
     layer().layer_collection.children["Outer"].exclude = True
-
-
-def excluded_lamp(scene):
-    lights = bpy.data.collections.new("Lights")
-    scene.collection.children.link(lights)
-    scene.collection.objects.unlink(obj("Lamp"))
-    lights.objects.link(obj("Lamp"))
-    layer().layer_collection.children["Lights"].exclude = True
 
 
 def marker_camera(scene):
@@ -233,6 +219,25 @@ def test_a_cause_with_no_safe_mend_is_named(tools, shot, tmp_path, spoil, proble
     assert [each["mend"] for each in named(findings(tools), problem, words)] == [None]
 
 
+@pytest.mark.parametrize("place", [(7, -7, 5), (-7, -7, 5), (1, 9, 3)])
+def test_the_sun_that_is_added_lights_the_side_that_is_seen(tools, shot, tmp_path, place):
+    tools.world("destroy", "Lamp")
+    obj("Camera").location = place
+    tools.world("look_at", "Camera", reference="Cube")
+    mend(tools, findings(tools))
+    assert (findings(tools), brightness(tmp_path) > 0.4) == ([], True)
+
+
+@pytest.mark.parametrize(
+    "hidden", [lambda: obj("Lamp"), lambda: obj("Cube"), shelf, lambda: shelf().collection]
+)
+def test_what_a_render_needs_is_shown_and_not_hidden_from_it(tools, shot, hidden):
+    hidden().hide_viewport = True
+    assert problems(tools) == ["only_in_render"]
+    mend(tools, findings(tools))
+    assert (findings(tools), hidden().hide_viewport) == ([], False)
+
+
 def test_several_causes_are_mended_in_one_pass(tools, shot):
     shot.view_settings.exposure, shot.render.use_border, shot.render.border_min_y = -9, True, 0.5
     obj("Lamp").data.energy = 0.01
@@ -263,68 +268,4 @@ def test_what_differs_between_the_viewport_and_a_render_is_mended(tools, shot):
     found = findings(tools)
     assert [each["problem"] for each in found] == ["only_in_render", "only_in_render", "modifier_differs"]
     mend(tools, found)
-    assert findings(tools) == []
-
-
-def sky_alone(tools, scene):
-    tools.world("destroy", "Lamp")
-    new_world(scene, 1)
-
-
-def glowing_panel(tools, scene):
-    panel = tools.spawn("Panel", y=-2, z=2, color="red")
-    inputs = panel.active_material.node_tree.nodes["Principled BSDF"].inputs
-    inputs["Emission Color"].default_value, inputs["Emission Strength"].default_value = (1, 1, 1, 1), 30
-    panel.visible_camera = False
-    tools.world("destroy", "Lamp")
-
-
-def instanced_lamp(tools, scene):
-    excluded_lamp(scene)
-    holder = bpy.data.objects.new("Rig", None)
-    holder.instance_type, holder.instance_collection = "COLLECTION", bpy.data.collections["Lights"]
-    scene.collection.objects.link(holder)
-
-
-def bounced_light(tools, scene):
-    bpy.ops.mesh.primitive_cube_add(size=14)
-    lamp = obj("Lamp")
-    lamp.data.type, lamp.location, lamp.rotation_euler = "AREA", (0, 0, 2), (3.14, 0, 0)
-    lamp.data.energy = 3000
-
-
-def raised_exposure(tools, scene):
-    obj("Lamp").data.energy /= 1000
-    scene.view_settings.exposure = 10
-
-
-def lowered_exposure(tools, scene):
-    obj("Lamp").data.energy *= 1000
-    scene.view_settings.exposure = -10
-
-
-def cutter_and_path(tools, scene):
-    cutter = tools.spawn("Cutter", x=0.9)
-    cutter.hide_render, obj("Cube").modifiers.new("Cut", "BOOLEAN").object = True, cutter
-    bpy.ops.curve.primitive_bezier_circle_add()
-    tools.spawn("Car", z=5).constraints.new("FOLLOW_PATH").target = obj("BézierCircle")
-
-
-def keyed_visibility(tools, scene):
-    later = tools.spawn("Later", x=2)
-    later.hide_render = True
-    later.keyframe_insert("hide_render")
-    obj("Cube").modifiers.new("Smooth", "SUBSURF").show_viewport = False
-
-
-@pytest.mark.parametrize(
-    "arrange",
-    [
-        *(sky_alone, glowing_panel, instanced_lamp, bounced_light),
-        *(raised_exposure, lowered_exposure, cutter_and_path, keyed_visibility),
-    ],
-)
-def test_what_is_meant_raises_no_alarm(tools, shot, tmp_path, arrange):
-    arrange(tools, shot)
-    assert brightness(tmp_path) > 0.4
     assert findings(tools) == []

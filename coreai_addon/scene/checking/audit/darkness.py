@@ -13,6 +13,7 @@ import numpy as np
 from mathutils import Vector
 
 from ....tools.names import quote
+from ...objects import transforms
 from ...spatial import framing
 from . import lights, rays
 from .findings import Audit, Finding, Problem, is_animated, is_drawn, key, setting
@@ -70,7 +71,7 @@ class _Estimate:
         self.sky = 0.0 if lights.endless_fog(audit.world) else lights.sky(audit)
         # Beyond this much light there is no more to find out.
         self._enough = _DARK / min(max(_gain(scene), 1e-12), 1e6)
-        # The most that the lamps alone give to a spot.
+        # The most that the lamps give directly to a spot.
         self.of_lamps = 0.0
         self.hindrances: Counter[str] = Counter()
 
@@ -82,17 +83,19 @@ class _Estimate:
         for spot in self._spots(eye):
             if hit := eye.look(*spot):
                 hits.append(hit)
-                best = max(best, lights.glow_of(self._audit, hit.obj) * (spot in rays.GRID))
-                best = max(best, (yield from self._direct(hit, self.hindrances)))
+                self.of_lamps = max(self.of_lamps, (yield from self._direct(hit, self.hindrances)))
+                best = max(best, self.of_lamps, lights.glow_of(self._audit, hit.obj) * (spot in rays.GRID))
                 best = max(best, self.sky if self._leaving(hit, hit.normal) is None else 0)
             if best >= self._enough:
                 return best
             yield None
+        if all(hit.is_back and hit.obj == hits[0].obj for hit in hits):
+            return _LIT  # It sees nothing, or only the inside of a mesh, which are faults of their own.
         for hit in hits[:: len(hits) // _MOST_BOUNCED + 1] if self.sources or self.sky > best else ():
             best = max(best, (yield from self._indirect(hit)))
             if best >= self._enough:
                 break
-        return best if hits else _LIT
+        return best
 
     def _spots(self, eye: Eye) -> list[Any]:
         """At some of the things in the picture, and all over it."""
@@ -101,7 +104,13 @@ class _Estimate:
         if audit.targets:
             wanted = set(audit.objects)
             numbers = np.flatnonzero([obj in wanted and index.is_solid(obj) for obj in index.objects])
-        aimed = eye.spots(framing.corners(index.low[numbers], index.high[numbers]), _MOST_AIMED)
+        boxes = framing.corners(index.low[numbers], index.high[numbers])
+        aimed = eye.spots(boxes, _MOST_AIMED)
+        if len(aimed) < _MOST_AIMED:
+            # Few things, so each is also looked at towards its corners, where other sides of it show.
+            middles = boxes.mean(axis=1, keepdims=True)
+            corners = (middles + (boxes - middles) * 0.8).reshape(-1, 1, 3)
+            aimed |= {-1 - place: spot for place, spot in eye.spots(corners, 9).items()}
         return [*aimed.values(), *(rays.GRID if aimed or not audit.targets else ())]
 
     def _leaving(self, hit: Hit, way: Vector, length: float = rays.FAR) -> Hit | None:
@@ -114,7 +123,9 @@ class _Estimate:
         for amount, way, length, source in heapq.nlargest(_MOST_SOURCES, shares, key=lambda share: share[0]):
             yield None
             name, casts = quote(source.obj.name), source.kind == "MESH" or source.obj.data.use_shadow
-            if not amount:
+            if length > source.reach:
+                hindrances[f"The custom distance of {name} is too short."] += 1
+            elif not amount:
                 hindrances[f"{name} shines elsewhere, or from behind."] += 1
             elif not lights.reaches(source, hit.obj):
                 hindrances[f"{name} is linked to other objects."] += 1
@@ -122,7 +133,6 @@ class _Estimate:
             elif casts and (blocker := self._leaving(hit, way, length)) and blocker.obj != source.obj:
                 hindrances[f"{quote(blocker.obj.name)} is in the way of {name}."] += 1
                 total -= amount
-        self.of_lamps = max(self.of_lamps, total)
         return float(total)
 
     def _indirect(self, hit: Hit) -> Generator[None, None, float]:
@@ -183,4 +193,7 @@ def _explain(audit: Audit, estimate: _Estimate) -> Cause:
         return "The lights are too weak, or too far away.", mend
     if shining or estimate.sky >= _DARK:
         return " ".join(text for text, _ in estimate.hindrances.most_common(3)), None
-    return "No light shines, and the world gives next to none.", {"action": "add_light", "type": "sun"}
+    x, y, _ = transforms.world_matrix(audit.view, audit.camera).col[2][:3] if audit.camera else (0, -1, 0)
+    side = "behind" if y > abs(x) / 2 else "above_right" if x > 0 else "above_left"
+    mend = {"action": "add_light", "type": "sun", "side": side}
+    return "No light shines, and the world gives next to none.", mend

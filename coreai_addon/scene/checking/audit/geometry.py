@@ -25,9 +25,12 @@ PROBLEMS: tuple[Problem, ...] = (
 )
 # What is wrong, in words, and the `fixes` of `repair_mesh` that mend it.
 _Fault = tuple[Problem, str, list[str]]
+_SIMULATED = ("CLOTH", "FLUID", "SOFT_BODY", "PARTICLE_SYSTEM")
 _USUAL_BUDGET = 1_000_000
 # A box with one side open may be a crate. In a mesh with more faces, one that is missing is a hole.
 _FACES_OF_A_BOX = 12
+# The share of its area that a part shows from its best side: a floor, and a leaf or a curtain.
+_FLAT, _SHEET = 0.999, 0.4
 
 
 def find(audit: Audit) -> Iterator[Finding | None]:
@@ -53,7 +56,7 @@ def fingerprint(mesh: Any) -> bytes:
     """The same for meshes of one shape."""
     digest = hashlib.blake2b(arrays.vectors(mesh.vertices, "co").tobytes(), digest_size=16)
     digest.update(arrays.scalars(mesh.polygons, "loop_start").tobytes() + str(len(mesh.edges)).encode())
-    digest.update(arrays.scalars(mesh.attributes[".corner_vert"].data, "value").tobytes())
+    digest.update(arrays.builtin(mesh, ".corner_vert").tobytes())
     return digest.digest()
 
 
@@ -75,14 +78,15 @@ def _as_edited(mesh: Any) -> Iterator[Any]:
 def _of_mesh(audit: Audit, obj: Any, mesh: Any, known: dict[bytes, list[_Fault]]) -> Iterator[Finding]:
     if not mesh.polygons:
         return
+    is_asked = bool(audit.targets) or "open_mesh" in audit.problems
     if not audit.wants(*_OF_SURFACES):
         faults = []
     elif mesh.shape_keys or obj.vertex_groups:
-        faults = list(_faults(mesh))
+        faults = list(_faults(mesh, is_asked, bool(obj.vertex_groups)))
     elif (shape := fingerprint(mesh)) in known:
         faults = known[shape]
     else:
-        faults = known[shape] = list(_faults(mesh))
+        faults = known[shape] = list(_faults(mesh, is_asked, bool(obj.vertex_groups)))
     can_change = is_editable(obj) and not (obj.data.library or obj.data.override_library)
     target: JsonObject = {"targetName": obj.name} | ({"shared": True} if obj.data.users > 1 else {})
     for problem, detail, fixes in faults:
@@ -97,8 +101,8 @@ def _of_mesh(audit: Audit, obj: Any, mesh: Any, known: dict[bytes, list[_Fault]]
         yield Finding("no_uv_map", obj.name, detail, {"action": "unwrap", **target} if can_change else None)
 
 
-def _faults(mesh: Any) -> Iterator[_Fault]:
-    found, faces = Topology(mesh), len(mesh.polygons)
+def _faults(mesh: Any, with_sheets: bool, weighted: bool) -> Iterator[_Fault]:
+    found, faces = Topology(mesh, weighted), len(mesh.polygons)
     if flipped := len(found.flipped_faces):
         yield "flipped_faces", f"{flipped:,} of {faces:,} faces point the wrong way.", ["normals"]
     if words := _counted(vertices=found.doubled_vertices, faces=found.doubled_faces):
@@ -107,7 +111,7 @@ def _faults(mesh: Any) -> Iterator[_Fault]:
         yield "loose_geometry", f"On no face: {words}.", ["loose"]
     if flat := len(found.degenerate_faces):
         yield "loose_geometry", f"With no area: {flat:,} faces.", ["degenerate"]
-    if len(rim := found.welds[found.open_edges]) and not _is_flat(mesh):
+    if len(rim := _rims(mesh, found, _FLAT if with_sheets else _SHEET)):
         holes = Counter(arrays.components(len(mesh.vertices), *rim.T)[rim[:, 0]].tolist())
         is_plain = faces > _FACES_OF_A_BOX and max(holes.values()) <= 4
         detail = (
@@ -121,11 +125,21 @@ def _counted(**found: Any) -> str:
     return " and ".join(f"{len(items):,} {name}" for name, items in found.items() if len(items))
 
 
-def _is_flat(mesh: Any) -> bool:
-    """A floor or a card has a rim by its nature."""
-    normals = arrays.vectors(mesh.polygon_normals, "vector")
-    points = arrays.vectors(mesh.vertices, "co")
-    return bool(np.ptp(points @ normals[0]) <= 1e-4 * np.ptp(points, axis=0).max())
+def _rims(mesh: Any, found: Topology, flattest: float) -> Any:
+    """The open edges, without those of parts that are sheets and so have a rim by their nature.
+
+    The normals of a closed part cancel out. The more they point one way, the more of a sheet it is.
+    """
+    if not len(rim := found.welds[found.open_edges]):
+        return rim
+    count, edges = len(mesh.vertices), found.welds[arrays.builtin(mesh, ".edge_verts", 2).reshape(-1, 2)]
+    parts = arrays.components(count, *edges.T)
+    corners = arrays.builtin(mesh, ".corner_vert")[arrays.scalars(mesh.polygons, "loop_start")]
+    of_faces, areas = parts[found.welds[corners]], arrays.scalars(mesh.polygons, "area", np.float32)
+    normals = arrays.vectors(mesh.polygon_normals, "vector") * areas[:, None]
+    normals[found.flipped_faces] *= -1
+    one_way = np.linalg.norm([np.bincount(of_faces, axis, count) for axis in normals.T], axis=0)
+    return rim[(one_way < flattest * np.bincount(of_faces, areas, count))[parts[rim[:, 0]]]]
 
 
 def _is_closed_by_modifiers(audit: Audit, obj: Any) -> bool:
@@ -151,11 +165,20 @@ def _of_scale(audit: Audit, obj: Any) -> Finding | None:
     is_safe = all(scale) and obj.type == "MESH" and is_editable(obj) and not obj.data.library
     is_safe = is_safe and not (obj.constraints or origins.affected_modifiers(obj, ["scale"]))
     is_safe = is_safe and not (obj.rigid_body or audit.view.relations.pointers(obj))
+    is_safe = is_safe and not any(modifier.type in _SIMULATED for modifier in obj.modifiers)
+    is_safe = is_safe and not any(_measures_in_object(slot.material) for slot in obj.material_slots)
     mend = {"action": "apply_transform", "targetName": obj.name, "channels": ["scale"]} if is_safe else None
     detail = f"Its scale is {', '.join(f'{part:.4g}' for part in audit.view.space.swap(*scale))}."
     if mirrored:
         return Finding("negative_scale", obj.name, f"{detail} Some programs turn it inside out.", mend)
     return Finding("unapplied_scale", obj.name, detail, mend)
+
+
+def _measures_in_object(material: Any) -> bool:
+    """Its pattern would change size. Those of our presets are in groups, which allow for the scale."""
+    tree = material and appearance.node_tree(material)
+    nodes = (node for node in (tree.nodes if tree else ()) if node.type == "TEX_COORD" and not node.object)
+    return any(node.outputs["Object"].is_linked for node in nodes)
 
 
 def _over_budget(audit: Audit) -> Iterator[Finding | None]:

@@ -34,6 +34,8 @@ class Source:
     place: Vector
     # Against the way that it shines.
     back: Vector
+    # How far its light goes.
+    reach: float
 
     def towards(self, hit: Hit) -> tuple[float, Vector, float]:
         """How bright it makes white at `hit` with no shadow, and the way and the distance to it."""
@@ -42,6 +44,8 @@ class Source:
         facing = max(way.dot(self.back), 0)
         spread = {"SUN": length**2, "AREA": facing / math.pi}.get(self.kind, 1 / (4 * math.pi))
         if self.kind == "SPOT" and facing < math.cos(self.obj.data.spot_size / 2):
+            spread = 0
+        if length > self.reach:
             spread = 0
         # A glowing surface may be all around, as a sky dome is.
         slant = 1 if self.kind == "MESH" else max(way.dot(hit.normal), 0)
@@ -52,13 +56,13 @@ def sources(audit: Audit) -> Generator[None, None, list[Source]]:
     found, has_instanced = [], False
     for obj in audit.scene.objects[:]:
         if audit.is_rendered(obj) and (power := _power_of(audit, obj)):
-            found.append(_source(obj, power, transforms.world_matrix(audit.view, obj)))
+            found.append(_source(audit, obj, power, transforms.world_matrix(audit.view, obj)))
         has_instanced |= obj.is_instancer or any(modifier.type == "NODES" for modifier in obj.modifiers)
         yield None
     graph: Any = audit.view.view_layer.depsgraph
     for item in islice(graph.object_instances, _MOST_INSTANCES) if has_instanced else ():
         if item.is_instance and (power := _power_of(audit, item.object)):
-            found.append(_source(item.object.original, power, item.matrix_world))
+            found.append(_source(audit, item.object.original, power, item.matrix_world))
     return found
 
 
@@ -135,9 +139,15 @@ def _power_of(audit: Audit, obj: Any) -> float:
     return float(power * (_emission(data.node_tree) if has_nodes else 1))
 
 
-def _source(obj: Any, power: float, matrix: Matrix) -> Source:
+def _source(audit: Audit, obj: Any, power: float, matrix: Matrix) -> Source:
     kind = obj.data.type if obj.type == "LIGHT" else "MESH"
-    return Source(obj, kind, power, matrix.to_translation(), matrix.to_3x3().col[2].normalized())
+    is_cut = (
+        kind not in ("MESH", "SUN") and audit.scene.render.engine != "CYCLES" and obj.data.use_custom_distance
+    )
+    back = matrix.to_3x3().col[2].normalized()
+    return Source(
+        obj, kind, power, matrix.to_translation(), back, obj.data.cutoff_distance if is_cut else FAR
+    )
 
 
 def _emission(tree: Any) -> float:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-import bpy
-
 from ....tools.names import quote
 from ...render import video
+from ...render.output import compositors
 from .findings import Audit, Finding, Problem, is_drawn, key, setting
 
 PROBLEMS: tuple[Problem, ...] = ("no_camera", "output_replaced")
@@ -32,7 +31,7 @@ def find(audit: Audit) -> Iterator[Finding]:
     if render.use_sequencer and _sequencer_replaces(scene):
         detail = "The sequencer's strips are rendered in place of the scene."
         causes.append((detail, "render.use_sequencer", False))
-    if render.use_compositing and any(tree and _drops(tree, scene) for tree in _compositors(scene)):
+    if render.use_compositing and any(_drops(tree, scene) for tree in compositors(scene)):
         detail = "No Render Layers node of this scene reaches the compositor's output."
         causes.append((detail, "render.use_compositing", False))
     share = (render.border_max_x - render.border_min_x) * (render.border_max_y - render.border_min_y)
@@ -47,14 +46,6 @@ def _sequencer_replaces(scene: Any) -> bool:
     strips = (strip for strip in video.strips_in(scene) if not editor.channels[strip.channel].mute)
     pictures = [strip for strip in strips if strip.type != "SOUND" and not strip.mute]
     return bool(pictures) and all(getattr(strip, "scene", None) != scene for strip in pictures)
-
-
-def _compositors(scene: Any) -> list[Any]:
-    if hasattr(scene, "compositor_effects"):
-        return [each.node_group for each in scene.compositor_effects if each.enable_for_render]
-    return [
-        scene.compositing_node_group if bpy.app.version >= (5, 0) else scene.use_nodes and scene.node_tree
-    ]
 
 
 def _drops(tree: Any, scene: Any) -> bool:

@@ -28,6 +28,7 @@ def find(audit: Audit) -> Iterator[Finding | None]:
     subjects = [obj for obj in audit.objects if is_drawn(obj) or obj.type == "LIGHT"]
     # What the user has hidden everywhere is meant to be, unless that leaves nothing.
     is_empty = not any(audit.is_rendered(obj) for obj in subjects if is_drawn(obj))
+    is_blank = not any(obj.visible_get(view_layer=layer) for obj in subjects if is_drawn(obj))
     bare, said = set(wires.find(audit.view)), set[str]()
     yield None
     elsewhere = _in_other_layers(audit)
@@ -37,15 +38,12 @@ def find(audit: Audit) -> Iterator[Finding | None]:
         shown, is_tool = obj.visible_get(view_layer=layer), obj in audit.tools or bounds.is_pattern(obj)
         is_wanted = obj in asked or (is_empty and not is_tool)
         if not shown and audit.is_rendered(obj) and obj.visible_camera | (obj.type == "LIGHT"):
-            yield _unseen(audit, obj, said)
+            yield _unseen(audit, obj, said, is_blank)
         causes: list[Cause] = []
         if is_wanted or (shown and not is_tool):
             causes += _own_causes(audit, obj, is_wanted)
-            if (obj in bare or _is_emptied(audit, obj)) and obj not in instancers():
-                what = (
-                    "has only edges, or no thickness" if obj in bare else "has no faces after its modifiers"
-                )
-                causes.append((f"It {what}.", None))
+            if (lack := _lack_of_faces(audit, obj, obj in bare, obj in asked)) and obj not in instancers():
+                causes.append((lack, None))
         is_excluded = all(chain[-1].exclude for chain in audit.branches.get(obj, ()))
         if is_wanted or not (is_tool or obj in elsewhere or obj.hide_render or not (shown or is_excluded)):
             shared = [cause for cause in collection_causes(audit, obj) if cause[0] not in said]
@@ -106,29 +104,41 @@ def _own_causes(audit: Audit, obj: Any, is_wanted: bool) -> Iterator[Cause]:
         yield "Its scale is zero.", setting(obj, "objects", "scale", [1, 1, 1]) if is_own else None
 
 
-def _unseen(audit: Audit, obj: Any, said: set[str]) -> Finding | None:
-    """A hidden collection is named once."""
+def _unseen(audit: Audit, obj: Any, said: set[str], is_blank: bool) -> Finding | None:
+    """A hidden collection is named once. The mend hides it from renders, unless they need it."""
     if bounds.is_pattern(obj) or is_animated(obj, "hide_render"):
         return None
     chains = audit.branches[obj]
     hidden = [link for link in chains[0][1:] if link.hide_viewport or link.collection.hide_viewport]
     if not hidden or len(chains) > 1:
         mend = setting(obj, "objects", "hide_render", True)
+        if mend and (is_blank or obj.type == "LIGHT"):
+            mend = None if hidden else {"action": "set_active", "targetName": obj.name}
         return Finding("only_in_render", obj.name, "It is hidden in the viewport, but renders.", mend)
     detail = f"Its collection {quote(hidden[0].name)} is hidden in the viewport, but renders."
     if detail in said:
         return None
     said.add(detail)
-    mend = setting(hidden[0].collection, "collections", "hide_render", True)
+    group = hidden[0].collection
+    if not (is_blank or any(member.type == "LIGHT" for member in group.all_objects)):
+        mend = setting(group, "collections", "hide_render", True)
+    elif group.hide_viewport:
+        mend = setting(group, "collections", "hide_viewport", False)
+    else:
+        mend = _off(audit, chains[0][: chains[0].index(hidden[0]) + 1], "hide_viewport")
     return Finding("only_in_render", obj.name, detail, mend)
 
 
-def _is_emptied(audit: Audit, obj: Any) -> bool:
-    """By its modifiers, as a node group with no output or a boolean that takes all away does."""
-    if obj.type != "MESH" or not obj.modifiers or obj.particle_systems or obj.data.is_editmode:
-        return False
+def _lack_of_faces(audit: Audit, obj: Any, is_bare: bool, is_asked: bool) -> str | None:
+    if is_bare:
+        return "It has only edges, or no thickness."
+    if obj.type != "MESH" or obj.particle_systems or obj.data.is_editmode:
+        return None
+    if not obj.modifiers:
+        return "Its mesh is empty." if is_asked and not obj.data.vertices else None
     is_timed = any(modifier.type in ("BUILD", "FLUID") for modifier in obj.modifiers)
-    return not is_timed and not obj.evaluated_get(audit.view.view_layer.depsgraph).data.vertices
+    is_left = is_timed or obj.evaluated_get(audit.view.view_layer.depsgraph).data.vertices
+    return None if is_left else "It has no faces after its modifiers."
 
 
 def _instancers(audit: Audit) -> set[Any]:

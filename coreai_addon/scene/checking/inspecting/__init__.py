@@ -1,0 +1,1 @@
+"""Describes the parts of a file in plain values, for `inspect`."""

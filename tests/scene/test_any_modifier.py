@@ -97,6 +97,7 @@ def test_a_modifier_with_no_effect_says_so(tools):
         ("array", {"modifierName": "Bevel"}, "is a bevel modifier"),
         ("remesh", {"properties": {"voxel_size": 0.0002}}, "voxel_size well above 0.0024"),
         ("subsurf", {"properties": {"render_levels": 11}}, "limit from modifiers"),
+        ("ocean", {"properties": {"resolution": 100}}, "limit from modifiers"),
         ("screw", {"properties": {"steps": 9000, "iterations": 9000}}, "limit from modifiers"),
     ],
 )

@@ -104,6 +104,15 @@ def test_a_spin_turns_the_way_that_a_rotation_does(scene, axes, scale):
     assert (end["position"][0], max(end["position"][1:]), end["normal"]) == (2, 2.5, [1, 0, 0])
 
 
+@pytest.mark.parametrize(
+    ("select", "room"), [("edges", 0.5), ("vertices", 0.5), ({"along": "z", "near": [1, 1, 0]}, 1)]
+)
+def test_a_bevel_that_blender_narrows_says_so(tools, select, room):
+    cube(), cube("Other")
+    assert "notes" not in edit(tools, step("bevel", select, amount=room * 0.9))
+    assert f"about {room} m" in edit(tools, step("bevel", select, amount=2), name="Other")["notes"][0]
+
+
 def test_a_whole_turn_closes_into_a_ring(tools):
     obj = cube(at=(2, 0, 0))
     keep_one = step("delete", {"side": "front", "invert": True})
@@ -132,8 +141,9 @@ def test_a_bridge_with_a_count_is_a_handle_with_no_twist(tools):
 @pytest.mark.parametrize(
     "select", [{"facing": ["up", "left"]}, {"min": {"z": 0.2}}, {"side": "back"}, {"near": [1, 2, 3]}]
 )
-def test_faces_measured_in_bulk_are_those_measured_one_by_one(tools, select):
-    obj = ball("Box")
+@pytest.mark.parametrize("kind", ["faces", "edges", "vertices"])
+def test_what_is_measured_in_bulk_is_what_is_measured_one_by_one(tools, select, kind):
+    obj, select = ball("Box", 8), select | {"type": kind}
     obj.scale, obj.rotation_euler, obj.location = (2, -0.5, 1), (0.3, 0.7, 0.1), (0, 1, 0)
     in_bulk = [each["index"] for each in chosen(tools, **select, within=40)]
     edit_mode(obj)

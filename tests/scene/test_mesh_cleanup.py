@@ -225,6 +225,13 @@ def test_separate_by_selection_material_and_loose_parts(tools):
     assert tools.world("separate", "Box")["objects"] == ["Box 1", "Box 2"]
 
 
+def test_a_part_separated_in_edit_mode_stays_out_of_it(tools):
+    obj = edit_mode(cube(), lambda face: face.normal.z > 0.5)
+    tools.world("separate", newName="Lid")
+    lid = bpy.data.objects["Lid"]
+    assert (obj.mode, lid.mode, len(lid.data.polygons)) == ("EDIT", "OBJECT", 1)
+
+
 def test_apply_transform_moves_nothing_and_keeps_faces_outwards(tools):
     obj, child = dressed(cube()), cube("Child", at=(0, 0, 2))
     obj.scale, obj.rotation_euler, obj.location = (-2, 1, 1), (0, 0, 1), (1, 2, 3)

@@ -105,7 +105,7 @@ def along_curve(arguments: AlongCurve, edit: Edit) -> str:
 
     Each has its X along the curve, and stands on it; with a twist it is centred on it. The spacing is evened
     out so that the ends and any corners get one. With no count or spacing they touch. The original goes
-    into a collection that is switched off.
+    into a collection that is switched off. To move or colour the row, change the curve or the original.
     """
     arguments.require_one_measure()
     source, path = edit.find(arguments.name), splines.require_curve(edit.find(arguments.reference, "curve"))

@@ -1,6 +1,7 @@
 """Getting meshes ready to hand on: repairing, unwrapping, decimating, separating and applying modifiers."""
 
 from collections import Counter
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -303,6 +304,7 @@ def separate(arguments: Separate, edit: Edit) -> Steps[Json]:
     by = arguments.by or ("selection" if arguments.select or obj.mode == "EDIT" else "loose")
     if arguments.select and by != "selection":
         raise ToolError(f"select does not go with by {by}. Leave one out.")
+    is_editing = obj.mode == "EDIT"
     stem, wanted = arguments.new_name or obj.name, arguments.select or selection.Selection(selected=True)
     with access.object_mode(edit, [obj]):
         if by == "selection":
@@ -321,6 +323,10 @@ def separate(arguments: Separate, edit: Edit) -> Steps[Json]:
             raise ToolError(f"By {by}, all the faces of {quote(obj.name)} are one piece. Select only some.")
         exact = by == "selection" and arguments.new_name is not None
         made = separating.separate(edit, obj, pieces, names, exact)
+        # What is selected would go into Edit Mode with the original.
+        for part in made if is_editing else ():
+            with suppress(RuntimeError):  # It is in no collection of the view layer.
+                part.select_set(False)
     for part in made:
         sync.copied(edit, {obj: part})
     return named(edit, made)

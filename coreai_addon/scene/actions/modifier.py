@@ -139,7 +139,8 @@ def _note_scale(edit: Edit, obj: Object, found: Any) -> None:
         return
     changed = [rna.settable(found)[name] for name in rna.read(edit, found)]
     if found.name in modifiers.at_true_size(obj):
-        is_off = any(map(_takes_object, changed))
+        # Of its curve, an array takes only the length.
+        is_off = any(_takes_object(prop) and prop.identifier != "curve" for prop in changed)
     else:
         is_off = any(prop.unit == "LENGTH" for prop in changed)
     if is_off:

@@ -43,6 +43,8 @@ def faces(obj: Any, until: Any = None, depth: int = 0) -> int:
     count = _own_faces(obj)
     for modifier in obj.modifiers:
         count *= _growth(modifier, count)
+        if modifier.type == "OCEAN":
+            count = max(count, _waves(modifier))
         if modifier.type == "BOOLEAN" and modifier.object and depth < _DEEPEST_CUTTER:
             count += faces(modifier.object, depth=depth + 1)
         if modifier == until:
@@ -99,6 +101,12 @@ def _growth(modifier: Any, count: int) -> int:
             # A coarse mesh is all corners. In a fine one, few edges are sharp enough to be bevelled.
             return int(modifier.segments + 1) ** (2 if count < 100 else 1)
     return 1
+
+
+def _waves(ocean: Any) -> int:
+    """A trial would see only the viewport's resolution, and not the render's."""
+    repeats = ocean.repeat_x * ocean.repeat_y if ocean.geometry_mode == "GENERATE" else 1
+    return int(max(ocean.resolution, ocean.viewport_resolution) ** 4 * repeats)
 
 
 def _particles(settings: Any) -> int:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from bmesh.types import BMEdgeSeq, BMFaceSeq
 from mathutils import Vector
 
 from ....agent.errors import ToolError
@@ -100,9 +101,9 @@ def select(mesh: WorkingMesh, wanted: Selection, previous: Chosen | None = None)
 
 
 def _everything(mesh: WorkingMesh, kind: Kind, is_unedited: bool) -> Any:
-    """Faces that are as the mesh has them stay the BMesh's own sequence, and are then measured in bulk."""
+    """Those that are as the mesh has them stay the BMesh's own sequence, and are then measured in bulk."""
     everything, data = elements(mesh, kind), mesh.data
-    if kind == "faces" and is_unedited and not (data.is_editmode or mesh.key):
+    if is_unedited and not (data.is_editmode or mesh.key):
         everything.ensure_lookup_table()
         return everything
     return everything[:]
@@ -112,14 +113,19 @@ def _centres(mesh: WorkingMesh, items: Any) -> Any:
     """In the world."""
     if isinstance(items, list):
         points = np.array([centre(item).to_tuple() for item in items])
-    else:
+    elif isinstance(items, BMFaceSeq):
         points = arrays.vectors(mesh.data.polygons, "center") * mesh.sizes
+    else:
+        points = arrays.vectors(mesh.data.vertices, "co") * mesh.sizes
+        if isinstance(items, BMEdgeSeq):
+            ends = arrays.builtin(mesh.data, ".edge_verts", 2)
+            points = (points[ends[::2]] + points[ends[1::2]]) / 2
     world = np.array(mesh.to_world)
     return points @ world[:3, :3].T + world[:3, 3]
 
 
 def _normals(mesh: WorkingMesh, items: Any) -> Any:
-    if isinstance(items, list):
+    if not isinstance(items, BMFaceSeq):
         return np.array([item.normal.to_tuple() for item in items]).reshape(-1, 3)
     normals = arrays.vectors(mesh.data.polygon_normals, "vector")
     return normals if mesh.sizes == [1, 1, 1] else arrays.normalised(normals / mesh.sizes)

@@ -106,6 +106,11 @@ def bevel(mesh: WorkingMesh, chosen: Chosen, step: Step) -> Chosen:
     if segments > 32:
         raise ToolError("A bevel has a count of at most 32 segments.")
     _require_room(mesh, len(items) * segments * (segments + 1) // 2)
+    if (room := _room_to_bevel(items, corners)) < length(mesh, step) * 0.99:
+        mesh.view.note(
+            f"An edge beside the bevel leaves it about {room / mesh.view.space.metre:.2g} m, so Blender made "
+            "all of it narrower than amount. Select less, or bevel before cutting."
+        )
     made = ops.bevel(
         mesh.bm,
         geom=items,
@@ -118,6 +123,30 @@ def bevel(mesh: WorkingMesh, chosen: Chosen, step: Step) -> Chosen:
         material=-1,
     )
     return Chosen("faces", made["faces"]) if made["faces"] else chosen
+
+
+def _room_to_bevel(items: list[Any], corners: bool) -> float:
+    """How far the first few bevelled edges or corners can slide along the edges beside them."""
+    own = set(items)
+    ends = Chosen("vertices" if corners else "edges", items[:_CHECKED_FACES]).to("vertices")
+
+    def slides_along(edge: Any, end: Any) -> bool:
+        if corners:
+            return end in own
+        return any(other is not edge and other in own and _is_across(edge, other) for other in end.link_edges)
+
+    rooms = (
+        edge.calc_length() / (1 + slides_along(edge, edge.other_vert(end)))
+        for end in ends
+        for edge in end.link_edges
+        if slides_along(edge, end)
+    )
+    return float(min(rooms, default=math.inf))
+
+
+def _is_across(edge: Any, other: Any) -> bool:
+    first, second = (each.verts[0].co - each.verts[1].co for each in (edge, other))
+    return bool(abs(first.normalized().dot(second.normalized())) < 0.5)
 
 
 def cut(mesh: WorkingMesh, chosen: Chosen, step: Step) -> Chosen:

@@ -1,5 +1,6 @@
 """Armatures from a list of bones."""
 
+from functools import partial
 from typing import Any
 
 import bpy
@@ -30,7 +31,8 @@ class Armature(Arguments):
         max_length=_MOST_BONES,
         description="head and tail: [x, y, z] in the world. Without a head, it starts at its parent's tail. "
         "deform: false for one that only carries others. ik: on a limb's last bone, how many bones bend to "
-        "follow a new control bone. pole: [x, y, z] that the knee or elbow points at. roll: degrees.",
+        "follow a new control bone. pole: [x, y, z] that the knee or elbow points at. "
+        "hinge: x, y or z, the one axis that a machine's joint turns about under IK. roll: degrees.",
     )
     mirror: bool = Field(default=False, description="Also make the .R of each .L bone, across X.")
     remove: Names = Field(default=[], description=f"Bones to delete. {MEANING}")
@@ -70,8 +72,6 @@ def armature(arguments: Armature, edit: Edit) -> Steps[str]:
         edit.touch(rig)
         before = _state(rig)
         chains = _build(arguments, edit, rig, removed, is_new)
-        for chain in chains:
-            ik.constrain(edit, rig, chain)
         if _state(rig) == before:
             return f"Nothing changed: the bones of {quote(rig.name)} were like that already."
         _note_stranded(edit, rig, removed)
@@ -97,10 +97,12 @@ def _existing(name: str, edit: Edit) -> Any:
 
 
 def _changed(arguments: Armature, rig: Any) -> bool:
-    """Whether a bone that exists may be moved. Giving one IK loses nothing."""
+    """Whether a bone that exists may be moved, or lose its IK. Giving one IK loses nothing."""
+    solved = ik.solvers(rig) if rig.pose else {}
     known = rig.data.edit_bones if rig.mode == "EDIT" else rig.data.bones
     return any(
         (bone.name in known and bone.model_fields_set - {"name", "ik", "pole"})
+        or (bone.ik and bone.name in solved)
         or (arguments.mirror and bone.name != (twin := bpy.utils.flip_name(bone.name)) and twin in known)
         for bone in arguments.bones
     )
@@ -116,6 +118,8 @@ def _build(arguments: Armature, edit: Edit, rig: Any, removed: list[str], is_new
         rig.location = (*edit.space.point_in(first.parts).to_tuple()[:2], 0)
     if refs.is_shared(rig.data):
         edit.journal.set(rig, "data", rig.data.copy())
+    if removed:
+        edit.journal.on_undo_together(rig, partial(_select, bones.selection(rig)))
     edit.journal.checkpoint(rig.data)
     world = transforms.world_matrix(edit, rig)
     with skeleton.editing(rig.data) as edit_bones:
@@ -124,7 +128,18 @@ def _build(arguments: Armature, edit: Edit, rig: Any, removed: list[str], is_new
         builder = Builder(edit_bones, world, edit.space)
         builder.build(arguments.bones)
         listed = [*arguments.bones, *(builder.mirror(arguments.bones) if arguments.mirror else ())]
-        return [ik.add_controls(edit, builder, bone) for bone in listed if bone.ik]
+        chains = [ik.add_controls(edit, builder, bone) for bone in listed if bone.ik]
+    for bone in (bone for bone in listed if bone.hinge):
+        ik.lock(rig.pose.bones[bone.name], builder.hinge(bone))
+    for chain in chains:
+        ik.constrain(edit, rig, chain)
+    return chains
+
+
+def _select(selection: bones.Selection, rigs: list[Any]) -> None:
+    """A checkpoint brings a removed bone back without its selection."""
+    for rig in rigs:
+        bones.select(rig, selection)
 
 
 def _note_stranded(edit: Edit, rig: Any, removed: list[str]) -> None:

@@ -16,7 +16,7 @@ from ..animation import warnings
 from ..core.edit import Edit
 from ..modelling.editing import access
 from ..modelling.editing.selection import Selection
-from ..objects import hierarchy, transforms
+from ..objects import hierarchy, matrices, transforms
 from ..rigging import bones, dependencies, skin, tips, vertices, weights
 from ..rigging.dependencies import Node
 from ..spatial.shapes import Reader, is_scenery
@@ -179,11 +179,11 @@ def attach(arguments: Attach, edit: Edit) -> str:
             raise ToolError(f"{quote(obj.name)} is bound to {quote(rig.name)}. Use bind with that bone.")
         was, before = (obj.parent, obj.parent_type, obj.parent_bone), transforms.world_matrix(edit, obj)
         transforms.reparent(edit, obj, rig, bone=bone.name)
-        world = transforms.world_matrix(edit, rig)
-        head, tail = world @ bone.head, world @ tips.posed(rig)[bone.name]
+        world, tip = transforms.world_matrix(edit, rig) @ matrices.bone_matrix(edit, bone), tips.of(bone)
+        head, tail = world.translation, world @ tip
         if arguments.align:
-            upright = Vector((0, 0, 1)).rotation_difference(tips.own(rig)[bone.name])
-            transforms.set_world_rotation(edit, obj, (world @ bone.matrix).to_quaternion() @ upright)
+            upright = Vector((0, 0, 1)).rotation_difference(tip)
+            transforms.set_world_rotation(edit, obj, world.to_quaternion() @ upright)
         if arguments.at:
             transforms.move_by(edit, obj, head.lerp(tail, _ALONG[arguments.at]) - before.translation)
         place = f"the bone {quote(bone.name)} of {quote(rig.name)}"
@@ -193,7 +193,8 @@ def attach(arguments: Attach, edit: Edit) -> str:
             return f"Nothing changed: {quote(obj.name)} was on {place} already."
     if arguments.at or arguments.align:
         warnings.note_animated(edit, obj, "location", "rotation")
-    if not arguments.at:
+    # Not in a script, where updating the scene for each of many parts would take too long.
+    if not (arguments.at or edit.in_script):
         _note_distance(edit, obj, head, tail)
     note_simulated(edit, obj)
     return f"{quote(obj.name)} is on {place}."

@@ -35,6 +35,7 @@ class Cloth(Targeted):
     pin: Selection | None = Field(
         default=None, description='Vertices that stay put, chosen as in edit_mesh, like `{"side": "top"}`.'
     )
+    pleats: int = Field(default=0, ge=0, le=40, description="Folds across an upright plane, for a curtain.")
     fabric: Fabric | None = Field(default=None, description="Default: cotton.")
     wind: Point | None = Field(
         default=None, description="[x, y, z] in metres a second. 3 stirs a flag, and 7 makes it fly straight."
@@ -66,13 +67,13 @@ def drape(arguments: Cloth, edit: Edit) -> Steps[str]:
     obj: Any = access.require_mesh(edit.find(arguments.name))
     with access.object_mode(edit, [obj]):
         is_coarse = _examine(arguments, edit, obj)
-    if is_coarse or arguments.seconds or cloth.modifier_of(obj):
+    if is_coarse or arguments.seconds or arguments.pleats or cloth.modifier_of(obj):
         yield from edit.approve("Drape, and so reshape,", [obj])
     obstacles = yield from _obstacles(arguments, edit, obj)
     with access.object_mode(edit, [obj]):
         before = _state(edit.touch(obj))
         _set_up(arguments, edit, obj, is_coarse, obstacles)
-        is_changed = is_coarse or before != _state(obj)
+        is_changed = is_coarse or arguments.pleats or before != _state(obj)
     if arguments.seconds:
         yield from _settle(arguments, edit, obj, obstacles)
     elif not (_collide(edit, obstacles) or is_changed):
@@ -151,8 +152,8 @@ def _set_up(arguments: Cloth, edit: Edit, obj: Any, is_coarse: bool, obstacles: 
     if arguments.pin or (not present and cloth.PIN_GROUP in obj.vertex_groups):
         modifier.settings.vertex_group_mass = cloth.PIN_GROUP
     rna.assign(edit, modifier, arguments.properties, "the Cloth modifier", without=("name",))
-    if not present and (is_coarse or arguments.seconds):
-        cloth.ruffle(edit, obj)
+    if arguments.pleats or (not present and (is_coarse or arguments.seconds)):
+        cloth.ruffle(edit, obj, arguments.pleats)
     if arguments.live and (velocity := _wind(arguments, edit)) is not None:
         world = transforms.world_matrix(edit, obj)
         wind.blow(edit, obj, modifier, world, velocity, timeline.fps(edit.scene))

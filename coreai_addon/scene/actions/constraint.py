@@ -60,10 +60,11 @@ def constraint(arguments: Constrain, edit: Edit) -> Steps[str]:
         obj = bones.armature_of(edit, obj)
     names = bones.names(obj, arguments.bone) if arguments.bone else []
     what = f"the bone{'s' * (len(names) > 1)} {quote_all(names, 4)}" if names else quote(obj.name)
-    if arguments.remove:
-        yield from edit.approve(
-            f"Remove the {kind} constraint of {what + ' in' if names else ''}".strip(), [obj]
-        )
+    # A bone that was added in Edit Mode has no pose yet.
+    present = [obj.pose.bones[name] for name in names if name in obj.pose.bones] if names else [obj]
+    if any(constraints.find(owner, kind, arguments.constraint_name) for owner in present):
+        verb = "Remove" if arguments.remove else "Change"
+        yield from edit.approve(f"{verb} the {kind} constraint of{f' {what} in' if names else ''}", [obj])
     with access.object_mode(edit, [obj] if obj.mode == "EDIT" and names else []):
         edit.touch(obj)
         owners = [obj.pose.bones[name] for name in names] or [obj]

@@ -200,18 +200,22 @@ def _variable(edit: Edit, source: Source) -> Variable:
     return Variable(source.name, number, is_negated=is_negated)
 
 
+def _is_place(number: Number) -> bool:
+    is_movable = isinstance(number.struct, bpy.types.Object | bpy.types.PoseBone)
+    return is_movable and number.name.startswith(dependencies.TRANSFORM_PATHS)
+
+
 def _require_no_loop(number: Number, variables: list[Variable]) -> None:
-    is_place = isinstance(number.struct, bpy.types.Object | bpy.types.PoseBone) and number.name.startswith(
-        dependencies.TRANSFORM_PATHS
-    )
+    is_place = _is_place(number)
     for variable in variables:
         read = variable.number
-        if (
-            read
-            and (read.struct, read.name) == (number.struct, number.name)
-            and read.indices[0] in number.indices
-        ):
-            raise ToolError(f"The variable {quote(variable.name)} reads the very number that it drives.")
+        if read and drivers.is_read_by(number, read):
+            raise ToolError(
+                f"That makes a loop: the variable {quote(variable.name)} reads the very number that it "
+                "drives, or one that is driven by it. Drive the first from frame, or remove a driver."
+            )
+        if is_place and read and _is_place(read) and read.struct == read.block != number.block:
+            dependencies.require_no_loop([Node.of(number.struct)], Node(read.block))
         for node in variable.nodes if is_place else ():
             if node == Node.of(number.struct):
                 raise ToolError(

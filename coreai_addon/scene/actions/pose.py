@@ -22,7 +22,7 @@ from ..core.timeline import Frame
 from ..modelling.editing import access
 from ..objects import transforms
 from ..objects.transforms import NOTHING
-from ..rigging import bones, ik, posing
+from ..rigging import bones, ik, posing, tips
 from .arguments import Targeted
 from .keyframe import extend_timeline
 from .toolset import world_command
@@ -258,7 +258,7 @@ def _note_overrides(arguments: Pose, edit: Edit, rig: Any, posed: list[Any]) -> 
         edit.note(f"Constraints may override the pose of {quote_all(others, 4)}.")
     prefixes = tuple(f"{bone.path_from_id()}." for bone in posed)
     causes = {cause for path, cause in animated.items() if path.startswith(prefixes)}
-    if "drivers" in causes:
+    if "drivers" in causes and arguments.frame is None:
         edit.note("Drivers override some of these bones.")
     if "keyframes" in causes and arguments.frame is None:
         edit.note(
@@ -272,15 +272,15 @@ def _outcome(arguments: Pose, edit: Edit, rig: Any, steps: list[tuple[BonePose, 
         return ""
     with _at_frame(edit, arguments.frame):
         world, solvers = transforms.world_matrix(edit, rig), ik.solvers(rig)
-        tails = {bone.name: world @ bone.tail for _, bone in steps}
+        tails = {bone.name: world @ bone.matrix @ tips.of(bone) for _, bone in steps}
         for goal, bone in ((given.reach, bone) for given, bone in steps if given.reach):
             control = _control(bone)
-            tips = [
+            ends = [
                 rig.pose.bones[name]
                 for name, each in solvers.items()
                 if control and each.subtarget == control.name
             ]
-            tip = world @ (tips[-1] if tips else bone).tail
+            tip = world @ ends[-1].tail if ends else tails[bone.name]
             gap = (edit.space.point_in(goal.parts, tip) - tip).length / edit.space.metre
             if gap > 0.01:
                 edit.note(f"The limb of {quote(bone.name)} falls {gap:.2f} m short of that point.")

@@ -10,7 +10,7 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import choose, quote
-from ..animation import fcurves, keyframes, warnings
+from ..animation import keyframes, warnings
 from ..animation.keyframes import Channel, Interpolation
 from ..core import refs
 from ..core.edit import Edit
@@ -176,7 +176,7 @@ def _set(arguments: ShapeKey, edit: Edit, obj: Any, name: str) -> bool:
     edit.journal.set(key, "slider_max", max(key.slider_max, value))
     is_same = channel.holds(value, frame)
     keyframes.put(edit, channel, value, frame, arguments.interpolation)
-    if frame is None or fcurves.animated_paths(key.id_data).get(key.path_from_id("value")) == "drivers":
+    if frame is None:
         warnings.note_keyed(edit, obj, f"the shape key {quote(name)}", key, "value")
     if key.mute or obj.show_only_shape_key:
         edit.note(f"The user has muted this key or pinned another on {quote(obj.name)}, so it does not show.")

@@ -87,6 +87,9 @@ def _insert_after(edit: Edit, channel: Channel, old: Any, frame: int, interpolat
         channel.set(edit, old)
         insert(edit, channel, first, INTERPOLATIONS[interpolation])
     channel.show(edit, edit.scene.frame_current)
+    block, path = channel.struct.id_data, channel.struct.path_from_id(channel.attribute)
+    if any(curve.data_path == path and not curve.mute for curve in block.animation_data.drivers):
+        edit.note(f"A driver on {path} of {quote((channel.owner or block).name)} overrides these keys.")
 
 
 def clear(edit: Edit, channel: Channel) -> None:

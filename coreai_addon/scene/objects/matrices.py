@@ -119,12 +119,39 @@ def _mount(view: SceneView, obj: Object) -> Matrix:
     parent = obj.parent
     if obj.parent_type != "BONE" or parent is None:
         return obj.matrix_parent_inverse
-    view.view_layer.update()
+    if not (parent.pose and obj.parent_bone in parent.pose.bones):
+        view.view_layer.update()
     if not (bone := parent.pose and parent.pose.bones.get(obj.parent_bone)):
         return obj.matrix_parent_inverse
-    if bone.bone.use_relative_parent:
-        return bone.matrix_channel @ obj.matrix_parent_inverse
-    return bone.matrix @ Matrix.Translation((0, bone.bone.length, 0)) @ obj.matrix_parent_inverse
+    posed, rest = bone_matrix(view, bone), bone.bone
+    if rest.use_relative_parent:
+        return posed @ rest.matrix_local.inverted_safe() @ obj.matrix_parent_inverse
+    return posed @ Matrix.Translation((0, rest.length, 0)) @ obj.matrix_parent_inverse
+
+
+def bone_matrix(view: SceneView, bone: Any) -> Matrix:
+    """Of a pose bone, in its armature's space. The scene is updated only if more than values place it."""
+    rig, line = bone.id_data, [*bone.parent_recursive[::-1], bone]
+    if rig.animation_data or rig.data.pose_position == "REST" or not _constrained(rig).isdisjoint(line):
+        view.view_layer.update()
+        evaluated: Matrix = bone.matrix.copy()
+        return evaluated
+    matrix, above = _IDENTITY, dict[str, Matrix]()
+    for link in line:
+        matrix = link.bone.convert_local_to_pose(link.matrix_basis, link.bone.matrix_local, **above)
+        above = {"parent_matrix": matrix, "parent_matrix_local": link.bone.matrix_local}
+    return matrix
+
+
+def _constrained(rig: Any) -> set[Any]:
+    """The pose bones that constraints move. IK also moves those above its own."""
+    found = set()
+    for bone in rig.pose.bones:
+        for each in bone.constraints:
+            length = getattr(each, "chain_count", 1)
+            length += bool(length) and not getattr(each, "use_tail", True)
+            found.update([bone, *bone.parent_recursive][: length or None])
+    return found
 
 
 def _evaluated(view: SceneView, obj: Object) -> Matrix | None:

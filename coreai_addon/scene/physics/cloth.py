@@ -9,6 +9,8 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Vector
 
+from ...agent.errors import ToolError
+from ...tools.names import quote
 from ..core.edit import Edit
 from ..core.view import SceneView
 from ..modelling import modifiers
@@ -31,6 +33,7 @@ _FABRICS: dict[Fabric, tuple[float, float, float]] = {
 }
 # Across an upright sheet, and as a share of its width.
 _RIPPLES, _RIPPLE_DEPTH = 5, 0.004
+_SQUARES_IN_PLEAT = 4
 # These move the mesh without changing it, and carry its pins.
 _BEFORE_CLOTH = ("ARMATURE", "HOOK")
 
@@ -108,16 +111,24 @@ def refine(edit: Edit, obj: Object, resolution: int) -> None:
             soften.levels, soften.render_levels, soften.boundary_smooth = 1, 1, "PRESERVE_CORNERS"
 
 
-def ruffle(edit: Edit, obj: Any) -> None:
-    """A sheet that is flat and upright has no side to fold to, and would stand like a board."""
+def ruffle(edit: Edit, obj: Any, pleats: int) -> None:
+    """Fold a flat, upright sheet. With no pleats it is barely rippled, or it would stand like a board."""
     world = np.array(transforms.world_matrix(edit, obj))[:3, :3]
     points = arrays.vectors(obj.data.vertices, "co") @ world.T
     offsets = points - points.mean(axis=0)
     spreads, axes = np.linalg.eigh(offsets.T @ offsets)
     if spreads[0] > 1e-8 * spreads[2] or abs(axes[2, 0]) > 0.01:
+        if pleats:
+            raise ToolError(f"pleats needs a flat, upright plane, and {quote(obj.name)} is none.")
         return
     along = offsets @ np.cross(axes[:, 0], (0, 0, 1))
-    waves = np.sin(along / np.ptp(along) * 2 * np.pi * _RIPPLES) * np.ptp(along) * _RIPPLE_DEPTH
+    width = np.ptp(along)
+    if (most := round(width / np.diff(np.sort(along)).max()) // _SQUARES_IN_PLEAT) < pleats:
+        raise ToolError(f"{quote(obj.name)} is only fine enough for {most} pleats. Raise resolution.")
+    count, depth = (pleats, 0.3 / pleats) if pleats else (_RIPPLES, _RIPPLE_DEPTH)
+    # A little uneven, as cloth hangs.
+    turns = along / width * count + 0.2 * np.sin(along / width * 11)
+    waves = np.sin(turns * 2 * np.pi) * width * depth
     mesh = edit.own_data(obj)
     arrays.write(mesh.vertices, "co", (points + waves[:, None] * axes[:, 0]) @ np.linalg.inv(world).T)
     mesh.update()

@@ -1,6 +1,7 @@
 """Finding the armature and the bones that a call means."""
 
 from fnmatch import fnmatchcase
+from itertools import product
 from typing import Any
 
 from bpy.types import Object
@@ -12,6 +13,8 @@ from ..core.view import SceneView
 # In place of a bone's name, unless a bone is called so.
 SELECTED = "selected"
 MEANING = 'A bone, a glob such as `Finger*`, or "selected" for those that the user has selected.'
+# The flags that Blender keeps of each bone's selection, by its name.
+Selection = dict[str, list[bool]]
 
 
 def armature_of(view: SceneView, obj: Object) -> Any:
@@ -69,6 +72,22 @@ def limb(bone: Any) -> list[Any]:
     while (above := line[-1].parent) and len(above.bone.children) == 1 and above.bone.use_deform:
         line.append(above)
     return line[::-1]
+
+
+def selection(rig: Any) -> Selection:
+    """Outside Edit Mode."""
+    return {bone.name: [getattr(*flag) for flag in _selection_flags(bone)] for bone in rig.pose.bones}
+
+
+def select(rig: Any, kept: Selection) -> None:
+    for bone in (bone for bone in rig.pose.bones if bone.name in kept):
+        for flag, value in zip(_selection_flags(bone), kept[bone.name], strict=True):
+            setattr(*flag, value)
+
+
+def _selection_flags(bone: Any) -> list[tuple[Any, str]]:
+    flags = product((bone, bone.bone), ("select", "select_head", "select_tail"))
+    return [flag for flag in flags if hasattr(*flag)]
 
 
 def _is_selected(rig: Any, name: str) -> bool:

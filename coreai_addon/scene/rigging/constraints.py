@@ -75,7 +75,7 @@ def choose_axes(view: SceneView, owner: Any, constraint: Any, looks: bool) -> No
         ahead, above = front(view, owner), up(view, owner)[-1]
     else:
         forwards = posing.own_direction(view, owner, Vector((0, 1 if view.space.unity else -1, 0)))
-        ahead = _nearest_axis(forwards if looks else tips.own(owner.id_data)[owner.name])
+        ahead = _nearest_axis(forwards if looks else tips.of(owner))
         upwards = posing.own_direction(view, owner, Vector((0, 0, 1)))
         # Blender has no negative up axes.
         above = max((axis for axis in "ZYX" if axis != ahead[-1]), key=lambda a: getattr(upwards, a.lower()))

@@ -70,7 +70,13 @@ def _sources(node: Node) -> Iterator[Node]:
     prefix = f"{owner.path_from_id()}." if node.bone else ""
     for curve in obj.animation_data.drivers if obj.animation_data else ():
         if curve.data_path.startswith(tuple(prefix + path for path in TRANSFORM_PATHS)):
-            placed = (each for each in curve.driver.variables if each.type != "SINGLE_PROP")
-            for target in (target for variable in placed for target in variable.targets):
-                if isinstance(target.id, Object):
-                    yield Node.at(target.id, target.bone_target)
+            yield from (source for each in curve.driver.variables for source in _places_read(each, obj))
+
+
+def _places_read(variable: Any, driven: Any) -> Iterator[Node]:
+    for target in (target for target in variable.targets if isinstance(target.id, Object)):
+        if variable.type != "SINGLE_PROP":
+            yield Node.at(target.id, target.bone_target)
+        # Blender reads another object's location or rotation only once that has its final place.
+        elif target.id != driven and target.data_path.startswith(TRANSFORM_PATHS):
+            yield Node(target.id)

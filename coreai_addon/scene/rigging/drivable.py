@@ -72,6 +72,9 @@ def find(owner: Any, steps: Sequence[tuple[str | int, bool]]) -> Number:
         *(slot.material for slot in obj.material_slots),
     }
     found = owner
+    # A light's energy and a camera's lens are on its data, which is easily forgotten.
+    if owner == obj and obj.data and steps and steps[0][0] in {*_names(obj.data)} - {*_names(obj)}:
+        steps = [("data", True), *steps]
     for place, (key, is_dotted) in enumerate(steps):
         if isinstance(found, bpy.types.bpy_prop_collection):
             found = _item(found, key)

@@ -52,6 +52,30 @@ def curves(number: Number) -> list[Any]:
     return list(filter(None, found))
 
 
+def is_read_by(number: Number, reader: Number) -> bool:
+    """Whether `reader` is `number`, or is worked out from it by a line of drivers."""
+    wanted = {(number.struct.id_data, number.path, index) for index in number.indices}
+    queue = [(reader.struct.id_data, reader.path, reader.indices[0])]
+    seen = set(queue)
+    for holder, path, index in queue:
+        curve = holder.animation_data and holder.animation_data.drivers.find(path, index=index)
+        read = (each for each in curve.driver.variables if each.type == "SINGLE_PROP") if curve else ()
+        for source in {_source(each.targets[0]) for each in read if each.targets[0].id} - seen:
+            seen.add(source)
+            queue.append(source)
+    return bool(wanted & seen)
+
+
+def _source(target: Any) -> tuple[Any, str, int]:
+    """What a variable reads, as a driver of it would name it."""
+    holder, path = target.id, target.data_path
+    for inner in ("data", "shape_keys", "node_tree"):
+        if path.startswith(f"{inner}.") and (block := getattr(holder, inner, None)):
+            holder, path = block, path.removeprefix(f"{inner}.")
+    part = re.fullmatch(r"(.*)\[(\d+)\]", path)
+    return (holder, part[1], int(part[2])) if part else (holder, path, 0)
+
+
 def translated(
     view: SceneView, expression: str, variables: Sequence[Variable], unit: str, negate: bool
 ) -> str:

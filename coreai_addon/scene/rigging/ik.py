@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 from mathutils import Vector
@@ -38,7 +37,7 @@ def add_controls(view: SceneView, builder: Builder, given: Bone) -> Chain:
     length = sum(bone.length for bone in line)
     pole_at = builder.point(given.pole) if given.pole else None
     if len(line) > 1:
-        _bend(view, builder, line, pole_at)
+        _bend(view, builder, line, pole_at, builder.hinge(given) if given.hinge else None)
     # They stay put when the body moves, but go along with a root that deforms nothing.
     root = bones.chain(tip, 0)[0]
     carrier = None if root.use_deform or root in line else root
@@ -65,6 +64,13 @@ def constrain(view: SceneView, rig: Any, chain: Chain) -> None:
     constraints.require_sound(tip, solver)
 
 
+def lock(bone: Any, hinge: Vector) -> None:
+    """Leave a pose bone one axis to turn about, for IK and for the user's hand."""
+    along = [abs(part) for part in (hinge @ bone.bone.matrix_local.to_3x3())[:]]
+    bone.lock_rotation = locks = [part < max(along) for part in along]
+    bone.lock_ik_x, bone.lock_ik_y, bone.lock_ik_z = locks
+
+
 def solvers(rig: Any) -> dict[str, Any]:
     """For each bone that IK turns, the constraint that does."""
     return {
@@ -84,7 +90,9 @@ def _control(builder: Builder, name: str, at: Vector, along: Vector, parent: Any
     return bone
 
 
-def _bend(view: SceneView, builder: Builder, line: list[Any], pole: Vector | None) -> None:
+def _bend(
+    view: SceneView, builder: Builder, line: list[Any], pole: Vector | None, hinge: Vector | None
+) -> None:
     start, span = line[0].head.copy(), line[-1].tail - line[0].head
 
     def across(point: Vector) -> Vector:
@@ -104,11 +112,18 @@ def _bend(view: SceneView, builder: Builder, line: list[Any], pole: Vector | Non
     )
     is_forwards = abs(front.normalized().dot(span.normalized())) > 0.9
     way = across(pole if pole is not None else start + (down if is_forwards else front)).normalized()
-    for upper, lower in pairwise(line):
-        lower.head += way * least
-        if not lower.use_connect:
-            upper.tail += way * least
-    if pole is None:
+    if is_hinged := hinge is not None and abs(hinge.dot(way)) > 0.5:
+        way = span.cross(way).normalized()
+    # Only the last joint, so that a machine's turret stays upright.
+    upper, lower = line[-2:]
+    sides = upper.z_axis.copy(), lower.z_axis.copy()
+    lower.head += way * least
+    if not lower.use_connect:
+        upper.tail += way * least
+    # Moving an end also twists a bone.
+    upper.align_roll(sides[0])
+    lower.align_roll(sides[1])
+    if pole is None and not is_hinged:
         view.note(
             f"A straight limb cannot tell which way to bend, so that of {quote(line[-1].name)} now bends "
             f"slightly {'down' if is_forwards else 'to the front'}. A pole says where its joint should point."

@@ -54,7 +54,7 @@ def aiming(view: SceneView, bone: Any, point: Vector) -> Quaternion:
     above = bone.parent and bone.parent.matrix
     rest = _convert(bone, Matrix.Translation(bone.location), above)
     way = rest.inverted_safe() @ (_inward(view, bone) @ point)
-    return tips.own(bone.id_data)[bone.name].rotation_difference(way)
+    return tips.of(bone).rotation_difference(way)
 
 
 def looking(view: SceneView, bone: Any, point: Vector) -> Quaternion:
@@ -71,7 +71,7 @@ def own_direction(view: SceneView, bone: Any, direction: Vector) -> Vector:
 
 def reaching(view: SceneView, line: Sequence[Any], point: Vector) -> list[Quaternion]:
     """The turns that bring a chain's tail as near as can be to a point of the world."""
-    joints = [*(bone.head.copy() for bone in line), tips.posed(line[0].id_data)[line[-1].name]]
+    joints = [*(bone.head.copy() for bone in line), line[-1].matrix @ tips.of(line[-1])]
     goal = _inward(view, line[0]) @ point
     # Swung as a whole first, so that its joints go on bending the way that they do.
     swing = (joints[-1] - joints[0]).rotation_difference(goal - joints[0])

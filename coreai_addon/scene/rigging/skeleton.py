@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import bpy
 from mathutils import Matrix, Vector
@@ -20,6 +20,8 @@ from ..core.space import Point, Space
 
 # Blender drops a bone that is shorter, without a word.
 _SHORTEST = 1e-5
+# The cosine of about 2 degrees.
+_PARALLEL = 0.9994
 _FLIP = Matrix.Diagonal((-1, 1, 1))
 
 
@@ -32,6 +34,7 @@ class Bone(Arguments):
     deform: bool | None = None
     ik: Annotated[int, Field(ge=1, le=255)] | None = None
     pole: Point | None = None
+    hinge: Literal["x", "y", "z"] | None = None
 
 
 @contextmanager
@@ -56,6 +59,10 @@ class Builder:
 
     def direction(self, world: Vector) -> Vector:
         return self._inward.to_3x3() @ world
+
+    def hinge(self, given: Bone) -> Vector:
+        """Its axis, in the armature's space."""
+        return self.direction(Vector(self.space.swap(*(axis == given.hinge for axis in "xyz")))).normalized()
 
     def new(self, name: str) -> Any:
         bone = self.bones.new(name)
@@ -129,6 +136,17 @@ class Builder:
             bone.use_connect = bool(parent and parent.use_deform and _meet(parent.tail, bone.head))
         if given.roll is not None:
             bone.roll = math.radians(given.roll)
+        if given.hinge:
+            _roll_to_hinge(bone, self.hinge(given))
+
+
+def _roll_to_hinge(bone: Any, axis: Vector) -> None:
+    """Blender locks only a bone's own axes, so one of them must be the hinge."""
+    if max(abs(own.dot(axis)) for own in (bone.x_axis, bone.y_axis, bone.z_axis)) > _PARALLEL:
+        return
+    if bone.y_axis.cross(axis).length < _PARALLEL:
+        raise ToolError(f"The hinge of {quote(bone.name)} must run along the bone, or straight across it.")
+    bone.align_roll(axis.cross(bone.y_axis))
 
 
 def _nearest(name: str, known: list[str]) -> str:

@@ -29,9 +29,9 @@ def at_rest(rig: Any) -> dict[str, Vector]:
     return {name: rig.data.bones[name].matrix_local @ tip for name, tip in own(rig).items()}
 
 
-def posed(rig: Any) -> dict[str, Vector]:
-    """In the armature's space. Update the scene first."""
-    return {name: rig.pose.bones[name].matrix @ tip for name, tip in own(rig).items()}
+def of(bone: Any) -> Vector:
+    """A pose bone's tip, in its own space."""
+    return _next_joint(bone.bone) if point_across(bone.id_data) else Vector((0, bone.bone.length, 0))
 
 
 def _next_joint(bone: Any) -> Vector:

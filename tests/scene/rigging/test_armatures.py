@@ -239,3 +239,26 @@ def test_a_key_among_baked_ones_says_that_it_lasts_one_frame(tools):
     for frame in (1, 2, 3):
         assert "lasts for one" not in tools.world("pose", "Rig", bone="Upper", fx=frame, frame=frame)
     assert "lasts for one" in tools.world("pose", "Rig", bone="Upper", fx=40, frame=2)
+
+
+@pytest.mark.parametrize("hinge", ["x", "y"])
+def test_a_machine_s_arm_turns_only_about_its_hinges(tools, hinge):
+    arm = [
+        {"name": "Turret", "head": [0, 0, 0], "tail": [0, 0, 0.3], "hinge": "z"},
+        {"name": "Upper", "parent": "Turret", "tail": [0, 0, 1.3], "hinge": hinge, "roll": 30},
+        {"name": "Fore", "parent": "Upper", "tail": [0, 0, 2.3], "hinge": hinge, "ik": 3},
+    ]
+    rig = rigs.rig(tools, arm)
+    tools.world("pose", "Rig", bone="Fore", reach=[0.8, -0.8, 0.6])
+    x, y, _ = tail(rig, "Upper")
+    assert (*tail(rig, "Fore"), *tail(rig, "Turret"), x + y) == near(
+        0.8, -0.8, 0.6, 0, 0, 0.3, 0, within=0.01
+    )
+    slanted = [{"name": "Strut", "head": [0, 0, 0], "tail": [1, 1, 1], "hinge": "x"}]
+    refused("straight across", tools.world, "armature", "Rig", bones=slanted)
+
+
+@pytest.mark.parametrize("selected", [["Lower"], ["Upper"]])
+def test_a_removed_bone_comes_back_selected_as_it_was(tools, selected):
+    rigs.enter(rigs.rig(tools), "POSE", selected)
+    rigs.taken_back(tools, "armature", "Rig", remove="Lower")

@@ -144,3 +144,14 @@ def test_live_cloth_runs_as_long_as_the_timeline(tools):
     rigs.taken_back(tools, "keyframe", "Bird", frame=400, z=1)
     tools.world("keyframe", "Bird", frame=400, z=1)
     assert cloth.modifiers["Cloth"].point_cache.frame_end == 400
+
+
+def test_a_curtain_hangs_in_pleats(tools, scene):
+    curtain = tools.spawn("Curtain", "plane", fx=90, fz=90, scale=2)
+    pleated = {**LIVE, "pin": {"side": "top"}, "resolution": 16}
+    refused("enough for 4 pleats", tools.world, "cloth", "Curtain", pleats=5, **pleated)
+    tools.world("cloth", "Curtain", pleats=4, **pleated)
+    x, y, z = play(scene, curtain, 6).T
+    assert (np.ptp(y), np.ptp(z)) == near(2, 2, within=0.1)
+    assert np.ptp(x[z < -0.9]) > 0.15
+    refused("flat, upright plane", tools.world, "cloth", "Curtain", pleats=4, **pleated)

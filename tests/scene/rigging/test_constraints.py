@@ -4,8 +4,11 @@ import bpy
 import pytest
 from mathutils import Vector
 
+from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import ToolError
+from coreai_addon.scene.transaction import Transaction
 from support import rigs
+from support.artists_meshes import declining
 from support.scenes import Tools, near, position, refused
 
 
@@ -153,3 +156,15 @@ def test_a_wrong_path_gets_its_cause(tools):
     refused("of type CURVE", tools.world, "follow_path", "Car", reference="Road")
     refused("no length", tools.world, "follow_path", "Car", points=[[1, 1, 1], [1, 1, 1]])
     refused("later endFrame", tools.world, "follow_path", "Car", points=[[0, 0, 0], [1, 1, 1]], endFrame=1)
+
+
+def test_changing_the_user_s_constraint_asks_and_adding_one_does_not(tools):
+    rigs.rig(tools, rigs.LEGS), tools.spawn("Ball")
+    other = {"bone": "Shin.L", "kind": "ik", "reference": "Ball"}
+    question = rigs.question_for(tools, "constraint", "Rig", **other)
+    assert question == 'Change the IK constraint of the bone "Shin.L" in "Rig"?'
+    assert "Change bones" in rigs.question_for(tools, "armature", "Rig", bones=[{"name": "Shin.L", "ik": 1}])
+    with Transaction(tools.settings, declining(asked := [])) as transaction:
+        call = {"action": "constraint", "targetName": "Rig", **other, "kind": "damped_track"}
+        transaction.tools()["world_command"].run(call, Cancel())
+    assert asked == []

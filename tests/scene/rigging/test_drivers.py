@@ -155,3 +155,20 @@ def test_no_expression_that_needs_python_is_ever_stored(tools):
     tools.world("driver", "Box", path="fx", expression="0")
     check()
     assert not bpy.app.autoexec_fail
+
+
+@pytest.mark.parametrize(("path", "last"), [("fy", "fy"), ("fy", "x"), ("energy", "data.energy")])
+def test_a_ring_of_drivers_is_refused(tools, path, last):
+    for name in "ABC":
+        tools.world("add_light", name)
+    tools.world("driver", "B", path=path, expression="a", variables=reading("A", path))
+    tools.world("driver", "C", path=path, expression="a", variables=reading("B", path))
+    refused("loop", tools.world, "driver", "A", path=last, expression="a", variables=reading("C", path))
+    tools.world("driver", "A", path="data.shadow_soft_size", expression="a", variables=reading("C", path))
+
+
+def test_keys_under_a_driver_say_that_they_do_nothing(tools):
+    tools.spawn("Gear")
+    tools.world("driver", "Gear", path="fz", expression="frame")
+    assert "overrides" not in tools.world("keyframe", "Gear", frame=5, z=1)
+    assert "driver on rotation_euler" in tools.world("keyframe", "Gear", frame=5, fz=30)

@@ -1,3 +1,5 @@
+import random
+
 import bmesh
 import bpy
 import numpy as np
@@ -5,7 +7,7 @@ import pytest
 
 from support import rigs
 from support.rigs import points
-from support.scenes import near, refused
+from support.scenes import near, position, refused
 
 
 def bend(tools):
@@ -158,3 +160,18 @@ def test_a_shape_fades_with_distance_or_comes_from_a_copy(tools):
     assert points(limb)[3, 2] == pytest.approx(7)
     tools.spawn("Box")
     refused("has 8 vertices", tools.world, "shape_key", "Limb", shapeKey="Odd", reference="Box")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_prop_stays_in_place_when_attached_to_any_kind_of_bone(tools, seed):
+    rig, dice = rigs.rig(tools, rigs.LEGS), random.Random(seed)
+    for bone in rig.pose.bones:
+        bone.location, bone.scale = [dice.uniform(-0.3, 0.3) for _ in "xyz"], [dice.uniform(0.5, 2)] * 3
+        bone.rotation_quaternion = [dice.uniform(-1, 1) for _ in "wxyz"]
+        for flag in ("use_relative_parent", "use_inherit_rotation", "use_local_location"):
+            setattr(bone.bone, flag, dice.random() < 0.5)
+        bone.bone.inherit_scale = dice.choice(["FULL", "NONE", "AVERAGE"])
+    names = rig.pose.bones.keys()
+    script = 'coreai_world_spawn{{prefab="cube", name="{0}", x=1}} coreai_world_attach("{0}", "Rig", "{0}")'
+    tools.lua("\n".join(map(script.format, names)))
+    assert [position(bpy.data.objects[name]) for name in names] == [near(1, 0, 0)] * len(names)

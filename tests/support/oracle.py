@@ -69,6 +69,10 @@ def state():
     for obj in set(bpy.data.objects) - evaluated:
         for name in ("matrix_world", "dimensions", "bound_box"):
             del found["objects", obj.name_full, name]
+    # After a file is read, 4.2 bounds a curve by its control points until something evaluates it again.
+    for obj in (obj for obj in bpy.data.objects if obj.type == "CURVE" and bpy.app.version < (4, 3)):
+        for name in ("dimensions", "bound_box"):
+            found.pop(("objects", obj.name_full, name), None)
     return found | _beside_rna()
 
 

@@ -1,6 +1,6 @@
 """Long random walks through the gate to Blender's data, on the tests' production scene.
 
-Run it with a Python that has bpy. A walk that fails prints its seed, and the step from which it does.
+Run it with a Python that has bpy. A walk that fails prints its seed and what it left behind.
 """
 
 import argparse
@@ -21,19 +21,18 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--walks", type=int, default=500)
-    parser.add_argument("--steps", type=int, default=60)
+    parser.add_argument("--steps", type=int, default=200)
     parser.add_argument("--trace", action="store_true", help="print each request, to find a crash")
+    parser.add_argument("--shrink", action="store_true", help="find the step at which a walk first fails")
     options = parser.parse_args()
-    production, oracle, walks = (
-        import_module(f"support.{name}") for name in ("production", "oracle", "walks")
-    )
+    oracle, walks = import_module("support.oracle"), import_module("support.walks")
     faulthandler.enable()
     done, failures, before = Counter[str](), 0, None
 
     def attempt(seed: int, steps: int) -> BaseException | None:
         nonlocal before
         if before is None:
-            production.build(Path(folder))
+            walks.build(Path(folder))
             before = oracle.state()
         try:
             done.update(walks.walk(seed, steps, settings, before, options.trace))
@@ -47,10 +46,10 @@ def main() -> int:
             allowed_folders=[folder], max_faces=200_000
         )
         for seed in range(options.first, options.first + options.walks):
-            print(f"Walking {seed}", flush=True)
+            print(f"Walking {seed}. So far {failures} failed: {dict(done)}", flush=True)
             if error := attempt(seed, options.steps):
                 failures, good, bad = failures + 1, 0, options.steps
-                while bad - good > 1:
+                while options.shrink and bad - good > 1:
                     sooner = attempt(seed, middle := (good + bad) // 2)
                     good, bad, error = (good, middle, sooner) if sooner else (middle, bad, error)
                 traceback.print_exception(error, limit=0 if isinstance(error, AssertionError) else None)

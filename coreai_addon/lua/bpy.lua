@@ -285,6 +285,11 @@ local mathutils = {
       return function(...) return received(request("math", "make", name, ...)) end
     end,
   }),
+  noise = setmetatable({}, {
+    __index = function(_, name)
+      return function(...) return received(request("math", "noise", name, ...)) end
+    end,
+  }),
 }
 
 -- Only so that the error can name the operator, for which execute_lua then finds the action.
@@ -308,6 +313,35 @@ function globals.ipairs(list)
   if numbers[list] then return entries(list) end
   if states[list] then return Value.__pairs(list) end
   return ipairs(list)
+end
+
+-- Lua's functions on lists count from 1, and so get a plain table of the items.
+local function items_of(list)
+  if states[list] then return current(list).items end
+  if not numbers[list] then return list end
+  local items = {}
+  for place, item in entries(list) do items[place + 1] = item end
+  return items
+end
+
+globals.table = {}
+for name, original in next, table do globals.table[name] = original end
+function globals.table.concat(list, ...) return concat(items_of(list), ...) end
+function globals.table.unpack(list, ...) return unpack(items_of(list), ...) end
+globals.unpack = globals.table.unpack
+
+for _, name in ipairs({ "sort", "insert", "remove" }) do
+  local original = table[name]
+  globals.table[name] = function(list, ...)
+    if not (states[list] or numbers[list]) then return original(list, ...) end
+    local state = states[list]
+    if not state or state.kind ~= "List" or state.owner then
+      fail(format("table.%s cannot change Blender's own list; use its values(), or its methods", name))
+    end
+    local result = original(state.items, ...)
+    state.size = #state.items
+    return result
+  end
 end
 
 -- What stands for one of ours in a report or in an action's arguments: a name, or a plain list.

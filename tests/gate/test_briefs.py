@@ -1,96 +1,13 @@
 """Ordinary briefs, written as one would who knows bpy by heart. Each is checked, then reverted."""
 
-import math
-from contextlib import contextmanager
-
 import bpy
 import PIL.Image
-import pytest
 
-from coreai_addon.agent.cancel import Cancel
-from coreai_addon.agent.settings import Settings
-from coreai_addon.scene.transaction import Transaction
-from support.scenes import assert_unchanged, near, position, size, state
-
-
-@pytest.fixture
-def brief(tmp_path):
-    """Runs a script on Blender's own start-up scene, and gives its report."""
-    bpy.ops.wm.read_homefile(use_factory_startup=True)
-    # Its sockets are out of date until any tree is first edited.
-    nodes = bpy.data.materials["Material"].node_tree.nodes
-    nodes.remove(nodes.new("NodeFrame"))
-
-    @contextmanager
-    def run(code):
-        before = state()
-        with Transaction(Settings(allowed_folders=[tmp_path])) as transaction:
-            yield transaction.tools()["execute_lua"].run({"code": code}, Cancel()).value
-            assert transaction.revert() == []
-        assert_unchanged(before)
-
-    return run
+from support.scenes import near, position, size
 
 
 def evaluated(name):
     return bpy.data.objects[name].evaluated_get(bpy.context.evaluated_depsgraph_get())
-
-
-def test_render_settings(brief, tmp_path):
-    with brief("""
-        local scene = bpy.context.scene
-        scene.render.fps, scene.render.fps_base = 30, 1.001
-        scene.frame_start, scene.frame_end = 10, 90
-        scene.render.engine = 'BLENDER_EEVEE_NEXT'
-        scene.eevee.taa_render_samples = 32
-        scene.render.engine = 'CYCLES'
-        scene.cycles.samples = 96
-        scene.cycles.use_denoising = false
-        scene.render.resolution_x, scene.render.resolution_y = 3840, 2160
-        scene.render.film_transparent, scene.render.use_motion_blur = true, true
-        scene.render.image_settings.file_format = 'OPEN_EXR'
-        scene.render.image_settings.color_depth = '32'
-        scene.render.filepath = '//frames/shot_'
-        scene.view_settings.view_transform = 'AgX'
-        scene.view_settings.look = 'AgX - Punchy'
-        scene.view_settings.exposure = 0.5
-        scene.unit_settings.length_unit = 'CENTIMETERS'
-        bpy.context.view_layer.use_pass_mist = true
-        scene.timeline_markers.new('Cut', {frame = 40}).camera = scene.camera
-    """):
-        scene = bpy.context.scene
-        assert (scene.render.fps, scene.cycles.samples, scene.view_settings.look) == (30, 96, "AgX - Punchy")
-        assert scene.render.filepath == str(tmp_path / "frames" / "shot_")
-        assert scene.timeline_markers["Cut"].camera == scene.camera
-
-
-def test_video_output(brief):
-    with brief("""
-        local render = bpy.context.scene.render
-        render.image_settings.file_format = 'FFMPEG'
-        render.ffmpeg.format = 'MPEG4'
-        render.ffmpeg.codec = 'H264'
-        render.ffmpeg.constant_rate_factor = 'HIGH'
-    """):
-        render = bpy.context.scene.render
-        assert (render.image_settings.file_format, render.ffmpeg.codec) == ("FFMPEG", "H264")
-
-
-def test_depth_of_field_and_aim(brief):
-    with brief("""
-        local cam, cube = bpy.context.scene.camera, bpy.data.objects['Cube']
-        cam.location = {0, -8, 0}
-        local direction = cube.location - cam.location
-        cam.rotation_euler = direction:to_track_quat('-Z', 'Y'):to_euler()
-        cam.data.lens = 85
-        cam.data.dof.use_dof = true
-        cam.data.dof.focus_distance = direction.length
-        cam.data.dof.aperture_fstop = 1.8
-        report(string.format('%.0f', math.deg(cam.rotation_euler.x)), cam.data.dof.use_dof)
-    """) as report:
-        camera = bpy.context.scene.camera
-        assert (report, camera.data.dof.focus_distance) == ("90 true", 8)
-        assert camera.rotation_euler[:] == near(math.pi / 2, 0, 0)
 
 
 def test_a_node_material(brief, tmp_path):
@@ -137,6 +54,13 @@ def test_a_node_material(brief, tmp_path):
         assert [stop.position for stop in nodes["Color Ramp"].color_ramp.elements] == near(0.2, 0.5, 1)
 
 
+def test_a_removed_node_comes_back_unselected(brief):
+    nodes = bpy.data.materials["Material"].node_tree.nodes
+    nodes["Principled BSDF"].select = False
+    with brief("bpy.data.materials.Material.node_tree.nodes.clear()"):
+        assert not nodes
+
+
 def test_the_users_material_and_world(brief):
     with brief("""
         for _, slot in ipairs(bpy.context.object.material_slots) do
@@ -162,80 +86,6 @@ def test_the_users_material_and_world(brief):
         assert bpy.context.scene.world.node_tree.nodes["Background"].inputs[0].is_linked
         assert bpy.data.materials["Material"].node_tree.animation_data.action
         assert bpy.context.scene.objects["Key"].data.size == 2
-
-
-def test_a_camera_on_a_path(brief):
-    with brief("""
-        local curve = bpy.data.curves.new('Rail', {type = 'CURVE'})
-        curve.dimensions = '3D'
-        local spline = curve.splines.new('BEZIER')
-        spline.bezier_points.add(1)
-        for i, point in ipairs(spline.bezier_points) do
-          point.co = Vector({i * 10 - 5, -6, 2})
-          point.handle_left_type, point.handle_right_type = 'AUTO', 'AUTO'
-        end
-        local rail = bpy.data.objects.new('Rail', curve)
-        bpy.context.scene.collection.objects.link(rail)
-        local cam = bpy.data.objects['Camera']
-        cam.location = {0, 0, 0}
-        local follow = cam.constraints.new({type = 'FOLLOW_PATH'})
-        follow.target, follow.use_fixed_location = rail, true
-        for frame, value in pairs({[1] = 0, [50] = 1}) do
-          follow.offset_factor = value
-          follow:keyframe_insert({data_path = 'offset_factor', frame = frame})
-        end
-        local track = cam.constraints:new('TRACK_TO')
-        track.target, track.track_axis, track.up_axis = bpy.data.objects.Cube, 'TRACK_NEGATIVE_Z', 'UP_Y'
-        bpy.context.scene.frame_set(50)
-        report(cam.matrix_world.translation)
-    """) as report:
-        assert report == "Vector(5, -6, 2)"
-        assert position(bpy.data.objects["Camera"]) == near(5, -6, 2)
-
-
-def test_keyframes(brief):
-    with brief("""
-        local cube = bpy.data.objects['Cube']
-        for frame, z in ipairs({0, 2, 0}) do
-          cube.location.z = z
-          cube.keyframe_insert('location', {index = 2, frame = frame * 10})
-        end
-        cube.rotation_euler[2] = 1
-        cube.keyframe_insert({data_path = 'rotation_euler', frame = 5, options = {'INSERTKEY_NEEDED'}})
-        cube.animation_data.action.name = 'Hop'
-        for _, curve in ipairs(cube.animation_data.action.fcurves) do
-          for _, key in ipairs(curve.keyframe_points) do key.interpolation = 'LINEAR' end
-        end
-        local height = cube.animation_data.action.fcurves.find('location', {index = 2})
-        height.modifiers.new('CYCLES')
-        height.keyframe_points[1].co[1] = 4
-        height.update()
-        bpy.context.scene.frame_set(35)
-        report(height.evaluate(15), #cube.animation_data.action.fcurves)
-    """) as report:
-        assert report == "2.0 4"
-        assert position(bpy.data.objects["Cube"]) == near(0, 0, 2)
-
-
-def test_a_driver_from_a_slider(brief):
-    with brief("""
-        local cube, lamp = bpy.data.objects['Cube'], bpy.data.objects['Light']
-        cube['power'] = 0.5
-        cube.id_properties_ui('power').update({min = 0, max = 1, description = 'How bright'})
-        local driver = lamp.data.driver_add('energy').driver
-        driver.type = 'SCRIPTED'
-        local var = driver.variables.new()
-        var.name, var.type = 'p', 'SINGLE_PROP'
-        var.targets[0].id = cube
-        var.targets[0].data_path = '["power"]'
-        driver.expression = 'p * 200'
-        local array = cube.modifiers.new('Array', 'ARRAY')
-        array.driver_add('count').driver.expression = 'floor(frame / 50) + 3'
-        bpy.context.view_layer.update()
-        report(lamp.data.energy, cube.dimensions.x)
-    """) as report:
-        assert report == "100.0 6.0"
-        assert bpy.data.objects["Cube"].id_properties_ui("power").as_dict()["max"] == 1
 
 
 def test_a_mesh_from_data(brief):
@@ -404,3 +254,49 @@ def test_a_title(brief):
     """) as report:
         assert report == "Größe -0.11"
         assert position(bpy.data.objects["Title"]) == near(0, 0, 3)
+
+
+def test_hair_wind_and_cloth(brief):
+    with brief("""
+        local cube = bpy.data.objects.Cube
+        cube.modifiers.new('Cloth', 'CLOTH').settings.mass = 0.5
+        cube.modifiers.new('Grass', 'PARTICLE_SYSTEM')
+        local settings = cube.particle_systems[0].settings
+        settings.type = 'HAIR'
+        settings.count, settings.hair_length = 50, 0.25
+        local wind = bpy.data.objects.new('Wind', nil)
+        bpy.context.collection.objects.link(wind)
+        wind.field.type = 'WIND'
+        wind.field.strength = 5
+    """):
+        assert len(evaluated("Cube").particle_systems[0].particles) == 50
+        assert bpy.data.objects["Cube"].modifiers["Cloth"].settings.mass == 0.5
+        assert (bpy.data.objects["Wind"].field.strength, bpy.data.objects["Cube"].field.type) == (5, "NONE")
+
+
+def test_a_lattice_and_a_painted_image(brief):
+    with brief("""
+        local cage = bpy.data.objects.new('Cage', bpy.data.lattices.new('Cage'))
+        bpy.context.collection.objects.link(cage)
+        for _, point in ipairs(cage.data.points) do point.co_deform = point.co_deform + {0, 0, 1} end
+        bpy.data.objects.Cube.modifiers.new('Cage', 'LATTICE').object = cage
+        local image = bpy.data.images.new('Dot', 1, 1)
+        image.pixels = {1, 0, 0, 1}
+        image.use_fake_user = true
+    """):
+        assert round(min(vertex.co.z for vertex in evaluated("Cube").data.vertices), 4) == 0
+        assert bpy.data.images["Dot"].packed_file
+        assert bpy.data.images["Dot"].pixels[:] == (1, 0, 0, 1)
+
+
+def test_merging_materials_and_applying_a_modifier(brief):
+    with brief("""
+        local cube = bpy.data.objects.Cube
+        cube.active_material.user_remap(bpy.data.materials.new('Shared'))
+        cube.modifiers.new('Array', 'ARRAY').count = 3
+        cube.data = bpy.data.meshes.new_from_object(cube.evaluated_get(bpy.context.evaluated_depsgraph_get()))
+        cube.modifiers.clear()
+        cube.data.uv_layers[0].name = 'Atlas'
+    """):
+        mesh = bpy.data.objects["Cube"].data
+        assert (len(mesh.polygons), mesh.materials[0].name, mesh.uv_layers[0].name) == (18, "Shared", "Atlas")

@@ -23,8 +23,8 @@ _VOLATILE = {
     "PointCache": {"info", "is_outdated", "is_frame_skip", "is_baking"},
     "PointCacheItem": {"info", "is_outdated", "is_frame_skip", "is_baking"},
     "Mesh": {"loop_triangles", "loop_triangle_polygons", "uv_layer_clone", "uv_layer_stencil"},
-    # Reading these makes the attributes that they show.
-    "MeshUVLoopLayer": {"pin", "vertex_selection", "edge_selection"},
+    # Reading the first three makes the attributes that they show. The last is `uv_layer_clone` again.
+    "MeshUVLoopLayer": {"pin", "vertex_selection", "edge_selection", "active_clone"},
     "Image": {"has_data", "bindcode"},
     "Material": {"texture_paint_images", "texture_paint_slots"},
     "Node": {"dimensions"},

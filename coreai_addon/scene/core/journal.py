@@ -15,7 +15,7 @@ from ...tools import main_thread
 from ...tools.names import quote
 from . import animated, authorship, purge, refs, rollback
 from .checkpoints.checkpoint import VALUES, Checkpoint, parts_of
-from .checkpoints.fields import UNREAD, plan_of
+from .checkpoints.fields import COMPOSITOR, UNREAD, plan_of
 from .layer_state import LayerReader
 from .membership import Holder
 from .new_blocks import NewBlocks, counter
@@ -50,9 +50,12 @@ class Journal:
         self._once_animated: animated.Values = {}
         # What agents made earlier and this call has edited, for `authorship`.
         self.edited_again: list[Ref[ID]] = []
+        # Moves on whenever the open checkpoints end.
+        self.generation = 0
         self._begin_stretch()
 
     def _begin_stretch(self) -> None:
+        self.generation += 1
         self._stretch = Stretch()
         self._open: dict[tuple[Ref[ID], str], Checkpoint] = {}
         self._names: dict[Ref[ID], str] = {}
@@ -69,6 +72,8 @@ class Journal:
                 with suppress(ValueError):
                     old = animated.read({(Ref(block), struct.path_from_id(attribute)): None})
                     self.on_undo(block, lambda _: animated.write(old))
+            if attribute == "compositing_node_group" and COMPOSITOR in parts_of(block):
+                self.checkpoint(block, COMPOSITOR)
             if attribute in ("hide_viewport", "hide_select") and isinstance(struct, Object):
                 self.keep_layer_state(struct)
         setattr(struct, attribute, value)
@@ -250,6 +255,7 @@ class Journal:
         if stretch != _EMPTY:
             self._stretches.append(stretch)
         self._stretch, self._open, self._names = Stretch(), {}, {}
+        self.generation += 1
 
     def now(self) -> Savepoint:
         self.seal()

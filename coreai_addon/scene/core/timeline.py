@@ -31,4 +31,7 @@ def keeping_frame(scene: Scene) -> Iterator[None]:
         yield
     finally:
         scene.frame_set(frame, subframe=subframe)
+        if subframe:
+            # That has rounded it, which a rollback would take for a change of the user's.
+            scene.frame_subframe = subframe
         animated.write(posed)

@@ -95,6 +95,17 @@ def _frame(gate: Gate, frame: Any) -> float:
 
 def _channel(gate: Gate, handle: Handle, data_path: Any, index: Any) -> Steps[tuple[Handle, str]]:
     """The struct that has the property, and the property's path from its data-block."""
+    found, name, size = animatable(gate, handle, data_path)
+    if type(index) is not int or not -1 <= index < size:
+        raise ToolError(f"index takes -1 for all, or 0 to {size - 1}. Give a frame as {{frame = 12}}.")
+    yield from gate.prepare(found)
+    struct = found.get()
+    is_custom = name not in policy.properties(type(struct))
+    return found, custom.path(struct, name) if is_custom else str(struct.path_from_id(name))
+
+
+def animatable(gate: Gate, handle: Handle, data_path: Any) -> tuple[Handle, str, int]:
+    """The struct that `data_path` leads to, its property's name and that one's size. Or a refusal."""
     *above, last = paths.parse(values.text(data_path))
     found = gate.follow(handle, above)
     if not isinstance(found, Handle) or not isinstance(struct := found.get(), bpy.types.bpy_struct):
@@ -113,9 +124,6 @@ def _channel(gate: Gate, handle: Handle, data_path: Any, index: Any) -> Steps[tu
         isinstance(found.block, bpy.types.Mesh) and found.part != "shape_keys"
     ):
         raise ToolError(f"{quote(data_path)} cannot be animated by a script.")
-    size = len(value) if isinstance(value, values.SEQUENCES) else 1
-    if type(index) is not int or not -1 <= index < size:
-        raise ToolError(f"index takes -1 for all, or 0 to {size - 1}. Give a frame as {{frame = 12}}.")
-    yield from gate.prepare(found)
-    struct = found.get()
-    return found, custom.path(struct, name) if is_custom else str(struct.path_from_id(name))
+    if prop and prop.type == "INT" and policy.is_simulation(type(struct)):
+        raise ToolError(f"A script may not animate {name}, which governs how long a simulation takes.")
+    return found, name, len(value) if isinstance(value, values.SEQUENCES) else 1

@@ -3,7 +3,7 @@
 import operator
 from typing import Any
 
-from mathutils import Color, Euler, Matrix, Quaternion, Vector
+from mathutils import Color, Euler, Matrix, Quaternion, Vector, noise
 
 from ...agent.errors import ToolError
 from ...tools.names import unknown
@@ -24,6 +24,13 @@ _METHODS = words(
     "from_srgb_to_scene_linear from_scene_linear_to_srgb"
 )
 _MAKERS = ("Identity", "Translation", "Rotation", "Scale", "Diagonal", "LocRotScale")
+_NOISES = sorted(
+    words(
+        "noise noise_vector cell cell_vector fractal multi_fractal hetero_terrain hybrid_multi_fractal "
+        "ridged_multi_fractal turbulence turbulence_vector variable_lacunarity voronoi"
+    )
+)
+_MOST_OCTAVES = 1000
 
 
 def calculate(operation: str, name: str, given: list[Any]) -> Any:
@@ -40,16 +47,10 @@ def _calculate(operation: str, name: str, given: list[Any]) -> Any:
         if name not in _MAKERS:
             raise ToolError(unknown("function of Matrix named", name, _MAKERS))
         return getattr(Matrix, name)(*given)
+    if operation == "noise":
+        return _noise(name, given)
     if operation == "operator":
-        # Python would repeat a list, as many times as it is told.
-        if not all(type(side) in (int, float, *TYPES.values()) for side in given):
-            raise ToolError(
-                f"{name} is for numbers, vectors and matrices. Make a list one with Vector(list)."
-            )
-        is_product = name == "*" and all(type(side) in TYPES.values() for side in given)
-        if is_product and any(isinstance(side, Matrix | Quaternion) for side in given):
-            return given[0] @ given[1]
-        return _OPERATORS[name](*given)
+        return _operate(name, given)
     value, *rest = given
     known = [member for member in _VALUES | _METHODS if hasattr(type(value), member)]
     if type(value) not in TYPES.values() or name not in known:
@@ -62,3 +63,24 @@ def _calculate(operation: str, name: str, given: list[Any]) -> Any:
         setattr(value, name, rest[0])
         return [None, value]
     return [getattr(value, name)(*rest), value]
+
+
+def _noise(name: str, given: list[Any]) -> Any:
+    if name not in _NOISES:
+        raise ToolError(unknown("function of noise named", name, _NOISES))
+    named = given.pop() if given and isinstance(given[-1], dict) else {}
+    if any(type(value) in (int, float) and value > _MOST_OCTAVES for value in given[1:]):
+        raise ToolError(f"{name} takes no number over {_MOST_OCTAVES} after the position.")
+    return getattr(noise, name)(*given, **named)
+
+
+def _operate(sign: str, given: list[Any]) -> Any:
+    if any(type(side) in TYPES.values() for side in given):
+        given = [Vector(side) if isinstance(side, list) else side for side in given]
+    # Python would repeat a list, as many times as it is told.
+    if not all(type(side) in (int, float, *TYPES.values()) for side in given):
+        raise ToolError(f"{sign} is for numbers, vectors and matrices. Make a list one with Vector(list).")
+    is_product = sign == "*" and all(type(side) in TYPES.values() for side in given)
+    if is_product and any(isinstance(side, Matrix | Quaternion) for side in given):
+        return given[0] @ given[1]
+    return _OPERATORS[sign](*given)

@@ -7,25 +7,27 @@ from bpy.types import Collection, Object
 
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
-from ...tools import folders
 from ...tools.names import quote, quote_all
-from ..core import refs
+from ..core import cost, refs
 from ..core.journal import has_freed_name
 from ..objects.delete import delete
-from . import policy, values
+from . import files, policy
 from .guard import Gate
 from .handles import Handle
 from .members import unlink_collection
 from .values import require
 
-_PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".tga", ".bmp", ".exr", ".hdr")
+# Shape keys go with their mesh, and brushes are Blender's own tools.
+_NO_HINDRANCE = (bpy.types.Key, bpy.types.Brush)
 
 
 def new_block(gate: Gate, handle: Handle, arguments: dict[str, Any]) -> Any:
     if arguments["name"].startswith(".~"):
         raise ToolError(f"{quote(arguments['name'])} cannot be a name.")
     if handle.step == "node_groups" and arguments["type"] not in policy.WRITABLE:
-        raise ToolError('type takes "GeometryNodeTree" or "ShaderNodeTree".')
+        raise ToolError('type takes "GeometryNodeTree", "ShaderNodeTree" or "CompositorNodeTree".')
+    if handle.step == "images":
+        files.require_small(arguments)
     gate.edit.budget.spend_objects(1)
     block = handle.get().new(**arguments)
     if isinstance(block, bpy.types.Material | bpy.types.World) and block.node_tree is None:
@@ -61,11 +63,21 @@ def copy(gate: Gate, handle: Handle) -> Any:
     return obj
 
 
-def load_image(gate: Gate, handle: Handle, filepath: Any, check_existing: Any = False) -> Any:
-    name = values.text(filepath).removeprefix("//")
-    path = folders.readable(name, gate.edit.settings.allowed_folders, _PICTURES)
-    same = (image for image in bpy.data.images if bpy.path.abspath(image.filepath) == str(path))
-    return (check_existing and next(same, None)) or bpy.data.images.load(str(path))
+def mesh_of(gate: Gate, handle: Handle, object: Any, **_: Any) -> Any:
+    """`meshes.new_from_object`."""
+    obj = require(object, Object)
+    gate.edit.budget.spend_faces(cost.measure(obj.original) + 1, obj.name, "Use a lighter object.")
+    return bpy.data.meshes.new_from_object(obj)
+
+
+def user_remap(gate: Gate, handle: Handle, new_id: Any) -> None:
+    """For materials and images, which bear on no object's weight."""
+    old, new = handle.get(), require(new_id, type(handle.get()))
+    users = [user for user in bpy.data.user_map(subset=[old])[old] if not has_freed_name(user)]  # type: ignore[call-arg]
+    if stuck := [user.name for user in users if not _lets_go(user, old)]:
+        raise ToolError(f"{handle} is used by {quote_all(sorted(stuck))}. Replace it there first.")
+    for user in users:
+        _replace(gate, user, old, new)
 
 
 def remove_block(gate: Gate, handle: Handle, item: Any, do_unlink: Any = True) -> Steps[None]:
@@ -81,35 +93,43 @@ def remove_block(gate: Gate, handle: Handle, item: Any, do_unlink: Any = True) -
     if isinstance(block, Collection) and (block.objects or block.children):
         raise ToolError(f"{item} is not empty. Move or remove what it holds first.")
     everyone = bpy.data.user_map(subset=[block])[block]  # type: ignore[call-arg]
-    users = [user for user in everyone if not (has_freed_name(user) or isinstance(user, bpy.types.Key))]
+    users = [user for user in everyone if not (has_freed_name(user) or isinstance(user, _NO_HINDRANCE))]
     if stuck := [user.name for user in users if not _lets_go(user, block)]:
         raise ToolError(f"{item} is used by {quote_all(sorted(stuck))}. Unlink or replace it there first.")
     for user in users:
         if isinstance(block, Collection):
             parent = getattr(user, "collection", user)
             unlink_collection(gate, gate.handles.of_block(parent).attribute(parent, "children"), item)
-        elif hasattr(user, "materials"):
-            gate.edit.journal.checkpoint(user, "materials")
-            for place in [place for place, material in enumerate(user.materials) if material == block]:
-                user.materials[place] = None
         else:
-            for struct, name in _pointers(user, block):
-                gate.edit.journal.set(struct, name, None, user)
+            _replace(gate, user, block, None)
     gate.edit.journal.remove_on_commit(block)
+
+
+def _replace(gate: Gate, user: Any, old: Any, new: Any) -> None:
+    if hasattr(user, "materials"):
+        gate.edit.journal.checkpoint(user, "materials")
+        for place in [place for place, material in enumerate(user.materials) if material == old]:
+            user.materials[place] = new
+    for struct, name in _pointers(user, old):
+        gate.edit.journal.set(struct, name, new, user)
 
 
 def _pointers(user: Any, block: Any) -> list[tuple[Any, str]]:
     """The slots, nodes and scenes that show `block`, and can do without."""
     slots = [slot for slot in getattr(user, "material_slots", ()) if slot.link == "OBJECT"]
-    tree = getattr(user, "node_tree", None)
+    tree: Any = user if isinstance(user, bpy.types.ShaderNodeTree) else getattr(user, "node_tree", None)
     pairs = [(slot, "material") for slot in slots] + [
         (node, "image") for node in (tree.nodes if tree else ())
     ]
-    return [pair for pair in (*pairs, (user, "world")) if getattr(*pair, None) == block]
+    return [(held, name) for held, name in (*pairs, (user, "world")) if getattr(held, name, None) == block]
+
+
+def _is_local(block: Any) -> bool:
+    return not (block.library or block.override_library)
 
 
 def _lets_go(user: Any, block: Any) -> bool:
-    if user.library or user.override_library or not policy.is_open(type(user)):
+    if not (_is_local(user) and policy.is_open(type(user))):
         return False
     if isinstance(block, Collection):
         return block in getattr(getattr(user, "collection", user), "children", ())[:]

@@ -10,11 +10,13 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
 from ..core.edit import outcome
-from . import blocks, custom, methods, reading, values
+from . import actions, blocks, custom, drivers, methods, reading, values, versions
 from .guard import Gate
 from .handles import EVALUATED, Handle, search
 from .methods import Method
 from .paths import Step
+
+_ADDING = ("new", "shape_key_add")
 
 
 def call(gate: Gate, handle: Handle, name: str, given: list[Any], named: dict[str, Any]) -> Steps[Any]:
@@ -25,6 +27,8 @@ def call(gate: Gate, handle: Handle, name: str, given: list[Any], named: dict[st
         return _look_up(gate, handle, name, given)
     if handle.part == EVALUATED and name not in ("foreach_get", "to_mesh", "to_mesh_clear"):
         raise ToolError(f"Evaluated data may only be read. Call {name} on the object itself.")
+    if method.evaluates or name == "new_from_object":
+        yield from gate.settle()
     if handle.ref is None or name == "copy":
         gate.listed.clear()
     try:
@@ -37,12 +41,13 @@ def call(gate: Gate, handle: Handle, name: str, given: list[Any], named: dict[st
         raise ToolError(f"Blender refused {name}: {str(error).strip()[:900]}") from None
     if isinstance(result, bpy.types.AnimData):
         return handle.attribute(handle.get(), "animation_data")
-    is_listed = isinstance(result, bpy_struct) and isinstance(handle.get(), bpy_prop_collection)
-    if not is_listed or isinstance(result, ID):
+    if not isinstance(result, bpy_struct) or isinstance(result, ID):
         return reading.exported(gate, result, handle)
-    item = gate.handles.at_home(result, handle) or search(handle, ["*"], result)
-    if item and name == "new":
-        gate.new_items.add(item)
+    item = gate.handles.at_home(result, handle)
+    if item is None and isinstance(handle.get(), bpy_prop_collection):
+        item = search(handle, ["*"], result)
+    if item and name.startswith(_ADDING):
+        item.is_new = True
     return item
 
 
@@ -51,10 +56,12 @@ def _call_rna(
 ) -> Steps[Any]:
     arguments = _arguments(handle, name, given, named)
     if method.reads:
+        if method.check:
+            method.check(gate, handle, arguments)
         return getattr(handle.get(), name)(**arguments)
     if handle.ref is None:
         return blocks.new_block(gate, handle, arguments)
-    if method.asks:
+    if method.asks and not any(getattr(each, "is_new", False) for each in (handle, *given)):
         yield from gate.approve(method.asks, handle.block)
     yield from gate.prepare(handle)
     if method.reaches_data and (data := handle.block.data):
@@ -70,21 +77,35 @@ def _call_rna(
     if method.reaches_data:
         gate.edit.journal.checkpoint(handle.block.data)
     with gate.changing(handle, whole=True):
-        if name == "clear" and handle.step == "modifiers":
-            # Blender's own miscounts the users of a node modifier's inputs.
-            for modifier in target[:]:
-                target.remove(modifier)
-        result = getattr(target, name)(**arguments)
-    gate.edit.relations.pointers_changed()
-    _end_handles(handle, name)
+        result = _invoke(gate, handle, name, arguments)
+    gate.pointers_changed()
+    _end_handles(handle, name, [*given, *named.values()])
     if result is None and name.startswith("new"):
         raise ToolError(f"Blender cannot add that to {handle}.")
     return result
 
 
-def _end_handles(handle: Handle, name: str) -> None:
-    if name in ("remove", "clear", "animation_data_clear", "insert"):
+def _invoke(gate: Gate, handle: Handle, name: str, arguments: dict[str, Any]) -> Any:
+    target, around = handle.get(), drivers.around(handle)
+    driver = around and around.get()
+    if name == "clear" and handle.step == "modifiers":
+        # Blender's own miscounts the users of a node modifier's inputs.
+        for modifier in target[:]:
+            target.remove(modifier)
+    result = getattr(target, name)(**arguments)
+    if around:
+        drivers.keep_simple(gate, around, driver)
+    if isinstance(result, bpy.types.NlaStrip):
+        actions.choose_slot(result)
+    return result
+
+
+def _end_handles(handle: Handle, name: str, given: list[Any]) -> None:
+    if name in ("remove", "clear", "animation_data_clear", "insert", "sort"):
         handle.drop_removed(resized=True)
+    for item in given if "remove" in name else ():
+        if isinstance(item, Handle) and item.parent:
+            item.parent.drop_removed(resized=True)
     if name == "clear_geometry":
         for inner in handle.children.values():
             inner.drop_removed(resized=True)
@@ -97,7 +118,9 @@ def _arguments(handle: Handle, name: str, given: list[Any], named: dict[str, Any
     target = handle.get()
     rna = handle.prop.srna if isinstance(target, bpy_prop_collection) else target.bl_rna
     parameters = {p.identifier: p for p in rna.functions[name].parameters if not p.is_output}
-    arguments = dict(zip(parameters, given, strict=False)) | named
+    arguments = dict(zip(parameters, given, strict=False))
+    named = versions.own_keywords(named, arguments, parameters) if name == "new_effect" else named
+    arguments |= named
     missing = [key for key, p in parameters.items() if p.is_required and key not in arguments]
     if len(given) > len(parameters) or missing or named.keys() - parameters.keys():
         listed = ", ".join(key if p.is_required else f"{key}?" for key, p in parameters.items())
@@ -109,7 +132,7 @@ def _arguments(handle: Handle, name: str, given: list[Any], named: dict[str, Any
 
 def _length(key: str, value: Any) -> int:
     """RNA describes a list of any number of indices as an array of one."""
-    return len(value) if key == "index" and isinstance(value, list) else 0
+    return len(value) if key in ("index", "indices") and isinstance(value, list) else 0
 
 
 def _require_signature(name: str, method: Method, given: list[Any], named: dict[str, Any]) -> None:

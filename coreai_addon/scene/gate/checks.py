@@ -10,9 +10,9 @@ from ...agent.errors import ToolError
 from ...tools import folders
 from ...tools.names import quote
 from ..background.trial import FACES_AN_INSTANCE
-from ..core import animated, cost, name_index
-from . import paths, policy, reading
-from .animating import keep_animated
+from ..core import cost, name_index
+from . import policy, preconditions
+from .actions import play
 from .guard import Gate
 from .handles import Handle
 
@@ -71,8 +71,8 @@ def _instanced(collection: Any, known: dict[Any, int]) -> int:
 
 def _knots(gate: Gate, handle: Handle, spline: Any, value: Any) -> Any:
     """Blender lowers the order to the number of points, for good."""
-    if spline.order_u > spline.point_count_u and handle not in gate.new_items:
-        gate.require_made_here(handle.block, "A change to the knots of so short a spline")
+    if spline.order_u > spline.point_count_u:
+        gate.require_own(handle, "A change to the knots of so short a spline")
     return value
 
 
@@ -89,10 +89,49 @@ def _anything_but(closed: str) -> Check:
     return check
 
 
-def _use_nodes(gate: Gate, handle: Handle, block: Any, value: bool) -> bool:
-    if value and getattr(block, "node_tree", True) is None:
-        gate.require_made_here(block, "Adding a node tree")
+def _own(what: str) -> Check:
+    def check(gate: Gate, handle: Handle, struct: Any, value: Any) -> Any:
+        gate.require_own(handle, what)
+        return value
+
+    return check
+
+
+def _selected(gate: Gate, handle: Handle, node: Any, value: bool) -> bool:
+    preconditions.keep_selection(gate, handle, [node])
     return value
+
+
+def _under_shape_keys(gate: Gate, handle: Handle, vertex: Any, value: Any) -> Any:
+    if vertex.id_data.shape_keys:
+        gate.edit.note(
+            f"{quote(vertex.id_data.name)} has shape keys, so that moving its vertices shows nothing. "
+            "Move the points in shape_keys.key_blocks[...].data."
+        )
+    return value
+
+
+def _bevel_mode(gate: Gate, handle: Handle, curve: Any, mode: str) -> str:
+    if mode == "PROFILE" and curve.bevel_profile is None:
+        gate.require_own(handle, "Adding a bevel profile")
+    return mode
+
+
+def _not_negative(gate: Gate, handle: Handle, struct: Any, index: int) -> int:
+    if index < 0:
+        raise ToolError("That index counts from 0.")
+    return index
+
+
+def _particle_settings(gate: Gate, handle: Handle, system: Any, settings: Any) -> Any:
+    gate.require_own(handle, "Swapping a particle system's settings", "Change those that it has.")
+    gate.weight.trial.hold(handle.parent and handle.parent.get())
+    return settings
+
+
+def _geometry_layer(gate: Gate, handle: Handle, layer: Any, name: str) -> str:
+    preconditions.new_attribute(gate, handle, {"name": name})
+    return name
 
 
 def _block_name(gate: Gate, handle: Handle, block: Any, name: str) -> str:
@@ -154,11 +193,8 @@ def _layer_flags(gate: Gate, handle: Handle, struct: Any, value: Any) -> Any:
 
 
 def _action(gate: Gate, handle: Handle, animation: Any, action: Any) -> Any:
-    if action and animation.id_data.animation_data.action != action:
-        for slot in getattr(action, "slots", [None]):
-            for curve in animated.curves(action, slot):
-                keep_animated(gate, handle.block, animation.id_data, curve.data_path)
-        gate.edit.journal.checkpoint(action)
+    if action and animation.action != action:
+        play(gate, animation.id_data, handle, action)
     return action
 
 
@@ -176,7 +212,14 @@ def _own_group(gate: Gate, handle: Handle, struct: Any, tree: Any) -> Any:
     return tree
 
 
-BEFORE: dict[str, Check] = {
+# What the user is asked before one of these that is set gets another value.
+_REPLACES = {
+    "Modifier.node_group": "Replace a node graph of",
+    "Scene.compositing_node_group": "Replace the compositor's graph of",
+    "SceneCompositorEffect.node_group": "Replace the compositor's graph of",
+    "Object.data": "Replace the data of",
+}
+_BEFORE: dict[str, Check] = {
     "RenderSettings.filepath": _output_path,
     "RenderSettings.engine": _engine,
     "ImageFormatSettings.file_format": _file_format,
@@ -186,7 +229,24 @@ BEFORE: dict[str, Check] = {
     "DriverVariable.type": _anything_but("CONTEXT_PROP"),
     **{f"Spline.{name}": _knots for name in ("order_u", "use_bezier_u", "use_endpoint_u")},
     "Spline.use_cyclic_u": _cyclic,
-    "ID.use_nodes": _use_nodes,
+    **{f"Lattice.points_{axis}": _own("Resizing a lattice") for axis in "uvw"},
+    **{f"Image.generated_{name}": _own("Filling an image") for name in ("type", "color")},
+    "NodeItem.socket_type": _own("Changing the type of a node's item"),
+    "NodeItem.data_type": _own("Changing the type of a node's item"),
+    **{
+        f"NodeTreeInterfaceItem.{name}": _own("Changing what a socket carries")
+        for name in ("subtype", "structure_type", "force_non_field", "default_input", "layer_selection_field")
+    },
+    "ID.use_auto_texspace": _own("A texture space of its own"),
+    "Curve.bevel_mode": _bevel_mode,
+    "Object.active_shape_key_index": _not_negative,
+    "LightProbe.type": _own("Changing the type of a probe"),
+    "MeshVertex.co": _under_shape_keys,
+    "Node.select": _selected,
+    **{f"Mesh{kind}.select": _own("Selecting") for kind in ("Vertex", "Edge", "Polygon")},
+    "ParticleSystem.settings": _particle_settings,
+    "MeshUVLoopLayer.name": _geometry_layer,
+    "NlaStrip.action": _action,
     "ID.name": _block_name,
     "Object.parent": _parent,
     "Object.data": _data,
@@ -206,13 +266,12 @@ BEFORE: dict[str, Check] = {
 }
 
 
-def check_driver(gate: Gate, struct: Any, driver: Any) -> None:
-    """After a write to `struct`, which is `driver` or lies within it."""
-    if policy.runs_python(driver):
-        raise ToolError(
-            f"The expression {quote(driver.expression)} would need Python. Use numbers, operators, frame, "
-            "math functions such as sin and min, and variables, which must be added and named first."
-        )
-    if isinstance(struct, bpy.types.DriverTarget) and struct.id and struct.data_path:
-        # A driver may read only what a script may.
-        reading.follow(gate, gate.handles.of_block(struct.id), paths.parse(struct.data_path))
+@policy.cached
+def before(kind: type, name: str) -> list[Check]:
+    return [_BEFORE[key] for family in policy.lineage(kind) if (key := f"{family}.{name}") in _BEFORE]
+
+
+@policy.cached
+def question(kind: type, name: str) -> list[str]:
+    """At most one."""
+    return [_REPLACES[key] for family in policy.lineage(kind) if (key := f"{family}.{name}") in _REPLACES]

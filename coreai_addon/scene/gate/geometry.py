@@ -59,6 +59,8 @@ def foreach_set(gate: Gate, handle: Handle, attr: Any, seq: Any) -> Steps[None]:
     prop = _numeric(items[0], attr)
     if not policy.is_writable(items[0], prop):
         raise ToolError(f"{type(items[0]).__name__}.{attr} may be read, but is closed to writing.")
+    if attr == "select":
+        gate.require_own(handle, "Selecting")
     count = len(items) * max(prop.array_length, 1)
     if not isinstance(seq, list) or len(seq) != count:
         raise ToolError(f"foreach_set takes a flat list of {count:,} values for {attr}.")

@@ -12,9 +12,9 @@ from bpy.types import Object
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
-from ..core import authorship, refs
+from ..core import authorship, modes, refs
 from ..core.checkpoints.checkpoint import VALUES
-from ..core.checkpoints.fields import plan_of
+from ..core.checkpoints.fields import COMPOSITOR, plan_of
 from ..core.edit import Edit
 from ..core.new_blocks import counter
 from ..core.refs import Ref
@@ -23,7 +23,7 @@ from .handles import GEOMETRY, Handle, Handles
 from .paths import Step
 from .weight import Weight
 
-_SHAPES = (bpy.types.Mesh, bpy.types.Curve)
+_SHAPES = (bpy.types.Mesh, bpy.types.Curve, bpy.types.Lattice)
 _RESOLUTIONS = ("resolution_u", "resolution_v", "bevel_resolution")
 _TIMING = ("frame_current", "frame_subframe", "frame_map_old", "frame_map_new")
 _SLOW_CHECKPOINT_SECONDS = 0.003
@@ -37,17 +37,40 @@ def require_animatable(path: str) -> None:
         raise ToolError(f"A script may not animate {name}, which governs how much geometry is made.")
 
 
+def needs_python(expression: str) -> ToolError:
+    return ToolError(
+        f"The driver expression {quote(expression)} would need Python. Use numbers, operators, frame, "
+        "math functions such as sin and min, and the names of the driver's variables."
+    )
+
+
+def _require_unbaked(struct: Any) -> None:
+    cache = getattr(struct, "point_cache", None)
+    if cache and (cache.is_baked or cache.use_disk_cache or cache.use_external):
+        raise ToolError("This simulation is baked, or cached in files. Ask the user to free that first.")
+    if getattr(struct, "is_edited", False):
+        raise ToolError("The user has combed this hair, which a change could undo. It may only be read.")
+
+
+def _is_animation(handle: Handle, block: Any) -> bool:
+    return isinstance(block, bpy.types.Action) or "animation_data" in handle.route
+
+
 def _is_overridable(block: Any, handle: Handle) -> bool:
     """An object's own values, and its pose. Blender would drop most else when it next reads the library."""
-    is_pose = handle.part == "pose" and not any(outer.step == "constraints" for outer in handle.outward())
+    is_pose = handle.part == "pose" and "constraints" not in handle.route
     return isinstance(block, Object) and (is_pose or not handle.part)
 
 
-def _forget_overrides(kept: set[str], block: Any) -> None:
-    """At a save or an undo step, Blender lists what differs from the library."""
+def _forget_overrides(kept: set[str], angles: tuple[float, ...], block: Any) -> Steps[list[str]]:
+    """At a save or an undo step, Blender lists what differs from the library, even as -0.0 does from 0.0."""
+    yield None
+    if block.rotation_euler[:] == angles:
+        block.rotation_euler = angles
     listed = block.override_library.properties if block.override_library else ()
     for prop in [prop for prop in listed if prop.rna_path not in kept]:
         listed.remove(prop)  # type: ignore[union-attr]
+    return []
 
 
 class Gate:
@@ -61,23 +84,31 @@ class Gate:
         self.weight = Weight(edit)
         # Objects that were taken out of a collection, and may be left in none.
         self.unlinked: set[Ref[Object]] = set()
-        # What `new` has added to lists.
-        self.new_items: set[Handle] = set()
+        # By driver: an expression that waits for its variables.
+        self.expressions: dict[Handle, str] = {}
         # The lists of `bpy.data` without what is removed, until something may have changed them.
         self.listed: dict[Handle, list[Ref[Any]]] = {}
         # A pause ends a checkpoint. After a slow one, as of a large mesh, the next pause is put off.
         self.busy_until = 0.0
         self._start = counter()
+        self._ready: set[object] = set()
+        self._generation = edit.journal.generation
         self._approved: set[tuple[str, int]] = set()
-        self._has_reshaped = self._has_retimed = False
+        self._has_reshaped = self._has_retimed = self._shows_edits = False
+        # The mode that the user is to be put back in.
+        self._mode: tuple[Ref[Object], str] | None = None
 
     def made_here(self, block: Any) -> bool:
         return bool(block.session_uid > self._start)
 
-    def require_made_here(self, block: Any, what: str, otherwise: str = "Make a new one instead.") -> None:
-        if not self.made_here(block):
+    def is_own(self, handle: Handle) -> bool:
+        """Whether the script has made it, so that a rollback removes it whatever has been done to it."""
+        return handle.is_within_new or self.made_here(handle.block)
+
+    def require_own(self, handle: Handle, what: str, otherwise: str = "Make a new one instead.") -> None:
+        if not self.is_own(handle):
             raise ToolError(
-                f"{what} could not be taken back on {quote(block.name)}, "
+                f"{what} could not be taken back on {quote(handle.block.name)}, "
                 f"so it is only for what the same script has made. {otherwise}"
             )
 
@@ -95,33 +126,74 @@ class Gate:
 
     def prepare(self, handle: Handle) -> Steps[None]:
         """Refuse a change within `handle`, or get ready for it. Look everything up again afterwards."""
+        if not self.is_prepared(handle):
+            yield from self._prepare(handle)
+            self._done().add(handle.kin)
+
+    def is_prepared(self, handle: Handle) -> bool:
+        return handle.kin in self._done()
+
+    def _done(self) -> set[object]:
+        """What has been checked and checkpointed since the last pause, and need not be again."""
+        if self._generation != self.edit.journal.generation:
+            self._generation, self._ready = self.edit.journal.generation, set()
+        return self._ready
+
+    def pointers_changed(self) -> None:
+        """After a change to what uses what."""
+        self._ready = set()
+        self.edit.relations.pointers_changed()
+        self.weight.pointers_changed()
+
+    def _prepare(self, handle: Handle) -> Steps[None]:
         block = handle.block
         if block.library or (block.override_library and not _is_overridable(block, handle)):
             raise ToolError(f"{handle} is linked from a library file. The user can make it local.")
         if override := block.override_library:
             kept = {prop.rna_path for prop in override.properties}
-            self.edit.journal.on_undo(block, partial(_forget_overrides, kept))
+            self.edit.journal.on_undo_last(block, partial(_forget_overrides, kept, block.rotation_euler[:]))
         if not handle.is_kept:
             raise ToolError(f"{handle} may be read, but a change there could not be taken back.")
         for outer in handle.outward() if handle.part not in GEOMETRY else ():
             self._require_changeable(outer.get(), block)
-        if isinstance(block, _SHAPES) and handle.part in (*GEOMETRY, "splines"):
+        if isinstance(block, bpy.types.ParticleSettings):
+            for system in self.weight.particle_systems(block):
+                _require_unbaked(system)
+        is_shaped = handle.part in (*GEOMETRY, "splines", "points") or handle.is_element
+        if isinstance(block, _SHAPES) and is_shaped and not handle.is_within_new:
             yield from self.approve("Change the shape of", block)
         if getattr(handle.block, "is_editmode", False):
-            self.edit.leave_edit_mode(bpy.data.objects)
+            self.leave_mode()
+
+    def show_edits(self) -> None:
+        """Before a mesh in Edit Mode is read, which shows nothing of what the user has done there."""
+        if not self._shows_edits:
+            self._shows_edits = True
+            for obj in self.edit.view_layer.objects:
+                if obj.mode == "EDIT":
+                    obj.update_from_editmode()
+
+    def leave_mode(self) -> None:
+        """Edit Mode has a copy of the data, which it would write over ours. `settle` goes back into it."""
+        if (active := self.edit.view_layer.objects.active) and active.mode != "OBJECT":
+            self.edit.journal.keep_mode(active)
+            self._mode = Ref(active), active.mode
+            modes.leave_edit_mode([active])
 
     @contextmanager
     def changing(self, handle: Handle, name: str = "", whole: bool = False) -> Iterator[None]:
         """Around a change within `handle`, with no `yield`. `whole` is for one that reaches other parts."""
         block = handle.block
-        if isinstance(block, Object):
+        is_first = (key := (handle.ref, handle.part)) not in self._done() or whole
+        if is_first and isinstance(block, Object):
             self.edit.touch(block)
-        else:
+        elif is_first:
             self._has_reshaped |= isinstance(block, (*_SHAPES, bpy.types.Collection, bpy.types.Scene))
-        self._has_retimed |= isinstance(block, bpy.types.Action) or name in _TIMING
-        self._has_retimed |= any(outer.step == "animation_data" for outer in handle.outward())
+        self._has_retimed = self._has_retimed or name in _TIMING or _is_animation(handle, block)
         with self.weight.changing(block, handle.part or name, resizes=not handle.is_element):
-            self._checkpoint(block, handle.part, whole)
+            if is_first:
+                self._checkpoint(block, handle.part, whole)
+                self._ready.add(key)
             yield
 
     def _checkpoint(self, block: Any, part: str, whole: bool) -> None:
@@ -130,7 +202,8 @@ class Gate:
         if is_shape or (whole and not isinstance(block, bpy.types.Image | bpy.types.Scene)):
             self.edit.journal.checkpoint(block)
         else:
-            parts = {part, "animation_data" if whole else ""} & plan_of(block).fields.keys()
+            wanted = {part or COMPOSITOR, *(("animation_data", "asset_data") if whole else ())}
+            parts = wanted & plan_of(block).fields.keys()
             self.edit.journal.checkpoint(block, VALUES, *sorted(parts))
         if is_shape and (seconds := time.perf_counter() - started) > _SLOW_CHECKPOINT_SECONDS:
             self.busy_until = started + seconds * _WORK_PER_CHECKPOINT
@@ -138,13 +211,20 @@ class Gate:
     def settle(self) -> Steps[None]:
         """Before anything evaluates the scene, and before an action works on it."""
         yield from self.weight.settle()
+        if mode := self._mode:
+            self._mode = None
+            modes.return_to(mode[0].get(), mode[1])
         self.listed.clear()
+        self._shows_edits, self._ready = False, set()
         self.__dict__.pop("_imports_files", None)
         if self._has_reshaped:
             self._has_reshaped = False
             self.edit.forget()
 
     def finish(self) -> Steps[None]:
+        for driver, expression in self.expressions.items():
+            if driver.exists:
+                raise needs_python(expression)
         yield from self.settle()
         if self._has_retimed:
             # Now, or a rollback would take what the keyframes then do for the user's own posing.
@@ -172,6 +252,10 @@ class Gate:
             raise ToolError("The user is tweaking an NLA strip. Ask them to finish first.")
         if isinstance(struct, types.FCurve):
             require_animatable(struct.data_path)
+        if isinstance(struct, types.SequenceEditor) and struct.meta_stack:
+            raise ToolError("The user is working within a meta strip. Ask them to leave it first.")
+        if isinstance(struct, types.bpy_struct):
+            _require_unbaked(struct)
 
     @cached_property
     def _imports_files(self) -> bool:

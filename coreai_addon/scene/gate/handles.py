@@ -34,15 +34,25 @@ _HOMES = {
     "ActionSlot": ["slots *"],
     "ActionChannelbag": ["layers * strips * channelbags *"],
     "ViewLayer": ["view_layers *"],
+    "ParticleSystem": ["modifiers * particle_system"],
+    "NlaTrack": ["animation_data nla_tracks *"],
+    "NlaStrip": ["animation_data nla_tracks * strips *"],
+    "Strip": ["sequence_editor strips *"],
+    "Sequence": ["sequence_editor sequences *"],
+    "SoftBodySettings": ["soft_body"],
+    "CollisionSettings": ["collision"],
 }
 # Items that stay at one address while they exist, and those that only their names tell apart.
 _BY_NAME = {"Attribute", "MeshUVLoopLayer"}
 _BY_ADDRESS = {*_HOMES, "NodeSocket", "DriverVariable", "FModifier", "TimelineMarker", "LayerCollection"}
-_RECAST = (bpy.types.Light, bpy.types.Texture)
+_RECAST = (bpy.types.Light, bpy.types.LightProbe, bpy.types.Texture)
 # The step from an object to what the scene's evaluation makes of it, which may only be read.
 EVALUATED = "evaluated_get(depsgraph)"
 # A mesh's checkpoint holds these as its geometry.
-GEOMETRY = ("vertices", "edges", "loops", "polygons", "uv_layers", "attributes", "color_attributes")
+GEOMETRY = (
+    *("vertices", "edges", "loops", "polygons"),
+    *("uv_layers", "attributes", "color_attributes", "skin_vertices"),
+)
 
 
 class Item(NamedTuple):
@@ -55,15 +65,22 @@ class Item(NamedTuple):
 
 
 class Handle:
-    __slots__ = ("children", "is_kept", "is_removed", "parent", "part", "place", "prop", "ref", "step")
-
     def __init__(self, ref: Ref[Any] | None, parent: "Handle | None" = None, step: str | Item = "") -> None:
         # None for a list of `bpy.data`, whose name is `step`.
         self.ref, self.parent, self.step = ref, parent, step
         # The first step from the data-block, and whether a checkpoint of that holds this.
         self.part: str = (parent.part or str(step)) if parent else ""
+        # The names among the steps.
+        self.route: tuple[str, ...] = parent.route if parent else ()
+        if parent and isinstance(step, str):
+            self.route += (step,)
         self.is_kept: bool = parent.is_kept if parent else True
         self.is_removed = False
+        # Whether it is a vertex, a face or the like, of which there may be very many.
+        is_placed = isinstance(step, Item) and step.by == "place"
+        self.is_element = is_placed and self.part in (*GEOMETRY, "shape_keys") and "drivers" not in self.route
+        # Whether the script has added it to its list.
+        self.is_new = False
         self.children: dict[str | Item, Handle] = {}
         self.place = 0
         # For a list, RNA's description of it.
@@ -78,10 +95,21 @@ class Handle:
         return block.type_recast() if isinstance(block, _RECAST) else block
 
     @property
-    def is_element(self) -> bool:
-        """Whether it is a vertex, a face or the like, of which there may be very many."""
-        is_placed = isinstance(self.step, Item) and self.step.by == "place"
-        return is_placed and self.part in (*GEOMETRY, "shape_keys")
+    def exists(self) -> bool:
+        try:
+            self.get()
+        except ToolError:
+            return False
+        return True
+
+    @property
+    def is_within_new(self) -> bool:
+        return any(outer.is_new for outer in self.outward())
+
+    @property
+    def kin(self) -> object:
+        """The same for all the elements of one list, which are alike in whether they may be changed."""
+        return (self.parent, "elements") if self.is_element else self
 
     def get(self) -> Any:
         if self.parent is None:
@@ -104,11 +132,11 @@ class Handle:
         elif step.by == "place":
             found = items[step.place] if len(items) == step.mark else None
         else:
-            found = next(iter(items[self.place : self.place + 1]), None)
+            found = items[self.place] if self.place < len(items) else None
             if found is None or found.as_pointer() != step.mark:
                 places = (pair for pair in enumerate(items) if pair[1].as_pointer() == step.mark)
                 self.place, found = next(places, (0, None))
-        # A light's or a socket's type may change, but not its family.
+        # A socket's type may change, but not its family.
         return found if isinstance(found, step.kind) else None
 
     def attribute(self, struct: Any, name: str) -> "Handle":
@@ -130,8 +158,8 @@ class Handle:
         families = policy.lineage(type(item))
         if not _BY_NAME.isdisjoint(families):
             step = Item("name", item.name, type(item))
-        elif not _BY_ADDRESS.isdisjoint(families):
-            step = Item("address", item.as_pointer(), type(item))
+        elif family := next((name for name in families if name in _BY_ADDRESS), None):
+            step = Item("address", item.as_pointer(), getattr(bpy.types, family))
         else:
             step = Item("place", len(items), type(item), place)
         if step not in self.children:
@@ -139,15 +167,16 @@ class Handle:
         self.children[step].place = place
         return self.children[step]
 
+    def renamed(self, name: str) -> None:
+        if self.parent and isinstance(self.step, Item) and self.step.by == "name":
+            del self.parent.children[self.step]
+            self.step = self.step._replace(mark=name)
+            self.parent.children[self.step] = self
+
     def drop_removed(self, resized: bool = False) -> None:
         """End the handles of what has gone from within this, before another item can take its address."""
         for step, child in list(self.children.items()):
-            try:
-                child.get()
-                gone = resized and isinstance(step, Item) and step.by == "place"
-            except ToolError:
-                gone = True
-            if gone:
+            if not child.exists or (resized and isinstance(step, Item) and step.by == "place"):
                 self.children.pop(step).is_removed = True
 
     def outward(self) -> Iterator["Handle"]:
@@ -202,6 +231,8 @@ class Handles:
 
 def search(start: Handle, route: list[str], struct: Any) -> Handle | None:
     value = start.get()
+    if not route:
+        return start if value == struct else None
     if route == ["*"]:
         return next((start.item(value, item, at) for at, item in enumerate(value) if item == struct), None)
     if route[0] == "*":

@@ -8,25 +8,9 @@ from typing import Any
 import bpy
 from bpy.types import bpy_prop_collection
 
-from ...agent.errors import ToolError
-from ...agent.steps import Steps
-from ...tools.names import quote_all, unknown
-from . import animating, blocks, custom, geometry, members, policy, preconditions, values
+from . import actions, animating, blocks, files, geometry, members, policy, preconditions, wrapped
 from .guard import Gate
-from .handles import EVALUATED, Handle
-
-_LAST_FRAME = 1_000_000
-_CUSTOM_SETTINGS = (
-    "min",
-    "max",
-    "soft_min",
-    "soft_max",
-    "default",
-    "description",
-    "subtype",
-    "step",
-    "precision",
-)
+from .handles import Handle
 
 
 @dataclass(frozen=True)
@@ -40,80 +24,25 @@ class Method:
     asks: str = ""
     # It also changes the object's data.
     reaches_data: bool = False
-
-
-def _update(gate: Gate, handle: Handle) -> Steps[None]:
-    yield from gate.settle()
-    handle.get().update()
-
-
-def _frame_set(gate: Gate, handle: Handle, frame: Any, subframe: Any = 0.0) -> Steps[None]:
-    if type(frame) is not int or abs(frame) > _LAST_FRAME or not values.is_number(subframe):
-        raise ToolError(f"frame_set takes a whole number within {_LAST_FRAME:,} of 0.")
-    if handle.get() != gate.edit.scene:
-        raise ToolError("frame_set is only for bpy.context.scene.")
-    yield from gate.settle()
-    with gate.changing(handle):
-        handle.get().frame_set(frame, subframe=subframe)
-
-
-def _custom_settings(gate: Gate, handle: Handle, key: Any, **settings: Any) -> Steps[None]:
-    """What `id_properties_ui(key).update(...)` does."""
-    yield from gate.prepare(handle)
-    if not custom.has(handle.get(), values.text(key)):
-        raise ToolError(unknown("custom property", key, custom.keys(handle.get())))
-    if any(isinstance(value, Handle) for value in settings.values()) or settings.keys() - set(
-        _CUSTOM_SETTINGS
-    ):
-        raise ToolError(f"update takes plain values for {quote_all(_CUSTOM_SETTINGS, 12)}.")
-    with gate.changing(handle):
-        handle.get().id_properties_ui(key).update(**settings)
-
-
-def _evaluated(gate: Gate, handle: Handle, depsgraph: Any) -> Steps[Handle]:
-    yield from gate.settle()
-    return handle.evaluated()
-
-
-def _to_mesh(gate: Gate, handle: Handle, **_: Any) -> Steps[Handle]:
-    if handle.get().type != "MESH":
-        raise ToolError("to_mesh is only for a mesh object here.")
-    if handle.part != EVALUATED:
-        handle = yield from _evaluated(gate, handle, None)
-    return handle.attribute(handle.get(), "data")
-
-
-def _ray_cast(
-    gate: Gate, handle: Handle, depsgraph: Any, origin: Any, direction: Any, distance: Any = 1e12
-) -> Steps[list[Any]]:
-    yield from gate.settle()
-    ray = values.numbers(origin, 3, "origin"), values.numbers(direction, 3, "direction")
-    graph = bpy.context.evaluated_depsgraph_get()
-    scene: Any = gate.edit.scene
-    *hit, obj, matrix = scene.ray_cast(graph, *ray, distance=distance)
-    return [*hit, obj and obj.original, matrix]
-
-
-def _new_point(gate: Gate, handle: Handle, position: Any, value: Any) -> Steps[Any]:
-    """Blender would select it, which no checkpoint holds."""
-    place = values.numbers([position, value], 2, "new")
-    yield from gate.prepare(handle)
-    points = handle.get()
-    selected = [point.select for point in points]
-    with gate.changing(handle):
-        new = points.new(*place)
-    for point, was_selected in zip(points, [*selected, False], strict=True):
-        point.select = was_selected
-    return new
-
-
-def _tag(gate: Gate, handle: Handle, **_: Any) -> None:
-    handle.block.update_tag()
+    # It works on the evaluated scene.
+    evaluates: bool = False
 
 
 _READS, _EDITS = Method(reads=True), Method()
 _REMOVE_BLOCK = Method(blocks.remove_block)
-_BLOCK_LISTS = "Objects Meshes Curves Materials Lights Cameras Worlds Collections Actions NodeTrees Textures"
+_BLOCK_LISTS = (
+    "Objects Curves Materials Lights Cameras Worlds Collections Actions NodeTrees Textures Lattices Probes "
+    "Particles"
+)
+_OWN, _OWN_ITEM = Method(check=preconditions.own), Method(check=preconditions.own_item)
+_STRIPS = {
+    **dict.fromkeys(("new_effect", "new_scene"), Method(check=preconditions.new_strip)),
+    **{
+        name: Method(check=partial(files.strip_file, name))
+        for name in ("new_image", "new_movie", "new_sound")
+    },
+    "remove": _OWN_ITEM,
+}
 
 
 def _removes(what: str, check: Any = None) -> Method:
@@ -123,7 +52,18 @@ def _removes(what: str, check: Any = None) -> Method:
 # By the family of the struct or of the list. `calling` adds get, keys and the like to all.
 METHODS: dict[str, dict[str, Method]] = {
     **{f"BlendData{kind}": {"new": _EDITS, "remove": _REMOVE_BLOCK} for kind in _BLOCK_LISTS.split()},
-    "BlendDataImages": {"load": Method(blocks.load_image), "remove": _REMOVE_BLOCK},
+    "BlendDataMeshes": {"new": _EDITS, "new_from_object": Method(blocks.mesh_of), "remove": _REMOVE_BLOCK},
+    "BlendDataImages": {"new": _EDITS, "load": Method(files.load), "remove": _REMOVE_BLOCK},
+    "BlendDataFonts": {"load": Method(files.load)},
+    "Image": {
+        "pack": Method(files.pack),
+        "update": Method(wrapped.tag, reads=True),
+        "user_remap": Method(blocks.user_remap),
+    },
+    "Material": {"user_remap": Method(blocks.user_remap)},
+    "Camera": {"view_frame": _READS},
+    "AssetTags": {"new": _EDITS, "remove": _EDITS},
+    **dict.fromkeys(("StripsTopLevel", "SequencesTopLevel"), _STRIPS),
     "bpy_struct": {
         "keyframe_insert": Method(animating.keyframe_insert),
         "keyframe_delete": Method(animating.keyframe_delete),
@@ -136,25 +76,32 @@ METHODS: dict[str, dict[str, Method]] = {
     },
     "ID": {
         "copy": Method(blocks.copy),
-        "id_properties_ui": Method(_custom_settings),
-        "update_tag": Method(_tag, reads=True),
+        "id_properties_ui": Method(wrapped.custom_settings),
+        "update_tag": Method(wrapped.tag, reads=True),
         "animation_data_create": _EDITS,
+        "asset_mark": Method(check=preconditions.whole_block),
         "animation_data_clear": _removes("the animation"),
     },
     "Object": {
-        **dict.fromkeys(
-            ("select_get", "hide_get", "visible_get", "ray_cast", "closest_point_on_mesh"), _READS
-        ),
-        "evaluated_get": Method(_evaluated, reads=True),
-        "to_mesh": Method(_to_mesh, reads=True),
+        **dict.fromkeys(("select_get", "hide_get", "visible_get", "find_armature", "convert_space"), _READS),
+        **dict.fromkeys(("ray_cast", "closest_point_on_mesh"), Method(reads=True, evaluates=True)),
+        "shape_key_remove": Method(reaches_data=True, check=preconditions.later_shape_key),
+        "evaluated_get": Method(wrapped.evaluated, reads=True),
+        "to_mesh": Method(wrapped.to_mesh, reads=True),
         "to_mesh_clear": Method(lambda gate, handle: None, reads=True),
         "select_set": Method(members.select_set),
         "hide_set": Method(members.hide_set),
         "shape_key_add": Method(reaches_data=True, check=preconditions.mesh_object),
     },
-    "Scene": {"frame_set": Method(_frame_set), "ray_cast": Method(_ray_cast, reads=True)},
-    "PoseBone": {"id_properties_ui": Method(_custom_settings)},
-    "ViewLayer": {"update": Method(_update, reads=True)},
+    "Scene": {
+        "frame_set": Method(wrapped.frame_set),
+        "ray_cast": Method(wrapped.ray_cast, reads=True),
+        "sequence_editor_create": Method(wrapped.sequence_editor),
+    },
+    "ViewLayers": {"new": _EDITS},
+    "AOVs": {"add": _EDITS},
+    "PoseBone": {"id_properties_ui": Method(wrapped.custom_settings)},
+    "ViewLayer": {"update": Method(wrapped.update, reads=True)},
     "TimelineMarkers": {"new": _EDITS, **dict.fromkeys(("remove", "clear"), _removes("markers"))},
     "CollectionObjects": {"link": Method(members.link_object), "unlink": Method(members.unlink_object)},
     "CollectionChildren": {
@@ -171,11 +118,20 @@ METHODS: dict[str, dict[str, Method]] = {
         family: {
             "new": Method(check=preconditions.new_constraint),
             "remove": _removes("a constraint", preconditions.removable_constraint),
+            "clear": _removes("a constraint", preconditions.removable_constraint),
             "move": _EDITS,
         }
         for family in ("ObjectConstraints", "PoseBoneConstraints")
     },
-    "VertexGroups": {"new": Method(reaches_data=True, check=preconditions.mesh_object)},
+    "ArmatureConstraintTargets": {"new": _EDITS},
+    "HookModifier": {"vertex_indices_set": Method(check=preconditions.hooked)},
+    "VertexGroups": {
+        "new": Method(reaches_data=True, check=preconditions.mesh_object),
+        **dict.fromkeys(
+            ("remove", "clear"),
+            Method(reaches_data=True, check=preconditions.mesh_object, asks="Remove a vertex group of"),
+        ),
+    },
     "VertexGroup": {
         "weight": _READS,
         "add": Method(reaches_data=True, check=preconditions.weights, asks="Change the weights of"),
@@ -185,7 +141,9 @@ METHODS: dict[str, dict[str, Method]] = {
         "from_pydata": Method(geometry.from_pydata),
         "shade_smooth": Method(partial(geometry.shade, True)),
         "shade_flat": Method(partial(geometry.shade, False)),
-        "update": Method(_tag, reads=True),
+        "update": Method(wrapped.tag, reads=True),
+        "calc_loop_triangles": _READS,
+        "set_sharp_from_angle": Method(asks="Change the shape of"),
         **dict.fromkeys(("validate", "transform", "flip_normals"), Method(asks="Change the shape of")),
         "clear_geometry": Method(asks="Change the shape of", check=preconditions.no_shape_keys),
     },
@@ -193,11 +151,14 @@ METHODS: dict[str, dict[str, Method]] = {
         "append": _EDITS,
         **dict.fromkeys(("clear", "pop"), Method(check=preconditions.keep_slots)),
     },
-    "UVLoopLayers": {"new": Method(check=preconditions.new_attribute)},
     **{
-        family: {"new": Method(check=preconditions.new_attribute)}
-        for family in ("AttributeGroup", "AttributeGroupMesh")
+        family: {
+            "new": Method(check=preconditions.new_attribute),
+            "remove": Method(check=preconditions.removable_attribute),
+        }
+        for family in ("UVLoopLayers", "AttributeGroup", "AttributeGroupMesh")
     },
+    "Spline": {"calc_length": Method(reads=True, check=preconditions.few_steps)},
     "CurveSplines": {
         "new": _EDITS,
         **dict.fromkeys(("remove", "clear"), Method(check=preconditions.own_splines)),
@@ -212,20 +173,41 @@ METHODS: dict[str, dict[str, Method]] = {
         "clear": _removes("nodes", preconditions.removable_nodes),
     },
     "NodeLinks": {"new": Method(check=preconditions.new_link), "remove": _EDITS, "clear": _removes("nodes")},
-    "NodeTreeInterface": {"new_socket": _EDITS},
+    "Node": {"pair_with_output": Method(check=preconditions.pairing)},
+    "NodeItems": {"new": _OWN, "clear": _OWN, "remove": _OWN},
+    "NodeTreeInterface": {
+        "new_socket": Method(check=preconditions.new_socket),
+        "new_panel": Method(check=preconditions.new_socket),
+        "clear": _OWN,
+        **dict.fromkeys(("remove", "move", "move_to_parent"), _OWN_ITEM),
+    },
     "ColorRamp": {"evaluate": _READS},
     "ColorRampElements": {"new": _EDITS, "remove": _EDITS},
-    "CurveMapping": {"update": _EDITS},
-    "CurveMapPoints": {"new": Method(_new_point)},
+    "CurveMapping": {"update": _EDITS, "initialize": _EDITS},
+    "ShaderNodeTree": {"get_output_node": _READS},
+    "Curve": {"transform": Method(asks="Change the shape of")},
+    "CurveMapPoints": {"new": Method(wrapped.new_point)},
     "FCurve": {"evaluate": _READS, "range": _READS, "update": _EDITS},
-    "FCurveKeyframePoints": {"insert": _EDITS, **dict.fromkeys(("remove", "clear"), _removes("keyframes"))},
+    "FCurveKeyframePoints": {
+        **dict.fromkeys(("insert", "sort", "handles_recalc"), _EDITS),
+        "add": Method(check=actions.more_keyframes),
+        **dict.fromkeys(("remove", "clear"), _removes("keyframes")),
+    },
+    "Action": {"fcurve_ensure_for_datablock": Method(actions.ensure_curve)},
+    **{family: {"new": _OWN} for family in ("ActionSlots", "ActionLayers", "ActionStrips")},
+    "ActionKeyframeStrip": {"channelbag": Method(wrapped.channelbag)},
+    "NlaTracks": {"new": _EDITS, "remove": _OWN_ITEM},
+    "NlaStrips": {
+        "new": Method(check=actions.new_strip),
+        "remove": _OWN_ITEM,
+    },
     "FCurveModifiers": {"new": _EDITS, "remove": _EDITS},
     **{
-        family: {"find": _READS, "remove": _removes("keyframes")}
+        family: {"find": _READS, "new": Method(actions.new_curve), "remove": _removes("keyframes")}
         for family in ("ActionFCurves", "ActionChannelbagFCurves")
     },
-    "AnimDataDrivers": {"find": _READS},
-    "ChannelDriverVariables": {"new": _EDITS},
+    "AnimDataDrivers": {"find": _READS, "remove": _removes("a driver")},
+    "ChannelDriverVariables": {"new": _EDITS, "remove": _EDITS},
 }
 # Python's own, which `calling` answers.
 LOOKUPS = ("get", "keys", "values", "items", "find")
@@ -236,12 +218,14 @@ def families(handle: Handle, value: Any) -> tuple[str, ...]:
     if not isinstance(value, bpy_prop_collection):
         return policy.lineage(type(value))
     own = handle.prop.srna if handle.prop else None
+    if own and str(handle.step).endswith("_items") and "nodes" in handle.route:
+        return ("NodeItems", "bpy_prop_collection")
     return (own.identifier, "bpy_prop_collection") if own else ("bpy_prop_collection",)
 
 
 def find(handle: Handle, value: Any, name: str) -> Method | None:
     for family in families(handle, value):
-        if method := METHODS.get(family, {}).get(name):
+        if (method := METHODS.get(family, {}).get(name)) and (method.run or hasattr(value, name)):
             return method
     has_keys = isinstance(value, bpy_prop_collection | bpy.types.ID | bpy.types.PoseBone | bpy.types.Modifier)
     return LOOKUP if has_keys and name in LOOKUPS else None
@@ -249,4 +233,4 @@ def find(handle: Handle, value: Any, name: str) -> Method | None:
 
 def names(handle: Handle, value: Any) -> list[str]:
     own = [name for family in families(handle, value) for name in METHODS.get(family, ())]
-    return [*own, *(name for name in LOOKUPS if find(handle, value, name) is LOOKUP)]
+    return [name for name in (*own, *LOOKUPS) if find(handle, value, name)]

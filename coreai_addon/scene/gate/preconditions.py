@@ -6,15 +6,65 @@ import bpy
 
 from ...agent.errors import ToolError
 from ...tools.names import quote, unknown
-from . import policy, values
+from ..core import animated
+from ..core.refs import Ref
+from . import policy, values, versions
 from .guard import Gate
 from .handles import Handle
 
 Given = dict[str, Any]
 _MOST_POINTS = 100_000
-_NODE_PREFIXES = ("ShaderNode", "GeometryNode", "FunctionNode", "Node")
+_NODE_PREFIXES = ("ShaderNode", "GeometryNode", "FunctionNode", "CompositorNode", "Node")
 _PLAIN_LISTS = ("inputs", "outputs", "internal_links", "panel_states")
 _ATTRIBUTE_TYPES = ("FLOAT", "INT", "BOOLEAN", "FLOAT_VECTOR", "FLOAT2", "FLOAT_COLOR", "BYTE_COLOR")
+
+
+def own(gate: Gate, handle: Handle, given: Given) -> None:
+    gate.require_own(handle, "That")
+    if given.get("name") == "":
+        raise ToolError("A name cannot be empty.")
+
+
+def whole_block(gate: Gate, handle: Handle, given: Given) -> None:
+    if handle.parent:
+        raise ToolError(f"{handle} is part of another data-block.")
+
+
+def own_item(gate: Gate, handle: Handle, given: Given) -> None:
+    """Its first argument is what it removes or moves."""
+    items = [item for item in given.values() if isinstance(item, bpy.types.bpy_struct)]
+    if not items or any(item.id_data != handle.get().id_data for item in items):
+        raise ToolError(f"That is no item of {handle}.")
+    _require_own(gate, handle, items[0], "That", "Mute or hide it instead.")
+
+
+def new_strip(gate: Gate, handle: Handle, given: Given) -> None:
+    inputs = [given.get(key) for key in ("seq1", "seq2", "input1", "input2")]
+    if any(strip and strip.id_data != handle.block for strip in inputs):
+        raise ToolError("An effect's inputs must be strips of the same scene.")
+
+
+def few_steps(gate: Gate, handle: Handle, given: Given) -> None:
+    if given.get("resolution", 0) * handle.get().point_count_u > _MOST_POINTS * 10:
+        raise ToolError("Use a lower resolution.")
+
+
+def hooked(gate: Gate, handle: Handle, given: Given) -> None:
+    gate.require_own(handle, "Hooking other vertices")
+    mesh_object(gate, handle, given)
+    values.indices(given["indices"], len(handle.block.data.vertices), "indices")
+
+
+def later_shape_key(gate: Gate, handle: Handle, given: Given) -> None:
+    mesh_object(gate, handle, given)
+    keys = handle.block.data.shape_keys
+    if not keys or given["key"] not in keys.key_blocks[1:]:
+        raise ToolError(f"That must be one of the shape keys of {handle}, and not the first.")
+    _require_own(gate, handle, given["key"], "Removing a shape key", "Mute it instead.")
+
+
+def removable_attribute(gate: Gate, handle: Handle, given: Given) -> None:
+    new_attribute(gate, handle, {"name": next(iter(given.values())).name})
 
 
 def mesh_object(gate: Gate, handle: Handle, given: Given) -> None:
@@ -49,16 +99,18 @@ def new_modifier(gate: Gate, handle: Handle, given: Given) -> None:
         )
     if handle.block.type not in ("MESH", "CURVE", "FONT", "SURFACE"):
         raise ToolError(f"{quote(handle.block.name)} is of type {handle.block.type}, and takes no modifiers.")
+    if given["type"] == "SKIN":
+        gate.require_own(gate.handles.of_block(handle.block.data), "A skin, which lives on the mesh,")
+    if given["type"] == "COLLISION" and handle.block.field is None:
+        versions.give_field(gate, handle.block)
 
 
 def removable_modifiers(gate: Gate, handle: Handle, given: Given) -> None:
     for modifier in [given["modifier"]] if "modifier" in given else handle.get():
-        if modifier.type not in policy.MODIFIERS or any(
-            getattr(modifier, key, 0) for key in ("bakes", "is_bind")
-        ):
-            raise ToolError(
-                f"{quote(modifier.name)} may hold a cache or a binding that could not be put back."
-            )
+        is_bound = any(getattr(modifier, key, 0) for key in ("bakes", "is_bind"))
+        if is_bound or modifier.type not in policy.PLAIN_MODIFIERS:
+            what = f"Removing or moving {quote(modifier.name)}, which may hold a cache or a binding,"
+            _require_own(gate, handle, modifier, what, "Use coreai_world_modifier.")
 
 
 def new_constraint(gate: Gate, handle: Handle, given: Given) -> None:
@@ -67,7 +119,8 @@ def new_constraint(gate: Gate, handle: Handle, given: Given) -> None:
 
 
 def removable_constraint(gate: Gate, handle: Handle, given: Given) -> None:
-    new_constraint(gate, handle, {"type": given["constraint"].type})
+    for constraint in [given["constraint"]] if given else handle.get():
+        new_constraint(gate, handle, {"type": constraint.type})
 
 
 def new_attribute(gate: Gate, handle: Handle, given: Given) -> None:
@@ -79,17 +132,14 @@ def new_attribute(gate: Gate, handle: Handle, given: Given) -> None:
 
 
 def own_splines(gate: Gate, handle: Handle, given: Given) -> None:
-    gate.require_made_here(
-        handle.block, "Resizing or removing a spline", "Add a spline, or make a new curve."
-    )
+    gate.require_own(handle, "Resizing or removing a spline", "Add a spline, or make a new curve.")
 
 
 def more_points(gate: Gate, handle: Handle, given: Given) -> None:
     assert handle.parent is not None
     if (handle.parent.get().type == "BEZIER") != (handle.step == "bezier_points"):
         raise ToolError("A BEZIER spline has bezier_points, and any other has points.")
-    if handle.parent not in gate.new_items:
-        own_splines(gate, handle, given)
+    own_splines(gate, handle, given)
     if len(handle.get()) + given["count"] > _MOST_POINTS:
         raise ToolError(f"A spline may have at most {_MOST_POINTS:,} points.")
 
@@ -100,18 +150,31 @@ def node_types() -> list[str]:
 
 
 def new_node(gate: Gate, handle: Handle, given: Given) -> None:
-    name = given["type"]
+    if isinstance(handle.block, bpy.types.CompositorNodeTree):
+        gate.edit.journal.checkpoint(handle.block)
+    name = given["type"] = versions.node_type(handle.get().id_data, given["type"])
     if not hasattr(bpy.types, name):
         raise ToolError(unknown("node type", name, node_types()))
     if not _is_open_node(name):
-        raise ToolError(f"{name} is closed to scripts, as are zones, and nodes that use files or code.")
+        raise ToolError(f"{name} is closed to scripts, as are all nodes that use files or code.")
+
+
+def keep_selection(gate: Gate, handle: Handle, nodes: list[Any]) -> None:
+    """No checkpoint holds it, since every click of the user's changes it."""
+    block = handle.block
+    paths = (("" if node.id_data == block else "node_tree.") + node.path_from_id("select") for node in nodes)
+    old = animated.read({(Ref(block), path): None for path in paths})
+    gate.edit.journal.on_undo_together(block, lambda _: animated.write(old))
 
 
 def removable_nodes(gate: Gate, handle: Handle, given: Given) -> None:
-    for node in [given["node"]] if "node" in given else handle.get():
+    nodes = [given["node"]] if "node" in given else handle.get()[:]
+    keep_selection(gate, handle, nodes)
+    for node in nodes:
         lists = (prop.identifier for prop in node.bl_rna.properties if prop.type == "COLLECTION")
-        if not _is_open_node(node.bl_idname) or any(name not in _PLAIN_LISTS for name in lists):
-            gate.require_made_here(handle.block, f"Removing {quote(node.name)}", "Mute it instead.")
+        is_plain = all(name in _PLAIN_LISTS for name in lists) and not hasattr(node, "paired_output")
+        if not (is_plain and _is_open_node(node.bl_idname)):
+            _require_own(gate, handle, node, f"Removing {quote(node.name)}", "Mute it instead.")
 
 
 def new_link(gate: Gate, handle: Handle, given: Given) -> None:
@@ -134,12 +197,27 @@ def new_link(gate: Gate, handle: Handle, given: Given) -> None:
     given["verify_limits"] = True
 
 
+def pairing(gate: Gate, handle: Handle, given: Given) -> None:
+    gate.require_own(handle, "Pairing a zone's ends")
+    output = next(iter(given.values()))
+    if output is None or output.id_data != handle.get().id_data:
+        raise ToolError("Both ends of a zone must be in one node tree.")
+
+
+def new_socket(gate: Gate, handle: Handle, given: Given) -> None:
+    if not given["name"]:
+        raise ToolError("A name cannot be empty.")
+    if (parent := given.get("parent")) and parent.id_data != handle.get().id_data:
+        raise ToolError("That panel belongs to another node group.")
+
+
 def _is_open_node(name: str) -> bool:
     kind: Any = getattr(bpy.types, name, None)
     if not (isinstance(kind, type) and issubclass(kind, bpy.types.Node) and policy.is_open(kind)):
         return False
-    is_zone = any(
-        "paired_output" in other.bl_rna.properties
-        for other in (kind, getattr(bpy.types, name.replace("Output", "Input"), kind))
-    )
-    return name.startswith(_NODE_PREFIXES) and not (is_zone or name.endswith("CustomGroup"))
+    return name.startswith(_NODE_PREFIXES) and not name.endswith("CustomGroup")
+
+
+def _require_own(gate: Gate, handle: Handle, item: Any, what: str, otherwise: str) -> None:
+    found = gate.handles.at_home(item, handle) if policy.is_open(type(item)) else None
+    gate.require_own(found or handle, what, otherwise)

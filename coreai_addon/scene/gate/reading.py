@@ -10,13 +10,13 @@ from bpy.types import ID, Modifier, bpy_prop_collection, bpy_struct
 from mathutils import Color, Euler, Matrix, Quaternion, Vector
 
 from ...agent.errors import ToolError
-from ...tools.names import nearest, quote, unknown
+from ...tools.names import fold, nearest, quote, quote_all, unknown
 from ..core import name_index
 from ..core.journal import has_freed_name
 from ..core.refs import Ref
-from . import custom, methods, policy, values
+from . import actions, custom, methods, policy, values, versions
 from .guard import Gate
-from .handles import EVALUATED, Handle
+from .handles import EVALUATED, GEOMETRY, Handle
 from .paths import Step
 
 
@@ -35,6 +35,7 @@ _NAMESPACES: dict[Namespace, dict[str, Callable[[Gate], Any]]] = {
         "context": lambda _: Namespace.CONTEXT,
         "app": lambda _: Namespace.APP,
     },
+    Namespace.DATA: {"filepath": lambda _: bpy.data.filepath, "is_saved": lambda _: bpy.data.is_saved},
     Namespace.APP: {"version": lambda _: bpy.app.version, "version_string": lambda _: bpy.app.version_string},
     Namespace.CONTEXT: {
         "scene": lambda gate: gate.edit.scene,
@@ -49,12 +50,8 @@ _NAMESPACES: dict[Namespace, dict[str, Callable[[Gate], Any]]] = {
 }
 
 
-def _all_curves(gate: Gate, action: Any) -> Any:
-    """Since Blender 5, each slot of an action has a list of its own."""
-    bags = [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
-    if len(bags) == 1 and (home := gate.handles.at_home(bags[0], None)):
-        return home.attribute(bags[0], "fcurves")
-    return [curve for bag in bags for curve in bag.fcurves]
+def _no_pixels(gate: Gate, image: Any) -> None:
+    raise ToolError("An image's pixels cannot be read. Assign a whole list to those of a new image.")
 
 
 def _python(*names: str) -> dict[str, Callable[[Gate, Any], Any]]:
@@ -73,7 +70,9 @@ EXTRAS: dict[str, dict[str, Callable[[Gate, Any], Any]]] = {
     "MeshPolygon": _python("loop_indices", "edge_keys"),
     "MeshEdge": _python("key"),
     **dict.fromkeys(("Bone", "PoseBone"), _python("children", "children_recursive", "parent_recursive")),
-    "Action": {"fcurves": _all_curves},
+    "Action": {"fcurves": actions.all_curves},
+    "Mesh": _python("edge_keys"),
+    "Image": {"pixels": _no_pixels},
 }
 
 
@@ -97,9 +96,8 @@ def read(gate: Gate, source: Any, step: Step) -> Any:
         return _in_list(gate, source, value, step)
     if isinstance(key, int):
         raise ToolError(f"{source} is one {type(value).__name__}, not a list.")
+    key = versions.own_name(value, key)
     if key in policy.properties(type(value)):
-        if key == "show_viewport" and isinstance(value, Modifier) and gate.weight.trial.holds(value):
-            return True
         return _property(gate, source, value, key)
     if methods.find(source, value, key):
         return METHOD
@@ -157,7 +155,7 @@ def length(gate: Gate, handle: Handle) -> int:
 
 
 def members(space: Namespace) -> list[str]:
-    return sorted(_NAMESPACES.get(space, policy.DATA))
+    return sorted({*_NAMESPACES[space], *(policy.DATA if space is Namespace.DATA else ())})
 
 
 def by_name(gate: Gate, handle: Handle, items: Any, name: str) -> Any:
@@ -165,7 +163,10 @@ def by_name(gate: Gate, handle: Handle, items: Any, name: str) -> Any:
     is_objects = handle.step == "objects" and (
         handle.ref is None or (handle.part == "objects" and handle.block == gate.edit.scene)
     )
-    item = (is_objects and name_index.find(gate.edit.scene, name)) or items.get(name)
+    try:
+        item = (is_objects and name_index.find(gate.edit.scene, name)) or items.get(name)
+    except TypeError:  # Its items have no names.
+        return None
     if item is None or isinstance(item, ID):
         return exported(gate, item, handle)
     return _item(gate, handle, items, item, max(items.find(name), 0))
@@ -176,13 +177,34 @@ def no_such_member(handle: Handle, struct: Any, name: str) -> ToolError:
     if name in struct.bl_rna.properties or name in struct.bl_rna.functions or name in dir(kind):
         return ToolError(f"{kind.__name__}.{name} is closed to scripts.")
     extras = [extra for family in policy.lineage(kind) for extra in EXTRAS.get(family, ())]
+    if isinstance(struct, bpy.types.Node) and (inputs := _inputs_like(struct, name)):
+        return ToolError(
+            f"{handle} ({kind.__name__}) has no {quote(name)}. In this version of Blender, use "
+            f"inputs[{quote(inputs[0])}].default_value. Its inputs: {quote_all(struct.inputs.keys(), 20)}."
+        )
     close = nearest(name, [*known, *extras, *methods.names(handle, struct), *custom.keys(struct)])
-    hints = [f"{other} ({values.type_of(known[other])})" if other in known else other for other in close]
+    hints = [
+        f"{other} ({values.type_of(known[other])[:120]})" if other in known else other for other in close
+    ]
     advice = f"Nearest: {'; '.join(hints)}." if hints else f'describe("{kind.__name__}") lists what it has.'
-    return ToolError(f"{handle}, a {kind.__name__}, has no {quote(name)}. {advice}")
+    if isinstance(struct, custom.HOLDERS):
+        advice += " get(name) gives nil for a missing custom property."
+    return ToolError(f"{handle} ({kind.__name__}) has no {quote(name)}. {advice}")
+
+
+def _inputs_like(node: Any, name: str) -> list[str]:
+    """Blender 5 has made inputs of many settings of nodes."""
+    words = {fold(name), *name.split("_")}
+    return [key for key in node.inputs.keys() if fold(key) in words]  # noqa: SIM118
 
 
 def _property(gate: Gate, handle: Handle, struct: Any, name: str) -> Any:
+    if name == "field" and struct.field is None and gate.is_own(handle):
+        versions.give_field(gate, struct)
+    if name in GEOMETRY and handle.parent is None and struct.is_editmode:
+        gate.show_edits()
+    if name == "show_viewport" and isinstance(struct, Modifier) and gate.weight.trial.holds(struct):
+        return True
     value = getattr(struct, name)
     if isinstance(value, bpy_prop_collection):
         return handle.attribute(struct, name)
@@ -217,7 +239,7 @@ def _in_list(gate: Gate, handle: Handle, items: Any, step: Step) -> Any:
         return found
     if methods.find(handle, items, key):
         return METHOD
-    if key in ("active", "active_index", "selected") and hasattr(items, key):
+    if key in ("active", "active_index", "active_color", "selected") and hasattr(items, key):
         return exported(gate, getattr(items, key), handle)
     if found := by_name(gate, handle, items, key):
         return found

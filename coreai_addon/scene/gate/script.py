@@ -48,7 +48,8 @@ class ScriptAccess:
         elif operation == "set":
             yield from writing.write(gate, self._things[subject], _step(*rest[:2]), self._decode(rest[2]))
         elif operation == "call":
-            given = [self._decode(value) for value in rest[1:]]
+            takes_evaluated = rest[0] == "new_from_object"
+            given = [self._decode(value, takes_evaluated) for value in rest[1:]]
             named = given.pop() if given and isinstance(given[-1], dict) else {}
             result = yield from calling.call(gate, self._handle(subject), rest[0], given, named)
         elif operation == "math":
@@ -94,14 +95,14 @@ class ScriptAccess:
         encoded = {"kind": kind, "size": len(value), "items": [self._encode(item) for item in value[:]]}
         return encoded | {"order": value.order} if isinstance(value, Euler) else encoded
 
-    def _decode(self, value: Json) -> Any:
+    def _decode(self, value: Json, takes_evaluated: bool = False) -> Any:
         if isinstance(value, list):
             return [self._decode(item) for item in value]
         if not isinstance(value, dict):
             return value
         try:
             if "$handle" in value:
-                if (handle := self._handle(value["$handle"])).part == EVALUATED:
+                if (handle := self._handle(value["$handle"])).part == EVALUATED and not takes_evaluated:
                     raise ToolError("Evaluated data may only be read. Give the object itself.")
                 return handle
             if "$kind" in value:

@@ -92,14 +92,15 @@ def scalar(prop: Any, value: Any) -> Any:
     if prop.type == "BOOLEAN":
         if type(value) in (bool, int) and value in (0, 1):
             return bool(value)
-    elif is_number(value):
-        # The bounds are 32-bit numbers, so a value that is written as one may lie just beyond.
-        slack = abs(value) * 1e-6
-        if prop.hard_min - slack <= value <= prop.hard_max + slack and (
-            prop.type == "FLOAT" or value == int(value)
-        ):
-            return float(value) if prop.type == "FLOAT" else int(value)
+    elif is_number(value) and is_in_range(prop, value) and (prop.type == "FLOAT" or value == int(value)):
+        return float(value) if prop.type == "FLOAT" else int(value)
     raise _wrong(prop, value)
+
+
+def is_in_range(prop: Any, number: float) -> bool:
+    # The bounds are 32-bit numbers, so a value that is written as one may lie just beyond.
+    slack = abs(number) * 1e-6 if prop.type == "FLOAT" else 0
+    return bool(prop.hard_min - slack <= number <= prop.hard_max + slack)
 
 
 def _array(prop: Any, value: Any, length: int) -> Any:

@@ -5,7 +5,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
 import bpy
@@ -20,7 +20,7 @@ from . import custom
 
 # The parts of an object that bear on how much it generates itself. A custom property may drive them.
 CUSTOM = "[]"
-_STACK = ("modifiers", "data", "animation_data", CUSTOM)
+_STACK = ("modifiers", "data", "animation_data", "soft_body", CUSTOM)
 _Index = defaultdict[int, set[Ref[Object]]]
 
 
@@ -34,6 +34,7 @@ class Weight:
         self._readers: _Index = defaultdict(set)
         self._seen: int | None = None
         self._changed: set[Ref[Object]] = set()
+        self._last: set[Ref[Object]] = set()
 
     def changing(self, block: Any, part: str, resizes: bool = True) -> AbstractContextManager[None]:
         """Around a change to `part` of `block`. One that only moves vertices, say, `resizes` nothing."""
@@ -44,7 +45,30 @@ class Weight:
         elif resizes and part != "materials":
             found |= self._users.get(block.session_uid, set())
         self._changed |= found
-        return self.trial.changing(_alive(found)) if found else nullcontext()
+        self._last = found
+        if not found:
+            return nullcontext()
+        is_simulation = isinstance(block, bpy.types.ParticleSettings)
+        return self._trying(_alive(found), block if is_simulation else None)
+
+    def particle_systems(self, settings: Any) -> list[Any]:
+        self._catch_up()
+        users = _alive(self._users.get(settings.session_uid, ()))
+        return [system for obj in users for system in obj.particle_systems if system.settings == settings]
+
+    @contextmanager
+    def _trying(self, objects: list[Any], particles: Any) -> Iterator[None]:
+        with self.trial.changing(objects):
+            yield
+        # Their count is estimated, but not what each of them shows.
+        for modifier in (modifier for obj in objects for modifier in obj.modifiers) if particles else ():
+            if modifier.type == "PARTICLE_SYSTEM" and modifier.particle_system.settings == particles:
+                self.trial.hold(modifier)
+
+    def pointers_changed(self) -> None:
+        """The last change may have given its objects a node group, say, which the next one is to."""
+        for obj in _alive(self._last):
+            self._index(obj)
 
     def added(self, obj: Object) -> None:
         self._changed.add(Ref(obj))
@@ -59,6 +83,8 @@ class Weight:
 
     def _catch_up(self) -> None:
         touched = self._edit.touched
+        if self._seen == len(touched):
+            return
         for obj in bpy.data.objects if self._seen is None else touched.since(self._seen):
             with suppress(ReferenceError):  # A failed command made it.
                 self._index(obj)
@@ -68,7 +94,8 @@ class Weight:
         if not (obj.modifiers or obj.type in ("CURVE", "FONT", "SURFACE")):
             return
         groups = filter(None, (getattr(modifier, "node_group", None) for modifier in obj.modifiers))
-        for source in filter(None, (obj.data, *trial.with_inner_groups(groups))):
+        particles = (system.settings for system in obj.particle_systems)
+        for source in filter(None, (obj.data, *particles, *trial.with_inner_groups(groups))):
             self._users[source.session_uid].add(Ref(obj))
         if any(modifier.show_viewport and trial.needs_trial(modifier) for modifier in obj.modifiers):
             reached = [obj]

@@ -30,8 +30,9 @@ _OPERATORS = {
 _CLOSED = {
     r"edit_bones|data\.armatures\.new|Bone\.(name|head|tail|parent)": ("armature",),
     r"(?i)cloth": ("cloth",),
-    r"(?i)rigid_?body|particle": ("add", "set"),
-    r"Compositor|zones": ("nodes",),
+    r"(?i)rigid_?body": ("add", "set"),
+    r"orphans_purge": ("audit",),
+    r"Node": ("nodes",),
     r"modifier": ("modifier",),
     r"\.(vertices|edges|polygons|loops)\.|Mesh(Polygon|Edge|Loop)": ("edit_mesh",),
 }
@@ -42,7 +43,7 @@ def advice(error: str, code: str, actions: dict[str, Action[Edit]]) -> str:
     end = "" if error.endswith(".") else "."
     if operator := re.search(r"bpy\.ops\.([\w.]+) is not available", error):
         return f"{end} {_instead(operator[1], actions)}"
-    if re.search(r"closed to|only be read|is read-only|open to scripts", error):
+    if re.search(r"closed to|only be read|is read-only|open to scripts|orphans_purge", error):
         calls = _calls(
             next((names for pattern, names in _CLOSED.items() if re.search(pattern, error)), ()), actions
         )

@@ -16,6 +16,7 @@ from .state import ACTIVE, ORDER, differences
 # The part that holds a data-block's own values. Each struct or list within it is a part under its own name.
 VALUES = ""
 _MOST_PASSES = 6
+_CARRIERS = ("data", "body")
 # Edit Mode has its own copy of these, which would be written over ours when it ends.
 _EDITED_APART = (meshes.GEOMETRY, "shape_keys", "bones", "splines", "points", "elements", "body_format")
 
@@ -47,8 +48,8 @@ class Checkpoint:
 
     @property
     def swaps_data(self) -> bool:
-        """An object's vertex groups and slots are its data's, so the data must come back first."""
-        return self.part == VALUES and self.before.get("data") != self.after.get("data")
+        """An object's groups and slots go with its data, as a text's styles do. That comes back first."""
+        return self.part == VALUES and any(self.before.get(key) != self.after.get(key) for key in _CARRIERS)
 
     def read(self) -> Any:
         return (block := self.owner.get()) and read(block, self.part)

@@ -21,7 +21,10 @@ _SKIPPED = {
     "ID": "name original tag use_extra_user is_runtime_data library_weak_reference override_library preview",
     "Object": "matrix_world matrix_local matrix_basis dimensions active_material active_shape_key "
     "particle_systems motion_path",
-    "Scene": "objects keying_sets_all tool_settings sequence_editor cursor frame_float",
+    "Scene": "objects keying_sets_all tool_settings cursor frame_float",
+    "SequenceEditor": "strips_all sequences_all meta_stack",
+    "Strip": "connections retiming_keys",
+    "Sequence": "retiming_keys",
     "ViewLayer": "objects depsgraph active_aov active_lightgroup active_layer_collection",
     "RenderSettings": "stereo_views",
     "View3DShading": "selected_studio_light",
@@ -62,6 +65,8 @@ _SKIPPED = {
 }
 # Blender prints a warning when one of these is read before it was first set.
 UNREAD = ("ffmpeg_preset", "studio_light", "wireframe_color_type")
+# Since Blender 5.3, a scene's `compositing_node_group` is only a view of this list.
+COMPOSITOR = "compositor_effects"
 # They cannot be written. They are read so that a loss of what they stand for is noticed.
 _WITNESSES = ("is_baked", "is_bound", "is_bind", "is_edited")
 _SPECIAL: dict[str, dict[str, Field]] = {

@@ -194,5 +194,9 @@ KINDS = {
     "AssetTag": Kind(_by_name, _new_with_name),
     "ViewLayer": Kind(_by_name, _new_with_name, ordered=True),
     "LayerCollection": Kind(lambda layer: (layer.collection.session_uid, None)),
+    "SceneCompositorEffect": Kind(_by_name, _new_with_name, ordered=True),
+    "AOV": Kind(add=lambda _, items, __, ___: items.add()),
+    # A strip can be taken away again, but none that has gone can be made anew.
+    **dict.fromkeys(("Strip", "Sequence"), Kind(_by_type_and_name, lambda *_: None)),
     "MetaElement": Kind(add=_new),
 }

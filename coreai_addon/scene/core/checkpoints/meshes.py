@@ -67,7 +67,7 @@ class Geometry:
             *mesh.attributes.keys(),
             *_OPTIONAL,
         }:
-            wanted.copy.to_mesh(mesh)
+            _rebuild(mesh, wanted.copy)
         for name in set(mesh.attributes.keys()) - wanted.attributes.keys():
             with suppress(KeyError, RuntimeError):  # A UV map takes its own internal ones along.
                 mesh.attributes.remove(mesh.attributes[name])
@@ -83,6 +83,16 @@ class Geometry:
             # In Blender 4.2, writing the attribute leaves the old bounds and normals cached.
             mesh.vertices[0].co = mesh.vertices[0].co
         mesh.update()
+
+
+def _rebuild(mesh: Any, copy: Any) -> None:
+    """Where the vertices differ from the first shape key, Blender moves all the keys by as much."""
+    count, shapes = len(mesh.vertices), dict[str, Any]()
+    for key in mesh.shape_keys.key_blocks if mesh.shape_keys else ():
+        key.data.foreach_get("co", shapes.setdefault(key.name, np.empty(len(key.data) * 3, np.float32)))
+    copy.to_mesh(mesh)
+    for name, points in shapes.items() if len(mesh.vertices) == count else ():
+        mesh.shape_keys.key_blocks[name].data.foreach_set("co", points)
 
 
 def with_copy(state: MeshState, mesh: Any) -> MeshState:

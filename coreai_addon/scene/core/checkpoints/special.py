@@ -49,7 +49,11 @@ class Rows:
             items.clear()
             items.add(len(rows))
         for name, number, size in _columns_of(items[0]) if items else ():
-            items.foreach_set(name, rows[:, start : start + size].astype(number).ravel())
+            column = rows[:, start : start + size].astype(number).ravel()
+            items.foreach_get(name, present := np.empty_like(column))
+            # Writing clamps, and a few values start out beyond their range.
+            if not np.array_equal(column, present):
+                items.foreach_set(name, column)
             start += size
         struct.id_data.update_tag()
 
@@ -185,9 +189,14 @@ def _have_asset_mark(block: bpy.types.ID, present: bool) -> None:
     (block.asset_mark if present else block.asset_clear)()
 
 
+def _have_sequence_editor(scene: Any, present: bool) -> None:
+    (scene.sequence_editor_create if present else scene.sequence_editor_clear)()
+
+
 # The structs that can be made and removed, each with the function that does so.
 OPTIONAL: dict[str, Callable[[Any, bool], None]] = {
     "animation_data": _have_animation,
     "asset_data": _have_asset_mark,
+    "sequence_editor": _have_sequence_editor,
     "shape_keys": _have_shape_keys,
 }

@@ -1,0 +1,224 @@
+"""Ordinary briefs about the shot and its animation, written as one would who knows bpy by heart."""
+
+import math
+
+import bpy
+import PIL.Image
+
+from coreai_addon.agent.cancel import Cancel
+from coreai_addon.agent.settings import Settings
+from coreai_addon.scene.transaction import Transaction
+from support.scenes import near, position
+
+COMPOSITE = """
+    local scene = bpy.context.scene
+    scene.use_nodes = true
+    local tree = scene.node_tree
+    for _, node in ipairs(tree.nodes) do tree.nodes.remove(node) end
+    local layers, out = tree.nodes.new('CompositorNodeRLayers'), tree.nodes.new('CompositorNodeComposite')
+    local glare, math = tree.nodes.new('CompositorNodeGlare'), tree.nodes.new('CompositorNodeMath')
+    math.operation = 'MULTIPLY'
+    tree.links.new(layers.outputs['Image'], glare.inputs['Image'])
+    tree.links.new(glare.outputs[0], out.inputs[0])
+"""
+
+
+def test_render_settings(brief, tmp_path):
+    with brief("""
+        local scene = bpy.context.scene
+        scene.render.fps, scene.render.fps_base = 30, 1.001
+        scene.frame_start, scene.frame_end = 10, 90
+        scene.render.engine = 'BLENDER_EEVEE_NEXT'
+        scene.eevee.taa_render_samples = 32
+        scene.render.engine = 'CYCLES'
+        scene.cycles.samples = 96
+        scene.cycles.use_denoising = false
+        scene.render.resolution_x, scene.render.resolution_y = 3840, 2160
+        scene.render.film_transparent, scene.render.use_motion_blur = true, true
+        scene.render.image_settings.file_format = 'OPEN_EXR'
+        scene.render.image_settings.color_depth = '32'
+        scene.render.filepath = '//frames/shot_'
+        scene.view_settings.view_transform = 'AgX'
+        scene.view_settings.look = 'AgX - Punchy'
+        scene.view_settings.exposure = 0.5
+        scene.unit_settings.length_unit = 'CENTIMETERS'
+        bpy.context.view_layer.use_pass_mist = true
+        scene.timeline_markers.new('Cut', {frame = 40}).camera = scene.camera
+    """):
+        scene = bpy.context.scene
+        assert (scene.render.fps, scene.cycles.samples, scene.view_settings.look) == (30, 96, "AgX - Punchy")
+        assert scene.render.filepath == str(tmp_path / "frames" / "shot_")
+        assert scene.timeline_markers["Cut"].camera == scene.camera
+
+
+def test_video_output(brief):
+    with brief("""
+        local render = bpy.context.scene.render
+        render.image_settings.file_format = 'FFMPEG'
+        render.ffmpeg.format = 'MPEG4'
+        render.ffmpeg.codec = 'H264'
+        render.ffmpeg.constant_rate_factor = 'HIGH'
+    """):
+        render = bpy.context.scene.render
+        assert (render.image_settings.file_format, render.ffmpeg.codec) == ("FFMPEG", "H264")
+
+
+def test_depth_of_field_and_aim(brief):
+    with brief("""
+        local cam, cube = bpy.context.scene.camera, bpy.data.objects['Cube']
+        cam.location = {0, -8, 0}
+        local direction = cube.location - cam.location
+        cam.rotation_euler = direction:to_track_quat('-Z', 'Y'):to_euler()
+        cam.data.lens = 85
+        cam.data.dof.use_dof = true
+        cam.data.dof.focus_distance = direction.length
+        cam.data.dof.aperture_fstop = 1.8
+        report(string.format('%.0f', math.deg(cam.rotation_euler.x)), cam.data.dof.use_dof)
+    """) as report:
+        camera = bpy.context.scene.camera
+        assert (report, camera.data.dof.focus_distance) == ("90 true", 8)
+        assert camera.rotation_euler[:] == near(math.pi / 2, 0, 0)
+
+
+def test_a_camera_on_a_path(brief):
+    with brief("""
+        local curve = bpy.data.curves.new('Rail', {type = 'CURVE'})
+        curve.dimensions = '3D'
+        local spline = curve.splines.new('BEZIER')
+        spline.bezier_points.add(1)
+        for i, point in ipairs(spline.bezier_points) do
+          point.co = Vector({i * 10 - 5, -6, 2})
+          point.handle_left_type, point.handle_right_type = 'AUTO', 'AUTO'
+        end
+        local rail = bpy.data.objects.new('Rail', curve)
+        bpy.context.scene.collection.objects.link(rail)
+        local cam = bpy.data.objects['Camera']
+        cam.location = {0, 0, 0}
+        local follow = cam.constraints.new({type = 'FOLLOW_PATH'})
+        follow.target, follow.use_fixed_location = rail, true
+        for frame, value in pairs({[1] = 0, [50] = 1}) do
+          follow.offset_factor = value
+          follow:keyframe_insert({data_path = 'offset_factor', frame = frame})
+        end
+        local track = cam.constraints:new('TRACK_TO')
+        track.target, track.track_axis, track.up_axis = bpy.data.objects.Cube, 'TRACK_NEGATIVE_Z', 'UP_Y'
+        bpy.context.scene.frame_set(50)
+        report(cam.matrix_world.translation)
+    """) as report:
+        assert report == "Vector(5, -6, 2)"
+        assert position(bpy.data.objects["Camera"]) == near(5, -6, 2)
+
+
+def test_keyframes(brief):
+    with brief("""
+        local cube = bpy.data.objects['Cube']
+        for frame, z in ipairs({0, 2, 0}) do
+          cube.location.z = z
+          cube.keyframe_insert('location', {index = 2, frame = frame * 10})
+        end
+        cube.rotation_euler[2] = 1
+        cube.keyframe_insert({data_path = 'rotation_euler', frame = 5, options = {'INSERTKEY_NEEDED'}})
+        cube.animation_data.action.name = 'Hop'
+        for _, curve in ipairs(cube.animation_data.action.fcurves) do
+          for _, key in ipairs(curve.keyframe_points) do key.interpolation = 'LINEAR' end
+        end
+        local height = cube.animation_data.action.fcurves.find('location', {index = 2})
+        height.modifiers.new('CYCLES')
+        height.keyframe_points[1].co[1] = 4
+        height.update()
+        bpy.context.scene.frame_set(35)
+        report(height.evaluate(15), #cube.animation_data.action.fcurves)
+    """) as report:
+        assert report == "2.0 4"
+        assert position(bpy.data.objects["Cube"]) == near(0, 0, 2)
+
+
+def test_a_driver_from_a_slider(brief):
+    with brief("""
+        local cube, lamp = bpy.data.objects['Cube'], bpy.data.objects['Light']
+        cube['power'] = 0.5
+        cube.id_properties_ui('power').update({min = 0, max = 1, description = 'How bright'})
+        local driver = lamp.data.driver_add('energy').driver
+        driver.type = 'SCRIPTED'
+        local var = driver.variables.new()
+        var.name, var.type = 'p', 'SINGLE_PROP'
+        var.targets[0].id = cube
+        var.targets[0].data_path = '["power"]'
+        driver.expression = 'p * 200'
+        local array = cube.modifiers.new('Array', 'ARRAY')
+        array.driver_add('count').driver.expression = 'floor(frame / 50) + 3'
+        bpy.context.view_layer.update()
+        report(lamp.data.energy, cube.dimensions.x)
+    """) as report:
+        assert report == "100.0 6.0"
+        assert bpy.data.objects["Cube"].id_properties_ui("power").as_dict()["max"] == 1
+
+
+def test_an_expression_may_come_before_its_variable(brief):
+    with brief("""
+        local driver = bpy.data.objects.Cube.driver_add('location', 0).driver
+        driver.expression = 'height * 2'
+        local var = driver.variables.new()
+        var.name, var.type = 'height', 'TRANSFORMS'
+        var.targets[0].id = bpy.data.objects.Light
+        var.targets[0].transform_type = 'LOC_Z'
+    """):
+        assert position(bpy.data.objects["Cube"]) == near(2 * bpy.data.objects["Light"].location.z, 0, 0)
+
+
+def test_an_action_from_curves_goes_into_the_nla(brief):
+    with brief("""
+        local animation = bpy.data.objects.Cube.animation_data_create()
+        local action = bpy.data.actions.new('Rise')
+        animation.action = action
+        local curve = action.fcurves.new({data_path = 'location', index = 2})
+        curve.keyframe_points.add(2)
+        curve.keyframe_points.foreach_set('co', {0, 0, 10, 3})
+        curve.update()
+        animation.nla_tracks.new().strips.new('Rise', 20, action).scale = 2
+        animation.action = nil
+        bpy.context.scene.frame_set(30)
+    """):
+        assert position(bpy.data.objects["Cube"]) == near(0, 0, 1.5)
+
+
+def test_the_compositor_as_blender_4_has_it_works_on_any_version(start_up):
+    with Transaction(Settings()) as transaction:
+        transaction.tools()["execute_lua"].run({"code": COMPOSITE}, Cancel())
+        tree = getattr(start_up, "compositing_node_group", None) or start_up.node_tree
+        assert [link.from_node.type for link in tree.links] == ["R_LAYERS", "GLARE"]
+        assert tree.links[1].to_socket.type == "RGBA"
+        left = transaction.revert()
+    if bpy.app.version < (5, 0):
+        assert (start_up.use_nodes, len(start_up.node_tree.nodes), len(left)) == (False, 2, 1)
+    else:
+        assert (start_up.compositing_node_group, bpy.data.node_groups[:], left) == (None, [], [])
+
+
+def test_titles_in_the_sequencer(brief, tmp_path):
+    PIL.Image.new("RGB", (2, 2)).save(tmp_path / "logo.png")
+    with brief("""
+        local editor = bpy.context.scene.sequence_editor_create()
+        local logo = editor.sequences.new_image('Logo', '//logo.png', 1, 1)
+        logo.frame_final_duration, logo.transform.scale_x = 40, 0.5
+        local title = editor.sequences.new_effect('Title', 'TEXT', 2, 11, {frame_end = 41})
+        title.text, title.font_size, title.blend_alpha = 'The End', 90, 0
+        title.keyframe_insert('blend_alpha', {frame = 11})
+        local black = editor.strips.new_effect('Black', 'COLOR', 3, 31, {length = 20})
+        editor.strips.new_effect('Fade', 'CROSS', 4, 31, {length = 10, input1 = logo, input2 = black})
+        report(#editor.sequences_all, title.frame_final_end, black.frame_final_end)
+    """) as report:
+        editor = bpy.context.scene.sequence_editor
+        strips = editor.strips if hasattr(editor, "strips") else editor.sequences
+        assert (report, strips["Title"].text, strips["Fade"].input_1.name) == ("4 41 51", "The End", "Logo")
+
+
+def test_view_layers(brief):
+    with brief("""
+        local layer = bpy.context.scene.view_layers.new('Matte')
+        layer.use_pass_z = true
+        layer.layer_collection.children['Collection'].holdout = true
+        bpy.context.view_layer.aovs.add().name = 'Dirt'
+    """):
+        first, matte = bpy.context.scene.view_layers
+        assert (first.aovs.keys(), matte.layer_collection.children[0].holdout) == (["Dirt"], True)

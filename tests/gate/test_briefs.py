@@ -76,6 +76,7 @@ def test_the_users_material_and_world(brief):
         world.use_nodes = true
         local tree = world.node_tree
         local sky = tree.nodes.new('ShaderNodeTexSky')
+        sky.sky_type = 'NISHITA'
         sky.sun_elevation = math.rad(10)
         tree.links.new(sky.outputs[0], tree.nodes.get('Background').inputs[0])
         local light = bpy.data.lights.new({name = 'Key', type = 'POINT'})

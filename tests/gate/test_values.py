@@ -40,6 +40,11 @@ def test_a_vector_stays_its_owners_until_it_is_copied(lua):
     assert (report, bpy.data.objects["Cube"].location[:]) == ("Vector(5, 0, 2) Vector(0, 9, 0)", (5, 0, 2))
 
 
+def test_an_actions_work_shows_in_the_world_matrix(lua):
+    spawn = "coreai_world_spawn{prefab = 'cube', name = 'B', x = 3}"
+    assert lua(f"{spawn} report(bpy.data.objects.B.matrix_world[0][3])") == "3.0"
+
+
 def test_luas_functions_on_lists_take_blenders(lua):
     assert (
         lua("""

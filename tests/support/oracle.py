@@ -127,6 +127,9 @@ class _Walk:
             # Blender makes both when either is first needed, and never frees them.
             if name in ("field", "collision") and isinstance(struct, bpy.types.Object) and struct.field:
                 unused = struct.field.type == "NONE" and not (struct.collision and struct.collision.use)
+            # An automatic texture space is worked out again whenever its data is evaluated.
+            if name in ("texspace_location", "texspace_size") and struct.use_auto_texspace:
+                continue
             value = None if unused else getattr(struct, name, None)
             if name == "ffmpeg_preset":
                 # In a scene that was added, it is unset until a video is chosen. Nothing can unset it again.

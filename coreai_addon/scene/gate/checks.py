@@ -40,6 +40,13 @@ def _engine(gate: Gate, handle: Handle, render: Any, name: str) -> str:
     return name
 
 
+def _sky(gate: Gate, handle: Handle, node: Any, name: str) -> str:
+    """Blender 5 has another name for the physical sky."""
+    if name in ("NISHITA", "SINGLE_SCATTERING", "MULTIPLE_SCATTERING") and bpy.app.version < (5, 0):
+        return "NISHITA"
+    return "MULTIPLE_SCATTERING" if name == "NISHITA" else name
+
+
 def _file_format(gate: Gate, handle: Handle, settings: Any, name: str) -> str:
     """Blender 5 offers only the formats of the media type that is chosen."""
     if hasattr(settings, "media_type"):
@@ -242,6 +249,7 @@ _BEFORE: dict[str, Check] = {
     "Object.active_shape_key_index": _not_negative,
     "LightProbe.type": _own("Changing the type of a probe"),
     "MeshVertex.co": _under_shape_keys,
+    "ShaderNodeTexSky.sky_type": _sky,
     "Node.select": _selected,
     **{f"Mesh{kind}.select": _own("Selecting") for kind in ("Vertex", "Edge", "Polygon")},
     "ParticleSystem.settings": _particle_settings,

@@ -90,6 +90,8 @@ class Gate:
         self.listed: dict[Handle, list[Ref[Any]]] = {}
         # A pause ends a checkpoint. After a slow one, as of a large mesh, the next pause is put off.
         self.busy_until = 0.0
+        # An action has run, and the scene has not been evaluated since.
+        self.is_behind = False
         self._start = counter()
         self._ready: set[object] = set()
         self._generation = edit.journal.generation

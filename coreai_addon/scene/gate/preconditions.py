@@ -164,6 +164,8 @@ def keep_selection(gate: Gate, handle: Handle, nodes: list[Any]) -> None:
     block = handle.block
     paths = (("" if node.id_data == block else "node_tree.") + node.path_from_id("select") for node in nodes)
     old = animated.read({(Ref(block), path): None for path in paths})
+    # At once, while the nodes have these names, and again when those that were removed are back.
+    gate.edit.journal.on_undo(block, lambda _: animated.write(old))
     gate.edit.journal.on_undo_together(block, lambda _: animated.write(old))
 
 

@@ -29,6 +29,7 @@ class Namespace(Enum):
 
 # What reading a method's name gives.
 METHOD = object()
+_WORKED_OUT = ("matrix_world", "matrix_local", "dimensions", "bound_box", "matrix", "head", "tail")
 _NAMESPACES: dict[Namespace, dict[str, Callable[[Gate], Any]]] = {
     Namespace.BPY: {
         "data": lambda _: Namespace.DATA,
@@ -205,6 +206,11 @@ def _property(gate: Gate, handle: Handle, struct: Any, name: str) -> Any:
         gate.show_edits()
     if name == "show_viewport" and isinstance(struct, Modifier) and gate.weight.trial.holds(struct):
         return True
+    if gate.is_behind and name in _WORKED_OUT:
+        # As after an operator in Python.
+        gate.is_behind = False
+        gate.edit.view_layer.update()
+        struct = handle.get()
     value = getattr(struct, name)
     if isinstance(value, bpy_prop_collection):
         return handle.attribute(struct, name)

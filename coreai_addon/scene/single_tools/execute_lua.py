@@ -97,6 +97,7 @@ class _Host:
         action = self.actions[name]
         parsed = _arguments(action, name, arguments)
         self.only_read &= action.reads
+        self.access.gate.is_behind |= not action.reads
         unlinked = action.works_unlinked
         self.edit.holding_back = not catchable and unlinked is not None and unlinked(parsed, self.edit)
         try:

@@ -1,5 +1,6 @@
 """An armature's bones, which can be added, removed and moved in Edit Mode only."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
@@ -10,6 +11,14 @@ from .lists import Kind, object_of
 from .state import State, differences
 
 REST = "rest"
+_SELECTS = ("select", "select_head", "select_tail")
+
+
+@dataclass(frozen=True)
+class _Selection:
+    """Any two are equal, since selecting is no edit. It is for a bone that has to be made anew."""
+
+    flags: dict[str, bool] = field(compare=False, repr=False)
 
 
 class Rest:
@@ -18,6 +27,7 @@ class Rest:
     def read(self, bone: Any) -> State:
         return {
             "parent": bone.parent and bone.parent.name,
+            "selection": _Selection({name: getattr(bone, name, False) for name in _SELECTS}),
             "connected": bone.use_connect,
             "ends": (bone.head_local[:], bone.tail_local[:]),
             "axes": tuple(row[:] for row in bone.matrix_local.to_3x3()),
@@ -49,7 +59,8 @@ def _rebuild(bones: Any, rests: dict[str, State | None]) -> None:
             continue
         if (bone := bones.get(name)) is None:
             bone = bones.new(name)
-            bone.select_tail = False
+            for flag, value in rest["selection"].flags.items():
+                setattr(bone, flag, value)
         bone.use_connect = False
         bone.head, bone.tail = rest["ends"]
         bone.roll = bpy.types.Bone.AxisRollFromMatrix(Matrix(rest["axes"]))[1]  # type: ignore[index]

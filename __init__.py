@@ -18,14 +18,16 @@ def register() -> None:
     import bpy
 
     from . import preferences, properties
-    from .operators import mcp, runtime
-    from .panels.sidebar import draw_preferences
+    from .operators import keyboard, mcp, runtime
+    from .panels.sidebar import add_to_bars, draw_preferences
 
     preferences.Preferences.draw = draw_preferences  # type: ignore[attr-defined]
     for cls in _classes():
         bpy.utils.register_class(cls)
     properties.attach()
     mcp.attach()
+    add_to_bars()
+    keyboard.add_shortcut()
     runtime.start()
 
 
@@ -37,10 +39,12 @@ def unregister() -> None:
     import bpy
 
     from . import properties
-    from .operators import runtime
-    from .panels import thumbnails
+    from .operators import keyboard, runtime
+    from .panels import sidebar, thumbnails
 
     runtime.shut_down()
+    sidebar.remove_from_bars()
+    keyboard.remove_shortcut()
     thumbnails.clear()
     properties.detach()
     for cls in reversed(_classes()):

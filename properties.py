@@ -11,11 +11,26 @@ from bpy.types import Context, PropertyGroup
 
 from . import preferences
 
+# The prompt as it was before the user last typed into its field.
+last_written = ""
+_is_writing = False
 
-def _confirmed(fields: "Fields", context: Context) -> None:
-    if fields.prompt.strip() and not bpy.app.background:
+
+def write(field: str, text: str) -> None:
+    """Set `prompt` or `line` without that counting as the user's Enter."""
+    global _is_writing, last_written
+    _is_writing = True
+    try:
+        setattr(current(), field, text.replace("\0", "").encode(errors="replace").decode())
+    finally:
+        _is_writing = False
+    last_written = current().prompt
+
+
+def _confirmed(field: str) -> None:
+    if not (_is_writing or bpy.app.background):
         operators: Any = bpy.ops
-        operators.coreai.confirm_prompt("INVOKE_DEFAULT")
+        operators.coreai.confirm_prompt("INVOKE_DEFAULT", field=field)
 
 
 def _model_holder(fields: "Fields") -> Any:
@@ -50,7 +65,13 @@ class Fields(PropertyGroup):
     if TYPE_CHECKING:
         mcp: bool  # Added by operators.mcp.
 
-    prompt: StringProperty(name="Prompt", description="Say what you want, and press Enter", update=_confirmed)
+    prompt: StringProperty(
+        name="Prompt",
+        description="Say what you want. Enter sends, and Shift+Enter adds a line",
+        update=lambda _, context: _confirmed("prompt"),
+    )
+    # The popup's field. What is typed there is added to the prompt.
+    line: StringProperty(name="Prompt", update=lambda _, context: _confirmed("line"))
     role: StringProperty(default="Designer")
     model: StringProperty(
         name="Model",
@@ -65,7 +86,12 @@ class Fields(PropertyGroup):
         get=lambda fields: fields.role in preferences.current().server.role_models,
         set=_set_own_model,
     )
-    show_connection: BoolProperty(name="Connection", description="Show the provider and its connection test")
+    show_connection: BoolProperty(
+        name="Connection",
+        description="Show the provider and its connection test",
+        # With an update, even an empty one, setting it redraws every area. `windows.redraw_all` relies on it.
+        update=lambda _, context: None,
+    )
     search: StringProperty(name="Search", description="Show only matching rows", options={"TEXTEDIT_UPDATE"})
 
 

@@ -2,7 +2,7 @@
 
 
 def classes() -> tuple[type, ...]:
-    from . import chat, chat_list, composer, file_data, setup, turns, undo
+    from . import attachments, chat, chat_list, composer, file_data, keyboard, setup, turns, undo
 
-    modules = (composer, chat, chat_list, turns, undo, setup, file_data)
+    modules = (composer, keyboard, attachments, chat, chat_list, turns, undo, setup, file_data)
     return tuple(cls for module in modules for cls in module.CLASSES)

@@ -27,7 +27,6 @@ class Approvals:
         else:
             progress.announce(f"Waiting for the user to answer in Blender's sidebar: {question.text}")
             windows.show_sidebar()
-            windows.redraw()
         return self._answer
 
     def answer(self, allowed: bool, for_all: bool = False) -> None:

@@ -2,12 +2,14 @@
 
 import itertools
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ..coreai_addon.agent.conversation import Ending
 from ..coreai_addon.agent.errors import Cancelled
 from ..coreai_addon.agent.events import Call, CallFinished, CallStarted, Done, Event, Notice, Reasoning, Text
-from ..coreai_addon.agent.jsondata import JsonObject, dumps
+from ..coreai_addon.agent.jsondata import JsonObject, dumps, loads
 from ..coreai_addon.agent.messages import Image
 from ..coreai_addon.store.chat_format import Effect
 from ..coreai_addon.store.history import StoredTurn
@@ -21,6 +23,7 @@ _TOOL_TITLES = {
     "get_inventory": "Read the inventory",
 }
 _TOOL_NOUNS = {"memory": "memory", "game_config": "config"}
+_WRITERS = ("render", "export")
 _SUBJECTS = ("targetName", "targetNames", "componentType")
 
 
@@ -45,6 +48,19 @@ class Step:
             str(name) for value in given for name in (value[:9] if isinstance(value, list) else [value])
         ]
         return " ".join(f"{verb}: {', '.join(subjects)}"[:200].split()) if subjects else verb[:200]
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that a render or an export has written."""
+        if not (self.call and self.name == "world_command" and str(self.arguments.get("action")) in _WRITERS):
+            return []
+        result = self.call.result
+        with suppress(ValueError):
+            # A stored chat has the text that the model saw.
+            result = loads(result) if isinstance(result, str) else result
+        if not isinstance(result, dict):
+            return []
+        return [Path(path) for path in result.get("files") or [result.get("file")] if isinstance(path, str)]
 
     @property
     def details(self) -> list[str]:

@@ -3,10 +3,11 @@
 # Blender declares a property with a call where the type would stand.
 # mypy: disable-error-code="valid-type"
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from bpy.props import EnumProperty, IntProperty, StringProperty
-from bpy.types import Context
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, Object
 
 from .. import properties
 from ..coreai_addon.agent.errors import UsageError
@@ -87,11 +88,14 @@ class Copy(SidebarOperator):
     item: IntProperty(
         description="A call of the turn, in place of its reply", default=-1, options={"SKIP_SAVE"}
     )
+    prompt: BoolProperty(description="The turn's prompt, in place of its reply", options={"SKIP_SAVE"})
 
     def act(self, context: Context) -> None:
         assert context.window_manager is not None
         card = find_card(self.card)
-        if self.item >= 0:
+        if self.prompt:
+            text = card.prompt
+        elif self.item >= 0:
             text = "\n\n".join(_step(card, self.item).details)
         else:
             text = "\n\n".join(filter(None, (card.words, card.ending.error if card.ending else None)))
@@ -110,22 +114,49 @@ class SelectTouched(SidebarOperator):
     item: IntProperty()
 
     def act(self, context: Context) -> None:
-        call, layer = _step(find_card(self.card), self.item).call, context.view_layer
-        assert layer is not None
-        if context.mode != "OBJECT":
-            raise UsageError("Objects are selected in Object Mode. Switch to it first.")
+        call = _step(find_card(self.card), self.item).call
         names = set(call.touched if call else ())
-        layer.update()
-        found = [
-            obj for obj in layer.objects if obj.name in names and obj.visible_get() and not obj.hide_select
-        ]
-        if not found:
-            raise UsageError("What this call touched is gone, renamed or hidden.")
-        for obj in list(layer.objects.selected):
-            obj.select_set(False)
-        for obj in found:
-            obj.select_set(True)
-        layer.objects.active = found[0]
+        _select(context, lambda obj: obj.name in names, "call")
+
+
+class ShowTurn(SidebarOperator):
+    """Select what this turn added or changed, and bring it into view"""
+
+    bl_idname = "coreai.show_turn"
+    bl_label = "Show Me"
+    bl_options = {"INTERNAL", "UNDO"}
+
+    card: IntProperty()
+
+    def act(self, context: Context) -> None:
+        from . import showing
+
+        effect = find_card(self.card).effect
+        names = {*effect.added.names, *effect.changed.names} if effect else set()
+
+        def is_meant(obj: Object | None) -> bool:
+            while obj and obj.name not in names:
+                obj = obj.parent
+            return obj is not None
+
+        showing.frame_objects(_select(context, is_meant, "turn"))
+
+
+def _select(context: Context, is_meant: Callable[[Object], bool], what: str) -> list[Object]:
+    layer = context.view_layer
+    assert layer is not None
+    if context.mode != "OBJECT":
+        raise UsageError("Objects are selected in Object Mode. Switch to it first.")
+    layer.update()
+    found = [obj for obj in layer.objects if is_meant(obj) and obj.visible_get() and not obj.hide_select]
+    if not found:
+        raise UsageError(f"What this {what} touched is gone, renamed or hidden.")
+    for obj in list(layer.objects.selected):
+        obj.select_set(False)
+    for obj in found:
+        obj.select_set(True)
+    layer.objects.active = found[0]
+    return found
 
 
 def find_card(number: int) -> "Card":
@@ -142,4 +173,4 @@ def _step(card: "Card", index: int) -> "Step":
     raise UsageError("That call is no longer in the chat.")
 
 
-CLASSES = (Stop, AnswerQuestion, TurnPage, Unfold, Copy, SelectTouched)
+CLASSES = (Stop, AnswerQuestion, TurnPage, Unfold, Copy, SelectTouched, ShowTurn)

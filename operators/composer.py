@@ -3,19 +3,23 @@
 # Blender declares a property with a call where the type would stand.
 # mypy: disable-error-code="valid-type"
 
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import bpy
-from bpy.props import IntProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 
 from .. import properties
-from ..coreai_addon.agent.errors import CoreAIError, UsageError
-from . import runtime
+from ..coreai_addon.agent.errors import UsageError
+from . import draft, runtime
+from .chat import find_card
 from .command import SidebarOperator
 
-_LONGEST_TEXT = 1_000_000
+if TYPE_CHECKING:
+    from ..coreai_addon.agent.messages import Image
+
+# Blender does not keep the text of a menu that is made on demand.
+_objects: list[tuple[str, str, str]] = []
 
 
 class Send(SidebarOperator):
@@ -28,104 +32,130 @@ class Send(SidebarOperator):
 
     @classmethod
     def description(cls, context: Context, given: Any) -> str:
-        return str(given.prompt or "Send the prompt")
-
-    def act(self, context: Context) -> None:
-        _send(self.prompt)
-
-
-class ConfirmPrompt(SidebarOperator):
-    """Blender confirms a field on a click elsewhere too, and only Enter should send"""
-
-    bl_idname = "coreai.confirm_prompt"
-    bl_label = "Confirm Prompt"
+        return str(given.prompt or "Send the prompt. During a turn, it waits until that has ended")
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        session = runtime.session()
-        if event.type in ("RET", "NUMPAD_ENTER") and not session.work:
-            try:
-                _send("")
-            except CoreAIError as error:
-                # A report from inside a field's update would only reach the terminal.
-                session.chat(properties.current().role).fault = str(error)
-        return {"FINISHED"}
+        outcome, operators = self.execute(context), cast(Any, bpy.ops)
+        if "FINISHED" in outcome and not self.prompt:
+            operators.coreai.write("INVOKE_DEFAULT", goes_on=True)
+        return outcome
+
+    def act(self, context: Context) -> None:
+        draft.send(self.prompt)
 
 
-def _send(given: str) -> None:
-    from . import agents
-    from .session import Prompt
+class Paste(SidebarOperator):
+    """Add the clipboard's text to the prompt, with all its lines"""
 
-    session, fields = runtime.session(), properties.current()
-    contents = [attachment.content for attachment in session.attachments]
-    texts = [given or fields.prompt.strip(), *(item for item in contents if isinstance(item, str))]
-    images = tuple(item for item in contents if not isinstance(item, str))
-    session.submit(Prompt(agents.find(fields.role), "\n\n".join(filter(None, texts)), images))
-    session.attachments.clear()
-    session.chat(fields.role).fault = ""
-    fields.show_connection = False
-    if not given:
-        fields.prompt = ""
+    bl_idname = "coreai.paste"
+    bl_label = "Paste"
+
+    def act(self, context: Context) -> None:
+        assert context.window_manager is not None
+        if not (text := draft.unix_lines(context.window_manager.clipboard).strip("\n")).strip():
+            raise UsageError("The clipboard holds no text. For a picture, use Attach > Copied Picture.")
+        draft.add(text, "\n" if "\n" in text else " ")
 
 
-class AttachImage(SidebarOperator):
-    """Send a picture with the prompt, as a reference"""
+class ClearDraft(SidebarOperator):
+    """Empty the prompt"""
 
-    bl_idname = "coreai.attach_image"
-    bl_label = "Attach Image"
+    bl_idname = "coreai.clear_draft"
+    bl_label = "Clear"
 
-    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
-    filter_glob: StringProperty(default="*.jpg;*.jpeg;*.png;*.webp;*.gif", options={"HIDDEN"})
+    def act(self, context: Context) -> None:
+        properties.write("prompt", "")
+        runtime.session().rewriting = None
+
+
+def _every_object(_: object, context: Context | None) -> list[tuple[str, str, str]]:
+    if not _objects and context and context.scene:
+        _objects.extend((obj.name, obj.name, "") for obj in context.scene.objects)
+    return _objects
+
+
+class Mention(SidebarOperator):
+    """Pick an object from a list, and add its name to the prompt"""
+
+    bl_idname = "coreai.mention"
+    bl_label = "Mention an Object"
+    bl_property = "name"
+
+    name: EnumProperty(items=_every_object)
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         assert context.window_manager is not None
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        _objects.clear()
+        context.window_manager.invoke_search_popup(self)
+        return {"INTERFACE"}
 
     def act(self, context: Context) -> None:
-        from ..coreai_addon.api.images import load_image
-        from .session import Attachment
+        from ..coreai_addon.tools.names import quote
 
-        path = Path(bpy.path.abspath(self.filepath))
-        runtime.session().attachments.append(Attachment(path.name, load_image(path)))
+        if not self.name:
+            raise UsageError("The scene has no object to mention.")
+        draft.add(quote(self.name))
 
 
-class AttachText(SidebarOperator):
-    """Send a long text with the prompt, with its line breaks"""
+class Recall(SidebarOperator):
+    """Put this prompt into the field, to change it and send it"""
 
-    bl_idname = "coreai.attach_text"
-    bl_label = "Attach Text"
+    bl_idname = "coreai.recall"
+    bl_label = "Recall Prompt"
 
-    name: StringProperty(description="A text block. Left empty, the clipboard", options={"SKIP_SAVE"})
+    card: IntProperty()
+    replace: BoolProperty(description="Sending it then retries the last turn", options={"SKIP_SAVE"})
 
     def act(self, context: Context) -> None:
-        from .session import Attachment
-
-        assert context.window_manager is not None
-        label = self.name or "Clipboard"
-        if self.name and self.name not in bpy.data.texts:
-            raise UsageError(f"There is no text block {self.name}. Write one in the Text Editor.")
-        text = bpy.data.texts[self.name].as_string() if self.name else context.window_manager.clipboard
-        if not text.strip():
-            raise UsageError(f"{label} holds no text.")
-        if len(text) > _LONGEST_TEXT:
-            raise UsageError(f"{label} holds over {_LONGEST_TEXT:,} characters. Attach a part of it.")
-        runtime.session().attachments.append(Attachment(f"{label} ({len(text):,} characters)", text))
+        card = find_card(self.card)
+        _back_into_draft(card.prompt, card.images)
+        runtime.session().rewriting = card if self.replace else None
 
 
-class Detach(SidebarOperator):
-    """Do not send this"""
+class Resend(SidebarOperator):
+    """Send this prompt again, as a new turn"""
 
-    bl_idname = "coreai.detach"
-    bl_label = "Remove Attachment"
+    bl_idname = "coreai.resend"
+    bl_label = "Send Again"
+
+    card: IntProperty()
+
+    def act(self, context: Context) -> None:
+        from . import agents
+        from .session import Prompt
+
+        card = find_card(self.card)
+        runtime.session().submit(Prompt(agents.find(properties.current().role), card.prompt, card.images))
+
+
+class Unqueue(SidebarOperator):
+    """Take this prompt out of the queue, and put it back into the field"""
+
+    bl_idname = "coreai.unqueue"
+    bl_label = "Take Out of the Queue"
 
     index: IntProperty(min=0)
 
     def act(self, context: Context) -> None:
-        del runtime.session().attachments[self.index : self.index + 1]
+        queue = runtime.session().queue
+        if self.index >= len(queue):
+            raise UsageError("That prompt has been sent already. Press Stop to end its turn.")
+        _back_into_draft(queue[self.index].text, queue[self.index].images)
+        del queue[self.index]
+
+
+class SendQueued(SidebarOperator):
+    """Send the prompts that are waiting, one after the other"""
+
+    bl_idname = "coreai.send_queued"
+    bl_label = "Send the Queue"
+
+    def act(self, context: Context) -> None:
+        runtime.session().send_queued()
 
 
 class PickRole(SidebarOperator):
-    """Talk to this role. Each has its own tools, chat and memory"""
+    """Talk to this role. Each has its own tools, chats and memory"""
 
     bl_idname = "coreai.pick_role"
     bl_label = "Role"
@@ -138,4 +168,11 @@ class PickRole(SidebarOperator):
         properties.current().role = agents.find(self.name).name
 
 
-CLASSES = (Send, ConfirmPrompt, AttachImage, AttachText, Detach, PickRole)
+def _back_into_draft(text: str, images: tuple["Image", ...]) -> None:
+    from .session import Attachment
+
+    draft.add(text, "\n")
+    runtime.session().attachments += [Attachment("Picture", image) for image in images]
+
+
+CLASSES = (Send, Paste, ClearDraft, Mention, Recall, Resend, Unqueue, SendQueued, PickRole)

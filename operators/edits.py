@@ -2,9 +2,10 @@
 
 import secrets
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
 from .. import preferences
 from ..coreai_addon.agent.cancel import Cancel
@@ -21,7 +22,7 @@ from ..coreai_addon.scene.transaction import Transaction
 from ..coreai_addon.store.chat_format import Effect, Names
 from ..coreai_addon.store.settings import resolve
 from ..coreai_addon.tools import folders, main_thread
-from . import undo
+from . import showing, undo
 from .windows import Place
 
 _NAMES_KEPT = 2000
@@ -68,6 +69,9 @@ class TurnEdits(Edits):
         self.mark = secrets.token_hex(6)
         # Why it has no restore point.
         self.fault = ""
+        # What was done to bring the work into sight.
+        self.remark = ""
+        self._view_before: tuple[float, ...] = ()
         self.room = preferences.restore_room()
         self._objects_before: dict[int, str] = {}
         self._unused_before: set[int] = set()
@@ -78,6 +82,7 @@ class TurnEdits(Edits):
         if self._prepared_in is None:
             return None
         try:
+            self._clear_the_way()
             effect = main_thread.run(self._conclude())
         except CoreAIError:  # The file is closing.
             effect = Effect(mark=self.mark)
@@ -94,6 +99,30 @@ class TurnEdits(Edits):
         self.fault = write_restore_point(self.mark, scene)
         marks.put(self.mark, Mark(scene.name, is_whole=False))
         yield None
+        self._view_before = showing.view_matrix()
+        if self.room and not self.fault:
+            showing.take_picture(self._begin().scene, self.mark, "before")
+            yield None
+
+    def _added(self, scene: Scene) -> list[Object]:
+        """What the user has added meanwhile is left out, as no call has touched it."""
+        objects: Any = scene.objects
+        before, touched = self._objects_before, self._touched
+        return [obj for name, obj in objects.items() if name in touched and obj.session_uid not in before]
+
+    def _clear_the_way(self) -> None:
+        def find() -> str:
+            scene = self._begin().scene
+            cube = (
+                self.changed
+                and self.mark in marks.read()
+                and showing.cube_in_the_way(scene, self._added(scene), self._touched)
+            )
+            return cube.name if cube else ""
+
+        if name := main_thread.call(find):
+            self._run(partial(showing.hide, name), None, reads=False)
+            self.remark = f"{name} stood over the new work, and is now hidden."
 
     def _conclude(self) -> Steps[Effect | None]:
         yield None
@@ -105,14 +134,22 @@ class TurnEdits(Edits):
         marks.put(self.mark, mark._replace(is_whole=True))
         held.hold([block for block in held.unused() if block.session_uid not in self._unused_before])
         yield None
-        before, after, touched = self._objects_before, _objects(self._begin().scene), self._touched
+        scene = self._begin().scene
+        showing.bring_into_view(self._added(scene), self._view_before)
         yield None
-        # What the user did meanwhile is left out, as no call has touched it.
-        ours = {uid: name for uid, name in after.items() if name in touched}
+        if self.room and not self.fault:
+            showing.take_picture(self._begin().scene, self.mark, "after")
+        yield None
+        added = self._added(self._begin().scene)
+        # A thing's parts go without saying.
+        parts = set(added)
+        things = _names(obj.name for obj in added if obj.parent not in parts)
+        yield None
+        before, after, touched = self._objects_before, _objects(self._begin().scene), self._touched
         return Effect(
             mark=self.mark,
-            added=_names(name for uid, name in ours.items() if uid not in before),
-            changed=_names(name for uid, name in ours.items() if uid in before),
+            added=things,
+            changed=_names(name for uid, name in after.items() if uid in before and name in touched),
             removed=_names(name for uid, name in before.items() if uid not in after and name in touched),
         )
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from ..coreai_addon.agent.cancel import Cancel
@@ -77,21 +78,28 @@ def carry_on(session: Session, role: Role) -> None:
     session.send(Prompt(role, _CONTINUE + card.prompt.removeprefix(_CONTINUE), card.images))
 
 
-def retry(session: Session, role: Role, afresh: bool = False) -> None:
+def retry(
+    session: Session,
+    role: Role,
+    afresh: bool = False,
+    edited: Prompt | None = None,
+    sent: Then = lambda: None,
+) -> None:
     """Take the last turn back and send it again. One that failed half way goes on, unless `afresh`."""
     card = _newest(session, role)
     # A wrong setting is refused while the turn and its edits are still there.
     resolve(role=role.name)
-    if card.has_failed and is_unfinished(session, card) and not afresh:
+    if card.has_failed and is_unfinished(session, card) and not (afresh or edited):
         carry_on(session, role)
         return
-    place = Place.here()
-    # A restore puts another scene in the place of this one.
-    _leave(
-        session,
-        card,
-        lambda: session.send(Prompt(role, card.prompt, card.images, place.now()), replacing=card),
-    )
+    prompt = edited or Prompt(role, card.prompt, card.images)
+
+    def again() -> None:
+        # A restore puts another scene in the place of this one.
+        session.send(replace(prompt, place=prompt.place.now()), replacing=card)
+        sent()
+
+    _leave(session, card, again)
 
 
 def switch_attempt(session: Session, role: Role, number: int) -> None:
@@ -185,7 +193,7 @@ def _begin(
     session: Session, card: Card, edits: Edits, work: Callable[[Approvals, Cancel], None], then: Then
 ) -> None:
     """Do `work` on a thread, and `then` if it succeeds. A failure is told on `card`."""
-    cancel, approvals = Cancel(), Approvals()
+    cancel, approvals, waiting = Cancel(), Approvals(), bool(session.queue)
 
     def events() -> Iterator[Event]:
         try:
@@ -202,6 +210,8 @@ def _begin(
                 raise UsageError(reply.error)
             if reply.ok and not session.ended:
                 then()
+            if not waiting:
+                session.send_queued()
         except CoreAIError as error:
             card.remark = str(error)
 

@@ -15,6 +15,7 @@ from .. import preferences, properties
 if TYPE_CHECKING:
     from ..coreai_addon import Reply
     from .session import Session
+    from .work import Work
 
 _session: "Session | None" = None
 _loading = False
@@ -55,6 +56,10 @@ def session() -> "Session":
         preferences.take_effect()
         _session = Session()
     return _session
+
+
+def work() -> "Work | None":
+    return _session.work if _session else None
 
 
 def ready() -> "Session | None":
@@ -111,6 +116,7 @@ def _end_session() -> None:
     if _session:
         _session.end()
     _call_if_loaded("operators.clock", "stop_all")
+    _call_if_loaded("operators.highlight", "clear")
     _call_if_loaded("operators.connection", "forget")
     _session = None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from bpy.types import ID
@@ -46,6 +46,10 @@ class Prompt:
     images: tuple[Image, ...] = ()
     place: Place = field(default_factory=Place.here)
 
+    def __post_init__(self) -> None:
+        if not self.text.strip() and not self.images:
+            raise UsageError("The prompt is empty. Say what you want.")
+
 
 class Session:
     def __init__(self) -> None:
@@ -54,6 +58,8 @@ class Session:
         self.attachments: list[Attachment] = []
         # What was sent during a turn. It goes on waiting after a turn that fails or is stopped.
         self.queue: list[Prompt] = []
+        # The turn whose prompt is being edited, to be sent in its place.
+        self.rewriting: Card | None = None
         self.work: Work | None = None
         self.ended = False
         # The turn whose edits are not final yet.
@@ -79,6 +85,11 @@ class Session:
         cards = (card for chat in self._chats.values() for card in reversed(chat.cards))
         return next((card for card in cards if card.number == number), None)
 
+    def rewritten(self, role: str) -> Card | None:
+        """The turn that the draft would replace."""
+        cards = self.chat(role).cards
+        return self.rewriting if cards and cards[-1] is self.rewriting and not self.work else None
+
     def is_in_scene(self, card: Card) -> bool:
         """Whether the scene holds any of the turn's edits."""
         return card.effect is not None and card.effect.mark in self.marks
@@ -93,7 +104,7 @@ class Session:
         """Send `prompt`, or have it wait for the work in hand."""
         if not self.work:
             self.send(prompt)
-        elif _checked(prompt):
+        else:
             self.queue.append(prompt)
 
     def send(
@@ -105,7 +116,7 @@ class Session:
     ) -> Work:
         """Start a turn. `replacing` is an earlier attempt at it."""
         self.require_idle()
-        settings, chat = resolve(role=_checked(prompt).role.name), self.chat(prompt.role.name)
+        settings, chat = resolve(role=prompt.role.name), self.chat(prompt.role.name)
         chat.wait()
         self.project.claim()
         if replacing:
@@ -129,11 +140,12 @@ class Session:
             self.last, earlier = (card, edits), len(chat.conversation.exchanges)
             yield from turn
             card.effect = edits.conclude()
+            card.remark = edits.remark
             self.marks_seen.add(edits.mark)
             if len(chat.conversation.exchanges) > earlier:
                 chat.record(card, replacing)
             if card.effect and edits.fault not in ("", self._told_fault):
-                card.remark = self._told_fault = edits.fault
+                card.remark, self._told_fault = f"{card.remark} {edits.fault}".strip(), edits.fault
 
         def answered(reply: Reply) -> None:
             connection.heard(reply.ok)
@@ -147,7 +159,7 @@ class Session:
     def send_queued(self) -> None:
         if self.queue and not (self.work or self.ended):
             try:
-                self.send(self.queue[0])
+                self.send(replace(self.queue[0], place=self.queue[0].place.now()))
             except CoreAIError as error:
                 self.chat(self.queue[0].role.name).fault = str(error)
             else:
@@ -253,9 +265,3 @@ class Session:
             raise UsageError("CoreAI is leaving this file, and takes no more work in it.")
         if self.work:
             raise UsageError("CoreAI is in the middle of a turn. Wait for it, or press Stop.")
-
-
-def _checked(prompt: Prompt) -> Prompt:
-    if not prompt.text.strip() and not prompt.images:
-        raise UsageError("The prompt is empty. Say what you want.")
-    return prompt

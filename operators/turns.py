@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context
 
 from .. import properties
-from . import runtime
+from . import runtime, windows
 from .chat import find_card
 from .command import SidebarOperator
 
@@ -41,6 +41,7 @@ class Restore(SidebarOperator):
         from . import going_back
 
         going_back.restore(runtime.session(), find_card(self.card))
+        windows.scroll_to_top()
 
 
 class Retry(SidebarOperator):

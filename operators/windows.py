@@ -66,6 +66,31 @@ def redraw() -> None:
             region.tag_redraw()
 
 
+def redraw_all() -> None:
+    """The status bar is in no screen's list of areas. A change to a property of ours redraws every area."""
+    fields: Any = bpy.context.window_manager
+    fields.coreai.show_connection = fields.coreai.show_connection
+
+
+def largest_view() -> Area | None:
+    """Of the window in hand."""
+    areas = bpy.context.window.screen.areas if bpy.context.window else ()
+    return max(
+        (area for area in areas if area.type == "VIEW_3D"),
+        key=lambda area: area.width * area.height,
+        default=None,
+    )
+
+
+def scroll_to_top() -> None:
+    """The sidebar in hand, whose question would otherwise be far above the turn that it is about."""
+    area: Any = bpy.context.area
+    if area and area.type == "VIEW_3D" and not bpy.app.background:
+        sidebar = next(region for region in area.regions if region.type == "UI")
+        with bpy.context.temp_override(area=area, region=sidebar), suppress(RuntimeError):
+            bpy.ops.view2d.pan(deltay=10**6)
+
+
 def show_sidebar() -> None:
     """Bring the tab into sight, for a question that would otherwise wait unseen."""
     sidebars = [

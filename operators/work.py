@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from ..coreai_addon.agent.cancel import Cancel
 from ..coreai_addon.agent.events import Done, Event, Reasoning, Reply, Text
 from ..coreai_addon.api.background import BackgroundTurn
+from ..coreai_addon.scene.core.approval import Question
 from ..coreai_addon.tools import main_thread
-from . import clock, undo, windows
+from . import clock, highlight, undo, windows
 from .approvals import Approvals
 from .cards import Card, Step
 from .edits import Edits
@@ -39,6 +40,8 @@ class Work:
         self._redrawn = 0.0
         self._stale = True
         windows.working_in = edits.place
+        self._question: Question | None = None
+        windows.redraw_all()
         clock.add(self)
         self._thread = BackgroundTurn(events, cancel)
 
@@ -69,6 +72,7 @@ class Work:
         self.stop()
 
     def advance(self) -> bool:
+        self._show_question()
         if windows.blocking_job() and self.wants_undo_step:
             # An undo step pushed in the middle of a drag would record the drag half done.
             self._redraw()
@@ -82,6 +86,14 @@ class Work:
         self._redraw()
         return True
 
+    def _show_question(self) -> None:
+        if (question := self.approvals.question) is not self._question:
+            self._question = question
+            highlight.clear()
+            if question and (scene := self._edits.place.scene.get()):
+                highlight.show(scene, question.objects)
+            windows.redraw_all()
+
     def _finish(self, reply: Reply) -> None:
         self._thread.join(1)
         # A revert that was called off has changed nothing.
@@ -89,7 +101,8 @@ class Work:
         if self.wants_undo_step and has_edited:
             undo.push(self._edits.name)
         windows.working_in = None
-        windows.redraw()
+        highlight.clear()
+        windows.redraw_all()
         self._then(reply)
 
     def _redraw(self) -> None:

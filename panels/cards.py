@@ -9,7 +9,9 @@ from ..coreai_addon.agent.messages import Image
 from ..operators import going_back
 from ..operators.cards import STOPPED, Card, Step
 from ..operators.session import Session
-from .text import ICON, MOST_LINES, Page, button, counted, left, plain
+from . import markdown, outcome
+from .markdown import plain
+from .text import ICON, MOST_LINES, Page, button, counted, left
 from .thumbnails import thumbnail
 from .wording import denied, for_user
 
@@ -18,7 +20,7 @@ _MOST_ROWS = 300
 _PROMPT_LINES = 5
 _REPLY_LINES = 30
 _DETAIL_LINES = 14
-_PICTURE_UNITS = 8
+_PICTURE_UNITS = 10
 
 
 def draw(page: Page, card: Card, session: Session, is_newest: bool) -> None:
@@ -38,6 +40,9 @@ def draw(page: Page, card: Card, session: Session, is_newest: bool) -> None:
     if card.items or card.ending:
         body = page.box()
         _items(body, card, _ROWS_SHOWN if is_newest else 0)
+        outcome.draw_files(body, [path for step in card.steps for path in step.files])
+        if card.effect and card.ending:
+            outcome.draw_changes(body, card, card.effect, session.is_in_scene(card))
         _ending(body, card, session, is_newest)
 
 
@@ -76,7 +81,7 @@ def _items(page: Page, card: Card, room: int) -> None:
             page.write(plain(for_user(item.text)), icon="INFO")
         elif item.text.strip():
             page.layout.separator(factor=0.3)
-            _passage(page, card, str(index), plain(item.text[:200_000].strip()), _REPLY_LINES)
+            _passage(page, card, str(index), item.text[:200_000].strip(), _REPLY_LINES, is_markdown=True)
             page.layout.separator(factor=0.3)
 
 
@@ -132,8 +137,15 @@ def _ending(page: Page, card: Card, session: Session, is_newest: bool) -> None:
         page.write(card.remark, icon="INFO")
     if fate := _fate(card, session):
         page.write(fate, icon="LOOP_BACK")
-    tokens = ending.usage.input_tokens + ending.usage.output_tokens
-    row = _footnote(page, duration(ending.seconds), counted(tokens, "token") * bool(tokens))
+    tokens, cached = ending.usage.input_tokens + ending.usage.output_tokens, ending.usage.cached_tokens
+    facts = [
+        duration(ending.seconds),
+        counted(tokens, "token") * bool(tokens),
+        f"{cached:,} cached" * bool(cached),
+    ]
+    if is_newest and card.fullness is not None:
+        facts.append(f"window {card.fullness:.0%} full")
+    row = _footnote(page, *facts)
     if card.words or ending.error:
         button(row, "copy", icon="COPYDOWN", flat=True, card=card.number)
     if is_newest and not card.remote and not session.work:
@@ -175,15 +187,18 @@ def _ways_on(page: Page, card: Card, session: Session) -> None:
 def _footnote(page: Page, *facts: str) -> UILayout:
     """Draw `facts` faintly, and give the row that they are in."""
     row = page.layout.row(align=True)
-    faint = row.row()
-    faint.active = False
-    faint.label(text=" · ".join(filter(None, facts)), translate=False)
+    # No fact is broken across two lines.
+    text = " · ".join(fact.replace(" ", "\N{NO-BREAK SPACE}") for fact in facts if fact)
+    page.within(row, ICON).write(text, dim=True)
     return row
 
 
-def _passage(page: Page, card: Card, part: str, text: str, most: int, **style: Any) -> None:
+def _passage(
+    page: Page, card: Card, part: str, text: str, most: int, is_markdown: bool = False, **style: Any
+) -> None:
     is_open = part in card.unfolded
-    is_cut = page.write(text, most=MOST_LINES if is_open else most, **style)
+    most = MOST_LINES if is_open else most
+    is_cut = markdown.draw(page, text, most) if is_markdown else page.write(text, most=most, **style)
     if is_open and is_cut:
         page.write("Copy gives the rest.", dim=True)
     if is_open or is_cut:
@@ -204,6 +219,5 @@ def _arrow(is_open: bool) -> str:
 def _picture(page: Page, image: Image, units: float) -> None:
     icon, path = thumbnail(image)
     row = left(page.layout)
-    row.separator(factor=2.6)
-    row.template_icon(icon_value=icon, scale=min(units, page.width / ICON - 1.6))
+    row.template_icon(icon_value=icon, scale=min(units, page.width / ICON - 1))
     row.operator("wm.path_open", text="", icon="FULLSCREEN_ENTER", emboss=False).filepath = str(path)

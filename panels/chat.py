@@ -2,15 +2,11 @@
 
 from typing import Any
 
-from bpy.types import UILayout
-
 from .. import properties
-from ..coreai_addon.scene.core.approval import Question
 from ..operators import connection
 from ..operators.conversations import Chat
 from ..operators.session import Session
-from ..operators.work import Work
-from . import cards, roles, settings
+from . import cards, composer, roles, settings, status
 from .text import Page, button, left
 from .wording import for_user
 
@@ -28,9 +24,10 @@ def draw(page: Page, session: Session) -> None:
     # Someone who works through MCP needs no model here.
     if fields.show_connection or (unready and not fields.mcp):
         settings.draw_connection(page.box())
-    _composer(page, session)
+    composer.draw(page, session)
     if session.work:
-        _progress(page, session.work)
+        status.draw(page, session.work)
+    composer.draw_queue(page, session)
     if chat.fault:
         page.box().write(for_user(chat.fault), icon="ERROR")
     if chat.cards:
@@ -56,51 +53,6 @@ def _pickers(page: Page, session: Session, chat: Chat, unready: bool) -> None:
     row = split.row(align=True)
     settings.draw_model(row)
     row.prop(fields, "show_connection", text="", icon="UNLINKED" if unready else "LINKED")
-
-
-def _composer(page: Page, session: Session) -> None:
-    column = page.layout.column(align=True)
-    row = column.row(align=True)
-    row.scale_y = 1.5
-    row.prop(properties.current(), "prompt", text="", placeholder="Say what you want…")
-    row = column.row(align=True)
-    row.scale_y = 1.15
-    split = row.split(factor=0.45 if page.width < _NARROW else 0.33, align=True)
-    split.menu("COREAI_MT_attach", text="Attach")
-    if session.work:
-        split.alert = True
-        button(split, "stop", "Stop", "SNAP_FACE")
-    else:
-        button(split, "send", "Send", "PLAY")
-    for index, attachment in enumerate(session.attachments):
-        row = page.layout.row(align=True)
-        icon: Any = "TEXT" if isinstance(attachment.content, str) else "IMAGE_DATA"
-        row.label(text=attachment.label, icon=icon, translate=False)
-        button(row, "detach", icon="X", flat=True, index=index)
-
-
-def _progress(page: Page, work: Work) -> None:
-    if not (question := work.approvals.question):
-        page.write(f"{work.status}…  {cards.duration(work.card.seconds // 1)}", icon="SORTTIME")
-        return
-    box = page.box()
-    box.write(question.text, icon="QUESTION", most=12)
-    box.layout.separator(factor=0.5)
-    column = box.layout.column(align=True)
-    row = column.row(align=True)
-    row.scale_y = 1.3
-    draw_answers(row, question)
-    if not question.always_ask:
-        scope = "Call" if work.card.remote else "Turn"
-        button(column, "answer", f"Allow All in This {scope}", answer="ALLOW_ALL")
-
-
-def draw_answers(row: UILayout, question: Question) -> None:
-    if question.wants_folder:
-        button(row, "allow_folder", "Choose a Folder…", "FILE_FOLDER")
-    else:
-        button(row, "answer", question.answers[0], "CHECKMARK", answer="ALLOW")
-    button(row, "answer", question.answers[1], "X", answer="DENY")
 
 
 def _starters(page: Page, role: str, enabled: bool) -> None:

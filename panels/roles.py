@@ -20,6 +20,11 @@ _INTRODUCTIONS = {
         (
             ("Build a table and chairs", "Build a wooden dining table with four chairs around it."),
             ("Make a spiral staircase", "Make a spiral staircase of 24 steps around a central column."),
+            ("Make a 3D title", 'Make the word "Hello" as bevelled gold 3D text that stands upright.'),
+            (
+                "Make this rusty",
+                "Give the selected object a procedural rusty metal material, built with nodes.",
+            ),
             ("Light my scene", "Light my scene like a product shot, and frame it with a camera."),
             ("Check my scene", "Check my scene for anything that floats or overlaps. Change nothing."),
         ),

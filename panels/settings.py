@@ -9,8 +9,9 @@ from bpy.types import Context, UILayout
 from .. import preferences, properties
 from ..coreai_addon.api.mcp_clients import CLIENTS
 from ..coreai_addon.models.presets import PRESETS
-from ..operators import connection, mcp, runtime
-from .text import Page, button, plain
+from ..operators import connection, keyboard, mcp, runtime
+from .markdown import plain
+from .text import Page, button
 from .wording import for_user
 
 _OVERRIDES = ("COREAI_BASE_URL", "COREAI_MODEL", "COREAI_API_KEY", "COREAI_HEADERS")
@@ -98,6 +99,8 @@ def draw_preferences(layout: UILayout, context: Context) -> None:
         page.write(runtime.fault, icon="ERROR")
     column = layout.column()
     column.use_property_split = True
+    if shortcut := keyboard.users_shortcut():
+        column.prop(shortcut, "type", text="Prompt from the 3D View", full_event=True)
     column.prop(saved.server, "reasoning_effort")
     if saved.provider != preferences.AUTOMATIC:
         column.prop(saved.server, "headers", placeholder="name: value; name: value")

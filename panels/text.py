@@ -52,13 +52,22 @@ class Page:
     def box(self) -> "Page":
         return self.within(self.layout.box().column(), _BOX_MARGINS)
 
+    def fits(self, text: str) -> bool:
+        """Whether `text` is one line that a field of this width shows whole."""
+        return "\n" not in text and self.measure(text) <= self.width - _BOX_MARGINS
+
+    def measure(self, line: str) -> float:
+        return _pixels(line[:_LINE_CHARS], self.points * self.scale) / self.scale
+
+    def lines(self, text: str, most: int, indent: float = 0) -> tuple[str, ...]:
+        """The first `most` lines of `text`, wrapped."""
+        pixels = round(max(self.width - indent, _NARROWEST) * self.scale)
+        return _lines(text[: most * _LINE_CHARS].strip("\n"), pixels, self.points * self.scale, most)
+
     def write(self, text: str, *, icon: Any = "NONE", dim: bool = False, most: int = MOST_LINES) -> bool:
         """Draw up to `most` lines of `text`. True if some were left out."""
         indent = 0 if icon == "NONE" else ICON + 6
-        pixels = round(max(self.width - indent, _NARROWEST) * self.scale)
-        shown = _lines(
-            text[: (most + 1) * _LINE_CHARS].strip("\n"), pixels, self.points * self.scale, most + 1
-        )
+        shown = self.lines(text, most + 1, indent)
         column = self.layout.column(align=True)
         column.scale_y, column.active = _LINE_SPACING, not dim
         is_cut = len(shown) > most
@@ -122,15 +131,16 @@ def wrap(text: str, fits: Callable[[str], bool]) -> Iterator[str]:
             yield rest
 
 
-@lru_cache(maxsize=256)
-def plain(markdown: str) -> str:
-    """A model's Markdown without the marks that a label cannot show. Code stays as it is."""
-    parts = re.split(r"^ *```.*\n?", markdown, flags=re.M)
-    for index in range(0, len(parts), 2):
-        prose = re.sub(r"^( *)[-*+] +", r"\1• ", parts[index], flags=re.M)
-        prose = re.sub(r"^#{1,6} +", "", prose, flags=re.M)
-        parts[index] = re.sub(r"`([^`\n]+)`|\*\*([^*\n]+)\*\*", lambda found: found[1] or found[2], prose)
-    return "".join(parts)
+def printable(text: str) -> str:
+    """Without what Blender refuses in a string."""
+    return text.replace("\0", "").encode(errors="replace").decode()
+
+
+@lru_cache(maxsize=2048)
+def _pixels(line: str, points: float) -> float:
+    blf.size(0, points)
+    measure: Any = blf.dimensions
+    return float(measure(0, printable(line))[0])
 
 
 def _trailing_off(line: str) -> str:
@@ -148,5 +158,4 @@ def _lines(text: str, pixels: int, points: float, most: int) -> tuple[str, ...]:
 def _paragraph(text: str, pixels: int, points: float, most: int) -> tuple[str, ...]:
     blf.size(0, points)
     measure: Any = blf.dimensions
-    printable = text.replace("\0", "").encode(errors="replace").decode()
-    return tuple(islice(wrap(printable, lambda line: measure(0, line)[0] <= pixels), most)) or ("",)
+    return tuple(islice(wrap(printable(text), lambda line: measure(0, line)[0] <= pixels), most)) or ("",)

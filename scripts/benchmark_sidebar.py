@@ -36,10 +36,34 @@ def metered(function, times):
 slices, draws, ended = [], [], []
 clock, chat = add_on("operators.clock"), add_on("panels.chat")
 clock.serve_slice, chat.draw = metered(clock.serve_slice, slices), metered(chat.draw, draws)
-add_on("preferences").current().auto_check = False
+
+# Single calls into Blender, which no slice can cut short. They are taken out of the slices' times.
+apart = {"writing a restore point": [], "drawing a before or an after": [], "an undo step": []}
+inside_slice = []
+
+def set_apart(module, function, name):
+    module = add_on(module)
+    setattr(module, function, metered(metered(getattr(module, function), apart[name]), inside_slice))
+
+set_apart("coreai_addon.scene.io.backups", "write", "writing a restore point")
+set_apart("operators.showing", "take_picture", "drawing a before or an after")
+set_apart("operators.undo", "push", "an undo step")
+whole_slice = clock.serve_slice
+
+def own_slice():
+    inside_slice.clear()
+    more = whole_slice()
+    slices[-1] -= sum(inside_slice)
+    return more
+
+clock.serve_slice = own_slice
+
+def reset():
+    for times in (slices, *apart.values()):
+        times.clear()
 
 def send():
-    slices.clear()
+    reset()
     ended.clear()
     coreai.ask_in_background("Go", lambda reply: ended.append(time.perf_counter()))
 """
@@ -50,7 +74,10 @@ while len(session().chat("Designer").cards) < turns:
     number = len(session().chat("Designer").cards)
     words = cards.Text(f"Reply {number}. " + "Some words. " * 30)
     items = [cards.Step(call.name, call.arguments, call), words]
-    session().chat("Designer").show(cards.Card(f"Prompt {number}", items=items, ending=cards.Ending()))
+    effect = cards.Effect(mark=f"{number:x}", added={"count": 1, "names": ["Box"]})
+    card = cards.Card(f"Prompt {number}", items=items, ending=cards.Ending(), effect=effect)
+    session().marks[effect.mark] = add_on("coreai_addon.scene.core.marks").Mark("Scene", True)
+    session().chat("Designer").show(card)
 draws.clear()
 """
 
@@ -69,8 +96,10 @@ def main() -> None:
             stopping(window, server, scripted)
             # Drawing so many objects without a graphics card would take most of the time.
             window("area_of().spaces.active.show_object_viewport_mesh = False")
-            server.add(scripted.call("execute_lua", code=MAKE))
-            slicing(window)
+            for name, call in large_calls(scripted).items():
+                server.add(call)
+                slicing(window, name, "send()")
+                slicing(window, "Reverting that", "reset(); bpy.ops.coreai.revert_turn()")
 
 
 def enabling(blender: Any) -> None:
@@ -82,13 +111,11 @@ def enabling(blender: Any) -> None:
 
 
 def drawing(window: Any) -> None:
-    for messages in (10, 1000):
-        window(f"turns = {messages // 2}\n{FILL}")
+    for turns in (5, 1000):
+        window(f"turns = {turns}\n{FILL}")
         window.until("region().tag_redraw(); len(draws) > 20")
         first, *rest = window("draws")
-        print(
-            f"Drawing {messages:,} messages: {median(rest):.1f} ms, and {first:.1f} ms with new text to wrap"
-        )
+        print(f"Drawing {turns:,} turns: {median(rest):.1f} ms, and {first:.1f} ms with new text to wrap")
 
 
 def stopping(window: Any, server: Any, scripted: Any) -> None:
@@ -104,18 +131,36 @@ def stopping(window: Any, server: Any, scripted: Any) -> None:
         print(f"Stop with {name}: median {median(times):.0f} ms, longest {max(times):.0f} ms")
 
 
-def slicing(window: Any) -> None:
-    for name, code in (("Making", "send()"), ("Reverting", "slices.clear(); bpy.ops.coreai.revert_turn()")):
-        start = window(f"{code}; time.thread_time()")
-        while window("session().work is not None"):
-            time.sleep(0.2)
-        slices = sorted(length for length in window("slices") if length > 0.5)
-        print(
-            f"{name} 10,000 cubes: {len(slices):,} slices, "
-            f"median {median(slices):.1f} ms, longest {slices[-1]:.1f} ms, "
-            f"{sum(length > 16 for length in slices)} over 16 ms; ours {sum(slices) / 1000:.1f} s "
-            f"of {window('time.thread_time()') - start:.1f} s; {window('len(bpy.data.objects)'):,} objects"
-        )
+def large_calls(scripted: Any) -> dict[str, Any]:
+    def copies(action: str, **fields: object) -> Any:
+        return scripted.call("world_command", action=action, targetName="Cube", count=2000, **fields)
+
+    return {
+        "Making 10,000 cubes": scripted.call("execute_lua", code=MAKE),
+        "Arranging 2,000 copies": copies("arrange", layout="grid"),
+        "Scattering 2,000 copies": [
+            scripted.call("world_command", action="spawn", prefabKey="plane", targetName="Ground", scale=400),
+            copies("scatter", reference="Ground"),
+        ],
+    }
+
+
+def slicing(window: Any, name: str, code: str) -> None:
+    """The automatic check is a part of each turn."""
+    start = window(f"{code}; time.thread_time()")
+    while window("session().work is not None"):
+        time.sleep(0.2)
+    if failed := window("[s.call.result for s in session().chat('Designer').cards[-1].steps if not s.call]"):
+        sys.exit(f"{name} failed: {failed}")
+    slices = sorted(length for length in window("slices") if length > 0.5)
+    print(
+        f"{name}: {len(slices):,} slices, median {median(slices):.1f} ms, longest {slices[-1]:.1f} ms, "
+        f"{sum(length > 16 for length in slices)} over 16 ms; ours {sum(slices) / 1000:.1f} s "
+        f"of {window('time.thread_time()') - start:.1f} s; {window('len(bpy.data.objects)'):,} objects",
+        *(f"Longest for {step}: {max(times):.0f} ms" for step, times in window("apart").items() if times),
+        sep="\n  ",
+        flush=True,
+    )
 
 
 if __name__ == "__main__":

@@ -23,6 +23,42 @@ def test_lines_break_between_words_and_a_list_item_hangs(text):
     assert list(lines) == ["one two", "three", "", "• four five", "   six"]
 
 
-def test_markdown_marks_go_and_code_stays(text):
-    markdown = "## Done\n- a **bold** `name`\n```lua\n- x ** y ** z\n```\n2 * 3"
-    assert text.plain(markdown) == "Done\n• a bold name\n- x ** y ** z\n2 * 3"
+@pytest.fixture(scope="module")
+def markdown():
+    with Sidebar() as sidebar:
+        return sidebar.module("panels.markdown")
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("## Done\n- a **bold** `name`\n> quoted", "Done\n• a bold name\nquoted"),
+        ("*one*, _two_, ***three***, ~~four~~ and **a `b` c**", "one, two, three, four and a b c"),
+        ("2 * 3 * 4, my_cube_01, 2*3*4 and `**kept**`", "2 * 3 * 4, my_cube_01, 2*3*4 and **kept**"),
+        (r"[Manual](https://example.org) and \*this\*", "Manual (https://example.org) and *this*"),
+    ],
+)
+def test_markdown_marks_go_and_what_only_looks_like_them_stays(markdown, written, shown):
+    assert markdown.blocks(written) == (shown,)
+
+
+def test_code_and_tables_are_blocks_of_their_own(markdown):
+    written = "Here:\n```lua\n- x ** y ** z\n```\n| A | B |\n|:--|--:|\n| **1** | a\\|b |\n| 2 |\n\nSo a | b"
+    words, code, table, rest = markdown.blocks(written)
+    assert (words, code.text, rest) == ("Here:", "- x ** y ** z", "So a | b")
+    assert table.rows == (("A", "B"), ("1", "a|b"), ("2", ""))
+    assert table.as_list() == "• 1\n    B: a|b\n• 2"
+
+
+@given(
+    st.lists(
+        st.sampled_from(["x", "|", "-", "*", "_", "`", "```", "\n", " ", "#", "|-|\n", "[", "]("]),
+        max_size=40,
+    )
+)
+def test_no_letter_of_any_reply_is_lost(markdown, pieces):
+    # A fence's own line names the language, which is not shown.
+    written = "".join(pieces).replace("```", "```\n")
+    shown = "".join(map(repr, markdown.blocks(written))).replace("text=", "")
+    kept = [line for line in written.splitlines() if not line.lstrip().startswith("```")]
+    assert shown.count("x") >= "".join(kept).replace("[x](x)", "x").count("x")

@@ -167,24 +167,41 @@ class Window:
 
     def press(self, keys):
         """Press keys with the pointer over the 3D view."""
-        self.point_at("WINDOW")
+        self.leave()
         self.xdotool("key", keys)
 
-    def click(self, wanted, across=0.25):
-        """Click the sidebar's first button, `across` its width, whose property or command holds `wanted`."""
+    def find(self, wanted, across=0.25, near=100):
+        """Point at the sidebar's button, `across` its width, whose property or command holds `wanted`.
+
+        The search spreads from `near` pixels down the sidebar. Gives how far down the button is.
+        """
         left, top, width, height = self("corners()")
-        for y in 2 * [*range(top + 40, top + height, 15)]:
-            self.xdotool("mousemove", left + int(width * across), y)
+        for y in 2 * sorted(range(near % 15 + 30, height, 15), key=lambda y: abs(y - near)):
+            self.xdotool("mousemove", left + int(width * across), top + y)
             if wanted in self("under_pointer()"):
-                self.xdotool("click", 1)
-                return
+                return y
         raise AssertionError(f"The sidebar has no {wanted}.\n{self.log}")
+
+    def click(self, wanted, across=0.25, near=100):
+        self.find(wanted, across, near)
+        self.xdotool("click", 1)
+
+    def click_at(self, right, down):
+        """In pixels from the sidebar's corner, for a menu, which Blender does not name to a script."""
+        left, top, width, _ = self("corners()")
+        self.xdotool("mousemove", left + right % width, top + down)
+        self.xdotool("click", 1)
 
     def type(self, prompt, then="Return"):
         self.click("prompt")
         self.xdotool("type", "--delay", 20, prompt)
         if then:
             self.xdotool("key", then)
+
+    def leave(self):
+        """Move the pointer away, which closes the popup that waits for the next prompt."""
+        self.point_at("WINDOW")
+        self.until("not main().modal_operators")
 
     def screenshot(self, path, kind=None):
         crop = ["-crop", "{2}x{3}+{0}+{1}".format(*self(f"corners({kind!r})")), "+repage"] if kind else []

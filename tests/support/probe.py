@@ -57,6 +57,14 @@ def session():
     return add_on("operators.runtime").session()
 
 
+def fields():
+    return bpy.context.window_manager.coreai
+
+
+def prompts():
+    return [card.prompt for card in session().chat("Designer").cards]
+
+
 def names():
     return sorted(bpy.context.scene.objects.keys())
 

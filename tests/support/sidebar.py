@@ -138,6 +138,7 @@ class Drawing:
     buttons: list = field(default_factory=list)
     properties: list = field(default_factory=list)
     pictures: list = field(default_factory=list)
+    text_boxes: list = field(default_factory=list)
     menus: list = field(default_factory=list)
     icons: list = field(default_factory=list)
 
@@ -176,7 +177,7 @@ class _Layout:
         return record
 
     def _record(self, function, arguments, options):
-        drawing, text = self.drawing, options.get("text", "")
+        drawing, text = self.drawing, options.get("text", "").replace("\N{NO-BREAK SPACE}", " ")
         if text:
             (drawing.menus if function == "menu" else drawing.lines).append(text)
         if "icon" in options:
@@ -191,6 +192,8 @@ class _Layout:
         if function == "prop":
             assert arguments[1] in arguments[0].bl_rna.properties
             drawing.properties.append(arguments[1])
+        elif function == "textbox":
+            drawing.text_boxes.append(arguments[1])
         elif function == "template_icon":
             drawing.pictures.append(options["icon_value"])
         return (self, self) if function == "panel" else self

@@ -91,9 +91,14 @@ def find(name: str) -> RestorePoint | None:
 
 
 def discard(name: str) -> None:
-    for suffix in (".json", ".blend"):
+    for suffix in ("json", "before.jpg", "after.jpg", "blend"):
         with suppress(OSError):
-            _path(name).with_suffix(suffix).unlink()
+            beside(name, suffix).unlink()
+
+
+def beside(name: str, suffix: str) -> Path:
+    """A file that belongs to the point, and goes with it."""
+    return _path(name).with_suffix(f".{suffix}")
 
 
 def prune(room: int) -> None:

@@ -27,13 +27,13 @@ def as_small_jpeg(data: bytes, max_side: int, max_bytes: int) -> bytes:
         share = min(1.0, max_side / max(width, height))
         while True:
             image.scale(max(1, round(width * share)), max(1, round(height * share)))
-            save_jpeg(_on_white(image), result)
+            save_jpeg(on_white(image), result)
             if result.stat().st_size <= max_bytes:
                 return result.read_bytes()
             share *= _SHRINK
 
 
-def _on_white(image: Any) -> Array:
+def on_white(image: Any) -> Array:
     pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
     image.pixels.foreach_get(pixels.ravel())
     color, alpha = pixels[..., :3], pixels[..., 3:]

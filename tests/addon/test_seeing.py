@@ -1,0 +1,125 @@
+"""What a card shows of a turn's outcome."""
+
+import base64
+import io
+
+import bpy
+import PIL.Image
+import pytest
+
+from support.scenes import reopen
+from support.server import Stall, call
+from support.sidebar import destroy, lua, names, spawn, users_cube
+
+
+def test_a_turn_lists_its_own_changes_and_show_me_selects_them_with_their_parts(sidebar, server, tmp_path):
+    for name in ("Moved", "Gone", "Spared"):
+        users_cube(name)
+    sidebar.preferences.ask_first = False
+    move = call("world_command", action="change", targetName="Moved", x=2)
+    brief = [spawn("Brief"), destroy("Brief")]
+    server.add([spawn("Table"), spawn("Leg", parent="Table"), move, destroy("Gone"), *brief], Stall())
+    sidebar.send()
+    sidebar.until(server.stalled.is_set)
+    users_cube("Meanwhile")
+    bpy.ops.coreai.stop()
+    sidebar.finish()
+    reopen(tmp_path)
+    drawing = sidebar.draw()
+    assert {"Added Table", "Changed Moved", "Removed Gone"} <= set(drawing.lines)
+    drawing.press("Show Me")
+    assert sorted(obj.name for obj in bpy.context.selected_objects) == ["Leg", "Moved", "Table"]
+
+
+def test_a_long_list_of_changes_unfolds(sidebar, server):
+    server.add(lua("for i = 1, 9 do coreai_world_spawn({prefab='empty', name='E' .. i}) end"), "Done.")
+    sidebar.ask()
+    assert "Added E1, E2, E3 and 6 more" in sidebar.draw().text
+    sidebar.draw().press("List All")
+    assert "E8, E9" in sidebar.draw().text
+
+
+def glaze(cube):
+    cube.active_material.node_tree.nodes["Principled BSDF"].inputs["Alpha"].default_value = 0.3
+
+
+@pytest.mark.parametrize(
+    ("prepare", "x", "is_hidden"),
+    [(None, 0, True), (None, 3, False), (glaze, 0, False), (lambda cube: cube.scale.negate(), 0, False)],
+)
+def test_the_default_cube_is_hidden_only_if_untouched_and_over_new_work(
+    sidebar, server, prepare, x, is_hidden
+):
+    bpy.ops.wm.read_homefile(use_factory_startup=True, load_ui=False)
+    cube = bpy.data.objects["Cube"]
+    cube.name = "Würfel"
+    if prepare:
+        prepare(cube)
+    server.add(spawn("Box", x=x), "Done.")
+    sidebar.ask()
+    assert (cube.visible_get(), cube.hide_render) == (not is_hidden, is_hidden)
+    assert ("Würfel stood over the new work" in sidebar.draw().text) == is_hidden
+    bpy.ops.coreai.revert_turn()
+    sidebar.finish()
+    assert (cube.visible_get(), cube.hide_render, "Box" in names()) == (True, False, False)
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_a_render_and_an_export_are_cards_that_open_their_files(sidebar, tmp_path, stored):
+    cards, dumps = sidebar.module("operators.cards"), sidebar.module("coreai_addon.agent.jsondata").dumps
+    results = {
+        "render": {"file": str(tmp_path / "turn.mp4"), "frames": 2},
+        "export": {"files": [str(tmp_path / "a.glb")]},
+        "import": {"file": str(tmp_path / "read.obj")},
+    }
+    calls = [
+        cards.Call("world_command", {"action": action}, True, dumps(result) if stored else result)
+        for action, result in results.items()
+    ]
+    steps = [cards.Step(made.name, made.arguments, made) for made in calls]
+    sidebar.cards.append(cards.Card("Go", items=steps, ending=cards.Ending()))
+    opened = {
+        button.values.filepath for button in sidebar.draw().buttons if button.operator == "wm.path_open"
+    }
+    assert opened == {str(path) for path in (tmp_path, tmp_path / "turn.mp4", tmp_path / "a.glb")}
+
+
+def test_a_thumbnail_holds_the_whole_picture(sidebar):
+    PIL.Image.new("RGB", (400, 100), "red").save(data := io.BytesIO(), "PNG")
+    thumbnails = sidebar.module("panels.thumbnails")
+    _, path = thumbnails.thumbnail(
+        sidebar.coreai.Image(base64.b64encode(data.getvalue()).decode(), "image/png")
+    )
+    width, height = thumbnails._previews[str(path)].image_size
+    assert width == 4 * height > 0
+
+
+def test_a_table_is_a_grid_where_it_fits_and_a_list_where_it_does_not(sidebar, server):
+    table = "| Name | Size |\n|---|---|\n| Ball | {} |"
+    server.add(table.format("1 m"), table.format("large " * 20))
+    sidebar.ask()
+    assert "Name Ball Size 1 m" in sidebar.draw().text
+    sidebar.ask()
+    assert "• Ball Size: large large" in sidebar.draw().text
+
+
+def test_the_footnote_has_the_cached_tokens_and_how_full_the_window_is(sidebar, server):
+    sidebar.preferences.context_window = 10_000
+    server.then = "Yes."
+    shares = []
+    for prompt in ("Short", "word " * 1000):
+        sidebar.ask(prompt)
+        shares.append(sidebar.cards[-1].fullness)
+    assert 0 < shares[0] < 0.2 < shares[1] < 1
+    card = sidebar.cards[-1]
+    card.ending = type(card.ending)(usage=sidebar.coreai.Usage(1200, 30, 800))
+    assert f"1,230 tokens · 800 cached · window {shares[1]:.0%} full" in sidebar.draw().text
+
+
+def test_a_turn_edits_the_scene_that_it_was_sent_from(sidebar, server):
+    other = bpy.data.scenes.new("Other")
+    server.add(spawn("Box"), "Done.")
+    with bpy.context.temp_override(scene=other):
+        sidebar.send()
+    sidebar.finish()
+    assert (names(), other.objects.keys()) == ([], ["Box"])

@@ -222,3 +222,9 @@ def test_view_layers(brief):
     """):
         first, matte = bpy.context.scene.view_layers
         assert (first.aovs.keys(), matte.layer_collection.children[0].holdout) == (["Dirt"], True)
+
+
+def test_a_negative_frame_comes_back(brief):
+    bpy.context.scene.frame_set(-10)
+    with brief("bpy.context.scene.frame_set(5)"):
+        assert bpy.context.scene.frame_current == 5

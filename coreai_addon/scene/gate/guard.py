@@ -73,6 +73,14 @@ def _forget_overrides(kept: set[str], angles: tuple[float, ...], block: Any) -> 
     return []
 
 
+def _back_to_negative(frame: int, scene: Any) -> Steps[list[str]]:
+    """Blender takes 0 for a negative frame that is assigned."""
+    yield None
+    if scene.frame_current == 0:
+        scene.frame_set(frame)
+    return []
+
+
 class Gate:
     """One call's, or one script's, access to Blender's data."""
 
@@ -207,6 +215,8 @@ class Gate:
             wanted = {part or COMPOSITOR, *(("animation_data", "asset_data") if whole else ())}
             parts = wanted & plan_of(block).fields.keys()
             self.edit.journal.checkpoint(block, VALUES, *sorted(parts))
+        if isinstance(block, bpy.types.Scene) and block.frame_current < 0:
+            self.edit.journal.on_undo_last(block, partial(_back_to_negative, block.frame_current))
         if is_shape and (seconds := time.perf_counter() - started) > _SLOW_CHECKPOINT_SECONDS:
             self.busy_until = started + seconds * _WORK_PER_CHECKPOINT
 

@@ -45,7 +45,7 @@ _HOMES = {
 # Items that stay at one address while they exist, and those that only their names tell apart.
 _BY_NAME = {"Attribute", "MeshUVLoopLayer"}
 _BY_ADDRESS = {*_HOMES, "NodeSocket", "DriverVariable", "FModifier", "TimelineMarker", "LayerCollection"}
-_RECAST = (bpy.types.Light, bpy.types.LightProbe, bpy.types.Texture)
+_RECAST = ("LIGHT", "LIGHT_PROBE", "TEXTURE")
 # The step from an object to what the scene's evaluation makes of it, which may only be read.
 EVALUATED = "evaluated_get(depsgraph)"
 # A mesh's checkpoint holds these as its geometry.
@@ -92,7 +92,7 @@ class Handle:
         if block is None or has_freed_name(block):
             raise ToolError("This data-block has been removed.")
         # These have other properties once their `type` is set, which an old wrapper does not show.
-        return block.type_recast() if isinstance(block, _RECAST) else block
+        return block.type_recast() if block.id_type in _RECAST else block
 
     @property
     def exists(self) -> bool:
@@ -121,7 +121,7 @@ class Handle:
                 return outer.evaluated_get(bpy.context.evaluated_depsgraph_get())
             found = getattr(outer, step, None) if isinstance(step, str) else self._find(outer, step)
             if found is not None:
-                if isinstance(found, bpy.types.Driver):
+                if step == "driver":
                     policy.require_open(found)
                 return found
         raise ToolError(f"This item of {self.parent} was removed, or its list was resized. Look it up again.")

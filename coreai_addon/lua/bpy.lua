@@ -307,7 +307,9 @@ rawset(thing(1), "evaluated_depsgraph_get", function()
 end)
 
 local globals = { bpy = rawset(thing(0), "ops", operators("bpy.ops")), mathutils = mathutils }
-for name, make in next, mathutils do globals[name] = make end
+for _, name in ipairs({ "Vector", "Matrix", "Euler", "Quaternion", "Color" }) do
+  globals[name] = mathutils[name]
+end
 
 function globals.ipairs(list)
   if numbers[list] then return entries(list) end

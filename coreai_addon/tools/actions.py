@@ -5,7 +5,7 @@ One declaration gives an action its schema, its validation, its Lua binding and 
 
 import inspect
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, get_type_hints
 
@@ -50,6 +50,7 @@ class Action(Generic[C]):
     makes: bool
     measures: bool
     common: bool
+    rare: Collection[str]
     hint: str | None
     # Each Lua function, with the fields that it takes by position.
     lua: Mapping[str, tuple[str, ...]]
@@ -136,6 +137,7 @@ class ActionTool(Generic[C]):
         makes: bool = False,
         measures: bool = False,
         common: bool = False,
+        rare: Collection[str] = (),
         hint: str | None = None,
         lua: Mapping[str, tuple[str, ...]] | None = None,
         examples: Mapping[str, JsonObject] | None = None,
@@ -148,6 +150,7 @@ class ActionTool(Generic[C]):
         group: the subject that it is listed under, one of the tool's `groups`.
         reads: it changes nothing. returns: Lua gets its value although it edits.
         makes: each call makes at least one object. common: its fields are in the tool's schema.
+        rare: those of a common action's fields that are left out of the schema, and go in `options`.
         measures: its outcome depends on other objects, so a model may repeat it after another edit.
         hint: what stands in brackets after its name in the tool's description, in place of its
             required fields.
@@ -179,6 +182,7 @@ class ActionTool(Generic[C]):
                 makes=makes,
                 measures=measures,
                 common=common,
+                rare=rare,
                 hint=hint,
                 lua={self._lua_prefix + function: fields for function, fields in functions.items()},
                 examples=tuple(
@@ -269,7 +273,8 @@ class ActionTool(Generic[C]):
         fields: JsonObject = {"action": {"type": "string"}}
         for action in (action for action in ranked if action.common):
             for name, field in schema(action.arguments)["properties"].items():
-                if name not in fields and _length([fields, name, undescribed(field), _OPTIONS]) <= room:
+                wanted = name not in fields and name not in action.rare
+                if wanted and _length([fields, name, undescribed(field), _OPTIONS]) <= room:
                     fields[name] = undescribed(field)
         if any(name not in fields for action in ranked for name in wire_names(action.arguments)):
             # Some servers let a model write declared fields only.

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from pydantic import Field
@@ -28,20 +28,27 @@ class Help(Arguments):
     )
 
 
-def add_help(tools: Sequence[ActionTool[Any]]) -> None:
+# Given a topic and the call's context, it says what there is on that topic beside the actions.
+LookUp = Callable[[str, Any], JsonObject]
+
+
+def add_help(tools: Sequence[ActionTool[Any]], look_up: LookUp = lambda topic, context: {}) -> None:
     """Give each tool a `help` action that knows them all."""
     for tool in tools:
         tool.siblings = [other for other in tools if other is not tool]
-        _declare(tool)
+        _declare(tool, look_up)
 
 
-def _declare(tool: ActionTool[Any]) -> None:
+def _declare(tool: ActionTool[Any], look_up: LookUp) -> None:
     @tool.action(
         "help", group="query", reads=True, common=True, hint="topic: action|group|words", lua={}, sample={}
     )
     def explain(arguments: Help, context: object) -> Json:
         """Explain an action and all its fields, list a group's actions, or search them by a few words."""
-        return _answer(tool, arguments.topic.strip()) if arguments.topic else _overview(tool)
+        if not arguments.topic:
+            return _overview(tool)
+        topic = arguments.topic.strip()
+        return _answer(tool, topic, lambda: look_up(topic, context))
 
 
 def _overview(tool: ActionTool[Any]) -> JsonObject:
@@ -56,7 +63,7 @@ def _overview(tool: ActionTool[Any]) -> JsonObject:
     }
 
 
-def _answer(tool: ActionTool[Any], topic: str) -> JsonObject:
+def _answer(tool: ActionTool[Any], topic: str, look_up: Callable[[], JsonObject]) -> JsonObject:
     actions = _everything(tool)
     action = next((action for action in actions if fold(action.name) == fold(topic)), None)
     group = next((group for group in tool.groups if fold(group) == fold(topic)), None)
@@ -67,8 +74,11 @@ def _answer(tool: ActionTool[Any], topic: str) -> JsonObject:
         return describe(action)
     if group and members:
         return {"group": group, "description": tool.groups[group]} | _listing(members, _ROOM)
+    more = look_up()
     if found := search(actions, tool.groups, topic):
-        return _listing(found, _ROOM)
+        return _listing(found, _ROOM) | more
+    if more:
+        return more
     names = [*tool.groups, *(action.name for action in actions)]
     raise ToolError(
         unknown("action or group", topic, names, f"The groups are {quote_all(tool.groups, most=30)}.")
@@ -113,9 +123,9 @@ def search(actions: Sequence[Action[Any]], groups: Mapping[str, str], query: str
     """The actions that fit best. A word counts for more the rarer it is, and the nearer to the name."""
     weights = [_weights(action, groups[action.group]) for action in actions]
     scores = [0.0] * len(actions)
-    for word in list(dict.fromkeys(_words(query[:400])))[:_WORDS_SEARCHED]:
+    for word in list(dict.fromkeys(words(query[:400])))[:_WORDS_SEARCHED]:
         hits = [
-            max((weight for other, weight in known.items() if _are_akin(word, other)), default=0)
+            max((weight for other, weight in known.items() if are_akin(word, other)), default=0)
             for known in weights
         ]
         count = sum(map(bool, hits))
@@ -137,14 +147,14 @@ def _weights(action: Action[Any], about_group: str) -> dict[str, int]:
         (f"{action.summary} {action.hint or ''} {choices}", 4),
         (action.name, 6),
     )
-    return {word: weight for text, weight in texts for word in _words(text)}
+    return {word: weight for text, weight in texts for word in words(text)}
 
 
-def _words(text: str) -> Iterable[str]:
-    return (word.casefold() for word in _WORD.findall(text) if len(word) > 2)
+def words(text: str, shortest: int = 3) -> Iterable[str]:
+    return (word.casefold() for word in _WORD.findall(text) if len(word) >= shortest)
 
 
-def _are_akin(a: str, b: str) -> bool:
+def are_akin(a: str, b: str) -> bool:
     """The same but for an ending, as `light` and `lighting`, or `rotate` and `rotation`."""
     shorter = min(len(a), len(b))
     stem = shorter - (shorter > 3)

@@ -218,6 +218,7 @@ def _simulations(scene):
     sparks = _mesh("Sparks", (3, 3, 0.1), size=(0.2, 0.2, 0.2)).modifiers.new("Sparks", "PARTICLE_SYSTEM")
     sparks.particle_system.settings.count, sparks.particle_system.settings.frame_end = 5, 4
     crate, barrel = _mesh("Crate", (0, 5, 0.7)), _mesh("Barrel", (0.6, 5, 1.9))
+    barrel["coreai_kit"] = '{"version": 1, "item": "barrel"}'
     bpy.ops.rigidbody.world_add()
     scene.rigidbody_world.collection = bpy.data.collections.new("Bodies")
     for body in (crate, bpy.data.objects["Floor"], barrel):

@@ -1,6 +1,8 @@
 """Moving, turning and sizing things as a person would: they stay standing, and their load goes along."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -14,6 +16,7 @@ from ...tools.arguments import Coordinate
 from ...tools.names import quote, quote_all
 from ..animation import warnings
 from ..core.edit import Edit
+from ..kit import items
 from ..objects import transforms
 from ..spatial import resting
 from ..spatial.move import set_hovers, shift
@@ -129,23 +132,36 @@ class Resize(Targets):
     sample={"targetName": "Chair", "factor": 2},
 )
 def resize(arguments: Resize, edit: Edit) -> Steps[str]:
-    """Scale objects by a factor, or to a size in metres. Each stays standing where it is, under its load."""
+    """Scale objects by a factor, or to a size in metres. Each stays standing where it is, under its load.
+
+    A kit item whose proportions change is rebuilt, so that its parts keep their thickness.
+    """
     sides = arguments.width, arguments.depth, arguments.height
     if (arguments.factor is None) == (sides == transforms.NOTHING):
         raise ToolError("Give either a factor, or any of width, depth and height.")
     objects, index = arguments.movable(edit), SceneIndex.of(edit)
     loads = {obj: resting.riders(edit, index, [obj]) for obj in objects}
     for obj in sorted(objects, key=lambda obj: index.whole(obj).low[2]):
-        before = Reader(edit).whole(obj)
-        heights = [Reader(edit).whole(rider).low[2] for rider in loads[obj]]
-        after = scale_in_place(edit, obj, _factors(arguments, before.size / edit.space.metre, obj))
-        for rider, height in zip(loads[obj], heights, strict=True):
-            share = min((height - before.low[2]) / before.size[2], 1) if before.size[2] else 0
-            shift(edit, rider, UP * share * (after.size[2] - before.size[2]))
+        factors = _factors(arguments, Reader(edit).whole(obj).size / edit.space.metre, obj)
+        with keeping_load(edit, obj, loads[obj]):
+            if not (yield from items.stretch(edit, obj, _own_factors(edit, obj, factors).to_tuple())):
+                scale_in_place(edit, obj, factors)
         yield None
     if len(objects) > 1:
         return f"Resized {names(objects)}."
-    return f"Resized {names(objects)} to {size_text(edit, after.size)}."
+    return f"Resized {names(objects)} to {size_text(edit, Reader(edit).whole(objects[0]).size)}."
+
+
+@contextmanager
+def keeping_load(edit: Edit, obj: Object, riders: list[Object]) -> Iterator[None]:
+    """Around a change to the height of `obj`, which what stands on it follows."""
+    before = Reader(edit).whole(obj)
+    heights = [Reader(edit).whole(rider).low[2] for rider in riders]
+    yield
+    growth = Reader(edit).whole(obj).size[2] - before.size[2]
+    for rider, height in zip(riders, heights, strict=True):
+        share = min((height - before.low[2]) / before.size[2], 1) if before.size[2] else 0
+        shift(edit, rider, UP * share * growth)
 
 
 def _factors(arguments: Resize, size: Array, obj: Object) -> Array:
@@ -162,16 +178,21 @@ def _factors(arguments: Resize, size: Array, obj: Object) -> Array:
 def scale_in_place(edit: Edit, obj: Object, factors: Array) -> Shape:
     """Scale along the world's axes, about the middle of its underside. Returns its new shape."""
     before = Reader(edit).whole(obj)
-    axes = np.abs(np.array(transforms.world_rotation(edit, obj).to_matrix()))
-    if np.ptp(factors) > 1e-6 and (axes**2).max(axis=0).min() < 0.999 and not _spins_freely(axes, factors):
-        edit.note(f"{quote(obj.name)} is turned, so its own nearest sides were scaled.")
-    stretch = Vector(factors[axes.argmax(axis=0)].tolist())
+    stretch = _own_factors(edit, obj, factors)
     transforms.set_scale(edit, edit.touch(obj), transforms.local_scale(obj) * stretch)
     warnings.note_animated(edit, obj, "scale")
     after = Reader(edit).whole(obj)
     offset = np.append((before.center - after.center)[:2], before.low[2] - after.low[2])
     shift(edit, obj, offset)
     return after.moved(offset)
+
+
+def _own_factors(edit: Edit, obj: Object, factors: Array) -> Vector:
+    """Factors along the world's axes, as factors along those of `obj`."""
+    axes = np.abs(np.array(transforms.world_rotation(edit, obj).to_matrix()))
+    if np.ptp(factors) > 1e-6 and (axes**2).max(axis=0).min() < 0.999 and not _spins_freely(axes, factors):
+        edit.note(f"{quote(obj.name)} is turned, so its own nearest sides were scaled.")
+    return Vector(factors[axes.argmax(axis=0)].tolist())
 
 
 def _spins_freely(axes: Array, factors: Array) -> bool:

@@ -17,6 +17,7 @@ from ...tools.names import quote
 from ..core.edit import Edit, outcome
 from ..core.names_in_use import next_free
 from ..core.space import rounded
+from ..kit import items
 from ..objects import transforms
 from ..spatial import ground
 from ..spatial.move import set_hovers, shift
@@ -44,7 +45,7 @@ class New(Arguments):
 
 
 class Sized(New):
-    shape: Name = Field(description="A primitive or a prefab.")
+    shape: Name = Field(description="A primitive, a prefab or a kit item.")
     width: _Side | None = Field(
         default=None, description="Metres. A side that is left out stays in proportion."
     )
@@ -123,6 +124,9 @@ def build_many(arguments: BuildMany, edit: Edit) -> Steps[str]:
         piece = yield from _sized(arguments, edit, name, colors[sum(divmod(number, columns)) % len(colors)])
         spots = spots or _spots(arguments, edit, Reader(edit).whole(piece).size, columns)
         location, piece.rotation_euler.z = next(spots)
+        if items.is_item(piece):
+            # Its origin is at its base.
+            location[2] = 0
         piece.location = location.tolist()
         transforms.attach(edit, piece, root)
         yield f"Building: {number + 1:,} of {arguments.count:,}"
@@ -192,16 +196,8 @@ def set_down(arguments: New, edit: Edit, obj: Object) -> Steps[str]:
 
 def _sized(arguments: Sized, edit: Edit, name: str, color: Rgba | None) -> Steps[Object]:
     fields = {"prefab": arguments.shape, "name": name, "color": color, "material": arguments.material}
-    obj = yield from make(Spawn.model_validate(fields), edit)
-    present = Reader(edit).whole(obj).size / edit.space.metre
-    wanted = arguments.width, arguments.depth, arguments.height
-    # A plane has no height to scale, and 0 is how a model says "no matter".
-    factors = {
-        axis: side / present[axis] for axis, side in enumerate(wanted) if side and present[axis] > 1e-9
-    }
-    rest = min(factors.values(), default=1)
-    obj.scale = [obj.scale[axis] * factors.get(axis, rest) for axis in range(3)]
-    return obj
+    size = {"width": arguments.width, "depth": arguments.depth, "height": arguments.height}
+    return make(Spawn.model_validate(fields | size), edit)
 
 
 def _described(edit: Edit, obj: Object) -> str:

@@ -12,6 +12,7 @@ from ...tools.arguments import Name
 from ...tools.colors import Color, Rgba, html, parse_color
 from ...tools.names import fold, quote
 from ..core.edit import Edit
+from ..kit import items
 from ..modelling import primitives
 from ..shading import presets, recolor, slots
 from .arguments import Matched, mention
@@ -64,6 +65,8 @@ def set_color(arguments: SetColor, edit: Edit) -> Steps[str]:
     parts, lights = _colorable(edit, found)
     if parts:
         chosen = slots.of(parts, arguments.slot, arguments.material)
+        if arguments.slot is None and not (arguments.material or arguments.tint):
+            chosen = items.main_slots(edit, chosen)
         yield from (recolor.tint if arguments.tint else recolor.paint)(edit, chosen, arguments.color)
         found = found if len(found) == 1 else list(dict.fromkeys(slot.obj for slot in chosen))
     elif arguments.material or arguments.slot is not None:

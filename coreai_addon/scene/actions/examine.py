@@ -21,6 +21,7 @@ from ..checking.findings import Scope
 from ..checking.inspecting import blocks, parts
 from ..core.edit import Edit
 from ..core.journal import has_freed_name
+from ..kit import items
 from ..modelling import modifiers
 from ..objects import helper_objects, transforms
 from ..shading import description
@@ -148,6 +149,7 @@ def _object(edit: Edit, obj: Object) -> JsonObject:
         "animated": list(fcurves.animated_paths(obj))[: parts.MOST_LISTED],
         "hidden": not obj.visible_get(view_layer=edit.view_layer),
         "linked": obj.library is not None,
+        "kit": items.summary(obj),
     }
     return described | parts.present(if_any) | parts.data(edit, obj)
 

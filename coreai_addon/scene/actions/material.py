@@ -11,6 +11,7 @@ from ...tools.arguments import Name
 from ...tools.colors import Color
 from ...tools.names import quote
 from ..core.edit import Edit
+from ..kit import items
 from ..shading import materials, presets, slots, textures
 from ..shading.presets import Finish
 from .arguments import Matched, mention
@@ -81,7 +82,8 @@ def set_material(arguments: SetMaterial, edit: Edit) -> Steps[str]:
 
 
 def _slots(arguments: SetMaterial, edit: Edit) -> list[slots.Slot]:
-    return slots.of(presets.surfaces(edit, arguments.found(edit)), arguments.slot, arguments.only)
+    chosen = slots.of(presets.surfaces(edit, arguments.found(edit)), arguments.slot, arguments.only)
+    return chosen if arguments.only or arguments.slot is not None else items.main_slots(edit, chosen)
 
 
 def _textured(arguments: SetMaterial, edit: Edit, finish: Finish, files: dict[str, str]) -> Material:

@@ -12,22 +12,25 @@ from ...tools.names import fold, quote, quote_all, unknown
 from ..assets import prefabs
 from ..assets.duplicate import instantiate
 from ..core.edit import Edit
+from ..kit import catalog, items
 from ..modelling import bevel, primitives
 from ..objects import transforms
 from ..shading import presets
+from ..spatial.shapes import Reader
 from . import new_object
 from .color import color_object
+from .item_values import ItemValues
 from .toolset import world_command
 
 _SHAPES = {fold(shape): shape for shape in (*primitives.SHAPES, "empty")}
 
 
 class Source(Arguments):
-    prefab: Name = Field(alias="prefabKey", description="A prefab, a primitive or `empty`.")
+    prefab: Name = Field(alias="prefabKey", description="A prefab, a primitive, a kit item or `empty`.")
     name: Name = Field(alias="targetName", description="A name that is not in use.")
 
 
-class Spawn(new_object.Built, Source):
+class Spawn(ItemValues, new_object.Built, Source):
     share_mesh: bool = Field(default=False, description="Share one mesh among this script's like primitives.")
 
 
@@ -37,7 +40,9 @@ class Spawn(new_object.Built, Source):
     makes=True,
     works_unlinked=lambda arguments, edit: True,
     common=True,
-    hint=f"prefabKey: {'|'.join(primitives.SHAPES)}|empty|a prefab, targetName, color?, stringValue?: parent",
+    rare=("width", "depth", "height", "style", "seed", "detail", "fields"),
+    hint=f"prefabKey: {'|'.join(primitives.SHAPES)}|empty|prefab|sofa|tree|…, "
+    "targetName, color?, stringValue?: parent",
     examples={
         "Make a green sphere called Pea": {"prefabKey": "sphere", "targetName": "Pea", "color": "green"},
         "Put a cylinder named Post at x 3": {"prefabKey": "cylinder", "targetName": "Post", "x": 3},
@@ -45,10 +50,10 @@ class Spawn(new_object.Built, Source):
     sample={"targetName": "Vase", "prefabKey": "cylinder", "color": "red", "z": 3},
 )
 def spawn(arguments: Spawn, edit: Edit) -> Steps[str]:
-    """Make an object from a prefab or a primitive.
+    """Make an object from a prefab, a primitive or the kit.
 
-    A prefab wins over a primitive of the same name. Under a parent, the numbers are local to it
-    unless `worldPositionStays` is set.
+    Of those with one name, the first in that order wins. A kit item is built to its size, with its origin at
+    its base. Under a parent, the numbers are local to it unless `worldPositionStays` is set.
     """
     yield from make(arguments, edit)
     return f"Spawned {quote(arguments.name)}."
@@ -93,7 +98,11 @@ def spawn_batch(arguments: SpawnBatch, edit: Edit) -> Steps[str]:
 def make(arguments: Spawn, edit: Edit, collection: Collection | None = None) -> Steps[Object]:
     parent = new_object.parent(edit, arguments)
     collection = collection or new_object.destination(edit, arguments)
-    if prefab := (yield from prefabs.find(edit, arguments.prefab)):
+    prefab, shape = (yield from prefabs.find(edit, arguments.prefab)), _SHAPES.get(fold(arguments.prefab))
+    recipe = None if prefab or shape else catalog.of(edit).find(arguments.prefab)
+    if recipe:
+        obj = yield from items.create(edit, recipe, arguments.item_values(), arguments.name, collection)
+    elif prefab:
         obj = yield from instantiate(edit, prefab, arguments.name, collection)
         if material := new_object.material(edit, arguments):
             yield from presets.cover(edit, obj, material)
@@ -101,22 +110,47 @@ def make(arguments: Spawn, edit: Edit, collection: Collection | None = None) -> 
             yield from color_object(edit, obj, arguments.color)
     else:
         obj = _primitive(arguments, edit, collection)
-    new_object.place(edit, obj, arguments, parent, blank=not prefab)
+    scaled = not recipe and _scale_to_size(arguments, edit, obj)
+    new_object.place(edit, obj, arguments, parent, blank=not (prefab or scaled))
     if arguments.bevel:
         new_object.round_edges(edit, obj, arguments.bevel)
-    elif not prefab and arguments.bevel is None and _SHAPES[fold(arguments.prefab)] == "rounded_box":
+    elif not prefab and arguments.bevel is None and shape == "rounded_box":
         thinnest = min(map(abs, transforms.world_matrix(edit, obj).to_scale().to_tuple()))
         with edit.budget.changing(obj):
             bevel.bevel(edit, obj, thinnest / 5, segments=6)
     return obj
 
 
+def _scale_to_size(arguments: Spawn, edit: Edit, obj: Object) -> bool:
+    """For what has no recipe. False if no size is asked for."""
+    if arguments.style or arguments.fields or arguments.detail == "low":
+        edit.note(f"{quote(arguments.prefab)} is no kit item, so style, detail and fields do nothing.")
+    wanted = arguments.width, arguments.depth, arguments.height
+    if not any(wanted):
+        return False
+    edit.holding_back = False
+    for _ in edit.show_held():
+        pass
+    present = Reader(edit).whole(obj).size / edit.space.metre
+    # A plane has no height to scale, and 0 is how a model says "no matter".
+    factors = {
+        axis: side / present[axis] for axis, side in enumerate(wanted) if side and present[axis] > 1e-9
+    }
+    rest = min(factors.values(), default=1)
+    obj.scale = [obj.scale[axis] * factors.get(axis, rest) for axis in range(3)]
+    return True
+
+
 def _primitive(arguments: Spawn, edit: Edit, collection: Collection | None) -> Object:
     shape = _SHAPES.get(fold(arguments.prefab))
     allowed = edit.settings.allow_primitives
     if shape is None:
-        keys = [*prefabs.keys(edit), *(_SHAPES.values() if allowed else [])]
+        kit = catalog.of(edit)
+        keys = [recipe.key for recipe in kit.recipes.values()]
+        keys += [*prefabs.keys(edit), *(_SHAPES.values() if allowed else [])]
         advice = "list_prefabs shows them all. For a light or a camera, add that component to an empty."
+        if like := [recipe.key for recipe in kit.search(arguments.prefab)[:4]]:
+            advice = f"The kit has {quote_all(like)}. {advice}"
         raise ToolError(unknown("prefab or primitive", arguments.prefab, keys, advice))
     if not allowed:
         raise ToolError("Primitives are turned off in the settings. Spawn a prefab from list_prefabs.")

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from ..core.edit import Edit
 from ..nodes.graph import Graph, Value, shared_group
 
+# A mesh of many boards says in this attribute how the grain runs on each: along x, where z is 1.
+GRAIN = "coreai_grain"
 _AXES = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
 
 
@@ -56,6 +58,9 @@ def _build(graph: Graph) -> None:
         "GREATER_THAN", graph.math("DIVIDE", height, width), graph.remap(on_top, 0, 1, 0.99, 1.01)
     )
     start = graph.math("MULTIPLY", graph.add("ShaderNodeObjectInfo").outputs["Random"], 37)
-    grain = graph.vector("ADD", graph.mix(upright, flat, graph.combine(v, u)), graph.combine(0, 0, start))
+    given = graph.add("ShaderNodeAttribute", attribute_name=GRAIN).outputs["Vector"]
+    along = graph.mix(upright, flat, graph.combine(v, u))
+    along = graph.mix(graph.split(given)[2], along, graph.vector("DIVIDE", given, size))
+    grain = graph.vector("ADD", along, graph.combine(0, 0, start))
     for name, value in (("Solid", solid), ("Flat", flat), ("Grain", grain)):
         graph.output(name, "Vector", value)

@@ -211,3 +211,19 @@ def glass(graph: Graph, at: Coordinates, color: Value) -> Surface:
     """Lets lamps and the sun shine through, which true refraction does only as noise."""
     shadow = graph.add("ShaderNodeLightPath").outputs["Is Shadow Ray"]
     return Surface(color, alpha=graph.remap(shadow, 0, 1, 1, 0.15))
+
+
+def shade(graph: Graph, at: Coordinates, color: Value) -> Surface:
+    """Lets through part of the light of the lamp inside it."""
+    shadow = graph.add("ShaderNodeLightPath").outputs["Is Shadow Ray"]
+    return Surface(color, alpha=graph.remap(shadow, 0, 1, 1, 0.35))
+
+
+def leaf(graph: Graph, at: Coordinates, color: Value) -> Surface:
+    color = _tinge(graph, color, graph.remap(graph.noise(at.solid, 1.3), 0.4, 0.7), 1.7, 1.3, 0.8)
+    return Surface(_vary(graph, color, graph.noise(at.solid, 11, 1), 0.7, 1.3))
+
+
+def bark(graph: Graph, at: Coordinates, color: Value) -> Surface:
+    furrows = graph.noise(graph.vector("MULTIPLY", at.solid, (1, 1, 0.12)), 28, 3)
+    return Surface(_vary(graph, color, furrows, 0.5, 1.4), furrows, 0.03)

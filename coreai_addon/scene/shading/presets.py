@@ -15,7 +15,7 @@ from ...tools.names import choose, fold, quote
 from ..core.edit import Edit
 from ..core.refs import alive
 from ..core.view import SceneView
-from ..nodes.graph import Graph, socket
+from ..nodes.graph import Graph, group_name, socket
 from ..objects import helper_objects
 from . import materials, patterns, slots
 
@@ -59,6 +59,12 @@ PRESETS = {
     "sand": MaterialPreset("#d1b98c", 0.95, patterns.sand, _MATTE),
     "glow": MaterialPreset("#ffd9a3", 0.5, None, {"Emission Strength": 3}),
 }
+# They suit the kit's lamps and plants, and not a primitive.
+FOR_RECIPES = {
+    "shade": MaterialPreset("#ffdcae", 0.6, patterns.shade, {"Emission Strength": 1}),
+    "leaf": MaterialPreset("#46702e", 0.45, patterns.leaf),
+    "bark": MaterialPreset("#5d4836", 0.9, patterns.bark, _MATTE),
+}
 
 
 @dataclass(frozen=True)
@@ -90,7 +96,7 @@ def resolve(edit: Edit, name: str, finish: Finish) -> Material:
     """The material that a call names. One of the file is copied if `finish` changes it."""
     found = find(edit, name)
     if isinstance(found, str):
-        return _shared(edit, found, finish)
+        return shared(edit, found, finish)
     if finish == Finish():
         return found
     variants, key = edit.cached(_no_variants), (found.session_uid, finish)
@@ -125,18 +131,34 @@ def cover(edit: Edit, obj: Object, material: Material) -> Steps[None]:
     return slots.fill(edit, slots.of(surfaces(edit, [obj])), material)
 
 
-def _shared(edit: Edit, name: str, finish: Finish) -> Material:
-    """The material that all objects with this preset and finish have."""
+def shared(edit: Edit, name: str, finish: Finish, title: str | None = None) -> Material:
+    """The material that all objects with this preset and finish have. If it is new, it is called `title`."""
     known, key = edit.cached(_untouched), repr((name, finish, edit.space.metre))
     material = known.get(key)
     if material is None or not alive(material) or not materials.tag(material).startswith(key):
         material = known[key] = build(edit, name, finish)
         material[materials.TAG] = f"{key} {_fingerprint(material)}"
+        if title:
+            material.name = title
     return material
 
 
+def made_from(material: Material) -> str | None:
+    """The preset that it was shared as, or else the one whose pattern it has."""
+    groups = [group_name(node.node_tree) for node in _nodes(material) if patterns.is_pattern(node)]
+    for name in PRESETS | FOR_RECIPES:
+        if materials.tag(material).startswith(f"({name!r},") or f"{name.title()} Pattern" in groups:
+            return name
+    return None
+
+
+def is_untouched(material: Material, tag: str) -> bool:
+    """Whether it is still as `shared` made it with this tag."""
+    return materials.tag(material) == tag and tag.endswith(f" {_fingerprint(material)}")
+
+
 def build(edit: Edit, name: str, finish: Finish, patterned: bool = True) -> Material:
-    preset = PRESETS[name]
+    preset = PRESETS.get(name) or FOR_RECIPES[name]
     material = materials.new_material(edit, name.title())
     material[materials.TAG] = name
     graph, shader = Graph(material.node_tree), materials.shaders(material)[0]

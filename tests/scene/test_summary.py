@@ -102,3 +102,15 @@ def test_a_small_model_is_told_which_of_like_things_is_which(tools):
         '"Urn.002": the middle one, the smallest, blue, on the ground',
         '"Urn.001": the right one, the largest, blue, on the ground',
     ]
+
+
+def test_a_colour_is_the_one_that_renders_and_a_textured_thing_has_none(tools):
+    material = tools.spawn("Urn", color="white").active_material
+    nodes = material.node_tree.nodes
+    base = next(node for node in nodes if node.type == "BSDF_PRINCIPLED").inputs["Base Color"]
+    base.default_value = 0, 0, 1, 1
+    assert rows()["Urn"]["color"] == "#0000ff"
+    texture = nodes.new("ShaderNodeTexImage")
+    texture.image = bpy.data.images.new("Glaze", 2, 2)
+    material.node_tree.links.new(texture.outputs[0], base)
+    assert "color" not in rows()["Urn"]

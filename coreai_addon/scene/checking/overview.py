@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Material, Object
 
 from ...agent.overview import Overview, Support, Thing
 from ...agent.steps import Steps
@@ -19,6 +19,7 @@ from ..core.refs import alive
 from ..core.space import rounded
 from ..core.view import SceneView
 from ..objects import bounds, helper_objects
+from ..shading import appearance
 from ..spatial import contact, ground, placement, resting, shapes
 from ..spatial.scene_index import SceneIndex
 
@@ -132,7 +133,7 @@ def _thing(view: SceneView, index: SceneIndex, obj: Object, label: str | None) -
         position=view.space.point_out(position),
         center=rounded(((box.center if box else position) / metre).to_tuple()),
         size=rounded((box.size / metre).to_tuple(), 3) if box else None,
-        color=html(material.diffuse_color[:]) if material else None,
+        color=_color(material) if material else None,
         parent=obj.parent.name if obj.parent else None,
         parts=tuple(part.name for part in parts[1 : _PARTS_NAMED + 1]),
         support=_support(index, obj, family, box)
@@ -144,9 +145,15 @@ def _thing(view: SceneView, index: SceneIndex, obj: Object, label: str | None) -
     )
 
 
+def _color(material: Material) -> str | None:
+    """As it renders. An artist's material is mostly left grey in the solid view."""
+    look = appearance.of(material)
+    return None if look.image_nodes else html((*look.color, material.diffuse_color[3]))
+
+
 def _support(index: SceneIndex, obj: Object, family: list[Object], box: bounds.Box) -> Support | None:
     reach = resting.CONTACT * index.metre
-    low, high = np.array(box.low) - reach, np.array(box.high) + reach
+    low, high = np.array(box.low, float) - reach, np.array(box.high, float) + reach
     near = [index.objects[number] for number in index.numbers(np.append(low[:2], -np.inf), high).tolist()]
     if len(near) - len(family) > _MOST_NEIGHBOURS or sum(_faces(near)) > _MOST_FACES:
         return None

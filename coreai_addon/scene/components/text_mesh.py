@@ -13,7 +13,7 @@ from ..animation.keyframes import Channel
 from ..core.edit import Edit
 from ..core.view import SceneView
 from ..objects import bounds, component_state, helper_objects, mounting
-from ..shading import materials
+from ..shading import appearance, materials
 from . import kinds, surface
 from .declaration import Component, Property, carried, remove_child
 
@@ -40,7 +40,7 @@ def _add(edit: Edit, obj: Object) -> None:
         else:
             helper.location.y = box.low.y - gap
         paper = surface.first_material(edit, obj)
-        ink = _DARK if paper is None or sum(paper.diffuse_color[:3]) > 0.9 else _LIGHT
+        ink = _DARK if paper is None or sum(appearance.of(paper).color) > 0.9 else _LIGHT
     materials.paint(edit, helper, ink)
     _fit(edit, helper)
 

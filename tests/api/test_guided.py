@@ -226,7 +226,9 @@ def test_an_example_fits_its_schema_and_makes_valid_calls(example):
 
 def test_every_verb_has_an_example_and_can_be_reached():
     assert {name for example in EXAMPLES for name in example.verbs} == BY_NAME.keys()
-    assert {name for verb in VERBS if verb.listed for name in (verb.name, *verb.kin)} == BY_NAME.keys()
+    assert {name for verb in VERBS if verb.listed for name in (verb.name, *verb.kin)} | {
+        verb.without_numbers for verb in VERBS if verb.without_numbers
+    } == BY_NAME.keys()
 
 
 def test_no_example_has_an_object_or_a_phrase_of_the_eval():
@@ -334,7 +336,19 @@ def test_a_verbs_own_word_is_not_offered_as_a_thing_that_is_missing():
     [("A bench with an urn on it", "create_shape"), ("A bench, and an urn at x 2", "create_at")],
 )
 def test_coordinates_are_asked_for_only_where_the_request_has_a_number(server, scene, prompt, offered):
-    server.add(picks("create furniture", "create at"), "{}", "{}")
+    server.add(picks("create item", "create at"), "{}", "{}")
     ask(prompt)
     forms = schema_of(server.requests[1])["properties"]["steps"]["items"]["anyOf"]
     assert forms[-1]["properties"]["do"]["enum"] == [offered]
+
+
+def test_an_item_comes_from_the_kit_and_is_sized_only_where_the_request_has_a_number(server, scene):
+    desk = {"item": "wooden desk", "name": "Desk", "color": "usual", "where": "ground"}
+    mug = {"do": "add_item", "item": "mug", "name": "Mug", "color": "red", "where": "on", "of": "Desk"}
+    server.add(picks("create item"), steps({"do": "create_item", **desk, "width": 1.8, "height": 0.7}))
+    server.add(picks("create item"), steps(mug))
+    assert ask("A desk of 1.8 m, 70 cm high").ok
+    assert ask("A red mug on it").ok
+    objects = bpy.data.objects
+    assert (objects["Desk"].dimensions.x, objects["Mug"].location.z) == pytest.approx((1.8, 0.7), abs=0.01)
+    assert "width" not in json.dumps(schema_of(server.requests[3]))

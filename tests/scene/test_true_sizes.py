@@ -188,3 +188,18 @@ def test_a_picture_hangs_flat_on_a_wall_at_any_angle(tools, degrees, lying):
     tools.world("hang", "Map", reference="Wall", over="Chest", height=2)
     assert foot("Map") == near(*(out * 0.11 + along), 1.7)
     assert extent("Map")[2] == pytest.approx(0.6, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "key", "style"),
+    [
+        ("old Birch trees", "tree", "birch"),
+        ("red coffee table", "coffee_table", None),
+        ("benches", "bench", None),
+    ],
+)
+def test_build_takes_a_phrase_that_ends_in_a_kit_item_and_says_so(tools, phrase, key, style):
+    said = tools.world("build", "Asked", shape=phrase)
+    plain = tools.spawn("Plain", key, **({"style": style} if style else {}))
+    assert bpy.data.objects["Asked"].data == plain.data
+    assert f'the kit\'s "{key}"' in str(said)

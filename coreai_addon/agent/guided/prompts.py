@@ -18,7 +18,7 @@ _CHOICES = {
     "Add an orange cone, 2 m tall, next to the van": ("create one cone", "create_shape", NOTHING),
     "Put a cone named Tip at x 3, y 7": ("create at coordinates", "create_at", NOTHING),
     "Set the kettle 20 cm right of the stove": ("put kettle beside stove", "place", NOTHING),
-    "Build a stool out of three cylinders": ("create a seat", "create_furniture", NOTHING),
+    "A wardrobe, 2 m tall": ("create one wardrobe", "create_item", NOTHING),
     "Is the mast taller than the van?": ("question", "answer", NOTHING),
     "Make the van green and twice as big": ("colour and enlarge van", "paint", "scale"),
     "Six of this tent, around the campfire": ("copy tent around campfire", "copy_around", NOTHING),

@@ -14,10 +14,11 @@ from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.colors import Color, Rgba
 from ...tools.names import quote
+from ..assets import prefabs
 from ..core.edit import Edit, outcome
 from ..core.names_in_use import next_free
 from ..core.space import rounded
-from ..kit import items
+from ..kit import catalog, items
 from ..objects import transforms
 from ..spatial import ground
 from ..spatial.move import set_hovers, shift
@@ -29,6 +30,7 @@ from .toolset import world_command
 
 Length = Annotated[float, Field(gt=0, le=1_000_000)]
 _Side = Annotated[float, Field(ge=0, le=1_000_000)]
+_WORDS_READ = 6
 
 
 class New(Arguments):
@@ -195,9 +197,25 @@ def set_down(arguments: New, edit: Edit, obj: Object) -> Steps[str]:
 
 
 def _sized(arguments: Sized, edit: Edit, name: str, color: Rgba | None) -> Steps[Object]:
-    fields = {"prefab": arguments.shape, "name": name, "color": color, "material": arguments.material}
+    key, style = yield from _meant(edit, arguments.shape)
+    fields = {"prefab": key, "style": style, "name": name, "color": color, "material": arguments.material}
     size = {"width": arguments.width, "depth": arguments.depth, "height": arguments.height}
-    return make(Spawn.model_validate(fields | size), edit)
+    return (yield from make(Spawn.model_validate(fields | size), edit))
+
+
+def _meant(edit: Edit, shape: str) -> Steps[tuple[str, str | None]]:
+    """The key and the style for a phrase that ends in a kit item, such as "old oak trees"."""
+    kit, words = catalog.of(edit), shape.casefold().split()[-_WORDS_READ:]
+    if (yield from prefabs.find(edit, shape)) or kit.find(shape):
+        return shape, None
+    for start in range(len(words)):
+        noun = " ".join(words[start:])
+        forms = noun, noun.removesuffix("s"), noun.removesuffix("es")
+        if recipe := next(filter(None, map(kit.find, forms)), None):
+            style = next((word for word in words[:start] if word in recipe.header.styles), None)
+            edit.note(f"{quote(shape)} was taken to be the kit's {quote(recipe.key)}.")
+            return recipe.key, style
+    return shape, None
 
 
 def _described(edit: Edit, obj: Object) -> str:

@@ -5,6 +5,7 @@ from . import (
     building,
     copying,
     files,
+    items,
     lighting,
     looks,
     organising,
@@ -16,6 +17,7 @@ from . import (
 
 _MODULES = (
     building,
+    items,
     placing,
     transforming,
     copying,

@@ -1,7 +1,7 @@
-"""Making new things."""
+"""Making new things out of plain shapes."""
 
 from ...jsondata import Json
-from ..verb import COLOR, COUNT, NEW_NAME, NUMBER, TEXT, THING, Calls, Step, Topic, one_of, pick, world
+from ..verb import COLOR, COUNT, NEW_NAME, NUMBER, THING, Calls, Step, Topic, one_of, pick, world
 from .looks import MATERIAL
 from .placing import RELATIONS
 
@@ -10,10 +10,9 @@ topic = Topic()
 _SHAPE = one_of("cube", "sphere", "cylinder", "cone", "plane", "capsule", "torus", "wedge")
 _SIZE = {"width": NUMBER, "depth": NUMBER, "height": NUMBER}
 _LOOK = {"color?": COLOR, "material?": MATERIAL}
-_WHERE = {"where?": one_of(*RELATIONS), "of?": THING}
 
 
-def _common(step: Step) -> Step:
+def new_thing(step: Step) -> Step:
     """What every action that builds takes."""
     reference = None if step.get("where") == "ground" else step.get("of")
     relation = (step.get("where") or "on") if reference else None
@@ -32,14 +31,14 @@ _ONE = {"name": NEW_NAME, "shape": _SHAPE, "color": COLOR, **_SIZE, "material?":
     shows_sizes=True,
 )
 def create_shape(step: Step) -> Calls:
-    """A cube, ball, wall or other shape. A building, plant or figure."""
-    yield world("build", shape=step["shape"], **_common(step))
+    """A cube, ball, wall or other shape. A figure of shapes."""
+    yield world("build", shape=step["shape"], **new_thing(step))
 
 
 @topic.verb({**_ONE, "x?": NUMBER, "y?": NUMBER, "z?": NUMBER}, without_numbers="create_shape")
 def create_at(step: Step) -> Calls:
     """A shape at x, y, z coordinates."""
-    yield world("build", shape=step["shape"], **_common(step), **pick(step, "x", "y", "z"))
+    yield world("build", shape=step["shape"], **new_thing(step), **pick(step, "x", "y", "z"))
 
 
 def _piece(verb: str, name: str, shape: str, size: tuple[float, ...], color: str = "", **more: Json) -> Step:
@@ -78,23 +77,12 @@ topic.example(
 )
 
 
-@topic.verb({"name": NEW_NAME, "prefab": TEXT, "where": one_of("ground", *RELATIONS), "of?": THING})
-def use_prefab(step: Step) -> Calls:
-    """Only when a prefab or a library asset is named."""
-    yield world("build", shape=step["prefab"], **_common(step))
-
-
-topic.example(
-    "Use the prefab SM_Well",
-    {"do": "use_prefab", "name": "Well", "prefab": "SM_Well", "where": "ground"},
-)
-
 _PIECE = {"name": NEW_NAME, "shape": _SHAPE, **_SIZE}
 _COLORS = {"colors?": {"type": "array", "items": COLOR, "minItems": 1, "maxItems": 6}}
 
 
 def _many(step: Step, layout: str, **more: object) -> Calls:
-    fields = pick(step, "shape", "colors") | _common(step) | more
+    fields = pick(step, "shape", "colors") | new_thing(step) | more
     yield world("build_many", layout=layout, **fields)
 
 
@@ -132,7 +120,7 @@ def create_ring(step: Step) -> Calls:
 )
 def create_scattered(step: Step) -> Calls:
     """Many pieces spread over an area."""
-    yield world("build", shape=step["shape"], **_common(step))
+    yield world("build", shape=step["shape"], **new_thing(step))
     gap = min(float(step["width"]) / 4, 0.3)
     yield world("scatter", targetName=step["name"], reference=step["of"], count=step["count"], gap=gap)
 
@@ -151,20 +139,9 @@ topic.example(
     _piece("create_grid", "Upper bale", "cube", (0.6, 0.6, 0.6), rows=4, columns=3, of="Bale"),
 )
 topic.example(
-    "Add 30 pumpkins all over the field, not on the road",
-    _piece("create_scattered", "Pumpkin", "sphere", (0.4, 0.4, 0.3), count=30, of="Field"),
+    "Add 30 pumpkins all over the farm, not on the road",
+    _piece("create_scattered", "Pumpkin", "sphere", (0.4, 0.4, 0.3), count=30, of="Farm"),
 )
-
-
-@topic.verb(
-    {"name": NEW_NAME, **_SIZE, "legs": COUNT, "backrest?": {"type": "boolean"}, **_LOOK, **_WHERE},
-    note="height is that of the top or seat. legs is 1, 2 or 4.",
-    kin=("create_archway",),
-)
-def create_furniture(step: Step) -> Calls:
-    """A desk, seat or bed."""
-    back = step["height"] if step["backrest"] else None
-    yield world("blockout", form="platform", legs=step["legs"], backHeight=back, **_common(step))
 
 
 @topic.verb(
@@ -174,13 +151,13 @@ def create_furniture(step: Step) -> Calls:
 )
 def create_room(step: Step) -> Calls:
     """Four walls around a space."""
-    yield world("blockout", form="walls", **_common(step))
+    yield world("blockout", form="walls", **new_thing(step))
 
 
 @topic.verb({"name": NEW_NAME, "width": NUMBER, "height": NUMBER, **_LOOK}, note="Sizes of the opening.")
 def create_archway(step: Step) -> Calls:
     """An arch, gate or doorway, of two uprights and a beam."""
-    yield world("blockout", form="arch", **_common(step))
+    yield world("blockout", form="arch", **new_thing(step))
 
 
 @topic.verb(
@@ -190,19 +167,9 @@ def create_stairs(step: Step) -> Calls:
     """A flight of steps."""
     count = int(step["count"])
     size = {"height": round(count * step["step_height"], 6), "depth": round(count * step["step_depth"], 6)}
-    yield world("blockout", form="stairs", steps=count, **_common(step) | size)
+    yield world("blockout", form="stairs", steps=count, **new_thing(step) | size)
 
 
-topic.example(
-    "A wooden desk, 120 by 60 cm, 0.7 m tall",
-    {"do": "create_furniture", "name": "Desk", "width": 1.2, "depth": 0.6, "height": 0.7, "legs": 4}
-    | {"material": "wood"},
-)
-topic.example(
-    "Make a church pew",
-    {"do": "create_furniture", "name": "Pew", "width": 2.4, "depth": 0.5, "height": 0.5, "legs": 2}
-    | {"backrest": True},
-)
 topic.example(
     "Wall in a yard of 9 x 7 m with brick, 180 cm tall",
     {"do": "create_room", "name": "Yard", "width": 9, "depth": 7, "height": 1.8, "material": "brick"},

@@ -9,14 +9,14 @@ MATERIAL = one_of(
     *("rubber", "grass", "foliage", "sand", "glow"),
 )
 # Materials that people ask for as they do for a colour.
-_FINISHES = ("chrome", "copper", "metal", "glass", "wood", "marble")
+FINISHES = ("chrome", "copper", "metal", "glass", "wood", "marble")
 
 
-@topic.verb({"things": THINGS, "color": colors(*_FINISHES)}, kin=("material",))
+@topic.verb({"things": THINGS, "color": colors(*FINISHES)}, kin=("material",))
 def paint(step: Step) -> Calls:
     """Colour things."""
     for name in step["things"]:
-        if step["color"] in _FINISHES:
+        if step["color"] in FINISHES:
             yield world("set_material", targetName=name, material=step["color"])
         else:
             yield world("set_color", targetName=name, stringValue=step["color"])

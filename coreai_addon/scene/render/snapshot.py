@@ -20,8 +20,8 @@ from ..core.view import SceneView
 from ..spatial import framing
 from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array
+from . import cutaway, labels, solid, stand_ins, wires
 from . import image as images
-from . import labels, solid, stand_ins, wires
 from . import render as rendering
 from .viewport import Viewpoint
 
@@ -79,9 +79,15 @@ class _Shoot:
         self._scene: Any = view.scene
         self._target = view.find(shot.target) if shot.target else None
         self._camera = None if shot.viewpoint else through_camera(view, self._target, shot.direction)
+        self._is_cut_away = False
         self._columns, self._rows = (2, 2) if shot.direction == "four" else grid(len(shot.frames) or 1)
 
     def run(self) -> str:
+        text = self._take()
+        cut = " Rooms are cut open towards the camera. A render shows their walls and ceilings."
+        return text + cut if self._is_cut_away else text
+
+    def _take(self) -> str:
         shot = self._shot
         self._set_up()
         if shot.direction == "four":
@@ -146,10 +152,14 @@ class _Shoot:
 
     def _render(self, has_room: bool = True) -> Array:
         draft = self._shot.path.with_name("draft")
-        rendering.render(self._view, draft)
-        pixels = images.load(draft)
-        if self._shot.labels and has_room:
-            labels.draw(self._view, SceneIndex(self._view), self._scene.camera, self._target, pixels)
+        with temporarily() as journal:
+            # A lit picture through the scene's camera stands for the render.
+            if not (self._camera and self._shot.look == "lit"):
+                self._is_cut_away |= cutaway.open_rooms(self._view, journal, self._scene.camera)
+            rendering.render(self._view, draft)
+            pixels = images.load(draft)
+            if self._shot.labels and has_room:
+                labels.draw(self._view, SceneIndex(self._view), self._scene.camera, self._target, pixels)
         return pixels
 
     def _four_views(self) -> Iterator[Array]:

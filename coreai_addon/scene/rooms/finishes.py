@@ -1,0 +1,34 @@
+"""The materials of a room's own surfaces."""
+
+from bpy.types import Material, Object
+
+from ...tools.colors import parse_color
+from ..core.edit import Edit
+from ..objects import room_parts
+from ..shading import materials, presets
+
+# A preset, and its colour.
+Look = tuple[str, str]
+USUAL: dict[room_parts.Role, Look] = {
+    "floor": ("planks", "#b48b5f"),
+    "wall": ("plaster", "#e4ddd0"),
+    "ceiling": ("plaster", "#f3f1ec"),
+    "skirting": ("plastic", "#eeece6"),
+}
+
+
+def material(edit: Edit, role: room_parts.Role, look: Look) -> Material:
+    return presets.shared(edit, look[0], presets.Finish(parse_color(look[1])), f"Room {role.title()}")
+
+
+def redecorate(edit: Edit, room: Object, role: room_parts.Role, look: Look) -> None:
+    """Only surfaces whose finish nobody has chosen or changed."""
+    preset, color = USUAL[role]
+    usual = repr((preset, presets.Finish(parse_color(color)), edit.space.metre))
+    for part in room_parts.parts(edit, room, role):
+        for slot in part.material_slots:
+            tag = materials.tag(slot.material) if slot.material else ""
+            if slot.material and tag.startswith(usual) and presets.is_untouched(slot.material, tag):
+                edit.touch(part)
+                edit.own_data(part)
+                edit.journal.set(slot, "material", material(edit, role, look))

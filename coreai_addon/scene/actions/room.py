@@ -114,7 +114,7 @@ class Room(new_object.Placed):
 def room(arguments: Room, edit: Edit) -> Steps[str]:
     """Make an empty room: a floor, walls with a door and windows, skirting and a ceiling. `furnish` fills it.
 
-    Its inner floor is centred on its origin, at height 0. The viewport and snapshots look through its ceiling.
+    Its inner floor is centred on its origin, at height 0. The viewport and snapshots show its inside.
     """
     kind = kinds.choose(arguments.kind) if arguments.kind else kinds.guess(arguments.name)
     width, depth, height = kind.size if kind else (5, 4, 2.7)

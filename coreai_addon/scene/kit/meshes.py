@@ -63,7 +63,7 @@ def mesh_for(edit: Edit, blueprint: Blueprint, values: Values) -> Mesh:
             return equal
     faces = sum(len(piece.sizes) for piece, _ in blueprint.pieces)
     edit.budget.spend_faces(faces, blueprint.recipe.key, 'Make fewer, or give detail "low".')
-    mesh: Any = bpy.data.meshes.new(blueprint.recipe.key.replace("_", " ").title())
+    mesh = bpy.data.meshes.new(blueprint.recipe.key.replace("_", " ").title())
     _fill(mesh, blueprint, edit.space.metre)
     for material in worn:
         mesh.materials.append(material)

@@ -60,8 +60,8 @@ def arrange(walls: Sequence[Wall], height: float, wishes: Sequence[Wish]) -> lis
                 at = _nearest_free(opening, ideal, taken)
             if not _is_free(opening := replace(opening, at=at), taken):
                 raise ToolError(
-                    f"A {wish.kind} {opening.width:g} m wide does not fit there on the {wall.side} wall, which "
-                    f"is {wall.length:.3g} m long. Give another wall or offset, a smaller width, or fewer."
+                    f"A {wish.kind} {opening.width:g} m wide does not fit on the {wall.side} wall, which "
+                    f"is {wall.length:.3g} m long. Give another wall, offset or width."
                 )
             placed.append((wish, opening))
     return placed
@@ -107,7 +107,7 @@ def _sized(wish: Wish, wall: Wall, height: float, sharing: int) -> Opening:
     else:
         width = wish.width or max(min(1.6, share * 0.5), 0.4)
         head = min(height - 0.4, 2.9)
-        bottom = max(min(0.9, head - (wish.height or 0)), 0.05) if wish.sill is None else wish.sill
+        bottom = max(min(0.95, head - (wish.height or 0)), 0.05) if wish.sill is None else wish.sill
         top = bottom + wish.height if wish.height else max(head, bottom + 0.35)
     if top > height - 0.02:
         raise ToolError(

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -71,7 +72,7 @@ def area(outline: Sequence[Point]) -> float:
 
 def contains(outline: Sequence[Point], x: Array | float, y: Array | float) -> Array:
     """For one point, or for arrays of them."""
-    inside = np.False_
+    inside: Any = np.False_
     for (ax, ay), (bx, by) in itertools.pairwise([*outline, outline[0]]):
         if ay != by:
             inside = inside ^ (((ay > y) != (by > y)) & (x < ax + (y - ay) * (bx - ax) / (by - ay)))

@@ -104,7 +104,7 @@ def _prism(points: Sequence[Point], bottom: float, top: float) -> list[Face]:
 
 
 def _wall(wall: Wall, back: Wall, height: float, holes: list[Opening]) -> list[Face]:
-    """A grid of quads on each side, closed at its edges and around each hole. Its first face looks inwards."""
+    """A grid of quads on each side, closed at its edges and around holes. The first face looks inwards."""
     edges = sorted({hole.at + side * hole.width / 2 for hole in holes for side in (-1, 1)})
     levels = sorted({0, height, *(z for hole in holes for z in (hole.bottom, hole.top))})
     columns = [0, *edges, wall.length]

@@ -36,7 +36,7 @@ _EFFORTS = [
     ("max", "Maximum", "", 7),
 ]
 # Those that Settings has under the same name. Zero stands for unset.
-_SWITCHES = ("stream", "auto_check", "allow_lua", "allow_primitives", "axes", "guided")
+_SWITCHES = ("stream", "auto_check", "allow_lua", "allow_primitives", "axes", "guided", "poly_haven")
 _NUMBERS = ("timeout", "max_rounds", "context_window", "max_output_tokens", "lua_seconds", "max_objects")
 
 
@@ -107,6 +107,10 @@ class Preferences(AddonPreferences):
     )
     allow_primitives: BoolProperty(
         name="Primitives", description="Let models add cubes and the like, as well as prefabs", default=True
+    )
+    poly_haven: BoolProperty(
+        name="Poly Haven",
+        description="Let models search polyhaven.com, and download its free HDRIs, textures and models",
     )
     auto_check: BoolProperty(
         name="Check Each Build",

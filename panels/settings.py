@@ -107,7 +107,7 @@ def draw_preferences(layout: UILayout, context: Context) -> None:
     for heading, names in (
         ("Turns", ("ask_first", "auto_check", "stream")),
         ("", ("guided",)),
-        ("Allow", ("allow_lua", "allow_primitives")),
+        ("Allow", ("allow_lua", "allow_primitives", "poly_haven")),
         ("", ("axes", "timeout", "max_rounds", "context_window", "max_output_tokens")),
         ("", ("lua_seconds", "max_objects", "restore_megabytes")),
     ):

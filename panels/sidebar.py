@@ -51,6 +51,8 @@ class COREAI_PT_chat(_Sidebar):
         from . import chat
 
         chat.draw(page, session)
+        if preferences.current().poly_haven:
+            page.write("Online assets come from Poly Haven.", icon="URL", dim=True)
 
 
 class COREAI_PT_file(_Sidebar):

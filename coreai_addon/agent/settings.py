@@ -51,6 +51,8 @@ class Settings(Endpoint):
     allow_lua: bool = Field(default=True, description="Let `execute_lua` run scripts.")
     lua_seed: int | None = Field(default=None, description="Makes `math.random` repeatable.")
     allowed_folders: tuple[Path, ...] = Field(default=(), description="Where tools may read and write files.")
+    poly_haven: bool = Field(default=False, description="Let tools search Poly Haven, and download from it.")
+    poly_haven_url: str = Field(default="https://api.polyhaven.com", description="Its API, or a mirror's.")
 
     log_tool_calls: bool = Field(default=True, description="Log a `[ToolCall]` line for each call.")
     log_tool_call_arguments: bool = Field(default=False, description="Add the arguments to that line.")
@@ -65,6 +67,7 @@ class Settings(Endpoint):
     max_faces: int = Field(default=5_000_000, ge=1, description="Faces that one call has Blender generate.")
     max_file_mb: float = Field(default=64, gt=0, description="The size of a command file.")
     max_reply_mb: float = Field(default=16, gt=0, description="The size of one model reply.")
+    max_download_mb: float = Field(default=256, gt=0, description="The size of one asset from Poly Haven.")
     max_snapshot_side: int = Field(default=4096, ge=16, description="A snapshot's longer side in pixels.")
     max_result_chars: int = Field(
         default=8000, ge=500, description="The part of a result that the model sees."

@@ -24,6 +24,7 @@ from ..shading import materials, presets
 from . import new_object
 from .change import apply_pose
 from .model import Triple
+from .outside_material import takes_material
 from .toolset import world_command
 
 _MOST_POINTS = 1000
@@ -65,6 +66,7 @@ class Curve(Drawn):
     lua={"curve": ("name", "points")},
     sample={"targetName": "Path", "points": [[0, 0, 0], [2, 1, 0], [4, 0, 0]], "radius": 0.05},
 )
+@takes_material
 def curve(arguments: Curve, edit: Edit) -> Steps[str]:
     """Make or change an editable curve: a path, a cable with a radius, or a closed shape with a depth.
 
@@ -140,6 +142,7 @@ class Text(Drawn):
     lua={"text": ("name", "text")},
     sample={"targetName": "Letters", "text": "Open", "width": 1.2, "depth": 0.05, "z": 2},
 )
+@takes_material
 def text(arguments: Text, edit: Edit) -> Steps[str]:
     """Make or change editable 3D text, with depth, bevel and a font.
 

@@ -18,6 +18,7 @@ from ..modelling import modifiers
 from ..modelling.editing import access, selection, steps, working
 from ..modelling.editing.selection import Selection
 from ..modelling.editing.step import Step
+from .outside_material import takes_material
 from .toolset import scene_tool, world_command
 
 SELECT = (
@@ -75,6 +76,7 @@ class EditMesh(OneMesh):
         "steps": [{"op": "inset", "amount": 0.02}, {"op": "extrude", "amount": -0.01}],
     },
 )
+@takes_material
 def edit_mesh(arguments: EditMesh, edit: Edit) -> Steps[JsonObject]:
     """Inset, extrude, bevel, cut, bridge, move, delete or colour chosen faces, edges or vertices.
 

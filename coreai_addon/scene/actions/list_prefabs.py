@@ -1,12 +1,15 @@
 """Telling the model what it can spawn."""
 
+from functools import partial
+
 from pydantic import Field
 
 from ...agent.jsondata import Json, JsonObject
 from ...agent.steps import Steps
 from ...tools.names import fold
 from ...tools.paging import Paged, matcher
-from ..assets import prefabs
+from ..assets import finding, libraries, prefabs, sources
+from ..assets.finding import Offer
 from ..core.edit import Edit
 from ..kit import catalog
 from ..modelling import primitives
@@ -19,7 +22,7 @@ class ListPrefabs(Paged):
     pattern: str | None = Field(
         default=None,
         alias="stringValue",
-        description="Part of a key, a glob, or a few words to search the kit for.",
+        description="Part of a key, a glob, or a few words to search names, tags and catalogues for.",
     )
 
 
@@ -27,30 +30,46 @@ class ListPrefabs(Paged):
     "list_prefabs", group="create", reads=True, common=True, lua={"list_prefabs": ("pattern",)}, sample={}
 )
 def list_prefabs(arguments: ListPrefabs, edit: Edit) -> Steps[Json]:
-    """List what `spawn` can make: prefabs, assets, primitives, and the kit's furniture, plants and buildings.
+    """List what `spawn` can make: prefabs, assets, model files, primitives and the kit's finished things.
 
-    Kit items that are searched for come with their size, styles and own fields, the best first.
+    A search gives the best first, with tags, sizes and styles. A model file's `min` is its lowest corner, from
+    its origin. If the user has turned Poly Haven on, its models come last, and alone after `polyhaven:`.
     """
-    sources = {
-        "registered": list(prefabs.registered()),
-        "asset": [block.name for block in prefabs.marked()],
-        "library": [asset.name for asset in (yield from prefabs.library_assets(edit))],
-        "primitive": [*primitives.SHAPES, "empty"] if edit.settings.allow_primitives else [],
-    }
-    matches = matcher(arguments.pattern)
-    rows: dict[str, JsonObject] = {}
-    for source, keys in sources.items():
-        for key in filter(matches, keys):
-            rows.setdefault(fold(key), {"key": key, "source": source})
+    source, pattern = sources.split(arguments.pattern or "")
+    offers = [] if source == sources.POLY_HAVEN else (yield from _on_this_computer(edit, pattern))
+    offers = [offer for offer in offers if source in (None, offer.source)]
+    offers += yield from finding.online(edit, arguments.pattern, ["models"])
+    return (yield from edit.listing("prefabs", offers, lambda offer: offer.row(edit), arguments))
+
+
+def _on_this_computer(edit: Edit, pattern: str) -> Steps[list[Offer]]:
     kit = catalog.of(edit)
-    named = [recipe for recipe in kit.recipes.values() if matches(recipe.key)]
-    is_glob = not {"*", "?", "["}.isdisjoint(arguments.pattern or "*")
-    for recipe in named if is_glob else [*kit.search(arguments.pattern or ""), *named]:
-        brief = {"key": recipe.key, "source": catalog.source(recipe)}
-        rows.setdefault(fold(recipe.key), catalog.row(recipe) if arguments.pattern else brief)
     for problem in kit.problems.values():
         edit.note(problem)
-    return (yield from edit.listing("prefabs", list(rows.values()), dict, arguments))
+    shapes = [*primitives.SHAPES, "empty"] if edit.settings.allow_primitives else []
+    offers = finding.with_own_keys(
+        [
+            *(Offer(key, "registered") for key in prefabs.registered()),
+            *(finding.marked(block) for block in prefabs.marked()),
+            *(yield from finding.in_libraries(edit, libraries.PREFABS)),
+            *(Offer(key, "primitive") for key in shapes),
+            *finding.in_folders(edit),
+        ]
+    )
+    by_all, by_some = finding.search(pattern, offers)
+    matches, taken = matcher(pattern), {fold(offer.key) for offer in offers}
+    named = [recipe for recipe in kit.recipes.values() if matches(recipe.key)]
+    searched = [] if not pattern or finding.is_glob(pattern) else kit.search(pattern)
+    recipes = {recipe.key: recipe for recipe in (*searched, *named)}
+    of_kit = [
+        Offer(
+            sources.join(sources.KIT, key) if fold(key) in taken else key,
+            catalog.source(recipe),
+            more=partial(catalog.row, recipe) if pattern else dict,
+        )
+        for key, recipe in recipes.items()
+    ]
+    return [*by_all, *of_kit, *by_some]
 
 
 def kit_help(topic: str, edit: Edit) -> JsonObject:

@@ -15,12 +15,13 @@ from ..kit import items
 from ..shading import materials, presets, slots, textures
 from ..shading.presets import Finish
 from .arguments import Matched, mention
+from .outside_material import takes_material
 from .toolset import world_command
 
 
 class SetMaterial(Matched):
     material: Name | None = Field(
-        default=None, description=f"A material of the file, or a preset: {', '.join(presets.PRESETS)}."
+        default=None, description=f"A key from `list_materials`, or a preset: {', '.join(presets.PRESETS)}."
     )
     color: Color | None = Field(default=None, description="Takes the place of the preset's own colour.")
     roughness: float | None = Field(default=None, ge=0, le=1)
@@ -46,6 +47,7 @@ class SetMaterial(Matched):
     lua={"set_material": ("name", "material")},
     sample={"targetName": "Chair", "material": "stone"},
 )
+@takes_material
 def set_material(arguments: SetMaterial, edit: Edit) -> Steps[str]:
     """Give an object, or the parts under an empty, a material. Without `material`, adjust the one it has.
 

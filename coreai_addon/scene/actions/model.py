@@ -18,6 +18,7 @@ from ..core.view import SceneView
 from ..modelling import primitives, solids
 from ..shading import materials
 from . import new_object
+from .outside_material import takes_material
 from .toolset import world_command
 
 _MOST_VERTICES = 50_000
@@ -61,6 +62,7 @@ class Mesh(new_object.Built, Named):
     hint="targetName, vertices, faces",
     sample={"targetName": "Vase", "vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "faces": [[0, 1, 2]]},
 )
+@takes_material
 def mesh(arguments: Mesh, edit: Edit) -> str:
     """Make a mesh from vertices and faces. A closed one faces outwards whatever the order of its corners."""
     first, count = int(all(0 not in face for face in arguments.faces)), len(arguments.vertices)
@@ -91,6 +93,7 @@ class Extrude(new_object.Built, Named):
     hint="targetName, outline, height",
     sample={"targetName": "Vase", "outline": [[0, 0], [1, 0], [0, 1]], "height": 1},
 )
+@takes_material
 def extrude(arguments: Extrude, edit: Edit) -> str:
     """Make a solid by raising an outline, which may be concave."""
     points = _flat(edit, arguments.outline)
@@ -126,6 +129,7 @@ class Lathe(new_object.Built, Named):
     hint="targetName, profile: [[radius,height]]",
     sample={"targetName": "Vase", "profile": [[0, 0], [1, 0], [0.5, 1]]},
 )
+@takes_material
 def lathe(arguments: Lathe, edit: Edit) -> str:
     """Make a vase, a column or a wheel by turning a profile about the vertical."""
     radii = [radius for radius, _ in arguments.profile]
@@ -156,6 +160,7 @@ class Tube(new_object.Built, Named):
     hint="targetName, points, radius",
     sample={"targetName": "Vase", "points": [[0, 0, 0], [0, 0, 1]]},
 )
+@takes_material
 def tube(arguments: Tube, edit: Edit) -> str:
     """Make a pipe, a cable, a handle or a branch along points."""
     path = _line([edit.space.point_in(point) for point in arguments.points], arguments.curved, 2)

@@ -13,6 +13,7 @@ from ..spatial.scene_index import SceneIndex
 from .adjust import keeping_load
 from .arguments import Matched, mention
 from .item_values import ItemValues
+from .outside_material import takes_material
 from .toolset import world_command
 
 
@@ -26,6 +27,7 @@ class Rebuild(ItemValues, Matched):
     hint="a kit item's width, style, seed…",
     sample={"targetName": "Chair", "width": 0.6, "color": "teal"},
 )
+@takes_material
 def rebuild(arguments: Rebuild, edit: Edit) -> Steps[str]:
     """Build kit items again in place, wider, taller or in another style. Only the given values change.
 

@@ -75,8 +75,7 @@ def save_recipe(arguments: SaveRecipe, edit: Edit) -> Steps[str]:
 
 
 def _is_prefab(edit: Edit, key: str) -> Steps[bool]:
-    yield from prefabs.library_assets(edit)
-    return fold(key) in map(fold, prefabs.keys(edit))
+    return fold(key) in map(fold, (yield from prefabs.keys(edit)))
 
 
 def _code(arguments: SaveRecipe, edit: Edit) -> Steps[str]:

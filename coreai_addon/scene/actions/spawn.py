@@ -9,10 +9,11 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Name
 from ...tools.names import fold, quote, quote_all, unknown
-from ..assets import prefabs
+from ..assets import model_folder, prefabs, sources
 from ..assets.duplicate import instantiate
 from ..core.edit import Edit
 from ..kit import catalog, items
+from ..kit.recipe import Recipe
 from ..modelling import bevel, primitives
 from ..objects import transforms
 from ..shading import presets
@@ -20,6 +21,7 @@ from ..spatial.shapes import Reader
 from . import new_object
 from .color import color_object
 from .item_values import ItemValues
+from .outside_material import brought
 from .toolset import world_command
 
 _SHAPES = {fold(shape): shape for shape in (*primitives.SHAPES, "empty")}
@@ -52,8 +54,9 @@ class Spawn(ItemValues, new_object.Built, Source):
 def spawn(arguments: Spawn, edit: Edit) -> Steps[str]:
     """Make an object from a prefab, a primitive or the kit.
 
-    Of those with one name, the first in that order wins. A kit item is built to its size, with its origin at
-    its base. Under a parent, the numbers are local to it unless `worldPositionStays` is set.
+    A prefab may be an asset, or a model file in an allowed folder: `list_prefabs` gives the keys. A kit item
+    is built to its size, with its origin at its base. Under a parent, the numbers are local to it unless
+    `worldPositionStays` is set.
     """
     yield from make(arguments, edit)
     return f"Spawned {quote(arguments.name)}."
@@ -98,8 +101,10 @@ def spawn_batch(arguments: SpawnBatch, edit: Edit) -> Steps[str]:
 def make(arguments: Spawn, edit: Edit, collection: Collection | None = None) -> Steps[Object]:
     parent = new_object.parent(edit, arguments)
     collection = collection or new_object.destination(edit, arguments)
-    prefab, shape = (yield from prefabs.find(edit, arguments.prefab)), _SHAPES.get(fold(arguments.prefab))
-    recipe = None if prefab or shape else catalog.of(edit).find(arguments.prefab)
+    if arguments.material:
+        arguments = yield from brought(arguments, edit)
+    prefab, recipe = yield from _source(edit, arguments.prefab)
+    shape = _SHAPES.get(fold(arguments.prefab))
     if recipe:
         obj = yield from items.create(edit, recipe, arguments.item_values(), arguments.name, collection)
     elif prefab:
@@ -119,6 +124,28 @@ def make(arguments: Spawn, edit: Edit, collection: Collection | None = None) -> 
         with edit.budget.changing(obj):
             bevel.bevel(edit, obj, thinnest / 5, segments=6)
     return obj
+
+
+def _source(edit: Edit, key: str) -> Steps[tuple[prefabs.Prefab | None, Recipe | None]]:
+    """What a key stands for. Neither, for a primitive."""
+    if (prefab := (yield from prefabs.find(edit, key))) or fold(key) in _SHAPES:
+        if prefab and prefabs.is_from_outside(prefab) and fold(key) in catalog.of(edit).recipes:
+            edit.note(f"{quote(key)} is the user's own. The kit's is {quote(sources.join(sources.KIT, key))}.")
+        return prefab, None
+    if recipe := catalog.of(edit).find(sources.split(key)[1]):
+        return None, recipe
+    # An earlier command of the same file may have written it.
+    model_folder.of(edit).refresh()
+    edit.forget()
+    if prefab := (yield from prefabs.find(edit, key)):
+        return prefab, None
+    kit = catalog.of(edit)
+    keys = [*(recipe.key for recipe in kit.recipes.values()), *(yield from prefabs.keys(edit))]
+    keys += _SHAPES.values() if edit.settings.allow_primitives else []
+    advice = "list_prefabs shows them all. For a light or a camera, add that component to an empty."
+    if like := [recipe.key for recipe in kit.search(key)[:4]]:
+        advice = f"The kit has {quote_all(like)}. {advice}"
+    raise ToolError(unknown("prefab or primitive", key, keys, advice))
 
 
 def _scale_to_size(arguments: Spawn, edit: Edit, obj: Object) -> bool:
@@ -142,17 +169,8 @@ def _scale_to_size(arguments: Spawn, edit: Edit, obj: Object) -> bool:
 
 
 def _primitive(arguments: Spawn, edit: Edit, collection: Collection | None) -> Object:
-    shape = _SHAPES.get(fold(arguments.prefab))
-    allowed = edit.settings.allow_primitives
-    if shape is None:
-        kit = catalog.of(edit)
-        keys = [recipe.key for recipe in kit.recipes.values()]
-        keys += [*prefabs.keys(edit), *(_SHAPES.values() if allowed else [])]
-        advice = "list_prefabs shows them all. For a light or a camera, add that component to an empty."
-        if like := [recipe.key for recipe in kit.search(arguments.prefab)[:4]]:
-            advice = f"The kit has {quote_all(like)}. {advice}"
-        raise ToolError(unknown("prefab or primitive", arguments.prefab, keys, advice))
-    if not allowed:
+    shape = _SHAPES[fold(arguments.prefab)]
+    if not edit.settings.allow_primitives:
         raise ToolError("Primitives are turned off in the settings. Spawn a prefab from list_prefabs.")
     if shape == "empty":
         empty = edit.new_object(arguments.name, None, collection)

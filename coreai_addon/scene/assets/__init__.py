@@ -1,1 +1,1 @@
-"""Prefabs and copies."""
+"""Prefabs and copies, and what comes from asset libraries, folders of models and Poly Haven."""

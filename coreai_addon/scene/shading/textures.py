@@ -32,16 +32,22 @@ def load(edit: Edit, name: str, is_data: bool = False) -> Image:
     return loaded
 
 
-def apply(edit: Edit, material: Material, files: dict[str, str], by_uv: bool) -> None:
-    """Plug pictures into a material that this call made. `files` goes by the shader's inputs."""
+def apply(
+    edit: Edit, material: Material, files: dict[str, str], by_uv: bool, aspect: float | None = None
+) -> None:
+    """Plug pictures into a material that this call made. `files` goes by the shader's inputs.
+
+    `aspect` is the width of one repeat over its height.
+    """
     graph, shader = Graph(material.node_tree), materials.shaders(material)[0]
     where = None if by_uv else coordinates.add(edit, graph, edit.space.metre).flat
     for identifier, name in files.items():
         image: Any = load(edit, name, is_data=identifier != "Base Color")
         node = graph.add("ShaderNodeTexImage", image=image)
         if where is not None:
-            # One repeat is as wide as the size, and as high as keeps the picture's proportions.
-            graph.feed(node.inputs[0], graph.vector("MULTIPLY", where, (1, image.size[0] / image.size[1], 1)))
+            # One repeat is as wide as the size, and by default as high as keeps the picture's proportions.
+            stretch = (1, aspect or image.size[0] / image.size[1], 1)
+            graph.feed(node.inputs[0], graph.vector("MULTIPLY", where, stretch))
         value = node.outputs[0]
         if identifier == "Normal":
             value = graph.add("ShaderNodeNormalMap", {"Color": value}).outputs[0]

@@ -26,27 +26,36 @@ _IGNORED = {
 _DEEPEST = 4
 
 
-def reuse(made: Sequence[ID]) -> None:
-    """Whatever the user has changed since an earlier import differs, and so is not taken."""
-    new = set(made)
+def reuse(made: Sequence[ID]) -> dict[int, ID]:
+    """Gives what took the place of each that was removed, by its session_uid.
+
+    Whatever the user has changed since an earlier import differs, and so is not taken.
+    """
+    new, replaced = set(made), {}
     for kind, (rough, exact) in LIKENESS.items():
-        _merge(getattr(bpy.data, kind), new, rough, exact)
+        replaced |= merge(getattr(bpy.data, kind), new, rough, exact)
+    return replaced
 
 
-def _merge(blocks: Any, new: set[ID], rough: Callable[[Any], Hashable], exact: Callable[[Any], Any]) -> None:
+def merge(
+    blocks: Any, new: set[ID], rough: Callable[[Any], Hashable], exact: Callable[[Any], Any]
+) -> dict[int, ID]:
+    """`reuse` for one kind of data-block, with two functions like those in LIKENESS."""
     arrived = {block: rough(block) for block in blocks if block in new and not block.library}
     earlier = defaultdict(list)
     for block in blocks if arrived else ():
         if block not in new and not (block.library or has_freed_name(block)):
             earlier[rough(block)].append(block)
-    doubles = []
+    doubles, replaced = [], {}
     for block, key in arrived.items():
         wanted = exact(block) if key in earlier else None
         if same := wanted and next((other for other in earlier[key] if exact(other) == wanted), None):
             block.user_remap(same)
             doubles.append(block)
+            replaced[block.session_uid] = same
     new.difference_update(doubles)
     bpy.data.batch_remove(doubles)
+    return replaced
 
 
 def _plain_name(block: ID) -> str:

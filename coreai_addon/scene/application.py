@@ -1,9 +1,8 @@
-"""What differs between the Blender application and the bpy module."""
+"""Which model servers the Blender application may talk to."""
 
 from ..agent.errors import UsageError
 from ..models.address import is_loopback
 from .core import online
-from .core.online import is_module as is_module
 
 
 def permit(url: str) -> None:

@@ -9,6 +9,7 @@ from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.colors import Color
 from ...tools.names import quote_all
+from ..assets import poly_haven
 from ..core.edit import Edit
 from ..objects import collections
 from ..objects.delete import delete
@@ -70,7 +71,7 @@ class SetSky(Arguments):
 
 
 @world_command.action("set_sky", group="shot", hint="color|image|sky", sample={"color": "navy"})
-def set_sky(arguments: SetSky, edit: Edit) -> str:
+def set_sky(arguments: SetSky, edit: Edit) -> Steps[str]:
     """Set the background, which also lights the scene. Lamps stay as they are."""
     if arguments.model_fields_set == {"strength"}:
         sky.dim(edit, arguments.strength)
@@ -80,7 +81,8 @@ def set_sky(arguments: SetSky, edit: Edit) -> str:
     if arguments.color is not None:
         sky.fill(edit, arguments.color, arguments.strength)
     elif arguments.image is not None:
-        sky.wrap(edit, arguments.image, arguments.strength, arguments.angle or 0)
+        with (yield from poly_haven.panorama(edit, arguments.image)) as file:
+            sky.wrap(edit, file, arguments.strength, arguments.angle or 0)
     elif arguments.sky is not None:
         sun = lighting.direction(
             edit, arguments.sky, lighting.RIGS[arguments.sky][0], lighting.Aim(angle=arguments.angle)

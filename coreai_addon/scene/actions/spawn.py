@@ -103,7 +103,7 @@ def make(arguments: Spawn, edit: Edit, collection: Collection | None = None) -> 
     collection = collection or new_object.destination(edit, arguments)
     if arguments.material:
         arguments = yield from brought(arguments, edit)
-    prefab, recipe = yield from _source(edit, arguments.prefab)
+    prefab, recipe = yield from _source(arguments, edit)
     shape = _SHAPES.get(fold(arguments.prefab))
     if recipe:
         obj = yield from items.create(edit, recipe, arguments.item_values(), arguments.name, collection)
@@ -126,9 +126,12 @@ def make(arguments: Spawn, edit: Edit, collection: Collection | None = None) -> 
     return obj
 
 
-def _source(edit: Edit, key: str) -> Steps[tuple[prefabs.Prefab | None, Recipe | None]]:
-    """What a key stands for. Neither, for a primitive."""
-    if (prefab := (yield from prefabs.find(edit, key))) or fold(key) in _SHAPES:
+def _source(arguments: Spawn, edit: Edit) -> Steps[tuple[prefabs.Prefab | None, Recipe | None]]:
+    """What the key stands for. Neither, for a primitive."""
+    key = arguments.prefab
+    # With values that only the kit takes, a file of the same name is not meant. It may be an earlier export.
+    wants_kit = bool(arguments.style or arguments.fields) and fold(key) in catalog.of(edit).recipes
+    if (prefab := (yield from prefabs.find(edit, key, in_folders=not wants_kit))) or fold(key) in _SHAPES:
         if prefab and prefabs.is_from_outside(prefab) and fold(key) in catalog.of(edit).recipes:
             edit.note(f"{quote(key)} is the user's own. The kit's is {quote(sources.join(sources.KIT, key))}.")
         return prefab, None

@@ -3,8 +3,9 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, TypeVar
 
 import bpy
@@ -24,7 +25,7 @@ from ..core.view import SceneView
 from ..io import external
 from ..nodes.graph import Graph, socket
 from ..shading import materials, presets, textures
-from . import originals
+from . import originals, sources
 
 T = TypeVar("T")
 # On what was made of an asset: its name, authors, source and licence.
@@ -78,12 +79,19 @@ def material(edit: Edit, key: str, by_uv: bool) -> Steps[Material]:
     return originals.shared_material(edit, made, made_material)
 
 
-def sky(edit: Edit, key: str, wrap: Callable[[str], None]) -> Steps[None]:
-    """Have `wrap` make a world of the HDRI's file."""
-    folder, asset = yield from _fetch(edit, key, "hdris")
-    with external.arriving() as made, originals.reading_only(edit, folder):
-        wrap(asset.roles[files.MAIN])
-    _pack(made, asset.record.credit)
+def panorama(edit: Edit, key: str) -> Steps[AbstractContextManager[str]]:
+    """Gives a block in which the HDRI can be loaded, with its file's name. Another key stays as it is."""
+    source, name = sources.split(key)
+    if source != sources.POLY_HAVEN:
+        return nullcontext(key)
+    return _loading(edit, (yield from _fetch(edit, name, "hdris")))
+
+
+@contextmanager
+def _loading(edit: Edit, fetched: download.Fetched) -> Iterator[str]:
+    with external.arriving() as made, originals.reading_only(edit, fetched.folder):
+        yield fetched.asset.roles[files.MAIN]
+    _pack(made, fetched.asset.record.credit)
 
 
 def _pack(made: Sequence[Any], credit: str) -> None:

@@ -53,12 +53,12 @@ def keys(edit: Edit) -> Steps[list[str]]:
     return [*registered(), *(block.name for block in marked()), *in_libraries, *in_folders]
 
 
-def find(edit: Edit, key: str) -> Steps[Prefab | None]:
+def find(edit: Edit, key: str, in_folders: bool = True) -> Steps[Prefab | None]:
     """None where the key is left to the primitives and the kit."""
-    block = edit.cached(_found).get(key, _NOT_ASKED)
+    block = edit.cached(_found).get((key, in_folders), _NOT_ASKED)
     if block is _NOT_ASKED or not (block is None or alive(block)):
-        block = _in_file(key) or (yield from _from_outside(edit, key))
-        edit.cached(_found)[key] = block
+        block = _in_file(key) or (yield from _from_outside(edit, key, in_folders))
+        edit.cached(_found)[key, in_folders] = block
     return cast(Prefab | None, block)
 
 
@@ -66,15 +66,11 @@ def is_from_outside(prefab: Prefab) -> bool:
     return has_freed_name(prefab)
 
 
-def is_primitive(edit: Edit, key: str) -> bool:
-    return edit.settings.allow_primitives and fold(key) in _PRIMITIVES
-
-
-def _found(edit: Edit) -> dict[str, Any]:
+def _found(edit: Edit) -> dict[tuple[str, bool], Any]:
     return {}
 
 
-def _from_outside(edit: Edit, key: str) -> Steps[Prefab | None]:
+def _from_outside(edit: Edit, key: str, in_folders: bool) -> Steps[Prefab | None]:
     source, name = sources.split(key)
     if source == sources.POLY_HAVEN:
         return (yield from poly_haven.model(edit, name))
@@ -85,7 +81,9 @@ def _from_outside(edit: Edit, key: str) -> Steps[Prefab | None]:
     if source == sources.LIBRARY:
         names = [asset.name for asset in (yield from libraries.of(edit).assets(libraries.PREFABS))]
         raise ToolError(unknown("library asset", name, names, "list_prefabs searches the libraries."))
-    path = None if is_primitive(edit, key) else model_folder.of(edit).find(key)
+    if not in_folders or (edit.settings.allow_primitives and fold(key) in _PRIMITIVES):
+        return None
+    path = model_folder.of(edit).find(key)
     return path and originals.of_file(edit, path)
 
 

@@ -118,7 +118,7 @@ def _put_in_place(draft: Path, place: Path, asset: cache.Asset) -> None:
 
 def _save(service: Service, file: File, path: Path, count: Callable[[int], None]) -> None:
     digest, size = hashlib.md5(usedforsecurity=False), 0
-    wrong = f"The download of {quote(path.name)} is wrong: {{}}. It was thrown away. Try again later."
+    wrong = f"The download of {quote(path.name)} was thrown away, as"
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with path.open("wb") as saved, closing(service.stream(file.url, file.size)) as chunks:
@@ -128,8 +128,8 @@ def _save(service: Service, file: File, path: Path, count: Callable[[int], None]
                 size += len(chunk)
                 count(len(chunk))
     except TooLong:
-        raise ToolError(wrong.format(f"it is longer than the {file.size:,} bytes that are listed")) from None
+        raise ToolError(f"{wrong} it is longer than the {file.size:,} bytes listed. Try again later.") from None
     if size != file.size:
-        raise ToolError(wrong.format(f"it was cut off after {size:,} of {file.size:,} bytes"))
+        raise ToolError(f"{wrong} it was cut off after {size:,} of {file.size:,} bytes. Try again.")
     if digest.hexdigest() != file.md5.lower():
-        raise ToolError(wrong.format("its MD5 is not the one that is listed"))
+        raise ToolError(f"{wrong} its MD5 is not the one listed. Try again later.")

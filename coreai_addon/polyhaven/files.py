@@ -54,7 +54,8 @@ def choose(asset: str, kind: Kind, tree: Mapping[str, Any], thousands: int) -> C
         if leaves := _leaves(branch, formats):
             nearest = max((size for size in leaves if size <= thousands), default=min(leaves))
             suffix, file = leaves[nearest]
-            roles[role] = f"{asset}_{nearest}k{'' if role == MAIN else f'_{role}'}.{suffix}"
+            # A picture that has changed gets another name, or Blender would go on using the one that it has.
+            roles[role] = f"{asset}_{nearest}k_{role}_{file.md5[:6]}.{suffix}"
             files |= {plain_path(name): part for name, part in file.include.items()} | {roles[role]: file}
             resolutions.append(f"{nearest}k")
     if not files:

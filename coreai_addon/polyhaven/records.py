@@ -59,7 +59,7 @@ class Record(BaseModel):
 
 class File(BaseModel):
     url: str
-    md5: str
+    md5: str = Field(pattern="^[0-9a-fA-F]{32}$")
     size: int = Field(ge=0)
     # The further files of a model, by their paths beside it.
     include: dict[str, "File"] = {}

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from support.poly_haven import PolyHaven
 from support.server import Fail, ModelServer, call
 
 pytestmark = pytest.mark.real_part
@@ -53,3 +54,13 @@ def test_a_host_beyond_this_computer_needs_online_access(blender):
         assert (refused.returncode, proxy.seen) == (2, [])
         assert "Allow Online Access" in refused.stderr
         assert "Hello." in blender.headless("--online-mode", *words, HTTP_PROXY=proxy.url).stdout
+
+
+def test_poly_haven_needs_online_access(blender):
+    (blender.folder / "stool.lua").write_text("coreai_world_spawn('polyhaven:Stool_09', 'Stool')")
+    with PolyHaven() as service:
+        settings = ["--set", "poly_haven=true", "--set", f"poly_haven_url={service.url}"]
+        words = ["--command", "coreai", "run", blender.folder / "stool.lua", *settings]
+        refused = blender.headless("--offline-mode", *words)
+        assert ("Allow Online Access" in refused.stderr, service.seen) == (True, [])
+        assert "From Poly Haven" in blender.headless("--online-mode", *words).stdout

@@ -5,6 +5,7 @@ import pytest
 
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.cli.command_file import parse_commands, run_commands
+from coreai_addon.scene.io.importing import formats
 from coreai_addon.scene.transaction import Transaction
 from support.oracle import assert_unchanged
 from support.scenes import Tools, near, position, refused, reopen, size, state
@@ -29,7 +30,7 @@ def pack(tmp_path_factory):
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         stone, above = bpy.data.materials.new("Stone"), None
         for name, pose in zip(("body", "lid"), parts, strict=False):
-            bpy.ops.mesh.primitive_cube_add(**pose)
+            (bpy.ops.mesh.primitive_cone_add if above else bpy.ops.mesh.primitive_cube_add)(**pose)
             part = bpy.context.object
             part.name, part.parent, above = name, above, part
             part.data.materials.append(stone)
@@ -134,8 +135,6 @@ def test_a_bad_file_or_key_leaves_nothing(tools, pack, tmp_path):
 
 
 def test_a_turn_reads_a_file_once_and_can_be_reverted(tools, monkeypatch):
-    from coreai_addon.scene.io.importing import formats
-
     tools.spawn("Mine", "chest")
     before, read, reads = state(), formats.read, []
     monkeypatch.setattr(formats, "read", lambda *given: reads.append(given) or read(*given))

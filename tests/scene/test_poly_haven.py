@@ -119,6 +119,12 @@ def test_a_texture_with_other_maps_and_no_size(tools):
     assert channels == ["Green", "Blue"]
 
 
+def test_a_texture_is_not_taken_for_the_preset_of_its_name(tools, service):
+    service.add("concrete", "textures", service.maps("concrete", Diffuse="lime"))
+    worn = tools.spawn("Slab", material="polyhaven:concrete").active_material
+    assert feeding(worn, "Base Color").from_node.image.pixels[:3] == (0, 1, 0)
+
+
 def test_an_hdri_is_fetched_again_only_when_it_changes(tools, service, tmp_path):
     tools.world("set_sky", image=f"{DUSK}@1k")
     assert sky_red() == 1

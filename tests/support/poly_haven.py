@@ -89,7 +89,7 @@ class PolyHaven:
         listed = {"url": f"{self.url}/moved/{name}", "md5": hashlib.md5(body).hexdigest(), "size": len(body)}
         return listed | others
 
-    def add(self, name, kind, tree, **record):
+    def add(self, name, kind, tree, /, **record):
         self.trees[name] = tree
         title = name.replace("_", " ").title()
         self.records[name] = {"name": title, "type": KINDS.index(kind), "authors": {"Test": "All"}} | record

@@ -87,7 +87,7 @@ def with_own_keys(offers: Sequence[Offer]) -> list[Offer]:
 def search(pattern: str | None, offers: Sequence[Offer]) -> word_search.Found[Offer]:
     """A part of a key or of a place, or a glob, counts as a match by all words."""
     matches = matcher(pattern)
-    named = [offer for offer in offers if matches(offer.key) or (offer.place and matches(offer.place))]
+    named = [each for each in offers if any(map(matches, (each.key, each.place, each.place.rpartition("/")[2])))]
     if not pattern or is_glob(pattern):
         return word_search.Found(named, [])
     by_all, by_some = word_search.search(pattern, offers, _texts)

@@ -15,7 +15,8 @@ from bpy.types import ID, Collection, Material, Object
 from mathutils import Matrix
 
 from ...agent.errors import ToolError
-from ...tools.names import quote
+from ...tools.names import fold, quote
+from ..animation.clip_names import unnumbered
 from ..core import refs
 from ..core.checkpoints import checkpoint, meshes
 from ..core.edit import Edit
@@ -23,6 +24,7 @@ from ..core.journal import Journal, has_freed_name
 from ..core.relations import Relations
 from ..io import external
 from ..io.importing import blend, formats, sharing
+from ..shading import presets
 
 # On a mesh that came with a prefab. Only such a mesh is shared with a later one.
 _ORIGIN = "coreai_asset"
@@ -76,7 +78,10 @@ def set_aside(edit: Edit, made: Sequence[ID], prefab: Object | Collection) -> No
 
 def shared_material(edit: Edit, made: Sequence[ID], material: Material) -> Material:
     """A material that has just come with `made`, or an equal one of the file. It stays only if it is worn."""
-    number = material.session_uid
+    number, name = material.session_uid, unnumbered(material.name)
+    if fold(name) in presets.PRESETS:
+        # From here on it goes by its name, which must not be taken for the preset's.
+        material.name = f"{name} Asset"
     for block in made:
         if not block.library:
             block.asset_clear()

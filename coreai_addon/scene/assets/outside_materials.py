@@ -20,9 +20,6 @@ def bring(edit: Edit, key: str, by_uv: bool = False) -> Steps[str]:
     if material is None or not alive(material):
         if key in bpy.data.materials or not (material := (yield from _from_outside(edit, key, by_uv))):
             return key
-        if fold(material.name) in presets.PRESETS:
-            # `presets.find` has to notice it, or it would take the preset.
-            edit.forget()
         edit.cached(_brought)[key, by_uv] = material
     return material.name
 

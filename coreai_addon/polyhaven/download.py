@@ -128,7 +128,9 @@ def _save(service: Service, file: File, path: Path, count: Callable[[int], None]
                 size += len(chunk)
                 count(len(chunk))
     except TooLong:
-        raise ToolError(f"{wrong} it is longer than the {file.size:,} bytes listed. Try again later.") from None
+        raise ToolError(
+            f"{wrong} it is longer than the {file.size:,} bytes listed. Try again later."
+        ) from None
     if size != file.size:
         raise ToolError(f"{wrong} it was cut off after {size:,} of {file.size:,} bytes. Try again.")
     if digest.hexdigest() != file.md5.lower():

@@ -40,7 +40,7 @@ class Choice(NamedTuple):
 
 
 def choose(asset: str, kind: Kind, tree: Mapping[str, Any], thousands: int) -> Choice:
-    """At that resolution, or else the nearest below it, or else the lowest. Never a .blend: it can hold code."""
+    """At that resolution, else the nearest below, else the lowest. Never a .blend, which can hold code."""
     branches: dict[str, Any]
     formats: tuple[str, ...]
     if kind == "textures":
@@ -59,7 +59,9 @@ def choose(asset: str, kind: Kind, tree: Mapping[str, Any], thousands: int) -> C
             files |= {plain_path(name): part for name, part in file.include.items()} | {roles[role]: file}
             resolutions.append(f"{nearest}k")
     if not files:
-        raise ToolError(f"Poly Haven lists no {' or '.join(formats)} file for {quote(asset)}. Choose another.")
+        raise ToolError(
+            f"Poly Haven lists no {' or '.join(formats)} file for {quote(asset)}. Choose another."
+        )
     if len(files) > MOST_FILES:
         raise ToolError(f"{quote(asset)} has {len(files):,} files, and the limit is {MOST_FILES}.")
     return Choice(resolutions[0], files, roles)

@@ -8,7 +8,6 @@ from typing import TypeVar
 import httpx
 from pydantic import TypeAdapter, ValidationError
 
-from .. import __version__
 from ..agent.cancel import Cancel
 from ..agent.errors import ToolError, UsageError
 from ..agent.settings import Settings
@@ -24,7 +23,7 @@ _CONNECT_SECONDS = 10
 _MOST_REDIRECTS = 5
 _DOMAINS = (".polyhaven.com", ".polyhaven.org")
 # The terms ask every call to name the software. Uncompressed, so that a size limit bounds memory.
-_HEADERS = {"User-Agent": f"coreai-blender/{__version__}", "Accept-Encoding": "identity"}
+_HEADERS = {"User-Agent": "coreai-blender", "Accept-Encoding": "identity"}
 
 
 class Unavailable(ToolError):
@@ -51,7 +50,9 @@ class Service:
         try:
             return parse_address(self.settings.poly_haven_url)[0]
         except UsageError:
-            raise ToolError("The setting poly_haven_url is not a web address. The user can unset it.") from None
+            raise ToolError(
+                "The setting poly_haven_url is not a web address. The user can unset it."
+            ) from None
 
     def read(self, path: str, shape: TypeAdapter[T], query: Mapping[str, str] | None = None) -> T:
         """The JSON at a path of the API."""
@@ -111,7 +112,9 @@ class Service:
         timeout = httpx.Timeout(self._silence, connect=min(self._silence, _CONNECT_SECONDS))
         for _ in range(_MOST_REDIRECTS + 1):
             options = {"trace": trace}
-            async with http.stream("GET", url, headers=_HEADERS, timeout=timeout, extensions=options) as reply:
+            async with http.stream(
+                "GET", url, headers=_HEADERS, timeout=timeout, extensions=options
+            ) as reply:
                 if reply.next_request:
                     url = self.own_address(str(reply.next_request.url))
                     continue

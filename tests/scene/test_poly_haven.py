@@ -86,7 +86,7 @@ def test_a_model_has_its_true_size_and_its_credit_and_needs_no_cache(tools, serv
     assert size(first) == near(40, 30, 60)
     assert "Stool 09, by Test. From Poly Haven" in said
     assert first["coreai_credit"].endswith("Poly Haven (polyhaven.com), CC0")
-    assert all(headers["User-Agent"].startswith("coreai-blender/") for _, headers in service.seen)
+    assert all(headers["User-Agent"] == "coreai-blender" for _, headers in service.seen)
     assert not any("blend" in path for path in service.paths())
     reopen(tmp_path)
     assert tools.spawn("B", STOOL).data == bpy.data.objects["A"].data
@@ -246,7 +246,9 @@ def test_the_live_services_hosts_are_known():
             live.own_address(other)
 
 
-@given(st.lists(st.sampled_from(["..", ".", "/", "\\", "C:", "a", "nul", " ", ".bin", "\0", "\n"])).map("".join))
+@given(
+    st.lists(st.sampled_from(["..", ".", "/", "\\", "C:", "a", "nul", " ", ".bin", "\0", "\n"])).map("".join)
+)
 @example("textures/a_diff_1k.jpg")
 def test_a_listed_path_stays_in_its_folder_on_every_system(name):
     try:
@@ -266,7 +268,9 @@ def test_blender_stays_free_during_a_download_and_stop_leaves_nothing(scene, ser
 
     def turn():
         with Transaction(Settings(**service.settings())) as transaction, pytest.raises(Cancelled):
-            raised.append(transaction.tools()["world_command"].run({"action": "set_sky", "image": DUSK}, cancel))
+            raised.append(
+                transaction.tools()["world_command"].run({"action": "set_sky", "image": DUSK}, cancel)
+            )
         raised.append("stopped")
 
     main_thread.start_serving()

@@ -37,8 +37,8 @@ class ListMaterials(Paged):
 def list_materials(arguments: ListMaterials, edit: Edit) -> Steps[Json]:
     """The scene's materials, with their colours and images, and the objects and slots that hold them.
 
-    With `stringValue`, keys for `set_material`: from the file, the presets and the asset libraries. If the user
-    has turned Poly Haven on, its textures and its HDRIs come last, and alone after `polyhaven:`.
+    With `stringValue`, keys for `set_material`: from the file, the presets and the asset libraries. If the
+    user has turned Poly Haven on, its textures and its HDRIs come last, and alone after `polyhaven:`.
     """
     if arguments.pattern:
         if arguments.name:
@@ -69,7 +69,9 @@ def _search(edit: Edit, given: str) -> Steps[list[Offer]]:
     source, pattern = sources.split(given)
     offers = []
     if source != sources.POLY_HAVEN:
-        theirs = [each for each in bpy.data.materials if not (materials.is_ours(each) or has_freed_name(each))]
+        theirs = [
+            each for each in bpy.data.materials if not (materials.is_ours(each) or has_freed_name(each))
+        ]
         offers = [finding.marked(each) if each.asset_data else Offer(each.name, "file") for each in theirs]
         offers += [Offer(name, "preset") for name in presets.PRESETS]
         offers += yield from finding.in_libraries(edit, libraries.MATERIALS)

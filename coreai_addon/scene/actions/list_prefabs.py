@@ -32,8 +32,8 @@ class ListPrefabs(Paged):
 def list_prefabs(arguments: ListPrefabs, edit: Edit) -> Steps[Json]:
     """List what `spawn` can make: prefabs, assets, model files, primitives and the kit's finished things.
 
-    A search gives the best first, with tags, sizes and styles. A model file's `min` is its lowest corner, from
-    its origin. If the user has turned Poly Haven on, its models come last, and alone after `polyhaven:`.
+    A search gives the best first, with tags, sizes and styles. A model file's `min` is its lowest corner,
+    from its origin. If the user has turned Poly Haven on, its models come last, and alone after `polyhaven:`.
     """
     source, pattern = sources.split(arguments.pattern or "")
     offers = [] if source == sources.POLY_HAVEN else (yield from _on_this_computer(edit, pattern))

@@ -133,7 +133,9 @@ def _source(arguments: Spawn, edit: Edit) -> Steps[tuple[prefabs.Prefab | None, 
     wants_kit = bool(arguments.style or arguments.fields) and fold(key) in catalog.of(edit).recipes
     if (prefab := (yield from prefabs.find(edit, key, in_folders=not wants_kit))) or fold(key) in _SHAPES:
         if prefab and prefabs.is_from_outside(prefab) and fold(key) in catalog.of(edit).recipes:
-            edit.note(f"{quote(key)} is the user's own. The kit's is {quote(sources.join(sources.KIT, key))}.")
+            edit.note(
+                f"{quote(key)} is the user's own. The kit's is {quote(sources.join(sources.KIT, key))}."
+            )
         return prefab, None
     if recipe := catalog.of(edit).find(sources.split(key)[1]):
         return None, recipe

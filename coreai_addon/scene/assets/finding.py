@@ -62,7 +62,14 @@ def marked(block: ID) -> Offer:
 def in_libraries(view: SceneView, kinds: Sequence[str]) -> Steps[list[Offer]]:
     known = libraries.of(view)
     return [
-        Offer(each.name, "library", each.full_key, each.entry.tags, known.catalogue(each), each.entry.description)
+        Offer(
+            each.name,
+            "library",
+            each.full_key,
+            each.entry.tags,
+            known.catalogue(each),
+            each.entry.description,
+        )
         for each in (yield from known.assets(kinds, detailed=True))
     ]
 
@@ -87,7 +94,9 @@ def with_own_keys(offers: Sequence[Offer]) -> list[Offer]:
 def search(pattern: str | None, offers: Sequence[Offer]) -> word_search.Found[Offer]:
     """A part of a key or of a place, or a glob, counts as a match by all words."""
     matches = matcher(pattern)
-    named = [each for each in offers if any(map(matches, (each.key, each.place, each.place.rpartition("/")[2])))]
+    named = [
+        each for each in offers if any(map(matches, (each.key, each.place, each.place.rpartition("/")[2])))
+    ]
     if not pattern or is_glob(pattern):
         return word_search.Found(named, [])
     by_all, by_some = word_search.search(pattern, offers, _texts)

@@ -1,4 +1,4 @@
-"""What each .blend of an asset library holds. It is cached on disk, and a file is read again once it changes."""
+"""What each .blend of an asset library holds. It is cached on disk, and follows changes to the files."""
 
 import hashlib
 import os
@@ -64,6 +64,8 @@ def refreshed(library: Path, detailed: bool) -> Steps[dict[str, File]]:
                 path = Path(folder, name)
                 key = path.relative_to(library).as_posix()
                 if key not in known or known[key].stamp != stamp or detailed > known[key].detailed:
+                    if bpy.data.filepath and path.resolve() == Path(bpy.data.filepath).resolve():
+                        continue  # Blender does not read the open file as a library.
                     yield f"Reading the asset library: {name}"
                     known[key], changed = _read(path, stamp, detailed), True
                 present[key] = known[key]
@@ -93,9 +95,6 @@ def _stamps(folder: str, names: list[str]) -> Iterator[tuple[str, tuple[int, int
 
 
 def _read(path: Path, stamp: tuple[int, int], detailed: bool) -> File:
-    if bpy.data.filepath and path.resolve() == Path(bpy.data.filepath).resolve():
-        # Blender does not read the open file as a library. No file has this stamp, so it is read another time.
-        return File(stamp=(0, -1), entries=[])
     try:
         if detailed:
             return File(stamp=stamp, detailed=True, entries=_details(path))

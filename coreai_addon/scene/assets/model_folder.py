@@ -44,7 +44,9 @@ class ModelFolder:
             root = next(root for root in roots if root in path.parents)
             above = [part for part in path.relative_to(root).parts[:-1] if not _FORMAT_FOLDER.fullmatch(part)]
             by_place[root, *above, _folded(_name(path))].append(path)
-        best = [min(paths, key=lambda path: SUFFIXES.index(path.suffix.lower())) for paths in by_place.values()]
+        best = [
+            min(paths, key=lambda path: SUFFIXES.index(path.suffix.lower())) for paths in by_place.values()
+        ]
         self._by_name: dict[str, list[Path]] = defaultdict(list)
         for path in best:
             self._by_name[_folded(_name(path))].append(path)
@@ -63,7 +65,9 @@ class ModelFolder:
         matches = self._by_name.get(_folded(key), [])
         if len(matches) != 1 and not {"/", "\\", "."}.isdisjoint(key):
             called = folders.called(Path(key.replace("\\", "/")), self._paths)
-            matches = [path for path in called if folders.shown(path, self._allowed) == key] or called or matches
+            matches = (
+                [path for path in called if folders.shown(path, self._allowed) == key] or called or matches
+            )
         if len(matches) > 1:
             names = sorted(folders.shown(path, self._allowed) for path in matches)
             raise ToolError(f"{quote(key)} may mean {quote_all(names)}. Give one of these as the key.")
@@ -81,7 +85,7 @@ def of(view: SceneView) -> ModelFolder:
 
 
 def _name(path: Path) -> str:
-    """A .blend is more often a scene than a model. It keeps its ending, so that it hides nothing of the kit."""
+    """A .blend is more often a scene than a model. It keeps its ending, so as to hide no kit item."""
     return path.name if path.suffix.lower() == ".blend" else _ENDINGS.sub("", path.name)
 
 

@@ -50,7 +50,9 @@ def stamp(path: Path) -> tuple[Hashable, ...]:
     try:
         status = path.stat()
     except OSError as error:
-        raise ToolError(f"Cannot read {quote(path.name)}: {error.strerror}. list_prefabs shows what there is.") from None
+        raise ToolError(
+            f"Cannot read {quote(path.name)}: {error.strerror}. list_prefabs shows what there is."
+        ) from None
     return path, status.st_mtime_ns, status.st_size
 
 

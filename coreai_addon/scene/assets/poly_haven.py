@@ -46,7 +46,9 @@ _JOIN_SECONDS = 2
 
 
 def find(view: SceneView, query: str, kinds: Sequence[Kind], most: int) -> Steps[list[search.Hit]]:
-    return _in_thread(view, ["Searching Poly Haven"], lambda service: search.search(service, query, kinds, most))
+    return _in_thread(
+        view, ["Searching Poly Haven"], lambda service: search.search(service, query, kinds, most)
+    )
 
 
 def model(edit: Edit, key: str) -> Steps[Object | Collection]:
@@ -62,7 +64,9 @@ def material(edit: Edit, key: str, by_uv: bool) -> Steps[Material]:
     """One repeat is as large as the surface that was photographed."""
     folder, asset = yield from _fetch(edit, key, "textures")
     if not (sides := asset.record.metres):
-        edit.note(f"Poly Haven gives no size for {quote(asset.id)}, so it repeats every metre. size changes that.")
+        edit.note(
+            f"Poly Haven gives no size for {quote(asset.id)}, so it repeats every metre. size changes that."
+        )
     if "color" not in asset.roles:
         edit.note(f"{quote(asset.id)} has no colour map. set_material can give it a color.")
     with external.arriving() as made, originals.reading_only(edit, folder):

@@ -49,7 +49,7 @@ def choose(asset: str, kind: Kind, tree: Mapping[str, Any], thousands: int) -> C
         branches, formats = {MAIN: tree.get("hdri")}, ("hdr", "exr")
     else:
         branches, formats = {MAIN: tree.get("gltf")}, ("gltf",)
-    files, roles, resolutions = {}, {}, []
+    files, roles, resolutions = dict[str, File](), {}, []
     for role, branch in branches.items():
         if leaves := _leaves(branch, formats):
             nearest = max((size for size in leaves if size <= thousands), default=min(leaves))

@@ -155,5 +155,5 @@ def _become_root(top: Any, objects: list[Object]) -> bool:
 
 def _keeps_shape(matrix: Matrix) -> bool:
     """Whether it neither mirrors nor stretches, which would spoil normals."""
-    sides = matrix.to_scale().to_tuple()
+    sides: tuple[float, ...] = matrix.to_scale().to_tuple()
     return min(sides) > 0 and max(sides) < min(sides) * 1.0001

@@ -84,7 +84,7 @@ def _from_outside(edit: Edit, key: str, in_folders: bool) -> Steps[Prefab | None
     if not in_folders or (edit.settings.allow_primitives and fold(key) in _PRIMITIVES):
         return None
     path = model_folder.of(edit).find(key)
-    return path and originals.of_file(edit, path)
+    return originals.of_file(edit, path) if path else None
 
 
 def _in_file(key: str) -> Prefab | None:

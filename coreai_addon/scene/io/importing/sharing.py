@@ -31,7 +31,7 @@ def reuse(made: Sequence[ID]) -> dict[int, ID]:
 
     Whatever the user has changed since an earlier import differs, and so is not taken.
     """
-    new, replaced = set(made), {}
+    new, replaced = set(made), dict[int, ID]()
     for kind, (rough, exact) in LIKENESS.items():
         replaced |= merge(getattr(bpy.data, kind), new, rough, exact)
     return replaced

@@ -117,6 +117,14 @@ def test_formats_of_one_model_are_one_and_namesakes_go_by_their_paths(tools, tmp
     assert widths == {"rune.obj": 4, "old/rune.obj": 5, "very/old/rune.obj": 6}
 
 
+def test_two_folders_may_hold_the_same_path(scene, tmp_path):
+    for width in (3, 4):
+        write(tmp_path / str(width) / "rune.obj", TRIANGLE.format(width))
+    tools = Tools(allowed_folders=[tmp_path / "3", tmp_path / "4"])
+    keys = listed(tools, "rune*")
+    assert [round(size(tools.spawn(f"R{n}", key))[0]) for n, key in enumerate(keys)] == [3, 4]
+
+
 def test_a_blend_is_spawned_by_its_whole_name(tools, tmp_path):
     tools.spawn("Body", z=3)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "idol.blend"), copy=True)

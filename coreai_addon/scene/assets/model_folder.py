@@ -26,7 +26,7 @@ _FORMAT_FOLDER = re.compile(rf"({_FORMAT})s?(?![a-z]).*", re.IGNORECASE)
 class Model(NamedTuple):
     # Its name, or its path where others have that name.
     key: str
-    # As `folders.shown` gives it.
+    # Its path in its allowed folder, or its whole path where an earlier folder has one like it.
     file: str
     path: Path
 
@@ -38,38 +38,36 @@ class ModelFolder:
 
     def refresh(self) -> None:
         roots = [folder.expanduser().resolve() for folder in self._allowed]
-        self._paths = list(folders.files(roots, SUFFIXES))
+        self._shown: dict[Path, str] = {}
         by_place = defaultdict(list)
-        for path in self._paths:
-            root = next(root for root in roots if root in path.parents)
-            above = [part for part in path.relative_to(root).parts[:-1] if not _FORMAT_FOLDER.fullmatch(part)]
+        for path in folders.files(roots, SUFFIXES):
+            root = next(root for root in roots if path.parts[: len(root.parts)] == root.parts)
+            parts = path.parts[len(root.parts) :]
+            file = "/".join(parts)
+            is_hidden = any((first / file).exists() for first in roots[: roots.index(root)])
+            self._shown[path] = str(path) if is_hidden else file
+            above = [part for part in parts[:-1] if not _FORMAT_FOLDER.fullmatch(part)]
             by_place[root, *above, _folded(_name(path))].append(path)
-        best = [
-            min(paths, key=lambda path: SUFFIXES.index(path.suffix.lower())) for paths in by_place.values()
-        ]
         self._by_name: dict[str, list[Path]] = defaultdict(list)
-        for path in best:
-            self._by_name[_folded(_name(path))].append(path)
+        for (*_, name), paths in by_place.items():
+            self._by_name[str(name)].append(min(paths, key=lambda path: SUFFIXES.index(path.suffix.lower())))
 
     @property
     def models(self) -> list[Model]:
-        models = []
-        for paths in self._by_name.values():
-            for path in paths:
-                file = folders.shown(path, self._allowed)
-                models.append(Model(_name(path) if len(paths) == 1 else file, file, path))
-        return models
+        return [
+            Model(_name(path) if len(paths) == 1 else self._shown[path], self._shown[path], path)
+            for paths in self._by_name.values()
+            for path in paths
+        ]
 
     def find(self, key: str) -> Path | None:
         """By its name, in any case, or by its path or the end of that."""
         matches = self._by_name.get(_folded(key), [])
         if len(matches) != 1 and not {"/", "\\", "."}.isdisjoint(key):
-            called = folders.called(Path(key.replace("\\", "/")), self._paths)
-            matches = (
-                [path for path in called if folders.shown(path, self._allowed) == key] or called or matches
-            )
+            whole = [path for path, file in self._shown.items() if file == key]
+            matches = whole or folders.called(Path(key.replace("\\", "/")), self._shown) or matches
         if len(matches) > 1:
-            names = sorted(folders.shown(path, self._allowed) for path in matches)
+            names = sorted(self._shown[path] for path in matches)
             raise ToolError(f"{quote(key)} may mean {quote_all(names)}. Give one of these as the key.")
         return matches[0] if matches else None
 

@@ -21,6 +21,29 @@ end
 -- Gives plain data for one of bpy's values, and nothing for any other table.
 local function plain() end
 
+-- Numbers as keys are Blender's indices, as those of a node's sockets are, and so count from 0.
+-- Lua cannot tell `{[1] = a}` from the list `{a}`. The script's text can.
+code = gsub(code, "([{,]%s*inputs%s*=%s*{%s*%[)1(%]%s*=)", '%1"1"%2')
+local numbers_keys = find(code, "%[%s*%d+%s*%]%s*=[^=]")
+
+-- A table that is no plain list, with its numbers as names.
+local function with_names(value)
+  local is_listed = not numbers_keys and rawget(value, 0) == nil
+  local named, listed = {}, 0
+  while is_listed and rawget(value, listed + 1) ~= nil do listed = listed + 1 end
+  local has_names = false
+  for key in next, value do has_names = has_names or type(key) == "string" end
+  for key, item in next, value do
+    if math_type(key) == "integer" then
+      key = format("%d", has_names and key >= 1 and key <= listed and key - 1 or key)
+    elseif type(key) ~= "string" then
+      error("a table's keys must be names or whole numbers", 0)
+    end
+    named[key] = item
+  end
+  return named
+end
+
 local function encode(value, depth)
   if type(value) == "table" and getmetatable(value) then value = plain(value) or value end
   local kind = type(value)
@@ -49,11 +72,11 @@ local function encode(value, depth)
     elseif length == 0 and type(key) == "string" then
       parts[count] = encode(key) .. ":" .. encode(item, depth + 1)
     else
-      error("a table must be a list without gaps, or have named fields only", 0)
+      return encode(with_names(value), depth)
     end
   end
   if length == 0 then return "{" .. concat(parts, ",") .. "}" end
-  if count < length then error("a list has a nil in it", 0) end
+  if count < length then return encode(with_names(value), depth) end
   return "[" .. concat(parts, ",") .. "]"
 end
 
@@ -123,6 +146,7 @@ coroutine.resume, coroutine.close = guarded(coroutine.resume), guarded(coroutine
 local reports, reported = {}, 0
 
 function env.report(...)
+  if select("#", ...) == 0 and #reports == 0 then return end
   local parts = { ... }
   for index = 1, select("#", ...) do
     local part = parts[index]
@@ -150,6 +174,9 @@ local function flush()
 end
 
 local function bind(name, answers, makes)
+  -- An edit is waited for only if the script has a use for what it says.
+  answers = answers or find(code, name, 1, true) and (
+    find(code, "[=(,{]%s*" .. name .. "%s*[({\"']") or find(code, "%.%.%s*" .. name .. "%s*[({\"']"))
   return function(...)
     local arguments = { ... }
     for index = 1, select("#", ...) do
@@ -178,6 +205,11 @@ end
 
 for name, binding in next, bindings do
   env[name] = bind(name, binding.answers, binding.makes)
+end
+
+if bindings.coreai_scene_help then
+  local explain = bind("coreai_scene_help", true)
+  function env.help(topic) env.report(explain(topic)) end
 end
 
 if bindings.bpy then

@@ -21,6 +21,13 @@ def _storable(text: str) -> str:
     return text
 
 
+# Other words for a choice, which hold in any field that has the choice and lacks the word.
+_SAME_CHOICES = {
+    **dict.fromkeys(("base", "bottomcenter", "bottomcentre"), "bottom"),
+    **dict.fromkeys(("centre", "middle"), "center"),
+    "3dcursor": "cursor",
+}
+
 Coordinate = Annotated[float, Field(ge=-1_000_000, le=1_000_000)]
 Storable = Annotated[str, AfterValidator(_storable)]
 Name = Annotated[str, Field(min_length=1), AfterValidator(_storable)]
@@ -88,6 +95,7 @@ def spellings(model: type[Arguments]) -> dict[str, Spelling]:
     for name, info in model.model_fields.items():
         leaves = _leaves(info.annotation)
         choices = {fold(leaf): leaf for leaf in leaves if isinstance(leaf, str)}
+        choices = {other: choices[word] for other, word in _SAME_CHOICES.items() if word in choices} | choices
         numeric = bool(leaves & {int, float}) and not leaves & {bool, str}
         field = Spelling(info.alias or name, choices, numeric, _is_structured(info.annotation))
         table |= dict.fromkeys((name, to_camel(name), fold(name), field.wire, fold(field.wire)), field)

@@ -41,7 +41,13 @@ def add_help(tools: Sequence[ActionTool[Any]], look_up: LookUp = lambda topic, c
 
 def _declare(tool: ActionTool[Any], look_up: LookUp) -> None:
     @tool.action(
-        "help", group="query", reads=True, common=True, hint="topic: action|group|words", lua={}, sample={}
+        "help",
+        group="query",
+        reads=True,
+        common=True,
+        hint="topic: action|group|words",
+        lua={"help": ("topic",)},
+        sample={},
     )
     def explain(arguments: Help, context: object) -> Json:
         """Explain an action and all its fields, list a group's actions, or search them by a few words."""

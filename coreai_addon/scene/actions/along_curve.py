@@ -19,6 +19,7 @@ from ..core.edit import Edit
 from ..core.space import rounded
 from ..modelling import along_curve as copies
 from ..modelling import splines
+from ..nodes import rows
 from ..objects import collections
 from ..spatial.shapes import Reader
 from .arguments import Targeted
@@ -105,22 +106,22 @@ def along_curve(arguments: AlongCurve, edit: Edit) -> str:
 
     Each has its X along the curve, and stands on it; with a twist it is centred on it. The spacing is evened
     out so that the ends and any corners get one. With no count or spacing they touch. The original goes
-    into a collection that is switched off. To move or colour the row, change the curve or the original.
+    into a collection that is switched off. To move the row, move the curve.
     """
     arguments.require_one_measure()
     source, path = edit.find(arguments.name), splines.require_curve(edit.find(arguments.reference, "curve"))
     family = edit.relations.family(source)
     name = arguments.new_name or f"{source.name} Row"
     row = name_index.find(edit.scene, name)
-    if path in family or row in family or any(map(copies.modifier_of, family)):
+    if path in family or row in family or any(map(rows.modifier_of, family)):
         raise ToolError(f"{quote(source.name)} is or holds the curve or a row. Name one thing to copy.")
     _require_bare(path)
     count = _count(arguments, edit, source, path)
     edit.budget.spend_faces(count * len(family) * FACES_AN_INSTANCE, name, "Use a wider spacing.")
-    modifier: Any = copies.modifier_of(edit.touch(row)) if row else None
+    modifier: Any = rows.modifier_of(edit.touch(row)) if row else None
     if modifier is None:
         row = edit.new_object(name, bpy.data.meshes.new(name))
-        modifier = row.modifiers.new(copies.NAME, "NODES")
+        modifier = row.modifiers.new(rows.NAME, "NODES")
         modifier.node_group = copies.group(edit)
     values = {
         "Curve": path,

@@ -17,7 +17,8 @@ from ...tools.names import quote
 from ..core import cost, name_index, rna
 from ..core.checkpoints import checkpoint
 from ..core.edit import Edit
-from ..modelling import along_curve, modifiers, splines
+from ..modelling import modifiers, splines
+from ..nodes import rows
 from ..modelling.editing import access
 from ..objects import mounting, transforms
 from ..shading import materials, presets
@@ -290,7 +291,7 @@ def _mind_its_users(edit: Edit, obj: Any) -> None:
     for other in edit.scene.objects:
         if getattr(other.data, "bevel_object", None) == obj:
             _require_light(other)
-        elif along_curve.follows(other, obj) and splines.has_surface(obj):
+        elif rows.curve_of(other) == obj and splines.has_surface(obj):
             raise ToolError(
                 f"{quote(other.name)} stands along {quote(obj.name)}, and would vanish if that had a "
                 "thickness. Make a second curve for it."

@@ -151,7 +151,7 @@ def _object(edit: Edit, obj: Object) -> JsonObject:
         "linked": obj.library is not None,
         "kit": items.summary(obj),
     }
-    return described | parts.present(if_any) | parts.data(edit, obj)
+    return described | parts.present(if_any) | parts.slots(obj) | parts.data(edit, obj)
 
 
 class Check(Paged, Targets):

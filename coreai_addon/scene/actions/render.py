@@ -1,5 +1,6 @@
 """The final picture, an image sequence or a video."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,14 @@ from ...tools import folders
 from ...tools.arguments import Name
 from ...tools.names import quote
 from .. import background
+from ..checking.inspecting.parts import some
 from ..core import timeline
 from ..core.edit import Edit
 from ..core.timeline import Frame
 from ..core.view import SceneView
 from ..io import staging
 from ..render import frames as job
-from ..render import graphics, omissions, sequence, solid, video, wires
+from ..render import file_outputs, graphics, omissions, sequence, solid, video, wires
 from ..render import render as rendering
 from .toolset import world_command
 
@@ -74,24 +76,38 @@ def render(arguments: Render, edit: Edit) -> Steps[Result]:
     """Render a picture (.jpg, .png, .exr), numbered pictures, or a video with sound (.mp4, .webm).
 
     It uses Cycles, denoised. The file's render settings stay as they are. A sequence that was cut short
-    resumes when it is asked for again. A still with quality `file` is also shown to you.
+    resumes when it is asked for again. A still with quality `file` is also shown to you. An .exr is
+    multilayer if the file's output is. With `file`, the compositor's File Output nodes write too.
     """
     frames, recipe = _frames(arguments, edit.scene), _recipe(arguments, edit)
     if arguments.quality in ("solid", "file"):
         recipe.has_graphics = yield from graphics.is_available(edit)
     _note_surprises(arguments, edit)
     shown: list[Image] = []
+    result: JsonObject = {"width": recipe.width, "height": recipe.height}
 
     def produce(paths: list[Path], is_sequence: bool = False) -> Steps[None]:
         is_shown = arguments.quality == "file" and arguments.is_still and not edit.in_script
         order = job.Order(
-            recipe=recipe, frames=frames, paths=paths, is_sequence=is_sequence, is_shown=is_shown
+            recipe=recipe,
+            frames=frames,
+            paths=paths,
+            is_sequence=is_sequence,
+            is_shown=is_shown,
+            file_outputs=file_outputs.allowed(edit) if arguments.quality == "file" else [],
         )
+        if not (into := [each.folder for each in order.file_outputs]):
+            yield from run(order, [])
+        elif made := (yield from staging.send_found(edit, into, arguments.overwrite, partial(run, order))):
+            result.update(some("fileOutputs", [str(path) for path in made]))
+
+    def run(order: job.Order, drafts: list[Path]) -> Steps[None]:
+        for output, draft in zip(order.file_outputs, drafts, strict=True):
+            output.draft = str(draft)
         is_now = frames == [edit.scene.frame_current]
         if small := (yield from background.run(edit, job.render, order, doing="Rendering", still=is_now)):
             shown.append(Image(str(small)))
 
-    result: JsonObject = {"width": recipe.width, "height": recipe.height}
     if arguments.is_still or arguments.suffix in video.FORMATS:
         paths = yield from staging.send(edit, arguments, _SUFFIXES, lambda draft: produce([draft]))
         if not arguments.is_still:

@@ -20,6 +20,7 @@ from ..core.timeline import AnyFrame, Frame
 from ..physics import world
 from ..render import output
 from ..render.output import ENGINES
+from ..render.render import MULTILAYER, use_format
 from .toolset import world_command
 
 # The parts of a scene that `properties` may reach.
@@ -38,6 +39,7 @@ class SetRender(Arguments):
     output: Name | None = Field(
         default=None, description="In an allowed folder. Its suffix is the format: png, jpg, exr, mp4, webm."
     )
+    multilayer: bool | None = Field(default=None, description="An .exr holds all view layers and passes.")
     exposure: float | None = Field(default=None, ge=-32, le=32, description="In stops: 1 is twice as bright.")
     view_transform: Name | None = Field(default=None, description="Such as AgX, Filmic or Standard.")
     transparent: bool | None = Field(default=None, description="Leave the sky out.")
@@ -69,6 +71,8 @@ def set_render(arguments: SetRender, edit: Edit) -> str:
     if arguments.output:
         output.direct_to(edit, arguments.output)
     given = _picture(arguments, edit) | _time(arguments, scene) | _others(arguments, scene)
+    if arguments.multilayer is not None:
+        _use_layers(scene.render.image_settings, arguments)
     rna.assign(edit, scene, given, "the scene")
     if scene.render.film_transparent and (arguments.transparent or arguments.output):
         output.keep_alpha(edit)
@@ -85,6 +89,13 @@ def _engine(name: str) -> str:
     if engine := ENGINES.get(fold(name).removeprefix("blender").removesuffix("next")):
         return engine
     raise ToolError(f"engine is one of: {', '.join(ENGINES)}.")
+
+
+def _use_layers(settings: Any, arguments: SetRender) -> None:
+    if arguments.multilayer and arguments.output and not settings.file_format.startswith("OPEN_EXR"):
+        raise ToolError("Only an .exr can be multilayer. Give an output that ends so.")
+    if arguments.multilayer or settings.file_format == MULTILAYER:
+        use_format(settings, MULTILAYER if arguments.multilayer else "OPEN_EXR")
 
 
 def _picture(arguments: SetRender, edit: Edit) -> dict[str, Any]:
@@ -153,6 +164,7 @@ def _described(scene: Any) -> str:
         f"{scene.view_settings.view_transform} at exposure {scene.view_settings.exposure:.3g}",
         *(["a transparent sky"] if settings.film_transparent else []),
         f"output to {Path(settings.frame_path(frame=scene.frame_start)).name}",
+        *(["multilayer"] if settings.image_settings.file_format == MULTILAYER else []),
     ]
     return ", ".join(parts)
 

@@ -6,6 +6,7 @@ import bpy
 
 from ...tools.names import quote, quote_all
 from ..core.view import SceneView
+from ..nodes import rows
 from ..objects import helper_objects
 from .fcurves import animated_paths
 
@@ -27,6 +28,11 @@ def note_keyed(view: SceneView, obj: bpy.types.Object, what: str, struct: Any, a
 
 
 def note_constrained(view: SceneView, obj: bpy.types.Object) -> None:
+    if curve := rows.curve_of(obj):
+        view.note(
+            f"The copies of {quote(obj.name)} have not moved: they stand on {quote(curve.name)}. "
+            "Move that curve, or give along_curve a height or an aside."
+        )
     active = [item.name for item in obj.constraints if item.enabled and item.influence > 0]
     if names := [name for name in active if name != helper_objects.FOLLOW_CONSTRAINT]:
         view.note(f"{quote(obj.name)} has constraints ({quote_all(names)}), which may override this edit.")

@@ -89,6 +89,12 @@ def put(view: SceneView, struct: Any, prop: Any, given: Any, what: str) -> bool:
     raise ToolError(f"Blender does not take {_shown(given)} as {what}.")
 
 
+def offer_path(target: Any) -> None:
+    """After pointing at `target`. A curve that was evaluated before anything followed it has no path yet."""
+    if isinstance(target, bpy.types.Object) and isinstance(target.data, bpy.types.Curve):
+        target.data.update_tag()
+
+
 def read(view: SceneView, struct: Any, without: Collection[str] = (), everything: bool = False) -> JsonObject:
     """What `assign` would take to make a struct like this: the values that are not RNA's defaults."""
     return {

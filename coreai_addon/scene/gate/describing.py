@@ -26,9 +26,16 @@ def describe(topic: str) -> JsonObject:
     wanted = fold(topic.removeprefix("bpy.types."))
     if kind := next((kind for name, kind in kinds.items() if fold(name) == wanted), None):
         return describe_type(kind)
+    if not (lines := matches(topic)):
+        raise ToolError(unknown("type or property that matches", topic, kinds, "Try fewer words."))
+    return {"matches": lines[:_MOST_MATCHES], "total": len(lines)}
+
+
+def matches(topic: str, in_names: bool = False) -> list[str]:
+    """A line for each type and property that has all the words, the best first."""
     words = re.findall(r"[^\W_]+", topic.casefold())
     scored = []
-    for name, kind in kinds.items():
+    for name, kind in open_types().items():
         rna = kind.bl_rna
         scored.append((_score(words, f"{name} {rna.name}", rna.description), f"{name}: {rna.description}"))
         for key, prop in policy.properties(kind).items():
@@ -36,10 +43,8 @@ def describe(topic: str) -> JsonObject:
             about = f"{rna.description} {prop.description}"
             if is_own and (score := _score(words, f"{name} {key} {prop.name}", about)):
                 scored.append((score, f"{name}.{key}: {values.type_of(prop)}. {prop.description}"))
-    best = sorted((entry for entry in scored if entry[0]), key=lambda entry: -entry[0])
-    if not best:
-        raise ToolError(unknown("type or property that matches", topic, kinds, "Try fewer words."))
-    return {"matches": [line[:240] for _, line in best[:_MOST_MATCHES]], "total": len(best)}
+    best = sorted((entry for entry in scored if entry[0] > in_names * len(words)), key=lambda entry: -entry[0])
+    return [line[:240] for _, line in best]
 
 
 def describe_type(kind: Any) -> JsonObject:

@@ -10,6 +10,7 @@ from bpy.types import ID, bpy_prop_collection, bpy_struct
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
+from ..core import rna
 from . import actions, checks, custom, drivers, files, members, policy, reading, values, versions, weight
 from .guard import Gate
 from .handles import Handle
@@ -101,6 +102,7 @@ def _write_property(gate: Gate, handle: Handle, struct: Any, prop: Any, given: A
         gate.edit.journal.seal()
     if prop.type == "POINTER":
         gate.pointers_changed()
+        rna.offer_path(value)
     if isinstance(struct, bpy.types.Object) and name == "name":
         gate.edit.touch(struct)
 

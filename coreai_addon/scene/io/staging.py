@@ -51,6 +51,32 @@ def send_all(
     return [*mains, *beside]
 
 
+def send_found(
+    edit: Edit, into: Sequence[Path], overwrite: bool, produce: Callable[[list[Path]], Steps[None]]
+) -> Steps[list[Path]]:
+    """For files whose names only Blender knows. `produce` is given a folder for each of `into`.
+
+    One that exists is left, unless `overwrite` is set: to refuse now would waste the work.
+    """
+    staged = _Staged(edit)
+    try:
+        drafts = [staged.folder / str(number) for number in range(len(into))]
+        yield from produce(drafts)
+        for folder, place in zip(drafts, into, strict=True):
+            staged.files |= _side_files(edit, folder, [], place)
+        pending = _pending(edit)
+        if not overwrite and (taken := [path for path in staged.files if path.exists() or path in pending]):
+            edit.note(f"{quote_all([path.name for path in taken])} exists, and was left. Set overwrite.")
+            for path in taken:
+                del staged.files[path]
+        yield from require_free(edit, list(staged.files), overwrite)
+    except BaseException:
+        staged.discard()
+        raise
+    edit.afterwards.append(staged)
+    return list(staged.files)
+
+
 class _Staged:
     """One action's drafts. They are removed with this object, which a failed call drops."""
 

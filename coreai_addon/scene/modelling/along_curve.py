@@ -3,9 +3,9 @@
 from typing import Any
 
 from ..core.edit import Edit
-from ..nodes.graph import Graph, Value, group_name, shared_group
+from ..nodes.graph import Graph, Value, shared_group
+from ..nodes.rows import NAME, input_of
 
-NAME = "Copies along Curve"
 # For each spline. It holds however long the curve is later drawn.
 MOST_COPIES = 10_000
 
@@ -14,19 +14,9 @@ def group(edit: Edit) -> Any:
     return shared_group(edit, NAME, "GeometryNodeTree", _build)
 
 
-def modifier_of(obj: Any) -> Any:
-    nodes = (each for each in obj.modifiers if each.type == "NODES")
-    return next((each for each in nodes if group_name(each.node_group) == NAME), None)
-
-
-def follows(obj: Any, curve: Any) -> bool:
-    modifier = modifier_of(obj)
-    return bool(modifier and _input(modifier, "Curve") == curve)
-
-
 def set_inputs(modifier: Any, values: dict[str, Any]) -> bool:
     """Says whether any changed."""
-    before = [_input(modifier, name) for name in values]
+    before = [input_of(modifier, name) for name in values]
     for name, value in values.items():
         identifier = modifier.node_group.interface.items_tree[name].identifier
         if hasattr(modifier, "properties"):
@@ -34,14 +24,7 @@ def set_inputs(modifier: Any, values: dict[str, Any]) -> bool:
         else:
             modifier[identifier] = value
     modifier.id_data.update_tag()
-    return before != [_input(modifier, name) for name in values]
-
-
-def _input(modifier: Any, name: str) -> Any:
-    identifier = modifier.node_group.interface.items_tree[name].identifier
-    if hasattr(modifier, "properties"):
-        return getattr(modifier.properties.inputs, identifier).value
-    return modifier[identifier]
+    return before != [input_of(modifier, name) for name in values]
 
 
 def _build(graph: Graph) -> None:

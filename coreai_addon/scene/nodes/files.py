@@ -55,7 +55,7 @@ def take_paths(view: SceneView, node: Any, properties: dict[str, Any]) -> bool:
         return bool(before != (node.mode, node.filepath))
     if node.bl_idname != FILE_OUTPUT:
         return False
-    attribute = "directory" if hasattr(node, "directory") else "base_path"
+    attribute = directory_attribute(node)
     given = [properties.pop(key) for key in ("directory", "base_path") if key in properties]
     before = getattr(node, attribute)
     name = str(given[0]) if given else before
@@ -71,9 +71,13 @@ def take_paths(view: SceneView, node: Any, properties: dict[str, Any]) -> bool:
     return bool(before != getattr(node, attribute))
 
 
+def directory_attribute(node: Any) -> str:
+    return "directory" if hasattr(node, "directory") else "base_path"
+
+
 def paths_of(node: Any) -> dict[str, str]:
     if node.bl_idname == FILE_OUTPUT:
-        return {"directory": node.directory if hasattr(node, "directory") else node.base_path}
+        return {"directory": getattr(node, directory_attribute(node))}
     return {"filepath": node.filepath} if getattr(node, "filepath", "") else {}
 
 

@@ -16,6 +16,7 @@ from .. import background
 from ..core.edit import Edit
 from . import render as rendering
 from . import sequence, solid, stand_ins, video
+from .file_outputs import Redirection, redirect
 
 FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".exr": "OPEN_EXR"}
 Quality: TypeAlias = Literal["final", "preview", "solid", "file"]
@@ -49,42 +50,44 @@ class Order(BaseModel):
     is_sequence: bool
     # Give back a still as a small JPEG, in base64.
     is_shown: bool = False
+    file_outputs: list[Redirection] = []
+
+
+def format_for(scene: Any, suffix: str) -> str:
+    """An .exr keeps all its layers and passes where the file's own output does."""
+    is_layered = suffix == ".exr" and scene.render.image_settings.file_format == rendering.MULTILAYER
+    return rendering.MULTILAYER if is_layered else FORMATS.get(suffix, "PNG")
 
 
 def render(order: Order, edit: Edit) -> Steps[str | None]:
     suffix = order.paths[0].suffix.lower()
     with ExitStack() as stack:
-        studio = _Studio(order, edit, FORMATS.get(suffix, "PNG"), stack)
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        studio = _Studio(order, edit, format_for(edit.scene, suffix), stack)
         if order.is_sequence:
             places = dict(zip(order.frames, order.paths, strict=True))
-            yield from sequence.render(edit, places, order.recipe.model_dump_json(), studio.shoot)
+            # The files of File Output nodes are lost with a run that is cut short, so its frames are not kept.
+            recipe = order.recipe.model_dump_json() + "".join(each.draft for each in order.file_outputs)
+            yield from sequence.render(edit, places, recipe, studio.shoot)
         elif suffix in video.FORMATS:
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             pictures = [folder / f"{number:06}.png" for number in range(len(order.frames))]
             for frame, picture in zip(order.frames, pictures, strict=True):
                 yield from studio.shoot(frame, picture)
             yield "encoding"
             video.encode(edit, pictures, order.frames, order.paths[0], order.recipe.transparent)
         else:
-            yield from studio.shoot(order.frames[0], order.paths[0])
-    return _small_copy(edit.scene, order.paths[0]) if order.is_shown else None
+            shown = folder / "shown.jpg" if order.is_shown else None
+            yield from studio.shoot(order.frames[0], order.paths[0], shown)
+            return shown and _small_copy(shown)
+    return None
 
 
-def _small_copy(scene: Any, path: Path) -> str:
+def _small_copy(path: Path) -> str:
     picture: Any = bpy.data.images.load(str(path))
     share = min(_SHOWN_SIDE / max(picture.size), 1)
     picture.scale(*(max(round(side * share), 1) for side in picture.size))
-    with tempfile.TemporaryDirectory() as folder:
-        small = Path(folder, "small.jpg")
-        if picture.file_format == "OPEN_EXR":
-            # It holds the light itself, which needs the scene's view transform.
-            rendering.set_format(scene, "JPEG")
-            scene.render.image_settings.color_management = "FOLLOW_SCENE"
-            picture.save_render(str(small), scene=scene)
-        else:
-            picture.file_format = "JPEG"
-            picture.save(filepath=str(small), quality=90)
-        return base64.b64encode(small.read_bytes()).decode()
+    picture.save(filepath=str(path), quality=90)
+    return base64.b64encode(path.read_bytes()).decode()
 
 
 class _Studio:
@@ -100,6 +103,7 @@ class _Studio:
         if recipe.quality == "file":
             _scale_to(scene.render, recipe.width, recipe.height)
             _follow_the_file(edit, recipe)
+            redirect(order.file_outputs)
         else:
             rendering.set_size(journal, scene, recipe.width, recipe.height)
             rendering.leave_out_extras(journal, scene)
@@ -112,14 +116,14 @@ class _Studio:
         if recipe.seconds:
             scene.cycles.time_limit = recipe.seconds
 
-    def shoot(self, frame: int, path: Path) -> Steps[None]:
+    def shoot(self, frame: int, path: Path, jpeg: Path | None = None) -> Steps[None]:
         scene, count = self._edit.scene, len(self._frames)
         if frame != scene.frame_current or count > 1:
             yield from background.go_to(scene, frame)
         where = f"frame {frame} ({self._frames.index(frame) + 1} of {count})" if count > 1 else ""
         yield where
         with rendering.reporting(where and f"{where}, "):
-            rendering.render(self._edit, path, all_layers=self._recipe.quality == "file")
+            rendering.render(self._edit, path, self._recipe.quality == "file", jpeg)
 
     def _use_our_settings(self, stack: ExitStack) -> None:
         recipe, journal = self._recipe, self._edit.journal
@@ -146,7 +150,7 @@ def _scale_to(settings: Any, width: int, height: int) -> None:
 
 
 def _follow_the_file(edit: Edit, recipe: Recipe) -> None:
-    """All stays as the user set it, but for what would write other files or run the file's Python."""
+    """All stays as the user set it, but for stereo pairs and what would run the file's Python."""
     scene: Any = edit.scene
     if scene.render.engine != recipe.engine:
         raise ToolError(
@@ -163,11 +167,6 @@ def _follow_the_file(edit: Edit, recipe: Recipe) -> None:
     scene.render.use_multiview = False
     scene.render.film_transparent |= recipe.transparent
     # The sequencer and the compositor can render other scenes too.
-    trees = [*(getattr(each, "node_tree", None) for each in bpy.data.scenes), *bpy.data.node_groups]
-    for node in (node for tree in trees if tree for node in tree.nodes):
-        if node.bl_idname == "CompositorNodeOutputFile" and not node.mute:
-            node.mute = True
-            edit.note("The compositor's File Output nodes wrote nothing: a render writes only its own file.")
     for each in bpy.data.scenes:
         for layer in each.view_layers:
             if (

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import numpy as np
 from bpy.types import Material, Object
 
 from ...tools.names import quote_all
@@ -11,6 +12,8 @@ from ..objects import helper_objects
 from ..shading import appearance
 
 _NAMED = 4
+# As the screen shows it.
+_BLACK = 0.08
 DRAWN = {"MESH", "CURVE", "SURFACE", "META", "FONT", "CURVES", "POINTCLOUD", "VOLUME"}
 
 
@@ -36,6 +39,14 @@ def note_left_out(view: SceneView, bare: Sequence[Object], materials: Collection
     ):
         if names:
             view.note(text.format(quote_all(names, _NAMED)))
+
+
+def note_black(view: SceneView, pixels: Any) -> None:
+    if np.quantile(pixels[..., :3].max(axis=2), 0.995) < _BLACK:
+        view.note(
+            "The picture is black, or nearly so. audit finds why, set_lighting lights a scene, "
+            'and shading "solid" needs no light.'
+        )
 
 
 def _rendered(branch: Any) -> set[Object]:

@@ -9,6 +9,7 @@ from ...agent.errors import ToolError
 from ...tools import folders
 from ..core.edit import Edit
 from . import frames, video
+from .render import use_format
 
 ENGINES = {
     "cycles": "CYCLES",
@@ -45,10 +46,10 @@ def direct_to(edit: Edit, name: str) -> None:
     suffix = path.suffix.lower()
     if suffix in video.FORMATS:
         video.require_encoder()
-        _use_format(settings.image_settings, "FFMPEG")
+        use_format(settings.image_settings, "FFMPEG")
         settings.ffmpeg.format, settings.ffmpeg.codec, settings.ffmpeg.audio_codec = video.FORMATS[suffix]
     else:
-        _use_format(settings.image_settings, frames.FORMATS[suffix])
+        use_format(settings.image_settings, frames.format_for(edit.scene, suffix))
         # Blender adds the frame's number, and then the suffix.
         path = path.with_suffix("")
     settings.filepath = stored(path)
@@ -68,10 +69,3 @@ def keep_alpha(edit: Edit) -> None:
         output.color_mode = "RGBA"
     except TypeError:
         edit.note("The output's format cannot be transparent. Give an output that ends in .png or .exr.")
-
-
-def _use_format(output: Any, file_format: str) -> None:
-    if output.file_format != file_format:
-        if hasattr(output, "media_type"):
-            output.media_type = "VIDEO" if file_format == "FFMPEG" else "IMAGE"
-        output.file_format = file_format

@@ -15,6 +15,7 @@ from ..core.journal import Journal
 from ..core.view import SceneView
 from . import render_result
 
+MULTILAYER = "OPEN_EXR_MULTILAYER"
 _EXTRAS = ("use_border", "use_compositing", "use_freestyle", "use_multiview", "use_sequencer", "use_stamp")
 _SAMPLE = re.compile(r"(\d+) ?/ ?(\d+)(?: samples)?$")
 
@@ -38,11 +39,17 @@ def leave_out_extras(journal: Journal, scene: Any) -> None:
 def set_format(scene: Any, file_format: str, with_alpha: bool = False) -> None:
     """Only for a copy: Blender fits other settings to the format, and they cannot all be put back."""
     output = scene.render.image_settings
-    if hasattr(output, "media_type"):
-        output.media_type = "VIDEO" if file_format == "FFMPEG" else "IMAGE"
-    output.file_format = file_format
-    if file_format != "FFMPEG":
+    use_format(output, file_format)
+    if file_format not in ("FFMPEG", MULTILAYER):
         output.color_mode = "RGBA" if with_alpha else "RGB"
+
+
+def use_format(output: Any, file_format: str) -> None:
+    """Blender 5 offers only the formats of the media type that is chosen."""
+    if output.file_format != file_format:
+        if hasattr(output, "media_type"):
+            output.media_type = {"FFMPEG": "VIDEO", MULTILAYER: "MULTI_LAYER_IMAGE"}.get(file_format, "IMAGE")
+        output.file_format = file_format
 
 
 def has_plain_format(scene: Any) -> bool:
@@ -73,15 +80,28 @@ def use_quick_lighting(journal: Journal, scene: Any) -> None:
     configure(journal, scene.cycles, denoising_prefilter="FAST", denoising_quality="FAST")
 
 
-def render(view: SceneView, path: Path, all_layers: bool = False) -> None:
-    """Write the picture to exactly `path`."""
+def render(view: SceneView, path: Path, all_layers: bool = False, jpeg: Path | None = None) -> None:
+    """Write the picture to exactly `path`, and in a copy of the file also as a `jpeg`, as a screen shows it."""
     with render_result.spared():
         bpy.ops.render.render(scene=view.scene.name, layer="" if all_layers else view.view_layer.name)
         # Blender's own writing would read braces and # in the path as a template.
         try:
             render_result.find().save_render(str(path), scene=view.scene)
+            if jpeg:
+                _save_as_shown(view.scene, jpeg)
         except RuntimeError as error:
             raise ToolError(cannot_write("the picture", error, "set TMPDIR to another folder")) from None
+
+
+def _save_as_shown(scene: Any, path: Path) -> None:
+    """Through another scene's output settings, so that those of `scene` stay for its next frame."""
+    other: Any = scene.copy()
+    try:
+        set_format(other, "JPEG")
+        other.render.image_settings.color_management = "FOLLOW_SCENE"
+        render_result.find().save_render(str(path), scene=other)
+    finally:
+        bpy.data.scenes.remove(other)
 
 
 @contextmanager

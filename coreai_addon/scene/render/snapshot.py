@@ -20,7 +20,7 @@ from ..core.view import SceneView
 from ..spatial import framing
 from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array
-from . import cutaway, labels, solid, stand_ins, wires
+from . import cutaway, labels, omissions, solid, stand_ins, wires
 from . import image as images
 from . import render as rendering
 from .viewport import Viewpoint
@@ -158,6 +158,8 @@ class _Shoot:
                 self._is_cut_away |= cutaway.open_rooms(self._view, journal, self._scene.camera)
             rendering.render(self._view, draft)
             pixels = images.load(draft)
+            if self._shot.look == "lit":
+                omissions.note_black(self._view, pixels)
             if self._shot.labels and has_room:
                 labels.draw(self._view, SceneIndex(self._view), self._scene.camera, self._target, pixels)
         return pixels

@@ -30,8 +30,10 @@ def thicken(view: SceneView, bare: list[Object], radius: float) -> None:
             spline = curve.splines.new("POLY")
             spline.points.add(1)
             spline.points.foreach_set("co", (*start, 1, *end, 1))
-        tube = bpy.data.objects.new("Snapshot", curve)
+        tube: Any = bpy.data.objects.new("Snapshot", curve)
         tube.parent = obj
+        # A curve would carry its child along its path.
+        tube.constraints.new("COPY_TRANSFORMS").target = obj
         assert view.scene.collection is not None
         view.scene.collection.objects.link(tube)
 

@@ -146,8 +146,7 @@ def _make_path(edit: Edit, curve: Any) -> None:
     if not curve.data.use_path:
         edit.touch(curve)
         edit.journal.set(curve.data, "use_path", True)
-    # A curve that was evaluated before anything followed it has no path yet.
-    curve.data.update_tag()
+    rna.offer_path(curve)
 
 
 def require_sound(owner: Any, constraint: Any) -> None:

@@ -14,6 +14,13 @@ from . import patterns
 
 IMAGE_NODE = "ShaderNodeTexImage"
 _WHITE = np.ones(3)
+# What the names of a shader's inputs for its light start with.
+_EMITTING = {
+    "EMISSION": "",
+    "BACKGROUND": "",
+    "BSDF_PRINCIPLED": "Emission ",
+    "PRINCIPLED_VOLUME": "Emission ",
+}
 # The group nodes that a socket is inside of, outermost first.
 _Groups = tuple[Any, ...]
 
@@ -61,9 +68,21 @@ def all_nodes(tree: Any) -> Iterator[Any]:
 
 def color_input(shader: Any) -> Any:
     """The socket that gives a shader its colour: for a black surface that glows, that of the glow."""
-    base, glow = socket(shader, "Base Color") or socket(shader, "Color"), socket(shader, "Emission Color")
+    base, light = socket(shader, "Base Color") or socket(shader, "Color"), socket(shader, "Emission Color")
     is_black = base and not base.is_linked and not any(base.default_value[:3])
-    return glow if is_black and glow and socket(shader, "Emission Strength").default_value else base
+    return light if is_black and light and socket(shader, "Emission Strength").default_value else base
+
+
+def glow(tree: Any) -> tuple[float, tuple[float, ...]]:
+    """The strength and the colour of its brightest shader. What nodes compute counts as 1, or as white."""
+    found = [(0.0, (0.0, 0.0, 0.0))]
+    for node in all_nodes(tree):
+        prefix = _EMITTING.get(node.type)
+        if prefix is not None and node.outputs[0].is_linked and not node.mute:
+            color, strength = socket(node, f"{prefix}Color"), socket(node, f"{prefix}Strength")
+            tone = (1, 1, 1) if color.is_linked else color.default_value[:3]
+            found.append((1 if strength.is_linked else strength.default_value, tone))
+    return max(found, key=lambda each: each[0] * max(each[1]))
 
 
 def is_blank(material: Material) -> bool:

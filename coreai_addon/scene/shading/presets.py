@@ -15,6 +15,7 @@ from ...tools.names import choose, fold, quote
 from ..core.edit import Edit
 from ..core.refs import alive
 from ..core.view import SceneView
+from ..nodes import rows
 from ..nodes.graph import Graph, group_name, socket
 from ..objects import helper_objects
 from . import materials, patterns, slots
@@ -108,10 +109,14 @@ def resolve(edit: Edit, name: str, finish: Finish) -> Material:
 
 
 def surfaces_of(view: SceneView, objects: list[Object]) -> list[Object]:
-    """Each object, or if it has no surface itself, the parts under it."""
+    """Each object, or if it has no surface itself, the parts under it. A row's are its original's."""
     found: dict[Object, None] = {}
     for obj in objects:
         family = [obj] if materials.takes_material(obj) else view.relations.family(obj)
+        for row in [part for part in family if rows.original_of(part)]:
+            original = rows.original_of(row)
+            view.note(f"{quote(row.name)} shows copies of {quote(original.name)}, so that is what changes.")
+            family = [part for part in family if part != row] + view.relations.family(original)
         parts = [part for part in family if materials.takes_material(part)]
         found |= dict.fromkeys([part for part in parts if not helper_objects.is_helper(part)] or parts)
     return list(found)

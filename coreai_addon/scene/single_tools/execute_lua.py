@@ -63,7 +63,7 @@ def execute(arguments: ExecuteLua, edit: Edit) -> Steps[Result]:
         raise ToolError(f"[Error] Lua execution failed: {error}{mend} {UNCHANGED}") from None
     finally:
         edit.in_script = edit.holding_back = False
-    return Result("Lua executed successfully" if report is None else report, read_only=host.only_read)
+    return Result(report if report and report.strip() else "Lua executed successfully", read_only=host.only_read)
 
 
 TOOL = SingleTool("execute_lua", _DESCRIPTION, ExecuteLua, execute)
@@ -109,8 +109,6 @@ class _Host:
             raise
         except Exception as error:
             raise as_tool_error(error) from error
-        if not action.returns:
-            return None
         return value.value if isinstance(value, Result) else value
 
     def _access(self, request: list[Json], catchable: bool) -> Steps[Json]:

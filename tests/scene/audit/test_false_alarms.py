@@ -54,6 +54,7 @@ def keyed_visibility(tools, scene):
     later = tools.spawn("Later", x=2)
     later.hide_render = True
     later.keyframe_insert("hide_render")
+    later.keyframe_insert("hide_viewport")
     obj("Cube").modifiers.new("Smooth", "SUBSURF").show_viewport = False
 
 

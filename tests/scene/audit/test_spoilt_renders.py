@@ -269,3 +269,28 @@ def test_what_differs_between_the_viewport_and_a_render_is_mended(tools, shot):
     assert [each["problem"] for each in found] == ["only_in_render", "only_in_render", "modifier_differs"]
     mend(tools, found)
     assert findings(tools) == []
+
+
+@pytest.mark.parametrize("frame", [1, 45])
+def test_keys_that_hide_a_thing_only_in_renders_are_found_from_any_frame(tools, shot, frame):
+    ball = tools.spawn("Ball", "sphere", x=2)
+    for at, ball.hide_render in ((1, False), (40, True), (60, False)):
+        ball.keyframe_insert("hide_render", frame=at)
+    shot.frame_set(frame)
+    (found,) = findings(tools)
+    assert (found["problem"], found["object"], found["mend"]) == ("not_rendered", "Ball", None)
+    assert f"at frame {max(frame, 40)}, by keyframes" in found["detail"]
+    shot.frame_set(1)
+    shot.frame_end = 30
+    assert findings(tools) == []
+
+
+def test_crumbs_that_float_around_a_scan_are_found_and_a_knob_on_it_is_not(tools):
+    tools.spawn("Scan", "sphere", scale=2)
+    for number, height in enumerate((1, 1.3, -1.5)):
+        tools.spawn(f"Bit {number}", z=height, scale=0.03)
+    tools.world("join", targetNames=["Scan", "Bit *"], newName="Rock")
+    (found,) = findings(tools, problems=["loose_geometry"])
+    assert ("the rest: 2." in found["detail"], found["mend"]) == (True, None)
+    tools.world("repair_mesh", found["object"], fixes=["fragments"])
+    assert findings(tools, problems=["loose_geometry"]) == []

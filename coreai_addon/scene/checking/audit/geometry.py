@@ -9,9 +9,10 @@ from typing import Any
 import bmesh
 import bpy
 import numpy as np
+from mathutils.bvhtree import BVHTree
 
 from ....agent.jsondata import JsonObject
-from ...modelling.editing import arrays, origins
+from ...modelling.editing import arrays, origins, repair
 from ...modelling.editing.topology import Topology
 from ...objects.hierarchy import Nearest
 from ...shading import appearance
@@ -31,6 +32,8 @@ _USUAL_BUDGET = 1_000_000
 _FACES_OF_A_BOX = 12
 # The share of its area that a part shows from its best side: a floor, and a leaf or a curtain.
 _FLAT, _SHEET = 0.999, 0.4
+# Debris comes with scans and sculpts. Small parts that make up more of the area are leaves, bolts or the like.
+_FACES_OF_A_SCAN, _MOST_DEBRIS = 200, 0.1
 
 
 def find(audit: Audit) -> Iterator[Finding | None]:
@@ -111,6 +114,9 @@ def _faults(mesh: Any, with_sheets: bool, weighted: bool) -> Iterator[_Fault]:
         yield "loose_geometry", f"On no face: {words}.", ["loose"]
     if flat := len(found.degenerate_faces):
         yield "loose_geometry", f"With no area: {flat:,} faces.", ["degenerate"]
+    if faces > _FACES_OF_A_SCAN and (strays := _strays(mesh, found)):
+        detail = f"Small parts that float apart from the rest: {strays:,}. If that is not meant, "
+        yield "loose_geometry", detail + 'repair_mesh with fixes ["fragments"] removes all small parts.', []
     if len(rim := _rims(mesh, found, _FLAT if with_sheets else _SHEET)):
         holes = Counter(arrays.components(len(mesh.vertices), *rim.T)[rim[:, 0]].tolist())
         is_plain = faces > _FACES_OF_A_BOX and max(holes.values()) <= 4
@@ -119,6 +125,28 @@ def _faults(mesh: Any, with_sheets: bool, weighted: bool) -> Iterator[_Fault]:
         )
         advice = "" if is_plain else ' If that is not meant, repair_mesh with fixes ["holes"] fills them.'
         yield "open_mesh", detail + advice, ["doubles", "holes"] if is_plain else []
+
+
+def _strays(mesh: Any, found: Topology) -> int:
+    """How many small parts are out of reach of the large ones. A knob or an eye touches them."""
+    faces, parts = repair.fragments(mesh, found)
+    areas = arrays.scalars(mesh.polygons, "area", np.float32)
+    if not len(faces) or areas[faces].sum() > _MOST_DEBRIS * areas.sum():
+        return 0
+    points = arrays.vectors(mesh.vertices, "co")
+    corners = arrays.scalars(mesh.loop_triangles, "polygon_index")
+    triangles = np.empty((len(corners), 3), np.int32)
+    mesh.loop_triangles.foreach_get("vertices", triangles.ravel())
+    part_of = np.full(len(areas), -1)
+    part_of[faces] = parts
+    labels = part_of[corners]
+    body = BVHTree.FromPolygons(points.tolist(), triangles[labels < 0].tolist())
+    order = np.argsort(labels, kind="stable")
+    count = 0
+    for own in np.split(triangles[order], np.flatnonzero(np.diff(labels[order])) + 1)[1:]:
+        low, high = points[own].min(axis=(0, 1)), points[own].max(axis=(0, 1))
+        count += body.find_nearest((low + high) / 2, float(np.linalg.norm(high - low)))[0] is None
+    return count
 
 
 def _counted(**found: Any) -> str:

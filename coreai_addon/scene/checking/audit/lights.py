@@ -8,20 +8,12 @@ from typing import Any
 
 from mathutils import Matrix, Vector
 
-from ...nodes.graph import socket
 from ...objects import transforms
 from ...shading import appearance
 from .findings import Audit
 from .rays import FAR, Hit
 
 _VOLUMES = ("PRINCIPLED_VOLUME", "VOLUME_SCATTER", "VOLUME_ABSORPTION")
-# What the names of a shader's inputs for its light start with.
-_EMITTING = {
-    "EMISSION": "",
-    "BACKGROUND": "",
-    "BSDF_PRINCIPLED": "Emission ",
-    "PRINCIPLED_VOLUME": "Emission ",
-}
 _MOST_INSTANCES = 100_000
 
 
@@ -151,11 +143,5 @@ def _source(audit: Audit, obj: Any, power: float, matrix: Matrix) -> Source:
 
 
 def _emission(tree: Any) -> float:
-    brightest = 0.0
-    for node in appearance.all_nodes(tree):
-        prefix = _EMITTING.get(node.type)
-        if prefix is not None and node.outputs[0].is_linked and not node.mute:
-            color, strength = socket(node, f"{prefix}Color"), socket(node, f"{prefix}Strength")
-            tone = 1 if color.is_linked else max(color.default_value[:3])
-            brightest = max(brightest, tone * (1 if strength.is_linked else strength.default_value))
-    return brightest
+    strength, color = appearance.glow(tree)
+    return strength * max(color)

@@ -1,11 +1,13 @@
 """Switches that keep a thing out of a render, or put it there unseen."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 from ....agent.jsondata import JsonObject
 from ....tools.names import quote
+from ...animation import fcurves
 from ...objects import bounds, transforms
 from ...render import wires
 from . import lights
@@ -42,6 +44,8 @@ def find(audit: Audit) -> Iterator[Finding | None]:
         causes: list[Cause] = []
         if is_wanted or (shown and not is_tool):
             causes += _own_causes(audit, obj, is_wanted)
+            if not (is_wanted and obj.hide_render) and (when := _keyed_out(audit.scene, obj)):
+                causes.append((when, None))
             if (lack := _lack_of_faces(audit, obj, obj in bare, obj in asked)) and obj not in instancers():
                 causes.append((lack, None))
         is_excluded = all(chain[-1].exclude for chain in audit.branches.get(obj, ()))
@@ -102,6 +106,25 @@ def _own_causes(audit: Audit, obj: Any, is_wanted: bool) -> Iterator[Cause]:
     if obj.type != "LIGHT" and flat > 1 and (is_wanted or not is_animated(obj, "scale")):
         is_own = not any(obj.scale)
         yield "Its scale is zero.", setting(obj, "objects", "scale", [1, 1, 1]) if is_own else None
+
+
+def _keyed_out(scene: Any, obj: Any) -> str | None:
+    """Where the viewport is not animated along with renders, nothing shows the user that it vanishes."""
+    paths = fcurves.animated_paths(obj)
+    if "hide_render" not in paths or "hide_viewport" in paths:
+        return None
+    frames = [scene.frame_current] * obj.hide_render
+    animation = obj.animation_data
+    for curve in fcurves.curves(animation.action, getattr(animation, "action_slot", None)):
+        if curve.data_path == "hide_render" and not curve.mute:
+            keyed = [scene.frame_start, *(math.ceil(key.co[0]) for key in curve.keyframe_points)]
+            frames += [at for at in keyed if scene.frame_start <= at <= scene.frame_end and curve.evaluate(at)]
+    if not frames:
+        return None
+    return (
+        f"It is disabled in renders at frame {frames[0]}, by {paths['hide_render']} on hide_render, "
+        "while the viewport shows it."
+    )
 
 
 def _unseen(audit: Audit, obj: Any, said: set[str], is_blank: bool) -> Finding | None:

@@ -89,6 +89,12 @@ def bone(view: SceneView, rig: Any, name: str, in_full: bool = False) -> JsonObj
     return found
 
 
+def slots(obj: Any) -> JsonObject:
+    """The material in each, where the list of materials does not tell that."""
+    names = [slot.material and slot.material.name for slot in obj.material_slots]
+    return some("materialSlots", names) if len(names) > 1 else {}
+
+
 def data(view: SceneView, obj: Any) -> JsonObject:
     """By the type of the object."""
     held = obj.data
@@ -97,7 +103,7 @@ def data(view: SceneView, obj: Any) -> JsonObject:
             keys = held.shape_keys.key_blocks[1:] if held.shape_keys else []
             shapes = {key.name: rounded([key.value])[0] for key in keys[: 3 * MOST_LISTED]}
             groups = some("vertexGroups", obj.vertex_groups.keys())
-            return present({"uvMaps": held.uv_layers.keys(), "shapeKeys": shapes}) | groups
+            return {"uvMaps": held.uv_layers.keys()} | present({"shapeKeys": shapes}) | groups
         case "CURVE":
             # In Edit Mode the splines are those that are being edited.
             rows = [_spline(view, obj, each) for each in held.splines[:_MOST_SPLINES]]

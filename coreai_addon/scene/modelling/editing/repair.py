@@ -48,7 +48,7 @@ def _mend(bm: Any, mesh: Any, found: Topology, fixes: Collection[Fix]) -> dict[s
     points = _picked(bm.verts, found.loose_vertices) if loose else []
     doubled = found.doubled_vertices if doubles else np.empty(0, int)
     welds = list(zip(_picked(bm.verts, doubled), _picked(bm.verts, found.welds[doubled]), strict=True))
-    crumbs, fragments = _fragments(mesh, found) if "fragments" in fixes else (np.empty(0, int), 0)
+    crumbs, parts = fragments(mesh, found) if "fragments" in fixes else (np.empty(0, int),) * 2
     debris = _picked(bm.faces, crumbs)
     if flipped:
         ops.reverse_faces(bm, faces=flipped, flip_multires=True)
@@ -65,17 +65,17 @@ def _mend(bm: Any, mesh: Any, found: Topology, fixes: Collection[Fix]) -> dict[s
         "looseEdges": len(edges),
         "looseVertices": len(points),
         "flippedFaces": len(flipped),
-        "fragments": fragments,
+        "fragments": len(np.unique(parts)),
         "holes": _fill_holes(bm) if "holes" in fixes else 0,
     }
 
 
-def _fragments(mesh: Any, found: Topology) -> tuple[Any, int]:
-    """The faces of the small parts, and how many parts those are."""
+def fragments(mesh: Any, found: Topology) -> tuple[Any, Any]:
+    """The faces of the small parts, and the part that each is of."""
     parts = loose_parts(mesh, found)
     areas = np.bincount(parts, arrays.scalars(mesh.polygons, "area", np.float32), 1)
     faces = np.flatnonzero(areas[parts] < _FRAGMENT * areas.max())
-    return faces, len(np.unique(parts[faces]))
+    return faces, parts[faces]
 
 
 def _picked(sequence: Any, numbers: Any) -> list[Any]:

@@ -1,0 +1,69 @@
+"""What `help`, and a failed script, say about the words of Blender's Python API."""
+
+import re
+from collections.abc import Sequence
+
+from ...agent.jsondata import JsonObject
+from ...tools import help
+from ...tools.actions import lua_signature
+from ..gate import describing
+from .toolset import ACTION_TOOLS, GROUPS
+
+# By a pattern of the operator's name: the actions that do its work. For any other, `help` is searched.
+_OPERATORS = {
+    r"mesh\.primitive_|object\.(empty|light|camera)_add": ("spawn",),
+    r"object\.delete": ("destroy",),
+    r"object\.mode_set|armature\.|object\.armature_add": ("armature", "edit_mesh", "pose"),
+    r"object\.parent_": ("change", "bind"),
+    r"object\.select_": ("select",),
+    r"object\.shade_": ("smooth",),
+    r"transform\.": ("change", "edit_mesh"),
+    r"uv\.": ("unwrap",),
+    r"mesh\.": ("edit_mesh", "repair_mesh"),
+    r"rigidbody\.": ("add", "simulate"),
+    r"export_|wm\.\w+_export": ("export",),
+    r"import_|wm\.(\w+_import|append|link)": ("import",),
+}
+_BPY = (
+    "In execute_lua, bpy.data, bpy.context and mathutils (Vector, Matrix, Euler, Quaternion, Color, noise) "
+    "work as in Python: indices from 0, radians, keywords in a last table, ipairs for loops, * for @. "
+    "No Python runs, and there is no bpy.ops or bmesh: use the coreai_* functions. "
+    "scene_tool's describe lists a type's properties and methods, and get_property reads a path."
+)
+_MOST_MATCHES = 5
+
+
+def look_up(topic: str) -> JsonObject:
+    if "bmesh" in topic.casefold():
+        return {"bpy": bmesh()}
+    operator = re.fullmatch(r"(bpy\.ops\.|ops\.)?([a-z_]+\.[a-z_\d]+)(\(.*)?", topic)
+    if operator and (operator[1] or any(re.match(pattern, operator[2]) for pattern in _OPERATORS)):
+        return {"bpy": f"Scripts have no bpy.ops. {instead_of(operator[2])}"}
+    found: JsonObject = {}
+    if re.search(r"(?i)\b(bpy|mathutils|python|lua|execute_lua)\b", topic):
+        found["bpy"] = _BPY
+    words = re.sub(r"^bpy\.(types|data|context)\.", "", topic)
+    if lines := describing.matches(words, in_names=True)[:_MOST_MATCHES]:
+        found |= {"openInBpy": lines, "seeAlso": "scene_tool's describe finds more, with this topic."}
+    return found
+
+
+def bmesh() -> str:
+    return (
+        "There is no bmesh. In execute_lua, mesh.from_pydata makes a mesh, and mesh.vertices moves it. "
+        f"To extrude, inset, bevel, cut, merge or clean up: {instead_of('mesh.')}"
+    )
+
+
+def instead_of(operator: str) -> str:
+    names = next((names for pattern, names in _OPERATORS.items() if re.match(pattern, operator)), ())
+    known = [action for tool in ACTION_TOOLS for action in tool.actions.values()]
+    found = [action.name for action in help.search(known, GROUPS, operator.removeprefix("object."))[:2]]
+    return calls(names) or calls(found) or "Use bpy.data, or search with help."
+
+
+def calls(names: Sequence[str]) -> str:
+    """The advice to use the Lua functions of these actions."""
+    known = {name: action for tool in ACTION_TOOLS[::-1] for name, action in tool.actions.items() if action.lua}
+    listed = [lua_signature(known[name], next(iter(known[name].lua))) for name in names if name in known]
+    return f"Use {' or '.join(listed)}; help explains the fields." if listed else ""

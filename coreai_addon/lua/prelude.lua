@@ -21,27 +21,27 @@ end
 -- Gives plain data for one of bpy's values, and nothing for any other table.
 local function plain() end
 
--- Numbers as keys are Blender's indices, as those of a node's sockets are, and so count from 0.
--- Lua cannot tell `{[1] = a}` from the list `{a}`. The script's text can.
-code = gsub(code, "([{,]%s*inputs%s*=%s*{%s*%[)1(%]%s*=)", '%1"1"%2')
-local numbers_keys = find(code, "%[%s*%d+%s*%]%s*=[^=]")
-
--- A table that is no plain list, with its numbers as names.
-local function with_names(value)
-  local is_listed = not numbers_keys and rawget(value, 0) == nil
-  local named, listed = {}, 0
-  while is_listed and rawget(value, listed + 1) ~= nil do listed = listed + 1 end
-  local has_names = false
-  for key in next, value do has_names = has_names or type(key) == "string" end
-  for key, item in next, value do
-    if math_type(key) == "integer" then
-      key = format("%d", has_names and key >= 1 and key <= listed and key - 1 or key)
-    elseif type(key) ~= "string" then
+-- JSON has lists and objects only. A table that counts from 0, as a loop over Blender's lists fills it, is
+-- a list. In any other the numbers become names, and items without a key are numbered from 0.
+local function as_list_or_object(value)
+  local count, listed, has_names = 0, 0, false
+  for key in next, value do
+    if type(key) ~= "string" and math_type(key) ~= "integer" then
       error("a table's keys must be names or whole numbers", 0)
     end
-    named[key] = item
+    count, has_names = count + 1, has_names or type(key) == "string"
   end
-  return named
+  while rawget(value, listed + 1) ~= nil do listed = listed + 1 end
+  local is_from_zero, result = rawget(value, 0) ~= nil, {}
+  for key, item in next, value do
+    if is_from_zero and count == listed + 1 then
+      key = key + 1
+    elseif type(key) ~= "string" then
+      key = format("%d", has_names and not is_from_zero and key >= 1 and key <= listed and key - 1 or key)
+    end
+    result[key] = item
+  end
+  return result
 end
 
 local function encode(value, depth)
@@ -72,11 +72,11 @@ local function encode(value, depth)
     elseif length == 0 and type(key) == "string" then
       parts[count] = encode(key) .. ":" .. encode(item, depth + 1)
     else
-      return encode(with_names(value), depth)
+      return encode(as_list_or_object(value), depth)
     end
   end
   if length == 0 then return "{" .. concat(parts, ",") .. "}" end
-  if count < length then return encode(with_names(value), depth) end
+  if count < length then error("a list has a nil in it", 0) end
   return "[" .. concat(parts, ",") .. "]"
 end
 
@@ -146,7 +146,6 @@ coroutine.resume, coroutine.close = guarded(coroutine.resume), guarded(coroutine
 local reports, reported = {}, 0
 
 function env.report(...)
-  if select("#", ...) == 0 and #reports == 0 then return end
   local parts = { ... }
   for index = 1, select("#", ...) do
     local part = parts[index]
@@ -173,10 +172,16 @@ local function flush()
   queue = {}
 end
 
+-- An edit is waited for only if the script has a use for what it says, as in `report(edit())`.
+local function is_heard(name)
+  if not find(code, name, 1, true) then return false end
+  for _, before in ipairs({ "[=(,{]", "%.%.", "%f[%w_]return" }) do
+    if find(code, before .. "%s*" .. name .. "%f[^%w_]") then return true end
+  end
+  return false
+end
+
 local function bind(name, answers, makes)
-  -- An edit is waited for only if the script has a use for what it says.
-  answers = answers or find(code, name, 1, true) and (
-    find(code, "[=(,{]%s*" .. name .. "%s*[({\"']") or find(code, "%.%.%s*" .. name .. "%s*[({\"']"))
   return function(...)
     local arguments = { ... }
     for index = 1, select("#", ...) do
@@ -199,12 +204,12 @@ local function bind(name, answers, makes)
     send(catchable and "try" or "ask", command)
     local reply = receive()
     if reply.error then error("script:" .. line .. ": " .. reply.error, 0) end
-    if answers then return reply.value end
+    return reply.value
   end
 end
 
 for name, binding in next, bindings do
-  env[name] = bind(name, binding.answers, binding.makes)
+  env[name] = bind(name, binding.answers or is_heard(name), binding.makes)
 end
 
 if bindings.coreai_scene_help then

@@ -2,6 +2,7 @@
 
 import bpy
 import PIL.Image
+from mathutils import noise
 
 from support.scenes import near, position, size
 
@@ -301,3 +302,55 @@ def test_merging_materials_and_applying_a_modifier(brief):
     """):
         mesh = bpy.data.objects["Cube"].data
         assert (len(mesh.polygons), mesh.materials[0].name, mesh.uv_layers[0].name) == (18, "Shared", "Atlas")
+
+
+def test_sparks_in_the_wind(brief):
+    with brief("""
+        local sparks = bpy.data.objects.Cube.modifiers.new('Sparks', 'PARTICLE_SYSTEM').particle_system.settings
+        sparks.count, sparks.frame_end, sparks.normal_factor = 8, 1, 0
+        sparks.effector_weights.gravity = 0
+        local wind = bpy.data.objects.new('Wind', nil)
+        bpy.context.collection.objects.link(wind)
+        wind.field.type = 'WIND'
+        wind.field.strength, wind.field.use_max_distance, wind.field.distance_max = 200, true, 50
+    """):
+        for frame in range(1, 7):
+            bpy.context.scene.frame_set(frame)
+        assert min(each.location.z for each in evaluated("Cube").particle_systems[0].particles) > 1
+        bpy.context.scene.frame_set(1)
+
+
+def test_a_simulation_zone(brief):
+    with brief("""
+        local tree = bpy.data.node_groups.new('Rise', 'GeometryNodeTree')
+        for _, side in ipairs({'INPUT', 'OUTPUT'}) do
+          tree.interface.new_socket('Geometry', {in_out = side, socket_type = 'NodeSocketGeometry'})
+        end
+        local chain = {}
+        for kind in ('NodeGroupInput GeometryNodeSimulationInput GeometryNodeSetPosition '
+            .. 'GeometryNodeSimulationOutput NodeGroupOutput'):gmatch('%S+') do
+          chain[#chain + 1] = tree.nodes.new(kind)
+        end
+        chain[2].pair_with_output(chain[4])
+        chain[4].state_items.new('FLOAT', 'Age')
+        chain[3].inputs['Offset'].default_value = {0, 0, 1}
+        for i = 1, 4 do tree.links.new(chain[i].outputs['Geometry'], chain[i + 1].inputs['Geometry']) end
+        local cube = bpy.data.objects.Cube
+        cube.modifiers.new('Rise', 'NODES').node_group = tree
+        for frame = 1, 3 do bpy.context.scene.frame_set(frame) end
+        report(cube.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices[0].co.z)
+    """) as report:
+        assert report == "4.0"
+
+
+def test_terrain_from_noise_and_a_table_that_counts_from_0(brief):
+    with brief("""
+        local points = {}
+        for i, vertex in ipairs(bpy.data.objects.Cube.data.vertices) do
+          points[i] = vertex.co + Vector{0, 0, mathutils.noise.noise(vertex.co * 0.3)}
+        end
+        bpy.data.meshes.new('Hills').from_pydata(points, {}, {{[0] = 0, 1, 2}})
+    """):
+        hills, corners = bpy.data.meshes["Hills"], [each.co for each in bpy.data.meshes["Cube"].vertices]
+        assert [each.co.z for each in hills.vertices] == near(*(at.z + noise.noise(at * 0.3) for at in corners))
+        assert hills.polygons[0].vertices[:] == (0, 1, 2)

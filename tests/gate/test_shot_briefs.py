@@ -228,3 +228,42 @@ def test_a_negative_frame_comes_back(brief):
     bpy.context.scene.frame_set(-10)
     with brief("bpy.context.scene.frame_set(5)"):
         assert bpy.context.scene.frame_current == 5
+
+
+def test_light_linking(brief):
+    with brief("""
+        local lit, lamp = bpy.data.collections.new('Lit'), bpy.data.objects.Light
+        lit.objects.link(bpy.data.objects.Cube)
+        lamp.light_linking.receiver_collection, lamp.light_linking.blocker_collection = lit, lit
+        lit.collection_objects[0].light_linking.link_state = 'EXCLUDE'
+        bpy.data.collections.Collection.collection_objects[0].light_linking.link_state = 'EXCLUDE'
+        lamp.lightgroup = bpy.context.view_layer.lightgroups.add({name = 'Key'}).name
+    """):
+        lamp = bpy.data.objects["Light"]
+        (member,) = lamp.light_linking.receiver_collection.collection_objects
+        assert member.light_linking.link_state == "EXCLUDE"
+        assert bpy.context.view_layer.lightgroups.keys() == [lamp.lightgroup] == ["Key"]
+
+
+def test_a_curve_that_was_on_screen_before_is_followed(brief):
+    bpy.ops.curve.primitive_nurbs_path_add(location=(0, 5, 0))
+    bpy.context.view_layer.update()
+    with brief("""
+        local follow = bpy.data.objects.Cube.constraints.new('FOLLOW_PATH')
+        follow.target, follow.use_fixed_location, follow.offset_factor = bpy.data.objects.NurbsPath, true, 1
+    """):
+        assert position(bpy.data.objects["Cube"]) == near(2, 5, 0)
+
+
+def test_what_a_light_excludes_outlasts_a_change_of_members_that_is_taken_back(brief):
+    held = bpy.data.collections["Collection"]
+    held.children.link(bpy.data.collections.new("Inner"))
+    for entry in held.collection_objects:
+        entry.light_linking.link_state = "EXCLUDE"
+    with brief("""
+        local held = bpy.data.collections.Collection
+        held.collection_children[0].light_linking.link_state = 'EXCLUDE'
+        held.objects.unlink(held.objects[0])
+    """):
+        assert held.collection_children[0].light_linking.link_state == "EXCLUDE"
+    assert [entry.light_linking.link_state for entry in held.collection_objects] == ["EXCLUDE"] * 3

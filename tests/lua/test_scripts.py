@@ -139,3 +139,54 @@ def test_a_colour_straight_after_the_spawn_acts_like_any_other(tools):
     )
     assert [obj.material_slots.keys() for obj in bpy.data.objects] == [[], ["Color #0000ff"]]
     refused("line 2: .*no colour", tools.lua, spawn % "C" + "coreai_world_set_color('C', 'shiny')")
+
+
+def test_an_edit_gives_what_it_says_to_a_script_that_listens(tools):
+    assert '"Box"' in tools.lua("report(coreai_world_spawn{prefab = 'cube', name = 'Box'})")
+    said = tools.lua("function lift() return coreai_world_change('Box', {z = 1}) end; report(lift())")
+    assert '"Box"' in said
+    assert tools.lua("report(select(2, pcall(coreai_world_change, 'Box', {z = 2})))") == said.replace("1", "2")
+    assert tools.lua("coreai_world_destroy('Box'); report()") == "Lua executed successfully"
+
+
+@pytest.mark.parametrize(
+    ("topic", "answer"),
+    [
+        ("bmesh", "coreai_world_edit_mesh"),
+        ("bpy.ops.object.shade_smooth()", "coreai_world_smooth"),
+        ("mathutils", "noise"),
+        ("light linking", "receiver_collection"),
+        ("set_origin", "coreai_world_set_origin"),
+    ],
+)
+def test_help_knows_the_words_of_bpy_in_a_call_and_in_a_script(tools, topic, answer):
+    assert answer in str(tools.world("help", topic=topic))
+    assert answer in tools.lua(f"help('{topic}')")
+
+
+@pytest.mark.parametrize(
+    ("table", "data"),
+    [
+        ("{[0] = 'a', 'b', 'c'}", ["a", "b", "c"]),
+        ("{'a', 'b', size = 2}", {"0": "a", "1": "b", "size": 2}),
+        ("{[10] = 'a', [24] = 'b'}", {"10": "a", "24": "b"}),
+        ("{inputs = {[1] = {[1] = 'a'}}}", {"inputs": {"1": ["a"]}}),
+        ("{'inputs = {[1] = 2}', [[ inputs = {[1] = }]]}", ["inputs = {[1] = 2}", " inputs = {[1] = }"]),
+    ],
+)
+def test_tables_may_be_mixed_or_count_from_0(tools, table, data):
+    assert json.loads(tools.lua(f"t = {{}}; t[1] = 0 -- inputs = {{\nreport({table})")) == data
+
+
+@pytest.mark.parametrize(
+    ("inputs", "values"),
+    [("[1] = 7", (0.5, 7)), ("[0] = 3, [1] = 7", (3, 7)), ("3, 7", (3, 7)), ("3, Value_001 = 7", (3, 7))],
+)
+def test_a_nodes_inputs_go_by_blenders_indices(tools, inputs, values):
+    tools.spawn("Box")
+    tools.lua(f"""coreai_world_nodes{{name = 'Box', nodes = {{
+        {{name = 'sum', type = 'Math', inputs = {{{inputs}}}}}, {{name = 'glow', type = 'Emission', inputs = {{[1] = 'sum'}}}},
+    }}}}""")
+    nodes = bpy.data.objects["Box"].active_material.node_tree.nodes
+    assert tuple(each.default_value for each in nodes["sum"].inputs[:2]) == values
+    assert nodes["glow"].inputs["Strength"].is_linked

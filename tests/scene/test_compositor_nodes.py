@@ -137,3 +137,37 @@ def test_a_sky_goes_by_either_versions_names(tools, scene, sky):
     )
     made = scene.world.node_tree.nodes["sky"]
     assert (made.dust_density if IS_EARLIER else made.aerosol_density) == 3
+
+
+@pytest.fixture
+def shot(tools):
+    tools.world("frame", "Box")
+    tools.world("set_render", engine="cycles", samples=1, denoise=False, width=16)
+
+
+def test_file_output_writes_its_passes_with_a_render_that_succeeds(tools, shot, tmp_path):
+    save = node("save", "File Output", ["input"], directory="passes", items=["beauty"])
+    composite(tools, node("input", "Render Layers"), save, links=["input -> output"])
+    refused("stop", tools.lua, "coreai_world_render('a.png', {quality = 'file'}); error('stop')")
+    assert not (tmp_path / "passes").exists()
+    result = tools.world("render", file="a.png", quality="file")
+    (written,) = (tmp_path / "passes").iterdir()
+    assert (result["fileOutputs"], PIL.Image.open(written).width) == ([str(written)], 16)
+    written.write_text("mine")
+    assert "Set overwrite" in str(tools.world("render", file="b.png", quality="file"))
+    assert written.read_text() == "mine"
+    tools.world("render", file="c.png", quality="file", frames=[2, 3])
+    assert {"beauty0002.png", "beauty0003.png"} < {path.name for path in written.parent.iterdir()}
+
+
+def test_a_multilayer_exr_holds_each_view_layer_and_pass(tools, scene, shot, tmp_path):
+    scene.view_layers.new("Matte").use_pass_mist = True
+    refused("Only an .exr", tools.world, "set_render", output="a.png", multilayer=True)
+    with reverted(tools) as turn:
+        turn.world("set_render", multilayer=True)
+    tools.world("set_render", output="frames/a.exr", multilayer=True)
+    assert tools.examine("inspect")["render"]["multilayer"]
+    for quality in ("file", "preview"):
+        tools.world("render", file=f"{quality}.exr", quality=quality)
+        header = (tmp_path / f"{quality}.exr").read_bytes()
+        assert b"Matte.Mist.Z" in header and b"ViewLayer.Combined.R" in header

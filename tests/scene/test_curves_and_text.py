@@ -244,3 +244,20 @@ def test_the_count_that_is_reported_is_the_one_that_shows(tools, curved, closed,
     tools.world("curve", "Path", points=SQUARE, curved=curved, closed=closed)
     said = tools.world("along_curve", "Post", reference="Path", span=span, **measure)
     assert f"has {len(copies())} of" in said
+
+
+def test_colouring_a_row_colours_its_original_and_moving_it_says_what_to_move(tools):
+    post = tools.spawn("Post")
+    tools.world("curve", "Path", points=SQUARE[:2], curved=False)
+    tools.world("along_curve", "Post", reference="Path", count=2)
+    before = places()
+    assert 'copies of "Post"' in tools.world("set_color", "Post Row", color="red")
+    assert post.active_material.diffuse_color[:] == (1, 0, 0, 1)
+    tools.world("set_material", "Post Row", material="glass")
+    assert "glass" in post.active_material.name.lower()
+    for said in (
+        tools.world("change", "Post Row", z=2),
+        tools.examine("set_transform", "Post Row", z=3),
+    ):
+        assert 'they stand on "Path"' in str(said)
+    assert places() == near(*before)

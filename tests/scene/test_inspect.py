@@ -130,3 +130,14 @@ def test_all_of_a_production_file_is_described_and_stays_as_it_is(tools, tmp_pat
     for fields in calls:
         assert jsondata.loads(jsondata.dumps(tools.examine("inspect", **fields)))["type"]
     assert_unchanged(before)
+
+
+def test_an_object_has_its_uv_maps_slots_and_glow(tools):
+    sign = tools.spawn("Sign", material="glow", color="red")
+    sign.data.materials.append(None)
+    described = tools.examine("inspect", "Sign")
+    (neon,) = described["materials"]
+    assert (described["uvMaps"], described["materialSlots"]) == (["UVMap"], [neon["name"], None])
+    assert (neon["emissionColor"], neon["emission"] > 0) == ("#ff0000", True)
+    sign.data.uv_layers.remove(sign.data.uv_layers[0])
+    assert tools.examine("inspect", "Sign")["uvMaps"] == []

@@ -275,6 +275,9 @@ def test_an_origin_moves_to_the_base_or_a_hinge_and_the_mesh_stays(tools):
     assert position(obj) == near(0, 0, -1)
     tools.world("set_origin", "Box", x=-0.5)
     assert (position(obj), points(obj), size(obj)) == (near(-0.5, 0, -1), near(*before), near(1, 0.1, 2))
+    for word, height in (("Centre", 0), ("base", -1)):
+        tools.world("set_origin", "Box", to=word)
+        assert position(obj) == near(0, 0, height)
 
 
 def test_custom_normals_turn_with_an_applied_rotation(tools):

@@ -327,3 +327,21 @@ def test_the_cameras_view_has_the_shape_of_its_render_and_no_metadata(tools, sce
     reopen(tmp_path)
     assert tools.snapshot(width=40).size == (40, 80)
     assert b".blend" not in base64.b64decode(tools.call("camera_snapshot", width=32))
+
+
+def test_a_path_is_drawn_where_it_lies(tools):
+    bpy.ops.curve.primitive_bezier_circle_add()
+    bpy.context.scene.camera = add("Above", bpy.data.cameras.new("Above"))
+    bpy.context.scene.camera.location.z = 8
+    pictures = []
+    for bpy.data.curves[0].use_path in (False, True):
+        pictures.append(numpy.array(tools.snapshot().convert("L")) > 130)
+    assert pictures[0].sum() > 50
+    assert (pictures[0] != pictures[1]).sum() < 5
+
+
+def test_a_black_picture_comes_with_what_to_do(tools):
+    tools.spawn("Box")
+    sun = add("Sun", bpy.data.lights.new("Sun", "SUN"))
+    for sun.data.energy, is_black in ((0.001, True), (3, False)):
+        assert ("picture is black" in said(tools, shading="lit", direction="top")) == is_black

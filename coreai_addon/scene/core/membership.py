@@ -20,20 +20,29 @@ class Holder:
         return cls(Ref(scene if collection.is_embedded_data else collection))
 
     @property
-    def objects(self) -> Any:
-        """None if the collection is gone."""
+    def collection(self) -> Any:
+        """None if it is gone."""
         block = self.ref.get()
-        return block and getattr(block, "collection", block).objects
+        return getattr(block, "collection", block)
+
+    @property
+    def objects(self) -> Any:
+        return (collection := self.collection) and collection.objects
 
     def set_member(self, member: bool, obj: Object) -> None:
         if (objects := self.objects) is not None:
             with suppress(RuntimeError):  # The user has done the same.
                 (objects.link if member else objects.unlink)(obj)
 
-    def order(self) -> list[int]:
-        return [obj.session_uid for obj in self.objects]
+    def order(self) -> dict[int, str]:
+        """Each object, with whether light linking includes it. Blender forgets that when it is unlinked."""
+        return {uid: linking.link_state for uid, linking in self._light_linking()}
 
-    def restore_order(self, order: list[int]) -> None:
+    def _light_linking(self) -> list[tuple[int, Any]]:
+        pairs = zip(self.objects, self.collection.collection_objects, strict=True) if self.objects else ()
+        return [(obj.session_uid, entry.light_linking) for obj, entry in pairs]
+
+    def restore_order(self, order: dict[int, str]) -> None:
         """In one step, so that the view layers never see the objects gone. Newcomers go last."""
         objects, places = self.objects, {uid: place for place, uid in enumerate(order)}
         now = objects[:] if objects else []
@@ -42,3 +51,6 @@ class Holder:
         for obj in wanted[first:]:
             objects.unlink(obj)
             objects.link(obj)
+        for uid, linking in self._light_linking():
+            if order.get(uid, linking.link_state) != linking.link_state:
+                linking.link_state = order[uid]

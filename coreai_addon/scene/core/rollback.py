@@ -34,7 +34,7 @@ class Stretch:
     # How we left what Blender goes on to change by itself. A change to these is not taken for the user's.
     kept: animated.Values = field(default_factory=dict)
     layers: dict[Ref[Object], layer_state.ObjectState] = field(default_factory=dict)
-    orders: dict[Holder, list[int]] = field(default_factory=dict)
+    orders: dict[Holder, dict[int, str]] = field(default_factory=dict)
     unkeyed: animated.UnkeyedValues | None = None
     mode: tuple[Ref[Object], str] | None = None
     # What is to go when the edits become final, each with whether that is only if it is unused then.

@@ -11,7 +11,7 @@ from ...tools import folders
 from ...tools.names import quote
 from ..background.trial import FACES_AN_INSTANCE
 from ..core import cost, name_index
-from . import policy, preconditions
+from . import members, policy, preconditions
 from .actions import play
 from .guard import Gate
 from .handles import Handle
@@ -265,6 +265,7 @@ _BEFORE: dict[str, Check] = {
     "ColorManagedInputColorspaceSettings.name": _color_space,
     "Node.node_tree": _own_group,
     "Modifier.node_group": _own_group,
+    "CollectionLightLinking.link_state": members.keep_light_linking,
     "LayerCollection.exclude": _layer_flags,
     **{
         f"{family}.{name}": _layer_flags

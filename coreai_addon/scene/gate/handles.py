@@ -53,6 +53,7 @@ GEOMETRY = (
     *("vertices", "edges", "loops", "polygons"),
     *("uv_layers", "attributes", "color_attributes", "skin_vertices"),
 )
+_KEPT_APART = (*GEOMETRY, "collection_objects", "collection_children")
 
 
 class Item(NamedTuple):
@@ -144,7 +145,7 @@ class Handle:
             child = self.children[name] = Handle(self.ref, self, name)
             if isinstance(struct, bpy_struct):
                 child.prop = struct.bl_rna.properties[name]
-                child.is_kept &= self.part in GEOMETRY or name in GEOMETRY or name in plan_of(struct).fields
+                child.is_kept &= self.part in GEOMETRY or name in _KEPT_APART or name in plan_of(struct).fields
             else:
                 child.is_kept = False
         return self.children[name]

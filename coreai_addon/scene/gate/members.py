@@ -55,10 +55,22 @@ def unlink_collection(gate: Gate, handle: Handle, child: Any) -> None:
         for layer in scene.view_layers:
             active = Ref(layer.active_layer_collection.collection)  # type: ignore[union-attr]
             gate.edit.journal.on_undo(scene, partial(_activate, layer.name, active))
-    order = dict(zip(map(Ref, parent.children), map(fields.read, parent.collection_children), strict=True))
-    gate.edit.journal.on_undo(handle.block, partial(_put_back, order))
+    _keep_children(gate, handle.block, parent)
     with gate.changing(handle):
         parent.children.unlink(inner)
+
+
+def keep_light_linking(gate: Gate, handle: Handle, linking: Any, state: str) -> str:
+    """Before a member is included or excluded, which no checkpoint holds."""
+    collection = getattr(handle.block, "collection", handle.block)
+    gate.edit.journal.keep_order(collection, handle.block)
+    _keep_children(gate, handle.block, collection)
+    return state
+
+
+def _keep_children(gate: Gate, owner: Any, parent: Any) -> None:
+    order = dict(zip(map(Ref, parent.children), map(fields.read, parent.collection_children), strict=True))
+    gate.edit.journal.on_undo(owner, partial(_put_back, order))
 
 
 def _put_back(order: dict[Ref[Collection], Any], owner: Any) -> None:

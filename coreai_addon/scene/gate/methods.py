@@ -99,7 +99,7 @@ METHODS: dict[str, dict[str, Method]] = {
         "sequence_editor_create": Method(wrapped.sequence_editor),
     },
     "ViewLayers": {"new": _EDITS},
-    "AOVs": {"add": _EDITS},
+    **{family: {"add": _EDITS} for family in ("AOVs", "Lightgroups")},
     "PoseBone": {"id_properties_ui": Method(wrapped.custom_settings)},
     "ViewLayer": {"update": Method(wrapped.update, reads=True)},
     "TimelineMarkers": {"new": _EDITS, **dict.fromkeys(("remove", "clear"), _removes("markers"))},

@@ -59,7 +59,7 @@ READABLE = frozenset(_ATTRIBUTE_VALUES) | words(
     "ActionGroup MeshVertex MeshEdge MeshLoop MeshPolygon MeshUVLoop MeshUVLoopLayer Attribute "
     "VertexGroupElement ColorManagedInputColorspaceSettings RigidBodyConstraint View3DCursor PointCache "
     "SequenceEditor VectorFont Sound MeshLoopTriangle MeshSkinVertexLayer MeshSkinVertex AssetTag "
-    "View3DShading"
+    "View3DShading CollectionObject CollectionChild CollectionLightLinking"
 )
 # Other views of what a checkpoint holds, and the exceptions among what is READABLE.
 ALSO_WRITABLE = _members(
@@ -76,6 +76,7 @@ ALSO_WRITABLE = _members(
     View3DShading="light color_type single_color show_cavity show_shadows show_object_outline",
     Image="alpha_mode generated_type generated_color",
     Node="select",
+    CollectionLightLinking="link_state",
     Scene="compositing_node_group",
     MeshUVLoopLayer="active_render",
     MeshSkinVertex="radius use_root use_loose",

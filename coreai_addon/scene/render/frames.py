@@ -123,7 +123,8 @@ class _Studio:
         where = f"frame {frame} ({self._frames.index(frame) + 1} of {count})" if count > 1 else ""
         yield where
         with rendering.reporting(where and f"{where}, "):
-            rendering.render(self._edit, path, self._recipe.quality == "file", jpeg)
+            is_layered = scene.render.image_settings.file_format == rendering.MULTILAYER
+            rendering.render(self._edit, path, is_layered or self._recipe.quality == "file", jpeg)
 
     def _use_our_settings(self, stack: ExitStack) -> None:
         recipe, journal = self._recipe, self._edit.journal

@@ -18,6 +18,7 @@ from ...tools.single import SingleTool
 from ..actions.toolset import ACTION_TOOLS
 from ..core.edit import Edit, as_tool_error, outcome
 from ..gate.script import ScriptAccess
+from . import lua_indices
 from .lua_advice import advice
 
 _BPY = "bpy"
@@ -54,7 +55,7 @@ def execute(arguments: ExecuteLua, edit: Edit) -> Steps[Result]:
     try:
         if not settings.allow_lua:
             raise ToolError("Lua is turned off in the settings (allow_lua). Use the other tools.")
-        code = arguments.code.removeprefix("\ufeff")
+        code = lua_indices.quoted(arguments.code.removeprefix("\ufeff"))
         report = yield from sandbox.run(code, bindings, host, limits, settings.lua_seed)
         yield from edit.show_held()
         yield from host.access.gate.finish()

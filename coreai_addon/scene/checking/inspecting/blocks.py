@@ -12,6 +12,7 @@ from ...core.view import SceneView
 from ...nodes.graph import socket
 from ...objects import helper_objects
 from ...render import output, video
+from ...render.render import MULTILAYER
 from ...shading import appearance, description
 from .parts import present, some
 
@@ -48,6 +49,7 @@ def scene(view: SceneView) -> Steps[JsonObject]:
             "viewTransform": own.view_settings.view_transform,
             "transparent": render.film_transparent,
             "motionBlur": render.use_motion_blur,
+            **present({"multilayer": render.image_settings.file_format == MULTILAYER}),
         },
         "output": {"path": render.filepath, "format": render.image_settings.file_format.lower()},
         "viewLayer": layer.name,

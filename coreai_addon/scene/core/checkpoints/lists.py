@@ -196,6 +196,7 @@ KINDS = {
     "LayerCollection": Kind(lambda layer: (layer.collection.session_uid, None)),
     "SceneCompositorEffect": Kind(_by_name, _new_with_name, ordered=True),
     "AOV": Kind(add=lambda _, items, __, ___: items.add()),
+    "Lightgroup": Kind(_by_name, lambda _, items, key, __: items.add(name=key[1])),
     # A strip can be taken away again, but none that has gone can be made anew.
     **dict.fromkeys(("Strip", "Sequence"), Kind(_by_type_and_name, lambda *_: None)),
     "MetaElement": Kind(add=_new),

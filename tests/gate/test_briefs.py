@@ -352,5 +352,7 @@ def test_terrain_from_noise_and_a_table_that_counts_from_0(brief):
         bpy.data.meshes.new('Hills').from_pydata(points, {}, {{[0] = 0, 1, 2}})
     """):
         hills, corners = bpy.data.meshes["Hills"], [each.co for each in bpy.data.meshes["Cube"].vertices]
-        assert [each.co.z for each in hills.vertices] == near(*(at.z + noise.noise(at * 0.3) for at in corners))
+        assert [each.co.z for each in hills.vertices] == near(
+            *(at.z + noise.noise(at * 0.3) for at in corners)
+        )
         assert hills.polygons[0].vertices[:] == (0, 1, 2)

@@ -60,8 +60,8 @@ def test_each_primitive_has_its_own_mesh_unless_shared(tools):
 
 
 def test_every_action_has_a_function(tools):
-    actions = [action for tool in ACTION_TOOLS for action in tool.actions.values() if action.name != "help"]
-    assert all(action.lua for action in actions)
+    actions = [action for tool in ACTION_TOOLS for action in tool.actions.values()]
+    assert [action.name for action in actions if not action.lua] == ["save_recipe"]
     kinds = tools.lua(" ".join(f"report(type({name}))" for action in actions for name in action.lua))
     assert set(kinds.split()) == {"function"}
 
@@ -145,7 +145,9 @@ def test_an_edit_gives_what_it_says_to_a_script_that_listens(tools):
     assert '"Box"' in tools.lua("report(coreai_world_spawn{prefab = 'cube', name = 'Box'})")
     said = tools.lua("function lift() return coreai_world_change('Box', {z = 1}) end; report(lift())")
     assert '"Box"' in said
-    assert tools.lua("report(select(2, pcall(coreai_world_change, 'Box', {z = 2})))") == said.replace("1", "2")
+    assert tools.lua("report(select(2, pcall(coreai_world_change, 'Box', {z = 2})))") == said.replace(
+        "1", "2"
+    )
     assert tools.lua("coreai_world_destroy('Box'); report()") == "Lua executed successfully"
 
 
@@ -155,7 +157,7 @@ def test_an_edit_gives_what_it_says_to_a_script_that_listens(tools):
         ("bmesh", "coreai_world_edit_mesh"),
         ("bpy.ops.object.shade_smooth()", "coreai_world_smooth"),
         ("mathutils", "noise"),
-        ("light linking", "receiver_collection"),
+        ("light linking", "Object.light_linking"),
         ("set_origin", "coreai_world_set_origin"),
     ],
 )

@@ -257,7 +257,7 @@ def test_colouring_a_row_colours_its_original_and_moving_it_says_what_to_move(to
     assert "glass" in post.active_material.name.lower()
     for said in (
         tools.world("change", "Post Row", z=2),
-        tools.examine("set_transform", "Post Row", z=3),
+        tools.examine("set_transform", "Post Row", position={"z": 3}),
     ):
         assert 'they stand on "Path"' in str(said)
     assert places() == near(*before)

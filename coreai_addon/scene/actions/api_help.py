@@ -64,6 +64,8 @@ def instead_of(operator: str) -> str:
 
 def calls(names: Sequence[str]) -> str:
     """The advice to use the Lua functions of these actions."""
-    known = {name: action for tool in ACTION_TOOLS[::-1] for name, action in tool.actions.items() if action.lua}
+    known = {
+        name: action for tool in ACTION_TOOLS[::-1] for name, action in tool.actions.items() if action.lua
+    }
     listed = [lua_signature(known[name], next(iter(known[name].lua))) for name in names if name in known]
     return f"Use {' or '.join(listed)}; help explains the fields." if listed else ""

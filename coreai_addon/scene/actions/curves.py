@@ -18,8 +18,8 @@ from ..core import cost, name_index, rna
 from ..core.checkpoints import checkpoint
 from ..core.edit import Edit
 from ..modelling import modifiers, splines
-from ..nodes import rows
 from ..modelling.editing import access
+from ..nodes import rows
 from ..objects import mounting, transforms
 from ..shading import materials, presets
 from . import new_object

@@ -98,7 +98,9 @@ def edit_mesh(arguments: EditMesh, edit: Edit) -> Steps[JsonObject]:
     sharers = targets()
     obj, first = sharers[0], arguments.selection(sharers[0])
     key, trial = _edited_key(arguments, edit, obj), Trial(edit)
-    with access.object_mode(edit, sharers), working.opened(edit, obj, key=key) as mesh:
+    # They are worked out again after each step.
+    needs_normals = arguments.steps[0].op not in steps.MOVING
+    with access.object_mode(edit, sharers), working.opened(edit, obj, True, key, needs_normals) as mesh:
         mesh.keep_normals()
         lines, changed = steps.run(edit, mesh, arguments.steps, first)
         if changed:

@@ -22,8 +22,8 @@ from ..core.edit import Edit
 from ..core.timeline import Frame
 from ..core.view import SceneView
 from ..io import staging
-from ..render import frames as job
 from ..render import file_outputs, graphics, omissions, sequence, solid, video, wires
+from ..render import frames as job
 from ..render import render as rendering
 from .toolset import world_command
 

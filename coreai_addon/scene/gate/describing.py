@@ -43,7 +43,9 @@ def matches(topic: str, in_names: bool = False) -> list[str]:
             about = f"{rna.description} {prop.description}"
             if is_own and (score := _score(words, f"{name} {key} {prop.name}", about)):
                 scored.append((score, f"{name}.{key}: {values.type_of(prop)}. {prop.description}"))
-    best = sorted((entry for entry in scored if entry[0] > in_names * len(words)), key=lambda entry: -entry[0])
+    best = sorted(
+        (entry for entry in scored if entry[0] > in_names * len(words)), key=lambda entry: -entry[0]
+    )
     return [line[:240] for _, line in best]
 
 

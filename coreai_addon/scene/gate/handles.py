@@ -145,7 +145,9 @@ class Handle:
             child = self.children[name] = Handle(self.ref, self, name)
             if isinstance(struct, bpy_struct):
                 child.prop = struct.bl_rna.properties[name]
-                child.is_kept &= self.part in GEOMETRY or name in _KEPT_APART or name in plan_of(struct).fields
+                child.is_kept &= (
+                    self.part in GEOMETRY or name in _KEPT_APART or name in plan_of(struct).fields
+                )
             else:
                 child.is_kept = False
         return self.children[name]

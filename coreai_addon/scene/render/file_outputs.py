@@ -41,7 +41,7 @@ def allowed(view: SceneView) -> list[Redirection]:
     return found
 
 
-def redirect(wanted: Sequence[Redirection]) -> None:
+def redirect(wanted: Sequence[Redirection], is_animation: bool) -> None:
     """In the copy. Any other is muted."""
     known = {(each.owner, each.node): each for each in wanted}
     for owner, node in list(_nodes()):
@@ -49,8 +49,19 @@ def redirect(wanted: Sequence[Redirection]) -> None:
             node.mute = True
         elif hasattr(node, "file_name"):
             node.directory, node.file_name = found.draft + os.sep, found.prefix
+            if is_animation and "#" not in found.prefix:
+                _number_files(node)
         else:
             node.base_path = found.draft + os.sep + found.prefix
+
+
+def _number_files(node: Any) -> None:
+    """Blender 5 does so only when it renders the whole animation in one go."""
+    if node.format.file_format == MULTILAYER:
+        node.file_name += "####"
+    else:
+        for item in node.file_output_items:
+            item.name += "" if "#" in item.name else "####"
 
 
 def _nodes() -> Iterator[tuple[str, Any]]:
@@ -72,7 +83,9 @@ def _destination(view: SceneView, node: Any) -> tuple[Path, str]:
         name, prefix = os.path.split(name)
     prefix = prefix.replace(_BLEND_NAME, Path(bpy.data.filepath).stem or "Untitled")
     slots = getattr(node, "file_output_items", None) or getattr(node, "file_slots", ())
-    endings = [] if is_layered else [getattr(slot, "path", None) or getattr(slot, "name", "") for slot in slots]
+    endings = (
+        [] if is_layered else [getattr(slot, "path", None) or getattr(slot, "name", "") for slot in slots]
+    )
     if re.search("[{}]", "".join([name, prefix, *endings])):
         raise ToolError("Its path holds a {template}. Give it a plain directory and names.")
     for file in (PureWindowsPath(prefix + ending) for ending in endings or [""]):

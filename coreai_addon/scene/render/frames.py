@@ -103,7 +103,7 @@ class _Studio:
         if recipe.quality == "file":
             _scale_to(scene.render, recipe.width, recipe.height)
             _follow_the_file(edit, recipe)
-            redirect(order.file_outputs)
+            redirect(order.file_outputs, order.is_sequence or len(order.frames) > 1)
         else:
             rendering.set_size(journal, scene, recipe.width, recipe.height)
             rendering.leave_out_extras(journal, scene)

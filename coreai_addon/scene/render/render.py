@@ -81,27 +81,19 @@ def use_quick_lighting(journal: Journal, scene: Any) -> None:
 
 
 def render(view: SceneView, path: Path, all_layers: bool = False, jpeg: Path | None = None) -> None:
-    """Write the picture to exactly `path`, and in a copy of the file also as a `jpeg`, as a screen shows it."""
+    """Write the picture to exactly `path`. Only a copy's last render may also give a `jpeg`, for a screen."""
     with render_result.spared():
         bpy.ops.render.render(scene=view.scene.name, layer="" if all_layers else view.view_layer.name)
         # Blender's own writing would read braces and # in the path as a template.
         try:
             render_result.find().save_render(str(path), scene=view.scene)
             if jpeg:
-                _save_as_shown(view.scene, jpeg)
+                scene: Any = view.scene
+                set_format(scene, "JPEG")
+                scene.render.image_settings.color_management = "FOLLOW_SCENE"
+                render_result.find().save_render(str(jpeg), scene=scene)
         except RuntimeError as error:
             raise ToolError(cannot_write("the picture", error, "set TMPDIR to another folder")) from None
-
-
-def _save_as_shown(scene: Any, path: Path) -> None:
-    """Through another scene's output settings, so that those of `scene` stay for its next frame."""
-    other: Any = scene.copy()
-    try:
-        set_format(other, "JPEG")
-        other.render.image_settings.color_management = "FOLLOW_SCENE"
-        render_result.find().save_render(str(path), scene=other)
-    finally:
-        bpy.data.scenes.remove(other)
 
 
 @contextmanager

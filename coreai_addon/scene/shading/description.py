@@ -32,7 +32,10 @@ def describe(material: Material, wearers: Sequence[Object] = ()) -> JsonObject:
             described[name.lower()] = rounded([given.default_value], 2)[0]
     strength, light = appearance.glow(appearance.node_tree(material))
     if strength:
-        described |= {"emission": rounded([strength], 2)[0], "emissionColor": html((*np.clip(light, 0, 1), 1))}
+        described |= {
+            "emission": rounded([strength], 2)[0],
+            "emissionColor": html((*np.clip(light, 0, 1), 1)),
+        }
     if_any = {
         "textured": bool(look.image_nodes) or look.patterned or look.procedural or look.from_attribute,
         "images": list(dict.fromkeys(node.image.name for node in look.image_nodes if node.image)),

@@ -64,7 +64,9 @@ def execute(arguments: ExecuteLua, edit: Edit) -> Steps[Result]:
         raise ToolError(f"[Error] Lua execution failed: {error}{mend} {UNCHANGED}") from None
     finally:
         edit.in_script = edit.holding_back = False
-    return Result(report if report and report.strip() else "Lua executed successfully", read_only=host.only_read)
+    return Result(
+        report if report and report.strip() else "Lua executed successfully", read_only=host.only_read
+    )
 
 
 TOOL = SingleTool("execute_lua", _DESCRIPTION, ExecuteLua, execute)

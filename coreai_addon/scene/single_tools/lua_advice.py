@@ -27,7 +27,9 @@ def advice(error: str, code: str, actions: dict[str, Action[Edit]]) -> str:
     if operator := re.search(r"bpy\.ops\.([\w.]+) is not available", error):
         return f"{end} {api_help.instead_of(operator[1])}"
     if re.search(r"closed to|only be read|is read-only|open to scripts|orphans_purge", error):
-        calls = api_help.calls(next((names for pattern, names in _CLOSED.items() if re.search(pattern, error)), ()))
+        calls = api_help.calls(
+            next((names for pattern, names in _CLOSED.items() if re.search(pattern, error)), ())
+        )
         return f"{end} {calls or 'Search with help for an action that does it.'}"
     refused = re.search(r"line (\d+): bpy: Blender refused", error)
     if refused and _ASSIGNS_SEVERAL.match(["", *code.split("\n"), ""][: int(refused[1]) + 1][-1]):

@@ -289,7 +289,7 @@ def test_crumbs_that_float_around_a_scan_are_found_and_a_knob_on_it_is_not(tools
     tools.spawn("Scan", "sphere", scale=2)
     for number, height in enumerate((1, 1.3, -1.5)):
         tools.spawn(f"Bit {number}", z=height, scale=0.03)
-    tools.world("join", targetNames=["Scan", "Bit *"], newName="Rock")
+    tools.world("join", targetNames=["Scan", "Bit *"])
     (found,) = findings(tools, problems=["loose_geometry"])
     assert ("the rest: 2." in found["detail"], found["mend"]) == (True, None)
     tools.world("repair_mesh", found["object"], fixes=["fragments"])

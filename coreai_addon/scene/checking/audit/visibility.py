@@ -118,7 +118,9 @@ def _keyed_out(scene: Any, obj: Any) -> str | None:
     for curve in fcurves.curves(animation.action, getattr(animation, "action_slot", None)):
         if curve.data_path == "hide_render" and not curve.mute:
             keyed = [scene.frame_start, *(math.ceil(key.co[0]) for key in curve.keyframe_points)]
-            frames += [at for at in keyed if scene.frame_start <= at <= scene.frame_end and curve.evaluate(at)]
+            frames += [
+                at for at in keyed if scene.frame_start <= at <= scene.frame_end and curve.evaluate(at)
+            ]
     if not frames:
         return None
     return (

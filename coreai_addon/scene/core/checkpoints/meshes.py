@@ -44,7 +44,7 @@ class MeshState(Content):
 
 class Geometry:
     def read(self, mesh: Any) -> MeshState:
-        structure, values = hashlib.blake2b(digest_size=16), hashlib.blake2b(digest_size=16)
+        structure, values = hashlib.sha256(), hashlib.sha256()
         mesh.polygons.foreach_get("loop_start", starts := np.empty(len(mesh.polygons), np.int32))
         structure.update(starts.tobytes() + str(len(mesh.vertices)).encode())
         for name in sorted(mesh.attributes.keys()):

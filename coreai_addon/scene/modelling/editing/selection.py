@@ -238,6 +238,8 @@ def _facing(mesh: WorkingMesh, kind: Kind, items: Any, sides: Sequence[str], lea
         around = list({face for edge in items for face in edge.link_faces})
         faces = set(_facing(mesh, "faces", around, sides, least))
         return [edge for edge in items if not faces.isdisjoint(edge.link_faces)]
+    if kind == "vertices":
+        mesh.bm.normal_update()
     normals = _normals(mesh, items)
     ways = (np.array(mesh.plane_normal(_side(mesh, side)), normals.dtype) for side in sides)
     return _where(items, np.any([normals @ way >= least for way in ways], axis=0))

@@ -24,7 +24,7 @@ _SAME_DIRECTION = 0.9995
 class WorkingMesh:
     """`bm` has the object's scale applied, so lengths in it are true. Nothing changes until `write`."""
 
-    def __init__(self, view: SceneView, obj: Object, true_size: bool, key: int) -> None:
+    def __init__(self, view: SceneView, obj: Object, true_size: bool, key: int, vertex_normals: bool) -> None:
         """With a `key` above 0 it is the shape key of that number, and only positions are written back."""
         self.view, self.obj, self.key = view, obj, key
         mesh: Any = obj.data
@@ -38,7 +38,9 @@ class WorkingMesh:
         self.from_world = self.to_world.inverted_safe()
         self.bm: Any = bmesh.from_edit_mesh(mesh).copy() if mesh.is_editmode else bmesh.new()
         if not mesh.is_editmode:
-            self.bm.from_mesh(mesh, use_shape_key=bool(key), shape_key_index=key)
+            self.bm.from_mesh(
+                mesh, vertex_normals=vertex_normals, use_shape_key=bool(key), shape_key_index=key
+            )
         if self._stretch:
             self.bm.transform(self._stretch)
             self.bm.normal_update()
@@ -96,8 +98,10 @@ class WorkingMesh:
 
 
 @contextmanager
-def opened(view: SceneView, obj: Object, true_size: bool = True, key: int = 0) -> Iterator[WorkingMesh]:
-    working = WorkingMesh(view, obj, true_size, key)
+def opened(
+    view: SceneView, obj: Object, true_size: bool = True, key: int = 0, vertex_normals: bool = True
+) -> Iterator[WorkingMesh]:
+    working = WorkingMesh(view, obj, true_size, key, vertex_normals)
     try:
         yield working
     finally:

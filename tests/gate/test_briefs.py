@@ -306,7 +306,7 @@ def test_merging_materials_and_applying_a_modifier(brief):
 
 def test_sparks_in_the_wind(brief):
     with brief("""
-        local sparks = bpy.data.objects.Cube.modifiers.new('Sparks', 'PARTICLE_SYSTEM').particle_system.settings
+        local sparks = bpy.context.object.modifiers.new('Sparks', 'PARTICLE_SYSTEM').particle_system.settings
         sparks.count, sparks.frame_end, sparks.normal_factor = 8, 1, 0
         sparks.effector_weights.gravity = 0
         local wind = bpy.data.objects.new('Wind', nil)

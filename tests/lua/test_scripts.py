@@ -187,7 +187,8 @@ def test_tables_may_be_mixed_or_count_from_0(tools, table, data):
 def test_a_nodes_inputs_go_by_blenders_indices(tools, inputs, values):
     tools.spawn("Box")
     tools.lua(f"""coreai_world_nodes{{name = 'Box', nodes = {{
-        {{name = 'sum', type = 'Math', inputs = {{{inputs}}}}}, {{name = 'glow', type = 'Emission', inputs = {{[1] = 'sum'}}}},
+        {{name = 'sum', type = 'Math', inputs = {{{inputs}}}}},
+        {{name = 'glow', type = 'Emission', inputs = {{[1] = 'sum'}}}},
     }}}}""")
     nodes = bpy.data.objects["Box"].active_material.node_tree.nodes
     assert tuple(each.default_value for each in nodes["sum"].inputs[:2]) == values

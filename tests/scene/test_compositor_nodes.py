@@ -170,4 +170,5 @@ def test_a_multilayer_exr_holds_each_view_layer_and_pass(tools, scene, shot, tmp
     for quality in ("file", "preview"):
         tools.world("render", file=f"{quality}.exr", quality=quality)
         header = (tmp_path / f"{quality}.exr").read_bytes()
-        assert b"Matte.Mist.Z" in header and b"ViewLayer.Combined.R" in header
+        assert b"Matte.Mist.Z" in header
+        assert b"ViewLayer.Combined.R" in header

@@ -66,7 +66,7 @@ def render(order: Order, edit: Edit) -> Steps[str | None]:
         studio = _Studio(order, edit, format_for(edit.scene, suffix), stack)
         if order.is_sequence:
             places = dict(zip(order.frames, order.paths, strict=True))
-            # The files of File Output nodes are lost with a run that is cut short, so its frames are not kept.
+            # A run that is cut short loses the files of File Output nodes, so it is not resumed.
             recipe = order.recipe.model_dump_json() + "".join(each.draft for each in order.file_outputs)
             yield from sequence.render(edit, places, recipe, studio.shoot)
         elif suffix in video.FORMATS:
@@ -78,7 +78,7 @@ def render(order: Order, edit: Edit) -> Steps[str | None]:
         else:
             shown = folder / "shown.jpg" if order.is_shown else None
             yield from studio.shoot(order.frames[0], order.paths[0], shown)
-            return shown and _small_copy(shown)
+            return _small_copy(shown) if shown else None
     return None
 
 

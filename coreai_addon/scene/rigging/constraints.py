@@ -8,6 +8,7 @@ from mathutils import Vector
 
 from ...agent.errors import ToolError
 from ...tools.names import choose, fold, quote
+from ..core import rna
 from ..core.edit import Edit
 from ..core.view import SceneView
 from ..objects import helper_objects

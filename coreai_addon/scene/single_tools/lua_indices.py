@@ -1,6 +1,6 @@
 """Keeps the numbers in `inputs = {[1] = 0.5}` as the sockets' indices, which count from 0.
 
-To Lua that table is the list `{0.5}`, whose item would go to the first socket. Only the script's text differs.
+To Lua that table is the list `{0.5}`, whose item would go to the first socket. Only the text differs.
 """
 
 import re
@@ -8,7 +8,8 @@ import re
 _TOKEN = re.compile(
     r"""(?:--)?\[(?P<level>=*)\[.*?(?:\](?P=level)\]|\Z) | --[^\n]*
     | "(?:\\.|[^"\\\n])*"? | '(?:\\.|[^'\\\n])*'?
-    | (?P<opening>\binputs\s*=\s*\{|\{) | (?P<closing>\}) | (?<![\w\])])\[\ *(?P<index>\d+)\ *\](?=\s*=[^=])""",
+    | (?P<opening>\binputs\s*=\s*\{|\{) | (?P<closing>\})
+    | (?<![\w\])])\[\ *(?P<index>\d+)\ *\](?=\s*=[^=])""",
     re.DOTALL | re.VERBOSE,
 )
 

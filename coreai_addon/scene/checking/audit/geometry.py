@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import bmesh
 import bpy
@@ -32,7 +32,7 @@ _USUAL_BUDGET = 1_000_000
 _FACES_OF_A_BOX = 12
 # The share of its area that a part shows from its best side: a floor, and a leaf or a curtain.
 _FLAT, _SHEET = 0.999, 0.4
-# Debris comes with scans and sculpts. Small parts that make up more of the area are leaves, bolts or the like.
+# Debris comes with scans and sculpts. Small parts that make up more of the area are leaves or the like.
 _FACES_OF_A_SCAN, _MOST_DEBRIS = 200, 0.1
 
 
@@ -140,7 +140,7 @@ def _strays(mesh: Any, found: Topology) -> int:
     part_of = np.full(len(areas), -1)
     part_of[faces] = parts
     labels = part_of[corners]
-    body = BVHTree.FromPolygons(points.tolist(), triangles[labels < 0].tolist())
+    body: Any = cast(Any, BVHTree).FromPolygons(points.tolist(), triangles[labels < 0].tolist())
     order = np.argsort(labels, kind="stable")
     count = 0
     for own in np.split(triangles[order], np.flatnonzero(np.diff(labels[order])) + 1)[1:]:

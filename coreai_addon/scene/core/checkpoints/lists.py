@@ -141,6 +141,13 @@ def _add_spline(owner: Any, items: Any, key: Key, state: State) -> None:
     (spline.bezier_points if spline.type == "BEZIER" else spline.points).add(key[0][1] - 1)
 
 
+def _remove_light_group(layer: Any, items: Any, item: Any) -> None:
+    """Blender 4.2 has only the operator."""
+    layer.active_lightgroup_index = items.find(item.name)
+    with bpy.context.temp_override(scene=layer.id_data, view_layer=layer):
+        bpy.ops.scene.view_layer_remove_lightgroup()
+
+
 def _new_with_name(owner: Any, items: Any, key: Key, state: State) -> None:
     items.new(key[1])
 
@@ -196,7 +203,7 @@ KINDS = {
     "LayerCollection": Kind(lambda layer: (layer.collection.session_uid, None)),
     "SceneCompositorEffect": Kind(_by_name, _new_with_name, ordered=True),
     "AOV": Kind(add=lambda _, items, __, ___: items.add()),
-    "Lightgroup": Kind(_by_name, lambda _, items, key, __: items.add(name=key[1])),
+    "Lightgroup": Kind(_by_name, lambda _, items, key, __: items.add(name=key[1]), _remove_light_group),
     # A strip can be taken away again, but none that has gone can be made anew.
     **dict.fromkeys(("Strip", "Sequence"), Kind(_by_type_and_name, lambda *_: None)),
     "MetaElement": Kind(add=_new),

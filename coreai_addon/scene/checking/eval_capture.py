@@ -98,6 +98,19 @@ def record(frames: Sequence[int], rendered: bool = False) -> dict[int, FrameCapt
     return stills
 
 
+def whole_objects() -> list[Piece]:
+    """The current scene with one piece for each object, which is far quicker where there are many parts."""
+    assert bpy.context.scene is not None
+    view = SceneView(bpy.context.scene, Settings())
+    view.view_layer.update()
+    reader, shown = Reader(view), (obj for obj in view.view_layer.objects if shapes.is_shown(view, obj))
+    return [
+        Piece(tuple(link.name for link in (obj, *ancestors(obj))), (), shape, *_look(obj.active_material))
+        for obj in shown
+        if shapes.is_scenery(obj) and (shape := reader.own(obj))
+    ]
+
+
 def _pieces(view: SceneView, reader: Reader, obj: Any) -> Iterator[Piece]:
     shape = reader.whole(obj, without=set(view.relations.family(obj)) - {obj}, dressed=True)
     if not len(shape.triangles):

@@ -20,3 +20,4 @@ group({ 0, 0, 0 }, { scale = { 1, D / W, 1 } }, function()
   legs(r * 0.45, r * 0.45, H - 0.03, 0.021, wood, r * 0.55 - 0.012)
   ring(r * 1.02 - 0.012, 0.016, { 0, 0, H * 0.38 }, iron)
 end)
+if style == "wooden" then surface({ W * 0.6, D * 0.6 }, { 0, 0, H }) end

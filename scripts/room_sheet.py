@@ -32,8 +32,8 @@ def main() -> None:
     width, height, columns = options.width, options.width * 4 // 5, options.columns
     sheet = Image.new("RGB", (width * columns, height * math.ceil(len(options.rooms) / columns)), "white")
     for number, wanted in enumerate(options.rooms):
-        given = wanted.split(":")
-        kind, seed, outline = [*given, *["", "0", OUTLINES[1]][len(given) :]]
+        given = str(wanted).split(":")
+        kind, seed, outline = given + ["", "0", OUTLINES[1]][len(given) :]
         furnish(kind, outline, int(seed))
         picture = photograph(width, height, options.samples)
         ImageDraw.Draw(picture).text(

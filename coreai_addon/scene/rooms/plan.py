@@ -107,7 +107,7 @@ class Plan:
         strip = Box.on_wall(wall, wall.length / 2, z, (wall.length, depth + WALL_GAP, height), 0.001)
         body = replace(strip, height=thing.body)
         found = [self._solids.meeting(strip), self._doors.meeting(strip)]
-        found += [self._windows.meeting(body), self._views.meeting(body)]  # type: ignore[list-item]
+        found += [self._windows.meeting(body), self._views.meeting(body)]
         if thing.mount != "wall" or depth > _SHALLOW:
             found.append(self._free_floor.meeting(strip))
         if thing.clearance:

@@ -36,7 +36,7 @@ class Walkway:
         free, near = self._blocked[window] == 0, self._near(box, window)
         row, left, taken = free.shape[1] + 1, _bits(free & ~near), _bits(free & near)
         rim = taken | taken << 1 | taken >> 1
-        rim, sizes = (rim | rim << row | rim >> row) & left, []
+        rim, sizes = (rim | rim << row | rim >> row) & left, list[int]()
         while rim:
             region, before = rim & -rim, 0
             while region != before:

@@ -43,14 +43,16 @@ def saved_description(role: str) -> JsonObject:
         ) from None
 
 
-def tool_entry(name: str, description: str, schema: JsonObject, read_only: bool) -> JsonObject:
+def tool_entry(
+    name: str, description: str, schema: JsonObject, read_only: bool, online: bool = False
+) -> JsonObject:
     """A tool as MCP lists it. Clients ask the user before calling one that is not `read_only`."""
     hints = {
         "title": name.replace("_", " ").capitalize(),
         "readOnlyHint": read_only,
         "destructiveHint": not read_only,
         "idempotentHint": read_only,
-        "openWorldHint": False,
+        "openWorldHint": online,
     }
     return {"name": name, "description": description, "inputSchema": schema, "annotations": hints}
 

@@ -23,7 +23,13 @@ def describe(role: Role, settings: Settings, where: str = _IN_THE_WINDOW) -> Jso
     return {
         "instructions": f"{where} {first}\n{role.system_prompt(settings.axes)}",
         "tools": [
-            tool_entry(tool.name, tool.description, tool.parameters, _only_reads(role, tool.name))
+            tool_entry(
+                tool.name,
+                tool.description,
+                tool.parameters,
+                _only_reads(role, tool.name),
+                settings.poly_haven,
+            )
             for tool in tools
         ],
     }

@@ -138,6 +138,12 @@ def test_only_tools_that_cannot_edit_are_marked_read_only(scene):
     assert marked("Analyzer") == {"get_context", "camera_snapshot", "scene_tool", "game_config"}
 
 
+def test_tools_are_marked_as_reaching_the_world_only_with_poly_haven(scene):
+    for on in (False, True):
+        tools = remote.describe(ROLES["Designer"], Settings(poly_haven=on))["tools"]
+        assert {tool["annotations"]["openWorldHint"] for tool in tools} == {on}
+
+
 @pytest.mark.any_bpy
 def test_a_client_that_starts_before_blender_has_the_tools_and_works_once_it_is_open(scene):
     Bridge().close()

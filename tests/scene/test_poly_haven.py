@@ -1,5 +1,6 @@
 """Poly Haven, against a stand-in on loopback ports. The live service is never asked."""
 
+import math
 import os
 import shutil
 import threading
@@ -7,6 +8,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from urllib.parse import parse_qs, urlsplit
 
 import bpy
+import PIL.Image
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -107,6 +109,28 @@ def test_a_texture_repeats_at_its_true_size(tools):
     tools.world("text", "Sign", text="Hi", material="polyhaven:red_brick")
     assert bpy.data.objects["Sign"].active_material == wall
     assert (bpy.data.materials.keys(), len(bpy.data.images)) == (["red_brick"], 3)
+    tools.world("room", "Hall", floorMaterial="polyhaven:red_brick")
+    assert wall in [part.active_material for part in bpy.data.objects["Hall"].children]
+
+
+def test_a_normal_map_leans_the_same_way_on_every_wall(tools, service, scene, tmp_path):
+    """The map leans upwards, so a sun that stands high lights all four alike."""
+    service.add("sill", "textures", service.maps("sill", Diffuse="white", nor_gl="#80dada"))
+    for turn in range(4):
+        tools.spawn(f"Wall {turn}", x=turn * 2 - 3, rz=turn * 90, scale=2, material="polyhaven:sill")
+    for name, data in (("Sun", bpy.data.lights.new("", "SUN")), ("Camera", bpy.data.cameras.new(""))):
+        scene.collection.objects.link(bpy.data.objects.new(name, data))
+    scene.camera = camera = bpy.data.objects["Camera"]
+    camera.location.y, camera.rotation_euler.x = -5, math.pi / 2
+    camera.data.type, camera.data.ortho_scale = "ORTHO", 8
+    bpy.data.objects["Sun"].rotation_euler.x = 0.3
+    render = scene.render
+    render.engine, render.resolution_x, render.resolution_y = "CYCLES", 16, 4
+    render.filepath, scene.cycles.samples, scene.cycles.use_denoising = str(tmp_path / "a.png"), 8, False
+    bpy.ops.render.render(write_still=True)
+    with PIL.Image.open(render.filepath) as picture:
+        lit = [picture.getpixel((x, 2))[0] for x in (2, 6, 10, 14)]
+    assert min(lit) > max(max(lit) - 8, 100)
 
 
 def test_a_texture_with_other_maps_and_no_size(tools):

@@ -13,11 +13,12 @@ A = TypeVar("A", bound=Arguments)
 
 
 def brought(arguments: A, edit: Edit) -> Steps[A]:
-    """`arguments`, in which each `material`, also that of a step, is a preset or a name in the file."""
+    """`arguments`, in which each material, also that of a step, is a preset or a name in the file."""
     changes: dict[str, Any] = {}
-    if key := getattr(arguments, "material", None):
-        name = yield from outside_materials.bring(edit, key, getattr(arguments, "uv", False))
-        changes |= {"material": name} if name != key else {}
+    for field, key in arguments:
+        if key and (field == "material" or field.endswith("_material")):
+            name = yield from outside_materials.bring(edit, key, getattr(arguments, "uv", False))
+            changes |= {field: name} if name != key else {}
     for step in getattr(arguments, "steps", ()):
         changes.setdefault("steps", []).append((yield from brought(step, edit)))
     return arguments.model_copy(update=changes) if changes else arguments

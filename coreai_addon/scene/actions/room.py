@@ -21,6 +21,7 @@ from ..spatial import contact
 from ..spatial.move import shift
 from ..spatial.scene_index import SceneIndex
 from . import new_object
+from .outside_material import takes_material
 from .toolset import world_command
 
 _MOST_CORNERS = 64
@@ -111,6 +112,7 @@ class Room(new_object.Placed):
     lua={"room": ("name", "width", "depth", "height")},
     sample={"targetName": "Pantry", "width": 2, "depth": 2, "windows": 0},
 )
+@takes_material
 def room(arguments: Room, edit: Edit) -> Steps[str]:
     """Make an empty room: a floor, walls with a door and windows, skirting and a ceiling. `furnish` fills it.
 

@@ -27,25 +27,21 @@ def add(edit: Edit, graph: Graph, size: Value) -> Coordinates:
     return Coordinates(*node.outputs)
 
 
+def normal(edit: Edit, graph: Graph, color: Value) -> Value:
+    """For a normal map that is laid by `flat`. Blender's own node would turn it as the UV map runs."""
+    group = shared_group(edit, "True Size Normal", "ShaderNodeTree", _build_normal)
+    return graph.add("ShaderNodeGroup", {0: color}, node_tree=group).outputs[0]
+
+
 def _build(graph: Graph) -> None:
     size = graph.input("Size", "Float", 1)
-    to_world = {"vector_type": "VECTOR", "convert_from": "OBJECT", "convert_to": "WORLD"}
-    axes = [graph.add("ShaderNodeVectorTransform", {0: axis}, **to_world).outputs[0] for axis in _AXES]
+    axes = _world_axes(graph)
     lengths = [graph.vector("LENGTH", axis) for axis in axes]
     local = graph.add("ShaderNodeTexCoord").outputs["Object"]
     solid = graph.vector("MULTIPLY", local, graph.vector("DIVIDE", graph.combine(*lengths), size))
     x, y, z = graph.split(solid)
 
-    normal = graph.add("ShaderNodeNewGeometry").outputs["True Normal"]
-    facing = [
-        graph.math("ABSOLUTE", graph.vector("DOT_PRODUCT", normal, graph.vector("NORMALIZE", axis)))
-        for axis in axes
-    ]
-    # Roofs count as walls, so that their tiles lie in level rows.
-    on_side, on_top = (
-        graph.math("GREATER_THAN", facing[0], facing[1]),
-        graph.math("GREATER_THAN", facing[2], 0.9),
-    )
+    on_side, on_top = _facing(graph, axes)
 
     def on_face(x: Value, y: Value, z: Value) -> Value:
         wall = graph.mix(on_side, graph.combine(x, z), graph.combine(y, z))
@@ -64,3 +60,35 @@ def _build(graph: Graph) -> None:
     grain = graph.vector("ADD", along, graph.combine(0, 0, start))
     for name, value in (("Solid", solid), ("Flat", flat), ("Grain", grain)):
         graph.output(name, "Vector", value)
+
+
+def _build_normal(graph: Graph) -> None:
+    x, y, z = graph.split(
+        graph.vector("MULTIPLY_ADD", graph.input("Color", "Color"), (2, 2, 2), (-1, -1, -1))
+    )
+    axes, normal = _world_axes(graph), graph.add("ShaderNodeNewGeometry").outputs["Normal"]
+    on_side, on_top = _facing(graph, axes)
+    level = graph.mix(on_top, graph.mix(on_side, axes[0], axes[1]), axes[0])
+    total = graph.vector("MULTIPLY", normal, z)
+    for axis, amount in ((level, x), (graph.mix(on_top, axes[2], axes[1]), y)):
+        along = graph.vector(
+            "NORMALIZE", graph.vector("SUBTRACT", axis, graph.vector("PROJECT", axis, normal))
+        )
+        total = graph.vector("MULTIPLY_ADD", along, amount, total)
+    graph.output("Normal", "Vector", graph.vector("NORMALIZE", total))
+
+
+def _world_axes(graph: Graph) -> list[Value]:
+    to_world = {"vector_type": "VECTOR", "convert_from": "OBJECT", "convert_to": "WORLD"}
+    return [graph.add("ShaderNodeVectorTransform", {0: axis}, **to_world).outputs[0] for axis in _AXES]
+
+
+def _facing(graph: Graph, axes: list[Value]) -> tuple[Value, Value]:
+    """Whether the face looks more along x than along y, and whether it is level."""
+    normal = graph.add("ShaderNodeNewGeometry").outputs["True Normal"]
+    facing = [
+        graph.math("ABSOLUTE", graph.vector("DOT_PRODUCT", normal, graph.vector("NORMALIZE", axis)))
+        for axis in axes
+    ]
+    # Roofs count as walls, so that their tiles lie in level rows.
+    return graph.math("GREATER_THAN", facing[0], facing[1]), graph.math("GREATER_THAN", facing[2], 0.9)

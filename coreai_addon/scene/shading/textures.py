@@ -49,7 +49,9 @@ def apply(
             stretch = (1, aspect or image.size[0] / image.size[1], 1)
             graph.feed(node.inputs[0], graph.vector("MULTIPLY", where, stretch))
         value = node.outputs[0]
-        if identifier == "Normal":
+        if identifier == "Normal" and not by_uv:
+            value = coordinates.normal(edit, graph, value)
+        elif identifier == "Normal":
             value = graph.add("ShaderNodeNormalMap", {"Color": value}).outputs[0]
         graph.feed(socket(shader, identifier), value)
         if identifier == "Base Color":

@@ -19,6 +19,7 @@ from coreai_addon.agent.settings import Settings
 from coreai_addon.polyhaven import cache, files
 from coreai_addon.polyhaven.service import Service
 from coreai_addon.scene.core import online
+from coreai_addon.scene.io import gltf_file
 from coreai_addon.scene.transaction import Transaction
 from coreai_addon.tools import main_thread
 from support.oracle import assert_unchanged
@@ -131,6 +132,14 @@ def test_a_normal_map_leans_the_same_way_on_every_wall(tools, service, scene, tm
     with PIL.Image.open(render.filepath) as picture:
         lit = [picture.getpixel((x, 2))[0] for x in (2, 6, 10, 14)]
     assert min(lit) > max(max(lit) - 8, 100)
+
+
+@pytest.mark.any_bpy
+def test_an_export_keeps_the_normal_map(scene, service, tmp_path):
+    tools = Tools(**service.settings(allowed_folders=[tmp_path]))
+    tools.spawn("Wall", material="polyhaven:red_brick")
+    tools.world("export", file="wall.glb")
+    assert "normalTexture" in gltf_file.read(tmp_path / "wall.glb")["materials"][0]
 
 
 def test_a_texture_with_other_maps_and_no_size(tools):

@@ -1,12 +1,13 @@
 """Where a point of a surface is, in true lengths, so that no scale stretches a texture."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..core.edit import Edit
-from ..nodes.graph import Graph, Value, shared_group
+from ..nodes.graph import Graph, Value, group_name, shared_group
 
 # A mesh of many boards says in this attribute how the grain runs on each: along x, where z is 1.
 GRAIN = "coreai_grain"
+_NORMAL_GROUP = "True Size Normal"
 _AXES = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
 
 
@@ -29,8 +30,17 @@ def add(edit: Edit, graph: Graph, size: Value) -> Coordinates:
 
 def normal(edit: Edit, graph: Graph, color: Value) -> Value:
     """For a normal map that is laid by `flat`. Blender's own node would turn it as the UV map runs."""
-    group = shared_group(edit, "True Size Normal", "ShaderNodeTree", _build_normal)
+    group = shared_group(edit, _NORMAL_GROUP, "ShaderNodeTree", _build_normal)
     return graph.add("ShaderNodeGroup", {0: color}, node_tree=group).outputs[0]
+
+
+def use_uv_normals(tree: Any) -> None:
+    """Put Blender's node in the place of each `normal`, where the pictures are to follow the UV map."""
+    for node in tree.nodes[:]:
+        if group_name(getattr(node, "node_tree", None)) == _NORMAL_GROUP and node.inputs[0].is_linked:
+            decoder = Graph(tree).add("ShaderNodeNormalMap", {"Color": node.inputs[0].links[0].from_socket})
+            for target in [link.to_socket for link in node.outputs[0].links]:
+                tree.links.new(decoder.outputs[0], target)
 
 
 def _build(graph: Graph) -> None:

@@ -9,6 +9,7 @@ import bpy
 from ....agent.steps import Steps
 from ....tools.names import quote_all
 from ...core.view import SceneView
+from ...shading import coordinates
 from . import baking, pictures, shader_inputs
 from .parts import Part
 from .request import GLTF, OBJ, Request
@@ -45,6 +46,8 @@ def make_portable(view: SceneView, scene: Any, parts: Sequence[Part], request: R
     to_bake = {}
     for material in materials:
         yield f"preparing {material.name}"
+        if not request.bake:
+            coordinates.use_uv_normals(material.node_tree)
         shader, is_exact = _principled(material, for_gltf)
         lost = [] if is_exact else [_OTHER_SHADER]
         inputs = [each for each in shader.inputs if each.identifier in _INPUTS] if shader else []

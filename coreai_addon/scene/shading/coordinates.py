@@ -1,5 +1,6 @@
 """Where a point of a surface is, in true lengths, so that no scale stretches a texture."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..core.edit import Edit
@@ -34,9 +35,9 @@ def normal(edit: Edit, graph: Graph, color: Value) -> Value:
     return graph.add("ShaderNodeGroup", {0: color}, node_tree=group).outputs[0]
 
 
-def use_uv_normals(tree: Any) -> None:
+def use_uv_normals(materials: Sequence[Any]) -> None:
     """Put Blender's node in the place of each `normal`, where the pictures are to follow the UV map."""
-    for node in tree.nodes[:]:
+    for tree, node in [(each.node_tree, node) for each in materials for node in each.node_tree.nodes]:
         if group_name(getattr(node, "node_tree", None)) == _NORMAL_GROUP and node.inputs[0].is_linked:
             decoder = Graph(tree).add("ShaderNodeNormalMap", {"Color": node.inputs[0].links[0].from_socket})
             for target in [link.to_socket for link in node.outputs[0].links]:

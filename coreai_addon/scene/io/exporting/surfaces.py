@@ -41,13 +41,12 @@ def make_portable(view: SceneView, scene: Any, parts: Sequence[Part], request: R
     if request.format is OBJ and materials:
         _fill_empty_slots(parts)
     pictures.drop_missing(view, materials)
+    coordinates.use_uv_normals([] if request.bake else materials)
     for_gltf = request.format is GLTF
     losses: defaultdict[str, dict[str, None]] = defaultdict(dict)
     to_bake = {}
     for material in materials:
         yield f"preparing {material.name}"
-        if not request.bake:
-            coordinates.use_uv_normals(material.node_tree)
         shader, is_exact = _principled(material, for_gltf)
         lost = [] if is_exact else [_OTHER_SHADER]
         inputs = [each for each in shader.inputs if each.identifier in _INPUTS] if shader else []

@@ -11,6 +11,7 @@ GROUPS = {
     "material": "Colours, materials and textures.",
     "nodes": "Node graphs: procedural materials, geometry nodes, the world and compositing.",
     "layout": "Put things on, in or beside others, line them up and spread them, by their real shapes.",
+    "outdoors": "Whole landscapes, terrain, water, paths, and rows of things along them.",
     "mesh": "Model shapes, curves and text; edit, repair, unwrap and join meshes; add modifiers.",
     "shot": "The camera's framing, lens and focus, lighting, the sky, render settings, and rendering.",
     "animation": "Keyframes, turntables, and playing clips.",

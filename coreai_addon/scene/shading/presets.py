@@ -18,7 +18,7 @@ from ..core.view import SceneView
 from ..nodes import rows
 from ..nodes.graph import Graph, group_name, socket
 from ..objects import helper_objects
-from . import materials, patterns, slots
+from . import ground, materials, patterns, slots
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,18 @@ PRESETS = {
     "sand": MaterialPreset("#d1b98c", 0.95, patterns.sand, _MATTE),
     "glow": MaterialPreset("#ffd9a3", 0.5, None, {"Emission Strength": 3}),
 }
-# They suit the kit's lamps and plants, and not a primitive.
+# They suit the kit's lamps and plants or a landscape, and not a primitive.
 FOR_RECIPES = {
     "shade": MaterialPreset("#ffdcae", 0.6, patterns.shade, {"Emission Strength": 1}),
     "leaf": MaterialPreset("#46702e", 0.45, patterns.leaf),
     "bark": MaterialPreset("#5d4836", 0.9, patterns.bark, _MATTE),
+    "terrain": MaterialPreset("#55702c", 0.95, ground.terrain, {"Specular IOR Level": 0.0}),
+    "shallows": MaterialPreset("#143f48", 0.03, ground.shallows, {"IOR": 1.33}),
+    "surf": MaterialPreset("#0b5578", 0.12, ground.surf, {"IOR": 1.2}),
+    "gravel": MaterialPreset("#a8977a", 0.95, ground.gravel, _MATTE),
+    "asphalt": MaterialPreset("#48484a", 0.8, ground.asphalt, _MATTE),
+    "cobbles": MaterialPreset("#8f877a", 0.75, ground.cobbles, _MATTE),
+    "flagstones": MaterialPreset("#a39e93", 0.85, ground.flagstones, _MATTE),
 }
 
 

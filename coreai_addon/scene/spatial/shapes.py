@@ -17,6 +17,8 @@ from .box_index import Array as Array
 from .box_index import Boxes
 
 SURFACES = frozenset({"MESH", "CURVE", "SURFACE", "META", "FONT"})
+# A custom property of what only dresses a picture, such as grass and distant hills.
+BACKDROP = "coreai_backdrop"
 UP = np.array((0.0, 0.0, 1.0))
 # Of one object's instances. Geometry nodes can make more than memory holds.
 _MOST_INSTANCED_POINTS = 2_000_000
@@ -112,8 +114,13 @@ def merge(shapes: Sequence[Shape]) -> Shape:
 
 
 def is_scenery(obj: Object) -> bool:
-    """False for what only serves other objects: helpers, booleans' cutters, and patterns to instance."""
-    return obj.display_type != "WIRE" and not helper_objects.is_helper(obj) and not bounds.is_pattern(obj)
+    """False for what only serves other objects: helpers, cutters, backdrops, and patterns to instance."""
+    serves = helper_objects.is_helper(obj) or is_backdrop(obj) or bounds.is_pattern(obj)
+    return obj.display_type != "WIRE" and not serves
+
+
+def is_backdrop(obj: Any) -> bool:
+    return BACKDROP in obj
 
 
 def is_shown(view: SceneView, obj: Object) -> bool:

@@ -1,0 +1,188 @@
+"""Makes the objects of a planned site. All are children of the terrain."""
+
+from dataclasses import astuple
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Material, Object
+
+from ...agent.errors import ToolError
+from ...agent.steps import Steps
+from ...tools.colors import Rgba, parse_color
+from ..background.trial import FACES_AN_INSTANCE
+from ..core.edit import Edit
+from ..core.names_in_use import unused
+from ..core.space import Triple
+from ..core.view import SceneView
+from ..kit import catalog, items
+from ..kit.blueprint import draw
+from ..kit.meshes import mesh_for
+from ..kit.recipe import Recipe
+from ..kit.values import settle
+from ..shading import presets
+from ..spatial.shapes import BACKDROP, Array
+from . import instances, meshes, paths, stored
+from .land import Land
+from .site import Cover, Item, Site, Thing
+from .water import Water
+
+# The preset and the colour of each surface of a path. A trail wears the terrain's material.
+_SURFACES = {
+    "gravel": ("gravel", None),
+    "cobbles": ("cobbles", None),
+    "asphalt": ("asphalt", None),
+    "kerb": ("concrete", "#9c988f"),
+    "pavement": ("flagstones", None),
+    "paint": ("concrete", "#e2dfd4"),
+    "trail": ("gravel", "#85694a"),
+}
+_WATER_COLORS = {"sea": "#0b5578", "lake": "#143f48", "pond": "#1f3d33", "river": "#1d4347"}
+# In metres: how far each path lies above the one before it.
+LIFT = 0.004
+
+
+def recipe_for(view: SceneView, key: str) -> Recipe:
+    if (recipe := catalog.of(view).find(key)) is None:
+        raise ToolError("This needs the kit, which is turned off in the settings (allow_primitives).")
+    return recipe
+
+
+def size_of(view: SceneView, what: Item) -> Triple:
+    return settle(recipe_for(view, what.key), what.values).size
+
+
+def terrain(edit: Edit, land: Land, name: str, color: Rgba, into: Collection | None) -> Steps[Object]:
+    grid, material = land.grid, presets.shared(edit, "terrain", presets.Finish(color))
+    points = meshes.spatial(land.points, land.height)
+    edit.holding_back = False
+    yield from edit.show_held()
+    known = edit.cached(stored.known_terrains)
+    obj = edit.new_object(name, meshes.make(edit, name, points[: grid.inner], grid.inner_quads, [material]), into)
+    stored.mark(obj, "terrain", grid=astuple(grid))
+    known.append(obj)
+    yield None
+    if grid.rings:
+        used, quads = np.unique(grid.outer_quads, return_inverse=True)
+        mesh = meshes.make(edit, f"{name} Horizon", points[used], quads.reshape(-1, 4), [material])
+        _child(edit, obj, "Horizon", mesh, "horizon")[BACKDROP] = True
+    stored.write(edit, obj, land)
+    return obj
+
+
+def contents(edit: Edit, root: Object, site: Site, low: bool = False) -> Steps[list[Object]]:
+    """All that is planned on the site. Gives the waters and the paths."""
+    made = [water(edit, root, site.land, each) for each in site.waters]
+    for each in site.paths:
+        lift = LIFT * len(stored.parts(edit, root, "path"))
+        made.append(path(edit, root, each, paths.ribbon_on(site.land, each, lift)))
+    yield None
+    edit.budget.require_objects(len(site.things))
+    for number, (each, height) in enumerate(zip(site.things, _heights(site), strict=True)):
+        yield from _thing(edit, root, each, height, low)
+        if number % 20 == 0:
+            yield f"Planting: {number} of {len(site.things)}"
+    sources: dict[Any, Object] = {}
+    for cover in site.covers:
+        if len(cover.points):
+            yield from _cover(edit, root, site, cover, sources, low)
+    return made
+
+
+def water(edit: Edit, root: Object, land: Land, body: Water) -> Object:
+    """What lies beyond the terrain is a backdrop of its own."""
+    finish = presets.Finish(parse_color(_WATER_COLORS[body.kind]))
+    material = presets.shared(edit, "surf" if body.kind == "sea" else "shallows", finish)
+    within, made = body.quads.max(axis=1) < land.grid.inner, []
+    for title, faces in ((body.kind.title(), body.quads[within]), (f"Outer {body.kind.title()}", body.quads[~within])):
+        if len(faces):
+            used, quads = np.unique(faces, return_inverse=True)
+            points = meshes.spatial(land.points[used], body.level)
+            mesh = meshes.make(edit, title, points, quads.reshape(-1, 4), [material])
+            meshes.write(mesh, "depth", body.level - land.height[used])
+            made.append(_child(edit, root, title, mesh, "water"))
+            if title.startswith("Outer"):
+                made[-1][BACKDROP] = True
+    if not made:
+        raise ToolError("That would hold no water: it is off the terrain, or within other water.")
+    return made[0]  # type: ignore[no-any-return]
+
+
+def path(edit: Edit, root: Any, planned: paths.Path, ribbon: tuple[Array, Array, list[str]]) -> Object:
+    """`root` is the terrain, or None."""
+    (points, quads, surfaces), title = ribbon, "Road" if paths.STYLES[planned.style].marked else "Path"
+    kinds = list(dict.fromkeys(surfaces))
+    mesh = meshes.make(edit, title, points, quads, [_surface(edit, root, kind) for kind in kinds])
+    mesh.polygons.foreach_set("material_index", [kinds.index(surface) for surface in surfaces])
+    meshes.write(mesh, "dirt", np.ones(len(points)))
+    line = np.c_[planned.line.real, planned.line.imag].round(3).tolist()
+    return _child(edit, root, title, mesh, "path", line=line, reach=planned.reach)  # type: ignore[no-any-return]
+
+
+def _surface(edit: Edit, root: Any, kind: str) -> Material:
+    ground = root.active_material if root else None
+    if kind == "trail" and ground and presets.made_from(ground) == "terrain":
+        return ground  # type: ignore[no-any-return]
+    preset, color = _SURFACES[kind]
+    return presets.shared(edit, preset, presets.Finish(parse_color(color) if color else None))
+
+
+def _heights(site: Site) -> list[float]:
+    """Each thing stands where no part of its foot is in the air. A tree's foot is its trunk."""
+    if not site.things:
+        return []
+    sizes = np.array([np.multiply(site.size_of(each.item), each.scale) for each in site.things])
+    sizes[[each.item.key.endswith("tree") for each in site.things]] *= 0.2
+    at, facing = (np.array([getattr(each, name) for each in site.things]) for name in ("at", "facing"))
+    corners = [at + (x * sizes[:, 0] + 1j * y * sizes[:, 1]) * 0.45j * facing for x in (-1, 1) for y in (-1, 1)]
+    lowest = np.min([site.land.height_at(points) for points in (at, *corners)], axis=0).tolist()
+    return [low if each.height is None else each.height for each, low in zip(site.things, lowest, strict=True)]
+
+
+def _thing(edit: Edit, root: Object, thing: Thing, height: float, low: bool) -> Steps[None]:
+    key, values = _detailed(thing.item, low)
+    name = unused(edit, key.replace("_", " ").title())
+    obj = yield from items.create(edit, recipe_for(edit, key), values, name, _home(edit, root))
+    obj.location = np.multiply((thing.at.real, thing.at.imag, height), edit.space.metre).tolist()
+    obj.rotation_euler, obj.scale = (0, 0, float(np.angle(thing.facing * 1j))), (thing.scale,) * 3
+    if thing.wild:
+        stored.mark(obj, "plant")
+    obj.parent = root
+    edit.relations.parented(obj, root)
+
+
+def _cover(edit: Edit, root: Object, site: Site, cover: Cover, sources: dict[Any, Object], low: bool) -> Steps[None]:
+    own = []
+    for key, values in (_detailed(each, low) for each in cover.items):
+        blueprint = yield from draw(edit, recipe_for(edit, key), values)
+        mesh = mesh_for(edit, blueprint, values)
+        if mesh not in sources:
+            # In no scene: only the modifiers hold it.
+            sources[mesh] = bpy.data.objects.new(f"{mesh.name} Source", mesh)
+        own.append(sources[mesh])
+    count, land = len(cover.points), site.land
+    edit.budget.spend_faces(count * FACES_AN_INSTANCE, cover.name, 'Make it smaller, or give detail "low".')
+    slopes = land.slope_at(cover.points)
+    heights = land.height_at(cover.points) - (0.01 if cover.leaning else 0.1 + 0.4 * np.abs(slopes))
+    mesh = meshes.make(edit, cover.name, meshes.spatial(cover.points, heights), np.empty((0, 4)), [])
+    obj = _child(edit, root, cover.name, mesh, "cover")
+    obj[BACKDROP] = True
+    turns = instances.turns(site.dice.uniform(0, 2 * np.pi, count), slopes * cover.leaning)
+    instances.add(edit, obj, own, turns, cover.scales, site.dice.integers(len(own), size=count))
+
+
+def _detailed(what: Item, low: bool) -> Item:
+    return Item(what.key, what.values.model_copy(update={"detail": "low"})) if low else what
+
+
+def _child(edit: Edit, root: Object | None, title: str, mesh: Any, part: str, **values: Any) -> Any:
+    obj = edit.new_object(unused(edit, title), mesh, root and _home(edit, root))
+    stored.mark(obj, part, **values)
+    if root:
+        obj.parent = root
+        edit.relations.parented(obj, root)
+    return obj
+
+
+def _home(view: SceneView, root: Object) -> Collection | None:
+    return next((home for home, _ in view.relations.collections(root) if not home.library), None)

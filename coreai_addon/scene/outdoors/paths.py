@@ -1,0 +1,135 @@
+"""Paths and roads: ribbons that lie on ground which is graded for them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...agent.steps import Steps
+from ..spatial.shapes import Array
+from . import lines
+from .land import Land, quads
+from .noise import ramp
+
+# In metres: how high a path crosses water, and how long the dashes of a road are with their gaps.
+_HEADROOM = 0.5
+_DASH = 6
+_MOST_STATIONS = 4000
+
+
+class Strip(NamedTuple):
+    """A part of a path's cross-section. Each edge is metres to the left of the middle, and up."""
+
+    surface: str
+    right: tuple[float, float]
+    left: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Style:
+    width: float
+    surface: str
+    # At each side: the width of a kerb, of a pavement behind it, and their height.
+    kerb: float = 0
+    pavement: float = 0
+    step: float = 0.04
+    marked: bool = False
+
+    def strips(self, width: float) -> list[Strip]:
+        half, top = width / 2, 0.03
+        edges = [(self.surface, 0, top), (self.surface, half / 2, top), (self.surface, half, top)]
+        if self.kerb:
+            top += self.step
+            edges += [("kerb", half + 0.01, top), ("kerb", half + self.kerb, top)]
+        if self.pavement:
+            edges.append(("pavement", half + self.kerb + self.pavement, top))
+        edges.append((edges[-1][0], edges[-1][1] + 0.12, -0.06))
+        left = [Strip(b[0], a[1:], b[1:]) for a, b in zip(edges, edges[1:], strict=False)]
+        return [*left, *(Strip(each, (-b[0], b[1]), (-a[0], a[1])) for each, a, b in left)]
+
+
+STYLES = {
+    "trail": Style(1.6, "trail"),
+    "gravel": Style(2.2, "gravel"),
+    "paved": Style(2.4, "cobbles", kerb=0.14),
+    "road": Style(6, "asphalt", marked=True),
+    "street": Style(7, "asphalt", kerb=0.18, pavement=3.2, step=0.12, marked=True),
+}
+
+
+@dataclass(frozen=True)
+class Path:
+    style: str
+    width: float
+    line: Array
+
+    @property
+    def reach(self) -> float:
+        """From its middle to its outer edge."""
+        return self.width / 2 + STYLES[self.style].kerb + STYLES[self.style].pavement
+
+
+def grade(land: Land, path: Path) -> Steps[None]:
+    """Level the ground across the path, and even it out along it."""
+    spacing = land.grid.spacing(land.points)
+    apart, along = yield from lines.nearest(path.line, land.points, path.reach + 5 * spacing + 8)
+    distances = _stations(path.line, land.grid.spacing)
+    heights = _dry_height(land, lines.at(path.line, distances)[0])
+    window = np.hanning(2 * min(int(4 / land.grid.cell) + 2, 12) + 1)
+    padded = np.pad(heights, len(window) // 2, "wrap" if lines.is_closed(path.line) else "edge")
+    wanted = np.interp(along, distances, np.convolve(padded, window / window.sum(), "valid"))
+    edge = apart - path.reach
+    land.grade(wanted, ramp(edge, 3 * spacing + 2, spacing))
+    land.layers["way"] = np.minimum(land.layers["way"], edge)
+    land.paint("dirt", ramp(edge, 0.9, -0.1) * (1 if path.style == "trail" else 0.6))
+
+
+def ribbon(
+    path: Path, height: Callable[[Array], Array], spacing: Callable[[Array], Array], lift: float
+) -> tuple[Array, Array, list[str]]:
+    """Points, quads and the surface of each. `lift` keeps it clear of the paths that it crosses."""
+    style, distances = STYLES[path.style], _stations(path.line, spacing)
+    middles, ways = lines.at(path.line, distances)
+    if lines.is_closed(path.line):
+        ways[[0, -1]] = np.exp(1j * np.angle(ways[0] + ways[-1]))
+    strips = style.strips(path.width)
+    strips += [Strip("paint", (-0.07, 0.036), (0.07, 0.036))] if style.marked else []
+    points, faces, surfaces = [], [], []
+    for number, strip in enumerate(strips):
+        aside, up = np.array((strip.left, strip.right)).T
+        flat = middles[:, None] + 1j * ways[:, None] * aside
+        heights = height(flat.ravel()).reshape(-1, 2) + up + lift
+        points.append(np.stack((flat.real, flat.imag, heights), axis=-1).reshape(-1, 3))
+        own = quads(np.arange(flat.size).reshape(-1, 2) + number * flat.size)
+        faces.append(own[distances[:-1] % _DASH < _DASH / 2] if strip.surface == "paint" else own)
+        surfaces += [strip.surface] * len(faces[-1])
+    return np.concatenate(points), np.concatenate(faces), surfaces
+
+
+def ribbon_on(land: Land, path: Path, lift: float) -> tuple[Array, Array, list[str]]:
+    return ribbon(path, lambda points: _dry_height(land, points), land.grid.spacing, lift)
+
+
+def crossings(land: Land, path: Path) -> list[tuple[complex, complex]]:
+    """The two ends of each stretch over water."""
+    points = lines.at(path.line, _stations(path.line, land.grid.spacing))[0]
+    wet = (land.at("shore", points) < 1.2) & (land.grid.outwards(points) < 1)
+    starts, ends = np.flatnonzero(np.diff(np.r_[False, wet, False])).reshape(-1, 2).T
+    stretches = (points[start:end] for start, end in zip(starts, ends, strict=True))
+    return [(each[0], each[-1]) for each in stretches if land.at("shore", each).min() < 0]
+
+
+def _dry_height(land: Land, points: Array) -> Array:
+    """The ground, or over water the deck."""
+    ground, shore = land.height_at(points), land.at("shore", points)
+    deck = land.at("level", points) + _HEADROOM * ramp(shore, 3, 0)
+    return np.where(shore < 3, np.maximum(ground, deck), ground)
+
+
+def _stations(line: Array, spacing: Callable[[Array], Array]) -> Array:
+    """Distances along a line, as close as the ground is fine."""
+    fine = np.linspace(0, lines.lengths(line)[-1], _MOST_STATIONS)
+    steps = np.append(0, np.cumsum(np.diff(fine) / spacing(lines.at(line, fine[1:])[0])))
+    count = int(np.clip(steps[-1], 1, _MOST_STATIONS)) + 1
+    return np.interp(np.linspace(0, steps[-1], count), steps, fine)

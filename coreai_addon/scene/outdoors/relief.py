@@ -1,0 +1,112 @@
+"""The kinds of terrain: their heights, and what covers them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...agent.steps import Steps
+from ..spatial.shapes import Array
+from .land import Grid, Land
+from .noise import Noise, blend, ramp
+
+GRASS, SAND = "#55702c", "#d2a566"
+# The side of the terrain on which the heights below are in metres. Others are scaled.
+_SIDE = 70
+
+
+def _hills(noise: Noise, points: Array) -> Array:
+    return noise.rolling(points, 42, 4) * 0.6
+
+
+def _level(noise: Noise, points: Array) -> Array:
+    return np.zeros(len(points))
+
+
+def _peaks(noise: Noise, points: Array) -> Array:
+    return noise.ridged(points, 55, 6) * blend(0.25, 1, ramp(np.abs(points - 8j), 42, 8))
+
+
+def _basin(noise: Noise, points: Array) -> Array:
+    return ramp(np.abs(points), 12, 60) + noise.rolling(points, 25) * 0.2
+
+
+def _island(noise: Noise, points: Array) -> Array:
+    out = np.abs(points) * (1 + 0.25 * noise.rolling(points, 22, 2).clip(-0.7, 0.7))
+    hill = ramp(out, 19, 0) * (0.65 + 0.35 * noise.rolling(points, 14))
+    return hill + np.interp(out, (0, 16, 23, 30, 44, 90), (0.3, 0.26, 0, -0.25, -1, -2))  # type: ignore[no-any-return]
+
+
+def _dunes(noise: Noise, points: Array) -> Array:
+    across = ((points * np.exp(0.9j)).real + 13 * noise.rolling(points, 38, 2)) / 30 % 1
+    # The wind builds a long slope up to a crest, and the sand slips down a short one.
+    crest = np.minimum(across / 0.68, (1 - across) / 0.32) ** 1.5
+    return crest * (0.65 + 0.45 * noise.rolling(points + 400, 45, 1)) * ramp(np.abs(points), 330, 120)  # type: ignore[no-any-return]
+
+
+def _far_hills(noise: Noise, points: Array) -> Array:
+    out = np.abs(points)
+    return (noise.rolling(points, 330, 4) + 0.55) * (ramp(out, 55, 420) * 22 + ramp(out, 400, 1500) * 75)  # type: ignore[no-any-return]
+
+
+def _far_peaks(noise: Noise, points: Array) -> Array:
+    out = np.abs(points)
+    foothills = (noise.rolling(points, 170) + 0.7) * ramp(out, 60, 330) * 22
+    return foothills + (noise.ridged(points, 620, 6) + 0.12) * ramp(out, 260, 1100) * 340  # type: ignore[no-any-return]
+
+
+def _far_dunes(noise: Noise, points: Array) -> Array:
+    out = np.abs(points)
+    return noise.ridged(points, 260, 2) * (ramp(out, 70, 400) * 26 + ramp(out, 400, 1500) * 50)  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class Relief:
+    # About 1 from its lowest to its highest, and how many metres that usually is.
+    near: Callable[[Noise, Array], Array]
+    height: float
+    # What is added towards the horizon, in metres.
+    far: Callable[[Noise, Array], Array]
+    color: str = GRASS
+    # Where snow begins.
+    snow: float | None = None
+    # Its sea is at height 0. Any other terrain has its middle there.
+    has_sea: bool = False
+
+
+RELIEFS = {
+    "flat": Relief(_level, 0, _far_hills),
+    "hills": Relief(_hills, 5, _far_hills),
+    "mountains": Relief(_peaks, 24, _far_peaks, snow=150),
+    "valley": Relief(_basin, 3, _far_peaks, snow=150),
+    "island": Relief(_island, 4, _level, has_sea=True),
+    "dunes": Relief(_dunes, 4, _far_dunes, SAND),
+}
+
+
+def usual_height(relief: Relief, grid: Grid) -> float:
+    return relief.height * min(grid.width, grid.depth) / _SIDE
+
+
+def shape(relief: Relief, grid: Grid, noise: Noise, height: float) -> Steps[Land]:
+    scale = max(grid.width, grid.depth) / _SIDE
+    points = grid.points / scale
+    # An island must fit both sides.
+    fitted = (grid.points.real / grid.width + 1j * grid.points.imag / grid.depth) * _SIDE
+    heights = relief.near(noise, fitted if relief.has_sea else points) * height
+    yield None
+    outer = slice(grid.inner, None)
+    heights[outer] += relief.far(noise, points[outer]) * ramp(grid.outwards(grid.points[outer]), 1, 2) * scale
+    yield None
+    land = Land(grid, heights)
+    if not relief.has_sea:
+        lowest = heights[: grid.inner].min()
+        land.height -= lowest if relief.near is _peaks else land.height_at(np.zeros(1, complex))
+    if relief.snow:
+        line = np.full(len(points), relief.snow * scale)
+        if relief.near is _peaks:
+            line = blend(land.height[: grid.inner].max() * 0.68, line, ramp(np.abs(points), 35, 70))
+        land.paint("snow", ramp(land.height, line * 0.6, line * 1.4))
+    if relief.color == GRASS and not relief.has_sea:
+        land.paint("woods", ramp(noise.rolling(points - 900, 150), -0.1, 0.3) * ramp(np.abs(points), 70, 130))
+    return land

@@ -10,15 +10,20 @@ from mathutils import Quaternion, Vector
 from pydantic import Field
 
 from ...agent.errors import ToolError
+from ...agent.steps import Steps
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote
 from ..core.edit import Edit
 from ..core.view import SceneView
 from ..objects import helper_objects, transforms
+from ..outdoors import stored, views
+from ..render.render import configure
 from ..spatial import framing
 from ..spatial.move import orient, shift
 from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array, Reader
+from ..spatial.viewpoint import Viewpoint
+from . import places
 from .arguments import Targeted, Targets
 from .toolset import world_command
 
@@ -85,18 +90,53 @@ class Frame(Targets):
     lua={"frame": ("names",)},
     sample={"targetName": "Chair"},
 )
-def frame(arguments: Frame, edit: Edit) -> str:
+def frame(arguments: Frame, edit: Edit) -> Steps[str]:
     """Move the camera so that objects fill its picture, and make it the scene's camera.
 
     With no targets it takes in the whole scene, but for a wide ground. A scene without a camera gets one.
+    With no direction, a room or a landscape is shown from its best view within, and that sets the lens.
     """
+    objects = [obj for obj in arguments.found(edit) if obj.type != "CAMERA"]
+    if not arguments.direction and (found := (yield from places.viewpoint(edit, objects))):
+        return stand_at(edit, found, arguments.camera)
+    return fit(arguments, edit)
+
+
+def stand_at(edit: Edit, found: Viewpoint, name: str | None = None) -> str:
+    camera, _ = _camera(edit, name)
+    carrier = _carrier(edit, camera)
+    aim(edit, carrier, camera, found.rotation)
+    shift(edit, carrier, np.array(found.eye - transforms.world_matrix(edit, camera).to_translation()))
+    lens, aspect = edit.own_data(edit.touch(camera)), framing.aspect(edit.scene)
+    is_upright = lens.sensor_fit == "VERTICAL" or (lens.sensor_fit == "AUTO" and aspect < 1)
+    sensor = lens.sensor_height if lens.sensor_fit == "VERTICAL" else lens.sensor_width
+    # The lens is for the picture's longer side, and the sensor may be fitted to the other.
+    share = min(aspect, 1) if not is_upright else min(1 / aspect, 1)
+    wanted = {
+        "type": "PERSP",
+        "lens": found.lens * sensor / 36 / share,
+        "shift_x": 0,
+        "shift_y": found.rise / share,
+        "clip_start": min(lens.clip_start, 0.1 * edit.space.metre),
+        "clip_end": max(lens.clip_end, found.reach),
+    }
+    configure(edit.journal, lens, **wanted)
+    configure(edit.journal, edit.scene, camera=camera)
+    return (
+        f"{quote(carrier.name)} is the scene's camera, in {quote(found.place)} at "
+        f"{edit.space.point_out(found.eye)}, with a lens of {lens.lens:.0f} mm."
+    )
+
+
+def fit(arguments: Frame, edit: Edit) -> str:
+    """Frame things from outside."""
     objects = [obj for obj in arguments.found(edit) if obj.type != "CAMERA"]
     points = framing.subject_points(SceneIndex(edit), objects)
     if not len(points):
         raise ToolError("There is nothing to frame. Spawn something first.")
     points = framing.with_room(points, edit.space.metre)
     camera, is_new = _camera(edit, arguments.camera)
-    carrier = edit.touch(camera.parent if camera.parent and helper_objects.is_helper(camera) else camera)
+    carrier = _carrier(edit, camera)
     direction = arguments.direction or ("corner" if is_new else None)
     if direction:
         aim(edit, carrier, camera, framing.seen_from(direction))
@@ -107,6 +147,10 @@ def frame(arguments: Frame, edit: Edit) -> str:
     if edit.scene.camera != camera:
         edit.journal.set(edit.scene, "camera", camera)
     return f"{quote(carrier.name)} is the scene's camera, at {edit.space.point_out(wanted.tolist())}."
+
+
+def _carrier(edit: Edit, camera: Object) -> Object:
+    return edit.touch(camera.parent if camera.parent and helper_objects.is_helper(camera) else camera)
 
 
 def _eye(view: SceneView, obj: Object) -> Object | None:
@@ -137,10 +181,11 @@ def _camera(edit: Edit, name: str | None) -> tuple[Object, bool]:
 
 def _fit_lens(edit: Edit, camera: Object, zoom: float, depths: Array) -> None:
     lens: Any = camera.data
+    horizons = [views.reach(edit, terrain) for terrain in stored.terrains(edit)]
     wanted = {
         "ortho_scale": lens.ortho_scale * zoom,
         "clip_start": min(lens.clip_start, float(depths.min()) / 2),
-        "clip_end": max(lens.clip_end, float(depths.max()) * 2),
+        "clip_end": max(lens.clip_end, float(depths.max()) * 2, *horizons),
     }
     for attribute, value in wanted.items():
         if value != getattr(lens, attribute):

@@ -9,6 +9,7 @@ from mathutils import Quaternion, Vector
 from pydantic import Field
 
 from ...agent.errors import ToolError
+from ...agent.steps import Steps
 from ...tools.arguments import Coordinate
 from ...tools.names import quote
 from ..core.edit import Edit
@@ -16,8 +17,9 @@ from ..objects import helper_objects, transforms
 from ..spatial import framing
 from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array
+from . import places
 from .adjust import names
-from .aim import Frame, aim, frame
+from .aim import Frame, aim, fit, stand_at
 from .arguments import Targets
 from .toolset import world_command
 
@@ -30,7 +32,9 @@ _LOW = 0.2
 
 
 class Shoot(Targets):
-    view: Literal["corner", "front", "back", "left", "right", "top", "low", "high"] = "corner"
+    view: Literal["corner", "front", "back", "left", "right", "top", "low", "high", "inside"] | None = Field(
+        default=None, description="Default: inside for a room or a landscape, and else corner."
+    )
     height: Coordinate | None = Field(default=None, description="The camera's, in metres above their foot.")
     orthographic: bool | None = Field(default=None, description="Default: as the camera is.")
 
@@ -43,11 +47,19 @@ class Shoot(Targets):
     lua={"shoot": ("names", "view")},
     sample={"targetName": "Chair", "view": "low"},
 )
-def shoot(arguments: Shoot, edit: Edit) -> str:
-    """Frame objects as `frame` does, also from low or high, from a given height, or with no perspective."""
-    objects, view = _subjects(arguments, edit), arguments.view
+def shoot(arguments: Shoot, edit: Edit) -> Steps[str]:
+    """Frame objects as `frame` does, also from low or high, from a given height, or with no perspective.
+
+    `inside` finds the best view within a room, also one that the user modelled, or within a landscape.
+    """
+    objects, view = _subjects(arguments, edit), arguments.view or "corner"
+    is_open = arguments.view is None and arguments.height is None and not arguments.orthographic
+    if (view == "inside" or is_open) and (found := (yield from places.viewpoint(edit, objects))):
+        return stand_at(edit, found)
+    if view == "inside":
+        raise ToolError("There is no room or landscape to stand in. Name one, or a room's floor.")
     fields = {"names": [obj.name for obj in objects], "margin": _MARGIN}
-    frame(Frame.model_validate(fields | {"direction": "corner" if view in ("low", "high") else view}), edit)
+    fit(Frame.model_validate(fields | {"direction": "corner" if view in ("low", "high") else view}), edit)
     camera: Any = edit.scene.camera
     if arguments.orthographic is not None:
         edit.journal.set(
@@ -57,7 +69,7 @@ def shoot(arguments: Shoot, edit: Edit) -> str:
         points = framing.subject_points(SceneIndex(edit), objects)
         carrier = camera.parent if camera.parent and helper_objects.is_helper(camera) else camera
         aim(edit, carrier, camera, _tilted(arguments, edit, camera, points))
-    return frame(Frame.model_validate(fields), edit)
+    return fit(Frame.model_validate(fields), edit)
 
 
 def _tilted(arguments: Shoot, edit: Edit, camera: Any, points: Array) -> Quaternion:

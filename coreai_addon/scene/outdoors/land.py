@@ -13,7 +13,8 @@ FAR = 1e4
 # What is known of each point. `shore` and `way` are the metres to the nearest water and path, negative within
 # them, and `level` is the height of that water. The rest say from 0 to 1 what covers the ground.
 LAYERS = {"shore": FAR, "level": -FAR, "way": FAR, "sand": 0.0, "dirt": 0.0, "snow": 0.0, "woods": 0.0}
-_REACH = 50
+# How many times as far out as the edge of the grid the last ring is.
+REACH = 50
 _CELL = 0.5
 
 
@@ -86,7 +87,7 @@ class Grid:
 
     @cached_property
     def _scales(self) -> Array:
-        return np.geomspace(1, _REACH, self.rings + 1)
+        return np.geomspace(1, REACH, self.rings + 1)
 
     @cached_property
     def _ringed(self) -> Array:

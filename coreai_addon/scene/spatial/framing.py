@@ -41,6 +41,12 @@ class View:
         corners = frame[:, :2] if flat else frame[:, :2] / -frame[:, 2:]
         return cls(corners.min(axis=0), corners.max(axis=0), flat)
 
+    @classmethod
+    def through(cls, lens: float, aspect: float) -> "View":
+        """`lens` is in millimetres for a sensor whose longer side is 36."""
+        half = np.array((aspect, 1)) / max(aspect, 1) * 18 / lens
+        return cls(-half, half, False)
+
     def project(self, matrix: Matrix, points: Array) -> Array:
         """Across and up the picture from 0 to 1, and the distance in front of a camera at `matrix`."""
         position, rotation, _ = matrix.decompose()
@@ -65,6 +71,12 @@ class View:
         upper, lower = (flat + high * depth).max(axis=0), (flat + low * depth).min(axis=0)
         back = max(float(((upper - lower) / (high - low)).max()), depth.max() + span / 10)
         return axes @ np.append((upper + lower - (high + low) * back) / 2, back), 1.0
+
+
+def aspect(scene: Any) -> float:
+    """The render's width over its height."""
+    render = scene.render
+    return float(render.resolution_x * render.pixel_aspect_x / (render.resolution_y * render.pixel_aspect_y))
 
 
 def corners(low: Array, high: Array) -> Array:

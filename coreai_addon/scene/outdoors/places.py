@@ -38,7 +38,7 @@ PLACES = {
     "street": Place(towns.street, "flat", 0, "city town urban avenue boulevard alley suburb neighborhood neighbourhood"),
     "mountain_lake": Place(wilds.mountain_lake, "valley", 3, "lake lakeside loch fjord cabin"),
     "river": Place(wilds.river, "hills", 2.5, "stream creek brook riverside riverbank bridge"),
-    "desert": Place(wilds.desert, "dunes", 3.2, "dune sahara cactus cacti wasteland"),
+    "desert": Place(wilds.desert, "dunes", 4, "dune sahara cactus cacti wasteland"),
     "forest": Place(wilds.forest, "hills", 3, "wood woodland grove jungle rainforest tree pine"),
     "mountains": Place(wilds.mountains, "valley", 2.5, "mountain alp alpine valley peak highland"),
     "meadow": Place(

@@ -34,10 +34,10 @@ def viewpoint(site: Site) -> stored.View | None:
     eye, focus, above, pitch, lens = site.view
     # Clear of the ground for the first metres, so that no rise fills the picture.
     way, land = (focus - eye) / abs(focus - eye), site.land
-    steps = np.arange(0.0, 24)
+    steps = np.arange(0.0, 16)
     ahead = eye + way * steps
     ground = np.maximum(land.height_at(ahead), np.where(land.at("shore", ahead) < 0, land.at("level", ahead), -np.inf))
-    height = float((ground - steps * 0.03).max()) + above
+    height = float((ground - steps * 0.07).max()) + above
     heights = height + np.array((0, np.tan(np.radians(pitch)) * abs(focus - eye)))
     start, target = meshes.spatial(np.array((eye, focus)), heights).round(3).tolist()
     return stored.View(eye=start, target=target, lens=lens)

@@ -10,7 +10,7 @@ from ..spatial.shapes import Array
 from .land import Grid, Land
 from .noise import Noise, blend, ramp
 
-GRASS, SAND = "#55702c", "#d2a566"
+GRASS, SAND = "#55702c", "#c8924e"
 # The side of the terrain on which the heights below are in metres. Others are scaled.
 _SIDE = 70
 
@@ -52,12 +52,14 @@ def _far_hills(noise: Noise, points: Array) -> Array:
 def _far_peaks(noise: Noise, points: Array) -> Array:
     out = np.abs(points)
     foothills = (noise.rolling(points, 170) + 0.7) * ramp(out, 60, 330) * 22
-    return foothills + (noise.ridged(points, 620, 6) + 0.12) * ramp(out, 260, 1100) * 340  # type: ignore[no-any-return]
+    return foothills + (noise.ridged(points, 700, 6) + 0.05) * ramp(out, 260, 1200) * 400  # type: ignore[no-any-return]
 
 
 def _far_dunes(noise: Noise, points: Array) -> Array:
     out = np.abs(points)
-    return noise.ridged(points, 260, 2) * (ramp(out, 70, 400) * 26 + ramp(out, 400, 1500) * 50)  # type: ignore[no-any-return]
+    swell = _dunes(noise, points / 3.2) * ramp(out, 40, 150) * 13
+    mesas = np.interp(noise.rolling(points, 380, 4), (0.1, 0.36, 0.42, 1), (0, 45, 115, 125))
+    return swell + mesas * ramp(out, 550, 800)  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True)
@@ -77,8 +79,8 @@ class Relief:
 RELIEFS = {
     "flat": Relief(_level, 0, _far_hills),
     "hills": Relief(_hills, 5, _far_hills),
-    "mountains": Relief(_peaks, 24, _far_peaks, snow=150),
-    "valley": Relief(_basin, 3, _far_peaks, snow=150),
+    "mountains": Relief(_peaks, 24, _far_peaks, snow=190),
+    "valley": Relief(_basin, 3, _far_peaks, snow=190),
     "island": Relief(_island, 4, _level, has_sea=True),
     "dunes": Relief(_dunes, 4, _far_dunes, SAND),
 }
@@ -106,7 +108,7 @@ def shape(relief: Relief, grid: Grid, noise: Noise, height: float) -> Steps[Land
         line = np.full(len(points), relief.snow * scale)
         if relief.near is _peaks:
             line = blend(land.height[: grid.inner].max() * 0.68, line, ramp(np.abs(points), 35, 70))
-        land.paint("snow", ramp(land.height, line * 0.6, line * 1.4))
+        land.paint("snow", ramp(land.height, line * 0.3, line * 1.7))
     if relief.color == GRASS and not relief.has_sea:
         land.paint("woods", ramp(noise.rolling(points - 900, 150), -0.1, 0.3) * ramp(np.abs(points), 70, 130))
     return land

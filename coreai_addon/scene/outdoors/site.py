@@ -172,13 +172,13 @@ class Site:
         return self.land.grid.sample(nearest, points)
 
     def scatter(
-        self, items: Sequence[Item], density: float, habitat: Habitat | None = None, variation: float = 0.25
+        self, items: Sequence[Item], density: float, habitat: Habitat | None = None, variation: float = 0.25, scale: float = 1
     ) -> Steps[None]:
         """About `density` things on 100 square metres of their habitat, where none touches another."""
         grid = self.land.grid
         points = self._seeds(density * grid.width * grid.depth / 100, 0, 0.97, habitat)
         kinds = self.dice.integers(len(items), size=len(points))
-        scales = 1 + self.dice.uniform(-variation, variation, len(points))
+        scales = scale * (1 + self.dice.uniform(-variation, variation, len(points)))
         sizes = np.array([self.size_of(each) for each in items])[kinds] * scales[:, None]
         radii, heights = sizes[:, :2].max(axis=1) / 2, sizes[:, 2]
         # A crown may hang over a path or water, but not into a house.
@@ -211,16 +211,16 @@ class Site:
 
     def surround(self, items: Sequence[Item], density: float, habitat: Habitat | None = None) -> Steps[None]:
         """Trees beyond the terrain's edge: whole ones near it, and simple ones in the distant woods."""
-        area, edge = (2 * self.half) ** 2 / 100, 1 + 75 / self.half
+        area, edge = (2 * self.half) ** 2 / 100, 1 + 110 / self.half
         simple = [Item(key, values.model_copy(update={"detail": "low"})) for key, values in items]
 
         def in_woods(points: Array) -> Array:
             woods = self.land.at("woods", points) * (1 - self.land.at("snow", points))
-            return woods * ramp(self.land.grid.outwards(points), edge * 5, edge * 2)  # type: ignore[no-any-return]
+            return woods * ramp(self.land.grid.outwards(points), edge * 4, edge * 2)  # type: ignore[no-any-return]
 
         for name, kinds, points in (
-            ("Outer Trees", items, self._seeds(min(density * area * edge**2, 1500), 1.03, edge, habitat)),
-            ("Distant Trees", simple, self._seeds(26_000, edge, edge * 5, in_woods)[:3000]),
+            ("Outer Trees", items, self._seeds(min(density * area * edge**2, 2200), 1.03, edge, habitat)),
+            ("Distant Trees", simple, self._seeds(26_000, edge, edge * 4, in_woods)[:3000]),
         ):
             scales = self.dice.uniform(0.85, 1.45, len(points)) * (1 + np.abs(points) / 900)
             kept = (self.clearance(points) > 3) & self._leaves_the_view(points, 3, scales * 7)
@@ -243,7 +243,7 @@ class Site:
         sight = self.view.focus - self.view.eye
         local = (points - self.view.eye) / sight * abs(sight)
         hides = (local.real > 0) & (local.real < abs(sight)) & (np.abs(local.imag) < radii + local.real * self.opening)
-        crowds = np.abs(local) < radii + np.minimum(heights * 3, 4.5)
+        crowds = np.abs(local) < radii + np.where(heights > 4, 1.5, np.minimum(heights * 5, 7))
         return ~((hides & (heights > _EYE_LEVEL)) | (crowds & (heights > 0.5)))  # type: ignore[no-any-return]
 
     def _add(self, thing: Thing) -> Array:

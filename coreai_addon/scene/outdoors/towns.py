@@ -34,10 +34,10 @@ def park(site: Site) -> Steps[None]:
 
 
 def garden(site: Site) -> Steps[None]:
-    site.view, site.opening = Viewpoint(3.2 - 11j, -0.5 + 8j, 1.9, 3), 0.3
+    site.view, site.opening = Viewpoint(2.6 - 11j, -0.5 + 8j, 1.9, 2), 0.3
     site.waters.append(water.pond(site.land, site.noise, "pond", -3.8 - 2.5j, 4.6, 3.6))
-    yield from site.path("paved", [1 - 14j, 1.6 - 7j, 0.4 - 1j, 3j, 6.2j], 1.2)
-    site.put(item("house", site.pick("cottage", "cottage", "brick"), seed=site.pick(0, 1, 2, 3)), 10.4j)
+    yield from site.path("paved", [1 - 14j, 1.6 - 7j, 0.4 - 1j, 3j, 6.8j], 1.2)
+    site.place(item("house", site.pick("cottage", "cottage", "brick"), seed=site.pick(0, 1, 2, 3)), 10.4j)
     for side in (-1, 1):
         site.put(item("flower_bed", seed=side + 1), side * 2.8 + 5.4j)
         site.put(kinds.CYPRESS, side * 5.8 + 6.4j)
@@ -67,7 +67,7 @@ def _houses(site: Site, styles: tuple[str, ...], **values: float) -> list[Item]:
 def village(site: Site) -> Steps[None]:
     lane = yield from site.path("paved", winding(site, 2 - 30j, 1 - 16j, -2 - 2j, 3 + 13j, 16 + 27j), 3.6)
     side_lane = yield from site.path("gravel", [site.beside(lane, 3j, -1.5)[0], -14 + 6j, -site.half * 1.5 + 2j], 2.4)
-    site.view, site.opening = Viewpoint(site.beside(lane, -27j, -1.9)[0], 0j, 3.2, 0), 0.15
+    site.view, site.opening = Viewpoint(site.beside(lane, -27j, -1.9)[0], 0j, 2.6, 2), 0.15
     site.put(item("fountain"), site.beside(lane, 9 - 5j, 2.3)[0], level=True)
     site.put(item("signpost", "wooden"), site.beside(lane, -9 - 1j, 1)[0])
     houses = [*_houses(site, ("cottage",) * 3, width=8, depth=6.5), *_houses(site, ("cabin", "cottage"), height=8.4)]
@@ -75,7 +75,7 @@ def village(site: Site) -> Steps[None]:
         for side in (1, -1):
             for at, facing in site.row(path, 2.5, 6.4, side):
                 house = site.pick(*houses[:3], *houses[:3], *houses[3:])
-                if site.put(house, at, facing * np.exp(1j * site.dice.uniform(-0.1, 0.1)), True, 1.6):
+                if at.imag > -19 and site.put(house, at, facing * np.exp(1j * site.dice.uniform(-0.1, 0.1)), True, 1.6):
                     _front_yard(site, at + facing * 4.6, facing)
                 yield None
     for at, facing in site.row(lane, 13, 0.5, -1, 6):

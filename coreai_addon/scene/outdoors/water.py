@@ -83,7 +83,7 @@ def _fill(land: Land, kind: str, shore: Array, level: float, breadth: float) -> 
     land.layers["level"] = np.where(shore < before, level, land.layers["level"])
     land.layers["shore"] = np.minimum(before, shore)
     if kind == "sea":
-        land.paint("sand", ramp(shore, breadth * 0.27, breadth * 0.09))
+        land.paint("sand", ramp(shore, breadth * 0.17, breadth * 0.03))
     else:
         land.paint("dirt", ramp(shore, min(0.6 + breadth / 14, 4), -0.4))
     land.layers["woods"] *= ramp(shore, 0, 20)

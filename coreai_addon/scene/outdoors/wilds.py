@@ -33,7 +33,7 @@ def winding(site: Site, *points: complex) -> list[complex]:
 
 def forest(site: Site) -> Steps[None]:
     trail = yield from site.path("trail", winding(site, -24j, 0.5 - 14j, -2.5 - 4j, 3 + 7j, -2 + 18j, -14 + 28j))
-    site.view, site.opening = Viewpoint(site.beside(trail, -19j, -0.6)[0], 1j, pitch=5), 0.1
+    site.view, site.opening = Viewpoint(site.beside(trail, -19j, -0.6)[0], -2j, 1.5, 3), 0.04
     site.put(item("log", "fallen", width=3), site.beside(trail, 5 - 11j, 2)[0], site.near(-1j, 0.6))
     site.put(kinds.ROCKS[2], site.beside(trail, -6 - 11j, 1.4)[0])
     yield from _woodland(site, None)
@@ -41,13 +41,14 @@ def forest(site: Site) -> Steps[None]:
 
 def _woodland(site: Site, habitat: Habitat | None) -> Steps[None]:
     site.land.paint("dirt", site.patches(7, 0.3)(site.land.points) * 0.6)
-    trees = [*kinds.FIRS, *kinds.FIRS, *kinds.BIRCHES, *kinds.OAKS]
-    yield from site.scatter(trees, 14, habitat)
+    trees = kinds.WOODS
+    yield from site.scatter(trees, 12, habitat)
+    yield from site.scatter(trees[:2], 20, habitat, scale=0.6)
     yield from site.scatter([*kinds.ROCKS, *kinds.LOGS, *kinds.BUSHES], 2.5, habitat)
     yield from site.cover("Ferns", kinds.FERNS, 34, site.patches(8, 0.45))
     yield from site.cover("Grass", kinds.GRASS, 110, site.patches(6, 0.75), 0.9)
     yield from site.cover("Stones", kinds.ROCKS[:2], 8, None, 0.2)
-    yield from site.surround(trees, 3)
+    yield from site.surround(trees, 2)
 
 
 def campsite(site: Site) -> Steps[None]:
@@ -71,7 +72,7 @@ def meadow(site: Site) -> Steps[None]:
     yield from site.scatter([*kinds.OAKS, *kinds.BIRCHES], 0.8, site.patches(25, 0.35))
     yield from site.scatter([*kinds.SHRUBS, *kinds.ROCKS], 0.5)
     yield from site.cover("Grass", kinds.GRASS, 150, None, 1.1)
-    yield from site.cover("Flowers", kinds.FLOWERS, 55, site.patches(10, 0.6), 1.1)
+    yield from site.cover("Flowers", kinds.FLOWERS, 70, site.patches(10, 0.7), 1.35)
     yield from site.surround(kinds.OAKS, 1, site.patches(45, 0.25))
 
 
@@ -97,14 +98,14 @@ def _banks(site: Site) -> Steps[None]:
 
 
 def mountain_lake(site: Site) -> Steps[None]:
-    lake = water.pond(site.land, site.noise, "lake", -6 + 26j, 52, 92)
+    lake = water.pond(site.land, site.noise, "lake", -8 + 26j, 44, 88)
     site.waters.append(lake)
     yield None
     near = site.shore_towards(-6 + 10j, -1j)
-    site.view, site.opening = Viewpoint(near + 1 - 6j, -3 + 70j, 2.2, 4, 26), 0.36
+    home = site.shore_towards(-6 + 22j, 1)
+    site.view, site.opening = Viewpoint(near + 1 - 6j, 6 + 45j, 2.4, 3, 26), 0.42
     site.place(item("jetty"), near + 4 + 3j, height=lake.level - 1.1)
     site.place(item("rowboat", seed=0), near + 1.6 + 6j, 0.5 - 1j, lake.level - 0.1)
-    home = site.shore_towards(-6 + 14j, 1)
     site.put(item("house", "cabin"), home + 6.5, -1 - 0.8j, level=True)
     yield from site.scatter(kinds.FIRS, 6, site.patches(22, 0.7))
     yield from site.scatter(kinds.ROCKS, 12, shores(site, 0, 3), 0.5)
@@ -128,9 +129,9 @@ def mountains(site: Site) -> Steps[None]:
 
 
 def desert(site: Site) -> Steps[None]:
-    site.view = site.view or Viewpoint(-20j, 10j, 2.4, 1, 32)
-    site.put(kinds.CACTI[0], site.near(3.8 - 9j, 0.5))
-    site.put(kinds.RED_ROCKS[1], site.near(-3 - 10j, 0.5))
+    site.view = Viewpoint(-20j, 10j, 2.8, 0, 32)
+    site.put(kinds.CACTI[0], site.near(4.5 - 5j, 0.5))
+    site.put(kinds.RED_ROCKS[1], site.near(-4 - 7j, 0.5))
     yield from site.scatter(kinds.CACTI, 0.6, None, 0.4)
     yield from site.scatter(kinds.RED_ROCKS, 1.2, site.patches(14, 0.3), 0.6)
     yield from site.cover("Dry Grass", kinds.DRY_GRASS, 12, site.patches(9, 0.4))
@@ -151,20 +152,20 @@ def oasis(site: Site) -> Steps[None]:
 
 def island(site: Site) -> Steps[None]:
     scale = site.half / 35
-    site.view, site.opening = Viewpoint((8 - 50j) * scale, 0, 9 * scale, -6, 32), -10
+    site.view, site.opening = Viewpoint((8 - 56j) * scale, 0, 11 * scale, -8, 30), -10
     site.place(item("jetty"), (near := site.shore_towards(5, -1j)) - 3j, height=-1.05)
     site.place(item("rowboat", seed=0), near - 2.4 - 5j, 0.3 - 1j, -0.1)
-    yield from _tropics(site, lambda points: ramp(site.land.at("shore", points), 2, 7))
+    yield from _tropics(site, lambda points: ramp(site.land.at("shore", points), 2, 5))
 
 
 def beach(site: Site) -> Steps[None]:
     site.waters.append(water.coast(site.land, site.noise, -3, -1 + 0.55j))
     yield None
     edge = site.shore_towards(-30 - 14j, 1)
-    site.view, site.opening = Viewpoint(edge + 3.5 - 3j, edge + 6 + 30j, 1.8, 1), 0.22
-    site.put(item("rowboat", seed=site.pick(0, 2)), site.shore_towards(-30 - 7j, 1) + 2.6, 1 - 0.2j)
-    site.put(item("parasol", seed=site.pick(0, 1, 2)), site.shore_towards(-30 - 1j, 1) + 4.5)
-    site.put(kinds.PALMS[0], edge + 11 + 9j)
+    site.view, site.opening = Viewpoint(edge + 2.5 - 3j, edge + 17 + 24j, 1.8, 2), 0.12
+    site.put(item("rowboat", seed=site.pick(0, 2)), site.shore_towards(-30 - 8j, 1) + 2.6, 1 - 0.2j)
+    site.put(item("parasol", seed=site.pick(0, 1, 2)), site.shore_towards(-30 - 3j, 1) + 3.5)
+    site.put(kinds.PALMS[0], site.shore_towards(-30 - 8j, 1) + 7)
 
     def behind(points: Array) -> Array:
         return ramp(site.land.at("shore", points), 5, 10)

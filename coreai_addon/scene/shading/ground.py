@@ -4,8 +4,8 @@ from ..nodes.graph import Graph, Value
 from .coordinates import Coordinates
 from .patterns import Surface
 
-_SAND, _EARTH, _SNOW = (0.62, 0.5, 0.31, 1), (0.2, 0.135, 0.075, 1), (0.85, 0.87, 0.9, 1)
-_ROCK, _HAZE = (0.17, 0.16, 0.15, 1), (0.25, 0.34, 0.47, 1)
+_SAND, _EARTH, _SNOW = (0.6, 0.46, 0.26, 1), (0.2, 0.135, 0.075, 1), (0.85, 0.87, 0.9, 1)
+_ROCK, _HAZE = (0.11, 0.1, 0.095, 1), (0.16, 0.24, 0.38, 1)
 
 
 def _layer(graph: Graph, name: str) -> Value:
@@ -33,17 +33,18 @@ def terrain(graph: Graph, at: Coordinates, color: Value) -> Surface:
     ground = graph.mix(where(_layer(graph, "woods"), 0.1), ground, (0.35, 0.45, 0.45, 1), "MULTIPLY")
     ground = graph.mix(where(_layer(graph, "dirt"), 0.16), ground, _EARTH)
     level = graph.split(graph.add("ShaderNodeNewGeometry").outputs["Normal"])[2]
-    steep = graph.math("MULTIPLY", graph.remap(level, 0.92, 0.72), is_green)
-    ground = graph.mix(where(steep, 0.08), ground, _shaded(graph, _ROCK, patches, 0.5, 1.5))
+    steep = graph.remap(graph.math("MULTIPLY_ADD", is_green, -0.12, level), 0.8, 0.6)
+    rock = graph.mix(is_green, graph.mix(1, color, (0.5, 0.35, 0.35, 1), "MULTIPLY"), _ROCK)
+    ground = graph.mix(where(steep, 0.08), ground, _shaded(graph, rock, patches, 0.5, 1.5))
     sand = where(_layer(graph, "sand"), 0.1)
     ground = graph.mix(sand, ground, _SAND)
     contrast = graph.math("MULTIPLY", is_green, graph.remap(sand, 0, 1, 0.8, 0))
     ground = graph.mix(graph.math("ADD", contrast, 0.2), ground, _shaded(graph, ground, fine, 0.6, 1.4))
     wet = graph.math("MULTIPLY", graph.remap(_layer(graph, "shore"), 2, 0.3, 0, 0.4), sand)
     ground = graph.mix(wet, ground, (0, 0, 0, 1))
-    snow = graph.math("MULTIPLY", _layer(graph, "snow"), graph.remap(level, 0.5, 0.8, 0.35, 1))
+    snow = graph.math("MULTIPLY", _layer(graph, "snow"), graph.remap(level, 0.55, 0.85, 0.4, 1))
     ground = graph.mix(where(snow, 0.03), ground, _SNOW)
-    haze = graph.math("DIVIDE", distance, graph.math("ADD", distance, 1500))
+    haze = graph.math("DIVIDE", distance, graph.math("ADD", distance, 2000))
     height = graph.math("MULTIPLY", ragged, graph.remap(distance, 50, 700, 1, 120))
     return Surface(graph.mix(haze, ground, _HAZE), graph.math("MULTIPLY", height, graph.remap(is_green, 0, 1, 0.3, 1)), 0.1)
 
@@ -65,7 +66,9 @@ def surf(graph: Graph, at: Coordinates, color: Value) -> Surface:
     swell = graph.math("SINE", graph.math("MULTIPLY", graph.math("MULTIPLY_ADD", waves, 0.45, depth), 17))
     froth = graph.math("MULTIPLY_ADD", graph.noise(at.solid, 5, 3, 0.7), 2.4, swell)
     foam = graph.remap(graph.math("MULTIPLY_ADD", depth, -0.9, froth), 1.55, 1.95)
-    return Surface(graph.mix(foam, color, (0.85, 0.87, 0.87, 1)), waves, 0.22, graph.remap(depth, 0, 0.04))
+    # Far off, waves that are smaller than a pixel would only sparkle.
+    height = graph.math("MULTIPLY", waves, graph.remap(graph.vector("LENGTH", at.solid), 30, 200, 1, 0.25))
+    return Surface(graph.mix(foam, color, (0.85, 0.87, 0.87, 1)), height, 0.14, graph.remap(depth, 0, 0.04))
 
 
 def gravel(graph: Graph, at: Coordinates, color: Value) -> Surface:

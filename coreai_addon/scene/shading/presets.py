@@ -67,7 +67,7 @@ FOR_RECIPES = {
     "bark": MaterialPreset("#5d4836", 0.9, patterns.bark, _MATTE),
     "terrain": MaterialPreset("#55702c", 0.95, ground.terrain, {"Specular IOR Level": 0.0}),
     "shallows": MaterialPreset("#143f48", 0.03, ground.shallows, {"IOR": 1.33}),
-    "surf": MaterialPreset("#0b5578", 0.12, ground.surf, {"IOR": 1.2}),
+    "surf": MaterialPreset("#0b5578", 0.2, ground.surf, {"IOR": 1.12}),
     "gravel": MaterialPreset("#a8977a", 0.95, ground.gravel, _MATTE),
     "asphalt": MaterialPreset("#48484a", 0.8, ground.asphalt, _MATTE),
     "cobbles": MaterialPreset("#8f877a", 0.75, ground.cobbles, _MATTE),

@@ -39,7 +39,9 @@ def main() -> None:
         world(action="set_lighting", rig=rig or "daylight")
         picture = photograph(width, height, options.samples)
         label = wanted.replace(":", ", ")
-        ImageDraw.Draw(picture).text((6, height - 19), label, "white", ImageFont.load_default(13), stroke_width=1, stroke_fill="black")
+        ImageDraw.Draw(picture).text(
+            (6, height - 19), label, "white", ImageFont.load_default(13), stroke_width=1, stroke_fill="black"
+        )
         sheet.paste(picture, (number % columns * width, number // columns * height))
         sheet.save(options.out, quality=84, optimize=True)
 

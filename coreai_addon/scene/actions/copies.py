@@ -22,6 +22,7 @@ from ..core.space import Point
 from ..core.view import SceneView
 from ..objects import collections, transforms
 from ..objects.hierarchy import is_within
+from ..outdoors.footing import Footing
 from ..spatial import contact
 from ..spatial import scatter as scattering
 from ..spatial.move import orient, shift
@@ -29,6 +30,7 @@ from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array, Reader, Shape
 from .arguments import Posed, Targeted, Targets, named
 from .change import apply_pose
+from .spawn import Spawn, make
 from .toolset import world_command
 
 
@@ -153,6 +155,7 @@ def _ring(
 class Scatter(Targeted):
     reference: Name = Field(description="The surface.")
     count: int = Field(ge=1, description="In all, with the target itself.")
+    prefab: Name | None = Field(default=None, alias="prefabKey", description="Spawns the target first.")
     seed: int = Field(default=0, description="The same seed gives the same layout.")
     gap: float = Field(default=0, ge=0, le=1e6, description="The least distance between two, in metres.")
     variation: float = Field(default=0, ge=0, le=0.9, description="Of size: 0.2 is up to 20% either way.")
@@ -168,8 +171,13 @@ class Scatter(Targeted):
 def scatter(arguments: Scatter, edit: Edit) -> Steps[Json]:
     """Spread an object and its copies over a surface at random, clear of each other and of what is there.
 
-    Each is turned at random and stands upright, rooted where the ground slopes. Cliffs stay bare.
+    Each is turned at random and stands upright, rooted where the ground slopes. Cliffs stay bare, and so
+    do a terrain's water and paths.
     """
+    if arguments.prefab:
+        yield from make(
+            Spawn.model_validate({"prefabKey": arguments.prefab, "targetName": arguments.name}), edit
+        )
     obj, reference = edit.target(arguments.name), edit.find(arguments.reference, "reference")
     if is_within(edit, reference, obj):
         raise ToolError(f"{quote(reference.name)} moves with {quote(obj.name)}. Choose another surface.")
@@ -180,7 +188,14 @@ def scatter(arguments: Scatter, edit: Edit) -> Steps[Json]:
     shape, ground = index.whole(obj), own or index.whole(reference, family)
     ignored = family | set([reference] if own else edit.relations.family(reference))
 
+    terrain = Footing.of(edit, reference)
+    stands_on = scattering.sole_radius(shape)
+
     def is_free(spot: scattering.Spot, radius: float) -> bool:
+        if terrain and terrain.clearance(np.array([spot.foot]))[0] < max(
+            stands_on * spot.scale, radius * 0.4
+        ):
+            return False
         low = np.subtract(spot.foot, (radius, radius, 0))
         near = index.within(low, np.add(spot.foot, (radius, radius, shape.span * spot.scale)), ignored)
         placed = shape.transformed(spot.matrix(shape)) if near else shape

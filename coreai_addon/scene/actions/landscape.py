@@ -35,7 +35,9 @@ class Outdoor(Arguments):
 
 
 class Terrain(Outdoor):
-    name: Name = Field(default="Terrain", alias="targetName", description="A new name, or a terrain to replace.")
+    name: Name = Field(
+        default="Terrain", alias="targetName", description="A new name, or a terrain to replace."
+    )
     kind: Literal["flat", "hills", "mountains", "valley", "island", "dunes"] = "hills"
     width: Coordinate = Field(default=_USUAL_SIDE, description="Metres.")
     depth: Coordinate | None = Field(default=None, description="Default: the width.")
@@ -63,7 +65,9 @@ def terrain(arguments: Terrain, edit: Edit) -> Steps[str]:
     grid = Grid.covering(width, depth, arguments.horizon, arguments.detail == "low")
     height = arguments.height or relief.usual_height(kind, grid)
     if height > min(width, depth):
-        raise ToolError(f"A terrain {min(width, depth):g} m across cannot be {height:g} m high. Make it wider or lower.")
+        raise ToolError(
+            f"A terrain {min(width, depth):g} m across cannot be {height:g} m high. Make it wider or lower."
+        )
     yield from _make_way(edit, arguments.name)
     site = yield from planning.new_site(edit, arguments.kind, grid, height, arguments.seed)
     color = arguments.color or parse_color(kind.color)
@@ -76,7 +80,9 @@ def terrain(arguments: Terrain, edit: Edit) -> Steps[str]:
 class Landscape(Outdoor):
     kind: Name = Field(description=f"{', '.join(places.PLACES)}, or other words for one.")
     name: Name | None = Field(
-        default=None, alias="targetName", description="A new name, or a landscape to replace. Default: its kind."
+        default=None,
+        alias="targetName",
+        description="A new name, or a landscape to replace. Default: its kind.",
     )
     season: places.Season | None = Field(default=None, description="Default: summer, or what `kind` says.")
     size: Coordinate = Field(default=_USUAL_SIDE, description="Metres across, without the land around it.")
@@ -113,8 +119,13 @@ def landscape(arguments: Landscape, edit: Edit) -> Steps[str]:
     root.location = edit.space.point_in((arguments.x, arguments.y, arguments.z))
     _note_others(edit, root)
     counts = Counter(each.item.key.replace("_", " ") for each in site.things)
-    listed = [*(quote(obj.name) for obj in waters_and_paths), *(f"{count} {key}" for key, count in counts.most_common())]
-    return f"Made {quote(name)} with {', '.join(listed)}. frame shows its best view, and set_lighting lights it."
+    listed = [
+        *(quote(obj.name) for obj in waters_and_paths),
+        *(f"{count} {key}" for key, count in counts.most_common()),
+    ]
+    return (
+        f"Made {quote(name)} with {', '.join(listed)}. frame shows its best view, and set_lighting lights it."
+    )
 
 
 def _require_within(what: str, metres: float, limits: tuple[int, int]) -> None:

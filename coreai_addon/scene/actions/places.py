@@ -15,17 +15,19 @@ def viewpoint(edit: Edit, objects: list[Object]) -> Steps[Viewpoint | None]:
     yield None
     terrains = stored.terrains(edit)
     named = [obj for obj in objects if obj in terrains]
-    if named and set(objects) <= set(edit.relations.family(named[0])):
-        return views.best(edit, named[0])
-    if objects or not terrains:
+    if not terrains or (objects and not named):
         return None
-    found = views.best(edit, terrains[-1])
-    return found if _shows_the_rest(edit, found, terrains) else None
-
-
-def _shows_the_rest(edit: Edit, found: Viewpoint, terrains: list[Object]) -> bool:
-    """Whether the middle of everything that is no part of a terrain is in the picture."""
-    index, own = SceneIndex(edit), {part for each in terrains for part in edit.relations.family(each)}
-    rest = [number for number, obj in enumerate(index.objects) if obj not in own and index.is_solid(obj)]
-    seen = framing.View.through(found.lens, framing.aspect(edit.scene)).project(found.matrix, (index.low + index.high)[rest] / 2)
-    return bool((seen > 0).all() and (seen[:, :2] < 1).all())
+    terrain, index = (named or terrains)[-1], SceneIndex(edit)
+    own = {part for each in terrains for part in edit.relations.family(each)}
+    wanted = {part for obj in objects for part in edit.relations.family(obj)} or set(index.objects)
+    rest = [
+        n for n, obj in enumerate(index.objects) if obj in wanted and obj not in own and index.is_solid(obj)
+    ]
+    found, low, high = views.best(edit, terrain), index.low[rest], index.high[rest]
+    seen = framing.View.through(found.lens, framing.aspect(edit.scene)).project(
+        found.matrix, (low + high) / 2
+    )
+    is_planned = getattr(stored.record(terrain), "view", None) is not None
+    if not rest or (is_planned and (seen > 0).all() and (seen[:, :2] < 1).all()):
+        return found
+    return views.taking_in(edit, terrain, framing.corners(low, high).reshape(-1, 3))

@@ -16,6 +16,7 @@ from ..kit import catalog, items
 from ..kit.recipe import Recipe
 from ..modelling import bevel, primitives
 from ..objects import transforms
+from ..outdoors import footing
 from ..shading import presets
 from ..spatial.shapes import Reader
 from . import new_object
@@ -55,8 +56,8 @@ def spawn(arguments: Spawn, edit: Edit) -> Steps[str]:
     """Make an object from a prefab, a primitive or the kit.
 
     A prefab may be an asset, or a model file in an allowed folder: `list_prefabs` gives the keys. A kit item
-    is built to its size, with its origin at its base. Under a parent, the numbers are local to it unless
-    `worldPositionStays` is set.
+    is built to its size, with its origin at its base, and stands on a terrain if given no height. Under a
+    parent, the numbers are local to it unless `worldPositionStays` is set.
     """
     yield from make(arguments, edit)
     return f"Spawned {quote(arguments.name)}."
@@ -117,6 +118,8 @@ def make(arguments: Spawn, edit: Edit, collection: Collection | None = None) -> 
         obj = _primitive(arguments, edit, collection)
     scaled = not recipe and _scale_to_size(arguments, edit, obj)
     new_object.place(edit, obj, arguments, parent, blank=not (prefab or scaled))
+    if recipe and recipe.header.mount == "floor" and not parent and _has_no_height(arguments, edit):
+        obj.location.z += footing.rise(edit, obj)
     if arguments.bevel:
         new_object.round_edges(edit, obj, arguments.bevel)
     elif not prefab and arguments.bevel is None and shape == "rounded_box":
@@ -151,6 +154,10 @@ def _source(arguments: Spawn, edit: Edit) -> Steps[tuple[prefabs.Prefab | None, 
     if like := [recipe.key for recipe in kit.search(key)[:4]]:
         advice = f"The kit has {quote_all(like)}. {advice}"
     raise ToolError(unknown("prefab or primitive", key, keys, advice))
+
+
+def _has_no_height(arguments: Spawn, edit: Edit) -> bool:
+    return (arguments.y if edit.space.unity else arguments.z) is None and not arguments.at_cursor
 
 
 def _scale_to_size(arguments: Spawn, edit: Edit, obj: Object) -> bool:

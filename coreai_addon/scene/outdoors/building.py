@@ -1,5 +1,6 @@
 """Makes the objects of a planned site. All are children of the terrain."""
 
+from collections.abc import Callable
 from dataclasses import astuple
 from typing import Any
 
@@ -10,6 +11,7 @@ from bpy.types import Collection, Material, Object
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.colors import Rgba, parse_color
+from ...tools.names import quote
 from ..background.trial import FACES_AN_INSTANCE
 from ..core.edit import Edit
 from ..core.names_in_use import unused
@@ -55,10 +57,10 @@ def size_of(view: SceneView, what: Item) -> Triple:
 def terrain(edit: Edit, land: Land, name: str, color: Rgba, into: Collection | None) -> Steps[Object]:
     grid, material = land.grid, presets.shared(edit, "terrain", presets.Finish(color))
     points = meshes.spatial(land.points, land.height)
-    edit.holding_back = False
-    yield from edit.show_held()
     known = edit.cached(stored.known_terrains)
-    obj = edit.new_object(name, meshes.make(edit, name, points[: grid.inner], grid.inner_quads, [material]), into)
+    obj = edit.new_object(
+        name, meshes.make(edit, name, points[: grid.inner], grid.inner_quads, [material]), into
+    )
     stored.mark(obj, "terrain", grid=astuple(grid))
     known.append(obj)
     yield None
@@ -70,12 +72,14 @@ def terrain(edit: Edit, land: Land, name: str, color: Rgba, into: Collection | N
     return obj
 
 
-def contents(edit: Edit, root: Object, site: Site, low: bool = False) -> Steps[list[Object]]:
-    """All that is planned on the site. Gives the waters and the paths."""
-    made = [water(edit, root, site.land, each) for each in site.waters]
+def contents(
+    edit: Edit, root: Object, site: Site, low: bool = False, name: str | None = None
+) -> Steps[list[Object]]:
+    """All that is planned on the site. Gives the waters and the paths. `name` is for a site with only one."""
+    made = [_water(edit, root, site.land, each, name) for each in site.waters]
     for each in site.paths:
         lift = LIFT * len(stored.parts(edit, root, "path"))
-        made.append(path(edit, root, each, paths.ribbon_on(site.land, each, lift)))
+        made.append(path(edit, root, each, paths.ribbon_on(site.land, each, lift), name))
     yield None
     edit.budget.require_objects(len(site.things))
     for number, (each, height) in enumerate(zip(site.things, _heights(site), strict=True)):
@@ -89,34 +93,58 @@ def contents(edit: Edit, root: Object, site: Site, low: bool = False) -> Steps[l
     return made
 
 
-def water(edit: Edit, root: Object, land: Land, body: Water) -> Object:
-    """What lies beyond the terrain is a backdrop of its own."""
+def _water(edit: Edit, root: Object, land: Land, body: Water, name: str | None) -> Object:
     finish = presets.Finish(parse_color(_WATER_COLORS[body.kind]))
     material = presets.shared(edit, "surf" if body.kind == "sea" else "shallows", finish)
-    within, made = body.quads.max(axis=1) < land.grid.inner, []
-    for title, faces in ((body.kind.title(), body.quads[within]), (f"Outer {body.kind.title()}", body.quads[~within])):
-        if len(faces):
-            used, quads = np.unique(faces, return_inverse=True)
-            points = meshes.spatial(land.points[used], body.level)
-            mesh = meshes.make(edit, title, points, quads.reshape(-1, 4), [material])
-            meshes.write(mesh, "depth", body.level - land.height[used])
-            made.append(_child(edit, root, title, mesh, "water"))
-            if title.startswith("Outer"):
-                made[-1][BACKDROP] = True
-    if not made:
-        raise ToolError("That would hold no water: it is off the terrain, or within other water.")
-    return made[0]  # type: ignore[no-any-return]
+
+    def mesh_of(title: str, chosen: Array) -> Any:
+        used, quads = np.unique(body.quads[chosen], return_inverse=True)
+        points = meshes.spatial(land.points[used], body.level)
+        mesh = meshes.make(edit, title, points, quads.reshape(-1, 4), [material])
+        meshes.write(mesh, "depth", body.level - land.height[used])
+        return mesh
+
+    within = body.quads.max(axis=1) < land.grid.inner
+    return _in_two(edit, root, body.kind.title(), name, within, mesh_of, "water")
 
 
-def path(edit: Edit, root: Any, planned: paths.Path, ribbon: tuple[Array, Array, list[str]]) -> Object:
+def path(edit: Edit, root: Any, planned: paths.Path, ribbon: paths.Ribbon, name: str | None) -> Object:
     """`root` is the terrain, or None."""
-    (points, quads, surfaces), title = ribbon, "Road" if paths.STYLES[planned.style].marked else "Path"
-    kinds = list(dict.fromkeys(surfaces))
-    mesh = meshes.make(edit, title, points, quads, [_surface(edit, root, kind) for kind in kinds])
-    mesh.polygons.foreach_set("material_index", [kinds.index(surface) for surface in surfaces])
-    meshes.write(mesh, "dirt", np.ones(len(points)))
-    line = np.c_[planned.line.real, planned.line.imag].round(3).tolist()
-    return _child(edit, root, title, mesh, "path", line=line, reach=planned.reach)  # type: ignore[no-any-return]
+    kinds, slots = np.unique(ribbon.surfaces, return_inverse=True)
+    materials = [_surface(edit, root, kind) for kind in kinds.tolist()]
+
+    def mesh_of(title: str, chosen: Array) -> Any:
+        used, quads = np.unique(ribbon.quads[chosen], return_inverse=True)
+        mesh = meshes.make(edit, title, ribbon.points[used], quads.reshape(-1, 4), materials)
+        mesh.polygons.foreach_set("material_index", slots[chosen].tolist())
+        meshes.write(mesh, "dirt", np.ones(len(used)))
+        return mesh
+
+    title = "Road" if paths.STYLES[planned.style].marked else "Path"
+    line = np.c_[ribbon.middle.real, ribbon.middle.imag].round(3).tolist()
+    values = {"line": line, "reach": planned.reach, "kerb": planned.kerb}
+    return _in_two(edit, root, title, name, ribbon.within, mesh_of, "path", **values)
+
+
+def _in_two(
+    edit: Edit,
+    root: Any,
+    title: str,
+    name: str | None,
+    within: Array,
+    mesh_of: Callable[[str, Array], Any],
+    part: str,
+    **values: Any,
+) -> Any:
+    """An object of the faces that are `within` the terrain, and a backdrop of those beyond it."""
+    if not within.any():
+        raise ToolError(
+            f"That {title.lower()} is off {quote(root.name)}, or lies within its water. Give another place."
+        )
+    made = _child(edit, root, title, mesh_of(title, within), part, name, **values)
+    if not within.all():
+        _child(edit, root, f"Outer {title}", mesh_of(f"Outer {title}", ~within), part)[BACKDROP] = True
+    return made
 
 
 def _surface(edit: Edit, root: Any, kind: str) -> Material:
@@ -134,9 +162,13 @@ def _heights(site: Site) -> list[float]:
     sizes = np.array([np.multiply(site.size_of(each.item), each.scale) for each in site.things])
     sizes[[each.item.key.endswith("tree") for each in site.things]] *= 0.2
     at, facing = (np.array([getattr(each, name) for each in site.things]) for name in ("at", "facing"))
-    corners = [at + (x * sizes[:, 0] + 1j * y * sizes[:, 1]) * 0.45j * facing for x in (-1, 1) for y in (-1, 1)]
+    corners = [
+        at + (x * sizes[:, 0] + 1j * y * sizes[:, 1]) * 0.45j * facing for x in (-1, 1) for y in (-1, 1)
+    ]
     lowest = np.min([site.land.height_at(points) for points in (at, *corners)], axis=0).tolist()
-    return [low if each.height is None else each.height for each, low in zip(site.things, lowest, strict=True)]
+    return [
+        low if each.height is None else each.height for each, low in zip(site.things, lowest, strict=True)
+    ]
 
 
 def _thing(edit: Edit, root: Object, thing: Thing, height: float, low: bool) -> Steps[None]:
@@ -151,7 +183,9 @@ def _thing(edit: Edit, root: Object, thing: Thing, height: float, low: bool) -> 
     edit.relations.parented(obj, root)
 
 
-def _cover(edit: Edit, root: Object, site: Site, cover: Cover, sources: dict[Any, Object], low: bool) -> Steps[None]:
+def _cover(
+    edit: Edit, root: Object, site: Site, cover: Cover, sources: dict[Any, Object], low: bool
+) -> Steps[None]:
     own = []
     for key, values in (_detailed(each, low) for each in cover.items):
         blueprint = yield from draw(edit, recipe_for(edit, key), values)
@@ -175,8 +209,10 @@ def _detailed(what: Item, low: bool) -> Item:
     return Item(what.key, what.values.model_copy(update={"detail": "low"})) if low else what
 
 
-def _child(edit: Edit, root: Object | None, title: str, mesh: Any, part: str, **values: Any) -> Any:
-    obj = edit.new_object(unused(edit, title), mesh, root and _home(edit, root))
+def _child(
+    edit: Edit, root: Object | None, title: str, mesh: Any, part: str, name: str | None = None, **values: Any
+) -> Any:
+    obj = edit.new_object(name or unused(edit, title), mesh, root and _home(edit, root))
     stored.mark(obj, part, **values)
     if root:
         obj.parent = root

@@ -134,6 +134,7 @@ def quads(table: Array) -> Array:
 def _between(values: Array, table: Array, x: Array, y: Array) -> Array:
     column, row = x.astype(int).clip(0, table.shape[1] - 2), y.astype(int).clip(0, table.shape[0] - 2)
     low, high = (
-        blend(values[table[row + up, column]], values[table[row + up, column + 1]], x - column) for up in (0, 1)
+        blend(values[table[row + up, column]], values[table[row + up, column + 1]], x - column)
+        for up in (0, 1)
     )
     return blend(low, high, y - row)

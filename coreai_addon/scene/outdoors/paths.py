@@ -26,6 +26,16 @@ class Strip(NamedTuple):
     left: tuple[float, float]
 
 
+class Ribbon(NamedTuple):
+    points: Array
+    quads: Array
+    # For each quad: its surface, and whether it is on the terrain and not beyond.
+    surfaces: list[str]
+    within: Array
+    # The part of its middle line that is on the terrain.
+    middle: Array
+
+
 @dataclass(frozen=True)
 class Style:
     width: float
@@ -65,9 +75,14 @@ class Path:
     line: Array
 
     @property
+    def kerb(self) -> float:
+        """From its middle to where any pavement begins."""
+        return self.width / 2 + STYLES[self.style].kerb
+
+    @property
     def reach(self) -> float:
         """From its middle to its outer edge."""
-        return self.width / 2 + STYLES[self.style].kerb + STYLES[self.style].pavement
+        return self.kerb + STYLES[self.style].pavement
 
 
 def grade(land: Land, path: Path) -> Steps[None]:
@@ -75,7 +90,7 @@ def grade(land: Land, path: Path) -> Steps[None]:
     spacing = land.grid.spacing(land.points)
     apart, along = yield from lines.nearest(path.line, land.points, path.reach + 5 * spacing + 8)
     distances = _stations(path.line, land.grid.spacing)
-    heights = _dry_height(land, lines.at(path.line, distances)[0])
+    heights = dry_height(land, lines.at(path.line, distances)[0])
     window = np.hanning(2 * min(int(4 / land.grid.cell) + 2, 12) + 1)
     padded = np.pad(heights, len(window) // 2, "wrap" if lines.is_closed(path.line) else "edge")
     wanted = np.interp(along, distances, np.convolve(padded, window / window.sum(), "valid"))
@@ -87,8 +102,8 @@ def grade(land: Land, path: Path) -> Steps[None]:
 
 def ribbon(
     path: Path, height: Callable[[Array], Array], spacing: Callable[[Array], Array], lift: float
-) -> tuple[Array, Array, list[str]]:
-    """Points, quads and the surface of each. `lift` keeps it clear of the paths that it crosses."""
+) -> Ribbon:
+    """`lift` keeps it clear of the paths that it crosses."""
     style, distances = STYLES[path.style], _stations(path.line, spacing)
     middles, ways = lines.at(path.line, distances)
     if lines.is_closed(path.line):
@@ -104,11 +119,18 @@ def ribbon(
         own = quads(np.arange(flat.size).reshape(-1, 2) + number * flat.size)
         faces.append(own[distances[:-1] % _DASH < _DASH / 2] if strip.surface == "paint" else own)
         surfaces += [strip.surface] * len(faces[-1])
-    return np.concatenate(points), np.concatenate(faces), surfaces
+    return Ribbon(
+        np.concatenate(points), np.concatenate(faces), surfaces, np.ones(len(surfaces), bool), path.line
+    )
 
 
-def ribbon_on(land: Land, path: Path, lift: float) -> tuple[Array, Array, list[str]]:
-    return ribbon(path, lambda points: _dry_height(land, points), land.grid.spacing, lift)
+def ribbon_on(land: Land, path: Path, lift: float) -> Ribbon:
+    whole = ribbon(path, lambda points: dry_height(land, points), land.grid.spacing, lift)
+    out = land.grid.outwards(whole.points[:, 0] + 1j * whole.points[:, 1])
+    middle = lines.at(path.line, _stations(path.line, land.grid.spacing))[0]
+    inside = np.flatnonzero(land.grid.outwards(middle) <= 1)
+    middle = middle[inside[0] : inside[-1] + 1] if len(inside) > 1 else middle
+    return whole._replace(within=out[whole.quads].min(axis=1) <= 1, middle=middle)
 
 
 def crossings(land: Land, path: Path) -> list[tuple[complex, complex]]:
@@ -120,7 +142,7 @@ def crossings(land: Land, path: Path) -> list[tuple[complex, complex]]:
     return [(each[0], each[-1]) for each in stretches if land.at("shore", each).min() < 0]
 
 
-def _dry_height(land: Land, points: Array) -> Array:
+def dry_height(land: Land, points: Array) -> Array:
     """The ground, or over water the deck."""
     ground, shore = land.height_at(points), land.at("shore", points)
     deck = land.at("level", points) + _HEADROOM * ramp(shore, 3, 0)

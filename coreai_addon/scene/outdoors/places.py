@@ -31,18 +31,25 @@ PLACES = {
     "campsite": Place(wilds.campsite, "hills", 1.5, "camp camping campground campfire tent clearing glade"),
     "island": Place(wilds.island, "island", 4, "isle islet atoll"),
     "oasis": Place(wilds.oasis, "dunes", 4, ""),
-    "beach": Place(wilds.beach, "hills", 1, "coast coastal coastline seaside shore seashore sea ocean bay lagoon"),
+    "beach": Place(
+        wilds.beach, "hills", 1, "coast coastal coastline seaside shore seashore sea ocean bay lagoon"
+    ),
     "garden": Place(towns.garden, "flat", 0, "yard backyard lawn patio house cottage home"),
     "park": Place(towns.park, "hills", 1.2, "pond picnic playground"),
     "village": Place(towns.village, "hills", 2, "hamlet settlement farm farmstead"),
-    "street": Place(towns.street, "flat", 0, "city town urban avenue boulevard alley suburb neighborhood neighbourhood"),
+    "street": Place(
+        towns.street, "flat", 0, "city town urban avenue boulevard alley suburb neighborhood neighbourhood"
+    ),
     "mountain_lake": Place(wilds.mountain_lake, "valley", 3, "lake lakeside loch fjord cabin"),
     "river": Place(wilds.river, "hills", 2.5, "stream creek brook riverside riverbank bridge"),
     "desert": Place(wilds.desert, "dunes", 4, "dune sahara cactus cacti wasteland"),
     "forest": Place(wilds.forest, "hills", 3, "wood woodland grove jungle rainforest tree pine"),
     "mountains": Place(wilds.mountains, "valley", 2.5, "mountain alp alpine valley peak highland"),
     "meadow": Place(
-        wilds.meadow, "hills", 4, "field grassland prairie pasture countryside hill plain flower nature landscape"
+        wilds.meadow,
+        "hills",
+        4,
+        "field grassland prairie pasture countryside hill plain flower nature landscape",
     ),
 }
 _SEASONS: dict[Season, str] = {
@@ -78,7 +85,9 @@ def dress(site: Site, season: Season, color: str) -> str:
         site.things = [each for each in site.things if each.item.key not in _DIES_BACK]
         site.covers = [each for each in site.covers if each.items[0].key not in _DIES_BACK]
     site.things = [replace(each, item=_in_season(each.item, season, site)) for each in site.things]
-    site.covers = [replace(each, items=[_in_season(one, season, site) for one in each.items]) for each in site.covers]
+    site.covers = [
+        replace(each, items=[_in_season(one, season, site) for one in each.items]) for each in site.covers
+    ]
     return _GROUND.get(season, color)
 
 
@@ -88,7 +97,9 @@ def _in_season(what: Item, season: Season, site: Site) -> Item:
     if season == "winter" and key in ("tree", "pine_tree", "bush", "hedge"):
         change = {"color": "#d5dde2" if key == "tree" else "#8fa39c"}
     elif season == "autumn" and key == "tree":
-        change = {"color": "#d1a22a" if values.style == "birch" else ("#b8601c", "#9c3a1c")[(values.seed or 0) % 2]}
+        change = {
+            "color": "#d1a22a" if values.style == "birch" else ("#b8601c", "#9c3a1c")[(values.seed or 0) % 2]
+        }
     elif season == "autumn" and key in ("grass_patch", "fern"):
         change = {"color": "#8c8a3a" if key == "grass_patch" else "#a3702c"}
     elif season == "spring" and key == "tree" and values.seed == 1:

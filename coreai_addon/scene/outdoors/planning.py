@@ -36,7 +36,9 @@ def viewpoint(site: Site) -> stored.View | None:
     way, land = (focus - eye) / abs(focus - eye), site.land
     steps = np.arange(0.0, 16)
     ahead = eye + way * steps
-    ground = np.maximum(land.height_at(ahead), np.where(land.at("shore", ahead) < 0, land.at("level", ahead), -np.inf))
+    ground = np.maximum(
+        land.height_at(ahead), np.where(land.at("shore", ahead) < 0, land.at("level", ahead), -np.inf)
+    )
     height = float((ground - steps * 0.07).max()) + above
     heights = height + np.array((0, np.tan(np.radians(pitch)) * abs(focus - eye)))
     start, target = meshes.spatial(np.array((eye, focus)), heights).round(3).tolist()
@@ -48,4 +50,6 @@ def _dice(seed: int) -> np.random.Generator:
 
 
 def _site(view: SceneView, land: Land, noise: Noise, dice: np.random.Generator) -> Site:
-    return Site(land, noise, dice, partial(building.size_of, view))
+    site = Site(land, noise, dice, partial(building.size_of, view))
+    site.has_kit = view.settings.allow_primitives
+    return site

@@ -38,7 +38,7 @@ def _island(noise: Noise, points: Array) -> Array:
 
 
 def _dunes(noise: Noise, points: Array) -> Array:
-    across = ((points * np.exp(0.9j)).real + 13 * noise.rolling(points, 38, 2)) / 30 % 1
+    across = ((points * np.exp(0.4j)).real + 14 * noise.rolling(points, 34, 2)) / 26 % 1
     # The wind builds a long slope up to a crest, and the sand slips down a short one.
     crest = np.minimum(across / 0.68, (1 - across) / 0.32) ** 1.5
     return crest * (0.65 + 0.45 * noise.rolling(points + 400, 45, 1)) * ramp(np.abs(points), 330, 120)  # type: ignore[no-any-return]
@@ -82,7 +82,7 @@ RELIEFS = {
     "mountains": Relief(_peaks, 24, _far_peaks, snow=190),
     "valley": Relief(_basin, 3, _far_peaks, snow=190),
     "island": Relief(_island, 4, _level, has_sea=True),
-    "dunes": Relief(_dunes, 4, _far_dunes, SAND),
+    "dunes": Relief(_dunes, 5, _far_dunes, SAND),
 }
 
 

@@ -73,6 +73,8 @@ class Site:
     ) -> None:
         self.land, self.noise, self.dice, self.size_of = land, noise, dice, size_of
         self.half = min(land.grid.width, land.grid.depth) / 2
+        # Without it, a path crosses water with no bridge.
+        self.has_kit = True
         self.waters: list[Water] = []
         self.paths: list[paths.Path] = []
         self.things: list[Thing] = []
@@ -103,7 +105,7 @@ class Site:
         self.paths.append(path)
         for start, end in paths.crossings(self.land, path):
             span, middle = abs(end - start), (start + end) / 2
-            if 2 <= span <= 30 and path.reach <= 2:
+            if 2 <= span <= 30 and 0.25 <= path.reach <= 2 and self.has_kit:
                 bridge = item("footbridge", width=round(span, 1), depth=round(2 * path.reach + 0.5, 1))
                 level = float(self.land.at("level", np.array([middle]))[0])
                 self.things.append(Thing(bridge, middle, (end - start) / span * -1j, height=level + 0.2))
@@ -172,7 +174,12 @@ class Site:
         return self.land.grid.sample(nearest, points)
 
     def scatter(
-        self, items: Sequence[Item], density: float, habitat: Habitat | None = None, variation: float = 0.25, scale: float = 1
+        self,
+        items: Sequence[Item],
+        density: float,
+        habitat: Habitat | None = None,
+        variation: float = 0.25,
+        scale: float = 1,
     ) -> Steps[None]:
         """About `density` things on 100 square metres of their habitat, where none touches another."""
         grid = self.land.grid
@@ -195,11 +202,18 @@ class Site:
         yield None
 
     def cover(
-        self, name: str, items: Sequence[Item], density: float, habitat: Habitat | None = None, scale: float = 1
+        self,
+        name: str,
+        items: Sequence[Item],
+        density: float,
+        habitat: Habitat | None = None,
+        scale: float = 1,
     ) -> Steps[None]:
         """Small plants and stones, which may touch each other. They thin out beyond 45 m from the middle."""
         reach = min(1.25, 50 / self.half)
-        points = self._seeds(min(density * (2 * self.half * reach) ** 2 / 100, 3 * _MOST_COVER), 0, reach, habitat)
+        points = self._seeds(
+            min(density * (2 * self.half * reach) ** 2 / 100, 3 * _MOST_COVER), 0, reach, habitat
+        )
         width, _, height = np.max([self.size_of(each) for each in items], axis=0) * scale
         room = self.clearance(points) / (width * 0.42)
         scales = np.minimum(self.dice.uniform(0.75, 1.25, len(points)), room)
@@ -242,7 +256,11 @@ class Site:
             return np.ones(len(points), bool)
         sight = self.view.focus - self.view.eye
         local = (points - self.view.eye) / sight * abs(sight)
-        hides = (local.real > 0) & (local.real < abs(sight)) & (np.abs(local.imag) < radii + local.real * self.opening)
+        hides = (
+            (local.real > 0)
+            & (local.real < abs(sight))
+            & (np.abs(local.imag) < radii + local.real * self.opening)
+        )
         crowds = np.abs(local) < radii + np.where(heights > 4, 1.5, np.minimum(heights * 5, 7))
         return ~((hides & (heights > _EYE_LEVEL)) | (crowds & (heights > 0.5)))  # type: ignore[no-any-return]
 

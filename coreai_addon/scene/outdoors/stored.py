@@ -33,9 +33,10 @@ class Record(BaseModel):
     # Of a terrain: its width and depth, its columns, rows and rings, and where it looks best from.
     grid: tuple[float, float, int, int, int] | None = None
     view: View | None = None
-    # Of a path: its middle line, and the distance from that to its edge.
+    # Of a path: its middle line, and the distances from that to its edge and to any pavement.
     line: list[tuple[float, float]] = []
     reach: float = 0
+    kerb: float = 0
 
 
 def mark(obj: Any, part: str, **values: Any) -> None:

@@ -13,7 +13,9 @@ from .wilds import beyond, shores, winding
 
 def park(site: Site) -> Steps[None]:
     site.waters.append(water.pond(site.land, site.noise, "pond", 9 + 1j, 17, 19))
-    walk = yield from site.path("gravel", winding(site, 1 - 28j, -0.5 - 15j, -5 - 3j, -3 + 11j, 8 + 19j, 30 + 20j), 2.6)
+    walk = yield from site.path(
+        "gravel", winding(site, 1 - 28j, -0.5 - 15j, -5 - 3j, -3 + 11j, 8 + 19j, 30 + 20j), 2.6
+    )
     site.view, site.opening = Viewpoint(site.beside(walk, -20j, -1.3)[0], 2 + 8j, 2, 1), 0.3
     for near in (-5 - 12j, -10 + 1j, 6 + 24j):
         at, facing = site.beside(walk, near, 0.8)
@@ -52,7 +54,11 @@ def garden(site: Site) -> Steps[None]:
         site.put(item("chair", "bistro"), 4.4 + 1j + way * 0.75, -way)
     site.put(item("parasol"), 6.2 + 2.8j)
     yield from site.scatter([*kinds.OAKS, *kinds.BIRCHES], 4, beyond(0, 14))
-    yield from site.scatter(kinds.SHRUBS, 16, lambda points: ramp(np.abs(np.abs(points.real) - 8.3), 1.5, 0.8) * (np.abs(points) < 14))
+    yield from site.scatter(
+        kinds.SHRUBS,
+        16,
+        lambda points: ramp(np.abs(np.abs(points.real) - 8.3), 1.5, 0.8) * (np.abs(points) < 14),
+    )
     yield from site.cover("Stones", kinds.ROCKS[:2], 400, shores(site, 0, 0.5), 0.35)
     yield from site.cover("Reeds", kinds.REEDS, 60, shores(site, 0.1, 0.7), 0.6)
     yield from site.cover("Lawn", kinds.LAWN, 170)
@@ -66,16 +72,23 @@ def _houses(site: Site, styles: tuple[str, ...], **values: float) -> list[Item]:
 
 def village(site: Site) -> Steps[None]:
     lane = yield from site.path("paved", winding(site, 2 - 30j, 1 - 16j, -2 - 2j, 3 + 13j, 16 + 27j), 3.6)
-    side_lane = yield from site.path("gravel", [site.beside(lane, 3j, -1.5)[0], -14 + 6j, -site.half * 1.5 + 2j], 2.4)
+    side_lane = yield from site.path(
+        "gravel", [site.beside(lane, 3j, -1.5)[0], -14 + 6j, -site.half + 2j, -site.half * 6 + 20j], 2.4
+    )
     site.view, site.opening = Viewpoint(site.beside(lane, -27j, -1.9)[0], 0j, 2.6, 2), 0.15
     site.put(item("fountain"), site.beside(lane, 9 - 5j, 2.3)[0], level=True)
     site.put(item("signpost", "wooden"), site.beside(lane, -9 - 1j, 1)[0])
-    houses = [*_houses(site, ("cottage",) * 3, width=8, depth=6.5), *_houses(site, ("cabin", "cottage"), height=8.4)]
+    houses = [
+        *_houses(site, ("cottage",) * 3, width=8, depth=6.5),
+        *_houses(site, ("cabin", "cottage"), height=8.4),
+    ]
     for path in (lane, side_lane):
         for side in (1, -1):
             for at, facing in site.row(path, 2.5, 6.4, side):
                 house = site.pick(*houses[:3], *houses[:3], *houses[3:])
-                if at.imag > -19 and site.put(house, at, facing * np.exp(1j * site.dice.uniform(-0.1, 0.1)), True, 1.6):
+                if at.imag > -19 and site.put(
+                    house, at, facing * np.exp(1j * site.dice.uniform(-0.1, 0.1)), True, 1.6
+                ):
                     _front_yard(site, at + facing * 4.6, facing)
                 yield None
     for at, facing in site.row(lane, 13, 0.5, -1, 6):
@@ -91,7 +104,11 @@ def _front_yard(site: Site, middle: complex, facing: complex) -> None:
     edge = site.pick(item("fence", "picket", width=3), item("garden_wall", "stone", height=0.8))
     for side in (1j, -1j):
         site.put(edge, middle + facing * (1 + side * 2.5), facing)
-    site.put(site.pick(item("barrel"), item("log", "pile"), item("flower_bed", width=2, depth=0.8)), middle + facing * 2.6j, facing)
+    site.put(
+        site.pick(item("barrel"), item("log", "pile"), item("flower_bed", width=2, depth=0.8)),
+        middle + facing * 2.6j,
+        facing,
+    )
 
 
 def street(site: Site) -> Steps[None]:
@@ -102,7 +119,8 @@ def street(site: Site) -> Steps[None]:
     blocks = [
         item("house", kind, seed=seed, width=8, depth=9, height=height)
         for seed, (kind, height) in enumerate(
-            (("brick", 12.2), ("brick", 9.3), ("cottage", 12.2), ("cottage", 9.3), ("cottage", 12.2)), site.pick(0, 2, 4)
+            (("brick", 12.2), ("brick", 9.3), ("cottage", 12.2), ("cottage", 9.3), ("cottage", 12.2)),
+            site.pick(0, 2, 4),
         )
     ]
     kerb, top = style.width / 2 + 0.75, 0.03 + style.step
@@ -113,7 +131,9 @@ def street(site: Site) -> Steps[None]:
             here = side * kerb + (y - 4) * 1j
             if (number + (side > 0)) % 2:
                 site.place(item("street_lamp", "classic", height=4.2), here, -side, top)
-                extra = site.pick(item("park_bench"), item("fire_hydrant"), item("litter_bin"), item("mailbox", "pillar"))
+                extra = site.pick(
+                    item("park_bench"), item("fire_hydrant"), item("litter_bin"), item("mailbox", "pillar")
+                )
                 site.place(extra, here + 2.2j, -side, top)
             else:
                 site.place(item("tree", "birch", height=6.5), here, -side, top)

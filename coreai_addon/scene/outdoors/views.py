@@ -1,14 +1,23 @@
 """The view of a terrain that a camera takes."""
 
+import math
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 from bpy.types import Object
-from mathutils import Vector
+from mathutils import Euler, Vector
 
 from ..core.view import SceneView
 from ..objects import transforms
+from ..spatial import framing
+from ..spatial.shapes import Array
 from ..spatial.viewpoint import Viewpoint
-from . import stored
+from . import footing, meshes, stored
 from .land import REACH
+
+# Metres above the ground.
+_EYE, _TREETOPS = 1.5, 14
 
 
 def reach(view: SceneView, terrain: Object) -> float:
@@ -24,13 +33,29 @@ def best(view: SceneView, terrain: Object) -> Viewpoint:
     assert found is not None
     planned = found.view or _overlook(view, terrain)
     eye, target = (matrix @ (Vector(point) * view.space.metre) for point in (planned.eye, planned.target))
-    return Viewpoint(terrain.name, eye, (target - eye).to_track_quat("-Z", "Y"), planned.lens, reach(view, terrain))
+    return Viewpoint(
+        terrain.name, eye, (target - eye).to_track_quat("-Z", "Y"), planned.lens, reach(view, terrain)
+    )
 
 
-def _overlook(view: SceneView, terrain: Object) -> stored.View:
-    corners = np.array(terrain.bound_box) / view.space.metre
-    low, high = corners.min(axis=0), corners.max(axis=0)
-    side = float((high - low)[:2].max())
-    middle = float(max(low[2], 0) + high[2]) / 2
-    eye = (side * 0.12, low[1] - side * 0.3, max(middle + side * 0.13, high[2] * 0.6))
-    return stored.View(eye=eye, target=(0, 0, middle + side * 0.02), lens=30)
+def taking_in(view: SceneView, terrain: Object, points: Array) -> Viewpoint:
+    """From the side of its best view, but far enough back to show `points`, and above any trees."""
+    usual, found = best(view, terrain), stored.record(terrain)
+    heading = usual.rotation.to_euler().z
+    picture = framing.View.through(usual.lens, framing.aspect(view.scene))
+    clear = (_TREETOPS if found and found.view else _EYE) * view.space.metre
+    for degrees in range(6, 66, 4):
+        rotation = Euler((math.radians(90 - degrees), 0, heading)).to_quaternion()
+        eye, _ = picture.fit(rotation, points, 0.1)
+        ground = footing.under(view, eye)
+        if eye[2] >= (ground.height(eye[None])[0] if ground else points[:, 2].min()) + clear:
+            break
+    return replace(usual, eye=Vector(eye.tolist()), rotation=rotation)
+
+
+def _overlook(view: SceneView, terrain: Any) -> stored.View:
+    points = meshes.positions(terrain.data) / view.space.metre
+    side, top = float(np.ptp(points[:, :2], axis=0).max()), float(points[:, 2].max())
+    front = points[points[:, 1] <= points[:, 1].min() + side * 0.05]
+    eye = (side * 0.1, front[:, 1].min() - side * 0.2 - top * 0.6, max(front[:, 2].max(), 0) + side * 0.12)
+    return stored.View(eye=eye, target=(0, 0, max(top * 0.6, side * 0.05)), lens=30)

@@ -12,7 +12,9 @@ from .site import Habitat, Site, Viewpoint, item
 
 def shores(site: Site, start: float, end: float) -> Habitat:
     """From `start` to `end` metres from water."""
-    return lambda points: (np.abs(site.land.at("shore", points) - (start + end) / 2) < (end - start) / 2) * 1.0
+    return lambda points: (
+        (np.abs(site.land.at("shore", points) - (start + end) / 2) < (end - start) / 2) * 1.0
+    )
 
 
 def inland(site: Site) -> Habitat:
@@ -26,13 +28,15 @@ def beyond(middle: complex, radius: float) -> Habitat:
 def winding(site: Site, *points: complex) -> list[complex]:
     """A course through about these points, which goes on beyond the terrain at both ends."""
     first, *middle, last = points
-    reach = site.half * 1.5 + 40
+    reach = site.half * 4 + 120
     bent = [first, *(site.near(point, 1.2) for point in middle), last]
     return [first * reach / abs(first), *bent, last * reach / abs(last)]
 
 
 def forest(site: Site) -> Steps[None]:
-    trail = yield from site.path("trail", winding(site, -24j, 0.5 - 14j, -2.5 - 4j, 3 + 7j, -2 + 18j, -14 + 28j))
+    trail = yield from site.path(
+        "trail", winding(site, -24j, 0.5 - 14j, -2.5 - 4j, 3 + 7j, -2 + 18j, -14 + 28j)
+    )
     site.view, site.opening = Viewpoint(site.beside(trail, -19j, -0.6)[0], -2j, 1.5, 3), 0.04
     site.put(item("log", "fallen", width=3), site.beside(trail, 5 - 11j, 2)[0], site.near(-1j, 0.6))
     site.put(kinds.ROCKS[2], site.beside(trail, -6 - 11j, 1.4)[0])

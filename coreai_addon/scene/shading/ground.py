@@ -33,9 +33,14 @@ def terrain(graph: Graph, at: Coordinates, color: Value) -> Surface:
     ground = graph.mix(where(_layer(graph, "woods"), 0.1), ground, (0.35, 0.45, 0.45, 1), "MULTIPLY")
     ground = graph.mix(where(_layer(graph, "dirt"), 0.16), ground, _EARTH)
     level = graph.split(graph.add("ShaderNodeNewGeometry").outputs["Normal"])[2]
-    steep = graph.remap(graph.math("MULTIPLY_ADD", is_green, -0.12, level), 0.8, 0.6)
+    steep = graph.remap(graph.math("MULTIPLY_ADD", is_green, -0.06, level), 0.86, 0.68)
+    strata = graph.mix(
+        graph.remap(distance, 50, 160),
+        graph.noise(graph.vector("MULTIPLY", at.solid, (1, 1, 2.5)), 0.22, 4, 0.7),
+        patches,
+    )
     rock = graph.mix(is_green, graph.mix(1, color, (0.5, 0.35, 0.35, 1), "MULTIPLY"), _ROCK)
-    ground = graph.mix(where(steep, 0.08), ground, _shaded(graph, rock, patches, 0.5, 1.5))
+    ground = graph.mix(where(steep, 0.08), ground, _shaded(graph, rock, strata, 0.45, 1.6))
     sand = where(_layer(graph, "sand"), 0.1)
     ground = graph.mix(sand, ground, _SAND)
     contrast = graph.math("MULTIPLY", is_green, graph.remap(sand, 0, 1, 0.8, 0))
@@ -46,7 +51,11 @@ def terrain(graph: Graph, at: Coordinates, color: Value) -> Surface:
     ground = graph.mix(where(snow, 0.03), ground, _SNOW)
     haze = graph.math("DIVIDE", distance, graph.math("ADD", distance, 2000))
     height = graph.math("MULTIPLY", ragged, graph.remap(distance, 50, 700, 1, 120))
-    return Surface(graph.mix(haze, ground, _HAZE), graph.math("MULTIPLY", height, graph.remap(is_green, 0, 1, 0.3, 1)), 0.1)
+    return Surface(
+        graph.mix(haze, ground, _HAZE),
+        graph.math("MULTIPLY", height, graph.remap(is_green, 0, 1, 0.3, 1)),
+        0.1,
+    )
 
 
 def shallows(graph: Graph, at: Coordinates, color: Value) -> Surface:
@@ -82,7 +91,9 @@ def asphalt(graph: Graph, at: Coordinates, color: Value) -> Surface:
     return Surface(_shaded(graph, color, graph.noise(at.solid, 70, 1), 0.8, 1.2))
 
 
-def _paving(graph: Graph, at: Coordinates, color: Value, size: float, irregular: float, joint: float) -> Surface:
+def _paving(
+    graph: Graph, at: Coordinates, color: Value, size: float, irregular: float, joint: float
+) -> Surface:
     inputs = {"Vector": at.solid, "Scale": 1 / size, "Randomness": irregular}
     stone = graph.add("ShaderNodeTexVoronoi", inputs, voronoi_dimensions="2D").outputs[1]
     edge = graph.add("ShaderNodeTexVoronoi", inputs, voronoi_dimensions="2D", feature="DISTANCE_TO_EDGE")

@@ -37,6 +37,17 @@ def rise(index: SceneIndex, shape: Shape, without: Collection[Object]) -> float 
     return min((hit.height - float(shape.low[2]) for hit in hits), key=abs)
 
 
+def height(index: SceneIndex, x: float, y: float, floor: Object | None = None) -> float:
+    """The top of `floor` at that place, or else of any ground. Where there is none, 0."""
+    column = index.within(np.array((x, y, -np.inf)), np.array((x, y, np.inf))).values()
+    grounds = (
+        [index.own(floor) or index.whole(floor)]
+        if floor
+        else [each for each in column if is_ground(each.size, index.metre)]
+    )
+    return max((hit.height for shape in grounds if (hit := contact.top(shape, x, y))), default=0)
+
+
 def free_spot(index: SceneIndex, shape: Shape, near: Array, without: Collection[Object]) -> Array:
     """The move that stands `shape` on the ground as close to `near` as it is clear of everything."""
     start = near - np.append(shape.center[:2], shape.low[2])

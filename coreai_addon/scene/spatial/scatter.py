@@ -65,6 +65,10 @@ def spots(
         yield None
 
 
+def sole_radius(shape: Shape) -> float:
+    return float(np.abs(_footprint(shape.points - _foot(shape), shape.size[2])).max())
+
+
 def _foot(shape: Shape) -> Array:
     return np.append(shape.center[:2], shape.low[2])
 

@@ -58,7 +58,12 @@ class SceneIndex(Reader):
     def _measure(self, number: int) -> None:
         """Blender's own box leaves instances out."""
         obj = self.objects[number]
-        if refs.alive(obj) and not shapes.is_backdrop(obj) and obj in self._instances and (shape := self.own(obj)):
+        if (
+            refs.alive(obj)
+            and not shapes.is_backdrop(obj)
+            and obj in self._instances
+            and (shape := self.own(obj))
+        ):
             self.low[number], self.high[number] = shape.low, shape.high
 
     @classmethod

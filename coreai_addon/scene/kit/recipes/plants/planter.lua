@@ -1,6 +1,6 @@
 --[[
 about = "A trough of flowers."
-aliases = ["flower_box", "flower_bed"]
+aliases = ["flower_box"]
 words = "garden street terrace outdoor"
 size = [1.2, 0.42, 0.75]
 min = [0.4, 0.2, 0.35]

@@ -98,8 +98,8 @@ def water(arguments: Water, edit: Edit) -> Steps[str]:
         body = waters.pond(land, site.noise, kind, middle, width, depth)
     site.waters.append(body)
     made = yield from _carry_out(edit, terrain, site, arguments.name)
-    height = edit.space.point_out(transforms.world_matrix(edit, made) @ made.data.vertices[0].co)
-    return f"Made {quote(made.name)}, with its surface at a height of {height[1 if edit.space.unity else 2]:.3g} m."
+    height = (transforms.world_matrix(edit, made) @ made.data.vertices[0].co).z / edit.space.metre
+    return f"Made {quote(made.name)}, with its surface at a height of {height:.3g} m."
 
 
 def _flat_ground(arguments: Water, edit: Edit) -> Steps[Object]:
@@ -188,7 +188,7 @@ def _course(edit: Edit, terrain: Object | None, given: list[list[float]]) -> Arr
 def _on_map(edit: Edit, terrain: Object | None, points: Array) -> Array:
     if terrain and (found := footing.Footing.of(edit, terrain)):
         return found.on_map(points)
-    return (points[:, 0] + 1j * points[:, 1]) / edit.space.metre  # type: ignore[no-any-return]
+    return np.asarray((points[:, 0] + 1j * points[:, 1]) / edit.space.metre)
 
 
 def _carry_out(edit: Edit, terrain: Object, site: Site, name: str | None) -> Steps[Any]:

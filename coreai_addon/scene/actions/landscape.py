@@ -66,7 +66,7 @@ def terrain(arguments: Terrain, edit: Edit) -> Steps[str]:
     height = arguments.height or relief.usual_height(kind, grid)
     if height > min(width, depth):
         raise ToolError(
-            f"A terrain {min(width, depth):g} m across cannot be {height:g} m high. Make it wider or lower."
+            f"A terrain {min(width, depth):g} m across cannot be {height:g} m high. Widen or lower it."
         )
     yield from _make_way(edit, arguments.name)
     site = yield from planning.new_site(edit, arguments.kind, grid, height, arguments.seed)

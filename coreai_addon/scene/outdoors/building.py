@@ -82,8 +82,8 @@ def contents(
         made.append(path(edit, root, each, paths.ribbon_on(site.land, each, lift), name))
     yield None
     edit.budget.require_objects(len(site.things))
-    for number, (each, height) in enumerate(zip(site.things, _heights(site), strict=True)):
-        yield from _thing(edit, root, each, height, low)
+    for number, (thing, height) in enumerate(zip(site.things, _heights(site), strict=True)):
+        yield from _thing(edit, root, thing, height, low)
         if number % 20 == 0:
             yield f"Planting: {number} of {len(site.things)}"
     sources: dict[Any, Object] = {}
@@ -135,22 +135,22 @@ def _in_two(
     mesh_of: Callable[[str, Array], Any],
     part: str,
     **values: Any,
-) -> Any:
+) -> Object:
     """An object of the faces that are `within` the terrain, and a backdrop of those beyond it."""
     if not within.any():
         raise ToolError(
             f"That {title.lower()} is off {quote(root.name)}, or lies within its water. Give another place."
         )
-    made = _child(edit, root, title, mesh_of(title, within), part, name, **values)
+    made: Object = _child(edit, root, title, mesh_of(title, within), part, name, **values)
     if not within.all():
         _child(edit, root, f"Outer {title}", mesh_of(f"Outer {title}", ~within), part)[BACKDROP] = True
     return made
 
 
 def _surface(edit: Edit, root: Any, kind: str) -> Material:
-    ground = root.active_material if root else None
+    ground: Material | None = root.active_material if root else None
     if kind == "trail" and ground and presets.made_from(ground) == "terrain":
-        return ground  # type: ignore[no-any-return]
+        return ground
     preset, color = _SURFACES[kind]
     return presets.shared(edit, preset, presets.Finish(parse_color(color) if color else None))
 
@@ -212,7 +212,7 @@ def _detailed(what: Item, low: bool) -> Item:
 def _child(
     edit: Edit, root: Object | None, title: str, mesh: Any, part: str, name: str | None = None, **values: Any
 ) -> Any:
-    obj = edit.new_object(name or unused(edit, title), mesh, root and _home(edit, root))
+    obj = edit.new_object(name or unused(edit, title), mesh, _home(edit, root) if root else None)
     stored.mark(obj, part, **values)
     if root:
         obj.parent = root

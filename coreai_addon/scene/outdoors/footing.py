@@ -32,7 +32,7 @@ class Footing:
 
     def on_map(self, points: Array) -> Array:
         local = (points - self._matrix[:3, 3]) @ np.linalg.inv(self._matrix[:3, :3]).T
-        return local[:, 0] + 1j * local[:, 1]  # type: ignore[no-any-return]
+        return np.asarray(local[:, 0] + 1j * local[:, 1])
 
     def height(self, points: Array) -> Array:
         """In the world, under each point. NaN beyond its edge."""
@@ -60,7 +60,7 @@ def sole(view: SceneView, obj: Object) -> Array:
     local = np.array(
         [(x, y, z, 1) for x in (left, (left + right) / 2, right) for y in (front, (front + back) / 2, back)]
     )
-    return (local @ np.array(transforms.world_matrix(view, obj)).T)[:, :3]  # type: ignore[no-any-return]
+    return np.asarray((local @ np.array(transforms.world_matrix(view, obj)).T)[:, :3])
 
 
 def rise(view: SceneView, obj: Object) -> float:

@@ -65,7 +65,7 @@ class Grid:
 
     def outwards(self, points: Array) -> Array:
         """0 in the middle, and 1 at the grid's edge."""
-        return np.maximum(np.abs(points.real) / self.width, np.abs(points.imag) / self.depth) * 2  # type: ignore[no-any-return]
+        return np.asarray(np.maximum(np.abs(points.real) / self.width, np.abs(points.imag) / self.depth) * 2)
 
     def spacing(self, points: Array) -> Array:
         """About how far apart the land's points are there."""
@@ -94,7 +94,7 @@ class Grid:
         """A row for the rim and for each ring, closed by its first point."""
         count = len(self.rim)
         table = np.vstack((self.rim, self.inner + np.arange(self.rings * count).reshape(-1, count)))
-        return np.c_[table, table[:, 0]]
+        return np.hstack((table, table[:, :1]))
 
 
 class Land:
@@ -114,7 +114,7 @@ class Land:
         """The way uphill, as long as the rise in a metre."""
         step, here = self.grid.spacing(points) / 2, self.height_at(points)
         east, north = (self.height_at(points + step * way) - here for way in (1, 1j))
-        return (east + 1j * north) / step  # type: ignore[no-any-return]
+        return np.asarray((east + 1j * north) / step)
 
     def paint(self, layer: str, amount: Array) -> None:
         np.maximum(self.layers[layer], amount, out=self.layers[layer])

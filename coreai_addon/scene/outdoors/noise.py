@@ -27,7 +27,7 @@ class Noise:
 
     def rolling(self, points: Array, size: float, octaves: int = 3) -> Array:
         """From about -1 to 1, with features `size` metres apart."""
-        return np.sum([self._wave(points / size, n) * 0.45**n for n in range(octaves)], axis=0)  # type: ignore[no-any-return]
+        return np.asarray(np.sum([self._wave(points / size, n) * 0.45**n for n in range(octaves)], axis=0))
 
     def ridged(self, points: Array, size: float, octaves: int = 5) -> Array:
         """From 0 to about 1, with sharp crests that are rougher than the valleys."""
@@ -45,7 +45,7 @@ class Noise:
 
         def corner(right: int, up: int) -> Array:
             slope = self._slopes[(column + right) % _PERIOD, (row + up) % _PERIOD]
-            return slope.real * (x - right) + slope.imag * (y - up)  # type: ignore[no-any-return]
+            return np.asarray(slope.real * (x - right) + slope.imag * (y - up))
 
         across = ramp(x, 0, 1)
         low, high = (blend(corner(0, up), corner(1, up), across) for up in (0, 1))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ class Style:
         if self.pavement:
             edges.append(("pavement", half + self.kerb + self.pavement, top))
         edges.append((edges[-1][0], edges[-1][1] + 0.12, -0.06))
-        left = [Strip(b[0], a[1:], b[1:]) for a, b in zip(edges, edges[1:], strict=False)]
+        left = [Strip(b[0], a[1:], b[1:]) for a, b in pairwise(edges)]
         return [*left, *(Strip(each, (-b[0], b[1]), (-a[0], a[1])) for each, a, b in left)]
 
 

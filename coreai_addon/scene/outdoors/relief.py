@@ -34,32 +34,36 @@ def _basin(noise: Noise, points: Array) -> Array:
 def _island(noise: Noise, points: Array) -> Array:
     out = np.abs(points) * (1 + 0.25 * noise.rolling(points, 22, 2).clip(-0.7, 0.7))
     hill = ramp(out, 19, 0) * (0.65 + 0.35 * noise.rolling(points, 14))
-    return hill + np.interp(out, (0, 16, 23, 30, 44, 90), (0.3, 0.26, 0, -0.25, -1, -2))  # type: ignore[no-any-return]
+    return np.asarray(hill + np.interp(out, (0, 16, 23, 30, 44, 90), (0.3, 0.26, 0, -0.25, -1, -2)))
 
 
 def _dunes(noise: Noise, points: Array) -> Array:
     across = ((points * np.exp(0.4j)).real + 14 * noise.rolling(points, 34, 2)) / 26 % 1
     # The wind builds a long slope up to a crest, and the sand slips down a short one.
     crest = np.minimum(across / 0.68, (1 - across) / 0.32) ** 1.5
-    return crest * (0.65 + 0.45 * noise.rolling(points + 400, 45, 1)) * ramp(np.abs(points), 330, 120)  # type: ignore[no-any-return]
+    return np.asarray(
+        crest * (0.65 + 0.45 * noise.rolling(points + 400, 45, 1)) * ramp(np.abs(points), 330, 120)
+    )
 
 
 def _far_hills(noise: Noise, points: Array) -> Array:
     out = np.abs(points)
-    return (noise.rolling(points, 330, 4) + 0.55) * (ramp(out, 55, 420) * 22 + ramp(out, 400, 1500) * 75)  # type: ignore[no-any-return]
+    return np.asarray(
+        (noise.rolling(points, 330, 4) + 0.55) * (ramp(out, 55, 420) * 22 + ramp(out, 400, 1500) * 75)
+    )
 
 
 def _far_peaks(noise: Noise, points: Array) -> Array:
     out = np.abs(points)
     foothills = (noise.rolling(points, 170) + 0.7) * ramp(out, 60, 330) * 22
-    return foothills + (noise.ridged(points, 700, 6) + 0.05) * ramp(out, 260, 1200) * 400  # type: ignore[no-any-return]
+    return np.asarray(foothills + (noise.ridged(points, 700, 6) + 0.05) * ramp(out, 260, 1200) * 400)
 
 
 def _far_dunes(noise: Noise, points: Array) -> Array:
     out = np.abs(points)
     swell = _dunes(noise, points / 3.2) * ramp(out, 40, 150) * 13
     mesas = np.interp(noise.rolling(points, 380, 4), (0.1, 0.36, 0.42, 1), (0, 45, 115, 125))
-    return swell + mesas * ramp(out, 550, 800)  # type: ignore[no-any-return]
+    return np.asarray(swell + mesas * ramp(out, 550, 800))
 
 
 @dataclass(frozen=True)

@@ -230,7 +230,7 @@ class Site:
 
         def in_woods(points: Array) -> Array:
             woods = self.land.at("woods", points) * (1 - self.land.at("snow", points))
-            return woods * ramp(self.land.grid.outwards(points), edge * 4, edge * 2)  # type: ignore[no-any-return]
+            return np.asarray(woods * ramp(self.land.grid.outwards(points), edge * 4, edge * 2))
 
         for name, kinds, points in (
             ("Outer Trees", items, self._seeds(min(density * area * edge**2, 2200), 1.03, edge, habitat)),
@@ -249,7 +249,7 @@ class Site:
         points = points[grid.outwards(points) >= start]
         if habitat:
             points = points[self.dice.random(len(points)) < habitat(points)]
-        return points[np.abs(self.land.slope_at(points)) < _STEEPEST]  # type: ignore[no-any-return]
+        return np.asarray(points[np.abs(self.land.slope_at(points)) < _STEEPEST])
 
     def _leaves_the_view(self, points: Array, radii: Array | float, heights: Array) -> Array:
         if self.view is None:
@@ -262,7 +262,7 @@ class Site:
             & (np.abs(local.imag) < radii + local.real * self.opening)
         )
         crowds = np.abs(local) < radii + np.where(heights > 4, 1.5, np.minimum(heights * 5, 7))
-        return ~((hides & (heights > _EYE_LEVEL)) | (crowds & (heights > 0.5)))  # type: ignore[no-any-return]
+        return np.asarray(~((hides & (heights > _EYE_LEVEL)) | (crowds & (heights > 0.5))))
 
     def _add(self, thing: Thing) -> Array:
         """Gives the metres from its sole to each of the land's points."""

@@ -72,13 +72,12 @@ def read(view: SceneView, terrain: Any) -> Land:
     found = record(terrain, "terrain")
     if not (found and found.grid):
         raise ToolError(f"{quote(terrain.name)} is no terrain. Make one with terrain or landscape.")
-    *sides, rings = found.grid
     horizon = next(iter(parts(view, terrain, "horizon")), None)
-    grid = Grid(*sides, rings if horizon else 0)  # type: ignore[call-arg, arg-type]
+    grid = Grid(*found.grid[:4], rings=found.grid[4] if horizon else 0)
     holders = _holders(grid, terrain, horizon)
     if any(len(obj.data.vertices) != len(numbers) for obj, numbers in holders):
         raise ToolError(
-            f"{quote(terrain.name)} has gained or lost vertices, so its ground cannot be shaped. Make a new terrain."
+            f"{quote(terrain.name)} has gained or lost vertices, so it cannot be shaped. Make a new terrain."
         )
     land = Land(grid, np.zeros(len(grid.points)))
     for obj, numbers in holders:

@@ -24,7 +24,7 @@ def reach(view: SceneView, terrain: Object) -> float:
     """From anywhere on it to its horizon."""
     found = stored.record(terrain)
     side = max(found.grid[:2]) if found and found.grid else 0
-    return side * REACH * view.space.metre * max(transforms.world_matrix(view, terrain).to_scale().to_tuple())
+    return float(side) * REACH * view.space.metre * transforms.world_matrix(view, terrain).median_scale
 
 
 def best(view: SceneView, terrain: Object) -> Viewpoint:

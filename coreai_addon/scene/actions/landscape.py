@@ -74,7 +74,7 @@ def terrain(arguments: Terrain, edit: Edit) -> Steps[str]:
     root = yield from building.terrain(edit, site.land, arguments.name, color, None)
     yield from building.contents(edit, root, site)
     root.location = edit.space.point_in((arguments.x, arguments.y, arguments.z))
-    return f"Made {quote(root.name)}, {width:g} by {depth:g} m. Kit items that are spawned with no height stand on it."
+    return f"Made {quote(root.name)}, {width:g} by {depth:g} m. Kit items with no height given stand on it."
 
 
 class Landscape(Outdoor):

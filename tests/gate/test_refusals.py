@@ -27,6 +27,7 @@ CLOSED = {
     "nodes.new('ShaderNodeTexIES')": "closed",
     "scene.use_nodes = true; scene.node_tree.nodes.new('CompositorNodeOutputFile')": "closed",
     "geometry().nodes.new('GeometryNodeBake')": "closed",
+    "geometry().nodes.new('NodeGroupInput').outputs[0].hide_value = true": "closed to writing",
     "scene.camera.data.type = 'CUSTOM'": "can run code",
     "scene.render.use_freestyle = true": "closed to writing",
     "scene.cycles.shading_system = true": "closed to writing",

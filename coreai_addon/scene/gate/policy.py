@@ -109,8 +109,9 @@ READ_ONLY = _members(
     Mesh="texture_mesh texco_mesh",
     Spline="type order_v use_bezier_v use_endpoint_v use_cyclic_v",
     NodeLink="is_valid",
-    # Blender crashes when it evaluates a node whose output has been disabled.
-    NodeSocket="enabled",
+    # Blender crashes when it evaluates a node whose output has been disabled, or a Group Input whose
+    # socket hides its value.
+    NodeSocket="enabled hide_value",
     ColorManagedViewSettings="use_curve_mapping white_balance_whitepoint",
     Texture="type use_nodes use_color_ramp",
     FCurve="array_index group",

@@ -219,6 +219,8 @@ def test_view_layers(brief):
         layer.use_pass_z = true
         layer.layer_collection.children['Collection'].holdout = true
         bpy.context.view_layer.aovs.add().name = 'Dirt'
+        bpy.context.view_layer.name = 'Beauty'
+        bpy.data.objects.Cube.select_set(false)
     """):
         first, matte = bpy.context.scene.view_layers
         assert (first.aovs.keys(), matte.layer_collection.children[0].holdout) == (["Dirt"], True)

@@ -33,6 +33,8 @@ TEXTS = (
     "é\n",
 )
 _MAY_END_A_WALK = "Trying the modifiers|max_faces|would need Python"
+# These lead to the most types, and are visited the most.
+_RICH = ("modifiers", "constraints", "data", "node_tree", "nodes", "animation_data", "pose", "view_layers")
 JUNK = (None, True, -1, 1e30, float("nan"), "x", [], [1, 2], {"a": 1}, [[0]], 10**6)
 
 
@@ -141,6 +143,7 @@ class Walk:
                 if (prop.type == "POINTER" and policy.is_open(type(getattr(value, name))))
                 or (prop.type == "COLLECTION" and is_worth_a_visit(prop, getattr(value, name)))
             ]
+            keys += [name for name in keys if name in _RICH] * 3
         else:
             keys = ["name"]
         answer = (yield from self.send("get", at, self.dice.choice(keys), True)) if keys else None

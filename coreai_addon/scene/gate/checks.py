@@ -199,6 +199,14 @@ def _layer_flags(gate: Gate, handle: Handle, struct: Any, value: Any) -> Any:
     return value
 
 
+def _layer_name(gate: Gate, handle: Handle, layer: Any, name: str) -> str:
+    """What is hidden and selected is kept under the layer's name, and so must be read under the old one."""
+    for obj in layer.objects:
+        if obj.select_get(view_layer=layer) or obj.hide_get(view_layer=layer) or obj == layer.objects.active:
+            gate.edit.journal.keep_layer_state(obj)
+    return name
+
+
 def _action(gate: Gate, handle: Handle, animation: Any, action: Any) -> Any:
     if action and animation.action != action:
         play(gate, animation.id_data, handle, action)
@@ -266,6 +274,7 @@ _BEFORE: dict[str, Check] = {
     "Node.node_tree": _own_group,
     "Modifier.node_group": _own_group,
     "CollectionLightLinking.link_state": members.keep_light_linking,
+    "ViewLayer.name": _layer_name,
     "LayerCollection.exclude": _layer_flags,
     **{
         f"{family}.{name}": _layer_flags

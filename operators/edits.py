@@ -120,7 +120,7 @@ class TurnEdits(Edits):
             )
             return cube.name if cube else ""
 
-        if name := main_thread.call(find):
+        if self.changed and (name := main_thread.call(find)):
             self._run(partial(showing.hide, name), None, reads=False)
             self.remark = f"{name} stood over the new work, and is now hidden."
 

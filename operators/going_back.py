@@ -12,6 +12,7 @@ from ..coreai_addon.agent.roles import Role
 from ..coreai_addon.agent.steps import Steps
 from ..coreai_addon.scene.core import authorship, held, marks
 from ..coreai_addon.scene.core.approval import Question, is_approved
+from ..coreai_addon.scene.core.refs import Ref
 from ..coreai_addon.scene.io import restore_points
 from ..coreai_addon.scene.io.restore_points import RestorePoint
 from ..coreai_addon.store.chat_format import title
@@ -126,7 +127,7 @@ def _newest(session: Session, role: Role) -> Card:
 
 def _leave(session: Session, card: Card, then: Then) -> None:
     """Take an attempt's edits out of the scene, and keep them to switch back to."""
-    if not session.is_in_scene(card):
+    if not (session.is_in_scene(card) or _has_unmarked_edits(card)):
         then()
     elif session.can_revert(card):
         _keep_attempt(session, card)
@@ -137,8 +138,14 @@ def _leave(session: Session, card: Card, then: Then) -> None:
     else:
         raise UsageError(
             "This turn's edits can no longer be taken back here, and a second try would make them twice. "
-            "Undo the turn first, or ask for what should be different."
+            "Ask for what should be different, or use Send Again in the turn's menu."
         )
+
+
+def _has_unmarked_edits(card: Card) -> bool:
+    """As a turn has that ran on the command line, or in an earlier version."""
+    has_touched = any(step.call and step.call.touched for step in card.steps)
+    return card.effect is None and has_touched and not (card.ending and card.ending.unchanged)
 
 
 def _keep_attempt(session: Session, card: Card) -> None:
@@ -169,11 +176,12 @@ def _restore(session: Session, card: Card, point: RestorePoint, when: str, then:
 def _confirm(point: RestorePoint, when: str, approvals: Approvals) -> Steps[None]:
     scene, kept = point.target(), point.object_names()
     turns = sum(name not in point.marks and mark.scene == scene.name for name, mark in marks.read().items())
-    going = [obj for obj in scene.objects if obj.name not in kept]
+    going = {obj.name: Ref(obj) for obj in scene.objects if obj.name not in kept}
     theirs = []
-    for obj in going:
+    for name, ref in going.items():
         yield None
-        theirs += [obj.name] * authorship.is_users_work(obj)
+        if (obj := ref.get()) and authorship.is_users_work(obj):
+            theirs.append(name)
     is_recent = time.time() - point.written < 12 * 3600
     since = time.strftime("%H:%M" if is_recent else "%Y-%m-%d %H:%M", time.localtime(point.written))
     what = f"{turns:,} turn{'s' * (turns > 1)}, and " * bool(turns)
@@ -183,8 +191,9 @@ def _confirm(point: RestorePoint, when: str, approvals: Approvals) -> Steps[None
         *[f"It removes {quote_all(theirs, 5)}, which you may have worked on."] * bool(theirs),
         "Ctrl+Z brings it all back.",
     ]
-    names = tuple(obj.name for obj in going)
-    question = Question("\n".join(lines), always_ask=True, objects=names, answers=("Restore", "Cancel"))
+    question = Question(
+        "\n".join(lines), always_ask=True, objects=tuple(going), answers=("Restore", "Cancel")
+    )
     if not (yield from is_approved(approvals.ask, question)):
         raise Cancelled
 

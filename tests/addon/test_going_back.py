@@ -164,6 +164,14 @@ def test_retry_is_refused_where_the_turn_cannot_be_taken_back(sidebar, server, t
     assert (names(), len(server.requests)) == (["A"], 2)
 
 
+def test_retry_is_refused_for_a_turn_that_edited_the_file_outside_the_sidebar(sidebar, server):
+    sidebar.session.project.claim()
+    server.add(spawn("A"), "Done.")
+    sidebar.coreai.AgentBuilder.from_role("Designer").with_history().build().ask("Add one")
+    with pytest.raises(RuntimeError, match="make them twice"):
+        sidebar.draw().press("Retry")
+
+
 @pytest.mark.parametrize("way", ["Continue", "the operator retry", "the round limit"])
 def test_a_turn_that_ended_half_way_goes_on_with_its_finished_part(sidebar, server, way):
     sidebar.preferences.max_rounds = 1 if way == "the round limit" else 25

@@ -3,7 +3,7 @@
 import bpy
 import pytest
 
-from support.server import call
+from support.server import Fail, call
 from support.sidebar import destroy, lua, names, spawn, users_cube
 
 
@@ -65,6 +65,15 @@ def test_a_denial_is_shown_as_the_users_answer_and_not_as_an_error(sidebar, serv
     assert "Do not try" not in drawing.text
     assert "ERROR" not in drawing.icons
     assert "Do not try it again" in server.requests[-1]["messages"][-1]["content"]
+
+
+def test_why_a_call_or_a_turn_failed_is_in_the_themes_plain_text_colour(sidebar, server):
+    server.add(destroy("Ghost"), Fail(400, "Broke"))
+    sidebar.ask()
+    drawing = sidebar.draw()
+    faint = " ".join(drawing.faint)
+    assert all(words in drawing.text and words not in faint for words in ("no object", "Broke"))
+    assert "tokens" in faint
 
 
 @pytest.mark.filterwarnings("ignore:.*relative")

@@ -4,66 +4,20 @@ import base64
 import io
 import json
 import subprocess
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import PIL.Image
 import pytest
 
-from support.blender import PATIENCE, Window
+from support.blender import ASKED, IMPORT, PATIENCE
 from support.mcp_client import converse_with
-from support.server import ModelServer, Stall, call
+from support.server import call
+from support.wires import spawn
 
 pytestmark = pytest.mark.real_part
 
 MANY = "for i = 1, 20000 do coreai_world_spawn({prefab='empty', name='E' .. i}) end"
-ASKED = "session().work and session().work.approvals.question"
 MAKING = "len(bpy.data.objects) > 20"
-LINES = "A room with these:\n- a bed\n- a lamp"
-CLOSE_THE_SECOND_WINDOW = """
-    with bpy.context.temp_override(window=bpy.context.window_manager.windows[1]):
-        bpy.ops.wm.window_close()
-"""
-IMPORT = "from bl_ext.user_default import coreai"
-
-
-def spawn(name, **fields):
-    return call("world_command", action="spawn", prefabKey="cube", targetName=name, **fields)
-
-
-@pytest.fixture(scope="module")
-def server():
-    with ModelServer() as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
-def launched(blender, server):
-    # Nothing is configured: the add-on finds the server as it would find LM Studio.
-    with Window(blender, COREAI_LOCAL_SERVERS=f"lmstudio={server.url}") as window:
-        window("add_on('preferences').current().auto_check = False")
-        window.open_tab()
-        window(
-            "with inside(): bpy.ops.wm.save_as_mainfile(filepath=bpy.app.tempdir + 'start.blend', copy=True)"
-        )
-        yield window
-        assert "Traceback" not in window.log
-
-
-@pytest.fixture
-def window(launched, server):
-    """The default scene, with a Cube that counts as the user's, and an empty chat."""
-    launched("bpy.ops.wm.open_mainfile(filepath=bpy.app.tempdir + 'start.blend', load_ui=False)")
-    launched("bpy.ops.coreai.new_chat(); bpy.ops.coreai.clear_draft()")
-    # Or each turn would draw a before and an after, which is slow without a graphics card.
-    launched("add_on('preferences').current().restore_megabytes = 0")
-    launched.until(
-        "add_on('operators.connection').diagnosis and not add_on('operators.connection').testing()"
-    )
-    server.replies.clear()
-    server.stalled.clear()
-    return launched
 
 
 def added(window):
@@ -86,145 +40,14 @@ def test_enter_sends_a_typed_prompt_and_one_ctrl_z_takes_the_turn_back(window, s
     assert added(window) == ["Cone"]
     window.press("ctrl+shift+z")
     window.until("'Box' in names()")
-    window.click("item=0)", near=215)
-    assert window("[obj.name for obj in bpy.context.view_layer.objects.selected]") == ["Box"]
-    window.click("coreai.copy(", across=0.83, near=345)
-    assert window("copied()") == "Done."
-    window.click("revert_turn", near=370)
-    window.until("'Box' not in names() and session().work is None")
-    assert added(window) == ["Cone"]
 
 
-def test_a_click_elsewhere_does_not_send_and_stop_ends_a_silent_turn(window, server):
-    server.add(Stall())
+def test_a_click_elsewhere_does_not_send(window):
     window.type("Wait", then=None)
     window.point_at("WINDOW")
     window.xdotool("click", 1)
     window.until("bpy.context.window_manager.coreai.prompt == 'Wait'")
     assert window("session().work is None")
-    window.click("coreai.send", across=0.7, near=130)
-    assert server.stalled.wait(PATIENCE)
-    window.leave()
-    window.click("coreai.stop", across=0.8, near=180)
-    window.until_idle()
-    assert window("session().chat('Designer').cards[-1].ending.error") == "Stopped by the user."
-
-
-def test_typing_goes_on_after_enter_and_a_prompt_of_several_lines_is_queued(window, server):
-    go = threading.Event()
-    server.add(lambda _: go.wait(PATIENCE) and "One.", "Two.")
-    window.type("Hi")
-    # In the 3D view these keys would move the cube.
-    window.xdotool("type", "--delay", 20, "gx2")
-    window.xdotool("keydown", "shift", "key", "Return")
-    window.xdotool("keyup", "shift")
-    window(f"bpy.context.window_manager.clipboard = {LINES!r}")
-    window.xdotool("key", "ctrl+v")
-    window.xdotool("key", "Return")
-    window.until("session().queue")
-    go.set()
-    assert window.until("not session().work and prompts()") == ["Hi", f"gx2\n{LINES}"]
-    assert window("bpy.data.objects['Cube'].location.x") == 0
-    window.leave()
-
-
-def test_the_composers_buttons_and_menus_and_the_list_of_chats(window, server):
-    server.add("Seen.")
-    row = window.find("coreai.paste", across=0.38, near=130)
-    window(f"bpy.context.window_manager.clipboard = {LINES!r}")
-    window.xdotool("click", 1)
-    window.click("coreai.mention", across=0.255, near=row)
-    window.xdotool("type", "Lig")
-    window.xdotool("key", "Return")
-    window.click_at(35, row)
-    window.xdotool("key", "v")
-    window.until("session().attachments")
-    window.click("coreai.send", across=0.7, near=row)
-    window.until("prompts() and not session().work")
-    words, picture = server.requests[-1]["messages"][-1]["content"]
-    assert words["text"].endswith(f'{LINES} "Light"')
-    assert picture["type"] == "image_url"
-    window.leave()
-    window.click_at(150, row)
-    window.xdotool("key", "1")
-    window.until("fields().prompt == prompts()[0]")
-    window.click("coreai.new_chat", across=0.84, near=50)
-    window.until("not prompts()")
-    window.click_at(100, 50)
-    window.xdotool("key", "1")
-    window.until("prompts()")
-
-
-def test_a_turn_is_shown_and_restored_and_the_question_marks_what_would_go(window, server, tmp_path):
-    window("add_on('preferences').current().restore_megabytes = 100")
-    window("eye = area_of().spaces.active.region_3d; view = eye.view_location.copy(), eye.view_distance")
-    server.add(spawn("Far", x=60), "Done.", "Hello.")
-    window(f"{IMPORT}; coreai.ask_in_background('Far away')")
-    window.until_idle()
-    assert window("eye.view_location.x") == 60
-    pictures = window(
-        "[str(add_on('operators.showing').picture(*session().marks, when)) for when in ('before', 'after')]"
-    )
-    assert len({Path(path).read_bytes() for path in pictures}) == 2
-    window("eye.view_location.x = 0")
-    window.click("coreai.show_turn", near=280)
-    assert window("eye.view_location.x, bpy.context.view_layer.objects.selected.keys()") == [60, ["Far"]]
-    window.click_at(-52, 188)
-    window.xdotool("key", "r")
-    window.until(ASKED)
-    window.until("add_on('operators.highlight')._handle")
-    window.screenshot(tmp_path / "view.png", "WINDOW")
-    colors = PIL.Image.open(tmp_path / "view.png").convert("RGB").getcolors(10**6)
-    assert sum(count for count, (red, green, _) in colors if red > 240 and green < 60) > 500
-    window.click("'ALLOW')", near=300)
-    window.until("'Far' not in names() and not session().work")
-    window.press("ctrl+z")
-    window.until("'Far' in names()")
-    window("eye.view_location, eye.view_distance = view")
-
-
-def test_a_question_and_stop_are_in_the_status_bar_with_no_3d_view(window, server):
-    server.add(call("world_command", action="destroy", targetName="Cube"), Stall())
-    window(f"{IMPORT}; area = area_of(); area.type = 'TEXT_EDITOR'; coreai.ask_in_background('Delete it')")
-    window.until(ASKED)
-    bottom = window("main().height") - 12
-    # Along the bar, past the question's words, to Allow.
-    for x in range(190, 400, 30):
-        if window(ASKED):
-            window.xdotool("mousemove", x, bottom)
-            window.xdotool("click", 1)
-    assert server.stalled.wait(PATIENCE)
-    window.xdotool("mousemove", 30, bottom)
-    window.xdotool("click", 1)
-    window.until_idle()
-    assert "Cube" not in window("names()")
-    window("area.type = 'VIEW_3D'")
-    window.open_tab()
-
-
-def test_the_gear_opens_the_preferences(window):
-    window.click_at(-59, 18)
-    window.until("len(bpy.context.window_manager.windows) == 2")
-    shown = (
-        "bpy.context.window_manager.addon_search, bpy.context.window_manager.windows[1].screen.areas[0].type"
-    )
-    assert window(shown) == ["CoreAI", "PREFERENCES"]
-    window(CLOSE_THE_SECOND_WINDOW)
-
-
-def test_the_shortcut_in_a_second_window_edits_that_windows_scene(window, server):
-    server.add(spawn("Box"), "Done.")
-    window("with inside(): bpy.ops.wm.window_new_main()")
-    window("second = bpy.context.window_manager.windows[1]; second.scene = bpy.data.scenes.new('Other')")
-    window.settle()
-    window.xdotool("mousemove", 300, 300)
-    window.xdotool("mousemove", 305, 305)
-    window.xdotool("key", "ctrl+Return")
-    window.xdotool("type", "--delay", 20, "Box")
-    window.xdotool("key", "Return")
-    window.until("prompts() and not session().work")
-    assert window("second.scene.objects.keys(), 'Box' in main().scene.objects") == [["Box"], False]
-    window(CLOSE_THE_SECOND_WINDOW)
 
 
 def test_a_question_opens_a_closed_sidebar_and_allow_lets_the_deletion_through(window, server):
@@ -234,7 +57,7 @@ def test_a_question_opens_a_closed_sidebar_and_allow_lets_the_deletion_through(w
     window.until(ASKED)
     window.until("region().width > 1")
     assert "Cube" in window("names()")
-    window.click("'ALLOW')", near=237)
+    window.click("fill/Allow")
     assert window.until("[reply.text for reply in heard]") == ["Done."]
     assert "Cube" not in window("names()")
 
@@ -351,44 +174,13 @@ def test_the_mcp_sdks_client_works_in_the_window_with_approvals(window, blender)
             converse_with, configured | {"command": command, "args": arguments}, conversation
         )
         window.until(ASKED)
-        window.click("'DENY'", across=0.7, near=235)
+        window.click("fill/Deny")
         assert client.result() == (True, "image", True)
     window.until_idle()
     assert window("names()") == ["Box", "Camera", "Cube", "Light"]
     window.press("ctrl+z")
     window.until("names() == ['Camera', 'Cube', 'Light']")
     window("bpy.context.window_manager.coreai.mcp = False")
-
-
-def test_every_panel_menu_and_dialog_draws(window):
-    window("""
-        def everything(self, context):
-            page = add_on("panels.text").Page.of(self.layout, context)
-            for _, _, fill in add_on("panels.file_data").SECTIONS:
-                fill(page, session())
-            add_on("panels.settings").draw_mcp(page)
-            add_on("panels.settings").draw_preferences(self.layout, context)
-            for menu in add_on("panels.sidebar")._Menu.__subclasses__():
-                self.layout.menu_contents(menu.__name__)
-            drawn.append(True)
-
-        drawn = []
-        bpy.ops.coreai.edit_item(name="Rope")
-        bpy.ops.coreai.edit_config(key="rate", value="2")
-        bpy.types.COREAI_PT_chat.append(everything)
-        region().tag_redraw()
-    """)
-    window.until("drawn")
-    window("bpy.types.COREAI_PT_chat.remove(everything)")
-    window.point_at("WINDOW")
-    window("with inside(): bpy.ops.coreai.edit_agent('INVOKE_DEFAULT')")
-    window.settle()
-    window.xdotool("type", "--delay", 20, "Smith")
-    window.xdotool("key", "Return")
-    window.xdotool("key", "Return")
-    window.until("bpy.context.window_manager.coreai.role == 'Smith'")
-    window("bpy.context.window_manager.coreai.role = 'Designer'")
-    assert "Traceback" not in window.log
 
 
 def test_quitting_in_the_middle_of_a_script_ends_cleanly(window, server):

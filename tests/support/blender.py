@@ -1,5 +1,6 @@
 """The real Blender application with the built zip installed, and its window on a private X display."""
 
+import itertools
 import json
 import os
 import select
@@ -10,11 +11,17 @@ import textwrap
 import time
 from pathlib import Path
 
+import numpy as np
+import PIL.ImageGrab
+
 from support.real_parts import missing
 
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ.get("COREAI_CACHE") or Path.home() / ".cache" / "coreai")
 PATIENCE = 120
+# Code to run in the window.
+ASKED = "session().work and session().work.approvals.question"
+IMPORT = "from bl_ext.user_default import coreai"
 _CHROOT = """
     root=$1 shared=$2; shift 2
     mkdir -p "$root$shared" && mount --bind "$shared" "$root$shared" &&
@@ -27,6 +34,7 @@ bpy.ops.extensions.package_install_files(filepath={archive!r}, repo="user_defaul
 bpy.context.preferences.view.show_splash = False
 bpy.context.preferences.view.show_tooltips = False
 bpy.context.preferences.view.use_save_prompt = False
+bpy.context.preferences.inputs.mouse_double_click_time = 1
 bpy.context.preferences.system.viewport_aa = "OFF"
 bpy.ops.wm.save_userpref()
 """
@@ -83,7 +91,7 @@ class Blender:
 class Window:
     """Keys and clicks are real X events. `window(code)` runs Python there, with the helpers of probe.py."""
 
-    def __init__(self, blender, size=(1000, 700), **variables):
+    def __init__(self, blender, size=(800, 620), **variables):
         if not (shutil.which("Xvfb") and shutil.which("xdotool")):
             missing("The window tests need Xvfb and xdotool.")
         self.folder = blender.folder
@@ -94,8 +102,17 @@ class Window:
             text=True,
         )
         display = f":{self._display.stdout.readline().strip()}"
-        self.environment = blender.environment | {"DISPLAY": display, **variables}
+        # In place of the desktop, which would open a viewer or a browser.
+        opener, self._opened = self.folder / "xdg-open", self.folder / "opened.txt"
+        opener.write_text(f'#!/bin/sh\necho "$1" >> "{self._opened}"\n')
+        opener.chmod(0o755)
+        self._opened.write_text("")
+        desktop = {"PATH": f"{self.folder}:{os.environ['PATH']}", "BROWSER": str(opener), "DISPLAY": display}
+        self.environment = blender.environment | desktop | variables
+        # The file and the line that draw each button that has been clicked.
+        self.pressed = set()
         (their_in, our_out), (our_in, their_out) = os.pipe(), os.pipe()
+        shutil.copy(Path(__file__).with_name("buttons.py"), self.folder)
         probe = shutil.copy(Path(__file__).with_name("probe.py"), self.folder)
         arguments = ["-noaudio", "-p", 0, 0, *size, "--python", probe, "--", their_in, their_out]
         self._log = self.folder / f"blender{display[1:]}.log"
@@ -170,31 +187,48 @@ class Window:
         self.leave()
         self.xdotool("key", keys)
 
-    def find(self, wanted, across=0.25, near=100):
-        """Point at the sidebar's button, `across` its width, whose property or command holds `wanted`.
+    def click(self, *path, nth=0, offset=(0, 0)):
+        """Press a button, named as `buttons.mark` takes it, and then each further one in the menu that opens.
 
-        The search spreads from `near` pixels down the sidebar. Gives how far down the button is.
+        `nth` counts from the top among those of that name.
         """
-        left, top, width, height = self("corners()")
-        for y in 2 * sorted(range(near % 15 + 30, height, 15), key=lambda y: abs(y - near)):
-            self.xdotool("mousemove", left + int(width * across), top + y)
-            if wanted in self("under_pointer()"):
-                return y
-        raise AssertionError(f"The sidebar has no {wanted}.\n{self.log}")
+        self(f"mark({path[0]!r})")
+        clicked = []
+        for wanted, following in itertools.pairwise([*path, None]):
+            x, y = self._find(wanted, nth, clicked)
+            clicked.append((x, y))
+            (source,) = self("list(buttons.sources)")
+            if offset == (0, 0):
+                self.pressed.add(tuple(source))
+            if following:
+                # A menu is drawn once, as it opens.
+                self(f"buttons.mark({following!r})")
+            self.xdotool("mousemove", x + offset[0], y + offset[1])
+            self.xdotool("click", 1)
+            nth = 0
+        self("buttons.mark('')")
 
-    def click(self, wanted, across=0.25, near=100):
-        self.find(wanted, across, near)
-        self.xdotool("click", 1)
-
-    def click_at(self, right, down):
-        """In pixels from the sidebar's corner, for a menu, which Blender does not name to a script."""
-        left, top, width, _ = self("corners()")
-        self.xdotool("mousemove", left + right % width, top + down)
-        self.xdotool("click", 1)
+    def _find(self, wanted, nth, clicked):
+        """The menus that are open still show their marks, at the places `clicked`."""
+        deadline = time.monotonic() + PATIENCE
+        for attempt in itertools.count():
+            self.settle()
+            red, green, blue = np.asarray(self.screen(), np.int16).transpose(2, 0, 1)
+            marked = (red - green > 70) & (blue - green > 70) & (abs(red - blue) < 50)
+            for x, y in clicked:
+                marked[y - 10 : y + 10, x - 8 : x + 14] = False
+            rows = np.flatnonzero(marked.sum(axis=1) > 8)
+            found = [run for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1) if len(run) > 8]
+            if len(found) > nth:
+                y = int(found[nth].mean())
+                return int(marked[y].argmax()) + 6, y
+            assert time.monotonic() < deadline, f"There is no {wanted} on the screen.\n{self.log}"
+            if not clicked and self("bool(buttons.sources)"):
+                self(f"scroll({-400 if attempt % 4 else 10**6})")
 
     def type(self, prompt, then="Return"):
         self.click("prompt")
-        self.xdotool("type", "--delay", 20, prompt)
+        self.xdotool("type", "--delay", 5, prompt)
         if then:
             self.xdotool("key", then)
 
@@ -203,7 +237,15 @@ class Window:
         self.point_at("WINDOW")
         self.until("not main().modal_operators")
 
-    def screenshot(self, path, kind=None):
-        crop = ["-crop", "{2}x{3}+{0}+{1}".format(*self(f"corners({kind!r})")), "+repage"] if kind else []
-        self.settle()
-        subprocess.run(["import", "-window", "root", *crop, path], env=self.environment, check=True)
+    def screen(self, kind=None):
+        """A picture of the screen, or of a region of the 3D view."""
+        picture = PIL.ImageGrab.grab(xdisplay=self.environment["DISPLAY"])
+        if kind is None:
+            return picture
+        left, top, width, height = self(f"corners({kind!r})")
+        return picture.crop((left, top, left + width, top + height))
+
+    def opened(self, ending):
+        """Wait until Blender has asked the desktop to open a file or an address that ends so."""
+        self.until(f"open({str(self._opened)!r}).read().rstrip().endswith({ending!r})")
+        self._opened.write_text("")

@@ -6,10 +6,13 @@ import os
 import select
 import sys
 import traceback
+from contextlib import suppress
 from importlib import import_module
 
 import bpy
 
+sys.path.append(os.path.dirname(__file__))
+buttons = import_module("buttons")
 requests, answers = (int(word) for word in sys.argv[sys.argv.index("--") + 1 :])
 requests, answers = os.fdopen(requests), os.fdopen(answers, "w")
 
@@ -36,13 +39,18 @@ def corners(kind="UI"):
     return window.x + found.x, window.height - found.y - found.height, found.width, found.height
 
 
-def under_pointer():
-    """The sidebar's button under the pointer, as its property's path or its Python command."""
-    with inside("UI"):
-        if bpy.ops.ui.copy_python_command_button.poll():
-            bpy.ops.ui.copy_python_command_button()
-            return copied()
-        return bpy.context.property[1] if bpy.context.property else ""
+def mark(wanted):
+    buttons.mark(wanted)
+    # Without a graphics card, drawing every area would take most of the tests' time.
+    if any(area.type == "VIEW_3D" for area in main().screen.areas):
+        region().tag_redraw()
+    else:
+        add_on("operators.windows").redraw_all()
+
+
+def scroll(pixels):
+    with inside("UI"), suppress(RuntimeError):  # There is nothing to scroll.
+        bpy.ops.view2d.pan(deltay=pixels)
 
 
 def copied():
@@ -63,6 +71,10 @@ def fields():
 
 def prompts():
     return [card.prompt for card in session().chat("Designer").cards]
+
+
+def newest():
+    return session().chat("Designer").cards[-1]
 
 
 def names():
@@ -86,7 +98,7 @@ def poll():
         except Exception:  # noqa: BLE001 - the test raises it
             answer = {"error": traceback.format_exc()}
         print(json.dumps(answer, default=repr), file=answers, flush=True)
-    return 0.01
+    return 0.002
 
 
 bpy.app.timers.register(poll, persistent=True)

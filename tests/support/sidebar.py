@@ -9,14 +9,12 @@ from types import SimpleNamespace
 import addon_utils
 import bpy
 
-from support.wires import call
+from support.wires import call, spawn
+
+__all__ = ["NAME", "Sidebar", "destroy", "lua", "names", "spawn", "users_cube"]
 
 NAME = "bl_ext.user_default.coreai"
 ROOT = Path(__file__).resolve().parents[2]
-
-
-def spawn(name, **fields):
-    return call("world_command", action="spawn", prefabKey="cube", targetName=name, **fields)
 
 
 def destroy(name):
@@ -139,6 +137,9 @@ class Drawing:
     properties: list = field(default_factory=list)
     pictures: list = field(default_factory=list)
     text_boxes: list = field(default_factory=list)
+    # Greyed or red, either of which is hard to read in the light theme.
+    faint: list = field(default_factory=list)
+    is_faint: bool = False
     menus: list = field(default_factory=list)
     icons: list = field(default_factory=list)
 
@@ -165,6 +166,8 @@ class _Layout:
 
     def __setattr__(self, name, value):
         assert name in bpy.types.UILayout.bl_rna.properties
+        if name in ("active", "alert"):
+            self.drawing.is_faint = value == (name == "alert")
 
     def __getattr__(self, function):
         parameters = bpy.types.UILayout.bl_rna.functions[function].parameters
@@ -180,6 +183,8 @@ class _Layout:
         drawing, text = self.drawing, options.get("text", "").replace("\N{NO-BREAK SPACE}", " ")
         if text:
             (drawing.menus if function == "menu" else drawing.lines).append(text)
+        if function == "label" and drawing.is_faint:
+            drawing.faint.append(text)
         if "icon" in options:
             drawing.icons.append(options["icon"])
         if function == "operator":

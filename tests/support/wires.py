@@ -140,3 +140,7 @@ def responses(say, number):
 
 
 BY_PATH = {"/chat/completions": chat, "/api/chat": ollama, "/messages": anthropic, "/responses": responses}
+
+
+def spawn(name, **fields):
+    return call("world_command", action="spawn", prefabKey="cube", targetName=name, **fields)

@@ -70,8 +70,9 @@ class Step:
             for name, value in self.arguments.items()
         ]
         parts = ["\n".join(lines) or "No arguments"]
-        if self.call is not None and not self.call.images:
-            parts.append(self.call.result if isinstance(self.call.result, str) else dumps(self.call.result))
+        if self.call is not None:
+            result = self.call.result if self.call.text is None else self.call.text
+            parts.append(result if isinstance(result, str) else dumps(result))
         return parts
 
 

@@ -144,7 +144,7 @@ def _pixels(line: str, points: float) -> float:
 
 
 def _trailing_off(line: str) -> str:
-    return f"{line.rpartition(' ')[0] or line[:-2]}…"
+    return f"{(line.rpartition(' ')[0] or line[:-2]).rstrip('.,;:')}…"
 
 
 @lru_cache(maxsize=512)

@@ -30,8 +30,7 @@ class CallOutcome:
 
     def message(self, call_id: str, limit: int) -> ToolMessage:
         call = self.call
-        value = self.result.text if self.result and self.result.text is not None else call.result
-        text = render(value, limit)
+        text = render(call.result if call.text is None else call.text, limit)
         return ToolMessage(
             call_id, call.name, call.ok, text, call.images, touched=call.touched, seconds=call.seconds
         )
@@ -85,8 +84,8 @@ class Dispatcher:
             log.debug("%s raised", log_word(name), exc_info=True)
             value = f"{name} failed with {type(error).__name__}: {error}"
         seconds = time.perf_counter() - started
-        images, touched = (result.images, result.touched) if result else ((), ())
-        call = Call(name, request.arguments, result is not None, value, images, touched, seconds)
+        images, touched, text = (result.images, result.touched, result.text) if result else ((), (), None)
+        call = Call(name, request.arguments, result is not None, value, images, touched, seconds, text)
         self._log(call, "missing" if tool and tool.run is None else request.source)
         return CallOutcome(call, result)
 

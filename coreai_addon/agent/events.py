@@ -21,6 +21,8 @@ class Call:
     images: tuple[Image, ...] = field(default=(), repr=False)
     touched: tuple[str, ...] = field(default=(), repr=False)
     seconds: float = field(default=0.0, repr=False)
+    # What the model reads, where that is not `result` itself: a snapshot's is the picture.
+    text: str | None = field(default=None, repr=False)
 
     def __bool__(self) -> bool:
         return self.ok

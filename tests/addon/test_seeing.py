@@ -84,6 +84,20 @@ def test_a_render_and_an_export_are_cards_that_open_their_files(sidebar, tmp_pat
     assert opened == {str(path) for path in (tmp_path, tmp_path / "turn.mp4", tmp_path / "a.glb")}
 
 
+@pytest.mark.parametrize("stored", [False, True])
+def test_a_call_with_a_picture_shows_its_words_too(sidebar, server, tmp_path, stored):
+    users_cube()
+    server.add(call("camera_snapshot", width=32), "Done.")
+    sidebar.ask()
+    if stored:
+        reopen(tmp_path)
+    sidebar.draw().press("Snapshot")
+    drawing = sidebar.draw()
+    assert "The snapshot is attached." in drawing.text
+    assert len(drawing.pictures) == 1
+    assert sidebar.cards[0].steps[0].call.images[0].base64[:12] not in drawing.text
+
+
 def test_a_thumbnail_holds_the_whole_picture(sidebar):
     PIL.Image.new("RGB", (400, 100), "red").save(data := io.BytesIO(), "PNG")
     thumbnails = sidebar.module("panels.thumbnails")

@@ -139,7 +139,9 @@ def test_a_starter_is_stopped_and_the_queue_is_edited_and_sent(window, server):
 
 
 def test_a_calls_row_selects_unfolds_and_copies(window, server):
-    server.add([spawn("Box", x=3), call("world_command", action="list_objects")], "Done.\n\n" + "More\n\n" * 20)
+    server.add(
+        [spawn("Box", x=3), call("world_command", action="list_objects")], "Done.\n\n" + "More\n\n" * 20
+    )
     ask(window)
     window.click("select_touched")
     assert window(SELECTED) == ["Box"]
@@ -165,7 +167,11 @@ def test_a_turns_menu_sends_its_prompt_again_in_each_way(window, server):
     window("bpy.ops.coreai.send()")
     window.until("newest().words == 'Three.' and not session().work")
     window.click("COREAI_MT_turn", "Edit as a New Prompt")
-    assert window("fields().prompt, prompts(), session().rewritten('Designer')") == ["Hello", ["Hello"] * 2, None]
+    assert window("fields().prompt, prompts(), session().rewritten('Designer')") == [
+        "Hello",
+        ["Hello"] * 2,
+        None,
+    ]
 
 
 def test_a_long_chat_turns_its_pages(window):
@@ -388,7 +394,9 @@ def test_mcp_is_turned_on_and_its_configuration_is_copied(window):
 
 def test_every_button_has_been_pressed(launched, request):
     """A new button fails this, until a test above presses it."""
-    if not {name for name in globals() if name.startswith("test_")} <= {it.name for it in request.session.items}:
+    if not {name for name in globals() if name.startswith("test_")} <= {
+        it.name for it in request.session.items
+    }:
         pytest.skip("It needs all the tests of this file.")
     buttons = [(path, node) for path in (ROOT / "panels").glob("*.py") for node in buttons_in(path)]
     missed = [

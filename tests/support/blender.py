@@ -210,8 +210,8 @@ class Window:
 
     def _find(self, wanted, nth, clicked):
         """The menus that are open still show their marks, at the places `clicked`."""
-        deadline = time.monotonic() + PATIENCE
-        for attempt in itertools.count():
+        deadline, scrolls = time.monotonic() + PATIENCE, itertools.cycle((10**6, -400, -400, -400))
+        while True:
             self.settle()
             red, green, blue = np.asarray(self.screen(), np.int16).transpose(2, 0, 1)
             marked = (red - green > 70) & (blue - green > 70) & (abs(red - blue) < 50)
@@ -224,7 +224,7 @@ class Window:
                 return int(marked[y].argmax()) + 6, y
             assert time.monotonic() < deadline, f"There is no {wanted} on the screen.\n{self.log}"
             if not clicked and self("bool(buttons.sources)"):
-                self(f"scroll({-400 if attempt % 4 else 10**6})")
+                self(f"scroll({next(scrolls)})")
 
     def type(self, prompt, then="Return"):
         self.click("prompt")

@@ -8,10 +8,11 @@ import sys
 import traceback
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 import bpy
 
-sys.path.append(os.path.dirname(__file__))
+sys.path.append(str(Path(__file__).parent))
 buttons = import_module("buttons")
 requests, answers = (int(word) for word in sys.argv[sys.argv.index("--") + 1 :])
 requests, answers = os.fdopen(requests), os.fdopen(answers, "w")

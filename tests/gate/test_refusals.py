@@ -66,6 +66,9 @@ MISTAKES = {
     "bpy.data.meshes.new('M').from_pydata({{0, 0, 0}}, {}, {{0, 1, 2}})": "indices from 0 to 0",
     "t = geometry(); a = t.nodes.new('ShaderNodeMath'); t.links.new(a.outputs[0], a.inputs[0])": "cycle",
     "bpy.ops.mesh.primitive_cube_add()": "coreai_world_spawn",
+    "bpy.ops.object.effector_add()": "field.type = 'WIND'",
+    "noise.noise(Vector{0, 0, 0})": "mathutils.noise",
+    "scene.view_layers.remove(bpy.context.view_layer)": "could not be taken back",
     "bmesh.new()": "coreai_world_edit_mesh",
 }
 HEAVY = {
@@ -154,3 +157,9 @@ def test_a_baked_simulation_may_only_be_read(lua):
     with pytest.raises(ToolError, match="is baked"):
         lua("bpy.data.objects.Cube.modifiers.Cloth.settings.mass = 2")
     assert lua("report(bpy.data.objects.Cube.modifiers.Cloth.point_cache.is_baked)") == "true"
+
+
+def test_an_object_that_has_no_force_field_gets_the_way_to_one(lua):
+    lua("bpy.context.collection.objects.link(bpy.data.objects.new('Fan', nil))")
+    with pytest.raises(ToolError, match="same script has made"):
+        lua("bpy.data.objects.Fan.field.type = 'WIND'")

@@ -219,6 +219,7 @@ def test_view_layers(brief):
         layer.use_pass_z = true
         layer.layer_collection.children['Collection'].holdout = true
         bpy.context.view_layer.aovs.add().name = 'Dirt'
+        bpy.context.scene.view_layers.remove(bpy.context.scene.view_layers.new('Spare'))
         bpy.context.view_layer.name = 'Beauty'
         bpy.data.objects.Cube.select_set(false)
     """):

@@ -167,6 +167,15 @@ def test_a_multilayer_exr_holds_each_view_layer_and_pass(tools, scene, shot, tmp
         turn.world("set_render", multilayer=True)
     tools.world("set_render", output="frames/a.exr", multilayer=True)
     assert tools.examine("inspect")["render"]["multilayer"]
+    layered = {"directory": "passes", "format": {"file_format": "OPEN_EXR_MULTILAYER"}}
+    composite(
+        tools,
+        node("input", "Render Layers"),
+        node("save", "File Output", ["input"], **layered),
+        links=["input -> output"],
+    )
+    tools.world("render", file="a.png", quality="file", frames=[1, 2])
+    assert sorted(path.name for path in (tmp_path / "passes").iterdir()) == ["0001.exr", "0002.exr"]
     for quality in ("file", "preview"):
         tools.world("render", file=f"{quality}.exr", quality=quality)
         header = (tmp_path / f"{quality}.exr").read_bytes()

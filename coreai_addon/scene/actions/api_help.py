@@ -30,6 +30,31 @@ _BPY = (
     "No Python runs, and there is no bpy.ops or bmesh: use the coreai_* functions. "
     "scene_tool's describe lists a type's properties and methods, and get_property reads a path."
 )
+# What no action does, and Python does with an operator. By a pattern of a topic or of an operator's name.
+RECIPES = {
+    r"force.?field|effector|\b(wind|vortex|turbulence)\b": (
+        "local wind = bpy.data.objects.new('Wind', nil); bpy.context.collection.objects.link(wind); "
+        "wind.field.type = 'WIND'; wind.field.strength = 5"
+    ),
+    r"particle|\b(hair|fur)\b": (
+        "local fur = bpy.context.object.modifiers.new('Fur', 'PARTICLE_SYSTEM').particle_system.settings; "
+        "fur.type = 'HAIR'; fur.count = 500"
+    ),
+    r"view.?layer|render.?(layer|pass)": (
+        "local layer = bpy.context.scene.view_layers.new('Matte'); layer.use_pass_z = true; "
+        "layer.layer_collection.children[0].holdout = true"
+    ),
+    r"light.?link": (
+        "local lit = bpy.data.collections.new('Lit'); lit.objects.link(bpy.context.object); "
+        "bpy.data.objects.Light.light_linking.receiver_collection = lit; "
+        "lit.collection_objects[0].light_linking.link_state = 'EXCLUDE'"
+    ),
+    r"(simulation|repeat).?zone|add_zone": (
+        "local nodes = bpy.data.node_groups.new('Grow', 'GeometryNodeTree').nodes; "
+        "nodes.new('GeometryNodeSimulationInput').pair_with_output(nodes.new('GeometryNodeSimulationOutput'))"
+    ),
+    r"noise": "report(mathutils.noise.noise(Vector{0.1, 0.2, 0.3}))",
+}
 _MOST_MATCHES = 5
 
 
@@ -42,10 +67,16 @@ def look_up(topic: str) -> JsonObject:
     found: JsonObject = {}
     if re.search(r"(?i)\b(bpy|mathutils|python|lua|execute_lua)\b", topic):
         found["bpy"] = _BPY
+    if example := recipe(topic):
+        found["inLua"] = example
     words = re.sub(r"^bpy\.(types|data|context)\.", "", topic)
     if lines := describing.matches(words, in_names=True)[:_MOST_MATCHES]:
         found |= {"openInBpy": lines, "seeAlso": "scene_tool's describe finds more, with this topic."}
     return found
+
+
+def recipe(topic: str) -> str | None:
+    return next((code for pattern, code in RECIPES.items() if re.search(pattern, topic, re.IGNORECASE)), None)
 
 
 def bmesh() -> str:
@@ -56,6 +87,8 @@ def bmesh() -> str:
 
 
 def instead_of(operator: str) -> str:
+    if example := recipe(operator):
+        return f"Use bpy.data, as in: {example}."
     names = next((names for pattern, names in _OPERATORS.items() if re.match(pattern, operator)), ())
     known = [action for tool in ACTION_TOOLS for action in tool.actions.values()]
     found = [action.name for action in help.search(known, GROUPS, operator.removeprefix("object."))[:2]]

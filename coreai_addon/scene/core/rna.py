@@ -65,6 +65,8 @@ def assign(
 
 def put(view: SceneView, struct: Any, prop: Any, given: Any, what: str) -> bool:
     """Set one property, and say whether it changed. Blender would clamp or drop a wrong value unsaid."""
+    if prop.identifier == "file_format":
+        offer_format(struct, str(given).upper())
     try:
         value = checked(view, struct, prop, given, what)
     except ToolError:
@@ -87,6 +89,15 @@ def put(view: SceneView, struct: Any, prop: Any, given: Any, what: str) -> bool:
     if groups is not None and "vertex_group" in prop.identifier:
         choose("vertex group", value, groups.keys())
     raise ToolError(f"Blender does not take {_shown(given)} as {what}.")
+
+
+def offer_format(settings: Any, file_format: str) -> None:
+    """Before it is set. Blender 5 offers only the formats of the media type that is chosen."""
+    wanted = {"FFMPEG": "VIDEO", "OPEN_EXR_MULTILAYER": "MULTI_LAYER_IMAGE"}.get(file_format, "IMAGE")
+    if getattr(settings, "media_type", wanted) != wanted:
+        # A File Output node makes no video. Setting the format then fails, with those that there are.
+        with suppress(TypeError):
+            settings.media_type = wanted
 
 
 def offer_path(target: Any) -> None:

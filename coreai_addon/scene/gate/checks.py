@@ -10,7 +10,7 @@ from ...agent.errors import ToolError
 from ...tools import folders
 from ...tools.names import quote
 from ..background.trial import FACES_AN_INSTANCE
-from ..core import cost, name_index
+from ..core import cost, name_index, rna
 from . import members, policy, preconditions
 from .actions import play
 from .guard import Gate
@@ -48,10 +48,7 @@ def _sky(gate: Gate, handle: Handle, node: Any, name: str) -> str:
 
 
 def _file_format(gate: Gate, handle: Handle, settings: Any, name: str) -> str:
-    """Blender 5 offers only the formats of the media type that is chosen."""
-    if hasattr(settings, "media_type"):
-        kinds = {"FFMPEG": "VIDEO", "OPEN_EXR_MULTILAYER": "MULTI_LAYER_IMAGE"}
-        settings.media_type = kinds.get(name, "IMAGE")
+    rna.offer_format(settings, name)
     return name
 
 

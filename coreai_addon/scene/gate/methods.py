@@ -98,7 +98,7 @@ METHODS: dict[str, dict[str, Method]] = {
         "ray_cast": Method(wrapped.ray_cast, reads=True),
         "sequence_editor_create": Method(wrapped.sequence_editor),
     },
-    "ViewLayers": {"new": _EDITS},
+    "ViewLayers": {"new": _EDITS, "remove": _OWN_ITEM},
     **{family: {"add": _EDITS} for family in ("AOVs", "Lightgroups")},
     "PoseBone": {"id_properties_ui": Method(wrapped.custom_settings)},
     "ViewLayer": {"update": Method(wrapped.update, reads=True)},

@@ -48,6 +48,8 @@ def _write_known(gate: Gate, handle: Handle, struct: Any, prop: Any, step: Step,
     if key == "use_nodes" and value is True and (yield from _gets_nodes(gate, handle)):
         return
     if not policy.is_writable(struct, prop):
+        if prop.type in ("ENUM", "BOOLEAN") and getattr(struct, key) == value:
+            return  # Scripts spell out defaults.
         if key == "node_tree" and isinstance(struct, bpy.types.Scene):
             raise ToolError("Before Blender 5, set scene.use_nodes = true, and edit scene.node_tree.")
         reason = "is read-only" if prop.is_readonly else "may be read, but is closed to writing"

@@ -11,6 +11,7 @@ import bpy
 from ...agent.errors import ToolError
 from ...store.disk import cannot_write
 from .. import background
+from ..core import rna
 from ..core.journal import Journal
 from ..core.view import SceneView
 from . import render_result
@@ -45,10 +46,8 @@ def set_format(scene: Any, file_format: str, with_alpha: bool = False) -> None:
 
 
 def use_format(output: Any, file_format: str) -> None:
-    """Blender 5 offers only the formats of the media type that is chosen."""
     if output.file_format != file_format:
-        if hasattr(output, "media_type"):
-            output.media_type = {"FFMPEG": "VIDEO", MULTILAYER: "MULTI_LAYER_IMAGE"}.get(file_format, "IMAGE")
+        rna.offer_format(output, file_format)
         output.file_format = file_format
 
 

@@ -34,11 +34,17 @@ def advice(error: str, code: str, actions: dict[str, Action[Edit]]) -> str:
     refused = re.search(r"line (\d+): bpy: Blender refused", error)
     if refused and _ASSIGNS_SEVERAL.match(["", *code.split("\n"), ""][: int(refused[1]) + 1][-1]):
         return f"{end} Lua assigns `a, b = x, y` from right to left, so give each its own statement."
+    if "nil value (field 'field')" in error:
+        return (
+            f"{end} A force field needs an object that the same script has made: {api_help.recipe('wind')}."
+        )
     missing = re.search(r"a nil value \(global '(\w+)'\)", error)
     if missing and missing[1].startswith("coreai"):
         return f"{end} {unknown('function', missing[1], actions)}"
     if missing and missing[1] == "bmesh":
         return f"{end} {api_help.bmesh()}"
+    if missing and missing[1] == "noise":
+        return f"{end} It is mathutils.noise."
     if missing and missing[1] in _MISSING:
         return f"{end} The sandbox has no {missing[1]}; do without it."
     return end

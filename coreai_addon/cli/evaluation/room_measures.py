@@ -102,13 +102,19 @@ def _colliding(things: dict[str, Shape], shell: dict[str, Shape]) -> list[str]:
         itertools.combinations(things.items(), 2), itertools.product(things.items(), shell.items())
     )
     for (first, a), (second, b) in pairs:
-        if _are_near(a, b) and (own := _part(a, b)) and (other := _part(b, a)):
-            if not (crossed := own.tree.overlap(other.tree)):
-                continue
-            away = a.center - own.points[own.triangles[[number for number, _ in crossed]]].mean(axis=(0, 1))
-            if own.moved(away * _NUDGE / max(float(np.linalg.norm(away)), 1e-9)).tree.overlap(other.tree):
-                found |= dict.fromkeys(name for name in (first, second) if name in things)
+        if _are_near(a, b) and _collide(a, b):
+            found |= dict.fromkeys(name for name in (first, second) if name in things)
     return list(found)
+
+
+def _collide(a: Shape, b: Shape) -> bool:
+    """Apart is away from where they meet, or along the axis in which their boxes overlap least."""
+    if not ((own := _part(a, b)) and (other := _part(b, a)) and (crossed := own.tree.overlap(other.tree))):
+        return False
+    away = a.center - own.points[own.triangles[[number for number, _ in crossed]]].mean(axis=(0, 1))
+    shortest = np.vstack([np.eye(3), -np.eye(3)])[np.concatenate([b.high - a.low, a.high - b.low]).argmin()]
+    ways = away / max(float(np.linalg.norm(away)), 1e-9), shortest
+    return all(own.moved(way * _NUDGE).tree.overlap(other.tree) for way in ways)
 
 
 def _is_out(thing: Shape, floor: Shape) -> bool:

@@ -15,16 +15,17 @@ from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.colors import Color, Rgba
 from ...tools.names import quote
 from ..assets import prefabs
-from ..core.edit import Edit, outcome
+from ..core.edit import Edit
 from ..core.names_in_use import next_free
 from ..core.space import rounded
 from ..kit import catalog, items
 from ..objects import transforms
+from ..rooms import placing
 from ..spatial import ground
 from ..spatial.move import set_hovers, shift
 from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array, Reader
-from .place import Place, place
+from .place import Place, Relation, arrange, place, turns
 from .spawn import Spawn, make
 from .toolset import world_command
 
@@ -39,9 +40,7 @@ class New(Arguments):
     name: Name = Field(alias="targetName", description="A name that is not in use.")
     color: Color | None = Field(default=None, description="An HTML colour or its name.")
     material: Name | None = Field(default=None, description="As in `set_material`. It takes the colour.")
-    relation: (
-        Literal["on", "beside", "left_of", "right_of", "in_front_of", "behind", "above", "inside"] | None
-    ) = Field(default=None, description="As in `place`. Default: on.")
+    relation: Relation | None = Field(default=None, description="As in `place`. Default: on.")
     reference: Name | None = Field(default=None, description="Without one, it stands on a free spot.")
     gap: float | None = Field(default=None, ge=-1e6, le=1e6, description="Metres from the reference.")
 
@@ -180,20 +179,23 @@ def assemble(arguments: New, edit: Edit, blocks: Sequence[Block]) -> Steps[str]:
 
 
 def set_down(arguments: New, edit: Edit, obj: Object) -> Steps[str]:
-    if arguments.relation and not arguments.reference:
-        raise ToolError(f"{arguments.relation} needs a reference.")
     index, family = SceneIndex.of(edit), edit.relations.family(obj)
-    shape = index.whole(obj)
-    if not arguments.reference:
+    shape, relation = index.whole(obj), arguments.relation or "on"
+    if not (arguments.reference or arguments.relation):
         shift(edit, obj, ground.free_spot(index, shape, np.array(edit.scene.cursor.location), family))
         return f"Made {_described(edit, obj)}."
-    # From over the middle, since `place` leaves a thing where it is if that will do.
-    other = index.whole(edit.find(arguments.reference, "reference"), family)
-    shift(edit, obj, np.append((other.center - shape.center)[:2], other.high[2] - shape.low[2]))
-    relation = arguments.relation or "on"
+    reference = edit.find(arguments.reference, "reference") if arguments.reference else None
     fields = {"name": obj.name, "relation": relation, "reference": arguments.reference, "gap": arguments.gap}
-    yield from outcome(place(Place.model_validate(fields), edit))
-    return f"Made {_described(edit, obj)} {relation.replace('_', ' ')} {quote(arguments.reference)}."
+    if relation in placing.BY_WALLS or (reference and turns(relation, reference)):
+        yield from arrange(Place.model_validate(fields), edit, reference, is_new=True)
+    else:
+        if reference:
+            # From over the middle, since `place` leaves a thing where it is if that will do.
+            other = index.whole(reference, family)
+            shift(edit, obj, np.append((other.center - shape.center)[:2], other.high[2] - shape.low[2]))
+        yield from place(Place.model_validate(fields), edit)
+    where = f" {quote(reference.name)}" if reference else ""
+    return f"Made {_described(edit, obj)} {relation.replace('_', ' ')}{where}."
 
 
 def _sized(arguments: Sized, edit: Edit, name: str, color: Rgba | None) -> Steps[Object]:

@@ -11,7 +11,7 @@ from ...agent.errors import ToolError
 from ...agent.jsondata import Json
 from ...agent.steps import Steps
 from ...tools.arguments import Name
-from ...tools.names import fold, quote, unknown
+from ...tools.names import fold, quote
 from ..assets import prefabs
 from ..core import name_index
 from ..core.edit import Edit
@@ -21,10 +21,9 @@ from ..kit.values import Detail
 from ..modelling import primitives
 from ..objects import collections, room_parts
 from ..objects.delete import delete
-from ..rooms import contents, finishes, furnishing, kinds, listed, survey
+from ..rooms import contents, finishes, furnishing, kinds, layout, listed, survey
 from ..rooms.designer import Designer
 from ..rooms.plan import Plan
-from ..rooms.room import Room
 from ..rooms.things import Thing
 from .arguments import Targeted, matching
 from .item_values import ItemValues
@@ -122,11 +121,9 @@ def furnish(arguments: Furnish, edit: Edit) -> Steps[Json]:
     into = functools.cache(lambda: collections.find_or_make(edit, title))
     design = Designer(edit, Plan(room), arguments.seed, arguments.detail)
     requests, copies = yield from _requests(arguments, edit, design, into)
-    movers = [edit.find(str(thing.name)) for each in requests for thing in each.things if thing.exists]
-    yield from contents.fill(
-        edit, design.plan, {part for obj in movers for part in edit.relations.family(obj)}
-    )
-    left_out = yield from _lay_out(design, kind, requests)
+    moving = contents.moving(edit, (thing for request in requests for thing in request.things))
+    yield from contents.fill(edit, design.plan, moving)
+    left_out = yield from layout.lay_out(design, kind, requests)
     placed = yield from furnishing.carry_out(edit, design.plan, design.scheme, into)
     if spare := [obj for obj in copies if obj not in placed]:
         yield from delete(edit, [part for obj in spare for part in edit.relations.family(obj)])
@@ -186,7 +183,7 @@ def _things(item: Item, edit: Edit, design: Designer, into: Any, copies: list[Ob
             raise ToolError(
                 "It is part of a room, or asked for several times. For copies, mark it as an asset."
             )
-        return [_own(edit, design.room, edit.touch(present))]
+        return [contents.movable(edit, design.room, edit.touch(present))]
     if recipe:
         things = [design.styled(recipe, item.item_values()) for _ in range(item.count)]
         return [replace(things[0], name=item.name), *things[1:]]
@@ -202,7 +199,7 @@ def _things(item: Item, edit: Edit, design: Designer, into: Any, copies: list[Ob
                 )
             )
         )
-        things.append(_own(edit, design.room, copies[-1]))
+        things.append(contents.movable(edit, design.room, copies[-1], is_new=True))
     return things
 
 
@@ -210,53 +207,3 @@ def _recipe(edit: Edit, key: str) -> Any:
     """Also by its plural."""
     kit = catalog.of(edit)
     return kit.find(key) or kit.find(key.removesuffix("s")) or kit.find(key.removesuffix("es"))
-
-
-def _own(edit: Edit, room: Room, obj: Object) -> Thing:
-    thing = contents.measure(edit, room, obj).thing
-    is_small = not thing.key and max(thing.size) < 0.45
-    return replace(thing, mount="surface") if is_small else thing
-
-
-def _lay_out(
-    design: Designer, kind: kinds.Kind | None, requests: list[listed.Request]
-) -> Steps[list[tuple[Thing, str]]]:
-    """What is listed has the first choice: the largest first, and each after what it refers to."""
-    left_out: list[tuple[Thing, str]] = []
-
-    def order(request: listed.Request) -> tuple[bool, bool, float]:
-        thing = request.things[0]
-        is_loose = request.relation is None and request.reference is None
-        return (
-            thing.mount != "floor",
-            is_loose and thing.size[0] * thing.size[1] < 0.5,
-            -thing.size[0] * thing.size[1],
-        )
-
-    def take(mounts: tuple[str, ...]) -> Steps[None]:
-        while ready := [
-            each
-            for each in waiting
-            if each.things[0].mount in mounts and (not each.reference or listed.find(design, each.reference))
-        ][:1]:
-            waiting.remove(request := ready[0])
-            other = listed.find(design, request.reference) if request.reference else None
-            left_out.extend((yield from listed.fulfil(design, request, other)))
-
-    waiting = sorted(requests, key=order)
-    yield from take(("floor",))
-    if kind:
-        design.take_stock()
-        yield from kind.furnish(design)
-    yield from take(("floor", "wall", "ceiling", "surface"))
-    yield from design.finish(design.to_hang)
-    yield from design.finish(design.to_dress)
-    yield from take(("floor", "wall", "ceiling", "surface"))
-    for request in waiting:
-        names = [spot.thing.name or spot.thing.key for spot in design.plan.spots]
-        reason = unknown("thing in the room called", str(request.reference), names)
-        left_out += [(thing, reason) for thing in request.things]
-    keys = {spot.thing.key for spot in design.plan.spots}
-    missing = [each.split("|") for each in (kind.essentials.split() if kind else ())]
-    usual = [design.item(choices[-1]) for choices in missing if keys.isdisjoint(choices)]
-    return left_out + [(thing, listed.no_room(thing)) for thing in usual]

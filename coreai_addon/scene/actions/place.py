@@ -1,7 +1,7 @@
 """Putting objects where they belong, by their geometry."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from bpy.types import Object
@@ -13,19 +13,27 @@ from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote, quote_all
 from ..core.edit import Edit
 from ..core.view import SceneView
-from ..objects import transforms
-from ..objects.hierarchy import is_within
+from ..kit import items
+from ..objects import room_parts, transforms
+from ..objects.hierarchy import is_within, topmost
+from ..rooms import listed, placing
 from ..spatial import contact, placement, shapes
 from ..spatial.move import raised_or_lowered, set_hovers, shift
 from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import UP, Array, Reader, Shape
-from .arguments import Targeted, Targets
+from .arguments import Targeted, Targets, matching
 from .toolset import world_command
+
+Relation = Literal[
+    "on", "beside", "left_of", "right_of", "in_front_of", "behind", "above", "inside", listed.RoomRelation
+]
 
 
 class Place(Targeted):
-    relation: Literal["on", "beside", "left_of", "right_of", "in_front_of", "behind", "above", "inside"]
-    reference: Name = Field(description="The other object.")
+    relation: Relation
+    reference: Name | None = Field(
+        default=None, description="The other object. A wall and a corner need none in a room."
+    )
     gap: float | None = Field(
         default=None, ge=-1e6, le=1e6, description="Metres. Default: 0; at a side up to 0.1; above 0.5."
     )
@@ -39,13 +47,19 @@ class Place(Targeted):
     hint="targetName, relation, reference, gap?",
     sample={"targetName": "Chair", "relation": "on", "reference": "Table"},
 )
-def place(arguments: Place, edit: Edit) -> str:
+def place(arguments: Place, edit: Edit) -> Steps[str]:
     """Put an object or a group on, in, above or next to another, by their real surfaces.
 
     `on` and `inside` keep an object that is over the reference already where it is, and otherwise
     take the free spot nearest the middle. Left, right, front and behind are as in the front view.
+    `against_wall`, `in_corner`, `facing`, `around` and `hung_above` also turn it, and take a glob.
     """
-    obj, reference = edit.target(arguments.name), edit.find(arguments.reference, "reference")
+    if not arguments.reference and arguments.relation not in placing.BY_WALLS:
+        raise ToolError(f"{arguments.relation} needs a reference.")
+    reference = edit.find(arguments.reference, "reference") if arguments.reference else None
+    if reference is None or turns(arguments.relation, reference):
+        return (yield from arrange(arguments, edit, reference))
+    obj = edit.target(arguments.name)
     if is_within(edit, reference, obj):
         raise ToolError(f"{quote(reference.name)} moves with {quote(obj.name)}. Choose another reference.")
     index, family = SceneIndex.of(edit), set(edit.relations.family(obj))
@@ -83,6 +97,30 @@ def place(arguments: Place, edit: Edit) -> str:
     return f"{quote(obj.name)} is {relation} {quote(reference.name)}, at {_position(edit, obj)}."
 
 
+def turns(relation: str, reference: Object) -> bool:
+    """Whether a thing is placed on the plan of a room, as it also is on or inside a whole room."""
+    is_into_room = relation in ("on", "inside") and room_parts.role(reference) == "room"
+    return is_into_room or relation in get_args(listed.RoomRelation)
+
+
+def arrange(arguments: Place, edit: Edit, reference: Object | None, is_new: bool = False) -> Steps[str]:
+    """`is_new` says that nothing stands on the target, whatever it happens to be under."""
+    found = topmost(matching(edit, arguments.name))
+    objects = [obj for obj in found if not (reference and is_within(edit, reference, obj))]
+    if not objects:
+        raise ToolError(
+            f"{quote(str(arguments.reference))} moves with {quote(arguments.name)}. Choose another reference."
+        )
+    if arguments.relation == "around" and len(objects) == 1 and objects[0].type == "EMPTY":
+        # The like pieces that build_many makes.
+        pieces = edit.relations.children(objects[0])
+        objects = pieces if len(pieces) > 1 and all(map(items.is_item, pieces)) else objects
+    relation = None if arguments.relation == "on" or arguments.relation == "inside" else arguments.relation
+    gap = None if arguments.gap is None else max(arguments.gap, 0)
+    yield from placing.place(edit, list(map(edit.touch, objects)), relation, reference, gap, is_new)
+    return _moved(edit, objects)
+
+
 def _is_in_the_air(index: SceneIndex, shape: Shape, family: set[Object]) -> bool:
     reach = index.metre / 50
     if not len(shape.triangles) or shape.low[2] <= reach:
@@ -110,7 +148,9 @@ def _offset(
         gap = min(metre / 10, mover.span / 4 or metre) if gap is None else gap
         return placement.next_to(mover, other, sides, gap, grounds(), is_free)
     if not len(other.triangles):
-        raise ToolError(f"{quote(arguments.reference)} has no surface. Choose a mesh, or a group with one.")
+        raise ToolError(
+            f"{quote(str(arguments.reference))} has no surface. Choose a mesh, or a group with one."
+        )
     offset = (
         placement.on(mover, other, is_free, taken)
         if relation == "on"
@@ -120,7 +160,7 @@ def _offset(
         own, outer = (view.space.point_out(shape.size.tolist()) for shape in (mover, other))
         raise ToolError(
             f"There is no room for {quote(arguments.name)} (size {own}) "
-            f"inside {quote(arguments.reference)} (size {outer}). "
+            f"inside {quote(str(arguments.reference))} (size {outer}). "
             'Make it smaller, or use "on".'
         )
     offset[2] += _film(view, mover) if gap is None else gap

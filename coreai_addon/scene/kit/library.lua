@@ -221,7 +221,7 @@ function book_row(from, to, y, z, depth, height)
   local x, look, tall = from, nil, nil
   while to - x > 0.012 do
     local thick = min(random(0.022, 0.05), to - x)
-    if not look or random(0, 1) < 0.7 then look, tall = pick({ pick(accents), pick(accents), white, cream }), height * random(0.72, 1) end
+    if not look or random(0, 1) < 0.7 then look, tall = pick({ pick(accents), pick(accents), pick(accents), pick(accents), tan, cream }), height * random(0.72, 1) end
     box({ thick - 0.001, depth, tall }, { x + thick / 2, y + depth / 2, z }, look, { round = 0 })
     if not low and random(0, 1) < 0.45 then
       box({ thick * 0.6, 0.01, tall * 0.14 }, { x + thick / 2, y + 0.004, z + tall * 0.68 }, look == cream and charcoal or cream, { round = 0 })

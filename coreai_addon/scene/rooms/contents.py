@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +16,7 @@ from ..kit import catalog, items, meshes
 from ..kit.blueprint import Top
 from ..kit.recipe import Recipe
 from ..objects import room_parts, transforms
+from ..spatial import resting
 from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array, Reader, Shape, merge
 from .boxes import Box
@@ -87,6 +88,24 @@ def measure(view: SceneView, room: Room, obj: Object, shape: Shape | None = None
         wall for wall in room.walls if wall.distance(behind) < 0.2 and math.cos(wall.turn - heading) > 0.99
     )
     return Spot(thing, box, next(backed, None), is_fixed=True)
+
+
+def movable(view: SceneView, room: Room, obj: Object, is_new: bool = False) -> Thing:
+    """An object that is to get a new place, with room for what stands on it."""
+    thing = measure(view, room, obj).thing
+    if not thing.key and max(thing.size) < 0.45:
+        thing = replace(thing, mount="surface")
+    if is_new or thing.is_flat or not (riders := resting.riders(view, SceneIndex.of(view), [obj])):
+        return thing
+    reader = Reader(view)
+    rise = max(reader.whole(each).high[2] for each in (obj, *riders)) - reader.whole(obj).low[2]
+    size = *thing.size[:2], float(rise / view.space.metre)
+    return replace(thing, size=size, recipe=None, tops=(), load=tuple(rider.name for rider in riders))
+
+
+def moving(view: SceneView, things: Iterable[Thing]) -> set[Object]:
+    names = (name for thing in things if thing.exists for name in (thing.name, *thing.load))
+    return {part for name in names for part in view.relations.family(view.find(str(name)))}
 
 
 def _heading(view: SceneView, room: Room, obj: Object) -> float:

@@ -22,6 +22,7 @@ from .things import Spot, Thing
 
 # Each of these comes in a few looks within one room. Of other items, all match.
 _VARIED = {"picture": 5, "books": 3, "bookcase": 2, "shop_shelf": 3, "clothes_rack": 2, "toiletries": 2}
+_SHELVES = ("bookcase", "shop_shelf")
 _TRIES_BETWEEN_PAUSES = 8
 
 
@@ -70,6 +71,9 @@ class Designer:
             "seed": seed,
             "detail": self._detail,
         }
+        if recipe.key in _SHELVES and not (values.material or values.color):
+            # The seed, which varies what is on them, would also vary their finish.
+            usual |= {"material": "wood", "color": self.scheme.wood}
         return Thing.from_kit(recipe, values.model_copy(update=usual | values.model_dump(exclude_none=True)))
 
     def put(self, spots: Iterable[Spot]) -> Steps[Spot | None]:

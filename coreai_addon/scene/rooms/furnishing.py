@@ -46,12 +46,15 @@ def carry_out(edit: Edit, plan: Plan, scheme: Scheme, into: Callable[[], Collect
 
 
 def move(edit: Edit, plan: Plan, spot: Spot) -> Object:
-    obj = edit.target(str(spot.thing.name))
-    turn = spot.box.turn - contents.measure(edit, plan.room, obj).box.turn
-    if abs(math.remainder(turn, math.tau)) > 1e-5:
-        orient(edit, obj, Quaternion((0, 0, 1), turn) @ transforms.world_rotation(edit, obj))
+    obj = edit.find(str(spot.thing.name))
     now = contents.measure(edit, plan.room, obj).box
-    shift(edit, obj, _position(plan, spot) - plan.room.to_world(np.array((now.x, now.y, now.z))))
+    turn = Quaternion((0, 0, 1), math.remainder(spot.box.turn - now.turn, math.tau))
+    pivot, goal = plan.room.to_world(np.array((now.x, now.y, now.z))), _position(plan, spot)
+    for each in map(edit.touch, (obj, *map(edit.find, spot.thing.load))):
+        origin = np.array(transforms.world_matrix(edit, each).to_translation())
+        if abs(turn.angle) > 1e-4:
+            orient(edit, each, turn @ transforms.world_rotation(edit, each))
+        shift(edit, each, goal + np.array(turn.to_matrix()) @ (origin - pivot) - origin)
     set_hovers(edit, obj, False)
     return obj
 

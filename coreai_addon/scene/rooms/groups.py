@@ -17,8 +17,9 @@ def rug(
     design: Designer, under: Spot, width: float, depth: float, y: float = 0, style: str | None = None
 ) -> Steps[None]:
     def choices() -> Iterator[Spot]:
-        for share, ahead in itertools.product((1, 0.85, 0.7, 0.55), (0, 0.2)):
-            thing = design.item("rug", round(width * share, 1), round(depth * share, 1), 0.008, style=style)
+        shares = sorted(itertools.product((1, 0.88, 0.75, 0.6), repeat=2), key=lambda both: -math.prod(both))
+        for (across, along), ahead in itertools.product(shares, (0, 0.2, -0.15)):
+            thing = design.item("rug", round(width * across, 1), round(depth * along, 1), 0.008, style=style)
             yield places.relative(under, thing, 0, y - ahead)
 
     yield from design.put(choices())
@@ -29,7 +30,7 @@ def seats(design: Designer, table: Spot, chair: Thing, count: int | None = None)
     for place in places.around(table, replace(chair, clearance=0), count):
         if spot := (yield from design.put([place])):
             found.append(spot)
-    design.plan.keep_free(table, table.box.grown(0.6, 0.85))
+    design.plan.keep_free(table, table.box.grown(0.6, 0.8))
     return found
 
 

@@ -12,9 +12,9 @@ from . import places
 from .designer import Designer
 from .things import Spot, Thing
 
-RoomRelation = Literal["against_wall", "in_corner", "center", "facing", "around", "hung_above"]
+RoomRelation = Literal["against_wall", "in_corner", "facing", "around", "hung_above"]
 Relation = Literal[
-    RoomRelation, "on", "beside", "left_of", "right_of", "in_front_of", "behind", "above", "under"
+    RoomRelation, "center", "on", "beside", "left_of", "right_of", "in_front_of", "behind", "above", "under"
 ]
 _SIDES = {"beside": (1, -1), "left_of": (-1,), "right_of": (1,)}
 _TABLES = ("dining_table", "cafe_table", "kitchen_island", "coffee_table")
@@ -57,7 +57,10 @@ def fulfil(design: Designer, request: Request, other: Spot | None) -> Steps[list
             spot = None
         elif other and ring:
             seat = replace(thing, clearance=0)
-            spare = places.around(other, seat, None, request.gap or 0.02)
+            spare = [
+                *places.at_each_side(other, seat, request.gap or 0.02),
+                *places.around(other, seat, None, request.gap or 0.02),
+            ]
             spot = yield from design.put([replace(ring[number], thing=seat), *spare])
         elif other:
             spot = yield from _by(design, replace(request, relation=relation), thing, other)

@@ -56,7 +56,7 @@ def in_corner(plan: Plan, thing: Thing, liking: Liking, angled: bool = False) ->
     """`angled` turns it towards the middle of the room, as an armchair is set."""
     rated, walls = [], plan.room.walls
     for before, wall in zip([walls[-1], *walls], walls, strict=False):
-        if wall.measure(before.start)[1] <= 0.3 * before.length:
+        if wall.measure(before.start)[1] <= 0.3 * before.length or wall.is_solid != before.is_solid:
             continue
         for out in (0, 0.08, 0.18, 0.35):
             spots = [
@@ -158,6 +158,13 @@ def around(other: Spot, thing: Thing, count: int | None, gap: float = 0.02) -> l
             x, y = frame.point(length * ((seat + 0.5) / number - 0.5), (across + depth) / 2 + gap)
             spots.append(relative(other, thing, x, y, turn))
     return spots
+
+
+def at_each_side(other: Spot, thing: Thing, gap: float) -> Iterator[Spot]:
+    """In the middle of each, facing `other`."""
+    x, y = ((side + thing.size[1]) / 2 + gap for side in (other.box.width, other.box.depth))
+    for place in ((0, y, 0), (0, -y, math.pi), (-x, 0, math.pi / 2), (x, 0, -math.pi / 2)):
+        yield relative(other, thing, *place)
 
 
 def hung_above(

@@ -22,8 +22,8 @@ Span = tuple[float, float]
 
 
 class Plan:
-    def __init__(self, room: Room, keeps_ways: bool = True) -> None:
-        self.room = room
+    def __init__(self, room: Room, keeps_ways: bool = True, keeps_floor: bool = True) -> None:
+        self.room, self._keeps_floor = room, keeps_floor
         self.spots: dict[Spot, None] = {}
         self._solids: BoxIndex[Spot] = BoxIndex()
         self._rugs: BoxIndex[Spot] = BoxIndex()
@@ -86,7 +86,7 @@ class Plan:
             spot
         ):
             return False
-        if not spot.support and not self._has_free_floor(spot):
+        if self._keeps_floor and not spot.support and not self._has_free_floor(spot):
             return False
         return not (_is_in_the_way(spot) and any(way.is_cut_by(box) for way in self._ways))
 
@@ -108,9 +108,9 @@ class Plan:
         body = replace(strip, height=thing.body)
         found = [self._solids.meeting(strip), self._doors.meeting(strip)]
         found += [self._windows.meeting(body), self._views.meeting(body)]
-        if thing.mount != "wall" or depth > _SHALLOW:
+        if self._keeps_floor and (thing.mount != "wall" or depth > _SHALLOW):
             found.append(self._free_floor.meeting(strip))
-        if thing.clearance:
+        if self._keeps_floor and thing.clearance:
             found.append(self._solids.meeting(strip.ahead(thing.clearance, _KNEE_HEIGHT)))
         taken = sorted(_extent(wall, box) for some in found for box, _ in some)
         spans, start = [], WALL_GAP

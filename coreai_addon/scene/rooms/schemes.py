@@ -32,10 +32,10 @@ _STYLES = {
 }
 # The scheme's colour for the main surface of these. Of the rest, all that are wooden get its wood.
 _TONES = {
-    **dict.fromkeys(("sofa", "bed", "chair"), "cloth"),
+    **dict.fromkeys(("sofa", "bed", "chair", "office_chair"), "cloth"),
     **dict.fromkeys(("armchair", "ottoman", "throw_pillow", "bench", "towel_rail", "towels"), "accent"),
     **dict.fromkeys(("kitchen_counter", "kitchen_island", "kitchen_sink", "wall_cabinet"), "paint"),
-    **dict.fromkeys(("washbasin", "shop_counter", "lockers", "wardrobe"), "paint"),
+    **dict.fromkeys(("washbasin", "shop_counter", "lockers", "wardrobe", "dresser", "sideboard"), "paint"),
     "curtains": "curtain",
     "rug": "rug",
 }
@@ -64,10 +64,10 @@ class Scheme:
 
 
 SCHEMES = (
-    Scheme(False, "#e2dbcd", "#b48b5f", "#8a5e3c", "#7f937c", "#4f6a5c", "#b8693a", "#e3dac9", "#cfc2aa"),
+    Scheme(False, "#dcd0ba", "#b48b5f", "#8a5e3c", "#7f937c", "#4f6a5c", "#b8693a", "#8c9a88", "#cfc2aa"),
     Scheme(True, "#aebba6", "#94673f", "#6f4a2e", "#e6dcc6", "#d5c8b2", "#8f4630", "#e8dfcd", "#a8674a"),
     Scheme(False, "#c3ced3", "#c8a77c", "#c39a6b", "#33465f", "#3d526f", "#cf9c43", "#efebe2", "#c9c3b6"),
     Scheme(True, "#e5d3b8", "#a4764a", "#7b5234", "#3c5647", "#8a4a36", "#4a6353", "#5d7263", "#c9b99c"),
-    Scheme(False, "#dcc0ab", "#bf9d74", "#b98f60", "#e9e4d8", "#cfc5b6", "#3f5c63", "#f0e9dc", "#8a8f8c"),
+    Scheme(False, "#dcc0ab", "#bf9d74", "#b98f60", "#e9e4d8", "#cfc5b6", "#3f5c63", "#f4efe6", "#8a8f8c"),
     Scheme(True, "#9fb0bd", "#8c6240", "#7b5234", "#eeece6", "#cdbfa8", "#34496a", "#e6ddcb", "#55657a"),
 )

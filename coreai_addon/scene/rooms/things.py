@@ -33,6 +33,8 @@ class Thing:
     name: str | None = None
     # The object exists, and is only moved.
     exists: bool = False
+    # The names of what stands on it, and goes along.
+    load: tuple[str, ...] = ()
     # One like it that is in the room already will do instead.
     is_usual: bool = False
 

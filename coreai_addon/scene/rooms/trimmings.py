@@ -11,6 +11,9 @@ from .designer import Designer
 from .room import Opening
 from .things import Spot, Thing
 
+# The number of things from which a room no longer looks bare.
+_LIVED_IN = 28
+
 
 def above(design: Designer, other: Spot | None, key: str = "picture") -> None:
     """A picture or two, a mirror, a shelf or a clock, of a size that suits what is below."""
@@ -38,7 +41,7 @@ def _hang(design: Designer, other: Spot, thing: Thing, x: float) -> Steps[None]:
 def shelves(design: Designer, count: int, keys: tuple[str, ...]) -> None:
     def steps() -> Steps[None]:
         for _ in range(count):
-            _stock(design, (yield from design.against_wall(design.item("wall_shelf", 0.8))), keys)
+            _stock(design, (yield from design.against_wall(design.item("wall_shelf", 0.85))), keys)
 
     design.to_hang.append(steps())
 
@@ -47,6 +50,24 @@ def _stock(design: Designer, shelf: Spot | None, keys: tuple[str, ...]) -> None:
     styles = {"books": "row", "small_plant": "succulent", "bowl": "empty", "vase": "empty"}
     things = [design.item(key, style=styles.get(key)) for key in keys]
     design.dress(shelf, *((thing, 2 * n / max(len(keys) - 1, 1) - 1, 0) for n, thing in enumerate(things)))
+
+
+def top_up(design: Designer) -> Steps[None]:
+    """A few more small things for a room that is still bare."""
+    wanted, plan = min(design.room.area * 3.5, _LIVED_IN), design.plan
+    for spot, key in zip(list(plan.spots), itertools.cycle(("small_plant", "candle", "vase"))):
+        is_free = spot.thing.mount == "floor" and not (spot.is_fixed or spot.thing.is_flat or spot.support)
+        if (
+            is_free
+            and len(plan.spots) < wanted
+            and spot.thing.key not in ("stove", "stool", "bench", "tv_stand")
+        ):
+            yield from design.on(spot, design.item(key), (0.8, 0.5))
+    for keys in (("small_plant", "vase", "candle"), ("bowl", "vase", "small_plant")):
+        if len(plan.spots) < wanted:
+            shelves(design, 1, keys)
+            yield from design.finish(design.to_hang)
+            yield from design.finish(design.to_dress)
 
 
 def on_walls(design: Designer, *keys: str, pictures: int = 2) -> None:

@@ -37,7 +37,7 @@ KINDS = (
     ),
     Kind(
         "bathroom",
-        (3, 2.6, 2.5),
+        (3.4, 2.8, 2.5),
         "bath toilet washroom restroom wc lavatory shower ensuite powder",
         fitted.bathroom,
         "toilet washbasin bathtub|shower",
@@ -54,7 +54,7 @@ KINDS = (
     ),
     Kind(
         "library",
-        (6, 5, 3),
+        (7, 6, 3),
         "reading bookshop bookstore book archive",
         work.library,
         "bookcase armchair dining_table",

@@ -113,7 +113,7 @@ def _over_unit(design: Designer, unit: Spot) -> Steps[None]:
     if unit.thing.key == "kitchen_counter":
         rows.append(("wall_cabinet", 0.36, 0.72, 1.455))
     for key, depth, height, z in rows:
-        probe = replace(design.item(key, None, depth, height))
+        probe = design.item(key, None, depth, height)
         for start, end in design.plan.spans(wall, probe, z):
             start, end = max(start, middle - half), min(end, middle + half)
             if end - start > (0.1 if key == "backsplash" else 0.35):
@@ -182,9 +182,10 @@ def bathroom(design: Designer) -> Steps[None]:
         yield from design.against_wall(small, at_end=True)
     yield from groups.plants(design)
     design.to_hang += [design.against_wall(item("towel_rail", width)) for width in (0.7, 0.45)]
-    trimmings.shelves(design, 2, ("toiletries", "candle", "small_plant"))
+    trimmings.shelves(design, 1, ("toiletries", "candle", "small_plant"))
+    trimmings.shelves(design, 1, ("towels", "vase", "toiletries"))
     trimmings.windows(design, curtains=False)
-    trimmings.on_walls(design, pictures=1)
+    trimmings.on_walls(design, pictures=2)
     trimmings.ceiling_lights(design)
 
 

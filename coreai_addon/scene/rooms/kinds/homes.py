@@ -1,5 +1,6 @@
 """The rooms of a home in which one sleeps and sits."""
 
+import itertools
 import math
 
 from ....agent.steps import Steps
@@ -35,7 +36,8 @@ def bedroom(design: Designer) -> Steps[None]:
     yield from groups.plants(design)
     yield from design.against_wall(item("basket"), at_end=True)
     trimmings.windows(design)
-    trimmings.on_walls(design)
+    trimmings.shelves(design, 1, ("books", "candle", "small_plant"))
+    trimmings.on_walls(design, "wall_clock")
     trimmings.ceiling_lights(design, "pendant_lamp", "drum")
 
 
@@ -65,12 +67,15 @@ def kids_room(design: Designer) -> Steps[None]:
             places.in_front(desk, item("chair", 0.38, 0.42, 0.7, style="spindle"), 0.03, math.pi)
         )
     design.dress(desk, (item("desk_lamp"), -1, 1), (item("globe"), 1, 0.8), (item("books"), 0, -0.3))
-    yield from design.against_wall(item("wardrobe", 1, 0.55, 1.8), item("dresser", 0.8), at_end=True)
+    yield from design.against_wall(
+        item("wardrobe", 1, 0.55, 1.8, style="classic"), item("dresser", 0.8), at_end=True
+    )
     shelf = yield from design.against_wall(item("bookcase", 0.9, 0.3, 0.95))
     design.dress(shelf, (item("teddy_bear"), -0.8, 0), (item("toy_blocks"), 0.8, 0))
     trimmings.above(design, shelf)
     yield from design.against_wall(item("basket"), at_end=True)
-    for point in [design.middle, *places.grid(design.plan, design.room.walls[0], (4, 4), (3, 3, 3))]:
+    mats = places.grid(design.plan, design.room.walls[0], (3.5, 3.5), (2.4, 2.4, 2.4))
+    for point in mats if design.room.area > 50 else [design.middle]:
         yield from _play_mat(design, point)
     yield from groups.along_walls(design, ("dresser", "bookcase", "sofa", "basket"), 16)
     trimmings.windows(design)
@@ -85,7 +90,10 @@ def _play_mat(design: Designer, point: tuple[float, float]) -> Steps[None]:
         if mat := (yield from design.put(places.in_the_open(design.plan, thing, point))):
             for toy, x, y in (("teddy_bear", -0.2, 0.2), ("toy_blocks", 0.2, -0.1), ("ottoman", 0.25, 0.3)):
                 thing = design.item(toy, *((0.4, 0.4, 0.28) if toy == "ottoman" else ()), style="round")
-                yield from design.put([places.relative(mat, thing, x * side, y * side, x * 2)])
+                turns = itertools.product((1, -1), repeat=2)
+                yield from design.put(
+                    places.relative(mat, thing, a * x * side, b * y * side, x * 2) for a, b in turns
+                )
             return
 
 

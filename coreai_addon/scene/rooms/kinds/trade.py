@@ -17,7 +17,7 @@ def _counter(
     for length in lengths if design.room.area > 14 else ():
         mark = plan.mark()
         back = yield from design.against_wall(
-            item(behind, length, clearance=0.85), liking=design.far_from_door
+            item(behind, length, clearance=0.85), liking=design.far_from_door, at_end=True
         )
         counter = item("shop_counter", length, clearance=0.9)
         if back and (front := (yield from design.put(places.in_front(back, counter, 0.9)))):
@@ -33,16 +33,13 @@ def shop(design: Designer) -> Steps[None]:
     design.dress(counter, (item("cash_register"), -0.5, 0), (item("vase"), 1, 0), (item("bowl"), 0.3, -0.5))
     if counter:
         trimmings.lamps_over(design, counter)
-        yield from design.put(places.beside(counter, item("display_case", 1, clearance=0.7)))
     yield from groups.plants(design)
-    for number, wall in enumerate(sorted(room.walls, key=lambda wall: -wall.length)):
-        yield from groups.line_wall(
-            design, wall, "clothes_rack" if sells_clothes and number % 3 != 2 else "shop_shelf", 1.1
-        )
+    for wall in sorted(room.walls, key=lambda wall: -wall.length):
+        yield from groups.line_wall(design, wall, "clothes_rack" if sells_clothes else "shop_shelf", 1.1)
     wall = counter.partner.wall if counter and counter.partner and counter.partner.wall else room.walls[0]
-    for number, point in enumerate(places.grid(design.plan, wall, (2.1, 1.15), (1.9, 1.9, 1.7))):
+    for number, point in enumerate(places.grid(design.plan, wall, (1.9, 1.11), (1.8, 1.9, 1.9))):
         island = Box(*point, 0, 1.1, 0.9, 1, wall.turn + math.pi / 2)
-        if not design.plan.is_empty(island.grown(0, 0.7)):
+        if not design.plan.is_empty(island.grown(0, 0.6)):
             continue
         if sells_clothes or number % 5 == 1:
             thing = item("dining_table", 1.05, 0.8, clearance=0.6)
@@ -55,7 +52,7 @@ def shop(design: Designer) -> Steps[None]:
             design.dress(table, *((goods[(x + y) % 3], x, y * 0.8) for x in (-1, 1) for y in (-1, 1)))
             continue
         for side in (-1, 1):
-            thing = item("shop_shelf", 1.1, 0.44, 1.35, clearance=0.7)
+            thing = item("shop_shelf", 1.1, 0.44, 1.35, clearance=0.6)
             box = Box(*island.point(0, side * 0.222), 0, *thing.size, island.turn + math.pi * (side > 0))
             yield from design.put([Spot(thing, box)])
     for _ in range(2):
@@ -94,16 +91,16 @@ def cafe(design: Designer) -> Steps[None]:
         item("cafe_table", clearance=0, style="square" if design.seed % 2 else "round"),
         item("chair", style="bistro"),
     )
-    for number, point in enumerate(places.grid(plan, wall, (1.05, 0.8), (0.95, 0.6, 0.5))):
-        box = Box(*point, 0, *table.size, wall.turn + math.pi / 2)
-        if plan.is_empty(box.grown(0.1, 0.56)):
+    for number, point in enumerate(places.grid(plan, wall, (0.3, 0.3), (0.45, 0.95, 0.95))):
+        box = Box(*point, 0, *table.size, wall.turn)
+        if plan.is_empty(box.grown(0.08, 0.56)):
             mark = plan.mark()
             spot = yield from design.put([Spot(table, box)])
             chairs = (yield from groups.seats(design, spot, chair, 2)) if spot else []
             if spot is None or len(chairs) < 2:
                 plan.go_back(mark)
                 continue
-            plan.keep_free(spot, box.grown(0.6, 1))
+            plan.keep_free(spot, box.grown(0.75, 0.85))
             design.dress(
                 spot,
                 (
@@ -116,6 +113,6 @@ def cafe(design: Designer) -> Steps[None]:
         yield None
     yield from design.against_wall(item("coat_rack"), at_end=True)
     trimmings.windows(design, curtains=False)
-    trimmings.shelves(design, 2, ("bottle", "bottle", "small_plant"))
+    trimmings.shelves(design, 1, ("bottle", "bottle", "small_plant"))
     trimmings.on_walls(design, "wall_clock", "wall_lamp", "wall_lamp", pictures=3)
     trimmings.ceiling_lights(design, "pendant_lamp", "globe", 2.8)

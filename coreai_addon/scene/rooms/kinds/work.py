@@ -1,5 +1,6 @@
 """The rooms in which one works and learns."""
 
+import itertools
 import math
 
 from ....agent.steps import Steps
@@ -161,7 +162,13 @@ def library(design: Designer) -> Steps[None]:
     else:
         yield from groups.reading_corner(design)
     for wall in sorted(room.walls, key=lambda wall: -wall.length):
-        yield from groups.line_wall(design, wall, "bookcase", 0.9, None, min(room.height - 0.3, 2.4))
+        # Low ones beside a door let the room be seen on coming in.
+        height = 1 if any(door.wall == wall for door in room.doors) else min(room.height - 0.3, 2.4)
+        cases = yield from groups.line_wall(design, wall, "bookcase", 0.9, None, height)
+        for case, key in zip(
+            cases if height == 1 else (), itertools.cycle(("globe", "books", "small_plant"))
+        ):
+            design.dress(case, (item(key), 0, 0))
     thing = item("dining_table", 1.6, 0.85, clearance=0)
     points = list(places.grid(design.plan, _longest(design), (3.2, 2.9), (2.2, 1.8, 1.8)))
     for point in points:

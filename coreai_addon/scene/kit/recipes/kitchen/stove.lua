@@ -26,7 +26,7 @@ for x in cells(columns, W - 0.05) do
     cylinder(0.05, 0.008, { x, row + 0.02, top }, trim)
     cylinder(0.036, 0.015, { x, row + 0.02, top }, iron)
     for _, _, angle in around(low and 0 or 4, 1) do
-      tube({ { 0.1, 0, 0 }, { 0.1, 0, 0.02 }, { 0.025, 0, 0.02 } }, 0.005, iron, { at = { x, row + 0.02, top }, rz = angle })
+      tube({ { 0.1, 0, 0 }, { 0.1, 0, 0.02 }, { 0, 0, 0.02 } }, 0.005, iron, { at = { x, row + 0.02, top }, rz = angle })
     end
     surface({ 0.2, 0.2 }, { x, row + 0.02, low and top + 0.015 or H })
   end

@@ -270,3 +270,15 @@ def test_what_a_light_excludes_outlasts_a_change_of_members_that_is_taken_back(b
     """):
         assert held.collection_children[0].light_linking.link_state == "EXCLUDE"
     assert [entry.light_linking.link_state for entry in held.collection_objects] == ["EXCLUDE"] * 3
+
+
+def test_an_actions_range_follows_its_keys_again_once_it_is_taken_back(brief):
+    for frame in (1, 8):
+        bpy.data.objects["Cube"].keyframe_insert("location", index=0, frame=frame)
+    with brief("""
+        local action = bpy.data.objects.Cube.animation_data.action
+        action.fcurves[0].keyframe_points[1].co_ui = {20, 0}
+        action.frame_range = {2, 5}
+        action.use_frame_range = false
+    """):
+        assert bpy.data.actions[0].frame_range[:] == (1, 20)

@@ -68,6 +68,7 @@ ALSO_WRITABLE = _members(
     PoseBone="matrix matrix_basis",
     Camera="angle",
     Keyframe="co_ui",
+    Action="frame_range",
     AnimData="action action_slot action_blend_type action_extrapolation action_influence use_nla",
     NlaStrip="frame_start frame_end frame_start_ui frame_end_ui",
     Strip="frame_start frame_final_start frame_final_end frame_final_duration frame_offset_start "

@@ -45,6 +45,7 @@ _SKIPPED = {
     "FCurve": "sampled_points is_valid",
     "Driver": "is_valid",
     "Keyframe": "co_ui",
+    "Action": "frame_range",
     "ActionGroup": "channels",
     "ActionSlot": "identifier",
     "ActionChannelbag": "slot",

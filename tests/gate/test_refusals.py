@@ -69,6 +69,7 @@ MISTAKES = {
     "bpy.ops.object.effector_add()": "field.type = 'WIND'",
     "noise.noise(Vector{0, 0, 0})": "mathutils.noise",
     "scene.view_layers.remove(bpy.context.view_layer)": "could not be taken back",
+    "cube.vertex_groups.new(); cube.data.clear_geometry()": "its vertex groups",
     "bmesh.new()": "coreai_world_edit_mesh",
 }
 HEAVY = {

@@ -145,7 +145,7 @@ METHODS: dict[str, dict[str, Method]] = {
         "calc_loop_triangles": _READS,
         "set_sharp_from_angle": Method(asks="Change the shape of"),
         **dict.fromkeys(("validate", "transform", "flip_normals"), Method(asks="Change the shape of")),
-        "clear_geometry": Method(asks="Change the shape of", check=preconditions.no_shape_keys),
+        "clear_geometry": Method(asks="Change the shape of", check=preconditions.clearable),
     },
     "IDMaterials": {
         "append": _EDITS,

@@ -7,6 +7,7 @@ import bpy
 from ...agent.errors import ToolError
 from ...tools.names import quote, unknown
 from ..core import animated
+from ..core.checkpoints import meshes
 from ..core.refs import Ref
 from . import policy, values, versions
 from .guard import Gate
@@ -77,9 +78,12 @@ def weights(gate: Gate, handle: Handle, given: Given) -> None:
     values.indices(given["index"], len(handle.block.data.vertices), "index")
 
 
-def no_shape_keys(gate: Gate, handle: Handle, given: Given) -> None:
+def clearable(gate: Gate, handle: Handle, given: Given) -> None:
+    advice = "Fill a new mesh, and assign that to the object's data."
     if handle.block.shape_keys:
-        raise ToolError(f"{handle} has shape keys. Fill a new mesh, and assign that to the object's data.")
+        raise ToolError(f"{handle} has shape keys. {advice}")
+    if meshes.has_vertex_groups(handle.block):
+        gate.require_own(handle, "Clearing a mesh, and with it its vertex groups,", advice)
 
 
 def keep_slots(gate: Gate, handle: Handle, given: Given) -> None:

@@ -55,7 +55,7 @@ class Geometry:
         if mesh.has_custom_normals and "custom_normal" not in mesh.attributes:
             mesh.corner_normals.foreach_get("vector", normals := np.empty(len(mesh.loops) * 3, np.float32))
             structure.update(normals.round(3).tobytes())
-        if len(mesh.vertices) <= _FEW or _has_vertex_groups(mesh):
+        if len(mesh.vertices) <= _FEW or has_vertex_groups(mesh):
             weights = [sorted((item.group, item.weight) for item in v.groups) for v in mesh.vertices]
             structure.update(repr(weights).encode())
         names = frozenset(name for name, _ in mesh.attributes.items() if not name.startswith("."))
@@ -128,7 +128,7 @@ def _choose(mesh: Any, chosen: tuple[Any, ...]) -> None:
             mesh.attributes.active_index = index
 
 
-def _has_vertex_groups(mesh: Any) -> bool:
+def has_vertex_groups(mesh: Any) -> bool:
     with object_of(mesh) as obj:
         return bool(obj.vertex_groups)
 

@@ -23,7 +23,7 @@ from ..spatial.move import orient, shift
 from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array, Reader
 from ..spatial.viewpoint import Viewpoint
-from . import places
+from . import surroundings
 from .arguments import Targeted, Targets
 from .toolset import world_command
 
@@ -97,7 +97,7 @@ def frame(arguments: Frame, edit: Edit) -> Steps[str]:
     With no direction, a room or a landscape is shown from its best view within, and that sets the lens.
     """
     objects = [obj for obj in arguments.found(edit) if obj.type != "CAMERA"]
-    if not arguments.direction and (found := (yield from places.viewpoint(edit, objects))):
+    if not arguments.direction and (found := (yield from surroundings.viewpoint(edit, objects))):
         return stand_at(edit, found, arguments.camera)
     return fit(arguments, edit)
 

@@ -11,15 +11,23 @@ from ...tools.colors import Color
 from ...tools.names import quote_all
 from ..assets import poly_haven
 from ..core.edit import Edit
+from ..interiors import lamps
+from ..interiors import lighting as interior
 from ..objects import collections
 from ..objects.delete import delete
+from ..outdoors.building import light_houses
 from ..render import lighting
 from ..shading import world as sky
+from . import surroundings
 from .toolset import world_command
+
+_OTHER_NAMES = {"day": "daylight", "evening": "sunset"}
 
 
 class SetLighting(Arguments):
-    rig: Literal["studio", "daylight", "sunset", "night"]
+    rig: Literal["studio", "daylight", "sunset", "night", "day", "evening"] = Field(
+        description="`day` is `daylight`, and `evening` is `sunset`."
+    )
     name: Name | None = Field(
         default=None, alias="targetName", description="The subject. Without it, the whole scene."
     )
@@ -43,16 +51,24 @@ def set_lighting(arguments: SetLighting, edit: Edit) -> Steps[str]:
     """Light the scene with lamps and a sky, sized to the subject. It replaces an earlier rig.
 
     Call it once the subject and the camera are in place. Other lights stay as they are. Blender's default
-    colour management gets a look with more contrast.
+    colour management gets a look with more contrast. A room gets light through its windows and from its lamps.
     """
     lights: list[Any] = [obj for obj in edit.scene.objects if obj.type == "LIGHT"]
-    others = [obj.name for obj in lights if not obj.get(lighting.TAG) and not obj.hide_render]
+    others = [
+        obj.name for obj in lights if not (obj.get(lighting.TAG) or obj.hide_render or lamps.is_the_kits(obj))
+    ]
     earlier = [obj for light in lights if light.get(lighting.TAG) for obj in edit.relations.family(light)]
     yield from edit.approve("Replace", earlier)
     yield from delete(edit, earlier)
     subject = [edit.find(arguments.name)] if arguments.name else []
     aim = lighting.Aim(arguments.strength, arguments.angle, arguments.elevation)
-    made = lighting.set_up(edit, arguments.rig, subject, aim, collections.find_or_make(edit, "Lighting"))
+    rig, into = _OTHER_NAMES.get(arguments.rig, arguments.rig), collections.find_or_make(edit, "Lighting")
+    lamps.restore(edit, [light for light in lights if light not in earlier])
+    if rig in interior.MOODS and (rooms := (yield from surroundings.rooms_to_light(edit, subject))):
+        made = interior.set_up(edit, rig, rooms, aim, into)
+    else:
+        made = lighting.set_up(edit, rig, subject, aim, into)
+    yield from light_houses(edit, rig in ("sunset", "night"))
     view: Any = edit.scene.view_settings
     if (view.view_transform, view.look) == ("AgX", "None"):
         # Blender's default is flat, as it is meant to be graded.
@@ -64,7 +80,10 @@ def set_lighting(arguments: SetLighting, edit: Edit) -> Steps[str]:
 
 class SetSky(Arguments):
     color: Color | None = Field(default=None, description="One colour all round.")
-    image: Name | None = Field(default=None, description="An HDRI or other panorama in an allowed folder.")
+    image: Name | None = Field(
+        default=None,
+        description=f"An HDRI in an allowed folder, or one of Blender's: {', '.join(sky.BUNDLED)}.",
+    )
     sky: Literal["daylight", "sunset", "night"] | None = Field(default=None, description="A sky with clouds.")
     strength: float = Field(default=1, ge=0, le=100, description="Multiplies its light.")
     angle: Coordinate | None = Field(default=None, description="Turns it about the vertical, in degrees.")

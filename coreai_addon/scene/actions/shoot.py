@@ -17,7 +17,7 @@ from ..objects import helper_objects, transforms
 from ..spatial import framing
 from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array
-from . import places
+from . import surroundings
 from .adjust import names
 from .aim import Frame, aim, fit, stand_at
 from .arguments import Targets
@@ -53,11 +53,11 @@ def shoot(arguments: Shoot, edit: Edit) -> Steps[str]:
     `inside` finds the best view within a room, also one that the user modelled, or within a landscape.
     """
     objects, view = _subjects(arguments, edit), arguments.view or "corner"
-    is_open = arguments.view is None and arguments.height is None and not arguments.orthographic
-    if (view == "inside" or is_open) and (found := (yield from places.viewpoint(edit, objects))):
-        return stand_at(edit, found)
     if view == "inside":
-        raise ToolError("There is no room or landscape to stand in. Name one, or a room's floor.")
+        return stand_at(edit, (yield from surroundings.viewpoint_inside(edit, objects)))
+    is_left_open = arguments.view is None and arguments.height is None and not arguments.orthographic
+    if is_left_open and (found := (yield from surroundings.viewpoint(edit, objects))):
+        return stand_at(edit, found)
     fields = {"names": [obj.name for obj in objects], "margin": _MARGIN}
     fit(Frame.model_validate(fields | {"direction": "corner" if view in ("low", "high") else view}), edit)
     camera: Any = edit.scene.camera

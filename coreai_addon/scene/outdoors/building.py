@@ -19,7 +19,7 @@ from ..core.space import Triple
 from ..core.view import SceneView
 from ..kit import catalog, items
 from ..kit.blueprint import draw
-from ..kit.meshes import mesh_for
+from ..kit.meshes import is_as_made, mesh_for
 from ..kit.recipe import Recipe
 from ..kit.values import settle
 from ..shading import presets
@@ -91,6 +91,21 @@ def contents(
         if len(cover.points):
             yield from _cover(edit, root, site, cover, sources, low)
     return made
+
+
+def light_houses(edit: Edit, lit: bool) -> Steps[None]:
+    """Turn the windows of a landscape's houses on or off."""
+    for obj in [child for root in stored.terrains(edit) for child in edit.relations.children(root)]:
+        if (
+            items.summary(obj).get("item") == "house"
+            and is_as_made(obj.data)
+            and catalog.of(edit).find("house")
+        ):
+            values = items.stored(obj).values
+            if bool(values.fields.get("lit")) != lit and "lit" in items.recipe_of(edit, obj).header.fields:
+                yield from items.rebuild(
+                    edit, obj, values.model_copy(update={"fields": values.fields | {"lit": lit}})
+                )
 
 
 def _water(edit: Edit, root: Object, land: Land, body: Water, name: str | None) -> Object:

@@ -11,6 +11,7 @@ from mathutils import Euler, Vector
 from ..core.view import SceneView
 from ..objects import transforms
 from ..spatial import framing
+from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array
 from ..spatial.viewpoint import Viewpoint
 from . import footing, meshes, stored
@@ -27,7 +28,23 @@ def reach(view: SceneView, terrain: Object) -> float:
     return float(side) * REACH * view.space.metre * transforms.world_matrix(view, terrain).median_scale
 
 
-def best(view: SceneView, terrain: Object) -> Viewpoint:
+def showing(view: SceneView, terrain: Object, objects: list[Object]) -> Viewpoint:
+    """Its best view if that shows `objects`, or with none all the scene. Else one that takes them in."""
+    index = SceneIndex(view)
+    own = {part for each in stored.terrains(view) for part in view.relations.family(each)}
+    wanted = ({part for obj in objects for part in view.relations.family(obj)} or set(index.objects)) - own
+    rest = [number for number, obj in enumerate(index.objects) if obj in wanted and index.is_solid(obj)]
+    found, low, high = _best(view, terrain), index.low[rest], index.high[rest]
+    seen = framing.View.through(found.lens, framing.aspect(view.scene)).project(
+        found.matrix, (low + high) / 2
+    )
+    is_planned = getattr(stored.record(terrain), "view", None) is not None
+    if not rest or (is_planned and (seen > 0).all() and (seen[:, :2] < 1).all()):
+        return found
+    return _taking_in(view, terrain, framing.corners(low, high).reshape(-1, 3))
+
+
+def _best(view: SceneView, terrain: Object) -> Viewpoint:
     """A landscape's own, or else from above a bare terrain's front edge."""
     found, matrix = stored.record(terrain), transforms.world_matrix(view, terrain)
     assert found is not None
@@ -38,9 +55,9 @@ def best(view: SceneView, terrain: Object) -> Viewpoint:
     )
 
 
-def taking_in(view: SceneView, terrain: Object, points: Array) -> Viewpoint:
+def _taking_in(view: SceneView, terrain: Object, points: Array) -> Viewpoint:
     """From the side of its best view, but far enough back to show `points`, and above any trees."""
-    usual, found = best(view, terrain), stored.record(terrain)
+    usual, found = _best(view, terrain), stored.record(terrain)
     heading = usual.rotation.to_euler().z
     picture = framing.View.through(usual.lens, framing.aspect(view.scene))
     clear = (_TREETOPS if found and found.view else _EYE) * view.space.metre

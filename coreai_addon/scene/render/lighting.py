@@ -62,10 +62,13 @@ def direction(view: SceneView, rig: str, lamp: Lamp, aim: Aim) -> Vector:
     return Vector((math.sin(around) * math.cos(up), -math.cos(around) * math.cos(up), math.sin(up)))
 
 
-def set_up(edit: Edit, rig: str, subject: list[Object], aim: Aim, into: Collection) -> list[Object]:
+def set_up(
+    edit: Edit, rig: str, subject: list[Object], aim: Aim, into: Collection, painted: sky.Sky | None = None
+) -> list[Object]:
+    """`painted` takes the place of the rig's own sky."""
     centre, radius = _extent(edit, subject)
     if rig in sky.SKIES:
-        sky.paint(edit, sky.SKIES[rig], direction(edit, rig, RIGS[rig][0], aim), aim.strength)
+        sky.paint(edit, painted or sky.SKIES[rig], direction(edit, rig, RIGS[rig][0], aim), aim.strength)
     else:
         sky.fill(edit, Rgba(0.22, 0.22, 0.23), aim.strength)
     made = []

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -15,6 +16,8 @@ from ..nodes.graph import Graph, Value
 from . import textures
 
 _TAG = "coreai_sky"
+# The HDRIs that come with Blender.
+BUNDLED = ("city", "courtyard", "forest", "interior", "night", "studio", "sunrise", "sunset")
 
 
 @dataclass(frozen=True)
@@ -73,14 +76,28 @@ def fill(edit: Edit, color: Rgba, strength: float) -> None:
 
 
 def wrap(edit: Edit, file: str, strength: float, degrees: float) -> None:
-    """A panorama, such as an HDRI."""
-    image = textures.load(edit, file)
+    """A panorama, such as an HDRI: a file, or one of `BUNDLED`."""
+    image = _bundled(file.casefold()) if file.casefold() in BUNDLED else textures.load(edit, file)
     graph = _new_world(edit, Rgba(0.3, 0.3, 0.3))
     looking = graph.add("ShaderNodeTexCoord").outputs["Generated"]
     turned = graph.add("ShaderNodeMapping", {"Vector": looking, "Rotation": (0, 0, -math.radians(degrees))})
     _finish(
         graph, graph.add("ShaderNodeTexEnvironment", {0: turned.outputs[0]}, image=image).outputs[0], strength
     )
+
+
+def _bundled(name: str) -> Any:
+    """Packed, since Blender is in another folder on each computer."""
+    image: Any = next((each for each in bpy.data.images if each.get(_TAG) == name and not each.library), None)
+    if image is None:
+        path = Path(bpy.utils.system_resource("DATAFILES", path="studiolights/world")) / f"{name}.exr"
+        if not path.is_file():
+            raise ToolError(f"This Blender came without its HDRI {quote(name)}. Give a file, or use sky.")
+        image = bpy.data.images.load(str(path))
+        image.pack()
+        image.filepath_raw = image.packed_files[0].filepath = f"//textures/{name}.exr"
+        image[_TAG] = name
+    return image
 
 
 def dim(edit: Edit, factor: float) -> None:

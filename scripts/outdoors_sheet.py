@@ -49,7 +49,7 @@ def main() -> None:
 def photograph(width: int, height: int, samples: int) -> Any:
     scene = bpy.context.scene
     scene.render.engine, scene.render.resolution_x, scene.render.resolution_y = "CYCLES", width, height
-    scene.cycles.samples, scene.cycles.max_bounces = samples, 6
+    scene.cycles.samples, scene.cycles.max_bounces = samples, 8
     scene.cycles.denoising_prefilter = scene.cycles.denoising_quality = "FAST"
     with tempfile.TemporaryDirectory() as folder:
         scene.render.filepath = str(Path(folder) / "view.png")

@@ -39,9 +39,9 @@ class Mood:
 
 
 MOODS = {
-    "daylight": Mood(2.1, 0.62, 0.08, "#e4eeff", "#f2f5ff", 2.0, 2.2, 33),
-    "sunset": Mood(1.15, 0.22, 0.62, "#c4d0ff", "#fff0e0", 1.0, 0.8, 11),
-    "night": Mood(0.7, 0.05, 0.82, "#7f9cff", "#c9d4ff", 0.5, 0.8, 35),
+    "daylight": Mood(2.7, 0.6, 0.05, "#e0ecff", "#eaf1ff", 3.2, 2.2, 30),
+    "sunset": Mood(1.6, 0.25, 0.45, "#b4c8ff", "#dfe9ff", 1.6, 0.8, 11),
+    "night": Mood(1.1, 0.1, 0.62, "#7f9cff", "#b4ccff", 0.5, 0.6, 35),
 }
 # The sun stands this many degrees to one side of a window.
 _SLANT = 32
@@ -108,7 +108,7 @@ def _light(
         )
     cells, size = _ceiling_cells(room)
     # With no lamps of its own, the fill stands for them.
-    color = mood.fill_color if full or mood.lamps < 0.5 else "#ffdcb4"
+    color = mood.fill_color if full or mood.lamps < 0.3 else "#ffdcb4"
     for x, y in cells:
         power = (needed - from_windows - full * factor) / len(cells)
         made.append(

@@ -51,7 +51,7 @@ def set_lighting(arguments: SetLighting, edit: Edit) -> Steps[str]:
     """Light the scene with lamps and a sky, sized to the subject. It replaces an earlier rig.
 
     Call it once the subject and the camera are in place. Other lights stay as they are. Blender's default
-    colour management gets a look with more contrast. A room gets light through its windows and from its lamps.
+    colour management gets a look with more contrast. A room is lit by its windows and its lamps.
     """
     lights: list[Any] = [obj for obj in edit.scene.objects if obj.type == "LIGHT"]
     others = [

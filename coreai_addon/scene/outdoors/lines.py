@@ -13,8 +13,8 @@ _SEGMENTS_A_STEP = 25
 
 def through(points: Sequence[complex] | Array, curved: bool = True) -> Array:
     """A line through the points. It is closed if the last is the first."""
-    knots: Array = np.array(points, complex)
-    knots = knots[np.append(True, np.abs(np.diff(knots)) > 1e-6)]
+    given = np.array(points, complex)
+    knots: Array = given[np.append(True, np.abs(np.diff(given)) > 1e-6)]
     if not curved or len(knots) < 3:
         return knots
     sides = np.diff(knots)

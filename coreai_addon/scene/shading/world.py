@@ -88,9 +88,11 @@ def wrap(edit: Edit, file: str, strength: float, degrees: float) -> None:
 
 def _bundled(name: str) -> Any:
     """Packed, since Blender is in another folder on each computer."""
-    image: Any = next((each for each in bpy.data.images if each.get(_TAG) == name and not each.library), None)
+    images: Any = bpy.data.images
+    image = next((each for each in images if each.get(_TAG) == name and not each.library), None)
     if image is None:
-        path = Path(bpy.utils.system_resource("DATAFILES", path="studiolights/world")) / f"{name}.exr"
+        folder = bpy.utils.system_resource("DATAFILES", path="studiolights/world")  # type: ignore[attr-defined]
+        path = Path(folder) / f"{name}.exr"
         if not path.is_file():
             raise ToolError(f"This Blender came without its HDRI {quote(name)}. Give a file, or use sky.")
         image = bpy.data.images.load(str(path))

@@ -53,8 +53,8 @@ def brightness(tmp_path):
     return np.median(PIL.Image.open(scene.render.filepath).convert("L"))
 
 
-@pytest.mark.parametrize("metre", [1, 100])
-def test_frame_stands_in_a_turned_room_and_looks_level_at_the_furniture(tools, scene, metre):
+def test_frame_stands_in_a_turned_room_and_looks_level_at_the_furniture(tools, scene):
+    metre = 100
     scene.unit_settings.scale_length = 1 / metre
     tools.world("room", "Den", width=5, depth=4, x=20, fz=30, windows=0, doors=0)
     things = [

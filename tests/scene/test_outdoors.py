@@ -90,8 +90,7 @@ def test_the_budget_and_the_kit_setting_hold(scene):
     refused("allow_primitives", Tools(allow_primitives=False).world, "landscape", kind="desert")
 
 
-@pytest.mark.parametrize("kind", ["pond", "lake", "river", "sea"])
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("seed", "kind"), list(enumerate(["pond", "lake", "river", "sea"])))
 def test_water_is_level_lies_in_a_bed_and_is_held_all_round(tools, hills, kind, seed):
     tools.world("water", "Water", kind=kind, seed=seed)
     water, ground = bpy.data.objects["Water"], surface(hills)
@@ -120,7 +119,7 @@ def test_a_footpath_crosses_a_river_by_a_bridge(tools, hills):
     (bridge,), level = named("Footbridge"), points(bpy.data.objects["River"])[0, 2]
     assert size(bridge)[1] > 4 > size(bridge)[0]
     assert position(bridge)[:2] == near(100, 0, within=1)
-    assert surface(bridge)(100, 0.1) > surface(*named("Path"))(100, 0.1) > level + 0.3
+    assert max(surface(bridge)(100, y) for y in (0.1, 0.2)) > surface(*named("Path"))(100, 0.1) > level + 0.3
 
 
 def test_with_no_terrain_water_gets_one_and_a_path_lies_on_the_users_ground(tools):

@@ -198,6 +198,8 @@ def scatter(arguments: Scatter, edit: Edit) -> Steps[Json]:
             return False
         low = np.subtract(spot.foot, (radius, radius, 0))
         near = index.within(low, np.add(spot.foot, (radius, radius, shape.span * spot.scale)), ignored)
+        if terrain and any(_is_under_a_roof(spot, other) for other in near.values()):
+            return False
         placed = shape.transformed(spot.matrix(shape)) if near else shape
         return not any(_is_in_the_way(other, placed, ground) for other in near.values())
 
@@ -219,6 +221,12 @@ def scatter(arguments: Scatter, edit: Edit) -> Steps[Json]:
             transforms.set_scale(edit, member, transforms.local_scale(member) * spot.scale)
         yield None
     return named(edit, objects)
+
+
+def _is_under_a_roof(spot: scattering.Spot, other: Shape) -> bool:
+    """A house has a broad foot. Under a tree, things may grow."""
+    is_under = contact.top(other, *spot.foot[:2]) is not None
+    return is_under and scattering.sole_radius(other) > other.size[:2].min() / 4
 
 
 def _is_in_the_way(other: Shape, placed: Shape, ground: Shape) -> bool:

@@ -176,7 +176,7 @@ def _reflectance(edit: Edit, room: Room) -> float:
         color = obj.active_material.diffuse_color if obj.active_material else (0.8, 0.8, 0.8)
         total += side * longer
         reflected += side * longer * float(np.dot(color[:3], (0.21, 0.72, 0.07)))
-    return float(np.clip(0.85 * reflected / total, 0.3, 0.7)) if total else 0.5
+    return float(np.clip(0.88 * reflected / total, 0.3, 0.8)) if total else 0.5
 
 
 def _sun_angle(edit: Edit, room: Room) -> float | None:

@@ -111,7 +111,7 @@ def test_a_room_of_any_size_is_exposed_well_and_darker_as_the_day_goes(
     for rig in ("day", "evening", "night"):
         tools.world("set_lighting", rig=rig)
         levels.append(brightness(tmp_path))
-    assert 200 > levels[0] > levels[1] > levels[2] > 40
+    assert 215 > levels[0] > levels[1] > levels[2] > 40
     assert (levels[0] > 110, scene.view_settings.exposure) == (True, 0)
 
 

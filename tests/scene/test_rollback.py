@@ -36,7 +36,9 @@ def test_every_action_declares_a_sample():
 def test_an_action_leaves_no_trace_wherever_it_is_stopped(settings, key):
     before = state()
     calls = (Call.sample(key, *cast) for cast in CASTS)
-    assert any(trials.stop_at_each_yield(call, settings, before) for call in calls), (
+    # Most of a landscape's many yields are in recipes, where nothing is written.
+    most = 10 if ACTIONS[key].group == "outdoors" else 60
+    assert any(trials.stop_at_each_yield(call, settings, before, most) for call in calls), (
         "The sample never worked."
     )
 

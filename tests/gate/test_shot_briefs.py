@@ -282,3 +282,23 @@ def test_an_actions_range_follows_its_keys_again_once_it_is_taken_back(brief):
         action.use_frame_range = false
     """):
         assert bpy.data.actions[0].frame_range[:] == (1, 20)
+
+
+def test_a_curve_that_gave_no_number_is_taken_back(brief):
+    bpy.data.objects["Cube"].keyframe_insert("scale", index=0, frame=1)
+    bpy.context.scene.frame_set(9)
+    with brief("""
+        local curve = bpy.data.objects.Cube.animation_data.action.fcurves[0]
+        curve.modifiers.new('GENERATOR').poly_order = 100
+    """):
+        assert math.isnan(bpy.data.objects["Cube"].scale.x)
+
+
+def test_a_value_comes_back_that_a_muted_track_overwrote_once_it_was_on(brief):
+    lens = bpy.data.cameras["Camera"]
+    lens.keyframe_insert("dof.focus_distance", frame=1)
+    track = lens.animation_data.nla_tracks.new()
+    track.strips.new("Far", 1, lens.animation_data.action)
+    track.mute, lens.animation_data.action, lens.dof.focus_distance = True, None, 7
+    with brief("bpy.data.cameras.Camera.animation_data.nla_tracks[0].mute = false"):
+        assert lens.dof.focus_distance == 10

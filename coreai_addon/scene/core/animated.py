@@ -25,9 +25,10 @@ def curves(action: Any, slot: Any) -> Iterator[bpy.types.FCurve]:
                 yield from bag.fcurves
 
 
-def playing_curves(animation: Any) -> Iterator[bpy.types.FCurve]:
+def playing_curves(animation: Any, muted_too: bool = False) -> Iterator[bpy.types.FCurve]:
     """Those of the active action, and of the NLA tracks that are not muted."""
-    strips = (strip for track in animation.nla_tracks if not track.mute for strip in track.strips)
+    tracks = (track for track in animation.nla_tracks if muted_too or not track.mute)
+    strips = (strip for track in tracks for strip in track.strips)
     for player in (animation, *strips):
         yield from curves(player.action, getattr(player, "action_slot", None))
 
@@ -41,9 +42,9 @@ def present_values() -> Values:
         for prefix in ("", "node_tree.", "shape_keys."):
             holder = getattr(block, prefix[:-1], None) if prefix else block
             if animation := getattr(holder, "animation_data", None):
-                channels |= {
-                    (Ref(block), prefix + curve.data_path): None for curve in playing_curves(animation)
-                }
+                # A call may switch a track on.
+                paths = (curve.data_path for curve in playing_curves(animation, muted_too=True))
+                channels |= {(Ref(block), prefix + path): None for path in paths}
     return read(channels)
 
 
@@ -91,7 +92,10 @@ def restore(first: UnkeyedValues, last: UnkeyedValues, before_rollback: Values) 
     scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
     keyed, left = read(first.before), before_rollback if last.after is None else last.after
     same_frame = scene.frame_current == first.frame
+    # As text, since a curve may have given a NaN, which equals nothing.
     users = {
-        key: value for key, value in before_rollback.items() if value not in (left.get(key), keyed.get(key))
+        key: value
+        for key, value in before_rollback.items()
+        if value not in (known := (left.get(key), keyed.get(key))) and repr(value) not in map(repr, known)
     }
     write(first.before | users if same_frame else before_rollback)

@@ -121,9 +121,10 @@ def _bevel_mode(gate: Gate, handle: Handle, curve: Any, mode: str) -> str:
     return mode
 
 
-def _not_negative(gate: Gate, handle: Handle, struct: Any, index: int) -> int:
-    if index < 0:
-        raise ToolError("That index counts from 0.")
+def _shape_key_index(gate: Gate, handle: Handle, obj: Any, index: int) -> int:
+    keys = getattr(obj.data, "shape_keys", None)
+    if not 0 <= index < (count := len(keys.key_blocks) if keys else 1):
+        raise ToolError(f"That index runs from 0 to {count - 1}.")
     return index
 
 
@@ -251,7 +252,7 @@ _BEFORE: dict[str, Check] = {
     },
     "ID.use_auto_texspace": _own("A texture space of its own"),
     "Curve.bevel_mode": _bevel_mode,
-    "Object.active_shape_key_index": _not_negative,
+    "Object.active_shape_key_index": _shape_key_index,
     "LightProbe.type": _own("Changing the type of a probe"),
     "MeshVertex.co": _under_shape_keys,
     "ShaderNodeTexSky.sky_type": _sky,

@@ -74,6 +74,7 @@ MISTAKES = {
     "bmesh.new()": "coreai_world_edit_mesh",
 }
 HEAVY = {
+    "s = cube.modifiers.new('S', 'SCREW'); s.angle = 1; s.steps = 999; s.iterations = 9999": "max_faces",
     "cube.modifiers.new('S', 'SUBSURF').levels = 11": "max_faces",
     "for i = 1, 5 do cube.modifiers.new('A', 'ARRAY').count = 100 end": "max_faces",
     "cube.modifiers.new('S', 'SUBSURF').levels = 6; for i = 1, 999 do cube.copy() end": "max_faces",

@@ -191,7 +191,9 @@ class Gate:
             modes.leave_edit_mode([active])
 
     @contextmanager
-    def changing(self, handle: Handle, name: str = "", whole: bool = False) -> Iterator[None]:
+    def changing(
+        self, handle: Handle, name: str = "", whole: bool = False, resizes: bool = True
+    ) -> Iterator[None]:
         """Around a change within `handle`, with no `yield`. `whole` is for one that reaches other parts."""
         block = handle.block
         is_first = (key := (handle.ref, handle.part)) not in self._done() or whole
@@ -200,7 +202,7 @@ class Gate:
         elif is_first:
             self._has_reshaped |= isinstance(block, (*_SHAPES, bpy.types.Collection, bpy.types.Scene))
         self._has_retimed = self._has_retimed or name in _TIMING or _is_animation(handle, block)
-        with self.weight.changing(block, handle.part or name, resizes=not handle.is_element):
+        with self.weight.changing(block, handle.part or name, resizes and not handle.is_element):
             if is_first:
                 self._checkpoint(block, handle.part, whole)
                 self._ready.add(key)

@@ -35,13 +35,20 @@ class Weight:
         self._seen: int | None = None
         self._changed: set[Ref[Object]] = set()
         self._last: set[Ref[Object]] = set()
+        # Objects that need no trial, as long as nothing is resized. Their estimates rest on counts alone.
+        self._estimated: set[Ref[Object]] = set()
 
     def changing(self, block: Any, part: str, resizes: bool = True) -> AbstractContextManager[None]:
-        """Around a change to `part` of `block`. One that only moves vertices, say, `resizes` nothing."""
+        """Around a change to `part` of `block`. One to a position or a width `resizes` nothing."""
         self._catch_up()
         found = set(self._readers.get(block.session_uid, ()))
+        if resizes:
+            self._estimated.clear()
         if isinstance(block, Object) and part in _STACK:
-            found.add(Ref(block))
+            if (ref := Ref(block)) not in self._estimated:
+                found.add(ref)
+                if not (resizes or any(map(trial.needs_trial, block.modifiers))):
+                    self._estimated.add(ref)
         elif resizes and part != "materials":
             found |= self._users.get(block.session_uid, set())
         self._changed |= found
@@ -79,7 +86,7 @@ class Weight:
         # Until now they were held, so that it did not matter what they read.
         for obj in _alive(self._changed):
             self._index(obj)
-        self._changed = set()
+        self._changed, self._estimated = set(), set()
 
     def _catch_up(self) -> None:
         touched = self._edit.touched

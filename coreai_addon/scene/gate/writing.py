@@ -87,7 +87,9 @@ def _write_property(gate: Gate, handle: Handle, struct: Any, prop: Any, given: A
         gate.edit.journal.checkpoint(handle.block.data)
     around = drivers.around(handle)
     # A name is also in the paths of keyframes and drivers.
-    with gate.changing(handle, name, whole=name == "name" and handle.parent is not None):
+    whole = name == "name" and handle.parent is not None
+    is_measure = prop.type == "FLOAT" and isinstance(struct, bpy.types.Modifier)
+    with gate.changing(handle, name, whole, resizes=not is_measure):
         for check in checks.before(type(struct), name):
             value = check(gate, handle, struct, value)
         with drivers.changing(gate, around, struct, name) if around else nullcontext():

@@ -367,3 +367,13 @@ def test_what_help_offers_for_topics_with_no_action_runs(brief):
         assert objects["Light"].light_linking.receiver_collection.objects.keys() == ["Cube"]
         assert bpy.context.scene.view_layers["Matte"].use_pass_z
         assert bpy.data.node_groups["Grow"].nodes[0].paired_output
+
+
+def test_the_last_material_takes_its_slot_along(brief):
+    bpy.data.meshes["Cube"].materials.clear()
+    with brief("""
+        local materials = bpy.data.meshes.Cube.materials
+        materials.append(bpy.data.materials.Material)
+        report(materials.pop().name, #bpy.data.objects.Cube.material_slots)
+    """) as report:
+        assert report == "Material 0"

@@ -166,3 +166,10 @@ def test_an_object_that_has_no_force_field_gets_the_way_to_one(lua):
     lua("bpy.context.collection.objects.link(bpy.data.objects.new('Fan', nil))")
     with pytest.raises(ToolError, match="same script has made"):
         lua("bpy.data.objects.Fan.field.type = 'WIND'")
+
+
+def test_hair_dynamics_are_only_for_new_hair(lua):
+    add = "bpy.context.object.modifiers.new('Fur', 'PARTICLE_SYSTEM').particle_system"
+    lua(f"{add}.use_hair_dynamics = true; {add}.settings.count = 1")
+    with pytest.raises(ToolError, match="could not be taken back"):
+        lua("bpy.context.object.particle_systems[1].use_hair_dynamics = true")

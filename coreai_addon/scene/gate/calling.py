@@ -92,6 +92,11 @@ def _invoke(gate: Gate, handle: Handle, name: str, arguments: dict[str, Any]) ->
         # Blender's own miscounts the users of a node modifier's inputs.
         for modifier in target[:]:
             target.remove(modifier)
+    if name == "pop" and len(target) == 1 and arguments.get("index", -1) in (0, -1):
+        # Blender's own leaves the objects the slot of the last material.
+        last = target[0]
+        target.clear()
+        return last
     result = getattr(target, name)(**arguments)
     if around:
         drivers.keep_simple(gate, around, driver)

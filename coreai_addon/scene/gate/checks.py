@@ -134,6 +134,12 @@ def _particle_settings(gate: Gate, handle: Handle, system: Any, settings: Any) -
     return settings
 
 
+def _hair_dynamics(gate: Gate, handle: Handle, system: Any, is_on: bool) -> bool:
+    if is_on and system.cloth is None:
+        gate.require_own(handle, "Giving hair its cloth settings")
+    return is_on
+
+
 def _geometry_layer(gate: Gate, handle: Handle, layer: Any, name: str) -> str:
     preconditions.new_attribute(gate, handle, {"name": name})
     return name
@@ -259,6 +265,7 @@ _BEFORE: dict[str, Check] = {
     "Node.select": _selected,
     **{f"Mesh{kind}.select": _own("Selecting") for kind in ("Vertex", "Edge", "Polygon")},
     "ParticleSystem.settings": _particle_settings,
+    "ParticleSystem.use_hair_dynamics": _hair_dynamics,
     "MeshUVLoopLayer.name": _geometry_layer,
     "NlaStrip.action": _action,
     "ID.name": _block_name,

@@ -89,6 +89,9 @@ def clearable(gate: Gate, handle: Handle, given: Given) -> None:
 def keep_slots(gate: Gate, handle: Handle, given: Given) -> None:
     """The objects of this data lose their slots along with it."""
     block = handle.block
+    if not gate.made_here(block):
+        # An open checkpoint may be from before the slots were added.
+        gate.edit.journal.seal()
     for user in bpy.data.user_map(subset=[block])[block] if block.users else ():  # type: ignore[call-arg]
         if isinstance(user, bpy.types.Object):
             gate.edit.touch(user)

@@ -58,8 +58,8 @@ def set_size(step: Step) -> Calls:
 
 
 topic.example(
-    "Push the cart and its load 80 cm to the left",
-    {"do": "move", "things": ["Cart"], "direction": "left", "metres": 0.8},
+    "Push the trolley and its load 80 cm to the left",
+    {"do": "move", "things": ["Trolley"], "direction": "left", "metres": 0.8},
 )
 topic.example("Take the drone to x 4, z 2", {"do": "move_to", "thing": "Drone", "x": 4, "z": 2})
 topic.example("Give the bed a quarter turn", {"do": "rotate", "things": ["Bed"], "degrees": 90})

@@ -259,5 +259,8 @@ def _sentence(call: Call) -> str:
     if isinstance(result, dict) and "total" in result:
         notes = "".join(f" Note: {note}" for note in result.get("notes", ()))
         return f"Laid out {result['total']:,} objects, from {dumps(result['objects'][0])} on.{notes}"
+    if isinstance(result, dict) and "left_out" in result:
+        missing = ", ".join(dict.fromkeys(each["item"].replace("_", " ") for each in result["left_out"]))
+        return f"Placed {len(result['placed']):,} things.{f' No room for: {missing}.' * bool(missing)}"
     text = result if isinstance(result, str) else dumps(result)
     return text if text.endswith(".") else f"{text}."

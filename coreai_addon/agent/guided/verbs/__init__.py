@@ -10,6 +10,7 @@ from . import (
     looks,
     organising,
     physics,
+    places,
     placing,
     shooting,
     transforming,
@@ -18,6 +19,7 @@ from . import (
 _MODULES = (
     building,
     items,
+    places,
     placing,
     transforming,
     copying,

@@ -27,11 +27,11 @@ def test_a_registered_object_can_be_spawned_until_it_is_removed(sidebar):
     with pytest.raises(RuntimeError, match="Click the collection"):
         sidebar.draw(PANEL).press("Collection")
     users_cube()
-    sidebar.draw(PANEL).press("Object", key="crate")
-    assert "crate: Mine" in sidebar.draw(PANEL).lines
-    assert sidebar.coreai.call("world_command", action="spawn", prefabKey="crate", targetName="A")
+    sidebar.draw(PANEL).press("Object", key="mybox")
+    assert "mybox: Mine" in sidebar.draw(PANEL).lines
+    assert sidebar.coreai.call("world_command", action="spawn", prefabKey="mybox", targetName="A")
     sidebar.draw(PANEL).press("coreai.remove_entry")
-    assert not sidebar.coreai.call("world_command", action="spawn", prefabKey="crate", targetName="B")
+    assert not sidebar.coreai.call("world_command", action="spawn", prefabKey="mybox", targetName="B")
 
 
 def test_config_values_keep_their_types_through_an_edit(sidebar):

@@ -1,5 +1,6 @@
 """Guided turns on real Blender, with a scripted server in the model's place."""
 
+import itertools
 import json
 import re
 
@@ -14,10 +15,13 @@ from coreai_addon.agent.errors import ToolError
 from coreai_addon.agent.guided import plan, schemas
 from coreai_addon.agent.guided.names import Names
 from coreai_addon.agent.guided.verb import THING, THINGS
-from coreai_addon.agent.guided.verbs import EXAMPLES, VERBS
+from coreai_addon.agent.guided.verbs import EXAMPLES, VERBS, places
 from coreai_addon.agent.overview import Overview
 from coreai_addon.cli.evaluation.tasks import TASKS
 from coreai_addon.scene.actions.toolset import world_command
+from coreai_addon.scene.outdoors.places import PLACES
+from coreai_addon.scene.rooms.kinds import KINDS
+from coreai_addon.scene.rooms.schemes import SCHEMES
 from coreai_addon.store.memory import Memory
 from support.server import MODEL, call
 
@@ -226,9 +230,9 @@ def test_an_example_fits_its_schema_and_makes_valid_calls(example):
 
 def test_every_verb_has_an_example_and_can_be_reached():
     assert {name for example in EXAMPLES for name in example.verbs} == BY_NAME.keys()
-    assert {name for verb in VERBS if verb.listed for name in (verb.name, *verb.kin)} | {
-        verb.without_numbers for verb in VERBS if verb.without_numbers
-    } == BY_NAME.keys()
+    listed = [verb for verb in VERBS if verb.listed]
+    reached = {name for verb in listed for name in (verb.name, *verb.kin, verb.without_numbers) if name}
+    assert reached == BY_NAME.keys()
 
 
 def test_no_example_has_an_object_or_a_phrase_of_the_eval():
@@ -352,3 +356,21 @@ def test_an_item_comes_from_the_kit_and_is_sized_only_where_the_request_has_a_nu
     objects = bpy.data.objects
     assert (objects["Desk"].dimensions.x, objects["Mug"].location.z) == pytest.approx((1.8, 0.7), abs=0.01)
     assert "width" not in json.dumps(schema_of(server.requests[3]))
+
+
+def test_every_kind_of_place_is_offered_and_a_style_gets_a_scheme_of_its_own():
+    assert (set(places.ROOMS), set(places.LANDSCAPES)) == ({kind.name for kind in KINDS}, set(PLACES))
+    for kind, style in itertools.product(places.ROOMS, ("modern", "classic")):
+        (request,) = places.furnish({"room": "Room", "kind": kind, "style": style})
+        assert SCHEMES[request.arguments["seed"] % len(SCHEMES)].is_classic == (style == "classic")
+
+
+def test_one_step_makes_a_furnished_lit_and_framed_room_and_says_what_was_left_out(server, scene):
+    room = {"do": "create_interior", "kind": "bathroom", "style": "modern", "time": "day", "name": "Bath"}
+    server.add(picks("create interior"), steps(room | {"width": 1.6, "depth": 1.8}))
+    reply = ask("A bathroom of 1.6 by 1.8 m")
+    assert (reply.ok, reply.rounds) == (True, 2)
+    assert re.search(r"Placed \d+ things\. No room for: ", reply.text)
+    assert "Toilet" in bpy.data.objects
+    assert max(map(abs, scene.camera.matrix_world.translation[:2])) < 0.9
+    assert any(obj.type == "LIGHT" for obj in scene.objects)

@@ -118,7 +118,7 @@ def test_a_server_that_keeps_refusing_ends_the_run_and_keeps_the_results(coreai,
 
 def test_the_list_has_every_category_and_a_wrong_name_gets_the_nearest(coreai):
     tasks = coreai("eval", "--list", "--json").json["tasks"]
-    assert len({task["name"] for task in tasks}) == len(tasks) == 77
+    assert len({task["name"] for task in tasks}) == len(tasks) == 82
     assert len({task["category"] for task in tasks}) == 13
     ran = coreai("eval", "snowmen")
     assert (ran.code, '"snowman"' in ran.err) == (2, True)
@@ -157,7 +157,7 @@ def test_the_first_suite_still_runs_as_a_set_under_its_own_version(coreai):
     assert len(coreai("eval", "--suite", 1, "--list", "--json").json["tasks"]) == 47
     words = ("eval", "swap", "--scripted", "reference", "--no-pictures", "--json", "--out-dir")
     runs = [coreai(*words, "old", "--suite", 1).json, coreai(*words, "new").json]
-    assert [(run["suite_version"], run["suite_size"]) for run in runs] == [(1, 47), (2, 77)]
+    assert [(run["suite_version"], run["suite_size"]) for run in runs] == [(1, 47), (2, 82)]
     assert [coreai("eval", *wrong).code for wrong in (("--suite", 3), ("--suite", 1, "rigging"))] == [2, 2]
 
 

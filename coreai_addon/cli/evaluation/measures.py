@@ -242,3 +242,11 @@ def fill(camera: Camera, *things: Thing) -> float:
     """The larger of the shares of the picture's width and height that they span."""
     seen = camera.project(np.concatenate([thing.points for thing in things]))
     return float(np.ptp(seen[:, :2], axis=0).max())
+
+
+def is_well_lit(scene: Scene) -> bool:
+    """The render is neither murky nor burnt out, and shows more than one flat surface."""
+    if (picture := scene.after[1].picture) is None:
+        raise Absent("a render")
+    grey = picture[..., :3].mean(axis=2)
+    return bool(0.15 < grey.mean() < 0.85 and grey.std() > 0.06)

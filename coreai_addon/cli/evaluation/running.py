@@ -43,12 +43,12 @@ class Attempt:
 def attempt(task: Task, solve: Solver, with_pictures: bool) -> Attempt:
     blend_file.start_empty()
     _run_script(task.setup)
-    before = eval_capture.record([1])[1]
+    before = eval_capture.record([1], whole=task.whole)[1]
     pictures = {"Before": _picture(before)} if with_pictures else {}
     started = time.perf_counter()
     done = solve(task)
     seconds = time.perf_counter() - started
-    after, last = eval_capture.record(task.frames, task.rendered), max(task.frames)
+    after, last = eval_capture.record(task.frames, task.rendered, task.whole), max(task.frames)
     if with_pictures:
         pictures["After" if last == 1 else f"After, at frame {last}"] = _picture(after[last])
     criteria = task.grade(Scene(before, after, _next_step(task)))

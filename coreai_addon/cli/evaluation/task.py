@@ -37,6 +37,8 @@ class Task:
     rendered: bool
     # The first version of the suite that has it.
     since: int
+    # Whether each object is measured as one piece, for scenes of very many leaves and books.
+    whole: bool = False
 
     def grade(self, scene: Scene) -> list[Criterion]:
         criteria = []
@@ -55,8 +57,8 @@ class Task:
 
 
 class Category:
-    def __init__(self, name: str, since: int = 1) -> None:
-        self.name, self.since = name, since
+    def __init__(self, name: str, since: int = 1, whole: bool = False) -> None:
+        self.name, self.since, self.whole = name, since, whole
         self.tasks: list[Task] = []
 
     def task(
@@ -77,7 +79,19 @@ class Category:
             name = grader.__name__.replace("_", "-")
             scripts = setup, reference, wrong
             self.tasks.append(
-                Task(name, self.name, prompt, *scripts, grader, changes, frames, then, rendered, self.since)
+                Task(
+                    name,
+                    self.name,
+                    prompt,
+                    *scripts,
+                    grader,
+                    changes,
+                    frames,
+                    then,
+                    rendered,
+                    self.since,
+                    self.whole,
+                )
             )
             return grader
 

@@ -76,8 +76,11 @@ class FrameCapture:
     picture: Array | None
 
 
-def record(frames: Sequence[int], rendered: bool = False) -> dict[int, FrameCapture]:
-    """The current scene at these frames. All frames between are played, so that physics runs."""
+def record(frames: Sequence[int], rendered: bool = False, whole: bool = False) -> dict[int, FrameCapture]:
+    """The current scene at these frames. All frames between are played, so that physics runs.
+
+    With `whole`, each object is one piece.
+    """
     scene = bpy.context.scene
     assert scene is not None
     edit, stills = Edit(scene, Settings(), Journal(), None), {}
@@ -85,10 +88,12 @@ def record(frames: Sequence[int], rendered: bool = False) -> dict[int, FrameCapt
         scene.frame_set(frame)
         if frame in frames:
             shown = [obj for obj in edit.view_layer.objects if shapes.is_shown(edit, obj)]
-            reader = Reader(edit)
+            reader, scenery = Reader(edit), filter(shapes.is_scenery, shown)
             camera = _camera(scene.camera, scene) if scene.camera and scene.camera.type == "CAMERA" else None
             stills[frame] = FrameCapture(
-                [piece for obj in shown if shapes.is_scenery(obj) for piece in _pieces(edit, reader, obj)],
+                whole_objects()
+                if whole
+                else [piece for obj in scenery for piece in _pieces(edit, reader, obj)],
                 [_light(obj) for obj in shown if obj.type == "LIGHT"],
                 camera,
                 {obj.name: eval_details.makeup(obj, _color) for obj in edit.view_layer.objects},

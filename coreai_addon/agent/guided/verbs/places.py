@@ -72,7 +72,8 @@ def _outdoors(kind: str, season: str, time: str, name: str) -> Step:
 
 
 topic.example(
-    "Use the loft as a boardroom", {"do": "furnish", "room": "Loft", "kind": "meeting_room", "style": "modern"}
+    "Use the loft as a boardroom",
+    {"do": "furnish", "room": "Loft", "kind": "meeting_room", "style": "modern"},
 )
 topic.example(
     "An old entrance hall, 3 x 6 m, at dusk",
@@ -82,7 +83,8 @@ topic.example(
     "A nursery for 2, with cots and toys", _room("create_interior", "kids_room", "modern", "day", "Nursery")
 )
 topic.example(
-    "An old entrance hall with a bench, at dusk", _room("add_interior", "hallway", "classic", "evening", "Hall")
+    "An old entrance hall with a bench, at dusk",
+    _room("add_interior", "hallway", "classic", "evening", "Hall"),
 )
 topic.example(
     "A bright new boutique with racks and a till", _room("add_interior", "shop", "modern", "day", "Boutique")

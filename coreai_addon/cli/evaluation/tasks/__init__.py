@@ -9,10 +9,12 @@ from . import (
     lighting,
     looks,
     meshes,
+    outdoors,
     physics,
     procedural,
     relations,
     rigging,
+    rooms,
     shot,
     troubleshooting,
 )
@@ -21,7 +23,7 @@ from . import (
 VERSION = 2
 _CATEGORIES = (
     *(building, editing, relations, lighting, physics, animation, constraints),
-    *(meshes, procedural, looks, rigging, shot, troubleshooting),
+    *(meshes, procedural, looks, rigging, shot, troubleshooting, rooms, outdoors),
 )
 TASKS = [task for module in _CATEGORIES for task in module.category.tasks]
 

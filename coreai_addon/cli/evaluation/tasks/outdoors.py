@@ -9,7 +9,6 @@ from ..measures import Absent, Scene, Thing, apart, has_hue, is_well_lit
 from ..task import Category, Verdicts
 
 category = Category("outdoors", since=2, whole=True)
-_NEAR = 40
 
 
 def _level(sheet: Piece, x: float, y: float) -> float:
@@ -91,13 +90,14 @@ def island(scene: Scene) -> Verdicts:
     sheets = _sheets(scene)
     palms = _things(scene, sheets, 3)
     yield "There are five tall trees or more", len(palms) >= 5
-    middle = Thing([palm.pieces[0] for palm in palms], "a tree").center
-    around = [
-        middle[:2] + _NEAR * np.array((np.cos(turn), np.sin(turn))) for turn in np.arange(8) * np.pi / 4
-    ]
-    shore = [_top(sheets, *at) for at in around]
-    yield "Level water lies all around", min(shore) > -10_000 and np.ptp(shore) < 0.3
-    yield "The trees stand above it", all(palm.low[2] > max(shore) - 0.3 for palm in palms)
+    sea = Thing([sheet for sheet in sheets if sheet.shape.size[2] < 0.5], "level water")
+    turns = np.arange(8) * np.pi / 4
+    around = sea.center[:2] + 0.48 * sea.size[:2] * np.stack([np.cos(turns), np.sin(turns)], axis=1)
+    yield (
+        "Water lies all around",
+        all(sea.low[2] - 0.01 < _top(sheets, *at) < sea.high[2] + 0.01 for at in around),
+    )
+    yield "The trees are on land", all(palm.low[2] > sea.high[2] - 0.2 for palm in palms)
     suns = [light for light in scene.lights() if light.kind == "sun"]
     yield (
         "The sun is low and warm",

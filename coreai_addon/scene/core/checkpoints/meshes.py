@@ -51,7 +51,9 @@ class Geometry:
             if name in _TOPOLOGY + _OPTIONAL or not name.startswith("."):
                 numbers = _read(mesh.attributes[name]).numbers
                 if name not in _OPTIONAL or numbers.any():
-                    (structure if name in _TOPOLOGY else values).update(name.encode() + numbers.tobytes())
+                    digest = structure if name in _TOPOLOGY else values
+                    digest.update(name.encode())
+                    digest.update(numbers)
         if mesh.has_custom_normals and "custom_normal" not in mesh.attributes:
             mesh.corner_normals.foreach_get("vector", normals := np.empty(len(mesh.loops) * 3, np.float32))
             structure.update(normals.round(3).tobytes())

@@ -71,6 +71,7 @@ MISTAKES = {
     "scene.view_layers.remove(bpy.context.view_layer)": "could not be taken back",
     "cube.vertex_groups.new(); cube.data.clear_geometry()": "its vertex groups",
     "cube.shape_key_add(); cube.active_shape_key_index = 32767": "from 0 to 0",
+    "cube.active_shape_key_index = -1": "from 0 to 0",
     "bmesh.new()": "coreai_world_edit_mesh",
 }
 HEAVY = {

@@ -123,7 +123,8 @@ def _bevel_mode(gate: Gate, handle: Handle, curve: Any, mode: str) -> str:
 
 def _shape_key_index(gate: Gate, handle: Handle, obj: Any, index: int) -> int:
     keys = getattr(obj.data, "shape_keys", None)
-    if not 0 <= index < (count := len(keys.key_blocks) if keys else 1):
+    count = len(keys.key_blocks) if keys else 1
+    if not 0 <= index < count:
         raise ToolError(f"That index runs from 0 to {count - 1}.")
     return index
 

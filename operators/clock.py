@@ -15,7 +15,7 @@ from . import windows
 T = TypeVar("T")
 
 # A step cannot be cut short, so this leaves room under a frame's 16 ms for one that runs long.
-_SLICE_SECONDS = 0.008
+_SLICE_SECONDS = 0.006
 _PAUSE_SECONDS = 0.01
 _THREAD_END_SECONDS = 2
 

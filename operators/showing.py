@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,8 @@ _LOOKED_AT = 200
 _SLACK = 1.05
 
 
+# Each card asks at each redraw, and making the path would be a third of its time.
+@lru_cache(maxsize=64)
 def picture(mark: str, when: str) -> Path:
     return restore_points.beside(mark, f"{when}.jpg")
 

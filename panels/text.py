@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from typing import Any
@@ -47,7 +47,7 @@ class Page:
         )
 
     def within(self, layout: UILayout, less: float = 0) -> "Page":
-        return replace(self, layout=layout, width=self.width - less)
+        return Page(layout, self.width - less, self.scale, self.points)
 
     def box(self) -> "Page":
         return self.within(self.layout.box().column(), _BOX_MARGINS)

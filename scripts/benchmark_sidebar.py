@@ -12,7 +12,10 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-MAKE = "for i = 1, 10000 do coreai_world_spawn({prefab='cube', name='C' .. i, x=i}) end"
+MAKE = """for i = 1, 10000 do
+  coreai_world_spawn({prefab='cube', name='C' .. i, x=i % 100 * 1.5, y=i // 100 * 1.5, z=0.5})
+end"""
+REVERT = "reset(); bpy.ops.coreai.revert_turn()"
 ENABLE = """
 import sys, time, addon_utils
 name = "bl_ext.user_default.coreai"
@@ -21,46 +24,68 @@ addon_utils.enable(name, default_set=True)
 print("enabled", (time.thread_time() - start) * 1000)
 """
 METERS = """
-import time
+import collections, gc, threading, time
+from functools import partial
 from bl_ext.user_default import coreai
 
+slices, draws, ended = [], [], []
+# Single calls into Blender or Python, which no slice can cut short. They are taken out of the slices' times.
+apart, begun, in_slice = collections.defaultdict(list), [], []
+
+def now():
+    return time.thread_time() * 1000
+
+def end(name):
+    length = now() - begun.pop()
+    if not begun:
+        apart[name].append(length)
+        in_slice.append(length)
+
+def timed_apart(name, function, *given, **named):
+    begun.append(now())
+    try:
+        return function(*given, **named)
+    finally:
+        end(name)
+
+def set_apart(name, holder, function):
+    plain = getattr(holder, function)
+    setattr(holder, function, lambda *given, **named: timed_apart(name, plain, *given, **named))
+
+def set_method_apart(name, kind, method):
+    plain = kind.__getattribute__
+    kind.__getattribute__ = lambda self, wanted: (
+        partial(timed_apart, name, plain(self, wanted)) if wanted == method else plain(self, wanted)
+    )
+
+def collecting(phase, _):
+    if threading.current_thread() is threading.main_thread():
+        begun.append(now()) if phase == "start" else end("Python's garbage collection")
+
 def metered(function, times):
-    def wrapper(*given, **named):
-        start = time.thread_time()
-        try:
-            return function(*given, **named)
-        finally:
-            times.append((time.thread_time() - start) * 1000)
+    def wrapper(*given):
+        in_slice.clear()
+        start = now()
+        result = function(*given)
+        times.append(now() - start - sum(in_slice))
+        return result
     return wrapper
 
-slices, draws, ended = [], [], []
+set_apart("writing a restore point", add_on("coreai_addon.scene.io.backups"), "write")
+set_apart("drawing a before or an after", add_on("operators.showing"), "take_picture")
+set_apart("an undo step", add_on("operators.undo"), "push")
+set_apart("a mesh's search tree", add_on("coreai_addon.scene.spatial.shapes").Shape.tree, "func")
+set_method_apart("updating the scene", bpy.types.ViewLayer, "update")
+set_method_apart("a ray through the scene", bpy.types.Scene, "ray_cast")
+set_method_apart("removing data-blocks", bpy.types.BlendData, "batch_remove")
+set_method_apart("listing who uses what", bpy.types.BlendData, "user_map")
+gc.callbacks.append(collecting)
 clock, chat = add_on("operators.clock"), add_on("panels.chat")
-clock.serve_slice, chat.draw = metered(clock.serve_slice, slices), metered(chat.draw, draws)
-
-# Single calls into Blender, which no slice can cut short. They are taken out of the slices' times.
-apart = {"writing a restore point": [], "drawing a before or an after": [], "an undo step": []}
-inside_slice = []
-
-def set_apart(module, function, name):
-    module = add_on(module)
-    setattr(module, function, metered(metered(getattr(module, function), apart[name]), inside_slice))
-
-set_apart("coreai_addon.scene.io.backups", "write", "writing a restore point")
-set_apart("operators.showing", "take_picture", "drawing a before or an after")
-set_apart("operators.undo", "push", "an undo step")
-whole_slice = clock.serve_slice
-
-def own_slice():
-    inside_slice.clear()
-    more = whole_slice()
-    slices[-1] -= sum(inside_slice)
-    return more
-
-clock.serve_slice = own_slice
+clock.tick, chat.draw = metered(clock.tick, slices), metered(chat.draw, draws)
 
 def reset():
-    for times in (slices, *apart.values()):
-        times.clear()
+    slices.clear()
+    apart.clear()
 
 def send():
     reset()
@@ -99,7 +124,10 @@ def main() -> None:
             for name, call in large_calls(scripted).items():
                 server.add(call)
                 slicing(window, name, "send()")
-                slicing(window, "Reverting that", "reset(); bpy.ops.coreai.revert_turn()")
+                slicing(window, "Reverting that", REVERT)
+            for name, call in calls_among_many(scripted).items():
+                server.add(call)
+                slicing(window, name, "send()")
 
 
 def enabling(blender: Any) -> None:
@@ -125,7 +153,9 @@ def stopping(window: Any, server: Any, scripted: Any) -> None:
         for _ in range(5):
             server.add(reply)
             window("send()")
-            window.until("session().work.card.seconds > 1")
+            while server.replies:
+                time.sleep(0.1)
+            time.sleep(0.5)
             window("stopped = time.perf_counter(); bpy.ops.coreai.stop()")
             times.append(window.until("ended and (ended[0] - stopped) * 1000"))
         print(f"Stop with {name}: median {median(times):.0f} ms, longest {max(times):.0f} ms")
@@ -133,15 +163,25 @@ def stopping(window: Any, server: Any, scripted: Any) -> None:
 
 def large_calls(scripted: Any) -> dict[str, Any]:
     def copies(action: str, **fields: object) -> Any:
-        return scripted.call("world_command", action=action, targetName="Cube", count=2000, **fields)
+        return scripted.call("world_command", action=action, targetName="Cube", count=5000, **fields)
 
     return {
         "Making 10,000 cubes": scripted.call("execute_lua", code=MAKE),
-        "Arranging 2,000 copies": copies("arrange", layout="grid"),
-        "Scattering 2,000 copies": [
-            scripted.call("world_command", action="spawn", prefabKey="plane", targetName="Ground", scale=400),
+        "Arranging 5,000 copies": copies("arrange", layout="grid"),
+        "Scattering 5,000 copies": [
+            scripted.call("world_command", action="spawn", prefabKey="plane", targetName="Ground", scale=600),
             copies("scatter", reference="Ground"),
         ],
+    }
+
+
+def calls_among_many(scripted: Any) -> dict[str, Any]:
+    floor = {"action": "spawn", "prefabKey": "plane", "targetName": "Floor", "scale": 600}
+    return {
+        "Making the 10,000 cubes again": scripted.call("execute_lua", code=MAKE),
+        "A floor under them": scripted.call("world_command", **floor),
+        "Checking them": scripted.call("scene_tool", action="check"),
+        "Auditing them": scripted.call("scene_tool", action="audit"),
     }
 
 
@@ -150,14 +190,14 @@ def slicing(window: Any, name: str, code: str) -> None:
     start = window(f"{code}; time.thread_time()")
     while window("session().work is not None"):
         time.sleep(0.2)
-    if failed := window("[s.call.result for s in session().chat('Designer').cards[-1].steps if not s.call]"):
+    if failed := window("[step.call.result for step in newest().steps if not step.call]"):
         sys.exit(f"{name} failed: {failed}")
     slices = sorted(length for length in window("slices") if length > 0.5)
     print(
         f"{name}: {len(slices):,} slices, median {median(slices):.1f} ms, longest {slices[-1]:.1f} ms, "
         f"{sum(length > 16 for length in slices)} over 16 ms; ours {sum(slices) / 1000:.1f} s "
         f"of {window('time.thread_time()') - start:.1f} s; {window('len(bpy.data.objects)'):,} objects",
-        *(f"Longest for {step}: {max(times):.0f} ms" for step, times in window("apart").items() if times),
+        *(f"Longest for {step}: {max(times):.0f} ms" for step, times in window("apart").items()),
         sep="\n  ",
         flush=True,
     )

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
-from typing import TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 
 @dataclass(frozen=True)
@@ -19,15 +20,35 @@ class Waiting:
 Steps: TypeAlias = Generator[str | Waiting | None, None, T]
 
 
-def filter_in_steps(items: Iterable[T], keep: Callable[[T], object]) -> Steps[list[T]]:
+def filter_in_steps(items: Iterable[T], keep: Callable[[T], object]) -> Generator[None, None, list[T]]:
     """The items that `keep` is true of, in steps."""
     kept = []
     for number, item in enumerate(items, 1):
         if keep(item):
             kept.append(item)
-        if number % 500 == 0:
+        if number % 200 == 0:
             yield None
     return kept
+
+
+def map_in_steps(items: Iterable[T], convert: Callable[[T], U]) -> Generator[None, None, list[U]]:
+    """What `convert` gives for each item, in steps."""
+    converted = []
+    for number, item in enumerate(items, 1):
+        converted.append(convert(item))
+        if number % 200 == 0:
+            yield None
+    return converted
+
+
+def empty_in_steps(*collections: dict[Any, Any] | list[Any] | set[Any]) -> Generator[None, None, None]:
+    """Freeing thousands of things at once, as a function's end does, would be one long step."""
+    for collection in collections:
+        remove = collection.popitem if isinstance(collection, dict) else collection.pop
+        while collection:
+            for _ in range(min(len(collection), 200)):
+                remove()
+            yield None
 
 
 def uninterrupted(steps: Steps[T]) -> Steps[T]:

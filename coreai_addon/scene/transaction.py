@@ -171,11 +171,14 @@ class Transaction:
         return result
 
     def _record_authorship(self, start: Savepoint) -> Steps[None]:
-        blocks = [*self._journal.edited_again, *map(refs.Ref, self._journal.made_since(start))]
-        self._journal.edited_again = []
+        edited, self._journal.edited_again = self._journal.edited_again, []
+
+        def steps() -> Steps[None]:
+            yield from authorship.record_all([*edited, *(yield from self._journal.made_in_steps(start))])
+
         # The call has ended, so a Stop that arrives now is for the turn to act on.
         with suppress(Cancelled):
-            yield from uninterrupted(authorship.record_all(blocks))
+            yield from uninterrupted(steps())
 
     def _begin(self) -> Edit:
         refs.watch()

@@ -20,7 +20,7 @@ from ..core.edit import Edit
 from ..core.names_in_use import next_free
 from ..core.space import Point
 from ..core.view import SceneView
-from ..objects import collections, transforms
+from ..objects import collections, helper_objects, transforms
 from ..objects.hierarchy import is_within
 from ..outdoors.footing import Footing
 from ..spatial import contact
@@ -115,6 +115,7 @@ def arrange(arguments: Arrange, edit: Edit) -> Steps[Json]:
     for obj, move in zip(objects, moves, strict=True):
         carry(edit, obj, move)
         yield None
+    yield from edit.show_held()
     return named(edit, objects)
 
 
@@ -220,6 +221,7 @@ def scatter(arguments: Scatter, edit: Edit) -> Steps[Json]:
         if spot.scale != 1:
             transforms.set_scale(edit, member, transforms.local_scale(member) * spot.scale)
         yield None
+    yield from edit.show_held()
     return named(edit, objects)
 
 
@@ -242,11 +244,22 @@ def carry(edit: Edit, obj: Object, move: Matrix) -> None:
 
 
 def _multiply(edit: Edit, source: Object, count: int) -> Steps[list[Object]]:
+    """Plain copies wait outside the scene, until `Edit.show_held`."""
     objects = [source]
-    while len(objects) < count:
-        objects.append((yield from _copy(edit, source, next_free(edit, source.name))))
-        yield f"Copying: {len(objects):,} of {count:,}"
+    edit.holding_back = all(map(_is_plain, edit.relations.family(source)))
+    try:
+        while len(objects) < count:
+            objects.append((yield from _copy(edit, source, next_free(edit, source.name))))
+            yield f"Copying: {len(objects):,} of {count:,}"
+    finally:
+        edit.holding_back = False
     return objects
+
+
+def _is_plain(obj: Object) -> bool:
+    """Whether it can be copied and moved without the scene being evaluated."""
+    is_component = helper_objects.is_helper(obj) or obj.rigid_body or obj.particle_systems
+    return not (is_component or obj.constraints or obj.parent_type != "OBJECT")
 
 
 def _copy(edit: Edit, source: Object, name: str) -> Steps[Object]:

@@ -182,6 +182,7 @@ def check(arguments: Check, edit: Edit) -> Steps[JsonObject]:
     result = {"checked": len(scope.parts)} | page(
         "findings", findings, lambda found: found.row(edit), arguments, room
     )
+    yield from scope.release()
     if len(findings) == checking.MOST_FINDINGS:
         edit.note("There may be more. Mend these, and check again.")
     if findings:

@@ -57,7 +57,7 @@ def _replace(edit: Edit, heirs: dict[Any, Any]) -> Steps[None]:
 @world_command.action("purge_unused", group="organise", measures=True, sample={})
 def purge_unused(arguments: Arguments, edit: Edit) -> Steps[str]:
     """Remove the data that nothing uses. Assets, and whatever has a fake user, stay."""
-    found = leftovers.unused()
+    found = yield from leftovers.unused()
     if not found:
         return "Nothing changed: all the data is in use."
     kinds = Counter(block.bl_rna.name.lower() for block in found)
@@ -65,7 +65,7 @@ def purge_unused(arguments: Arguments, edit: Edit) -> Steps[str]:
     asked = set(map(Ref, found))
     yield from edit.ask(f"Remove the unused data ({counted})?")
     # Looked up again, as the user may have put some to use while they thought.
-    for block in leftovers.unused():
+    for block in (yield from leftovers.unused()):
         if Ref(block) in asked:
             edit.journal.remove_on_commit(block)
         yield None

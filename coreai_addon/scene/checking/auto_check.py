@@ -1,7 +1,7 @@
 """The automatic check at the end of a building turn."""
 
 from ...agent import jsondata
-from ...agent.steps import Steps
+from ...agent.steps import Steps, empty_in_steps
 from ...tools.names import quote
 from .. import checking
 from ..core import name_index
@@ -19,6 +19,7 @@ def review(edit: Edit, names: list[str]) -> Steps[str | None]:
 
     A call that moved an object straight up or down said where it is wanted, so that is left alone.
     """
+    yield None
     placed, objects = edit.journal.made_or_moved(), []
     for name in names:
         yield None
@@ -38,6 +39,8 @@ def review(edit: Edit, names: list[str]) -> Steps[str | None]:
     lines = [_line(edit, finding) for finding in findings[:_SHOWN]]
     if len(findings) > _SHOWN:
         lines.append("There are more: scene_tool's check lists them.")
+    yield from scope.release()
+    yield from empty_in_steps(objects)
     return "\n".join(lines) or None
 
 

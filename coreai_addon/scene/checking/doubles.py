@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...agent.jsondata import JsonObject
+from ...agent.steps import empty_in_steps
 from ..spatial import contact
 from ..spatial.placement import Z_FIGHT_GAP
 from ..spatial.shapes import UP, Shape
@@ -27,6 +28,7 @@ def find(scope: Scope) -> Iterator[Finding | None]:
             solid = [obj for obj in objects if index.is_solid(obj)]
             first, *rest = sorted(solid, key=lambda obj: (obj in scope.parts, obj.session_uid))
             yield from (_double(scope, obj, first) for obj in rest if obj in scope.parts)
+    yield from empty_in_steps(alike)
     thin = (index.high - index.low)[:, 2] < 1e-5 * scope.edit.space.metre
     yield from (_film(scope, obj) if thin[number] else None for obj, number in scope.parts.items())
 
@@ -62,7 +64,7 @@ def _film(scope: Scope, obj: Object) -> Finding | None:
     if obj in scope.settled or not (shape := scope.index.own(obj)):
         return None
     slack = Z_FIGHT_GAP * scope.edit.space.metre / 10
-    for found, other in scope.index.around(shape, slack, [obj]).items():
+    for found, other in scope.index.within(shape.center - 2 * slack, shape.center + 2 * slack, [obj]).items():
         hit = contact.top(other, *shape.center[:2]) if other.span > shape.span else None
         if hit and abs(hit.height - shape.low[2]) < slack and abs(hit.facing) > 0.9999:
             return Finding(obj, "coincides", found, 0, scope.move([obj], UP * slack * 10), [obj])

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...agent.jsondata import JsonObject
-from ...agent.steps import Steps
+from ...agent.steps import Steps, empty_in_steps
 from ..core import refs
 from ..core.edit import Edit
 from ..core.space import rounded
@@ -78,6 +78,11 @@ class Scope:
                 if index.is_solid(obj):
                     self.parts[obj] = number
             yield None
+
+    def release(self) -> Steps[None]:
+        """Free all that it holds, and its index."""
+        yield from empty_in_steps(self._groups, self._solids, self.parts, self.wanted)
+        yield from self.index.release()
 
     def root(self, obj: Object) -> Object:
         return self._top(obj) or obj

@@ -7,6 +7,7 @@ from typing import Any
 from bpy.types import Object
 
 from ...agent.jsondata import JsonObject
+from ...agent.steps import map_in_steps
 from ..spatial import framing
 from ..spatial.shapes import Array
 from .findings import Finding, Scope
@@ -39,9 +40,7 @@ def find(scope: Scope) -> Iterator[Finding | None]:
 def _unseen(scope: Scope, camera: Object, outside: Any) -> Iterator[Finding | None]:
     """Things that are wholly out of the picture. Not so one of many copies, of which others are in it."""
     index = scope.index
-    for obj in index.objects:
-        index.is_solid(obj)
-        yield None
+    yield from map_in_steps(index.objects, index.is_solid)
     numbers = framing.subjects(index)
     yield None
     bits = outside(framing.corners(index.low[numbers], index.high[numbers])).T

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..core import refs
+from ..core import held
 from ..core.journal import has_freed_name
 from ..io.importing.sharing import LIKENESS
 
@@ -40,12 +40,15 @@ def duplicates(kind: str, blocks: Iterable[Any]) -> Generator[None, None, list[l
     return [sorted(group, key=lambda block: block.name) for group in equal.values() if len(group) > 1]
 
 
-def unused() -> list[Any]:
+def unused() -> Generator[None, None, list[Any]]:
     """What has no user, and what only that uses. A fake user or an asset's mark keeps a thing."""
-    found = [block for block in refs.all_blocks() if not block.users and _may_go(block)]
+    yield None
+    found = [block for block in held.unused() if _may_go(block)]
+    yield None
     users: Any = bpy.data.user_map() if found else {}  # type: ignore[call-arg]
     uses = defaultdict(list)
     for block, holders in users.items():
+        yield None
         holders.discard(block)
         for holder in holders:
             uses[holder].append(block)

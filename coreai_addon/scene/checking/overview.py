@@ -12,7 +12,7 @@ import numpy as np
 from bpy.types import Material, Object
 
 from ...agent.overview import Overview, Support, Thing
-from ...agent.steps import Steps
+from ...agent.steps import Steps, empty_in_steps, map_in_steps
 from ...tools.colors import html
 from ...tools.names import quote_all
 from ..core.refs import alive
@@ -55,20 +55,22 @@ def overview(view: SceneView, request: str = "") -> Steps[Overview]:
             if obj.parent is None:
                 position = obj.matrix_world.translation
                 distances[obj], heights[obj.name] = (position - centre).length_squared, position.z
-    series = _series(heights)
-    yield None
+    series = yield from _series(heights)
     chosen = [obj for obj in (active, *selected[:_SELECTED]) if obj and alive(obj)]
     chosen = [obj for obj in chosen if not helper_objects.is_helper(obj) and obj in selected]
-    rows = _rows(chosen, distances, series, request.casefold())
-    index, things = SceneIndex(view), []
+    rows = yield from _rows(chosen, distances, series, request.casefold())
+    index, things = (yield from SceneIndex.in_steps(view)), []
     for obj, label in rows.items():
         yield None
         if alive(obj):
             things.append(_thing(view, index, obj, label))
+    tops = yield from map_in_steps(distances, lambda obj: (obj.name, obj in solid) if alive(obj) else None)
+    yield from index.release()
+    yield from empty_in_steps(distances, solid, heights)
     return Overview(
         scene=scene.name,
         things=tuple(sorted(things, key=lambda thing: (not thing.is_ground, thing.center[0]))),
-        solid={obj.name: obj in solid for obj in distances if alive(obj)},
+        solid=dict(filter(None, tops)),
         series=series,
         types=dict(types.most_common()),
         taken=frozenset(bpy.data.objects.keys()),
@@ -81,10 +83,11 @@ def overview(view: SceneView, request: str = "") -> Steps[Overview]:
     )
 
 
-def _series(heights: dict[str, float]) -> dict[str, tuple[str, ...]]:
+def _series(heights: dict[str, float]) -> Steps[dict[str, tuple[str, ...]]]:
     members: defaultdict[str, list[str]] = defaultdict(list)
     labels: dict[str, str] = {}
     for name in heights:
+        yield None
         if match := _NUMBERED.fullmatch(name):
             members[match[1]].append(name)
             labels.setdefault(match[1], f"{match[1]}{match[2]}*")
@@ -99,13 +102,14 @@ def _series(heights: dict[str, float]) -> dict[str, tuple[str, ...]]:
 
 def _rows(
     chosen: list[Object], distances: dict[Object, float], series: dict[str, tuple[str, ...]], request: str
-) -> dict[Object, str | None]:
+) -> Steps[dict[Object, str | None]]:
     """The objects to show, each with the label of the long series that it stands for."""
     labels = {
         name: label for label, names in series.items() if len(names) > _LONGEST_LISTED for name in names
     }
     ranks: dict[str, tuple[bool, float, Object]] = {}
     for obj, distance in distances.items():
+        yield None
         if alive(obj):
             name = obj.name
             key = labels.get(name, name)

@@ -42,16 +42,18 @@ def _island(
     while queue:
         shape = island[part := queue.pop()]
         reach = scope.reach(shape)
-        near = scope.index.around(shape, reach, island)
+        if _is_ground(scope, shape, island):
+            return island, True
+        near = yield from scope.index.around_in_steps(shape, reach, island)
         # Its own group's parts are the likeliest to hold it, and after them the largest things.
         likely = sorted(
             (obj for obj in near if obj in held),
             key=lambda obj: (scope.root(obj) != scope.root(part), -near[obj].span),
         )
-        if any(contact.touches(shape, near[obj], reach) for obj in likely) or _is_ground(
-            scope, shape, island
-        ):
-            return island, True
+        for obj in likely:
+            if contact.touches(shape, near[obj], reach):
+                return island, True
+            yield None
         # The lowest is taken next.
         for obj in sorted(
             (obj for obj in near if obj not in held), key=lambda obj: (-near[obj].low[2], obj.name)

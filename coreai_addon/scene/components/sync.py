@@ -26,7 +26,7 @@ def settle(edit: Edit) -> Steps[None]:
         bake.is_baked(edit.scene) and physics_sync.spares_bake(edit, changed)
     ):
         yield from physics_sync.settle(edit, changed)
-    if any(helper_objects.is_helper(obj) and not obj.users for obj in [*changed, *edit.touched.unsettled]):
+    if any(not obj.users and helper_objects.is_helper(obj) for obj in [*changed, *edit.touched.unsettled]):
         _remove_empty_helper_collection(edit)
     edit.touched.mark_settled()
 

@@ -70,6 +70,7 @@ class Edit(SceneView):
                 del self.afterwards[planned:]
                 if self.journal.recorded_since(start):
                     self.not_restored += yield from self.journal.roll_back(start)
+                    self._held = {name: held for name, held in self._held.items() if refs.alive(held[0])}
                     self.forget()
                 raise
 
@@ -127,7 +128,7 @@ class Edit(SceneView):
         obj.name = name
         if exact:
             self.require_name(obj, name)
-        return self._adopt(obj, collection)
+        return self._adopt(obj, collection, self.holding_back)
 
     def require_name(self, obj: Object, name: str) -> None:
         """Refuse unless Blender gave `obj` the name that it was asked to: it alters one in silence."""

@@ -198,6 +198,9 @@ class Journal:
     def made_since(self, savepoint: Savepoint = _START) -> Iterator[ID]:
         return self._new.find(savepoint.uid)
 
+    def made_in_steps(self, savepoint: Savepoint = _START) -> Steps[list[Ref[ID]]]:
+        return self._new.find_in_steps(savepoint.uid)
+
     def made_or_moved(self) -> frozenset[int]:
         """The session_uid of each data-block that we made, and of each object that we transformed."""
         self.seal()
@@ -207,7 +210,7 @@ class Journal:
         moved = (
             p.owner.uid for p in points if any(p.before.get(name) != p.after.get(name) for name in _PLACE)
         )
-        return frozenset((*(block.session_uid for block in self.made_since()), *moved))
+        return frozenset((*self._new.numbers(), *moved))
 
     def changed_since(self, savepoint: Savepoint = _START) -> bool:
         self.seal()
@@ -275,7 +278,7 @@ class Journal:
         """The user's own work that a rollback of everything would lose."""
         self.seal()
         losses = yield from rollback.users_losses(self._stretches)
-        for ref in [Ref(block) for block in self.made_since()]:
+        for ref in (yield from self.made_in_steps()):
             if (block := ref.get()) and authorship.is_reworked(block):
                 losses.append(quote(block.name))
             yield None
@@ -287,7 +290,11 @@ class Journal:
         stretches = self._stretches[to.stretches :]
         del self._stretches[to.stretches :]
         self._begin_stretch()
-        return uninterrupted(rollback.roll_back(stretches, [Ref(block) for block in self.made_since(to)]))
+
+        def steps() -> Steps[list[str]]:
+            return (yield from rollback.roll_back(stretches, (yield from self.made_in_steps(to))))
+
+        return uninterrupted(steps())
 
     def commit(self) -> Steps[None]:
         """Make the edits final."""

@@ -12,6 +12,7 @@ import bpy
 import numpy as np
 from bpy.types import ID
 
+from ...agent.steps import Steps
 from . import refs
 
 
@@ -46,6 +47,28 @@ class NewBlocks:
 
     def find(self, after: int = 0) -> Iterator[ID]:
         """Those that still exist, and were made after the counter stood at `after`."""
+        for blocks, _, made in self._lists(after):
+            listed = blocks[:]
+            yield from (listed[place] for place in np.flatnonzero(made).tolist())
+
+    def find_in_steps(self, after: int = 0) -> Steps[list[refs.Ref[ID]]]:
+        found: list[refs.Ref[ID]] = []
+        epoch = refs.epoch
+        for block in filter(refs.alive, self.find(after)):
+            found.append(refs.Ref(block))
+            # These come in thousands, and a reference to one knows when the user has removed it.
+            if len(found) % 500 == 0 and block.id_type in ("OBJECT", "MESH"):
+                yield None
+                if refs.epoch != epoch:
+                    return (yield from self.find_in_steps(after))
+        return found
+
+    def numbers(self) -> list[int]:
+        """The session_uid of each that still exists, which is far quicker than to `find` them."""
+        return [number for _, numbers, made in self._lists(0) for number in numbers[made].tolist()]
+
+    def _lists(self, after: int) -> Iterator[tuple[Any, Any, Any]]:
+        """Each list of `bpy.data` that has some, with its blocks' numbers, and which of them are new."""
         if not self._ends or (len(self._ends) % 2 == 0 and self._ends[-1] <= after):
             return
         for kind in refs.kinds():
@@ -54,5 +77,4 @@ class NewBlocks:
                 blocks.foreach_get("session_uid", numbers)
                 made = (numbers > after) & (np.searchsorted(self._ends, numbers) % 2 == 1)
                 if made.any():
-                    listed = blocks[:]
-                    yield from (listed[place] for place in np.flatnonzero(made).tolist())
+                    yield blocks, numbers, made

@@ -1,7 +1,8 @@
 """Removes data-blocks for good, with whatever only they used."""
 
+import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -25,17 +26,19 @@ def remove(blocks: Sequence[Ref[ID]], unused: Sequence[Ref[ID]], progress: str, 
     With `deep`, also whatever the removed ones were the last to use.
     """
     candidates = dict.fromkeys(unused)
-    doomed = {ref.uid for ref in blocks}
+    doomed = {ref.uid: ref for ref in blocks}
     if blocks:
         yield None
         yield from _spare_the_rest(doomed)
         yield None
         bullet.before_removal([block for ref in blocks if (block := ref.get())])
+        yield None
         if main_thread.sliced():
             yield from _take_out_of_sight(doomed)
     while blocks := blocks or (yield from filter_in_steps(candidates, lambda ref: _is_orphan(ref.get()))):
         # Each batch walks the whole file, so one is the quickest. With a window, each must fit a slice.
         done, size = 0, _SMALLEST_BATCH if main_thread.sliced() else len(blocks)
+        quickest = math.inf
         while some := blocks[done : done + size]:
             started = time.perf_counter()
             # The user may have put one to use since it was found unused.
@@ -50,7 +53,9 @@ def remove(blocks: Sequence[Ref[ID]], unused: Sequence[Ref[ID]], progress: str, 
                 candidates.pop(ref, None)
                 refs.ours.discard(ref.uid)
             done += len(some)
-            growth = min(_SLICE_SECONDS / (time.perf_counter() - started), 2)
+            # In a large file the walk alone outlasts a slice, and small batches would only repeat it.
+            quickest = min(quickest, seconds := time.perf_counter() - started)
+            growth = min(max(_SLICE_SECONDS, 1.5 * quickest) / seconds, 2)
             size = max(_SMALLEST_BATCH, int(size * growth))
             yield f"{progress}: removed {done:,} of {len(blocks):,}"
         blocks = []
@@ -68,7 +73,7 @@ def unused_by_others(blocks: Sequence[Ref[ID]]) -> list[Ref[ID]]:
     return [Ref(block) for block in left if not isinstance(block, bpy.types.Key)]
 
 
-def _spare_the_rest(doomed: set[int]) -> Steps[None]:
+def _spare_the_rest(doomed: Container[int]) -> Steps[None]:
     """Keep in place, and in the scene, what the user has put under something that goes."""
     for obj in bpy.data.objects:
         if obj.session_uid not in doomed and (parent := obj.parent) and parent.session_uid in doomed:
@@ -83,14 +88,16 @@ def _spare_the_rest(doomed: set[int]) -> Steps[None]:
                     bpy.context.scene.collection.objects.link(obj)
 
 
-def _take_out_of_sight(doomed: set[int]) -> Steps[None]:
+def _take_out_of_sight(doomed: Mapping[int, Ref[ID]]) -> Steps[None]:
     """After each slice Blender goes over all that is in the scene, so that is made little first."""
     holders: list[Any] = [*bpy.data.scenes, *bpy.data.collections]
     for holder in [Ref(holder) for holder in holders if not (holder.library or holder.override_library)]:
         yield None
         found: Any = holder.get()
         members = getattr(found, "collection", found).objects if found else ()
-        going = [Ref(obj) for obj in members if obj.session_uid in doomed and obj.mode == "OBJECT"]
+        going = [
+            doomed[uid] for obj in members if (uid := obj.session_uid) in doomed and obj.mode == "OBJECT"
+        ]
         for start in range(0, len(going), 500):
             yield None
             found = holder.get()

@@ -13,9 +13,14 @@ _MOST_EDGES = 20_000
 
 def find(view: SceneView) -> list[Object]:
     layer: Any = view.view_layer
-    thin = [obj for obj in layer.objects if obj.type in ("CURVE", "MESH") and _may_be_bare(obj)]
-    shown = (obj for obj in thin if obj.visible_get(view_layer=layer) and not helper_objects.is_helper(obj))
-    return [obj for obj in shown if not obj.hide_render and _edges(obj, layer.depsgraph)]
+    return [obj for obj in layer.objects[:] if is_bare(layer, obj)]
+
+
+def is_bare(layer: Any, obj: Object) -> bool:
+    if obj.type not in ("CURVE", "MESH") or not _may_be_bare(obj):
+        return False
+    is_shown = obj.visible_get(view_layer=layer) and not (helper_objects.is_helper(obj) or obj.hide_render)
+    return is_shown and bool(_edges(obj, layer.depsgraph))
 
 
 def thicken(view: SceneView, bare: list[Object], radius: float) -> None:

@@ -50,7 +50,9 @@ class View:
     def project(self, matrix: Matrix, points: Array) -> Array:
         """Across and up the picture from 0 to 1, and the distance in front of a camera at `matrix`."""
         position, rotation, _ = matrix.decompose()
-        local = (points - np.array(position)) @ np.array(rotation.to_matrix())
+        # As one list, since NumPy would multiply a list of lists one by one.
+        local = (points - np.array(position)).reshape(-1, 3) @ np.array(rotation.to_matrix())
+        local = local.reshape(np.shape(points))
         depth = -local[..., 2:]
         flat = local[..., :2] if self.orthographic else local[..., :2] / np.maximum(depth, 1e-9)
         return np.concatenate(((flat - self.low) / (self.high - self.low), depth), axis=-1)

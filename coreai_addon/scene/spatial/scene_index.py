@@ -1,12 +1,12 @@
 """Finds what is near a place, without reading the meshes of all the rest."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Generator, Iterable
 from functools import cached_property
 
 import numpy as np
 from bpy.types import Object
 
-from ...agent.steps import Steps, filter_in_steps
+from ...agent.steps import Steps, empty_in_steps, filter_in_steps
 from ..core import refs
 from ..core.view import SceneView
 from . import shapes
@@ -29,8 +29,10 @@ class SceneIndex(Reader):
         members.foreach_get("bound_box", corners)
         columns = matrices.reshape(-1, 4, 4).astype(float)
         world = corners.reshape(-1, 8, 3) @ columns[:, :3, :3] + columns[:, None, 3, :3]
-        self.low: Array = world.min(axis=1)
-        self.high: Array = world.max(axis=1)
+        # NumPy is slow to reduce along a short axis in the middle.
+        world = np.ascontiguousarray(world.transpose(1, 0, 2))
+        self.low: Array = world.min(axis=0)
+        self.high: Array = world.max(axis=0)
         self._solid: dict[Object, bool] = {}
         self._changes_seen = len(view.touched)
         for number, obj in enumerate(self.objects) if instances else ():
@@ -77,6 +79,10 @@ class SceneIndex(Reader):
         index.refresh({part: None for obj in changed for part in view.relations.family(obj)})
         return index
 
+    def release(self) -> Steps[None]:
+        """Free all that it holds. It is of no use afterwards."""
+        yield from empty_in_steps(self._shapes, self._solid, self.objects)
+
     def is_solid(self, obj: Object) -> bool:
         """Whether it is a visible part of the scene that may have faces."""
         if obj not in self._solid:
@@ -95,6 +101,18 @@ class SceneIndex(Reader):
 
     def around(self, shape: Shape, margin: float, without: Collection[Object] = ()) -> dict[Object, Shape]:
         return self.within(shape.low - margin, shape.high + margin, without)
+
+    def around_in_steps(
+        self, shape: Shape, margin: float, without: Collection[Object] = ()
+    ) -> Generator[None, None, dict[Object, Shape]]:
+        """`around`, for a shape that thousands may be near."""
+        near = {}
+        for number in self.numbers(shape.low - margin, shape.high + margin).tolist():
+            obj = self.objects[number]
+            if obj not in without and self.is_solid(obj) and (found := self.own(obj)):
+                near[obj] = found
+                yield None
+        return near
 
     def under(self, shape: Shape, without: Collection[Object] = ()) -> dict[Object, Shape]:
         return self.within(np.append(shape.low[:2], -np.inf), shape.high + shape.noise, without)

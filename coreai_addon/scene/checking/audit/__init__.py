@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from ....agent.steps import Steps
+from ....agent.steps import Steps, empty_in_steps
 from . import clutter, darkness, files, geometry, materials, output, sight, visibility
 from .findings import Audit, Finding, Problem
 
@@ -11,6 +11,7 @@ _FINDERS = (output, visibility, materials, sight, darkness, files, geometry, clu
 
 def find(audit: Audit) -> Steps[list[Finding]]:
     """In the order of `Problem`, so that the first page holds what spoils a picture most."""
+    yield from audit.gather()
     found = []
     for finder in _FINDERS:
         # A finder gives None as a place to pause.
@@ -18,5 +19,7 @@ def find(audit: Audit) -> Steps[list[Finding]]:
             if finding and audit.wants(finding.problem):
                 found.append(finding)
             yield "Auditing the file"
+    yield from audit.index.release()
+    yield from empty_in_steps(audit.branches, audit.objects)
     order = get_args(Problem)
     return sorted(found, key=lambda finding: order.index(finding.problem))

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ....agent.steps import map_in_steps
 from ....tools.names import quote, quote_all
 from ...animation.clip_names import unnumbered
 from ...io.importing.sharing import LIKENESS
@@ -25,7 +26,7 @@ def find(audit: Audit) -> Iterator[Finding | None]:
         yield from _of_materials(audit)
         yield from _of_meshes(audit)
     unused = defaultdict(list)
-    for block in () if audit.targets else leftovers.unused():
+    for block in () if audit.targets else (yield from leftovers.unused()):
         unused[block.bl_rna.name.lower()].append(block.name)
     for kind, names in unused.items():
         detail = f"Nothing uses the {kind} data {quote_all(names, 4)}."
@@ -49,8 +50,13 @@ def _of_materials(audit: Audit) -> Iterator[Finding | None]:
 def _of_meshes(audit: Audit) -> Iterator[Finding | None]:
     """Objects that share a mesh are edited together. That is the user's choice, so there is no mend."""
     namesakes = defaultdict(list)
-    for mesh, obj in {obj.data: obj for obj in audit.objects if obj.type == "MESH"}.items():
-        if mesh.polygons and not (mesh.is_editmode or mesh.shape_keys or mesh.library or obj.vertex_groups):
+    meshes = yield from map_in_steps(audit.objects, lambda obj: obj.data if obj.type == "MESH" else None)
+    for mesh, obj in dict(zip(meshes, audit.objects, strict=True)).items():
+        if (
+            mesh
+            and mesh.polygons
+            and not (mesh.is_editmode or mesh.shape_keys or mesh.library or obj.vertex_groups)
+        ):
             namesakes[unnumbered(mesh.name), *mesh.materials].append(obj)
         yield None
     for group in (group for group in namesakes.values() if len(group) > 1):

@@ -37,8 +37,8 @@ _AROUND = [
 
 def find(audit: Audit) -> Iterator[Finding | None]:
     scene = audit.scene
-    for lamp in (obj for obj in audit.objects if obj.type == "LIGHT" and audit.is_rendered(obj)):
-        yield _light_off(scene, lamp)
+    for obj in audit.objects:
+        yield _light_off(scene, obj) if obj.type == "LIGHT" and audit.is_rendered(obj) else None
     if not audit.wants("dark") or not any(map(is_drawn, audit.objects)):
         return
     brightest, causes = _LIT, list[Cause]()
@@ -80,7 +80,8 @@ class _Estimate:
         if (eye := Eye.of(self._audit)) is None:
             return _LIT if self.sources or self._audit.targets else self.sky
         best, hits = 0.0, []
-        for spot in self._spots(eye):
+        for spot in (yield from self._spots(eye)):
+            yield None
             if hit := eye.look(*spot):
                 hits.append(hit)
                 self.of_lamps = max(self.of_lamps, (yield from self._direct(hit, self.hindrances)))
@@ -88,7 +89,6 @@ class _Estimate:
                 best = max(best, self.sky if self._leaving(hit, hit.normal) is None else 0)
             if best >= self._enough:
                 return best
-            yield None
         if all(hit.is_back and hit.obj == hits[0].obj for hit in hits):
             return _LIT  # It sees nothing, or only the inside of a mesh, which are faults of their own.
         for hit in hits[:: len(hits) // _MOST_BOUNCED + 1] if self.sources or self.sky > best else ():
@@ -97,19 +97,24 @@ class _Estimate:
                 break
         return best
 
-    def _spots(self, eye: Eye) -> list[Any]:
+    def _spots(self, eye: Eye) -> Generator[None, None, list[Any]]:
         """At some of the things in the picture, and all over it."""
         audit, index = self._audit, self._audit.index
+        yield None
         numbers = framing.subjects(index)
         if audit.targets:
             wanted = set(audit.objects)
             numbers = np.flatnonzero([obj in wanted and index.is_solid(obj) for obj in index.objects])
+        yield None
         boxes = framing.corners(index.low[numbers], index.high[numbers])
+        yield None
         aimed = eye.spots(boxes, _MOST_AIMED)
         if len(aimed) < _MOST_AIMED:
             # Few things, so each is also looked at towards its corners, where other sides of it show.
-            middles = boxes.mean(axis=1, keepdims=True)
-            corners = (middles + (boxes - middles) * 0.8).reshape(-1, 1, 3)
+            yield None
+            low, high = index.low[numbers], index.high[numbers]
+            corners = framing.corners(0.9 * low + 0.1 * high, 0.1 * low + 0.9 * high).reshape(-1, 1, 3)
+            yield None
             aimed |= {-1 - place: spot for place, spot in eye.spots(corners, 9).items()}
         return [*aimed.values(), *(rays.GRID if aimed or not audit.targets else ())]
 

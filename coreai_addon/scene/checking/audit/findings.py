@@ -9,6 +9,7 @@ import bpy
 from bpy.types import ID, Material, Object
 
 from ....agent.jsondata import Json, JsonObject
+from ....agent.steps import Steps, filter_in_steps, map_in_steps
 from ...animation import fcurves
 from ...core import references
 from ...core.view import SceneView
@@ -71,46 +72,61 @@ class Audit:
     longest_texture: int
     # How bright each material shines, as far as that has been asked.
     glows: dict[Material, float] = field(default_factory=dict)
+    # The targets with all that is under them, or else the whole scene.
+    objects: list[Any] = field(default_factory=list)
+    # For each object, the chains of the view layer's collections that lead to it.
+    branches: dict[Object, list[tuple[Any, ...]]] = field(default_factory=dict)
+    # The members of the collections that `objects` instance, each with one such instancer.
+    instanced: dict[Any, Any] = field(default_factory=dict)
+    # Each with one of its wearers, which renders if any does.
+    materials: dict[Material, Object] = field(default_factory=dict)
+    # Objects and collections that serve others: cutters, paths, profiles, patterns, bones' shapes.
+    tools: set[Any] = field(default_factory=set)
 
     def wants(self, *problems: Problem) -> bool:
         return not self.problems or not self.problems.isdisjoint(problems)
 
-    @cached_property
-    def objects(self) -> list[Any]:
-        """The targets with all that is under them, or else the whole scene."""
+    def gather(self) -> Steps[None]:
+        """Fill in what takes a walk over the whole scene."""
         found = (obj for target in topmost(self.targets) for obj in self.view.relations.walk(target))
-        members = found if self.targets else self.view.scene.objects
-        return [obj for obj in members if not helper_objects.is_helper(obj) or obj.type == "LIGHT"]
+        self.objects = yield from filter_in_steps(
+            found if self.targets else self.scene.objects[:],
+            lambda obj: not helper_objects.is_helper(obj) or obj.type == "LIGHT",
+        )
+        yield from map_in_steps(self.index.objects, self.index.is_solid)
+        yield from self._gather_branches()
+        yield from self._gather_instanced()
+        yield from self._gather_materials()
+        yield from self._gather_tools()
 
-    @cached_property
-    def instanced(self) -> dict[Any, Any]:
-        """The members of the collections that `objects` instance, each with one such instancer."""
-        found: dict[Any, Any] = {}
+    def _gather_branches(self) -> Steps[None]:
+        for chain in list(_chains((self.view.view_layer.layer_collection,))):
+            for obj in chain[-1].collection.objects[:]:
+                self.branches.setdefault(obj, []).append(chain)
+                yield None
+
+    def _gather_instanced(self) -> Steps[None]:
         queue, seen = [(obj, obj) for obj in self.objects], {None}
         for obj, instancer in queue:
             if obj.instance_type == "COLLECTION" and (group := obj.instance_collection) not in seen:
                 seen.add(group)
                 members = dict.fromkeys(group.all_objects, instancer)
-                found |= members
+                self.instanced |= members
                 queue += members.items()
-        return found
+            yield None
 
-    @cached_property
-    def materials(self) -> dict[Material, Object]:
-        """Each with one of its wearers, which renders if any does."""
-        found: dict[Material, Object] = {}
+    def _gather_materials(self) -> Steps[None]:
+        found = self.materials
         for obj, wearer in (*((obj, obj) for obj in self.objects), *self.instanced.items()):
             for material in filter(None, (slot.material for slot in obj.material_slots)):
                 if material not in found or not self.is_rendered(found[material]):
                     found[material] = wearer
-        return found
+            yield None
 
-    @cached_property
-    def tools(self) -> set[Any]:
-        """Objects and collections that serve others: cutters, paths, profiles, patterns, bones' shapes."""
+    def _gather_tools(self) -> Steps[None]:
         found: set[Any] = set()
-        obj: Any
-        for obj in self.view.scene.objects:
+        for obj in self.scene.objects[:]:
+            yield None
             found |= (
                 {obj, obj.instance_collection} if obj.display_type == "WIRE" else {obj.instance_collection}
             )
@@ -127,7 +143,7 @@ class Audit:
             inputs: Any = (each for node in tree.nodes for each in node.inputs)
             found |= {each.default_value for each in inputs if each.type in ("OBJECT", "COLLECTION")}
         groups = [each for each in found if isinstance(each, bpy.types.Collection)]
-        return found.union(*(group.all_objects for group in groups))
+        self.tools = found.union(*(group.all_objects for group in groups))
 
     @cached_property
     def camera(self) -> Any:
@@ -145,15 +161,6 @@ class Audit:
     @property
     def world(self) -> Any:
         return self.view.view_layer.world_override or self.view.scene.world
-
-    @cached_property
-    def branches(self) -> dict[Object, list[tuple[Any, ...]]]:
-        """For each object, the chains of the view layer's collections that lead to it."""
-        found: dict[Object, list[tuple[Any, ...]]] = {}
-        for chain in _chains((self.view.view_layer.layer_collection,)):
-            for obj in chain[-1].collection.objects:
-                found.setdefault(obj, []).append(chain)
-        return found
 
     def is_rendered(self, obj: Object) -> bool:
         chains = self.branches.get(obj, ())

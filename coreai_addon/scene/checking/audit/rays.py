@@ -66,7 +66,7 @@ class Eye:
 
     def spots(self, boxes: Array, most: int) -> dict[int, list[float]]:
         """Where the middles of some of `boxes` are in the picture, by their places in the list."""
-        middles = self.project(boxes.mean(axis=1))
+        middles = self.project(np.einsum("bcx->bx", boxes) / boxes.shape[1])
         inside = np.flatnonzero(((middles > 0) & (middles < (1, 1, np.inf))).all(axis=1))
         return {int(place): middles[place, :2].tolist() for place in inside[:: len(inside) // most + 1]}
 

@@ -35,8 +35,9 @@ def _of_targets(audit: Audit, eye: Eye) -> Iterator[Finding | None]:
     if not corners:
         return
     objects, boxes = list(corners), eye.project(np.array(list(corners.values())))
-    yield from _clipped(eye, objects, boxes)
-    if (beside := _beside(boxes)).any():
+    beside = _beside(boxes)
+    yield from _clipped(eye, objects, boxes, beside)
+    if beside.any():
         mend = _framing(eye, audit.target_names)
         yield Finding("out_of_view", *_first(objects, beside, "outside the camera's picture"), mend)
     for place in np.flatnonzero(~beside)[:_MOST_LOOKED_AT].tolist():
@@ -48,20 +49,26 @@ def _of_the_scene(audit: Audit, eye: Eye) -> Iterator[Finding | None]:
     index = audit.index
     if not len(numbers := framing.subjects(index)):
         return
+    yield None
     objects = [index.objects[number] for number in numbers.tolist()]
     corners = framing.corners(index.low[numbers], index.high[numbers])
+    yield None
     boxes = eye.project(corners)
-    yield from _clipped(eye, objects, boxes)
-    if _beside(boxes).all():
+    yield None
+    beside = _beside(boxes)
+    yield None
+    yield from _clipped(eye, objects, boxes, beside)
+    yield None
+    if beside.all():
         detail = "None of the scene's things is in its picture."
         yield Finding("out_of_view", eye.camera.name, detail, _framing(eye, []))
         return
     spots, hits = eye.spots(corners, _MOST_RAYS), list[Hit]()
     for spot in [*GRID, *spots.values()]:
+        yield None
         if (hit := eye.look(*spot)) is None or (hits and hit.obj != hits[0].obj):
             return
         hits.append(hit)
-        yield None
     only = hits[0].obj
     if all(each.is_back for each in hits) and _is_around(audit, only, eye):
         detail = f"The camera is inside {quote(only.name)}, and sees nothing else."
@@ -101,8 +108,8 @@ def _first(objects: list[Any], lost: Array, where: str) -> tuple[str, str]:
     return objects[int(np.argmax(lost))].name, f"It is {where}{f', with {more:,} more' if more else ''}."
 
 
-def _clipped(eye: Eye, objects: list[Any], boxes: Array) -> Iterator[Finding]:
-    data, depths, ahead = eye.camera.data, boxes[..., 2], ~_beside(boxes)
+def _clipped(eye: Eye, objects: list[Any], boxes: Array, beside: Array) -> Iterator[Finding]:
+    data, depths, ahead = eye.camera.data, boxes[..., 2], ~beside
     far = ahead & (depths.min(axis=1) > data.clip_end)
     near = ahead & (depths.min(axis=1) > 0) & (depths.max(axis=1) < data.clip_start)
     for lost, name, words in ((far, "clip_end", "beyond"), (near, "clip_start", "nearer than")):

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from ....agent.jsondata import JsonObject
+from ....agent.steps import filter_in_steps
 from ....tools.names import quote
 from ...animation import fcurves
 from ...objects import bounds, transforms
@@ -27,12 +28,12 @@ _OF_A_LAYER = {"holdout": "is a holdout", "indirect_only": "shows only in reflec
 
 def find(audit: Audit) -> Iterator[Finding | None]:
     layer, asked = audit.view.view_layer, set(audit.targets)
-    subjects = [obj for obj in audit.objects if is_drawn(obj) or obj.type == "LIGHT"]
+    subjects = yield from filter_in_steps(audit.objects, lambda obj: is_drawn(obj) or obj.type == "LIGHT")
     # What the user has hidden everywhere is meant to be, unless that leaves nothing.
     is_empty = not any(audit.is_rendered(obj) for obj in subjects if is_drawn(obj))
     is_blank = not any(obj.visible_get(view_layer=layer) for obj in subjects if is_drawn(obj))
-    bare, said = set(wires.find(audit.view)), set[str]()
-    yield None
+    bare = set((yield from filter_in_steps(audit.index.objects, partial(wires.is_bare, layer))))
+    said = set[str]()
     elsewhere = _in_other_layers(audit)
     instancers = cache(lambda: _instancers(audit))
     for obj in subjects:

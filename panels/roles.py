@@ -18,15 +18,19 @@ _INTRODUCTIONS = {
         "SCENE_DATA",
         "Builds and edits your scene. One Ctrl+Z takes a turn back.",
         (
-            ("Build a table and chairs", "Build a wooden dining table with four chairs around it."),
-            ("Make a spiral staircase", "Make a spiral staircase of 24 steps around a central column."),
-            ("Make a 3D title", 'Make the word "Hello" as bevelled gold 3D text that stands upright.'),
+            ("Furnish a living room", "Build a living room with a door and two windows, and furnish it."),
+            ("Lay a dining table", "From the kit, add an oak dining table with four chairs, and lay it."),
+            ("Make a forest clearing", "Make a forest clearing on gentle hills, with a path and some rocks."),
             (
                 "Make this rusty",
                 "Give the selected object a procedural rusty metal material, built with nodes.",
             ),
+            ("Rig this to bend", "Rig the selected object with a chain of four bones, and bend it a little."),
             ("Light my scene", "Light my scene like a product shot, and frame it with a camera."),
-            ("Check my scene", "Check my scene for anything that floats or overlaps. Change nothing."),
+            (
+                "Audit my file",
+                "Audit my file, and check for anything that floats or overlaps. Change nothing.",
+            ),
         ),
     ),
     "Creator": Introduction(

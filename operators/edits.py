@@ -13,7 +13,7 @@ from ..coreai_addon.agent.errors import CoreAIError, ToolError
 from ..coreai_addon.agent.settings import Settings
 from ..coreai_addon.agent.steps import Steps
 from ..coreai_addon.agent.tool import Result
-from ..coreai_addon.scene.core import authorship, held, marks, refs
+from ..coreai_addon.scene.core import authorship, held, marks, name_index, refs
 from ..coreai_addon.scene.core.approval import Approver, Question, is_approved
 from ..coreai_addon.scene.core.edit import Edit
 from ..coreai_addon.scene.core.marks import Mark
@@ -75,6 +75,7 @@ class TurnEdits(Edits):
         self.room = preferences.restore_room()
         self._objects_before: dict[int, str] = {}
         self._unused_before: set[int] = set()
+        self._cube: refs.Ref[Object] | None = None
         self._may_ask_for_folder = approve is not None
 
     def conclude(self) -> Effect | None:
@@ -82,7 +83,7 @@ class TurnEdits(Edits):
         if self._prepared_in is None:
             return None
         try:
-            self._clear_the_way()
+            self._clear_the_way(self._touched, is_final=True)
             effect = main_thread.run(self._conclude())
         except CoreAIError:  # The file is closing.
             effect = Effect(mark=self.mark)
@@ -94,7 +95,9 @@ class TurnEdits(Edits):
     def _prepare(self, scene: Scene) -> Steps[None]:
         self._objects_before = _objects(scene)
         self._unused_before = {block.session_uid for block in held.unused()}
-        yield from super()._prepare(scene)
+        self._cube = refs.Ref(cube) if (cube := showing.default_cube(scene)) else None
+        yield None
+        yield from super()._prepare(self._begin().scene)
         scene = self._begin().scene
         self.fault = write_restore_point(self.mark, scene)
         marks.put(self.mark, Mark(scene.name, is_whole=False))
@@ -110,19 +113,18 @@ class TurnEdits(Edits):
         before, touched = self._objects_before, self._touched
         return [obj for name, obj in objects.items() if name in touched and obj.session_uid not in before]
 
-    def _clear_the_way(self) -> None:
+    def _clear_the_way(self, touched: Iterable[str], is_final: bool) -> None:
         def find() -> str:
-            scene = self._begin().scene
-            cube = (
-                self.changed
-                and self.mark in marks.read()
-                and showing.cube_in_the_way(scene, self._added(scene), self._touched)
-            )
-            return cube.name if cube else ""
+            scene, cube = self._begin().scene, self._cube and self._cube.get()
+            if not cube or cube.name in self._touched or self.mark not in marks.read():
+                return ""
+            found = filter(None, (name_index.find(scene, name) for name in touched))
+            added = (obj for obj in found if obj.session_uid not in self._objects_before)
+            return cube.name * showing.is_in_the_way(cube, added, is_final)
 
-        if self.changed and (name := main_thread.call(find)):
-            self._run(partial(showing.hide, name), None, reads=False)
-            self.remark = f"{name} stood over the new work, and is now hidden."
+        if self._cube and self.changed and (name := main_thread.call(find)):
+            super()._run(partial(showing.hide, name), None, reads=False)
+            self.remark = f"{name} stood in the way of the new work, and is now hidden."
 
     def _conclude(self) -> Steps[Effect | None]:
         yield None
@@ -135,7 +137,8 @@ class TurnEdits(Edits):
         held.hold([block for block in held.unused() if block.session_uid not in self._unused_before])
         yield None
         scene = self._begin().scene
-        showing.bring_into_view(self._added(scene), self._view_before)
+        is_shot = scene.camera is not None and scene.camera.name in self._touched
+        showing.bring_into_view(self._added(scene), self._view_before, is_shot)
         yield None
         if self.room and not self.fault:
             showing.take_picture(self._begin().scene, self.mark, "after")
@@ -154,6 +157,13 @@ class TurnEdits(Edits):
         )
 
     def _run(self, work: Callable[[Edit], Any], cancel: Cancel | None, reads: bool) -> Result:
+        result = self._run_with_folder(work, cancel, reads)
+        if result.touched:
+            # At once, or a room would be furnished around the cube.
+            self._clear_the_way(result.touched, is_final=False)
+        return result
+
+    def _run_with_folder(self, work: Callable[[Edit], Any], cancel: Cancel | None, reads: bool) -> Result:
         """A call that lacks a folder has been taken back whole, so it can be made again once it has one."""
         while True:
             try:

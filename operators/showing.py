@@ -1,6 +1,6 @@
 """Brings a turn's work into sight: out of the default cube, into the view, and in a before and after."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -35,19 +35,32 @@ def take_picture(scene: Scene, mark: str, when: str) -> None:
             viewport.capture(picture(mark, when), *_PICTURE)
 
 
-def cube_in_the_way(scene: Scene, added: Collection[Object], touched: Collection[str]) -> Object | None:
-    """Blender's default cube, known by its shape, if no one has worked on it and it hides new work."""
-    if bpy.data.filepath or len(scene.objects) - len(added) > _LOOKED_AT:
+def default_cube(scene: Scene) -> Object | None:
+    """Blender's own, known by its shape, in a new file where no one has worked on it."""
+    if bpy.data.filepath or len(scene.objects) > _LOOKED_AT:
         return None
     _evaluate()
-    others = (obj for obj in scene.objects if obj.session_uid not in refs.ours and obj.name not in touched)
-    if (cube := next(filter(_is_default_cube, others), None)) is None:
-        return None
-    solid = (obj for obj in islice(added, _LOOKED_AT) if obj.dimensions.length)
-    is_hiding = any(
-        all(max(map(abs, corner.to_tuple())) < _SLACK for corner in _corners(obj)) for obj in solid
+    return next(
+        (obj for obj in scene.objects if obj.session_uid not in refs.ours and _is_default_cube(obj)), None
     )
-    return cube if is_hiding else None
+
+
+def is_in_the_way(cube: Object, added: Iterable[Object], is_final: bool) -> bool:
+    """Whether it stands in a new room or landscape, or in the end has something new inside it."""
+    _evaluate()
+    solid = (obj for obj in islice(added, _LOOKED_AT) if obj.dimensions.length)
+    return _is_default_cube(cube) and any(_is_place(obj) or (is_final and _is_inside(obj)) for obj in solid)
+
+
+def _is_inside(obj: Object) -> bool:
+    return all(max(map(abs, corner.to_tuple())) < _SLACK for corner in _corners(obj))
+
+
+def _is_place(obj: Object) -> bool:
+    """A part of a larger thing, such as a room's floor, that goes right through the cube."""
+    low, high = _box(_corners(obj))
+    is_around = max(low.x, low.y) < -_SLACK and min(high.x, high.y) > _SLACK
+    return obj.parent is not None and is_around and low.z < 1 / _SLACK and high.z > -1 / _SLACK
 
 
 def hide(name: str, edit: Edit) -> str:
@@ -63,15 +76,23 @@ def view_matrix() -> tuple[float, ...]:
     return tuple(value for row in view[2].view_matrix for value in row) if view else ()
 
 
-def bring_into_view(added: Collection[Object], view_before: tuple[float, ...]) -> None:
-    """Look at new work of which nothing is in sight, unless the user has been steering the view meanwhile."""
+def bring_into_view(added: Collection[Object], view_before: tuple[float, ...], is_shot: bool) -> None:
+    """Look at new work, unless the user has been steering the view meanwhile.
+
+    That is through the camera if the work `is_shot`, as a room is from within. Else the view moves only if
+    nothing of the work is in sight.
+    """
     if (view := _view()) is None or view[2].view_perspective == "CAMERA" or bpy.context.mode != "OBJECT":
         return
     _evaluate()
     boxes = [
         _corners(obj) for obj in islice(added, _LOOKED_AT) if obj.dimensions.length and obj.visible_get()
     ]
-    if boxes and view_matrix() == view_before and all(_is_out_of(view[2], box) for box in boxes):
+    if not boxes or view_matrix() != view_before:
+        return
+    if is_shot:
+        view[2].view_perspective = "CAMERA"
+    elif all(_is_out_of(view[2], box) for box in boxes):
         _frame([corner for box in boxes for corner in box], view[2].view_distance)
 
 
@@ -83,7 +104,7 @@ def _frame(points: list[Vector], nearest: float = 0) -> None:
     if (view := _view()) is None:
         return
     area, space, eye = view
-    low, high = (Vector([*map(end, zip(*points, strict=True))]) for end in (min, max))
+    low, high = _box(points)
     if eye.view_perspective == "CAMERA":
         eye.view_perspective = "PERSP"
     # A 3D view's sensor is 72 mm along its longer side, and the sidebar covers a part of that.
@@ -113,6 +134,11 @@ def _is_out_of(eye: Any, corners: list[Vector]) -> bool:
     """Whether all corners lie beyond one side of the view."""
     seen = [eye.perspective_matrix @ corner.to_4d() for corner in corners]
     return any(all(sign * at[axis] > at.w for at in seen) for axis in (0, 1) for sign in (1, -1))
+
+
+def _box(points: list[Vector]) -> tuple[Vector, Vector]:
+    low, high = (Vector([*map(end, zip(*points, strict=True))]) for end in (min, max))
+    return low, high
 
 
 def _corners(obj: Object) -> list[Vector]:

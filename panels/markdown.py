@@ -1,4 +1,4 @@
-"""A model's Markdown, as far as Blender's labels can show it: text, lists, boxed code and tables."""
+"""A model's Markdown, as far as Blender's labels can show it: text, lists, headings, boxed code and tables."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from .text import Page, printable
 
 _FENCE = re.compile(r" *(```|~~~)")
 _RULE_ROW = re.compile(r" *\|? *:?-+:? *(\| *:?-+:? *)*\|? *")
+_HEADING = re.compile(r"#{1,6} +\S")
 _CELL_GAP = 10
 _SPAN = 500
 _INLINE = re.compile(
@@ -22,6 +23,11 @@ _INLINE = re.compile(
 
 @dataclass(frozen=True)
 class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Heading:
     text: str
 
 
@@ -42,7 +48,7 @@ class Table:
         )
 
 
-Block = str | Code | Table
+Block = str | Code | Heading | Table
 
 
 def draw(page: Page, markdown: str, most: int) -> bool:
@@ -55,11 +61,15 @@ def draw(page: Page, markdown: str, most: int) -> bool:
             most -= len(block.rows)
             continue
         text = (
-            block.as_list() if isinstance(block, Table) else block.text if isinstance(block, Code) else block
+            block if isinstance(block, str) else block.as_list() if isinstance(block, Table) else block.text
         )
+        if isinstance(block, Heading):
+            page.layout.separator(factor=0.7)
         target = page.box() if isinstance(block, Code) else page
         if target.write(text, most=most):
             return True
+        if isinstance(block, Heading):
+            page.layout.separator(factor=0.3, type="LINE")
         most -= len(target.lines(text, most))
     return most < 0
 
@@ -95,6 +105,8 @@ def _blocks(lines: list[str]) -> Iterator[Block]:
             end = next((end for end in range(at + 2, len(lines)) if "|" not in lines[end]), len(lines))
             rows = [_cells(line) for line in (lines[at], *lines[at + 2 : end])]
             block, at = Table(tuple(zip(*zip_longest(*rows, fillvalue=""), strict=True))), end
+        elif _HEADING.match(lines[at]):
+            block, at = Heading(_prose(lines[at])), at + 1
         else:
             prose.append(_prose(lines[at]))
             at += 1

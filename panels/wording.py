@@ -32,6 +32,9 @@ def denied(result: object) -> str:
 def for_user(message: str) -> str:
     message = _DENIAL.sub(r"You said no to: \1", message[:20_000])
     message = message.replace(HOW_TO_ALLOW, "Folders are allowed in the preferences.")
+    message = message.replace(
+        "Check the API key, in the preferences", "Check the API key, under the link icon"
+    )
     message = _FLAG.sub(lambda found: (f"{found[2][1:]} in " if found[2] else "") + _FLAGS[found[1]], message)
     return _SETTING.sub(_control, message)
 

@@ -104,7 +104,10 @@ def converse(window: Any, prompt: str, minutes: float) -> None:
 
 
 def built_scene(window: Any) -> Any:
-    window("bpy.ops.coreai.show_turn(card=session().chat('Designer').cards[0].number)")
+    if window("area_of().spaces.active.region_3d.view_perspective") == "CAMERA":
+        window.press("Home")
+    else:
+        window("bpy.ops.coreai.show_turn(card=session().chat('Designer').cards[0].number)")
     window.press("alt+a")
     window("bpy.context.preferences.system.viewport_aa = '8'")
     return still(window)

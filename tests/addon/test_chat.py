@@ -2,7 +2,9 @@
 
 import base64
 import threading
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import bpy
 import PIL.Image
@@ -201,3 +203,16 @@ def test_a_store_from_a_newer_version_is_explained_in_the_panel(sidebar, server)
     sidebar.fields.role = "Creator"
     assert "newer CoreAI" in sidebar.draw().text
     assert "newer CoreAI" in sidebar.draw("COREAI_PT_file").text
+
+
+def test_the_time_that_a_slow_window_takes_is_not_held_against_the_kit(sidebar, server, monkeypatch):
+    blueprint, clock = sidebar.module("coreai_addon.scene.kit.blueprint"), sidebar.module("operators.clock")
+    ticks, tick = [], clock.tick
+    hours = SimpleNamespace(perf_counter=lambda: time.perf_counter() + 3600 * len(ticks))
+    monkeypatch.setattr(blueprint, "time", hours)
+    monkeypatch.setattr(clock, "tick", lambda: ticks.append(None) or tick())
+    server.add(
+        lua("for _, key in ipairs{'vase', 'stool'} do coreai_world_spawn{prefab=key, name=key} end"), "Done."
+    )
+    sidebar.ask()
+    assert names() == ["stool", "vase"]

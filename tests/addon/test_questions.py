@@ -111,6 +111,7 @@ def test_a_folder_that_is_denied_is_not_asked_for_again_in_that_turn(sidebar, se
         ("The setting `guided` turns it off.", "“Guided Mode” in the preferences turns it off."),
         ("Set `--base-url` or COREAI_BASE_URL.", "Set the Address field."),
         ("Name a model with `--model` or in the preferences.", "Name a model with the Model field."),
+        ("Check the API key, in the preferences or in A.", "Check the API key, under the link icon or in A."),
         ("Use `--provider openai`.", "Use openai in the Provider menu."),
         ('The timeout of "my_cube" and the `size`.', 'The timeout of "my_cube" and the `size`.'),
     ],

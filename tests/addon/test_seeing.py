@@ -58,10 +58,23 @@ def test_the_default_cube_is_hidden_only_if_untouched_and_over_new_work(
     server.add(spawn("Box", x=x), "Done.")
     sidebar.ask()
     assert (cube.visible_get(), cube.hide_render) == (not is_hidden, is_hidden)
-    assert ("Würfel stood over the new work" in sidebar.draw().text) == is_hidden
+    assert ("Würfel stood in the way" in sidebar.draw().text) == is_hidden
     bpy.ops.coreai.revert_turn()
     sidebar.finish()
     assert (cube.visible_get(), cube.hide_render, "Box" in names()) == (True, False, False)
+
+
+@pytest.mark.parametrize("is_room", [True, False])
+def test_the_default_cube_leaves_a_new_room_before_the_next_call_and_stays_on_a_floor(
+    sidebar, server, is_room
+):
+    bpy.ops.wm.read_homefile(use_factory_startup=True, load_ui=False)
+    fields = {"action": "room"} if is_room else {"action": "spawn", "prefabKey": "plane", "scale": 9}
+    server.add(call("world_command", targetName="Place", **fields), Stall())
+    sidebar.send()
+    sidebar.until(server.stalled.is_set)
+    assert "Place" in names()
+    assert bpy.data.objects["Cube"].visible_get() != is_room
 
 
 @pytest.mark.parametrize("stored", [False, True])

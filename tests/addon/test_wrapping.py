@@ -32,7 +32,7 @@ def markdown():
 @pytest.mark.parametrize(
     ("written", "shown"),
     [
-        ("## Done\n- a **bold** `name`\n> quoted", "Done\n• a bold name\nquoted"),
+        ("#1\n- a **bold** `name`\n> quoted", "#1\n• a bold name\nquoted"),
         ("*one*, _two_, ***three***, ~~four~~ and **a `b` c**", "one, two, three, four and a b c"),
         ("2 * 3 * 4, my_cube_01, 2*3*4 and `**kept**`", "2 * 3 * 4, my_cube_01, 2*3*4 and **kept**"),
         (r"[Manual](https://example.org) and \*this\*", "Manual (https://example.org) and *this*"),
@@ -40,6 +40,14 @@ def markdown():
 )
 def test_markdown_marks_go_and_what_only_looks_like_them_stays(markdown, written, shown):
     assert markdown.blocks(written) == (shown,)
+
+
+def test_a_heading_is_set_apart(markdown):
+    assert markdown.blocks("So:\n## What **is** done\nAll") == (
+        "So:",
+        markdown.Heading("What is done"),
+        "All",
+    )
 
 
 def test_code_and_tables_are_blocks_of_their_own(markdown):

@@ -242,6 +242,13 @@ def test_a_turn_is_shown_compared_and_restored_and_the_question_marks_what_would
     window("eye.view_location, eye.view_distance = view")
 
 
+def test_new_work_that_the_turn_has_framed_is_seen_through_the_camera(window, server):
+    server.add([spawn("Box", x=3), call("world_command", action="frame", targetName="Box")], "Done.")
+    ask(window)
+    assert window("eye = area_of().spaces.active.region_3d; eye.view_perspective") == "CAMERA"
+    window("eye.view_perspective = 'PERSP'")
+
+
 def test_continue_retry_the_way_back_to_the_first_attempt_and_revert(window, server):
     server.add(spawn("Table", x=3), Fail(400, "Gone"), "One.", "Two.", spawn("Stool", x=-3), "Done.")
     ask(window, "Table")

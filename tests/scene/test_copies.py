@@ -158,3 +158,14 @@ def test_copies_of_copies_do_not_pile_up_prefixes(tools):
     for number in (1, 2, 3):
         tools.world("duplicate", f"T{number}", newName=f"T{number + 1}")
     assert bpy.data.objects["T4"].children[0].name == "T4.Leg"
+
+
+def test_a_script_goes_on_after_an_arrange_that_failed_with_its_copies_made(tools):
+    block("Box").parent = flat = block("Flat")
+    flat.scale = (0, 0, 0)
+    script = """
+        report(pcall(coreai_world_arrange, {targetName = "Box", layout = "ring", count = 3, radius = 2}))
+        coreai_world_spawn{prefab = "cube", name = "After"}
+    """
+    assert tools.lua(script).startswith("false")
+    assert sorted(bpy.context.scene.objects.keys()) == ["After", "Box", "Flat"]

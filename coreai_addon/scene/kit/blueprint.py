@@ -3,6 +3,8 @@
 import functools
 import re
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +17,7 @@ from ...agent.errors import ToolError
 from ...agent.jsondata import Json
 from ...agent.steps import Steps
 from ...lua import sandbox
+from ...tools import main_thread
 from ...tools.arguments import explain
 from ..core.budget import Budget
 from ..core.edit import Edit
@@ -81,18 +84,31 @@ def _run(edit: Edit, recipe: Recipe, inputs: Inputs) -> Steps[Blueprint]:
         objects=0,
         commands=_MOST_CALLS,
     )
-    spent, started = _seconds_spent.get(edit.budget, 0), time.perf_counter()
-    if spent > (allowed := settings.lua_seconds * _TOTAL_TIME_FACTOR):
+    if _seconds_spent.get(edit.budget, 0) > (allowed := settings.lua_seconds * _TOTAL_TIME_FACTOR):
         raise ToolError(f"The recipes of this call took more than {allowed:g} s. Make fewer items at a time.")
     host = _Host(inputs)
     try:
-        yield from sandbox.run(_library() + recipe.code, _BINDINGS, host, limits, inputs.seed)
+        with _timed(edit.budget):
+            yield from sandbox.run(_library() + recipe.code, _BINDINGS, host, limits, inputs.seed)
         return host.blueprint(recipe)
     except ToolError as error:
         cause = re.sub(r"^(line 1: )+", "in a helper: ", str(error)).rstrip(".")
         raise ToolError(f"The recipe {recipe.file} failed: {cause}.") from None
+
+
+@contextmanager
+def _timed(budget: Budget) -> Iterator[None]:
+    """The time that a window takes for itself between two slices does not count."""
+
+    def count(sign: int) -> None:
+        _seconds_spent[budget] = _seconds_spent.get(budget, 0) + sign * time.perf_counter()
+
+    count(-1)
+    try:
+        with main_thread.noticing_pauses(lambda: count(1), lambda: count(-1)):
+            yield
     finally:
-        _seconds_spent[edit.budget] = spent + time.perf_counter() - started
+        count(1)
 
 
 @functools.cache

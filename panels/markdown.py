@@ -1,4 +1,4 @@
-"""A model's Markdown, as far as Blender's labels can show it: text, lists, headings, boxed code and tables."""
+"""A model's Markdown, as far as Blender's labels can show it: lists, headings, boxed code and tables."""
 
 import re
 from collections.abc import Iterator

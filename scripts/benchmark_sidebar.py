@@ -119,8 +119,11 @@ def main() -> None:
             window(METERS)
             drawing(window)
             stopping(window, server, scripted)
-            # Drawing so many objects without a graphics card would take most of the time.
-            window("area_of().spaces.active.show_object_viewport_mesh = False")
+            server.add(scripted.call("world_command", action="spawn", prefabKey="chair", targetName="Chair"))
+            slicing(window, "A chair from the kit", "send()")
+            slicing(window, "Reverting that", REVERT)
+            # Without a graphics card, drawing after each slice would take most of the time.
+            window("for area in main().screen.areas: area.type = 'TEXT_EDITOR'")
             for name, call in large_calls(scripted).items():
                 server.add(call)
                 slicing(window, name, "send()")
@@ -166,7 +169,10 @@ def large_calls(scripted: Any) -> dict[str, Any]:
         return scripted.call("world_command", action=action, targetName="Cube", count=5000, **fields)
 
     return {
-        "Making 10,000 cubes": scripted.call("execute_lua", code=MAKE),
+        "Furnishing a bedroom": [
+            scripted.call("world_command", action=action, targetName="Bedroom")
+            for action in ("room", "furnish")
+        ],
         "Arranging 5,000 copies": copies("arrange", layout="grid"),
         "Scattering 5,000 copies": [
             scripted.call("world_command", action="spawn", prefabKey="plane", targetName="Ground", scale=600),
@@ -178,7 +184,7 @@ def large_calls(scripted: Any) -> dict[str, Any]:
 def calls_among_many(scripted: Any) -> dict[str, Any]:
     floor = {"action": "spawn", "prefabKey": "plane", "targetName": "Floor", "scale": 600}
     return {
-        "Making the 10,000 cubes again": scripted.call("execute_lua", code=MAKE),
+        "Making 10,000 cubes": scripted.call("execute_lua", code=MAKE),
         "A floor under them": scripted.call("world_command", **floor),
         "Checking them": scripted.call("scene_tool", action="check"),
         "Auditing them": scripted.call("scene_tool", action="audit"),

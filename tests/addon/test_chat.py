@@ -41,11 +41,11 @@ def test_a_turn_runs_off_the_main_thread_and_streams(sidebar, server):
 def test_an_empty_chat_offers_prompts_and_one_leaves_the_draft_alone(sidebar, server):
     server.add("Fine.")
     sidebar.fields.prompt = "half a thought"
-    sidebar.draw().press("Build a table and chairs")
+    sidebar.draw().press("Lay a dining table")
     sidebar.finish()
     assert "dining table" in server.requests[0]["messages"][-1]["content"]
     assert sidebar.fields.prompt == "half a thought"
-    assert not sidebar.draw().offers("Build a table and chairs")
+    assert not sidebar.draw().offers("Lay a dining table")
 
 
 def test_every_role_is_in_the_menu_and_has_a_chat_of_its_own(sidebar, server):

@@ -1,5 +1,6 @@
 """Lighting rigs and skies."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 from pydantic import Field
@@ -15,12 +16,15 @@ from ..interiors import lamps
 from ..interiors import lighting as interior
 from ..objects import collections
 from ..objects.delete import delete
+from ..outdoors import stored
 from ..outdoors.building import light_houses
 from ..render import lighting
 from ..shading import world as sky
 from . import surroundings
 from .toolset import world_command
 
+# Plants take much light. Over a terrain, these multiply the sun, the sky, and a landscape's own lamps.
+_OUTDOORS = {"daylight": (1.1, 1.3, 0.2), "sunset": (1.1, 1.2, 1.5), "night": (2, 1.8, 3)}
 _OTHER_NAMES = {"day": "daylight", "evening": "sunset"}
 
 
@@ -66,6 +70,15 @@ def set_lighting(arguments: SetLighting, edit: Edit) -> Steps[str]:
     lamps.restore(edit, [light for light in lights if light not in earlier])
     if rig in interior.MOODS and (rooms := (yield from surroundings.rooms_to_light(edit, subject))):
         made = interior.set_up(edit, rig, rooms, aim, into)
+    elif rig in _OUTDOORS and (terrains := stored.terrains(edit)):
+        sun, skylight, own = _OUTDOORS[rig]
+        painted = replace(sky.SKIES[rig], strength=sky.SKIES[rig].strength * skylight / sun)
+        made = lighting.set_up(edit, rig, subject, replace(aim, strength=aim.strength * sun), into, painted)
+        for light in (
+            part for root in terrains for part in edit.relations.family(root) if part.type == "LIGHT"
+        ):
+            if lamps.is_the_kits(light):
+                lamps.dim(edit, light, own)
     else:
         made = lighting.set_up(edit, rig, subject, aim, into)
     yield from light_houses(edit, rig in ("sunset", "night"))

@@ -59,5 +59,5 @@ def rooms_to_light(edit: Edit, subject: list[Object]) -> Steps[list[Room]]:
         for each in sorted(ours, key=lambda room: room != home):
             rooms.append((yield from finding.read(edit, each)))
     if not rooms and eye is not None:
-        rooms.append((yield from finding.around(edit, eye)))
+        rooms.append((yield from finding.roofed_around(edit, eye)))
     return [room for room in rooms if room and room.has_ceiling]

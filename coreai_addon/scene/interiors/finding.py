@@ -8,6 +8,7 @@ from ...agent.steps import Steps
 from ..core.view import SceneView
 from ..kit import items
 from ..objects import room_parts, transforms
+from ..outdoors import stored
 from ..rooms import survey
 from ..rooms.room import Room
 from ..spatial import contact
@@ -25,7 +26,7 @@ def holds(room: Room, point: Array) -> bool:
 
 def camera_position(view: SceneView) -> Array | None:
     camera = view.scene.camera
-    return np.array(transforms.world_matrix(view, camera).to_translation()) if camera else None
+    return np.array(transforms.world_matrix(view, camera).to_translation(), float) if camera else None
 
 
 def ours(view: SceneView) -> list[Object]:
@@ -54,6 +55,12 @@ def around(view: SceneView, point: Array) -> Steps[Room | None]:
     return None
 
 
+def roofed_around(view: SceneView, point: Array) -> Steps[Room | None]:
+    """Like `around`, but quick where there is open sky above."""
+    is_covered = SceneIndex.of(view).within(point, np.append(point[:2], np.inf))
+    return (yield from around(view, point)) if is_covered else None
+
+
 def modelled(view: SceneView, objects: list[Object]) -> Steps[Room | None]:
     """The room that `objects` are or stand in. With none: the camera's, or else the scene's largest."""
     index = SceneIndex.of(view)
@@ -74,7 +81,7 @@ def modelled(view: SceneView, objects: list[Object]) -> Steps[Room | None]:
 
 
 def _may_be_floor(index: SceneIndex, obj: Object) -> bool:
-    shape = None if items.is_item(obj) else index.own(obj)
+    shape = None if items.is_item(obj) or stored.record(obj) else index.own(obj)
     return bool(shape and shape.size[:2].min() > 1.2 * index.metre and shape.span < 300 * index.metre)
 
 

@@ -46,6 +46,8 @@ class Style:
     pavement: float = 0
     step: float = 0.04
     marked: bool = False
+    # The width of the edge that slopes into the ground.
+    verge: float = 0.12
 
     def strips(self, width: float) -> list[Strip]:
         half, top = width / 2, 0.03
@@ -55,13 +57,13 @@ class Style:
             edges += [("kerb", half + 0.01, top), ("kerb", half + self.kerb, top)]
         if self.pavement:
             edges.append(("pavement", half + self.kerb + self.pavement, top))
-        edges.append((edges[-1][0], edges[-1][1] + 0.12, -0.06))
+        edges.append((edges[-1][0], edges[-1][1] + self.verge, -0.03))
         left = [Strip(b[0], a[1:], b[1:]) for a, b in pairwise(edges)]
         return [*left, *(Strip(each, (-b[0], b[1]), (-a[0], a[1])) for each, a, b in left)]
 
 
 STYLES = {
-    "trail": Style(1.6, "trail"),
+    "trail": Style(1.4, "trail", verge=0.5),
     "gravel": Style(2.2, "gravel"),
     "paved": Style(2.4, "cobbles", kerb=0.14),
     "road": Style(6, "asphalt", marked=True),

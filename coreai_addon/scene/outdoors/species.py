@@ -7,10 +7,10 @@ BIRCHES = [item("tree", "birch", seed=0)]
 BLOSSOMS = [item("tree", "blossom", seed=0)]
 FIRS = [item("pine_tree", "fir", seed=0, height=10), item("pine_tree", "fir", seed=1)]
 WOODS = [
-    item("pine_tree", "fir", seed=0, width=5, height=15),
-    item("pine_tree", "fir", seed=1, width=4.2, height=11),
+    item("pine_tree", "fir", seed=0, width=5, height=14, color="#3f6635"),
+    item("pine_tree", "fir", seed=1, width=4.2, height=11, color="#4a7038"),
     item("tree", "birch", seed=0, width=4.6, height=11),
-    item("tree", "oak", seed=1, width=7, height=10.5),
+    item("tree", "oak", seed=1, width=7, height=10.5, color="#587f30"),
 ]
 CYPRESS = item("pine_tree", "cypress", height=5.5)
 PALMS = [item("palm_tree", seed=0), item("palm_tree", seed=1, height=8.5)]

@@ -38,12 +38,13 @@ def forest(site: Site) -> Steps[None]:
         "trail", winding(site, -24j, 0.5 - 14j, -2.5 - 4j, 3 + 7j, -2 + 18j, -14 + 28j)
     )
     site.view, site.opening = Viewpoint(site.beside(trail, -19j, -0.6)[0], -2j, 1.5, 3), 0.04
-    site.put(item("log", "fallen", width=3), site.beside(trail, 5 - 11j, 2)[0], site.near(-1j, 0.6))
+    site.put(item("log", "fallen", width=3), site.beside(trail, 5 - 11j, 2)[0], site.near(-1 - 0.5j, 0.3))
     site.put(kinds.ROCKS[2], site.beside(trail, -6 - 11j, 1.4)[0])
-    yield from _woodland(site, None)
+    # A glade on the left, where the rigs put the sun, lets light onto the trail.
+    yield from _woodland(site, beyond(-9 - 17j, 7))
 
 
-def _woodland(site: Site, habitat: Habitat | None) -> Steps[None]:
+def _woodland(site: Site, habitat: Habitat) -> Steps[None]:
     site.land.paint("dirt", site.patches(7, 0.3)(site.land.points) * 0.6)
     trees = kinds.WOODS
     yield from site.scatter(trees, 12, habitat)
@@ -65,7 +66,7 @@ def campsite(site: Site) -> Steps[None]:
     site.put(item("log", "stump", width=0.6), -1.3 - 1.2j)
     site.put(item("log", "pile"), -4.2 + 0.2j, 1 - 1j)
     site.keep_bare(0.3, 3)
-    yield from _woodland(site, beyond(0, 7))
+    yield from _woodland(site, beyond(-3 - 3j, 9))
 
 
 def meadow(site: Site) -> Steps[None]:

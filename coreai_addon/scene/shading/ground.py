@@ -34,6 +34,8 @@ def terrain(graph: Graph, at: Coordinates, color: Value) -> Surface:
     ground = graph.mix(where(_layer(graph, "dirt"), 0.16), ground, _EARTH)
     level = graph.split(graph.add("ShaderNodeNewGeometry").outputs["Normal"])[2]
     steep = graph.remap(graph.math("MULTIPLY_ADD", is_green, -0.06, level), 0.86, 0.68)
+    # Sand is steep too, so a desert has rock only far off.
+    steep = graph.math("MULTIPLY", steep, graph.math("MAXIMUM", is_green, graph.remap(distance, 250, 400)))
     strata = graph.mix(
         graph.remap(distance, 50, 160),
         graph.noise(graph.vector("MULTIPLY", at.solid, (1, 1, 2.5)), 0.22, 4, 0.7),

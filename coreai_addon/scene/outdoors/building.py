@@ -132,6 +132,7 @@ def path(edit: Edit, root: Any, planned: paths.Path, ribbon: paths.Ribbon, name:
         used, quads = np.unique(ribbon.quads[chosen], return_inverse=True)
         mesh = meshes.make(edit, title, ribbon.points[used], quads.reshape(-1, 4), materials)
         mesh.polygons.foreach_set("material_index", slots[chosen].tolist())
+        mesh.set_sharp_from_angle(angle=0.6)
         meshes.write(mesh, "dirt", np.ones(len(used)))
         return mesh
 

@@ -122,8 +122,9 @@ def ribbon(
         own = quads(np.arange(flat.size).reshape(-1, 2) + number * flat.size)
         faces.append(own[distances[:-1] % _DASH < _DASH / 2] if strip.surface == "paint" else own)
         surfaces += [strip.surface] * len(faces[-1])
+    welded, numbers = np.unique(np.concatenate(points).round(4), axis=0, return_inverse=True)
     return Ribbon(
-        np.concatenate(points), np.concatenate(faces), surfaces, np.ones(len(surfaces), bool), path.line
+        welded, numbers.ravel()[np.concatenate(faces)], surfaces, np.ones(len(surfaces), bool), path.line
     )
 
 

@@ -20,7 +20,8 @@ Habitat = Callable[[Array], Array]
 # In metres: what is taller may hide the view.
 _EYE_LEVEL = 1.3
 _STEEPEST = 0.75
-_MOST_SCATTERED = 400
+# Metres from the middle within which scattered things are objects. Beyond, they are instances.
+_NEAR = 40
 _MOST_COVER = 9000
 
 
@@ -191,14 +192,19 @@ class Site:
         # A crown may hang over a path or water, but not into a house.
         fits = self.clearance(points) > np.where(heights > 4, radii * 0.4, radii) + 0.1
         fits &= (grid.sample(self._built, points) > radii) & self._leaves_the_view(points, radii, heights)
-        count = 0
-        for number in np.flatnonzero(fits).tolist():
+        is_near = np.maximum(np.abs(points.real), np.abs(points.imag)) < _NEAR
+        # About as close together as those that must not touch.
+        far = np.flatnonzero(
+            fits & ~is_near & (self.dice.random(len(points)) < 100 / (100 + density * 6 * radii**2))
+        )
+        name = f"Far {items[0].key.replace('_', ' ').title()}"
+        self.covers.append(Cover(name, items, points[far], scales[far], leaning=False))
+        for number in np.flatnonzero(fits & is_near).tolist():
             at, radius = complex(points[number]), float(radii[number])
-            if count < _MOST_SCATTERED and (np.abs(self._middles - at) >= self._radii + radius).all():
+            if (np.abs(self._middles - at) >= self._radii + radius).all():
                 facing = complex(np.exp(2j * np.pi * self.dice.random()))
                 self.things.append(Thing(items[kinds[number]], at, facing, float(scales[number]), wild=True))
                 self._middles, self._radii = np.append(self._middles, at), np.append(self._radii, radius)
-                count += 1
         yield None
 
     def cover(

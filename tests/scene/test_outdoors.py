@@ -211,11 +211,11 @@ def test_a_saved_landscape_can_be_dug_and_its_plants_give_way(tools, tmp_path):
         found = bpy.context.evaluated_depsgraph_get().object_instances
         return sum((each.matrix_world.translation.xy - Vector((15, 0))).length < 5 for each in found)
 
-    assert growing() > 30
+    assert growing() > 10
     assert "cleared away" in tools.world("water", x=15, width=16)
     assert growing() == 0
     tools.world("destroy", "Forest")
-    assert bpy.context.scene.objects.keys() == []
+    assert (bpy.data.objects.keys(), bpy.data.meshes.keys()) == ([], [])
 
 
 def test_a_villages_windows_glow_at_night_only(tools):

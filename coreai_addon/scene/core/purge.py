@@ -125,3 +125,6 @@ def _used_by(block: Any) -> Iterator[ID | None]:
         yield from (system.settings for system in block.particle_systems)
         for modifier in block.modifiers:
             yield getattr(modifier, "texture", None) or getattr(modifier, "node_group", None)
+            if "coreai_backdrop" in block:  # type: ignore[operator]
+                # Ground cover names each modifier after the object, in no scene, that it instances.
+                yield bpy.data.objects.get(modifier.name)

@@ -33,7 +33,7 @@ def turns(spins: Array, slopes: Array) -> Array:
 def _build(graph: Graph) -> None:
     graph.tree.is_modifier = True
     points, source = graph.input("Geometry", "Geometry"), graph.input("Item", "Object")
-    kind = graph.input("Kind", "Int")
+    kind, percent = graph.input("Kind", "Int"), graph.input("Viewport Percent", "Int", 20)
 
     def named(name: str, data_type: str) -> Value:
         node = graph.add("GeometryNodeInputNamedAttribute", {0: meshes.PREFIX + name}, data_type=data_type)
@@ -41,9 +41,18 @@ def _build(graph: Graph) -> None:
 
     # The instances of the modifiers before this one are passed on, and are no points to it.
     own = graph.add("GeometryNodeSeparateComponents", {0: points}).outputs[0]
+    # The points are in no order, so every so many of them are spread evenly.
+    is_kept = graph.math(
+        "LESS_THAN", graph.math("MODULO", graph.add("GeometryNodeInputIndex").outputs[0], 100), percent
+    )
+    is_shown = graph.math(
+        "MAXIMUM", is_kept, graph.math("SUBTRACT", 1, graph.add("GeometryNodeIsViewport").outputs[0])
+    )
     inputs = {
         "Points": own,
-        "Selection": graph.math("COMPARE", named("kind", "FLOAT"), kind, 0.1),
+        "Selection": graph.math(
+            "MULTIPLY", graph.math("COMPARE", named("kind", "FLOAT"), kind, 0.1), is_shown
+        ),
         "Instance": graph.add("GeometryNodeObjectInfo", {"Object": source}).outputs["Geometry"],
         "Rotation": named("turn", "FLOAT_VECTOR"),
         "Scale": named("scale", "FLOAT"),

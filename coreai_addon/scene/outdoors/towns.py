@@ -126,7 +126,7 @@ def street(site: Site) -> Steps[None]:
     kerb, top = style.width / 2 + 0.75, 0.03 + style.step
     for side in (-1, 1):
         order = site.dice.permutation(len(blocks))
-        for number, y in enumerate(np.arange(end - 4.5, 3 - half, -8.02).tolist()):
+        for number, y in enumerate(np.arange(end - 4.5, 5.5 - half, -8.02).tolist()):
             site.place(blocks[order[number % len(blocks)]], side * (road.reach + 4.3) + y * 1j, -side)
             here = side * kerb + (y - 4) * 1j
             if (number + (side > 0)) % 2:

@@ -12,6 +12,7 @@ from ..core.view import SceneView
 from ..nodes.graph import socket
 from ..shading import appearance
 from ..shading.appearance import Appearance
+from ..spatial.shapes import is_backdrop
 from .render import configure
 
 BACKGROUND = (0.035, 0.05, 0.08)
@@ -30,6 +31,11 @@ def materials_in(view: SceneView) -> list[Material]:
     unseen = (obj for obj in layer.objects if obj.hide_viewport and not obj.hide_render)
     used |= {slot.material: None for obj in unseen for slot in obj.material_slots if slot.material}
     return [material for material in used if material]
+
+
+def is_light(view: SceneView) -> bool:
+    """False with a landscape's thousands of plants, which Workbench draws one by one and Cycles does not."""
+    return not any(is_backdrop(obj) and obj.modifiers and not obj.hide_render for obj in view.scene.objects)
 
 
 def can_show(looks: Looks) -> bool:

@@ -135,7 +135,11 @@ class _Studio:
             scene.render.engine, scene.cycles.use_denoising = "CYCLES", rendering.can_denoise(scene)
         elif recipe.quality == "preview":
             rendering.use_quick_lighting(journal, scene)
-        elif recipe.has_graphics and solid.can_show(looks := solid.looks_in(self._edit)):
+        elif (
+            recipe.has_graphics
+            and solid.is_light(self._edit)
+            and solid.can_show(looks := solid.looks_in(self._edit))
+        ):
             stack.enter_context(solid.base_colors(looks))
             solid.use_workbench(journal, scene)
         else:

@@ -14,18 +14,21 @@ ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 bpy, coreai = import_module("bpy"), import_module("coreai_addon")
 Image, ImageDraw, ImageFont = (import_module(f"PIL.{name}") for name in ("Image", "ImageDraw", "ImageFont"))
-PLACES = import_module("coreai_addon.scene.outdoors.places").PLACES
+SHOWN = (
+    "mountain lake,village,beach,desert,garden,island,forest,river,park,street,meadow,mountains,oasis,"
+    "snowy cabin,autumn park:sunset,campsite:night"
+)
 world = partial(coreai.call, "world_command")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("kinds", nargs="*", default=list(PLACES), help="kind, or kind:rig; default: all")
+    parser.add_argument("kinds", nargs="*", default=SHOWN.split(","), help="kind, or kind:rig; default: all")
     parser.add_argument("--out", type=Path, default=ROOT / "docs" / "images" / "outdoors.jpg")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--width", type=int, default=400, help="of one picture, in pixels")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--width", type=int, default=360, help="of one picture, in pixels")
     parser.add_argument("--columns", type=int, default=4)
-    parser.add_argument("--samples", type=int, default=12)
+    parser.add_argument("--samples", type=int, default=8)
     options = parser.parse_args()
     width, height, columns = options.width, options.width * 9 // 16, options.columns
     sheet = Image.new("RGB", (width * columns, height * math.ceil(len(options.kinds) / columns)), "white")

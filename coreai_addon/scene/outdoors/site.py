@@ -267,7 +267,7 @@ class Site:
             & (local.real < abs(sight))
             & (np.abs(local.imag) < radii + local.real * self.opening)
         )
-        crowds = np.abs(local) < radii + np.where(heights > 4, 1.5, np.minimum(heights * 5, 7))
+        crowds = np.abs(local) < radii + np.where(heights > 4, 4.5, np.minimum(heights * 9, 9))
         return np.asarray(~((hides & (heights > _EYE_LEVEL)) | (crowds & (heights > 0.5))))
 
     def _add(self, thing: Thing) -> Array:

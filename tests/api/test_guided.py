@@ -340,7 +340,7 @@ def test_a_verbs_own_word_is_not_offered_as_a_thing_that_is_missing():
     [("A bench with an urn on it", "create_shape"), ("A bench, and an urn at x 2", "create_at")],
 )
 def test_coordinates_are_asked_for_only_where_the_request_has_a_number(server, scene, prompt, offered):
-    server.add(picks("create item", "create at"), "{}", "{}")
+    server.add(picks("create furniture", "create at"), "{}", "{}")
     ask(prompt)
     forms = schema_of(server.requests[1])["properties"]["steps"]["items"]["anyOf"]
     assert forms[-1]["properties"]["do"]["enum"] == [offered]
@@ -348,9 +348,11 @@ def test_coordinates_are_asked_for_only_where_the_request_has_a_number(server, s
 
 def test_an_item_comes_from_the_kit_and_is_sized_only_where_the_request_has_a_number(server, scene):
     desk = {"item": "wooden desk", "name": "Desk", "color": "usual", "where": "ground"}
-    mug = {"do": "add_item", "item": "mug", "name": "Mug", "color": "red", "where": "on", "of": "Desk"}
-    server.add(picks("create item"), steps({"do": "create_item", **desk, "width": 1.8, "height": 0.7}))
-    server.add(picks("create item"), steps(mug))
+    mug = {"do": "add_furniture", "item": "mug", "name": "Mug", "color": "red", "where": "on", "of": "Desk"}
+    server.add(
+        picks("create furniture"), steps({"do": "create_furniture", **desk, "width": 1.8, "height": 0.7})
+    )
+    server.add(picks("create furniture"), steps(mug))
     assert ask("A desk of 1.8 m, 70 cm high").ok
     assert ask("A red mug on it").ok
     objects = bpy.data.objects
@@ -366,11 +368,12 @@ def test_every_kind_of_place_is_offered_and_a_style_gets_a_scheme_of_its_own():
 
 
 def test_one_step_makes_a_furnished_lit_and_framed_room_and_says_what_was_left_out(server, scene):
-    room = {"do": "create_interior", "kind": "bathroom", "style": "modern", "time": "day", "name": "Bath"}
-    server.add(picks("create interior"), steps(room | {"width": 1.6, "depth": 1.8}))
+    room = {"do": "create_room", "kind": "bathroom", "style": "modern", "time": "day", "name": "Bath"}
+    server.add(picks("create room", "camera"), steps(room | {"width": 1.6, "depth": 1.8}))
     reply = ask("A bathroom of 1.6 by 1.8 m")
     assert (reply.ok, reply.rounds) == (True, 2)
     assert re.search(r"Placed \d+ things\. No room for: ", reply.text)
+    assert '"camera"' not in json.dumps(schema_of(server.requests[1]))
     assert "Toilet" in bpy.data.objects
     assert max(map(abs, scene.camera.matrix_world.translation[:2])) < 0.9
     assert any(obj.type == "LIGHT" for obj in scene.objects)

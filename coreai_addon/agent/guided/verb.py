@@ -71,6 +71,8 @@ class Verb:
     instead: str | None = None
     # The verb that is picked in its place when the request has no number, which the model would invent.
     without_numbers: str | None = None
+    # Its one step makes a whole scene, which a second verb would only add to or spoil.
+    is_complete: bool = False
     # False for a verb that is reached only as another's kin.
     listed: bool = True
     # How many things the scene must have, where that is more than its fields say.

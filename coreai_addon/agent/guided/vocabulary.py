@@ -82,7 +82,8 @@ class Vocabulary:
     def menu(self, chosen: Sequence[str]) -> Menu:
         first = self.verbs[chosen[0]]
         names = [first.name, *(name for name in first.kin if name in self.verbs)]
-        further = [name for name in dict.fromkeys(chosen) if name not in names][:_FURTHER_VERBS]
+        most = 0 if first.is_complete else _FURTHER_VERBS
+        further = [name for name in dict.fromkeys(chosen) if name not in names][:most]
         # A small model leans to what it has read last.
         examples = sorted(self._showing(names), key=lambda example: first.name in example.verbs)
         return Menu(

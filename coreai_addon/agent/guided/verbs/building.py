@@ -31,7 +31,7 @@ _ONE = {"name": NEW_NAME, "shape": _SHAPE, "color": COLOR, **_SIZE, "material?":
     shows_sizes=True,
 )
 def create_shape(step: Step) -> Calls:
-    """A cube, ball, wall or other shape. A figure of shapes."""
+    """A cube, ball, wall or other shape, or a figure."""
     yield world("build", shape=step["shape"], **new_thing(step))
 
 
@@ -149,8 +149,8 @@ topic.example(
     note="Sizes are inside. One step makes all sides.",
     kin=("create_archway",),
 )
-def create_room(step: Step) -> Calls:
-    """Four walls around a space."""
+def create_walls(step: Step) -> Calls:
+    """Four bare walls."""
     yield world("blockout", form="walls", **new_thing(step))
 
 
@@ -172,7 +172,7 @@ def create_stairs(step: Step) -> Calls:
 
 topic.example(
     "Wall in a yard of 9 x 7 m with brick, 180 cm tall",
-    {"do": "create_room", "name": "Yard", "width": 9, "depth": 7, "height": 1.8, "material": "brick"},
+    {"do": "create_walls", "name": "Yard", "width": 9, "depth": 7, "height": 1.8, "material": "brick"},
 )
 topic.example(
     "A red torii that a 4 m tall, 3.5 m wide truck fits through",

@@ -16,10 +16,10 @@ _NOTE = "item is a plain noun, or a prefab's name. One step for each."
 @topic.verb(
     {**_WHAT, "width?": NUMBER, "depth?": NUMBER, "height?": NUMBER, **_WHERE},
     note=_NOTE,
-    without_numbers="add_item",
+    without_numbers="add_furniture",
 )
-def create_item(step: Step) -> Calls:
-    """A piece of furniture, a lamp, plant, tree or house. A prefab."""
+def create_furniture(step: Step) -> Calls:
+    """One desk, seat, bed, lamp, tree, house or prefab."""
     look = {"color": None}
     if step["color"] != _USUAL:
         look["material" if step["color"] in FINISHES else "color"] = step["color"]
@@ -27,9 +27,9 @@ def create_item(step: Step) -> Calls:
 
 
 @topic.verb({**_WHAT, **_WHERE}, note=_NOTE, listed=False)
-def add_item(step: Step) -> Calls:
-    """A piece of furniture, a lamp, plant, tree or house. A prefab."""
-    return create_item(step)
+def add_furniture(step: Step) -> Calls:
+    """One desk, seat, bed, lamp, tree, house or prefab."""
+    return create_furniture(step)
 
 
 def _item(
@@ -43,17 +43,18 @@ def _item(
 
 topic.example(
     "A wooden desk, 120 by 60 cm, 0.7 m tall",
-    _item("create_item", "desk", "wood", width=1.2, depth=0.6, height=0.7),
+    _item("create_furniture", "desk", "wood", width=1.2, depth=0.6, height=0.7),
 )
 topic.example(
     "Add 2 big ferns behind the piano",
-    *[_item("create_item", "potted plant", where="behind", of="Piano")] * 2,
+    *[_item("create_furniture", "potted plant", where="behind", of="Piano")] * 2,
 )
-topic.example("A pink fridge that is 150 cm high", _item("create_item", "fridge", "pink", height=1.5))
-topic.example("Use the prefab SM_Well", _item("add_item", "SM_Well"))
-topic.example("Put a nice old teapot on the stove", _item("add_item", "teapot", where="on", of="Stove"))
+topic.example("A pink fridge that is 150 cm high", _item("create_furniture", "fridge", "pink", height=1.5))
+topic.example("Plant a birch", _item("add_furniture", "birch tree"))
+topic.example("Use the prefab SM_Well", _item("add_furniture", "SM_Well"))
+topic.example("Put a nice old teapot on the stove", _item("add_furniture", "teapot", where="on", of="Stove"))
 topic.example(
-    "A green leather armchair with a coat rack next to it",
-    _item("add_item", "armchair", "green"),
-    _item("add_item", "coat rack", where="beside", of="Armchair"),
+    "A green leather armchair with a footstool in front",
+    _item("add_furniture", "armchair", "green"),
+    _item("add_furniture", "footstool", where="in_front_of", of="Armchair"),
 )

@@ -16,27 +16,28 @@ _RIGS = {"day": "daylight", "evening": "sunset", "night": "night"}
 _TIME = one_of(*_RIGS)
 _FURNITURE = {"kind": one_of(*ROOMS), "style": one_of("modern", "classic")}
 _ROOM = {**_FURNITURE, "time": _TIME, "name": NEW_NAME}
-_ROOM_NOTE = "One step makes it all, with the furniture, the light and the camera."
+_ROOM_NOTE = f"One step makes it all, with the furniture and the light. kind: {', '.join(ROOMS)}."
 
 
 @topic.verb(
     {**_ROOM, "width?": NUMBER, "depth?": NUMBER},
     note=_ROOM_NOTE,
-    kin=("furnish",),
-    without_numbers="add_interior",
+    kin=("furnish", "create_walls"),
+    without_numbers="add_room",
+    is_complete=True,
 )
-def create_interior(step: Step) -> Calls:
-    """A furnished room: bedroom, kitchen, office, classroom, café or shop."""
+def create_room(step: Step) -> Calls:
+    """A furnished bedroom, kitchen, office, classroom or shop."""
     size = {side: step.get(side) for side in ("width", "depth")}
     yield world("room", targetName=step["name"], kind=step["kind"], **size)
     yield from furnish({**step, "room": step["name"]})
     yield from _presented(step)
 
 
-@topic.verb(_ROOM, note=_ROOM_NOTE, kin=("furnish",), listed=False)
-def add_interior(step: Step) -> Calls:
-    """A furnished room: bedroom, kitchen, office, classroom, café or shop."""
-    return create_interior(step)
+@topic.verb(_ROOM, note=_ROOM_NOTE, kin=("furnish", "create_walls"), listed=False, is_complete=True)
+def add_room(step: Step) -> Calls:
+    """A furnished bedroom, kitchen, office, classroom or shop."""
+    return create_room(step)
 
 
 @topic.verb({"room": THING, **_FURNITURE}, listed=False)
@@ -50,10 +51,12 @@ def furnish(step: Step) -> Calls:
 @topic.verb(
     {"kind": one_of(*LANDSCAPES), "season": one_of("summer", "spring", "autumn", "winter")}
     | {"time": _TIME, "name": NEW_NAME},
-    note="One step makes it all, with the plants, the buildings, the light and the camera.",
+    note=f"One step makes it all, with the plants, the houses and the light. kind: {', '.join(LANDSCAPES)}.",
+    kin=("add_furniture",),
+    is_complete=True,
 )
 def create_landscape(step: Step) -> Calls:
-    """An outdoor place: forest, lake, beach, park, village or street."""
+    """A whole forest, lake, beach, park, village or street."""
     yield world("landscape", targetName=step["name"], **pick(step, "kind", "season"))
     yield from _presented(step)
 
@@ -77,17 +80,17 @@ topic.example(
 )
 topic.example(
     "An old entrance hall, 3 x 6 m, at dusk",
-    _room("create_interior", "hallway", "classic", "evening", "Hall", width=3, depth=6),
+    _room("create_room", "hallway", "classic", "evening", "Hall", width=3, depth=6),
 )
 topic.example(
-    "A nursery for 2, with cots and toys", _room("create_interior", "kids_room", "modern", "day", "Nursery")
+    "A nursery for 2, with cots and toys", _room("create_room", "kids_room", "modern", "day", "Nursery")
 )
 topic.example(
     "An old entrance hall with a bench, at dusk",
-    _room("add_interior", "hallway", "classic", "evening", "Hall"),
+    _room("add_room", "hallway", "classic", "evening", "Hall"),
 )
 topic.example(
-    "A bright new boutique with racks and a till", _room("add_interior", "shop", "modern", "day", "Boutique")
+    "A bright new boutique with racks and a till", _room("add_room", "shop", "modern", "day", "Boutique")
 )
 topic.example("Snowy peaks under the moon", _outdoors("mountains", "winter", "night", "Peaks"))
 topic.example("A field of flowers with a fence and a track", _outdoors("meadow", "summer", "day", "Meadow"))

@@ -73,7 +73,8 @@ def classroom(scene: Scene) -> Verdicts:
 
 @category.task(
     "Furnish this space as a living room. The piano stays where it is.",
-    setup='world.room("Space", 6, 5); world.spawn{prefab = "piano", name = "Upright", y = 2.1, detail = "low"}',
+    setup='world.room("Space", 6, 5); '
+    'world.spawn{prefab = "piano", name = "Upright", y = 2.1, detail = "low"}',
     reference='world.furnish("Space", "living_room", {detail = "low"})',
     wrong='world.spawn{prefab = "sofa", name = "Sofa", y = 1.9, detail = "low"}',
     changes=("Space",),

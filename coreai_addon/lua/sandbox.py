@@ -23,6 +23,8 @@ _TOTAL_TIME_FACTOR = 30
 # The worker counts its own processor time. This bound, on the clock, holds even if that fails.
 _BUSY_FACTOR = 5
 _POLL_SECONDS = 0.002
+# A script that has made more calls than this has probably spent its time on them.
+_MANY_CALLS = 1000
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,15 @@ class Limits:
     command_bytes: int = 16 * MEGABYTE
     nesting: int = jsondata.MAX_NESTING
 
-    def exceeded(self, limit: str) -> ToolError:
+    def exceeded(self, limit: str, calls: int = 0) -> ToolError:
+        advice = (
+            f", and made {calls:,} calls to the scene. Unless a loop never ends, split the work, or ask help "
+            "for an action that does it all at once"
+            if calls > _MANY_CALLS
+            else ". Look for a loop that never ends"
+        )
         messages = {
-            "time": f"it ran for more than {self.seconds:g} s. Look for a loop that never ends",
+            "time": f"it ran for more than {self.seconds:g} s{advice}",
             "total": f"its commands took more than {self.seconds * _TOTAL_TIME_FACTOR:g} s. Split the work",
             "memory": f"it used more than {self.memory_bytes / MEGABYTE:g} MB of memory. Keep less data",
             "report": f"it reported more than {self.report_bytes / MEGABYTE:g} MB of text. Report a summary",
@@ -138,7 +146,7 @@ class _Script:
         while True:
             queued, last = yield from self._run_lua(resumed)
             if last.kind in ("limit", "died", "error"):
-                raise _failure(last, self._limits)
+                raise _failure(last, self._limits, self._done)
             yield from self._drain(queued)
             if last.kind == "done":
                 report: str | None = _decode(last)
@@ -154,7 +162,7 @@ class _Script:
         while (line := (yield from self._wait(resumed + self._seconds_left))) and line.kind == "commands":
             queued.append(line)
         if line is None or line.arrived > resumed + self._seconds_left:
-            raise self._limits.exceeded("time")
+            raise self._limits.exceeded("time", self._done)
         self._seconds_left -= max(line.arrived - resumed, 0)
         self.ended = line.kind in ("done", "error")
         return queued, line
@@ -189,9 +197,9 @@ def _decode(line: WorkerMessage) -> Json:
     return json.loads(line.payload.decode(errors="replace"))
 
 
-def _failure(line: WorkerMessage, limits: Limits) -> ToolError:
+def _failure(line: WorkerMessage, limits: Limits, calls: int) -> ToolError:
     if line.kind == "limit":
-        return limits.exceeded(_decode(line))
+        return limits.exceeded(_decode(line), calls)
     if line.kind == "died":
         return ToolError(f"the Lua process ended unexpectedly (code {_decode(line)}). Try a simpler script.")
     return ToolError(_with_line(_decode(line)))

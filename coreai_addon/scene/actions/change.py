@@ -85,6 +85,7 @@ def set_transform(arguments: SetTransform, edit: Edit) -> JsonObject:
 def get_transform(arguments: Targeted, view: SceneView) -> JsonObject:
     """An object's world position, world rotation and own scale, and its local ones under a parent."""
     obj, space = view.find(arguments.name), view.space
+    view.update_if_driven(obj)
     own_rotation = space.rotation_out(transforms.local_rotation(obj))
     plain = not (obj.parent or obj.constraints or obj.rigid_body)
     vectors = {

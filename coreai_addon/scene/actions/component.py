@@ -168,5 +168,6 @@ def list_components(arguments: ListComponents, edit: Edit) -> JsonObject:
 
 def present(edit: Edit, obj: Object) -> JsonObject:
     """The components of `obj` by type, each with its values."""
+    edit.update_if_driven(obj)
     holders = ((component, component.holder(edit, obj)) for component in catalog.COMPONENTS.values())
     return {component.name: component.values(edit, holder) for component, holder in holders if holder}

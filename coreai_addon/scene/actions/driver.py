@@ -113,7 +113,9 @@ def driver(arguments: Drive, edit: Edit) -> Steps[str]:
     if not any(changed):
         return f"Nothing changed: {what} had that driver already."
     # A script is not told, and so saves an update of the scene for each driver.
-    value = "" if edit.in_script else _shown(edit, Node(obj, names[0]), arguments.path)
+    if edit.in_script:
+        return f"A driver sets {what}."
+    value = _shown(edit, Node(obj, names[0]), arguments.path)
     return f"A driver sets {what}. At frame {edit.scene.frame_current} it is {value}."
 
 

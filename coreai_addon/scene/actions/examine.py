@@ -10,7 +10,7 @@ from pydantic import Field
 
 from ...agent import jsondata
 from ...agent.errors import ToolError
-from ...agent.jsondata import JsonObject
+from ...agent.jsondata import Json, JsonObject
 from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import choose, quote
@@ -21,6 +21,8 @@ from ..checking.findings import Scope
 from ..checking.inspecting import blocks, parts
 from ..core.edit import Edit
 from ..core.journal import has_freed_name
+from ..core.space import rounded
+from ..gate import custom
 from ..kit import items
 from ..modelling import modifiers
 from ..objects import helper_objects, transforms
@@ -30,6 +32,8 @@ from ..spatial.shapes import Reader
 from .arguments import Targets
 from .component import present
 from .toolset import scene_tool
+
+_LONGEST_TEXT = 200
 
 
 class Inspect(Paged):
@@ -83,6 +87,7 @@ def _named(what: str, items: Any, name: str) -> Any:
 
 
 def _part(arguments: Inspect, edit: Edit, obj: Any) -> JsonObject:
+    edit.update_if_driven(obj)
     owner, where = obj, f"of {quote(obj.name)} named"
     if arguments.modifier and (arguments.bone or arguments.constraint):
         raise ToolError("Give modifier without bone and constraint.")
@@ -149,9 +154,19 @@ def _object(edit: Edit, obj: Object) -> JsonObject:
         "animated": list(fcurves.animated_paths(obj))[: parts.MOST_LISTED],
         "hidden": not obj.visible_get(view_layer=edit.view_layer),
         "linked": obj.library is not None,
+        "customProperties": {key: _plain(obj, key) for key in custom.keys(obj)[: parts.MOST_LISTED]},
         "kit": items.summary(obj),
     }
     return described | parts.present(if_any) | parts.slots(obj) | parts.data(edit, obj)
+
+
+def _plain(obj: Object, key: str) -> Json:
+    value = custom.read(obj, key)
+    if hasattr(value, "to_list"):
+        return rounded(value.to_list()[: parts.MOST_LISTED])
+    if isinstance(value, float):
+        return rounded([value])[0]
+    return value if isinstance(value, int) else str(getattr(value, "name", value))[:_LONGEST_TEXT]
 
 
 class Check(Paged, Targets):

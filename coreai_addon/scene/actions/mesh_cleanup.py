@@ -20,6 +20,7 @@ from ..modelling import modifier_kinds, modifiers, true_scale
 from ..modelling.editing import access, applying, arrays, repair, selection, separating, unwrapping, working
 from ..modelling.editing.topology import Topology
 from ..objects import helper_objects
+from ..shading import appearance
 from .arguments import Names, Targets, mention, named
 from .edit_mesh import OneMesh, one_or_more
 from .toolset import world_command
@@ -160,6 +161,12 @@ def _picked(obj: Any) -> Any:
     return arrays.scalars(_faces(obj), "select", bool) | (not editing)
 
 
+def _has_pictures(objects: list[Any]) -> bool:
+    materials = {slot.material for obj in objects for slot in obj.material_slots if slot.material}
+    nodes = (node for each in materials for node in appearance.all_nodes(appearance.node_tree(each)))
+    return any(getattr(node, "image", None) for node in nodes)
+
+
 def _write_uvs(arguments: Unwrap, edit: Edit, sharers: list[Any], picked: Any, uvs: Any) -> None:
     obj = sharers[0]
     with access.object_mode(edit, sharers):
@@ -167,11 +174,11 @@ def _write_uvs(arguments: Unwrap, edit: Edit, sharers: list[Any], picked: Any, u
             raise ToolError(f"The user changed {quote(obj.name)} meanwhile. Unwrap it again.")
         mesh = access.own_mesh(edit, sharers)
         layer = mesh.uv_layers.get(arguments.uv_map) if arguments.uv_map else mesh.uv_layers.active
-        if layer:
+        if layer and _has_pictures(sharers):
             edit.note(
                 "The UV map is replaced, so pictures painted for it lie differently. uvMap adds another."
             )
-        elif (layer := mesh.uv_layers.new(name=arguments.uv_map or "UVMap")) is None:
+        if (layer := layer or mesh.uv_layers.new(name=arguments.uv_map or "UVMap")) is None:
             raise ToolError(f"{quote(obj.name)} has all the UV maps that it can. Name one to replace.")
         kept = arrays.vectors(layer.uv, "vector", 2)
         arrays.write_uvs(layer, np.where(picked[arrays.face_of_corners(mesh), None], uvs, kept))
@@ -241,11 +248,13 @@ class ApplyModifiers(Meshes):
 def apply_modifiers(arguments: ApplyModifiers, edit: Edit) -> Steps[str]:
     """Make what modifiers show part of the mesh, and take them off. Shape keys and weights are kept."""
     objects = yield from arguments.approved(edit, "Apply the modifiers of")
-    changed, applied = [], dict[str, None]()
+    changed, applied, cutters = [], dict[str, None](), dict[Object, None]()
     for obj in objects:
         if names := _to_apply(arguments, edit, obj):
             with access.object_mode(edit, [edit.touch(obj)]):
                 applying.apply(edit, obj, names)
+                booleans: Any = (each for each in obj.modifiers if each.type == "BOOLEAN")
+                cutters |= {each.object: None for each in booleans if each.object and each.name in names}
                 for name in names:
                     if name in obj.modifiers:
                         modifiers.remove(edit, obj, obj.modifiers[name])
@@ -254,6 +263,9 @@ def apply_modifiers(arguments: ApplyModifiers, edit: Edit) -> Steps[str]:
         yield None
     if not changed:
         return "Nothing changed: there is no modifier to apply. A rig must be named in modifiers."
+    edit.relations.pointers_changed()
+    if idle := [each.name for each in cutters if each.hide_render and not modifiers.is_cutter(edit, each)]:
+        edit.note(f"These cutters now cut nothing, and destroy removes them: {quote_all(idle)}.")
     return f"Applied {quote_all(applied)} to {mention(changed)}."
 
 

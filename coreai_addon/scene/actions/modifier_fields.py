@@ -10,10 +10,10 @@ from pydantic import Field, model_validator
 from ...agent.errors import ToolError
 from ...tools.arguments import Coordinate, Name, spellings
 from ...tools.names import quote
-from ..core import cost, rna
+from ..core import authorship, cost, refs, rna
 from ..core.edit import Edit
 from ..core.view import SceneView
-from ..modelling import bevel, modifiers
+from ..modelling import bevel, modifiers, seams
 from ..modelling.modifier_kinds import Kind, property_names
 from ..modelling.modifiers import DETAIL
 from ..objects import transforms
@@ -180,6 +180,10 @@ def _boolean(arguments: Modify, edit: Edit, obj: Object) -> Any:
     # First, since it may update the scene, and the boolean is not yet known to be quick.
     if cutter.parent is None and not is_within(edit, obj, cutter):
         transforms.reparent(edit, cutter, obj)
+    for each in (obj, cutter):
+        is_own = isinstance(each.data, bpy.types.Mesh) and not refs.is_shared(each.data)
+        if is_own and each.mode == "OBJECT" and not authorship.is_users_work(each):
+            seams.flatten(edit.own_data(each))
     name = f"Boolean {cutter.name}"
     found = find_or_add(arguments, edit, obj, "BOOLEAN", name, lambda each: each.object == cutter)
     _set(edit, found, object=cutter, operation=operation)

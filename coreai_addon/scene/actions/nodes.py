@@ -1,5 +1,6 @@
 """Writing and patching node graphs."""
 
+from functools import partial
 from typing import Any
 
 import bpy
@@ -196,11 +197,18 @@ def _require_no_feedback(home: Home, obj: Any) -> None:
                 )
 
 
+def _note_if_unused(edit: Edit, owner: Ref[Any], what: str) -> Steps[None]:
+    """At the call's end, since a script may yet use it."""
+    yield None
+    if (block := owner.get()) and not block.users:
+        edit.note(f"Blender saves {what} only once something uses it.")
+
+
 def _said(edit: Edit, home: Home, changed: bool) -> str:
     if not changed:
         return f"Nothing changed: {home} was already so."
-    if not home.owner.users and not isinstance(home.owner, bpy.types.Scene):
-        edit.note(f"Blender saves {home} only once something uses it.")
+    if not isinstance(home.owner, bpy.types.Scene):
+        edit.afterwards.append(partial(_note_if_unused, edit, Ref(home.owner), str(home)))
     if home.is_scene_compositor:
         edit.note('It shows only in a render with quality "file".')
     values = controls.read(edit, home.user) if home.user else {}

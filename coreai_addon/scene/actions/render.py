@@ -76,8 +76,9 @@ def render(arguments: Render, edit: Edit) -> Steps[Result]:
     """Render a picture (.jpg, .png, .exr), numbered pictures, or a video with sound (.mp4, .webm).
 
     It uses Cycles, denoised. The file's render settings stay as they are. A sequence that was cut short
-    resumes when it is asked for again. A still with quality `file` is also shown to you. An .exr is
-    multilayer if the file's output is. With `file`, the compositor's File Output nodes write too.
+    resumes when it is asked for again. A still with quality `file` is also shown to you, unless a script
+    renders it. An .exr is multilayer if the file's output is. With `file`, the compositor's File Output
+    nodes write too.
     """
     frames, recipe = _frames(arguments, edit.scene), _recipe(arguments, edit)
     if arguments.quality in ("solid", "file"):

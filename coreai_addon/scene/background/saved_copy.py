@@ -79,7 +79,7 @@ def restore(copy: SavedCopy, view: SceneView, still: bool) -> Steps[None]:
             f"The fluid in {quote_all(fluids)} is not baked, so frames that were never played may lack it."
         )
     start = simulations.first_frame(view.scene)
-    if start is not None and start < view.scene.frame_current:
+    if start is not None and start <= view.scene.frame_current:
         yield from simulations.go_to(view.scene, view.scene.frame_current, from_start=True)
     view.view_layer.update()
     unkeyed.apply(copy.unkeyed, hold=still)

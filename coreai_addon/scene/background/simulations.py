@@ -11,13 +11,36 @@ from ...agent.steps import Steps
 def go_to(scene: Scene, frame: int, from_start: bool = False) -> Steps[None]:
     """Show `frame` as playback would. Unless `from_start`, the current frame is taken to be simulated."""
     start = first_frame(scene)
-    if start is not None and frame > start:
-        if not from_start and start <= scene.frame_current <= frame:
+    if start is not None and frame >= start:
+        if not from_start and start < scene.frame_current <= frame:
             start = scene.frame_current + 1
+        else:
+            _restart_early_particles(scene)
         for step in range(start, frame):
             scene.frame_set(step)
             yield f"simulating frame {step} of {frame}"
     scene.frame_set(frame)
+
+
+def _restart_early_particles(scene: Any) -> None:
+    """Blender plays what comes before a cache's first frame only on coming to that frame from another.
+
+    In a file that is opened there, it may instead cache all the particles still on their emitter.
+    """
+    systems = (each.particle_system for each in _modifiers(scene) if each.type == "PARTICLE_SYSTEM")
+    early = [
+        each
+        for each in systems
+        if each.settings.frame_start < each.point_cache.frame_start and not each.point_cache.is_baked
+    ]
+    if early:
+        first = min(each.point_cache.frame_start for each in early)
+        scene.frame_set(first + 1)
+        for system in early:
+            system.seed = system.seed  # This empties its cache.
+        # The step to the second frame caches the first.
+        for frame in (first, first + 1):
+            scene.frame_set(frame)
 
 
 def first_frame(scene: Any) -> int | None:

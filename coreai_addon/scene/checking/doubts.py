@@ -8,6 +8,7 @@ from ..spatial.shapes import Shape
 from .findings import Scope
 
 _MOST_NEIGHBOURS = 24
+_FEWEST_IN_CLOTH = 100
 
 
 def about_floating(
@@ -32,6 +33,8 @@ def about_floating(
 
 def about_overlap(mover: Shape, fixed: Shape, are_loose: bool) -> str | None:
     """For two things that run into each other. `are_loose` if neither is a group."""
+    if _is_draped(mover, fixed) or _is_draped(fixed, mover):
+        return "One may be a cloth that is draped over the other."
     if mover.high[2] <= fixed.high[2] and _is_stage(fixed, mover):
         return None
     is_level = abs(mover.low[2] - fixed.low[2]) <= min(mover.size[2], fixed.size[2]) / 10
@@ -42,6 +45,17 @@ def about_overlap(mover: Shape, fixed: Shape, are_loose: bool) -> str | None:
     if are_loose and _are_in_one_plane(mover, fixed):
         return "The two are flat and in one plane, as the letters of a logo are."
     return None
+
+
+def _is_draped(sheet: Shape, under: Shape) -> bool:
+    """Whether it is an open surface that lies on the top of `under`, and hangs down on two sides or more."""
+    is_on_top = abs(sheet.high[2] - under.high[2]) < under.size[2] / 10 < sheet.size[2]
+    is_across = ((sheet.low[:2] < under.low[:2]) & (sheet.high[:2] > under.high[:2])).any()
+    if not (is_on_top and is_across and len(sheet.triangles) >= _FEWEST_IN_CLOTH):
+        return False
+    return (
+        2 * len(sheet.edges) > 3 * len(sheet.triangles) and contact.top(sheet, *under.center[:2]) is not None
+    )
 
 
 def _foot(shape: Shape, share: float) -> tuple[bool, float]:

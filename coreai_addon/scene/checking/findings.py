@@ -38,7 +38,7 @@ class Finding:
         if self.other:
             row["other"] = self.other.name
         if self.problem == "out_of_frame":
-            row["percent"] = round(self.amount * 100)
+            row["percent"] = max(round(self.amount * 100), 1)
         else:
             row["metres"] = rounded([self.amount / edit.space.metre], 3)[0]
         if self.doubt:

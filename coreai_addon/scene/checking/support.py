@@ -18,6 +18,7 @@ from .findings import Finding, Scope, along, glows
 
 # In metres: something this near a wall or a ceiling was meant to be on it.
 _NEARLY_MOUNTED = 0.25
+_MOVING = {"location", "rotation_euler", "rotation_quaternion"}
 
 
 def find(scope: Scope) -> Iterator[Finding | None]:
@@ -87,7 +88,7 @@ def _is_kept_aloft(obj: Object) -> bool:
         hovers(obj)
         or obj.constraints
         or (obj.rigid_body and obj.rigid_body.type == "ACTIVE")
-        or "location" in fcurves.animated_paths(obj)
+        or not _MOVING.isdisjoint(fcurves.animated_paths(obj))
     )
 
 

@@ -62,6 +62,12 @@ class SceneView:
             raise ToolError(f"{quote(name)} is in the file but not in the scene {quote(self.scene.name)}.")
         raise ToolError(unknown(what, name, self._names(), "list_objects shows the names."))
 
+    def update_if_driven(self, obj: Object) -> None:
+        """Call before reading its values: what a driver sets is stale until the scene is updated."""
+        animations = (getattr(block, "animation_data", None) for block in (obj, obj.data))
+        if any(animation and animation.drivers for animation in animations):
+            self.view_layer.update()
+
     def family(self, obj: Object) -> Steps[list[Object]]:
         """`obj` and all that is under it, with a pause after each, since there may be thousands."""
         members = []

@@ -70,7 +70,10 @@ EXTRAS: dict[str, dict[str, Callable[[Gate, Any], Any]]] = {
     "NodeSocket": _python("links"),
     "MeshPolygon": _python("loop_indices", "edge_keys"),
     "MeshEdge": _python("key"),
-    **dict.fromkeys(("Bone", "PoseBone"), _python("children", "children_recursive", "parent_recursive")),
+    **dict.fromkeys(
+        ("Bone", "PoseBone"),
+        _python("children", "children_recursive", "parent_recursive", "x_axis", "y_axis", "z_axis", "vector"),
+    ),
     "Action": {"fcurves": actions.all_curves},
     "Mesh": _python("edge_keys"),
     "Image": {"pixels": _no_pixels},

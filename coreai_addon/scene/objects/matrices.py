@@ -15,6 +15,7 @@ _IDENTITY = Matrix.Identity(4)
 NEAR_LEVELS = 16
 # These constraints act as one more parent, where others replace the object's own numbers.
 _CARRYING = ("CHILD_OF", "ARMATURE", "FOLLOW_PATH")
+_TRANSFORM = ("location", "rotation_", "scale", "delta_")
 
 
 class _FarAncestors:
@@ -60,14 +61,14 @@ def parent_space(view: SceneView, obj: Object) -> Matrix:
     """What turns the object's own location, rotation and scale into world space, before its constraints."""
     if obj.parent is None:
         return _IDENTITY.copy()
-    if _follows_geometry(obj) and _is_evaluated(view, obj):
+    if _follows_geometry(obj) and is_evaluated(view, obj):
         return _measured_space(view, obj, carried=False)
     return world_matrix(view, obj.parent) @ _mount(view, obj)
 
 
 def outer_space(view: SceneView, obj: Object) -> Matrix:
     """`parent_space`, with the constraints that carry the object as a parent does."""
-    if is_carried(obj) and _is_evaluated(view, obj):
+    if is_carried(obj) and is_evaluated(view, obj):
         return _measured_space(view, obj, carried=True)
     return parent_space(view, obj)
 
@@ -86,6 +87,12 @@ def is_overridden(view: SceneView, obj: Object) -> bool:
     return bool(obj.constraints) or (
         obj.rigid_body is not None and view.scene.frame_current > view.scene.frame_start
     )
+
+
+def is_driven(obj: Object) -> bool:
+    """Whether a driver sets any of its own location, rotation and scale."""
+    animation = obj.animation_data
+    return animation is not None and any(each.data_path.startswith(_TRANSFORM) for each in animation.drivers)
 
 
 def _far_matrix(view: SceneView, obj: Object) -> Matrix:
@@ -156,12 +163,12 @@ def _constrained(rig: Any) -> set[Any]:
 
 def _evaluated(view: SceneView, obj: Object) -> Matrix | None:
     """The world matrix, where only Blender can work it out."""
-    if (is_overridden(view, obj) or _follows_geometry(obj)) and _is_evaluated(view, obj):
+    if (is_overridden(view, obj) or is_driven(obj) or _follows_geometry(obj)) and is_evaluated(view, obj):
         return obj.matrix_world.copy()
     return None
 
 
-def _is_evaluated(view: SceneView, obj: Object) -> bool:
+def is_evaluated(view: SceneView, obj: Object) -> bool:
     """Update the scene. That passes over disabled and excluded objects, whose `matrix_world` is stale."""
     layer = view.view_layer
     layer.update()

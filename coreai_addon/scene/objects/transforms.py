@@ -63,6 +63,7 @@ def local_scale(obj: Object) -> Vector:
 
 def world_rotation(view: SceneView, obj: Object) -> Quaternion:
     """Apart from any mirroring. `Matrix.decompose` reads a negative scale as half a turn."""
+    view.update_if_driven(obj)
     if not matrices.is_overridden(view, obj):
         outer, mirror = _orientation(obj, parent_space(view, obj))
         return (outer @ local_rotation(obj).to_matrix() @ mirror).to_quaternion()

@@ -15,7 +15,7 @@ from ..core.edit import Edit
 from ..modelling.editing import arrays
 from ..objects import transforms
 from ..spatial.shapes import Reader, Shape
-from . import cloth, wind
+from . import clearing, cloth, wind
 
 _FPS = 24
 # Of its size in a second.
@@ -49,6 +49,9 @@ def settle(request: Drape, edit: Edit) -> Steps[JsonObject]:
     layer = scene.view_layers[0]
     layer.update()
     points = arrays.vectors(sheet.data.vertices, "co")
+    # What it starts in, as a curtain's rail or a flag's pole, is meant to go through it.
+    start = clearing.surface(sheet, layer)
+    covered = [shape for shape in shapes if not start.tree.overlap(shape.tree)]
     size, floor = np.ptp(points, axis=0).max(), min([points[:, 2].min(), *(shape.low[2] for shape in shapes)])
     is_still = False
     for frame in range(1, last + 1):
@@ -59,8 +62,28 @@ def settle(request: Drape, edit: Edit) -> Steps[JsonObject]:
         if is_still := frame > _FPS / 2 and speed < _STILL * size:
             break
         yield f"{(frame - 1) / _FPS:.1f} s"
+    if covered:
+        points = _cleared(source, sheet, points, covered)
     inward = np.array(world.inverted())
     return {"points": (points @ inward[:3, :3].T + inward[:3, 3]).ravel().tolist(), "still": bool(is_still)}
+
+
+def _cleared(source: Any, sheet: Any, points: Any, obstacles: list[Shape]) -> Any:
+    """Smoothed as `source` is in a render."""
+    scene: Any = bpy.data.scenes.new("Clearing")
+    settled: Any = bpy.data.objects.new("Settled", sheet.data.copy())
+    scene.collection.objects.link(settled)
+    arrays.write(settled.data.vertices, "co", points)
+    if smoothing := cloth.modifier_of(source, "SUBSURF"):
+        copy = settled.modifiers.new("Subdivision", "SUBSURF")
+        copy.levels, copy.boundary_smooth = min(smoothing.render_levels, 2), smoothing.boundary_smooth
+    pins = sheet.vertex_groups.find(cloth.modifier_of(sheet).settings.vertex_group_mass)
+    pinned = {
+        vertex.index
+        for vertex in sheet.data.vertices
+        if any(each.group == pins and each.weight for each in vertex.groups)
+    }
+    return clearing.lift(settled, scene.view_layers[0], obstacles, pinned)
 
 
 def _require_held(request: Drape, points: Any, floor: float, size: float) -> None:

@@ -138,6 +138,7 @@ class _Studio:
         elif (
             recipe.has_graphics
             and solid.is_light(self._edit)
+            and not solid.draws_too_much(scene)
             and solid.can_show(looks := solid.looks_in(self._edit))
         ):
             stack.enter_context(solid.base_colors(looks))

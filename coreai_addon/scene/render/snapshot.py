@@ -49,8 +49,8 @@ class Shot(BaseModel):
 
 
 def grid(tiles: int) -> tuple[int, int]:
-    """Columns and rows for a strip of frames."""
-    rows = math.ceil(tiles / 4)
+    """Columns and rows for so many frames."""
+    rows = 2 if tiles == 4 else math.ceil(tiles / 4)
     return math.ceil(tiles / rows), rows
 
 

@@ -43,6 +43,12 @@ def can_show(looks: Looks) -> bool:
     return all(_is_simple(material, look) for material, look in looks.items())
 
 
+def draws_too_much(scene: Any) -> bool:
+    """Workbench also renders what is hidden from the camera, such as a collider's stand-in."""
+    unseen = (obj for obj in scene.objects if not (obj.visible_camera or obj.hide_render))
+    return any(getattr(obj.data, "polygons", None) for obj in unseen)
+
+
 def _is_simple(material: Material, look: Appearance) -> bool:
     if look.procedural or look.from_attribute:
         return False

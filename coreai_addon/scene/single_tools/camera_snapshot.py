@@ -129,6 +129,7 @@ def _shoot(shot: Shot, asked: Snapshot, edit: Edit) -> Steps[str]:
 
 def _render(shot: Shot, edit: Edit, is_lit: bool, is_simple: bool) -> Steps[str]:
     is_simple = is_simple and len(edit.scene.objects) <= _MOST_FOR_WORKBENCH and solid.is_light(edit)
+    is_simple = is_simple and not solid.draws_too_much(edit.scene)
     is_harmless = snapshot.leaves_no_trace(shot, edit.scene)
     if is_lit:
         shot.look = "lit"

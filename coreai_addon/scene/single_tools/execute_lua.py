@@ -3,6 +3,7 @@
 import functools
 import time
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import get_args, get_origin
 
 from pydantic import Field
@@ -13,7 +14,7 @@ from ...agent.steps import Steps
 from ...agent.tool import Result
 from ...lua import sandbox
 from ...tools.actions import Action, lua_signature
-from ...tools.arguments import Arguments, parse
+from ...tools.arguments import Arguments, parse, wire_names
 from ...tools.single import SingleTool
 from ..actions.toolset import ACTION_TOOLS
 from ..core.edit import Edit, as_tool_error, outcome
@@ -138,13 +139,26 @@ def _arguments(action: Action[Edit], function: str, given: list[Json]) -> Argume
     positional = action.lua[function]
     named: JsonObject = given.pop() if _ends_in_fields(action, positional, given) else {}
     try:
-        if len(given) > len(positional) and any(value is not None for value in given[len(positional) :]):
-            raise ToolError("There are too many arguments.")
-        return parse(action.arguments, dict(zip(positional, given, strict=False)) | named if given else named)
+        by_position = dict(zip(positional, given, strict=False))
+        if more := given[len(positional) :]:
+            further = [field for field in _hinted(action) if field not in positional]
+            if any(value is not None for value in more[len(further) :]):
+                raise ToolError("There are too many arguments.")
+            by_position |= {
+                key: value for key, value in zip(further, more, strict=False) if value is not None
+            }
+        return parse(action.arguments, by_position | named)
     except ToolError as error:
         rest = ", ".join(field for field in action.arguments.model_fields if field not in positional)
         table = f", where the table may have {rest}" if rest else ""
         raise ToolError(f"{error} Use {lua_signature(action, function)}{table}.") from None
+
+
+def _hinted(action: Action[Edit]) -> list[str]:
+    """The fields that help lists in brackets after its name. A model gives those by position too."""
+    fields = dict(zip(wire_names(action.arguments), action.arguments.model_fields, strict=True))
+    words = (part.partition(":")[0].strip(" ?") for part in (action.hint or "").split(","))
+    return [fields[word] for word in takewhile(fields.__contains__, words)]
 
 
 def _ends_in_fields(action: Action[Edit], positional: tuple[str, ...], given: list[Json]) -> bool:
@@ -153,7 +167,8 @@ def _ends_in_fields(action: Action[Edit], positional: tuple[str, ...], given: li
         return False
     if len(given) > len(positional):
         return True
-    return not _takes_a_table(action.arguments, positional[len(given) - 1])
+    field = positional[len(given) - 1]
+    return field in given[-1] or not _takes_a_table(action.arguments, field)
 
 
 @functools.cache

@@ -13,7 +13,7 @@ from ....agent.errors import ToolError
 from ....tools.names import quote
 from ...core.edit import Edit
 from ...nodes.graph import Graph
-from .. import true_scale
+from .. import seams, true_scale
 from ..modifiers import MOST_FACES
 from . import access, arrays, working
 
@@ -36,6 +36,8 @@ def apply(edit: Edit, obj: Object, names: Collection[str]) -> None:
                         f"The modifiers give the shape key {quote(key.name)} of {quote(obj.name)} other "
                         "vertices than the basis, so it would be lost. Leave them on; export applies them."
                     )
+            if any(each.type == "BOOLEAN" and each.name in names for each in obj.modifiers):
+                seams.sharpen(result, stand_in.data)
             _replace(edit, [obj], result, shapes)
 
 
@@ -156,6 +158,10 @@ def _adopt_materials(obj: Any, result: Any) -> None:
     for slot, material in enumerate(result.materials):
         if slot < len(shown) and material in (shown[slot], obj.data.materials[slot]):
             places.append(slot)
+            continue
+        if material is None and obj.material_slots:
+            # A cutter with no material. The faces that it leaves look like the rest.
+            places.append(0)
             continue
         if material not in shown:
             shown.append(material)

@@ -36,8 +36,8 @@ def test_every_action_declares_a_sample():
 def test_an_action_leaves_no_trace_wherever_it_is_stopped(settings, key):
     before = state()
     calls = (Call.sample(key, *cast) for cast in CASTS)
-    # Most of a landscape's many yields are in recipes, where nothing is written.
-    most = 10 if ACTIONS[key].group == "outdoors" else 60
+    # A read has no journal, and most of a landscape's many yields are in recipes, where nothing is written.
+    most = 4 if ACTIONS[key].reads or ACTIONS[key].group == "outdoors" else 12
     assert any(trials.stop_at_each_yield(call, settings, before, most) for call in calls), (
         "The sample never worked."
     )

@@ -37,7 +37,7 @@ def test_the_production_scene_at_its_current_frame(tools, tmp_path, suffix):
 def test_the_production_scene_in_motion(tools, tmp_path, suffix):
     scene = production.build(tmp_path)
     notes = " ".join(tools.world("export", file=f"all.{suffix}")["notes"])
-    assert 'strokes of "Sparks".' in notes
+    assert f"""strokes of {'"Track", ' * (suffix != "usdc")}"Sparks".""" in notes
     if suffix == "usdc":
         assert 'stand still: "Door", "Twin".' in notes
     else:

@@ -251,9 +251,8 @@ def test_a_simple_scene_needs_no_second_process(tools):
     one_texture(tools.spawn("Box"))
     tools.spawn("Floor", material="wood", z=-1)
     assert "drawn as one colour" in said(tools)
-    assert not [
-        child for child in psutil.Process().children() if "COREAI_WORKER_PATH" in str(child.cmdline())
-    ]
+    commands = [child.as_dict(["cmdline"])["cmdline"] for child in psutil.Process().children()]
+    assert "COREAI_WORKER_PATH" not in str(commands)
 
 
 def said(tools, **fields):

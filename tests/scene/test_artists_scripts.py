@@ -55,7 +55,8 @@ def test_nothing_shows_through_a_coarse_cloth(tools):
     tools.world("cloth", "Silk", fabric="silk", resolution=16, seconds=1)
     assert not BVHTree.FromBMesh(rigs.evaluated(silk)).overlap(BVHTree.FromBMesh(rigs.evaluated(bust)))
     assert rigs.points(silk)[:, 2].max() < 2.15
-    silk.location.z -= 0.1
+    assert "possible" not in tools.examine("check", "Silk")
+    silk.location.z -= 0.15
     checked = tools.examine("check", "Silk")
     assert checked["findings"] == []
     assert any("draped" in each["why"] for each in checked["possible"])
@@ -98,9 +99,36 @@ def test_custom_properties_and_a_bones_axes_are_read(tools):
     said = tools.lua("""
         local rig = bpy.data.objects.Rig
         rig['open'] = 0.25
+        rig.id_properties_ui('open').update({min = 0, max = 3})
+        report(rig.id_properties_ui('open').as_dict().max)
         report(math.floor(rig.pose.bones.Arm.y_axis.z + 0.5), rig.data.bones.Arm.vector.z)""")
-    assert list(map(float, said.split())) == [1, 2]
+    assert list(map(float, said.split())) == [3, 1, 2]
     assert tools.examine("inspect", "Rig")["customProperties"] == {"open": 0.25}
+
+
+def test_inspect_shows_a_limit_of_zero_and_the_passes(tools, scene):
+    tools.spawn("Door").constraints.new("LIMIT_LOCATION").use_max_x = True
+    settings = tools.examine("inspect", "Door")["constraintSettings"]["Limit Location"]
+    assert (settings["max_x"], "min_x" in settings) == (0, False)
+    scene.view_layers[0].use_pass_z = True
+    assert tools.examine("inspect")["passes"] == ["z"]
+
+
+def test_inspect_gives_one_colour_for_a_shader_in_a_group(tools):
+    material = bpy.data.materials.new("Jade")
+    material.use_nodes = True
+    tools.spawn("Box").data.materials.append(material)
+    group = bpy.data.node_groups.new("Jade", "ShaderNodeTree")
+    group.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")
+    shader = group.nodes.new("ShaderNodeBsdfPrincipled")
+    shader.inputs["Base Color"].default_value, shader.inputs["Roughness"].default_value = (0, 1, 0, 1), 0.25
+    group.links.new(shader.outputs[0], group.nodes.new("NodeGroupOutput").inputs[0])
+    tree = material.node_tree
+    tree.nodes.remove(tree.nodes["Principled BSDF"])
+    (node := tree.nodes.new("ShaderNodeGroup")).node_tree = group
+    tree.links.new(node.outputs[0], tree.nodes["Material Output"].inputs[0])
+    shown = tools.examine("inspect", "Box")["components"]["meshrenderer"]
+    assert (shown["color"], shown["roughness"]) == ("#00ff00", 0.25)
 
 
 def test_a_pendulum_does_not_float(tools):

@@ -14,7 +14,7 @@ from ..animation.keyframes import Channel
 from ..core.edit import Edit
 from ..core.view import SceneView
 from ..objects import component_state
-from ..shading import materials
+from ..shading import appearance, materials
 from . import kinds, surface
 from .declaration import Component, Property
 
@@ -61,7 +61,10 @@ def _put(edit: Edit, material: Material, identifier: str, value: Any) -> None:
 
 
 def _read(identifier: str, default: float, view: SceneView, obj: Object) -> float | None:
-    socket = surface.shader_input(surface.first_material(view, obj), identifier)
+    material = surface.first_material(view, obj)
+    socket = surface.shader_input(material, identifier)
+    if material and socket is None and (inner := appearance.of(material).shader):
+        socket = materials.socket(inner, identifier)
     return default if socket is None else None if socket.is_linked else socket.default_value
 
 

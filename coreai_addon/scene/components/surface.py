@@ -10,7 +10,7 @@ from ..animation.keyframes import Channel
 from ..core.edit import Edit
 from ..core.view import SceneView
 from ..objects import helper_objects
-from ..shading import materials, patterns
+from ..shading import appearance, materials, patterns
 from . import kinds
 from .declaration import Property
 
@@ -73,7 +73,9 @@ def _color(view: SceneView, obj: Object) -> str | None:
     if material is None:
         return None
     socket = shader_input(material, "Base Color")
-    return html(socket.default_value[:3] if socket and not socket.is_linked else material.diffuse_color[:3])
+    if socket is None:
+        return html(appearance.of(material).color)
+    return html(material.diffuse_color[:3] if socket.is_linked else socket.default_value[:3])
 
 
 def _set_color(edit: Edit, obj: Object, color: Rgba) -> None:

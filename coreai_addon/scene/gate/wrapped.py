@@ -32,17 +32,22 @@ def frame_set(gate: Gate, handle: Handle, frame: Any, subframe: Any = 0.0) -> St
         handle.get().frame_set(frame, subframe=subframe)
 
 
-def custom_settings(gate: Gate, handle: Handle, key: Any, **settings: Any) -> Steps[None]:
-    """What `id_properties_ui(key).update(...)` does."""
-    yield from gate.prepare(handle)
+def custom_settings(gate: Gate, handle: Handle, key: Any, **settings: Any) -> Steps[list[Any] | None]:
+    """What `id_properties_ui(key).update(...)` does. With no settings, gives each one's name and value."""
+    if settings:
+        yield from gate.prepare(handle)
     if not custom.has(handle.get(), values.text(key)):
         raise ToolError(unknown("custom property", key, custom.keys(handle.get())))
+    if not settings:
+        present = handle.get().id_properties_ui(key).as_dict()
+        return [[name, present[name]] for name in _CUSTOM_SETTINGS if name in present]
     if any(isinstance(value, Handle) for value in settings.values()) or settings.keys() - set(
         _CUSTOM_SETTINGS
     ):
         raise ToolError(f"update takes plain values for {quote_all(_CUSTOM_SETTINGS, 12)}.")
     with gate.changing(handle):
         handle.get().id_properties_ui(key).update(**settings)
+    return None
 
 
 def evaluated(gate: Gate, handle: Handle, depsgraph: Any) -> Steps[Handle]:

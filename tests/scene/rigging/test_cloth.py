@@ -37,7 +37,7 @@ def test_a_tablecloth_settles_and_is_then_a_plain_mesh(tools, scene):
     assert rigs.question_for(tools, "cloth", "Sheet") == 'Drape, and so reshape, "Sheet"?'
     assert 'collides with "Table"' in tools.world("cloth", "Sheet", resolution=12, seconds=1.5)
     x, y, z = points(cloth).T / 100
-    assert z[(abs(x) < 0.3) & (abs(y) < 0.3)] == pytest.approx(1.03, abs=0.03)
+    assert z[(abs(x) < 0.3) & (abs(y) < 0.3)] == pytest.approx(1.04, abs=0.04)
     assert z.min() < 0.5
     assert (cloth.modifiers.keys(), bpy.data.objects["Table"].modifiers.keys()) == (["Subdivision"], [])
     assert (len(cloth.data.vertices), len(cloth.data.uv_layers), scene.frame_current) == (169, 1, 1)

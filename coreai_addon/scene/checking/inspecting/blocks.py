@@ -22,6 +22,15 @@ _OF_A_SHADER = (
 )
 
 
+def _passes(layer: Any) -> list[str]:
+    """Those that a view layer renders beside the picture itself."""
+    switches = (
+        each.identifier for each in layer.bl_rna.properties if each.identifier.startswith("use_pass_")
+    )
+    names = (switch.removeprefix("use_pass_") for switch in switches if getattr(layer, switch))
+    return [name for name in names if name not in ("combined", "cryptomatte_accurate")]
+
+
 def scene(view: SceneView) -> Steps[JsonObject]:
     own: Any = view.scene
     render, layer, units = own.render, view.view_layer, own.unit_settings
@@ -58,6 +67,7 @@ def scene(view: SceneView) -> Steps[JsonObject]:
     found |= present({"compositor": render.use_compositing and bool(output.compositors(own))})
     found |= present({"strips": len(video.strips_in(own))})
     found |= some("selected", [obj.name for obj in layer.objects.selected])
+    found |= present({"passes": _passes(layer)})
     found |= some("otherViewLayers", [each.name for each in own.view_layers if each != layer])
     found |= some("markers", [_marker(each) for each in own.timeline_markers])
     branches = list(_branches(layer.layer_collection))

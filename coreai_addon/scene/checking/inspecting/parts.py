@@ -49,6 +49,9 @@ def settings(view: SceneView, struct: Any, everything: bool = False) -> JsonObje
         for name in ("show_viewport", "show_render", "is_valid")
         if not getattr(struct, name, True)
     }
+    # A limit that is switched on counts, even at its default of 0.
+    limits = [name.removeprefix("use_") for name in found if name.startswith(("use_min_", "use_max_"))]
+    found |= {name: 0 for name in limits if name not in found and getattr(struct, name, None) == 0}
     if getattr(struct, "node_group", None):
         found["inputs"] = controls.read(view, struct)
     return found

@@ -107,8 +107,8 @@ local function call(self, name, ...)
   if name == "id_properties_ui" and select("#", ...) == 1 then
     local key = ...
     local function as_dict()
-      local settings = {}
-      for _, pair in ipairs(received(request("call", numbers[self], name, key))) do settings[pair[0]] = pair[1] end
+      local settings, listed = {}, received(request("call", numbers[self], name, key))
+      for _, pair in next, states[listed].items do settings[pair[0]] = pair[1] end
       return settings
     end
     return { as_dict = as_dict, update = function(...) return call(self, name, key, (select(-1, ...))) end }

@@ -55,7 +55,7 @@ def test_nothing_shows_through_a_coarse_cloth(tools):
     tools.world("cloth", "Silk", fabric="silk", resolution=16, seconds=1)
     assert not BVHTree.FromBMesh(rigs.evaluated(silk)).overlap(BVHTree.FromBMesh(rigs.evaluated(bust)))
     assert rigs.points(silk)[:, 2].max() < 2.15
-    assert "possible" not in tools.examine("check", "Silk")
+    assert "intersects" not in str(tools.examine("check", "Silk"))
     silk.location.z -= 0.15
     checked = tools.examine("check", "Silk")
     assert checked["findings"] == []

@@ -16,8 +16,6 @@ from ..spatial.shapes import Array, Shape
 _MOST_ROUNDS = 20
 # Of the length of an edge.
 _STEP = 0.04
-# Steps that it keeps from an obstacle, which may be rounder in a render than it is here.
-_MARGIN = 2
 _CORNERS = 4
 
 
@@ -42,7 +40,8 @@ def lift(sheet: Any, layer: Any, obstacles: Sequence[Shape], pinned: set[int]) -
     corners.balance()
     for _ in range(_MOST_ROUNDS):
         shown, is_clear = surface(sheet, layer), True
-        sides = [shown.inset(margin) for margin in (_MARGIN * step, -_MARGIN * step)]
+        # With a margin, since an obstacle may be rounder in a render than it is here.
+        sides = [shown.inset(step), shown.inset(-step)]
         for obstacle in obstacles:
             crossed = sorted({face for side in sides for face, _ in side.tree.overlap(obstacle.tree)})
             middles = shown.points[shown.triangles[crossed]].mean(axis=1).tolist()

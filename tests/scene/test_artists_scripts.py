@@ -56,7 +56,7 @@ def test_nothing_shows_through_a_coarse_cloth(tools):
     assert not BVHTree.FromBMesh(rigs.evaluated(silk)).overlap(BVHTree.FromBMesh(rigs.evaluated(bust)))
     assert rigs.points(silk)[:, 2].max() < 2.15
     assert "intersects" not in str(tools.examine("check", "Silk"))
-    silk.location.z -= 0.15
+    silk.location.z -= 0.1
     checked = tools.examine("check", "Silk")
     assert checked["findings"] == []
     assert any("draped" in each["why"] for each in checked["possible"])

@@ -13,7 +13,8 @@ from ...tools.names import quote
 from ..core import authorship, cost, refs, rna
 from ..core.edit import Edit
 from ..core.view import SceneView
-from ..modelling import bevel, modifiers, seams
+from ..modelling import bevel, modifiers
+from ..modelling.editing import seams
 from ..modelling.modifier_kinds import Kind, property_names
 from ..modelling.modifiers import DETAIL
 from ..objects import transforms

@@ -13,9 +13,9 @@ from ....agent.errors import ToolError
 from ....tools.names import quote
 from ...core.edit import Edit
 from ...nodes.graph import Graph
-from .. import seams, true_scale
+from .. import true_scale
 from ..modifiers import MOST_FACES
-from . import access, arrays, working
+from . import access, arrays, seams, working
 
 _OFFSETS = "coreai_key_{}"
 

@@ -6,7 +6,7 @@ from typing import Any
 import bmesh
 import numpy as np
 
-from .editing import arrays
+from . import arrays
 
 # As for the meshes that are made here.
 _SHARPER_THAN = math.radians(40)

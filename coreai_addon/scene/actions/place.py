@@ -45,6 +45,7 @@ class Place(Targeted):
     measures=True,
     common=True,
     hint="targetName, relation, reference, gap?",
+    lua={"place": ("name", "relation", "reference")},
     sample={"targetName": "Chair", "relation": "on", "reference": "Table"},
 )
 def place(arguments: Place, edit: Edit) -> Steps[str]:

@@ -170,6 +170,7 @@ def test_scatter_keeps_off_water_paths_and_houses(tools, hills):
 def test_a_row_faces_its_path_and_leaves_a_gap_for_another(tools, hills):
     tools.world("path", "Lane", points=[[82, 0], [118, 0]], width=2)
     tools.world("path", style="road", points=[[100, -15], [100, 15]])
+    refused("would overlap", tools.world, "along_path", prefabKey="cube", reference="Lane", spacing=0.5)
     tools.world("along_path", prefabKey="park_bench", reference="Lane", spacing=4, detail="low")
     ground, benches = surface(hills), named("Park Bench")
     assert 14 <= len(benches) <= 16

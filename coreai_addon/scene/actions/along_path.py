@@ -68,13 +68,10 @@ def along_path(arguments: AlongPath, edit: Edit) -> Steps[Json]:
     shape = Reader(edit).whole(made[0])
     width, depth, _ = shape.size.tolist()
     is_barrier = width > 3 * depth
-    spacing = (
-        arguments.spacing * metre
-        if arguments.spacing
-        else width
-        if is_barrier
-        else max(width * 1.4, 8 * metre)
-    )
+    usual = width if is_barrier else max(width * 1.4, 8 * metre)
+    spacing = arguments.spacing * metre if arguments.spacing else usual
+    if spacing < width * 0.95:
+        raise ToolError(f"Each is {width / metre:.3g} m wide, so they would overlap. Use a wider spacing.")
     length = lines.lengths(line)[-1]
     spots, ways = np.empty(0, complex), np.empty(0, complex)
     for side in {"left": (1,), "right": (-1,), "both": (1, -1)}[arguments.side]:

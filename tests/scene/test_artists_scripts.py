@@ -8,7 +8,7 @@ from PIL import Image
 
 from coreai_addon.lua.sandbox import Limits
 from support import rigs
-from support.scenes import Tools
+from support.scenes import Tools, refused
 
 
 def test_what_a_driver_sets_is_read_afresh_within_a_script(tools):
@@ -129,6 +129,11 @@ def test_inspect_gives_one_colour_for_a_shader_in_a_group(tools):
     tree.links.new(node.outputs[0], tree.nodes["Material Output"].inputs[0])
     shown = tools.examine("inspect", "Box")["components"]["meshrenderer"]
     assert (shown["color"], shown["roughness"]) == ("#00ff00", 0.25)
+
+
+def test_an_error_says_that_the_objects_which_it_lists_are_gone(tools):
+    script = "coreai_world_spawn{prefab = 'cube', name = 'Hook'}; coreai_world_change('Lights', {x = 1})"
+    refused('"Hook".*gone again', tools.lua, script)
 
 
 def test_a_pendulum_does_not_float(tools):

@@ -62,6 +62,8 @@ def execute(arguments: ExecuteLua, edit: Edit) -> Steps[Result]:
         yield from host.access.gate.finish()
     except ToolError as error:
         mend = advice(str(error), arguments.code, actions)
+        if "There is no object" in str(error) and edit.touched.names:
+            mend += " Any that this script made are gone again, so send all of it anew."
         raise ToolError(f"[Error] Lua execution failed: {error}{mend} {UNCHANGED}") from None
     finally:
         edit.in_script = edit.holding_back = False

@@ -79,7 +79,7 @@ def on_walls(design: Designer, *keys: str, pictures: int = 2) -> None:
             size = ((0.8, None, 0.6), (0.5, None, 0.7))[number % 2] if key == "picture" else ()
             thing = design.item(key, *size)
             # With bare wall around it.
-            padded = replace(thing, size=(thing.size[0] + 0.4, 0.16, thing.size[2]))
+            padded = replace(thing, size=(thing.size[0] + 0.3, 0.35, 0.95), elevation=1.2)
             roomy = places.against_wall(design.plan, padded, lambda spot: 0)
             yield from design.put(
                 places.at_wall(thing, spot.wall, spot.wall.measure(spot.box.center)[0])
@@ -124,7 +124,7 @@ def ceiling_lights(
     """In an even grid, but for where a lamp hangs already."""
     room = design.room
     drop = min(room.height - 2.1, 1.2)
-    thing = design.item("ceiling_light", style=style)
+    thing = design.item("ceiling_light", style=style, seed=0)
     if key != "ceiling_light" and drop >= 0.5:
         thing = design.item(
             key, *((0.45, 0.45) if key == "pendant_lamp" else (0.75, 0.75)), drop, style=style

@@ -60,7 +60,7 @@ def kids_room(design: Designer) -> Steps[None]:
     for _ in range(1 + int(design.room.area / 22)):
         if bed := (yield from design.against_wall(*beds, liking=design.far_from_door, at_end=True)):
             yield from _bedsides(design, bed, (1, -1))
-            trimmings.above(design, bed, "wall_shelf")
+            trimmings.above(design, bed if bed.box.top < 1.3 else None, "wall_shelf")
     desk = yield from design.against_wall(item("desk", 1, 0.55, 0.66, clearance=0.7), liking=design.by_window)
     if desk:
         yield from design.put(
@@ -100,7 +100,8 @@ def _play_mat(design: Designer, point: tuple[float, float]) -> Steps[None]:
 def living_room(design: Designer) -> Steps[None]:
     item, area = design.item, design.room.area
     sofa, stand = yield from _sofa_and_tv(design)
-    design.dress(stand, (item("tv", min(stand.box.width - 0.3, 1.35) if stand else None), 0, 0.2))
+    if stand:
+        yield from design.on(stand, item("tv", min(stand.box.width - 0.3, 1.35)))
     if sofa:
         yield from _about_sofa(design, sofa)
     if design.scheme.is_classic and area > 20:

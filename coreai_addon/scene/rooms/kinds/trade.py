@@ -41,7 +41,7 @@ def shop(design: Designer) -> Steps[None]:
         island = Box(*point, 0, 1.1, 0.9, 1, wall.turn + math.pi / 2)
         if not design.plan.is_empty(island.grown(0, 0.6)):
             continue
-        if sells_clothes or number % 5 == 1:
+        if sells_clothes or number % 7 == 6:
             thing = item("dining_table", 1.05, 0.8, clearance=0.6)
             table = yield from design.put([Spot(thing, Box(*point, 0, *thing.size, island.turn))])
             goods = [
@@ -85,13 +85,12 @@ def cafe(design: Designer) -> Steps[None]:
                 places.hung_above(plan, back, item("blackboard", back.box.width * 0.7, None, 0.8), 0.75)
             )
         )
-    yield from groups.plants(design, 2)
     wall = back.wall if back and back.wall else design.room.walls[0]
     table, chair = (
         item("cafe_table", clearance=0, style="square" if design.seed % 2 else "round"),
         item("chair", style="bistro"),
     )
-    for number, point in enumerate(places.grid(plan, wall, (0.3, 0.3), (0.45, 0.95, 0.95))):
+    for number, point in enumerate(places.grid(plan, wall, (0.8, 0.7), (0.42, 0.98, 0.95))):
         box = Box(*point, 0, *table.size, wall.turn)
         if plan.is_empty(box.grown(0.08, 0.56)):
             mark = plan.mark()
@@ -111,6 +110,7 @@ def cafe(design: Designer) -> Steps[None]:
             )
             design.dress(spot, *((item("mug", style="cup"), -0.3, y) for y in (-1, 1)[: 1 + number % 2]))
         yield None
+    yield from groups.plants(design, 2)
     yield from design.against_wall(item("coat_rack"), at_end=True)
     trimmings.windows(design, curtains=False)
     trimmings.shelves(design, 1, ("bottle", "bottle", "small_plant"))

@@ -8,7 +8,7 @@ mount = "surface"
 ]]
 local cloth = main(textiles[3], textiles[5], textiles[4])
 for n = 0, 2 do
-  local half, z = 0.116 - n * 0.004, n * 0.055
-  extrude({ { half, 0 }, { -half, 0 }, { -half, 0.055 }, { half, 0.055 }, { half, 0.029 }, { 0.03 - half, 0.0275 }, { half, 0.026 } },
-    0.295 - n * 0.012, { random(-0.004, 0.004), random(-0.004, 0.004), z }, n == 1 and cotton or cloth, { plane = "side", bend = 0.024, round = 0.006 })
+  local look, wide, deep, x = n == 1 and cotton or cloth, 0.296 - n * 0.012, 0.236 - n * 0.008, random(-0.004, 0.004)
+  for fold = 0, 1 do box({ wide, deep - 0.02, 0.028 }, { x, 0.01, n * 0.055 + fold * 0.027 }, look, { round = 0.012 }) end
+  box({ wide + 0.002, 0.07, 0.056 }, { x, 0.035 - deep / 2, n * 0.055 }, look, { round = 0.025 })
 end

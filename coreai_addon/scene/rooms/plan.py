@@ -18,6 +18,8 @@ _HEAD_HEIGHT = 1.85
 _KNEE_HEIGHT = 0.6
 # What hangs on a wall and is no deeper than this is in nobody's way.
 _SHALLOW = 0.17
+# The radius of each, and the area that may be closed to it: a cat, a child and an adult.
+_WALKERS = (0.1, 0.008), (0.145, 0.015), (0.24, 0.15)
 Span = tuple[float, float]
 
 
@@ -32,8 +34,7 @@ class Plan:
         self._doors: BoxIndex[None] = BoxIndex()
         self._windows: BoxIndex[None] = BoxIndex()
         self._views: BoxIndex[None] = BoxIndex()
-        # No gap is closed off that one could put a foot in, and no larger area that one could walk into.
-        self._ways = [Walkway(room, 0.1, 0.008), Walkway(room, 0.24, 0.15)] if keeps_ways else []
+        self._ways = [Walkway(room, *each) for each in _WALKERS] if keeps_ways else []
         self._undo: list[Callable[[], object]] = []
         for wall in room.walls:
             self._walls.add(Box.on_wall(wall, wall.length / 2, -1, (wall.length, 0, 1000)), wall)

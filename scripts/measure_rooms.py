@@ -29,6 +29,7 @@ def main() -> None:
     parser.add_argument(
         "--growth", action="store_true", help="instead, time the usual floor and ten times it"
     )
+    parser.add_argument("--detail", choices=("full", "low"), default="full")
     options = parser.parse_args()
     furnish("hallway", "small", 0)
     if options.growth:
@@ -40,7 +41,11 @@ def main() -> None:
     print("|---" * 10 + "|")
     everything = []
     for kind in options.kinds:
-        runs = [run(kind, outline, seed) for outline in options.outlines for seed in range(options.seeds)]
+        runs = [
+            run(kind, outline, seed, options.detail)
+            for outline in options.outlines
+            for seed in range(options.seeds)
+        ]
         everything += runs
         print_row(f"`{kind}`", runs)
     return print_row("All", everything)
@@ -56,11 +61,14 @@ def dimensions(kind: str, outline: str) -> dict[str, Any]:
     return {"width": width * factor, "depth": depth * factor, "shape": "L" if outline == "L" else "rectangle"}
 
 
-def furnish(kind: str, outline: str, seed: int) -> float:
+def furnish(kind: str, outline: str, seed: int, detail: str = "full") -> float:
     """Processor seconds, in a new file: this process's, and those of the sandbox that runs the recipes."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     started = processor_seconds()
-    for action, fields in (("room", dimensions(kind, outline)), ("furnish", {"seed": seed})):
+    for action, fields in (
+        ("room", dimensions(kind, outline)),
+        ("furnish", {"seed": seed, "detail": detail}),
+    ):
         call = coreai.call("world_command", action=action, targetName="Room", kind=kind, **fields)
         if not call.ok:
             sys.exit(f"{kind}, {outline}, seed {seed}: {call.result}")
@@ -74,8 +82,8 @@ def processor_seconds() -> float:
     return time.process_time() + theirs / 1e9
 
 
-def run(kind: str, outline: str, seed: int) -> tuple[str, float, Any]:
-    seconds = furnish(kind, outline, seed)
+def run(kind: str, outline: str, seed: int, detail: str) -> tuple[str, float, Any]:
+    seconds = furnish(kind, outline, seed, detail)
     found = room_measures.measure(capture.whole_objects(), "Room")
     if not found.is_sound:
         faults = {name: names for name in _FAULTS if (names := getattr(found, name))}

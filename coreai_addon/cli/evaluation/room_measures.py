@@ -64,7 +64,7 @@ def measure(pieces: Sequence[Piece], room: str | None = None) -> RoomMeasures:
     shell, things = ({name: merge(shapes) for name, shapes in some.items()} for some in (parts, grouped))
     doors = [shape for name, shape in shell.items() if "door" in _words(name)]
     squares = [square for door in doors for square in _squares(door, floor)]
-    navigability, area = _walk(floor, [*shell.values(), *things.values()], list(shell.values()))
+    navigability, area = _walk(floor, list(things.values()), list(shell.values()))
     return RoomMeasures(
         list(things),
         _colliding(things, shell),
@@ -87,13 +87,11 @@ def _are_near(a: Shape, b: Shape, within: float = 0) -> bool:
 
 def _part(shape: Shape, other: Shape) -> Shape | None:
     """The triangles that come near the box of `other`."""
-    corners, margin = shape.points[shape.triangles], 2 * _NUDGE
-    near = ((corners.max(axis=1) >= other.low - margin) & (corners.min(axis=1) <= other.high + margin)).all(
-        axis=1
-    )
-    return (
-        Shape(corners[near].reshape(-1, 3), np.arange(3 * near.sum()).reshape(-1, 3)) if near.any() else None
-    )
+    low, high = other.low - 2 * _CONTACT, other.high + 2 * _CONTACT
+    # One bit for each side of the box that a point is beyond.
+    beyond = (np.hstack([shape.points < low, shape.points > high]) @ (1 << np.arange(6)))[shape.triangles]
+    corners = shape.points[shape.triangles[beyond[:, 0] & beyond[:, 1] & beyond[:, 2] == 0]].reshape(-1, 3)
+    return Shape(corners, np.arange(len(corners)).reshape(-1, 3)) if len(corners) else None
 
 
 def _colliding(things: dict[str, Shape], shell: dict[str, Shape]) -> list[str]:
@@ -118,7 +116,7 @@ def _collide(a: Shape, b: Shape) -> bool:
 
 
 def _is_out(thing: Shape, floor: Shape) -> bool:
-    points = thing.points[:: len(thing.points) // 400 + 1]
+    points = thing.points[:: len(thing.points) // 200 + 1]
     level = float(floor.high[2])
     off = sum(
         z < level - _CONTACT or floor.tree.ray_cast((x, y, level + 1), (0, 0, -1))[0] is None
@@ -129,11 +127,11 @@ def _is_out(thing: Shape, floor: Shape) -> bool:
 
 def _is_supported(thing: Shape, things: dict[str, Shape], shell: dict[str, Shape], level: float) -> bool:
     foot = (*thing.center[:2].tolist(), float(thing.low[2]) + _CONTACT)
+    spot = Shape(np.array([foot]), np.empty((0, 3), int))
     for other in (*shell.values(), *things.values()):
-        is_below = (
-            other is not thing and other.low[2] < thing.low[2] + 1e-4 and _are_near(thing, other, _CONTACT)
-        )
-        if is_below and other.tree.ray_cast(foot, (0, 0, -1), 2 * _CONTACT)[0] is not None:
+        is_below = other is not thing and other.low[2] < thing.low[2] + 1e-4
+        near = _part(other, spot) if is_below and _are_near(spot, other, 2 * _CONTACT) else None
+        if near and near.tree.ray_cast(foot, (0, 0, -1), 2 * _CONTACT)[0] is not None:
             return True
     mounts = (
         part for part in shell.values() if part.high[2] > level + _HEAD and _are_near(thing, part, _CONTACT)
@@ -166,7 +164,10 @@ def _is_in(thing: Shape, level: float, middle: Array, axes: Array, limits: Array
 
 def _seen_from_above(shape: Shape) -> Array:
     """Points all over its triangles, less than a cell apart."""
-    corners = shape.points[shape.triangles][:, :, :2]
+    a, b, c = (shape.points[shape.triangles[:, corner], :2] for corner in range(3))
+    spans = np.maximum(np.maximum(a, b), c) - np.minimum(np.minimum(a, b), c)
+    # The corners of a small one will do.
+    corners = np.stack([a, b, c], axis=1)[np.maximum(spans[:, 0], spans[:, 1]) > 0.7 * _CELL]
     # From the corner between the two shorter sides, so that a long thin triangle takes few points.
     sides = np.linalg.norm(np.roll(corners, -1, axis=1) - np.roll(corners, -2, axis=1), axis=2)
     corners = np.take_along_axis(corners, np.argsort(-sides, axis=1)[:, :, None], axis=1)
@@ -180,7 +181,7 @@ def _seen_from_above(shape: Shape) -> Array:
     return np.concatenate(points)
 
 
-def _walk(floor: Shape, everything: list[Shape], shell: list[Shape]) -> tuple[float, float]:
+def _walk(floor: Shape, things: list[Shape], shell: list[Shape]) -> tuple[float, float]:
     """The navigability, and the area of the floor between the walls."""
     reach, level = round(_WALKER_RADIUS / _CELL), floor.high[2]
     origin = floor.low[:2] - (reach + 1) * _CELL
@@ -189,8 +190,8 @@ def _walk(floor: Shape, everything: list[Shape], shell: list[Shape]) -> tuple[fl
     def covered(shapes: list[Shape]) -> Array:
         grid = np.zeros(size, bool)
         for shape in shapes:
-            cells = np.floor((_seen_from_above(shape) - origin) / _CELL).astype(int)
-            grid[tuple(cells[((cells >= 0) & (cells < size)).all(axis=1)].T)] = True
+            x, y = ((_seen_from_above(shape) - origin) / _CELL).T.astype(int)
+            grid[x.clip(0, size[0] - 1), y.clip(0, size[1] - 1)] = True
         return grid
 
     def in_the_way(shapes: list[Shape]) -> Array:
@@ -198,14 +199,14 @@ def _walk(floor: Shape, everything: list[Shape], shell: list[Shape]) -> tuple[fl
             [each for each in shapes if each.high[2] > level + _STEP and each.low[2] < level + _HEAD]
         )
 
-    ground = covered([floor])
-    bare = ground & ~in_the_way(everything)
+    between_walls = covered([floor]) & ~in_the_way(shell)
+    bare = between_walls & ~in_the_way(things)
     free = bare.copy()
     for x, y in itertools.product(range(-reach, reach + 1), repeat=2):
         if x * x + y * y <= reach * reach:
             free &= np.roll(bare, (x, y), (0, 1))
     sizes = _regions(free)
-    return max(sizes, default=0) / max(sum(sizes), 1), float((ground & ~in_the_way(shell)).sum() * _CELL**2)
+    return max(sizes, default=0) / max(sum(sizes), 1), float(between_walls.sum() * _CELL**2)
 
 
 def _regions(free: Array) -> list[int]:

@@ -16,18 +16,22 @@ Journal = import_module("coreai_addon.scene.core.journal").Journal
 SceneView = import_module("coreai_addon.scene.core.view").SceneView
 Settings = import_module("coreai_addon.agent.settings").Settings
 
+_SHOWN = [
+    f"{kind}:{seed}" for seed, kind in zip((2, 1, 3, 3, 0, 5, 2, 0, 4, 0, 0, 1, 3), KINDS, strict=False)
+]
+_SHOWN += ["living_room:2:L"]
 _VIEW = mathutils.Euler((math.radians(57), 0, math.radians(33)))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("rooms", nargs="*", default=list(KINDS), help="kind, kind:seed or kind:seed:outline")
+    parser.add_argument("rooms", nargs="*", default=_SHOWN, help="kind, kind:seed or kind:seed:outline")
     parser.add_argument(
         "--out", type=Path, default=Path(__file__).parents[1] / "docs" / "images" / "rooms.jpg"
     )
-    parser.add_argument("--width", type=int, default=560, help="of one picture, in pixels")
+    parser.add_argument("--width", type=int, default=500, help="of one picture, in pixels")
     parser.add_argument("--columns", type=int, default=3)
-    parser.add_argument("--samples", type=int, default=16)
+    parser.add_argument("--samples", type=int, default=8)
     options = parser.parse_args()
     width, height, columns = options.width, options.width * 4 // 5, options.columns
     sheet = Image.new("RGB", (width * columns, height * math.ceil(len(options.rooms) / columns)), "white")

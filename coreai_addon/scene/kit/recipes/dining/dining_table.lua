@@ -15,7 +15,8 @@ if style == "round" then
   cylinder(r * 0.42, under, { 0, 0, 0 }, wood, { top = r * 0.24, ribs = 32, rib_depth = 0.06, scale = oval })
   return surface({ W * 0.7, D * 0.7 }, { 0, 0, H })
 elseif style == "farmhouse" then
-  for y, plank in cells(fitting(D, 0.18), D) do box({ W, plank, 0.035 }, { 0, y, under }, wood) end
+  -- An odd number, so that no seam runs under what stands in the middle.
+  for y, plank in cells(fitting(D, 0.18) // 2 * 2 + 1, D) do box({ W, plank, 0.035 }, { 0, y, under }, wood) end
   box({ W - 0.2, D - 0.2, 0.1 }, { 0, 0, under - 0.1 }, cream)
   for x, y in corners(W / 2 - 0.12, D / 2 - 0.12) do
     local top = under - 0.14

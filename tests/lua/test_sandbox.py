@@ -72,6 +72,7 @@ def test_a_script_sees_plain_data_and_safe_libraries_only(tools):
     assert sorted(found.split()) == sorted(
         [
             *("bpy", "mathutils", "Vector", "Matrix", "Euler", "Quaternion", "Color"),
+            "help",
             "_G",
             "_VERSION",
             "add",

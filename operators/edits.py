@@ -1,17 +1,18 @@
 """A turn's access to the scene from the sidebar, with all that is needed to take it back later."""
 
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
 from bpy.types import Object, Scene
 
 from .. import preferences
 from ..coreai_addon.agent.cancel import Cancel
 from ..coreai_addon.agent.errors import CoreAIError, ToolError
 from ..coreai_addon.agent.settings import Settings
-from ..coreai_addon.agent.steps import Steps
+from ..coreai_addon.agent.steps import Steps, filter_in_steps
 from ..coreai_addon.agent.tool import Result
 from ..coreai_addon.scene.core import authorship, held, marks, name_index, refs
 from ..coreai_addon.scene.core.approval import Approver, Question, is_approved
@@ -93,9 +94,10 @@ class TurnEdits(Edits):
         return effect
 
     def _prepare(self, scene: Scene) -> Steps[None]:
-        self._objects_before = _objects(scene)
-        self._unused_before = {block.session_uid for block in held.unused()}
         self._cube = refs.Ref(cube) if (cube := showing.default_cube(scene)) else None
+        self._unused_before = {block.session_uid for block in held.unused()}
+        yield None
+        self._objects_before = _objects(self._begin().scene)
         yield None
         yield from super()._prepare(self._begin().scene)
         scene = self._begin().scene
@@ -107,19 +109,17 @@ class TurnEdits(Edits):
             showing.take_picture(self._begin().scene, self.mark, "before")
             yield None
 
-    def _added(self, scene: Scene) -> list[Object]:
-        """What the user has added meanwhile is left out, as no call has touched it."""
-        objects: Any = scene.objects
-        before, touched = self._objects_before, self._touched
-        return [obj for name, obj in objects.items() if name in touched and obj.session_uid not in before]
+    def _found(self, names: Iterable[str]) -> Iterator[Object]:
+        """Those of the turn's scene. They are not to be kept beyond a step."""
+        scene = self._scene.get() if self._scene else None
+        return filter(None, (name_index.find(scene, name) for name in names)) if scene else iter(())
 
     def _clear_the_way(self, touched: Iterable[str], is_final: bool) -> None:
         def find() -> str:
-            scene, cube = self._begin().scene, self._cube and self._cube.get()
+            cube = self._cube and self._cube.get()
             if not cube or cube.name in self._touched or self.mark not in marks.read():
                 return ""
-            found = filter(None, (name_index.find(scene, name) for name in touched))
-            added = (obj for obj in found if obj.session_uid not in self._objects_before)
+            added = (obj for obj in self._found(touched) if obj.session_uid not in self._objects_before)
             return cube.name * showing.is_in_the_way(cube, added, is_final)
 
         if self._cube and self.changed and (name := main_thread.call(find)):
@@ -136,22 +136,25 @@ class TurnEdits(Edits):
         marks.put(self.mark, mark._replace(is_whole=True))
         held.hold([block for block in held.unused() if block.session_uid not in self._unused_before])
         yield None
+        before, after, touched = self._objects_before, _objects(self._begin().scene), self._touched
+        yield None
+        # What the user has added meanwhile is left out, as no call has touched it.
+        added = {name: None for uid, name in after.items() if uid not in before and name in touched}
         scene = self._begin().scene
-        is_shot = scene.camera is not None and scene.camera.name in self._touched
-        showing.bring_into_view(self._added(scene), self._view_before, is_shot)
+        is_shot = scene.camera is not None and scene.camera.name in touched
+        showing.bring_into_view(self._found(added), self._view_before, is_shot)
         yield None
         if self.room and not self.fault:
             showing.take_picture(self._begin().scene, self.mark, "after")
-        yield None
-        added = self._added(self._begin().scene)
         # A thing's parts go without saying.
-        parts = set(added)
-        things = _names(obj.name for obj in added if obj.parent not in parts)
+        things = yield from filter_in_steps(
+            added,
+            lambda name: not any(obj.parent and obj.parent.name in added for obj in self._found([name])),
+        )
         yield None
-        before, after, touched = self._objects_before, _objects(self._begin().scene), self._touched
         return Effect(
             mark=self.mark,
-            added=things,
+            added=_names(things),
             changed=_names(name for uid, name in after.items() if uid in before and name in touched),
             removed=_names(name for uid, name in before.items() if uid not in after and name in touched),
         )
@@ -195,7 +198,9 @@ def write_restore_point(name: str, scene: Scene) -> str:
 
 def _objects(scene: Scene) -> dict[int, str]:
     objects: Any = scene.objects
-    return {obj.session_uid: name for name, obj in objects.items()}
+    numbers = np.empty(len(objects), np.int32)
+    objects.foreach_get("session_uid", numbers)
+    return dict(zip(numbers.tolist(), objects.keys(), strict=True))
 
 
 def _names(names: Iterable[str]) -> Names:

@@ -96,6 +96,7 @@ def ask(
 def _import_libraries() -> None:
     import_module(".session", __package__)
     import_module("..coreai_addon.models.diagnose", __package__)
+    import_module("..coreai_addon.scene.kit.catalog", __package__).shipped()
 
 
 def _libraries_imported(outcome: Future[None]) -> None:

@@ -76,7 +76,7 @@ def view_matrix() -> tuple[float, ...]:
     return tuple(value for row in view[2].view_matrix for value in row) if view else ()
 
 
-def bring_into_view(added: Collection[Object], view_before: tuple[float, ...], is_shot: bool) -> None:
+def bring_into_view(added: Iterable[Object], view_before: tuple[float, ...], is_shot: bool) -> None:
     """Look at new work, unless the user has been steering the view meanwhile.
 
     That is through the camera if the work `is_shot`, as a room is from within. Else the view moves only if

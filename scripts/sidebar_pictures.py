@@ -20,7 +20,6 @@ application, pictures = import_module("support.blender"), import_module("PIL.Ima
 
 PROMPT = "Build a furnished bedroom, 4 by 5 metres"
 SCREEN = (1400, 900)
-WIDER_BY = 60
 STATE_HEIGHT = 400
 TESTED = "connection = add_on('operators.connection'); connection.diagnosis and not connection.testing()"
 TRANSCRIPT = """[
@@ -43,7 +42,6 @@ def main() -> None:
         application.Window(application.Blender(folder), SCREEN) as window,
     ):
         window.open_tab()
-        widen(window)
         window.until(TESTED)
         states = [state(window)]
         connect(window, options.base_url, options.model, options.minutes)
@@ -63,14 +61,6 @@ def main() -> None:
         print(f"Wrote {options.out_dir / name}")
 
 
-def widen(window: Any) -> None:
-    left, top, _, _ = window("corners()")
-    window.xdotool("mousemove", left + 1, top + 100)
-    window.xdotool("mousedown", 1)
-    window.xdotool("mousemove", left - WIDER_BY, top + 100)
-    window.xdotool("mouseup", 1)
-
-
 def connect(window: Any, url: str, model: str, minutes: float) -> None:
     window(f"""
         saved = add_on("preferences").current()
@@ -83,6 +73,7 @@ def connect(window: Any, url: str, model: str, minutes: float) -> None:
     is_ready, found = window("connection.diagnosis.ok, connection.diagnosis.found")
     if not is_ready:
         sys.exit(found)
+    window("fields().show_connection = False")
     print(found, flush=True)
 
 

@@ -90,10 +90,12 @@ def _run(edit: Edit, recipe: Recipe, inputs: Inputs) -> Steps[Blueprint]:
     try:
         with _timed(edit.budget):
             yield from sandbox.run(_library() + recipe.code, _BINDINGS, host, limits, inputs.seed)
-        return host.blueprint(recipe)
+        blueprint = host.blueprint(recipe)
     except ToolError as error:
         cause = re.sub(r"^(line 1: )+", "in a helper: ", str(error)).rstrip(".")
         raise ToolError(f"The recipe {recipe.file} failed: {cause}.") from None
+    yield None
+    return blueprint
 
 
 @contextmanager

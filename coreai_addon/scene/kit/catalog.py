@@ -107,7 +107,7 @@ def _read(view: SceneView) -> Catalog:
     catalog = Catalog()
     if not view.settings.allow_primitives:
         return catalog
-    catalog.recipes |= _shipped()
+    catalog.recipes |= shipped()
     for path in reversed(user_files(view.settings)):
         key = fold(path.stem)
         if not view.settings.allow_lua:
@@ -125,7 +125,7 @@ def _read(view: SceneView) -> Catalog:
 
 
 @functools.cache
-def _shipped() -> dict[str, Recipe]:
+def shipped() -> dict[str, Recipe]:
     return {fold(path.stem): _load(path, True) for path in sorted(_SHIPPED.glob("*/*.lua"))}
 
 

@@ -212,7 +212,10 @@ class Window:
         """The menus that are open still show their marks, at the places `clicked`."""
         deadline, scrolls = time.monotonic() + PATIENCE, itertools.cycle((10**6, -400, -400, -400))
         while True:
-            self.settle()
+            self("None")
+            # Asked first, or a button that is drawn just after the picture is taken would seem out of sight.
+            is_drawn = self("bool(buttons.sources)")
+            self("None")
             red, green, blue = np.asarray(self.screen(), np.int16).transpose(2, 0, 1)
             marked = (red - green > 70) & (blue - green > 70) & (abs(red - blue) < 50)
             for x, y in clicked:
@@ -223,7 +226,7 @@ class Window:
                 y = int(found[nth].mean())
                 return int(marked[y].argmax()) + 6, y
             assert time.monotonic() < deadline, f"There is no {wanted} on the screen.\n{self.log}"
-            if not clicked and self("bool(buttons.sources)"):
+            if is_drawn and not clicked:
                 self(f"scroll({next(scrolls)})")
 
     def type(self, prompt, then="Return"):

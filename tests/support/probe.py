@@ -50,7 +50,8 @@ def mark(wanted):
 
 
 def scroll(pixels):
-    with inside("UI"), suppress(RuntimeError):  # There is nothing to scroll.
+    # There may be no sidebar, or nothing to scroll.
+    with suppress(StopIteration, RuntimeError), inside("UI"):
         bpy.ops.view2d.pan(deltay=pixels)
 
 

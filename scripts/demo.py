@@ -12,13 +12,13 @@ from pathlib import Path
 import starter
 from environment import ROOT, dependencies, prepare
 
-PROMPT = "Add a red cube named Box"
+PROMPT = "A furnished living room"
 COREAI = ["-c", "import sys; from coreai_addon.cli.main import main; sys.exit(main())"]
 NO_SERVER = 3
 ABOUT_THE_STARTER = """
-That was the starter model, SmolLM2 with 360 million parameters. It shows that everything works, and can
-add one simple shape with a name and a colour. It gets sizes wrong, forgets some colours, cannot build a
-scene of several objects, and cannot see.
+That was the starter model, SmolLM2 with 360 million parameters. It shows that everything works. It can
+pick a kind of room, which CoreAI then lays out, or add one simple shape. It misreads many other requests,
+gets sizes wrong, and cannot see.
 
 For real work, install Ollama (https://ollama.com/download) and run `ollama pull qwen3.5:9b` (6.6 GB).
 That model has tool support and vision, and this command will find it. Hosted models are stronger still:

@@ -377,3 +377,15 @@ def test_one_step_makes_a_furnished_lit_and_framed_room_and_says_what_was_left_o
     assert "Toilet" in bpy.data.objects
     assert max(map(abs, scene.camera.matrix_world.translation[:2])) < 0.9
     assert any(obj.type == "LIGHT" for obj in scene.objects)
+
+
+def test_a_room_that_is_not_there_cannot_be_furnished(server, tools):
+    def offered():
+        server.add(picks("create room"), "{}", "{}")
+        ask("A furnished kitchen")
+        forms = schema_of(server.requests[-1])["properties"]["steps"]["items"]["anyOf"]
+        return [form["properties"]["do"]["enum"][0] for form in forms]
+
+    assert offered() == ["add_room"]
+    tools.spawn("Loft")
+    assert offered() == ["add_room", "furnish"]

@@ -10,6 +10,7 @@ import venv
 from contextlib import nullcontext
 from pathlib import Path
 
+import bpy
 import demo
 import pytest
 import starter
@@ -22,8 +23,6 @@ PROMPT = "add a red cube named Box"
 
 
 def assert_red_box(blend):
-    import bpy
-
     bpy.ops.wm.open_mainfile(filepath=str(blend))
     (box,) = bpy.context.scene.objects
     assert (box.name, len(box.data.vertices)) == ("Box", 8)
@@ -49,12 +48,14 @@ def run(*command, cwd):
     return done
 
 
-def test_the_demo_builds_a_scene_with_the_starter_model(ollama, tmp_path, monkeypatch, capfd):
+def test_the_demo_builds_a_room_with_the_starter_model(ollama, tmp_path, monkeypatch, capfd):
     # The fixture's server is the one that the demo would start. Sharing it shares its prompt cache.
     monkeypatch.setattr(starter, "ollama_server", lambda: nullcontext(ollama))
     (tmp_path / "scene.blend").write_text("earlier work")
-    assert demo.demonstrate(Path(sys.executable), PROMPT, tmp_path) == 0
-    assert_red_box(tmp_path / "scene-2.blend")
+    assert demo.demonstrate(Path(sys.executable), demo.PROMPT, tmp_path) == 0
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "scene-2.blend"))
+    assert {"Sofa", "Coffee Table", "Camera"} <= set(bpy.context.scene.objects.keys())
+    assert (tmp_path / "scene-2.jpg").exists()
     assert (tmp_path / "scene.blend").read_text() == "earlier work"
     assert "ollama pull" in capfd.readouterr().out
 

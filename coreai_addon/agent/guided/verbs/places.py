@@ -34,7 +34,7 @@ def create_room(step: Step) -> Calls:
     yield from _presented(step)
 
 
-@topic.verb(_ROOM, note=_ROOM_NOTE, kin=("furnish", "create_walls"), listed=False, is_complete=True)
+@topic.verb(_ROOM, note=_ROOM_NOTE, kin=("furnish",), listed=False, is_complete=True)
 def add_room(step: Step) -> Calls:
     """A furnished bedroom, kitchen, office, classroom or shop."""
     return create_room(step)

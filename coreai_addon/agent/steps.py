@@ -20,6 +20,15 @@ class Waiting:
 Steps: TypeAlias = Generator[str | Waiting | None, None, T]
 
 
+def at_once(steps: Steps[T]) -> T:
+    """Run `steps`, which never wait, with no pause."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return cast(T, end.value)
+
+
 def filter_in_steps(items: Iterable[T], keep: Callable[[T], object]) -> Generator[None, None, list[T]]:
     """The items that `keep` is true of, in steps."""
     kept = []

@@ -163,7 +163,7 @@ def _draped(arguments: Path, edit: Edit, floor: Object | None) -> Steps[Object]:
         )
 
     ribbon = paths.ribbon(planned, height, lambda at: np.full(len(at), step), 0)
-    return building.path(edit, None, planned, ribbon, arguments.name)
+    return (yield from building.path(edit, None, planned, ribbon, arguments.name))
 
 
 def _across(site: Site, way: complex) -> Array:

@@ -136,7 +136,8 @@ def room(arguments: Room, edit: Edit) -> Steps[str]:
     collection = new_object.destination(edit, arguments)
     root: Any = edit.new_object(arguments.name, None, collection)
     root[room_parts.KEY], root.empty_display_size = "room", edit.space.metre / 2
-    yield from shell.build(edit, root, points, height, arranged, _finishes(arguments, edit), collection)
+    worn = yield from _finishes(arguments, edit)
+    yield from shell.build(edit, root, points, height, arranged, worn, collection)
     new_object.place(edit, root, arguments, new_object.parent(edit, arguments), blank=True)
     shift(edit, root, np.append(middle, 0) * edit.space.metre)
     _keep_clear(arguments, edit, root)
@@ -176,7 +177,7 @@ def _wishes(arguments: Room, walls: list[outline.Wall], is_reversed: bool) -> li
     return wishes
 
 
-def _finishes(arguments: Room, edit: Edit) -> dict[room_parts.Role, Material]:
+def _finishes(arguments: Room, edit: Edit) -> Steps[dict[room_parts.Role, Material]]:
     asked: dict[str, tuple[str | None, Rgba | None]] = {
         "wall": (arguments.material, arguments.color),
         "floor": (arguments.floor_material, arguments.floor_color),
@@ -185,9 +186,9 @@ def _finishes(arguments: Room, edit: Edit) -> dict[room_parts.Role, Material]:
     for role, (preset, usual) in finishes.USUAL.items():
         name, color = asked.get(role, (None, None))
         if name:
-            made[role] = presets.resolve(edit, name, presets.Finish(color))
+            made[role] = yield from presets.resolve_in_steps(edit, name, presets.Finish(color))
         elif role != "ceiling" or arguments.ceiling:
-            made[role] = finishes.material(edit, role, (preset, html(color) if color else usual))
+            made[role] = yield from finishes.material(edit, role, (preset, html(color) if color else usual))
     return made
 
 

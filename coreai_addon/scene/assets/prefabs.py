@@ -57,7 +57,9 @@ def find(edit: Edit, key: str, in_folders: bool = True) -> Steps[Prefab | None]:
     """None where the key is left to the primitives and the kit."""
     block = edit.cached(_found).get((key, in_folders), _NOT_ASKED)
     if block is _NOT_ASKED or not (block is None or alive(block)):
-        block = _in_file(key) or (yield from _from_outside(edit, key, in_folders))
+        if not (block := _in_file(key)):
+            yield None
+            block = yield from _from_outside(edit, key, in_folders)
         edit.cached(_found)[key, in_folders] = block
     return cast(Prefab | None, block)
 

@@ -15,7 +15,8 @@ from . import particle_system
 
 def settle(edit: Edit) -> Steps[None]:
     """Bring helpers and the physics cache up to date with what a call has changed."""
-    changed = [obj for obj in edit.touched.unsettled if alive(obj)]
+    yield None
+    changed = edit.touched.unsettled
     edit.touched.mark_settled()
     for obj in changed:
         yield None
@@ -29,6 +30,7 @@ def settle(edit: Edit) -> Steps[None]:
     if any(not obj.users and helper_objects.is_helper(obj) for obj in [*changed, *edit.touched.unsettled]):
         _remove_empty_helper_collection(edit)
     edit.touched.mark_settled()
+    yield None
 
 
 def _remove_empty_helper_collection(edit: Edit) -> None:

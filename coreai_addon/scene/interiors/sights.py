@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...agent.steps import Steps
+from ...agent.steps import Steps, empty_in_steps
 from ..core.view import SceneView
 from ..kit import items
 from ..objects import room_parts, transforms
@@ -21,6 +21,7 @@ SHELL, OUTSIDE = 0, 1
 ELBOW_ROOM = 0.22
 # A parent of more than this holds many things, and is not one itself.
 _MOST_PARTS = 24
+_ROWS_A_STEP = 5000
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,21 @@ def of(view: SceneView, room: Room) -> Steps[Sights]:
         np.array([(0, 0, 0), (0, 0, 0), *(getattr(each, end) for each in things)]) for end in ("low", "high")
     )
     fronts = np.array([0, 0, *(_front(view, room, obj) for obj in parts)], complex)
-    return Sights(room, shapes.merge([*shell, *things]).tree, owners, [None, None, *parts], low, high, fronts)
+    yield None
+    tree = yield from _tree(shapes.merge([*shell, *things]))
+    return Sights(room, tree, owners, [None, None, *parts], low, high, fronts)
+
+
+def _tree(shape: Shape) -> Steps[Any]:
+    points: list[Any] = []
+    triangles: list[Any] = []
+    for rows, array in ((points, shape.points), (triangles, shape.triangles)):
+        for first in range(0, len(array), _ROWS_A_STEP):
+            rows += array[first : first + _ROWS_A_STEP].tolist()
+            yield None
+    tree = shapes.search_tree(points, triangles)
+    yield from empty_in_steps(points, triangles)
+    return tree
 
 
 def _whole_thing(view: SceneView, obj: Object, room: Room) -> Object:

@@ -23,6 +23,8 @@ _COLUMNS = 120
 _ROWS = np.array((-1.5, -1.1, -0.85, *np.linspace(-0.66, 0.54, 11), 0.8))
 _ANGLES = np.arange(_COLUMNS) * math.tau / _COLUMNS
 _RAYS = np.stack(np.broadcast_arrays(np.cos(_ANGLES)[:, None], np.sin(_ANGLES)[:, None], _ROWS), axis=-1)
+# A look around is cast in this many steps.
+_SECTORS = 6
 _MOST_PLACES = 48
 # The picture is moved down by this share of its longer side, since furniture is below the eye.
 _RISE = -0.06
@@ -40,9 +42,13 @@ def best(view: SceneView, room: Room) -> Steps[Viewpoint]:
     )
     picture = framing.View.through(lens, framing.aspect(view.scene))
     weights = _picture_weights(picture, _RISE * 36 / lens)
-    ways, found = _RAYS.reshape(-1, 3).tolist(), []
-    for eye in _places(sights, min(height, room.height * 0.7)):
-        owners, distances, _ = sights.cast(eye, ways)
+    sectors, found = _RAYS.reshape(_SECTORS, -1, 3).tolist(), []
+    for eye in (yield from _places(sights, min(height, room.height * 0.7))):
+        seen = []
+        for ways in sectors:
+            seen.append(sights.cast(eye, ways))
+            yield None
+        owners, distances, _ = map(np.concatenate, zip(*seen, strict=True))
         scores = _scores(sights, eye, owners.reshape(_COLUMNS, -1), distances.reshape(_COLUMNS, -1), weights)
         found.append((float(scores.max()), eye, float(_ANGLES[scores.argmax()])))
         yield None
@@ -83,7 +89,7 @@ def _viewpoint(
     return Viewpoint(room.name, Vector(room.to_world(eye).tolist()), turn, lens, reach, rise)
 
 
-def _places(sights: Sights, height: float) -> list[Array]:
+def _places(sights: Sights, height: float) -> Steps[list[Array]]:
     """In the corners and along the walls, and on a grid between them."""
     room = sights.room
     inset = outline.offset(room.outline, _FROM_WALL)
@@ -96,7 +102,11 @@ def _places(sights: Sights, height: float) -> list[Array]:
     ]
     across = [np.linspace(low, high, 6)[1:-1].tolist() for low, high in zip(room.low, room.high, strict=True)]
     eyes = (np.array((x, y, height)) for x, y in (*spots, *((x, y) for x in across[0] for y in across[1])))
-    free = [eye for eye in eyes if sights.has_room_at(eye)]
+    free = []
+    for eye in eyes:
+        yield None
+        if sights.has_room_at(eye):
+            free.append(eye)
     return (
         [free[number] for number in np.unique(np.linspace(0, len(free) - 1, _MOST_PLACES).astype(int))]
         if free

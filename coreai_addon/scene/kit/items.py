@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from ...agent.errors import ToolError
 from ...agent.jsondata import JsonObject
-from ...agent.steps import Steps
+from ...agent.steps import Steps, at_once
 from ...tools.colors import parse_color
 from ...tools.names import quote
 from ..core.edit import Edit
@@ -112,7 +112,7 @@ def create(
         # A light goes into its owner's collection, so the owner must be in one.
         edit.holding_back = False
         yield from edit.show_held()
-    obj = edit.new_object(name, meshes.mesh_for(edit, blueprint, values), collection)
+    obj = edit.new_object(name, (yield from meshes.mesh_for(edit, blueprint, values)), collection)
     _store(edit, obj, recipe, values)
     yield from _fit_lights(edit, obj, blueprint, [])
     return obj
@@ -126,11 +126,14 @@ def rebuild(edit: Edit, obj: Object, values: Values, repaint: bool = False) -> S
     recipe = recipe_of(edit, obj)
     blueprint = yield from draw(edit, recipe, values)
     edit.leave_edit_mode([obj])
+    # Made here and only found below, so that the user cannot edit the old mesh after it is judged.
+    yield from meshes.mesh_for(edit, blueprint, values)
+    edit.leave_edit_mode([obj])
     if not meshes.is_as_made(obj.data):
         yield from edit.ask(f"Rebuild {quote(obj.name)}, and lose the edits to its mesh?", always_ask=True)
         edit.note(f"The edits to the mesh of {quote(obj.name)} are gone.")
     old: Any = edit.touch(obj).data
-    mesh = meshes.mesh_for(edit, blueprint, values)
+    mesh = at_once(meshes.mesh_for(edit, blueprint, values))
     kept = _given_materials(obj)
     if repaint:
         kept.pop(meshes.MAIN, None)

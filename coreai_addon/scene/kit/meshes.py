@@ -10,6 +10,7 @@ import numpy as np
 from bpy.types import Material, Mesh
 from pydantic import BaseModel, ValidationError
 
+from ...agent.steps import Steps
 from ...tools.colors import parse_color
 from ..core.edit import Edit
 from ..core.journal import has_freed_name
@@ -52,19 +53,20 @@ def is_as_made(mesh: Any) -> bool:
     return made is not None and not mesh.is_editmode and made.fingerprint == _fingerprint(mesh)
 
 
-def mesh_for(edit: Edit, blueprint: Blueprint, values: Values) -> Mesh:
+def mesh_for(edit: Edit, blueprint: Blueprint, values: Values) -> Steps[Mesh]:
     main, *others = blueprint.finishes
-    worn = [_main_material(edit, main, values), *(_material(edit, finish) for finish in others)]
+    worn = [(yield from _main_material(edit, main, values))]
+    for finish in others:
+        worn.append((yield from _material(edit, finish)))
     described = repr((blueprint.inputs, values.color, values.material, edit.space.metre))
     source = hashlib.sha256((blueprint.recipe.code + described).encode(errors="replace")).hexdigest()[:20]
-    known = edit.cached(_by_source).setdefault(source, [])
-    for equal in filter(alive, reversed(known)):
+    for equal in filter(alive, reversed(edit.cached(_by_source).get(source, []))):
         if list(equal.materials) == worn and not has_freed_name(equal) and is_as_made(equal):
             return equal
     faces = sum(len(piece.sizes) for piece, _ in blueprint.pieces)
     edit.budget.spend_faces(faces, blueprint.recipe.key, 'Make fewer, or give detail "low".')
     mesh = bpy.data.meshes.new(blueprint.recipe.key.replace("_", " ").title())
-    _fill(mesh, blueprint, edit.space.metre)
+    yield from _fill(mesh, blueprint, edit.space.metre)
     for material in worn:
         mesh.materials.append(material)
     roles = [MAIN, *(str(zlib.crc32(repr(finish).encode())) for finish in others)]
@@ -72,7 +74,7 @@ def mesh_for(edit: Edit, blueprint: Blueprint, values: Values) -> Mesh:
     mesh[KEY] = Made(
         version=VERSION, source=source, fingerprint=_fingerprint(mesh), slots=slots
     ).model_dump_json()
-    known.append(mesh)
+    edit.cached(_by_source).setdefault(source, []).append(mesh)
     return mesh
 
 
@@ -84,19 +86,19 @@ def _by_source(edit: Edit) -> dict[str, list[Mesh]]:
     return found
 
 
-def _main_material(edit: Edit, finish: Finish, values: Values) -> Material:
+def _main_material(edit: Edit, finish: Finish, values: Values) -> Steps[Material]:
     color = parse_color(values.color) if values.color else None
     if values.material:
-        return presets.resolve(edit, values.material, presets.Finish(color))
+        return presets.resolve_in_steps(edit, values.material, presets.Finish(color))
     return _material(edit, finish.model_copy(update={"color": color, "name": None}) if color else finish)
 
 
-def _material(edit: Edit, finish: Finish) -> Material:
+def _material(edit: Edit, finish: Finish) -> Steps[Material]:
     wanted = presets.Finish(finish.color, finish.roughness, emission=finish.glow, size=finish.size)
-    return presets.shared(edit, finish.material, wanted, finish.name)
+    return presets.shared_in_steps(edit, finish.material, wanted, finish.name)
 
 
-def _fill(mesh: Any, blueprint: Blueprint, metre: float) -> None:
+def _fill(mesh: Any, blueprint: Blueprint, metre: float) -> Steps[None]:
     pieces = [piece for piece, _ in blueprint.pieces]
     firsts = np.cumsum([0, *(len(piece.points) for piece in pieces[:-1])])
     points = np.concatenate([piece.points for piece in pieces]) * metre
@@ -111,6 +113,7 @@ def _fill(mesh: Any, blueprint: Blueprint, metre: float) -> None:
     _write(mesh, ".corner_vert", "INT", "CORNER", corners)
     mesh.polygons.foreach_set("loop_start", (np.cumsum(sizes) - sizes).astype(np.int32))
     mesh.update(calc_edges=True)
+    yield None
     _write(
         mesh,
         "material_index",
@@ -121,10 +124,11 @@ def _fill(mesh: Any, blueprint: Blueprint, metre: float) -> None:
     mesh.uv_layers.new(name="UVMap", do_init=False)
     _write(mesh, "UVMap", "FLOAT2", "CORNER", uvs)
     _write(mesh, coordinates.GRAIN, "FLOAT_VECTOR", "CORNER", np.c_[uvs * metre, np.ones(len(uvs))])
-    _shade(mesh, np.repeat([int(piece.shading) for piece in pieces], counts), corners, sizes)
+    yield None
+    yield from _shade(mesh, np.repeat([int(piece.shading) for piece in pieces], counts), corners, sizes)
 
 
-def _shade(mesh: Any, shading: Array, corners: Array, sizes: Array) -> None:
+def _shade(mesh: Any, shading: Array, corners: Array, sizes: Array) -> Steps[None]:
     mesh.set_sharp_from_angle(angle=_SHARP)
     sharp = _read(mesh.attributes["sharp_edge"].data, "value", bool)
     edges = _read(mesh.attributes[".corner_edge"].data, "value", np.int32)
@@ -132,16 +136,22 @@ def _shade(mesh: Any, shading: Array, corners: Array, sizes: Array) -> None:
     _write(mesh, "sharp_edge", "BOOLEAN", "EDGE", sharp)
     _write(mesh, "sharp_face", "BOOLEAN", "FACE", shading == Shading.FLAT)
     mesh.update()
+    yield None
     # Normals are weighted by area, so that a flat side stays flat up to its rounded edge.
     plain = _read(mesh.corner_normals, "vector", np.float32, 3)
     _, fans = np.unique(corners * 8.0 + plain @ np.array((0.31, 0.53, 0.79)), return_inverse=True)
+    yield None
     areas = _read(mesh.polygons, "area", np.float32).astype(float)[:, None]
     weighted = np.repeat(_read(mesh.polygon_normals, "vector", np.float32, 3) * areas, sizes, axis=0)
     sums = np.stack([np.bincount(fans, weighted[:, axis]) for axis in range(3)], axis=1)
     sums = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-30)
+    yield None
     # One tuple for each fan is far quicker for Blender to read than an array's rows.
     normals = list(zip(*sums.T.tolist(), strict=True))
-    mesh.normals_split_custom_set([normals[fan] for fan in fans.tolist()])
+    by_corner = [normals[fan] for fan in fans.tolist()]
+    yield None
+    mesh.normals_split_custom_set(by_corner)
+    yield None
 
 
 def _write(mesh: Any, name: str, kind: str, domain: str, values: Array) -> None:

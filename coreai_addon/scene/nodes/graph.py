@@ -1,11 +1,13 @@
 """Builds node trees as expressions. Sockets go by identifier or place, since their names change."""
 
 from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import Any
 
 import bpy
 
-from ..core.edit import Edit
+from ...agent.steps import Steps, at_once
+from ..core.edit import Edit, outcome
 from ..core.refs import alive
 from . import layout
 
@@ -83,14 +85,23 @@ def socket(node: Any, identifier: str) -> Any:
 
 def shared_group(edit: Edit, name: str, kind: Any, build: Callable[[Graph], None]) -> Any:
     """Our node group of this name, built if the file does not have it yet."""
-    groups = edit.cached(_our_groups)
-    if name not in groups or not alive(groups[name]):
-        group = groups[name] = bpy.data.node_groups.new(name, kind)
+    return at_once(shared_group_in_steps(edit, name, kind, build))
+
+
+def shared_group_in_steps(
+    edit: Edit, name: str, kind: Any, build: Callable[[Graph], Steps[None] | None]
+) -> Steps[Any]:
+    group = edit.cached(_our_groups).get(name)
+    if group is None or not alive(group):
+        group = bpy.data.node_groups.new(name, kind)
+        for _ in chain(outcome(build(Graph(group))), layout.arrange_in_steps(group)):
+            yield None
+            # Nothing uses it yet, so a purge takes it. Its nodes would not know, and must not be touched.
+            if not alive(group):
+                raise ReferenceError(name)
         group[_TAG] = name
-        graph = Graph(group)
-        build(graph)
-        graph.arrange()
-    return groups[name]
+        edit.cached(_our_groups)[name] = group
+    return group
 
 
 def group_name(group: Any) -> str | None:

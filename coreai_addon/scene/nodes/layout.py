@@ -5,6 +5,8 @@ from collections.abc import Collection
 from graphlib import TopologicalSorter
 from typing import Any, NamedTuple
 
+from ...agent.steps import Steps, at_once
+
 _COLUMN = 300
 _GAP = 40
 _ROW = 24
@@ -22,6 +24,11 @@ class _Box(NamedTuple):
 
 def arrange(tree: Any, only: Collection[str] | None = None) -> None:
     """Place all the nodes, or `only` those of these names, around the rest. The tree has no cycle."""
+    at_once(arrange_in_steps(tree, only))
+
+
+def arrange_in_steps(tree: Any, only: Collection[str] | None = None) -> Steps[None]:
+    """For a tree that nobody else can be editing."""
     nodes = {node.name: node for node in tree.nodes if node.type != "FRAME"}
     # For each node, those that it feeds, with how far down their inputs.
     feeds = defaultdict[str, list[tuple[str, int]]](list)
@@ -47,6 +54,7 @@ def arrange(tree: Any, only: Collection[str] | None = None) -> None:
         for name, (left, top, _) in sorted(wishes.items(), key=lambda each: (-each[1][1], each[1][2])):
             box = boxes[name] = _below_others(_box(nodes[name], left, top), boxes.values())
             nodes[name].location = box.left, box.top
+            yield None
         order.done(*ready)
 
 

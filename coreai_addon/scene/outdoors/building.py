@@ -26,6 +26,7 @@ from ..shading import presets
 from ..spatial.shapes import BACKDROP, Array
 from . import instances, meshes, paths, stored
 from .land import Land
+from .noise import over
 from .site import Cover, Item, Site, Thing
 from .water import Water
 
@@ -55,7 +56,7 @@ def size_of(view: SceneView, what: Item) -> Triple:
 
 
 def terrain(edit: Edit, land: Land, name: str, color: Rgba, into: Collection | None) -> Steps[Object]:
-    grid, material = land.grid, presets.shared(edit, "terrain", presets.Finish(color))
+    grid, material = land.grid, (yield from presets.shared_in_steps(edit, "terrain", presets.Finish(color)))
     points = meshes.spatial(land.points, land.height)
     known = edit.cached(stored.known_terrains)
     obj = edit.new_object(
@@ -65,10 +66,13 @@ def terrain(edit: Edit, land: Land, name: str, color: Rgba, into: Collection | N
     known.append(obj)
     yield None
     if grid.rings:
-        used, quads = np.unique(grid.outer_quads, return_inverse=True)
-        mesh = meshes.make(edit, f"{name} Horizon", points[used], quads.reshape(-1, 4), [material])
+        used, quads = meshes.compact(grid.outer_quads)
+        yield None
+        mesh = meshes.make(edit, f"{name} Horizon", points[used], quads, [material])
         _child(edit, obj, "Horizon", mesh, "horizon")[BACKDROP] = True
+        yield None
     stored.write(edit, obj, land)
+    yield None
     return obj
 
 
@@ -76,16 +80,17 @@ def contents(
     edit: Edit, root: Object, site: Site, low: bool = False, name: str | None = None
 ) -> Steps[list[Object]]:
     """All that is planned on the site. Gives the waters and the paths. `name` is for a site with only one."""
-    made = [_water(edit, root, site.land, each, name) for each in site.waters]
+    made = []
+    for body in site.waters:
+        made.append((yield from _water(edit, root, site.land, body, name)))
     for each in site.paths:
         lift = LIFT * len(stored.parts(edit, root, "path"))
-        made.append(path(edit, root, each, paths.ribbon_on(site.land, each, lift), name))
+        made.append((yield from path(edit, root, each, paths.ribbon_on(site.land, each, lift), name)))
     yield None
     edit.budget.require_objects(len(site.things))
     for number, (thing, height) in enumerate(zip(site.things, _heights(site), strict=True)):
         yield from _thing(edit, root, thing, height, low)
-        if number % 20 == 0:
-            yield f"Planting: {number} of {len(site.things)}"
+        yield f"Planting: {number} of {len(site.things)}"
     sources: dict[Any, Object] = {}
     for cover in site.covers:
         if len(cover.points):
@@ -108,25 +113,27 @@ def light_houses(edit: Edit, lit: bool) -> Steps[None]:
                 )
 
 
-def _water(edit: Edit, root: Object, land: Land, body: Water, name: str | None) -> Object:
+def _water(edit: Edit, root: Object, land: Land, body: Water, name: str | None) -> Steps[Object]:
     finish = presets.Finish(parse_color(_WATER_COLORS[body.kind]))
-    material = presets.shared(edit, "surf" if body.kind == "sea" else "shallows", finish)
+    material = yield from presets.shared_in_steps(edit, "surf" if body.kind == "sea" else "shallows", finish)
 
     def mesh_of(title: str, chosen: Array) -> Any:
-        used, quads = np.unique(body.quads[chosen], return_inverse=True)
+        used, quads = meshes.compact(body.quads[chosen])
         points = meshes.spatial(land.points[used], body.level)
-        mesh = meshes.make(edit, title, points, quads.reshape(-1, 4), [material])
+        mesh = meshes.make(edit, title, points, quads, [material])
         meshes.write(mesh, "depth", body.level - land.height[used])
         return mesh
 
     within = body.quads.max(axis=1) < land.grid.inner
-    return _in_two(edit, root, body.kind.title(), name, within, mesh_of, "water")
+    return (yield from _in_two(edit, root, body.kind.title(), name, within, mesh_of, "water"))
 
 
-def path(edit: Edit, root: Any, planned: paths.Path, ribbon: paths.Ribbon, name: str | None) -> Object:
+def path(edit: Edit, root: Any, planned: paths.Path, ribbon: paths.Ribbon, name: str | None) -> Steps[Object]:
     """`root` is the terrain, or None."""
     kinds, slots = np.unique(ribbon.surfaces, return_inverse=True)
-    materials = [_surface(edit, root, kind) for kind in kinds.tolist()]
+    materials = []
+    for kind in kinds.tolist():
+        materials.append((yield from _surface(edit, root, kind)))
 
     def mesh_of(title: str, chosen: Array) -> Any:
         used, quads = np.unique(ribbon.quads[chosen], return_inverse=True)
@@ -139,7 +146,7 @@ def path(edit: Edit, root: Any, planned: paths.Path, ribbon: paths.Ribbon, name:
     title = "Road" if paths.STYLES[planned.style].marked else "Path"
     line = np.c_[ribbon.middle.real, ribbon.middle.imag].round(3).tolist()
     values = {"line": line, "reach": planned.reach, "kerb": planned.kerb}
-    return _in_two(edit, root, title, name, ribbon.within, mesh_of, "path", **values)
+    return (yield from _in_two(edit, root, title, name, ribbon.within, mesh_of, "path", **values))
 
 
 def _in_two(
@@ -151,24 +158,28 @@ def _in_two(
     mesh_of: Callable[[str, Array], Any],
     part: str,
     **values: Any,
-) -> Object:
+) -> Steps[Object]:
     """An object of the faces that are `within` the terrain, and a backdrop of those beyond it."""
     if not within.any():
         raise ToolError(
             f"That {title.lower()} is off {quote(root.name)}, or lies within its water. Give another place."
         )
+    yield None
     made: Object = _child(edit, root, title, mesh_of(title, within), part, name, **values)
     if not within.all():
+        yield None
         _child(edit, root, f"Outer {title}", mesh_of(f"Outer {title}", ~within), part)[BACKDROP] = True
+    yield None
     return made
 
 
-def _surface(edit: Edit, root: Any, kind: str) -> Material:
+def _surface(edit: Edit, root: Any, kind: str) -> Steps[Material]:
     ground: Material | None = root.active_material if root else None
     if kind == "trail" and ground and presets.made_from(ground) == "terrain":
         return ground
     preset, color = _SURFACES[kind]
-    return presets.shared(edit, preset, presets.Finish(parse_color(color) if color else None))
+    finish = presets.Finish(parse_color(color) if color else None)
+    return (yield from presets.shared_in_steps(edit, preset, finish))
 
 
 def _heights(site: Site) -> list[float]:
@@ -205,20 +216,22 @@ def _cover(
     own = []
     for key, values in (_detailed(each, low) for each in cover.items):
         blueprint = yield from draw(edit, recipe_for(edit, key), values)
-        mesh = mesh_for(edit, blueprint, values)
+        mesh = yield from mesh_for(edit, blueprint, values)
         if mesh not in sources:
             # In no scene: only the modifiers hold it.
             sources[mesh] = bpy.data.objects.new(f"{mesh.name} Source", mesh)
         own.append(sources[mesh])
     count, land = len(cover.points), site.land
     edit.budget.spend_faces(count * FACES_AN_INSTANCE, cover.name, 'Make it smaller, or give detail "low".')
-    slopes = land.slope_at(cover.points)
+    slopes = yield from over(cover.points, land.slope_at)
     heights = land.height_at(cover.points) - (0.01 if cover.leaning else 0.1 + 0.4 * np.abs(slopes))
+    yield None
     mesh = meshes.make(edit, cover.name, meshes.spatial(cover.points, heights), np.empty((0, 4)), [])
     obj = _child(edit, root, cover.name, mesh, "cover")
     obj[BACKDROP] = True
     turns = instances.turns(site.dice.uniform(0, 2 * np.pi, count), slopes * cover.leaning)
     instances.add(edit, obj, own, turns, cover.scales, site.dice.integers(len(own), size=count))
+    yield None
 
 
 def _detailed(what: Item, low: bool) -> Item:

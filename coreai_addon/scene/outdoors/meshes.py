@@ -33,6 +33,12 @@ def make(edit: Edit, name: str, points: Array, quads: Array, materials: Sequence
     return mesh
 
 
+def compact(quads: Array) -> tuple[Array, Array]:
+    """The points that `quads` use, in order, and the quads as numbered among those."""
+    is_used = np.bincount(quads.ravel()) > 0
+    return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[quads]
+
+
 def positions(mesh: Any) -> Array:
     points = np.empty((len(mesh.vertices), 3), np.float32)
     if len(points):

@@ -1,12 +1,25 @@
 """Seeded noise over the map, the same in every version of Blender."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+from ...agent.steps import Steps
 from ..spatial.shapes import Array
 
 _PERIOD = 256
 # Each octave is finer and turned, so that no lattice shows.
 _OCTAVE = 2.03 * np.exp(0.6j)
+_POINTS_A_STEP = 4000
+
+
+def over(points: Array, field: Callable[[Array], Array]) -> Steps[Array]:
+    """`field(points)` in steps. Each point's value must depend on that point alone."""
+    parts = []
+    for part in np.array_split(points, len(points) // _POINTS_A_STEP + 1):
+        parts.append(field(part))
+        yield None
+    return np.concatenate(parts)
 
 
 def ramp(values: Array | float, start: Array | float, end: Array | float) -> Array:

@@ -97,8 +97,10 @@ def grade(land: Land, path: Path) -> Steps[None]:
     window = np.hanning(2 * min(int(4 / land.grid.cell) + 2, 12) + 1)
     padded = np.pad(heights, len(window) // 2, "wrap" if lines.is_closed(path.line) else "edge")
     wanted = np.interp(along, distances, np.convolve(padded, window / window.sum(), "valid"))
+    yield None
     edge = apart - path.reach
     land.grade(wanted, ramp(edge, 3 * spacing + 2, spacing))
+    yield None
     land.layers["way"] = np.minimum(land.layers["way"], edge)
     land.paint("dirt", ramp(edge, 0.9, -0.1) * (1 if path.style == "trail" else 0.6))
 

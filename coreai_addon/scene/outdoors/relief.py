@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ...agent.steps import Steps
 from ..spatial.shapes import Array
 from .land import Grid, Land
-from .noise import Noise, blend, ramp
+from .noise import Noise, blend, over, ramp
 
 GRASS, SAND = "#55702c", "#c8924e"
 # The side of the terrain on which the heights below are in metres. Others are scaled.
@@ -99,10 +100,10 @@ def shape(relief: Relief, grid: Grid, noise: Noise, height: float) -> Steps[Land
     points = grid.points / scale
     # An island must fit both sides.
     fitted = (grid.points.real / grid.width + 1j * grid.points.imag / grid.depth) * _SIDE
-    heights = relief.near(noise, fitted if relief.has_sea else points) * height
-    yield None
+    heights = (yield from over(fitted if relief.has_sea else points, partial(relief.near, noise))) * height
     outer = slice(grid.inner, None)
-    heights[outer] += relief.far(noise, points[outer]) * ramp(grid.outwards(grid.points[outer]), 1, 2) * scale
+    far = yield from over(points[outer], partial(relief.far, noise))
+    heights[outer] += far * ramp(grid.outwards(grid.points[outer]), 1, 2) * scale
     yield None
     land = Land(grid, heights)
     if not relief.has_sea:
@@ -114,5 +115,6 @@ def shape(relief: Relief, grid: Grid, noise: Noise, height: float) -> Steps[Land
             line = blend(land.height[: grid.inner].max() * 0.68, line, ramp(np.abs(points), 35, 70))
         land.paint("snow", ramp(land.height, line * 0.3, line * 1.7))
     if relief.color == GRASS and not relief.has_sea:
-        land.paint("woods", ramp(noise.rolling(points - 900, 150), -0.1, 0.3) * ramp(np.abs(points), 70, 130))
+        patches = yield from over(points - 900, partial(noise.rolling, size=150))
+        land.paint("woods", ramp(patches, -0.1, 0.3) * ramp(np.abs(points), 70, 130))
     return land

@@ -12,7 +12,7 @@ from ..kit.values import Values
 from ..spatial.shapes import Array
 from . import lines, paths
 from .land import FAR, Land
-from .noise import Noise, ramp
+from .noise import Noise, over, ramp
 from .water import Water
 
 # For points on the map, the chance from 0 to 1 that something grows there.
@@ -184,7 +184,7 @@ class Site:
     ) -> Steps[None]:
         """About `density` things on 100 square metres of their habitat, where none touches another."""
         grid = self.land.grid
-        points = self._seeds(density * grid.width * grid.depth / 100, 0, 0.97, habitat)
+        points = yield from self._seeds(density * grid.width * grid.depth / 100, 0, 0.97, habitat)
         kinds = self.dice.integers(len(items), size=len(points))
         scales = scale * (1 + self.dice.uniform(-variation, variation, len(points)))
         sizes = np.array([self.size_of(each) for each in items])[kinds] * scales[:, None]
@@ -217,7 +217,7 @@ class Site:
     ) -> Steps[None]:
         """Small plants and stones, which may touch each other. They thin out beyond 45 m from the middle."""
         reach = min(1.25, 50 / self.half)
-        points = self._seeds(
+        points = yield from self._seeds(
             min(density * (2 * self.half * reach) ** 2 / 100, 3 * _MOST_COVER), 0, reach, habitat
         )
         width, _, height = np.max([self.size_of(each) for each in items], axis=0) * scale
@@ -238,24 +238,23 @@ class Site:
             woods = self.land.at("woods", points) * (1 - self.land.at("snow", points))
             return np.asarray(woods * ramp(self.land.grid.outwards(points), edge * 4, edge * 2))
 
-        for name, kinds, points in (
-            ("Outer Trees", items, self._seeds(min(density * area * edge**2, 2200), 1.03, edge, habitat)),
-            ("Distant Trees", simple, self._seeds(26_000, edge, edge * 4, in_woods)[:3000]),
-        ):
+        outer = yield from self._seeds(min(density * area * edge**2, 2200), 1.03, edge, habitat)
+        distant = yield from self._seeds(26_000, edge, edge * 4, in_woods)
+        for name, kinds, points in (("Outer Trees", items, outer), ("Distant Trees", simple, distant[:3000])):
             scales = self.dice.uniform(0.85, 1.45, len(points)) * (1 + np.abs(points) / 900)
             kept = (self.clearance(points) > 3) & self._leaves_the_view(points, 3, scales * 7)
             self.covers.append(Cover(name, kinds, points[kept], scales[kept], leaning=False))
             yield None
 
-    def _seeds(self, count: float, start: float, end: float, habitat: Habitat | None) -> Array:
+    def _seeds(self, count: float, start: float, end: float, habitat: Habitat | None) -> Steps[Array]:
         """Random points from `start` to `end` times as far out as the terrain's edge. Cliffs have none."""
         grid = self.land.grid
         x, y = self.dice.uniform(-end / 2, end / 2, (2, round(count)))
         points = x * grid.width + 1j * y * grid.depth
         points = points[grid.outwards(points) >= start]
         if habitat:
-            points = points[self.dice.random(len(points)) < habitat(points)]
-        return np.asarray(points[np.abs(self.land.slope_at(points)) < _STEEPEST])
+            points = points[self.dice.random(len(points)) < (yield from over(points, habitat))]
+        return np.asarray(points[np.abs((yield from over(points, self.land.slope_at))) < _STEEPEST])
 
     def _leaves_the_view(self, points: Array, radii: Array | float, heights: Array) -> Array:
         if self.view is None:

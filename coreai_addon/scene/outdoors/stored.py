@@ -100,5 +100,5 @@ def write(edit: Edit, terrain: Object, land: Land) -> None:
 
 def _holders(grid: Grid, terrain: Object, horizon: Object | None) -> list[tuple[Any, Any]]:
     """Each object with the numbers of its points. The terrain is last, since its rim counts."""
-    outer = [(horizon, np.unique(grid.outer_quads))] if horizon else []
+    outer = [(horizon, meshes.compact(grid.outer_quads)[0])] if horizon else []
     return [*outer, (terrain, np.arange(grid.inner))]

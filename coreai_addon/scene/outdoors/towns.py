@@ -12,7 +12,7 @@ from .wilds import beyond, shores, winding
 
 
 def park(site: Site) -> Steps[None]:
-    site.waters.append(water.pond(site.land, site.noise, "pond", 9 + 1j, 17, 19))
+    site.waters.append((yield from water.pond(site.land, site.noise, "pond", 9 + 1j, 17, 19)))
     walk = yield from site.path(
         "gravel", winding(site, 1 - 28j, -0.5 - 15j, -5 - 3j, -3 + 11j, 8 + 19j, 30 + 20j), 2.6
     )
@@ -37,7 +37,7 @@ def park(site: Site) -> Steps[None]:
 
 def garden(site: Site) -> Steps[None]:
     site.view, site.opening = Viewpoint(2.6 - 11j, -0.5 + 8j, 1.9, 2), 0.3
-    site.waters.append(water.pond(site.land, site.noise, "pond", -3.8 - 2.5j, 4.6, 3.6))
+    site.waters.append((yield from water.pond(site.land, site.noise, "pond", -3.8 - 2.5j, 4.6, 3.6)))
     yield from site.path("paved", [1 - 14j, 1.6 - 7j, 0.4 - 1j, 3j, 6.8j], 1.2)
     site.place(item("house", site.pick("cottage", "cottage", "brick"), seed=site.pick(0, 1, 2, 3)), 10.4j)
     for side in (-1, 1):

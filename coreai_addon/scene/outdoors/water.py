@@ -8,7 +8,7 @@ from ...agent.steps import Steps
 from ..spatial.shapes import Array
 from . import lines
 from .land import Land
-from .noise import Noise, blend, ramp
+from .noise import Noise, blend, over, ramp
 
 # In metres: how far the banks stand above the water at least.
 _FREEBOARD = 0.25
@@ -22,7 +22,7 @@ class Water:
     quads: Array
 
 
-def pond(land: Land, noise: Noise, kind: str, middle: complex, width: float, depth: float) -> Water:
+def pond(land: Land, noise: Noise, kind: str, middle: complex, width: float, depth: float) -> Steps[Water]:
     """About `width` by `depth`, with a winding shore."""
     local = land.points - middle
     out = np.abs(local.real / width + 1j * local.imag / depth) * 2
@@ -30,22 +30,23 @@ def pond(land: Land, noise: Noise, kind: str, middle: complex, width: float, dep
     out[near] *= 1 + 0.22 * noise.rolling(land.points[near], shorter * 0.55, 2)
     # Along the way from the middle, so that a long pond's ends slope as its sides do.
     shore = (out - 1) * np.where(out > 1e-6, np.abs(local) / np.maximum(out, 1e-6), shorter / 2)
-    return _dig(land, kind, shore, shorter)
+    return (yield from _dig(land, kind, shore, shorter))
 
 
 def river(land: Land, noise: Noise, line: Array, width: float) -> Steps[Water]:
     apart, _ = yield from lines.nearest(line, land.points, 40 + 3 * width + np.abs(land.points) / 2)
     # Far off it is as wide as the land's points need to show it.
     half = np.maximum(width / 2, land.grid.spacing(land.points) * 0.6)
-    return _dig(land, "river", apart - half * (1 + 0.25 * noise.rolling(land.points, width * 1.6, 2)), width)
+    bends = yield from over(land.points, lambda points: noise.rolling(points, width * 1.6, 2))
+    return (yield from _dig(land, "river", apart - half * (1 + 0.25 * bends), width))
 
 
-def coast(land: Land, noise: Noise, middle: complex, seawards: complex) -> Water:
+def coast(land: Land, noise: Noise, middle: complex, seawards: complex) -> Steps[Water]:
     """A sea beyond a shore that passes `middle`, and curves into a bay."""
     local, side = (land.points - middle) / seawards, max(land.grid.width, land.grid.depth)
     bay = side * 1.1 * ramp(np.abs(local.imag), 0, side * 2.2)
-    shore = bay - local.real + noise.rolling(1j * local.imag, side / 2.5, 2) * side / 30
-    return _dig(land, "sea", shore, side)
+    bends = yield from over(1j * local.imag, lambda points: noise.rolling(points, side / 2.5, 2))
+    return (yield from _dig(land, "sea", bay - local.real + bends * side / 30, side))
 
 
 def flood(land: Land, level: float) -> Water:
@@ -54,7 +55,8 @@ def flood(land: Land, level: float) -> Water:
     return _fill(land, "sea", (land.height - level) / slope, level, land.grid.width)
 
 
-def _dig(land: Land, kind: str, shore: Array, breadth: float) -> Water:
+def _dig(land: Land, kind: str, shore: Array, breadth: float) -> Steps[Water]:
+    yield None
     grid, before = land.grid, land.layers["shore"]
     inner = np.arange(len(shore)) < grid.inner
     rim = inner & (np.abs(shore) < grid.cell)
@@ -67,6 +69,7 @@ def _dig(land: Land, kind: str, shore: Array, breadth: float) -> Water:
     bed = level - np.clip(breadth / 8, 0.4, 6) * (1 - np.exp(np.minimum(shore, 0) / (breadth / 4)))
     spacing = grid.spacing(land.points)
     bank = np.maximum(np.abs(land.height - level) * 4, 2 + 2 * spacing) + (12 if kind == "sea" else 0)
+    yield None
     # Low ground is raised to a dyke, which falls away again behind.
     dyke = blend(np.maximum(land.height, level + _FREEBOARD), land.height, ramp(shore, bank, 2 * bank))
     dry = blend(level + gentle * np.minimum(shore, bank), dyke, ramp(shore, 0, bank))
@@ -74,6 +77,7 @@ def _dig(land: Land, kind: str, shore: Array, breadth: float) -> Water:
     # Other water keeps its bed and its banks.
     kept = np.where(joined.any() | (shore < 0), np.minimum(shaped, land.height), land.height)
     land.height = blend(kept, shaped, ramp(before, spacing * 1.5, spacing * 1.5 + 2))
+    yield None
     return _fill(land, kind, shore, level, breadth)
 
 

@@ -6,7 +6,7 @@ from ...agent.steps import Steps
 from ..spatial.shapes import Array
 from . import lines, water
 from . import species as kinds
-from .noise import ramp
+from .noise import over, ramp
 from .site import Habitat, Site, Viewpoint, item
 
 
@@ -45,7 +45,7 @@ def forest(site: Site) -> Steps[None]:
 
 
 def _woodland(site: Site, habitat: Habitat) -> Steps[None]:
-    site.land.paint("dirt", site.patches(7, 0.3)(site.land.points) * 0.6)
+    site.land.paint("dirt", (yield from over(site.land.points, site.patches(7, 0.3))) * 0.6)
     trees = kinds.WOODS
     yield from site.scatter(trees, 12, habitat)
     yield from site.scatter(trees[:2], 20, habitat, scale=0.6)
@@ -103,7 +103,7 @@ def _banks(site: Site) -> Steps[None]:
 
 
 def mountain_lake(site: Site) -> Steps[None]:
-    lake = water.pond(site.land, site.noise, "lake", -8 + 26j, 44, 88)
+    lake = yield from water.pond(site.land, site.noise, "lake", -8 + 26j, 44, 88)
     site.waters.append(lake)
     yield None
     near = site.shore_towards(-6 + 10j, -1j)
@@ -145,7 +145,7 @@ def desert(site: Site) -> Steps[None]:
 
 def oasis(site: Site) -> Steps[None]:
     site.land.grade(0, ramp(np.abs(site.land.points), 36, 14))
-    site.waters.append(water.pond(site.land, site.noise, "lake", 0, 19, 13))
+    site.waters.append((yield from water.pond(site.land, site.noise, "lake", 0, 19, 13)))
     site.land.layers["dirt"] *= 0.5
     site.view, site.opening = Viewpoint(1 - 19j, 3j, 2.6, 3), 0.3
     yield from site.scatter(kinds.PALMS, 14, shores(site, 1, 8))
@@ -164,7 +164,7 @@ def island(site: Site) -> Steps[None]:
 
 
 def beach(site: Site) -> Steps[None]:
-    site.waters.append(water.coast(site.land, site.noise, -3, -1 + 0.55j))
+    site.waters.append((yield from water.coast(site.land, site.noise, -3, -1 + 0.55j)))
     yield None
     edge = site.shore_towards(-30 - 14j, 1)
     site.view, site.opening = Viewpoint(edge + 2.5 - 3j, edge + 17 + 24j, 1.8, 2), 0.12

@@ -2,6 +2,7 @@
 
 from bpy.types import Material, Object
 
+from ...agent.steps import Steps, at_once
 from ...tools.colors import parse_color
 from ..core.edit import Edit
 from ..objects import room_parts
@@ -17,8 +18,9 @@ USUAL: dict[room_parts.Role, Look] = {
 }
 
 
-def material(edit: Edit, role: room_parts.Role, look: Look) -> Material:
-    return presets.shared(edit, look[0], presets.Finish(parse_color(look[1])), f"Room {role.title()}")
+def material(edit: Edit, role: room_parts.Role, look: Look) -> Steps[Material]:
+    finish = presets.Finish(parse_color(look[1]))
+    return presets.shared_in_steps(edit, look[0], finish, f"Room {role.title()}")
 
 
 def redecorate(edit: Edit, room: Object, role: room_parts.Role, look: Look) -> None:
@@ -31,4 +33,4 @@ def redecorate(edit: Edit, room: Object, role: room_parts.Role, look: Look) -> N
             if slot.material and tag.startswith(usual) and presets.is_untouched(slot.material, tag):
                 edit.touch(part)
                 edit.own_data(part)
-                edit.journal.set(slot, "material", material(edit, role, look))
+                edit.journal.set(slot, "material", at_once(material(edit, role, look)))

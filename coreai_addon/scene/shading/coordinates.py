@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ...agent.steps import Steps, at_once
 from ..core.edit import Edit
-from ..nodes.graph import Graph, Value, group_name, shared_group
+from ..nodes.graph import Graph, Value, group_name, shared_group, shared_group_in_steps
 
 # A mesh of many boards says in this attribute how the grain runs on each: along x, where z is 1.
 GRAIN = "coreai_grain"
@@ -21,18 +22,21 @@ class Coordinates(NamedTuple):
     grain: Value
 
 
+def group(edit: Edit) -> Steps[Any]:
+    return shared_group_in_steps(edit, "True Size Coordinates", "ShaderNodeTree", _build)
+
+
 def add(edit: Edit, graph: Graph, size: Value) -> Coordinates:
     """Coordinates in which `size`, in Blender's units, is 1."""
-    group = shared_group(edit, "True Size Coordinates", "ShaderNodeTree", _build)
-    node = graph.add("ShaderNodeGroup", node_tree=group)
+    node = graph.add("ShaderNodeGroup", node_tree=at_once(group(edit)))
     graph.feed(node.inputs[0], size)
     return Coordinates(*node.outputs)
 
 
 def normal(edit: Edit, graph: Graph, color: Value) -> Value:
     """For a normal map that is laid by `flat`. Blender's own node would turn it as the UV map runs."""
-    group = shared_group(edit, _NORMAL_GROUP, "ShaderNodeTree", _build_normal)
-    return graph.add("ShaderNodeGroup", {0: color}, node_tree=group).outputs[0]
+    tree = shared_group(edit, _NORMAL_GROUP, "ShaderNodeTree", _build_normal)
+    return graph.add("ShaderNodeGroup", {0: color}, node_tree=tree).outputs[0]
 
 
 def use_uv_normals(materials: Sequence[Any]) -> None:
@@ -44,7 +48,7 @@ def use_uv_normals(materials: Sequence[Any]) -> None:
                 tree.links.new(decoder.outputs[0], target)
 
 
-def _build(graph: Graph) -> None:
+def _build(graph: Graph) -> Steps[None]:
     size = graph.input("Size", "Float", 1)
     axes = _world_axes(graph)
     lengths = [graph.vector("LENGTH", axis) for axis in axes]
@@ -52,20 +56,24 @@ def _build(graph: Graph) -> None:
     solid = graph.vector("MULTIPLY", local, graph.vector("DIVIDE", graph.combine(*lengths), size))
     x, y, z = graph.split(solid)
 
+    yield None
     on_side, on_top = _facing(graph, axes)
 
     def on_face(x: Value, y: Value, z: Value) -> Value:
         wall = graph.mix(on_side, graph.combine(x, z), graph.combine(y, z))
         return graph.mix(on_top, wall, graph.combine(x, y))
 
+    yield None
     flat = on_face(x, y, z)
     (u, v, _), (width, height, _) = graph.split(flat), graph.split(on_face(*lengths))
+    yield None
     # Where the sides are equal, grain stands upright, as on a turned leg, and lies along x on top.
     upright = graph.math(
         "GREATER_THAN", graph.math("DIVIDE", height, width), graph.remap(on_top, 0, 1, 0.99, 1.01)
     )
     start = graph.math("MULTIPLY", graph.add("ShaderNodeObjectInfo").outputs["Random"], 37)
     given = graph.add("ShaderNodeAttribute", attribute_name=GRAIN).outputs["Vector"]
+    yield None
     along = graph.mix(upright, flat, graph.combine(v, u))
     along = graph.mix(graph.split(given)[2], along, graph.vector("DIVIDE", given, size))
     grain = graph.vector("ADD", along, graph.combine(0, 0, start))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..core.edit import Edit
-from ..nodes.graph import Graph, Value, group_name, shared_group
+from ...agent.steps import Steps, at_once
+from ..core.edit import Edit, outcome
+from ..nodes.graph import Graph, Value, group_name, shared_group_in_steps
 from . import coordinates
 from .coordinates import Coordinates
 
@@ -20,23 +21,29 @@ class Surface:
     alpha: Value = None
 
 
-Pattern = Callable[[Graph, Coordinates, Value], Surface]
+# One of many nodes is built in steps.
+Pattern = Callable[[Graph, Coordinates, Value], Surface | Steps[Surface]]
 
 
 def add(edit: Edit, graph: Graph, pattern: Pattern) -> Any:
     """A node with the inputs Color and Size, whose outputs are named for the shader's inputs."""
+    return graph.add("ShaderNodeGroup", node_tree=at_once(group(edit, pattern)))
+
+
+def group(edit: Edit, pattern: Pattern) -> Steps[Any]:
     name = f"{pattern.__name__.title()} Pattern"
-    group = shared_group(edit, name, "ShaderNodeTree", partial(_build, edit, pattern))
-    return graph.add("ShaderNodeGroup", node_tree=group)
+    return shared_group_in_steps(edit, name, "ShaderNodeTree", partial(_build, edit, pattern))
 
 
 def is_pattern(node: Any) -> bool:
     return node.bl_idname == "ShaderNodeGroup" and (group_name(node.node_tree) or "").endswith("Pattern")
 
 
-def _build(edit: Edit, pattern: Pattern, graph: Graph) -> None:
+def _build(edit: Edit, pattern: Pattern, graph: Graph) -> Steps[None]:
+    yield from coordinates.group(edit)
     color, size = graph.input("Color", "Color", (0.8, 0.8, 0.8, 1)), graph.input("Size", "Float", 1)
-    surface = pattern(graph, coordinates.add(edit, graph, size), color)
+    surface = yield from outcome(pattern(graph, coordinates.add(edit, graph, size), color))
+    yield None
     graph.output("Base Color", "Color", surface.color)
     if surface.height is not None:
         relief = {"Height": surface.height, "Distance": graph.math("MULTIPLY", size, surface.depth)}

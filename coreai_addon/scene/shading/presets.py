@@ -9,7 +9,7 @@ import bpy
 from bpy.types import Material, Object
 
 from ...agent.errors import ToolError
-from ...agent.steps import Steps
+from ...agent.steps import Steps, at_once
 from ...tools.colors import Rgba, parse_color
 from ...tools.names import choose, fold, quote
 from ..core.edit import Edit
@@ -102,9 +102,13 @@ def find(edit: Edit, name: str) -> Material | str:
 
 def resolve(edit: Edit, name: str, finish: Finish) -> Material:
     """The material that a call names. One of the file is copied if `finish` changes it."""
+    return at_once(resolve_in_steps(edit, name, finish))
+
+
+def resolve_in_steps(edit: Edit, name: str, finish: Finish) -> Steps[Material]:
     found = find(edit, name)
     if isinstance(found, str):
-        return shared(edit, found, finish)
+        return (yield from shared_in_steps(edit, found, finish))
     if finish == Finish():
         return found
     variants, key = edit.cached(_no_variants), (found.session_uid, finish)
@@ -145,13 +149,21 @@ def cover(edit: Edit, obj: Object, material: Material) -> Steps[None]:
 
 def shared(edit: Edit, name: str, finish: Finish, title: str | None = None) -> Material:
     """The material that all objects with this preset and finish have. If it is new, it is called `title`."""
-    known, key = edit.cached(_untouched), repr((name, finish, edit.space.metre))
-    material = known.get(key)
+    return at_once(shared_in_steps(edit, name, finish, title))
+
+
+def shared_in_steps(edit: Edit, name: str, finish: Finish, title: str | None = None) -> Steps[Material]:
+    key = repr((name, finish, edit.space.metre))
+    material = edit.cached(_untouched).get(key)
     if material is None or not alive(material) or not materials.tag(material).startswith(key):
-        material = known[key] = build(edit, name, finish)
+        yield None
+        if pattern := (PRESETS.get(name) or FOR_RECIPES[name]).pattern:
+            yield from patterns.group(edit, pattern)
+        material = edit.cached(_untouched)[key] = build(edit, name, finish)
         material[materials.TAG] = f"{key} {_fingerprint(material)}"
         if title:
             material.name = title
+        yield None
     return material
 
 

@@ -49,7 +49,7 @@ class Shape:
 
     @cached_property
     def tree(self) -> Any:
-        return BVHTree.FromPolygons(self.points.tolist(), self.triangles.tolist(), all_triangles=True)
+        return search_tree(self.points.tolist(), self.triangles.tolist())
 
     @cached_property
     def edges(self) -> Array:
@@ -98,6 +98,10 @@ class Shape:
         normals = np.zeros_like(self.points)
         np.add.at(normals, self.triangles, _unit(np.cross(b - a, c - a))[:, None])
         return Shape(self.points - _unit(normals) * 2 * depth, self.triangles)
+
+
+def search_tree(points: list[Any], triangles: list[Any]) -> Any:
+    return BVHTree.FromPolygons(points, triangles, all_triangles=True)
 
 
 def _unit(vectors: Array) -> Array:

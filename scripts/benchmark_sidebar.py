@@ -74,7 +74,9 @@ def metered(function, times):
 set_apart("writing a restore point", add_on("coreai_addon.scene.io.backups"), "write")
 set_apart("drawing a before or an after", add_on("operators.showing"), "take_picture")
 set_apart("an undo step", add_on("operators.undo"), "push")
-set_apart("a mesh's search tree", add_on("coreai_addon.scene.spatial.shapes").Shape.tree, "func")
+set_apart("a mesh's search tree", add_on("coreai_addon.scene.spatial.shapes"), "search_tree")
+set_method_apart("updating a mesh", bpy.types.Mesh, "update")
+set_method_apart("setting a mesh's normals", bpy.types.Mesh, "normals_split_custom_set")
 set_method_apart("updating the scene", bpy.types.ViewLayer, "update")
 set_method_apart("a ray through the scene", bpy.types.Scene, "ray_cast")
 set_method_apart("removing data-blocks", bpy.types.BlendData, "batch_remove")
@@ -124,6 +126,7 @@ def main() -> None:
             slicing(window, "Reverting that", REVERT)
             # Without a graphics card, drawing after each slice would take most of the time.
             window("for area in main().screen.areas: area.type = 'TEXT_EDITOR'")
+            furnishing(window, server, scripted)
             for name, call in large_calls(scripted).items():
                 server.add(call)
                 slicing(window, name, "send()")
@@ -164,15 +167,25 @@ def stopping(window: Any, server: Any, scripted: Any) -> None:
         print(f"Stop with {name}: median {median(times):.0f} ms, longest {max(times):.0f} ms")
 
 
+def furnishing(window: Any, server: Any, scripted: Any) -> None:
+    room, furnish, frame = (
+        scripted.call("world_command", action=action, targetName="Bedroom")
+        for action in ("room", "furnish", "frame")
+    )
+    window("earlier = set(bpy.data.objects)")
+    server.add([room, furnish])
+    slicing(window, "Furnishing a bedroom", "send()")
+    server.add(frame)
+    slicing(window, "Framing it", "send()")
+    window("bpy.data.batch_remove([obj for obj in bpy.data.objects if obj not in earlier])")
+
+
 def large_calls(scripted: Any) -> dict[str, Any]:
     def copies(action: str, **fields: object) -> Any:
         return scripted.call("world_command", action=action, targetName="Cube", count=5000, **fields)
 
     return {
-        "Furnishing a bedroom": [
-            scripted.call("world_command", action=action, targetName="Bedroom")
-            for action in ("room", "furnish")
-        ],
+        "Making a forest": scripted.call("world_command", action="landscape", kind="forest"),
         "Arranging 5,000 copies": copies("arrange", layout="grid"),
         "Scattering 5,000 copies": [
             scripted.call("world_command", action="spawn", prefabKey="plane", targetName="Ground", scale=600),

@@ -128,9 +128,8 @@ def furnish(arguments: Furnish, edit: Edit) -> Steps[Json]:
     if spare := [obj for obj in copies if obj not in placed]:
         yield from delete(edit, [part for obj in spare for part in edit.relations.family(obj)])
     if kind and (own := room_parts.room_of(targets[0])):
-        finishes.redecorate(edit, own, "floor", kind.floor or ("planks", design.scheme.floor))
-        yield None
-        finishes.redecorate(edit, own, "wall", (kind.walls, design.scheme.wall))
+        yield from finishes.redecorate(edit, own, "floor", kind.floor or ("planks", design.scheme.floor))
+        yield from finishes.redecorate(edit, own, "wall", (kind.walls, design.scheme.wall))
     reasons: list[Json] = [{"item": thing.name or thing.key, "reason": reason} for thing, reason in left_out]
     return {"placed": [obj.name for obj in placed], "left_out": reasons}
 

@@ -162,7 +162,7 @@ def _draped(arguments: Path, edit: Edit, floor: Object | None) -> Steps[Object]:
             [ground.height(index, at.real * metre, at.imag * metre, floor) / metre for at in points.tolist()]
         )
 
-    ribbon = paths.ribbon(planned, height, lambda at: np.full(len(at), step), 0)
+    ribbon = yield from paths.ribbon(planned, height, lambda at: np.full(len(at), step), 0)
     return (yield from building.path(edit, None, planned, ribbon, arguments.name))
 
 

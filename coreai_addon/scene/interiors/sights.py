@@ -87,8 +87,8 @@ def _tree(shape: Shape) -> Steps[Any]:
     triangles: list[Any] = []
     for rows, array in ((points, shape.points), (triangles, shape.triangles)):
         for first in range(0, len(array), _ROWS_A_STEP):
-            rows += array[first : first + _ROWS_A_STEP].tolist()
             yield None
+            rows += array[first : first + _ROWS_A_STEP].tolist()
     tree = shapes.search_tree(points, triangles)
     yield from empty_in_steps(points, triangles)
     return tree

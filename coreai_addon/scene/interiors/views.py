@@ -49,7 +49,8 @@ def best(view: SceneView, room: Room) -> Steps[Viewpoint]:
             seen.append(sights.cast(eye, ways))
             yield None
         owners, distances, _ = map(np.concatenate, zip(*seen, strict=True))
-        scores = _scores(sights, eye, owners.reshape(_COLUMNS, -1), distances.reshape(_COLUMNS, -1), weights)
+        owners, distances = owners.reshape(_COLUMNS, -1), distances.reshape(_COLUMNS, -1)
+        scores = yield from _scores(sights, eye, owners, distances, weights)
         found.append((float(scores.max()), eye, float(_ANGLES[scores.argmax()])))
         yield None
     if not found:
@@ -125,10 +126,11 @@ def _picture_weights(picture: framing.View, rise: float) -> Array:
     return np.array([np.roll(weights, column, axis=0).ravel() for column in range(_COLUMNS)])
 
 
-def _scores(sights: Sights, eye: Array, owners: Array, distances: Array, weights: Array) -> Array:
+def _scores(sights: Sights, eye: Array, owners: Array, distances: Array, weights: Array) -> Steps[Array]:
     """For each heading. Large things that are whole and seen from the front count most."""
     room, things = sights.room, (owners.reshape(-1, 1) == np.arange(len(sights.objects))).astype(float)
     share, whole = weights @ things, (weights > 0) @ things / np.maximum(things.sum(axis=0), 1)
+    yield None
     sizes, middles = sights.high - sights.low, (sights.low + sights.high) / 2
     # By the area of its largest side, but a rug or a curtain is no centrepiece.
     worth = np.sqrt(np.sort(sizes, axis=1)[:, 1:].prod(axis=1)) * np.clip(sizes.min(axis=1) / 0.4, 0.25, 1)
@@ -142,6 +144,7 @@ def _scores(sights: Sights, eye: Array, owners: Array, distances: Array, weights
         is_window |= is_near & (ends[..., 2] > window.bottom) & (ends[..., 2] < window.top)
     blocked = weights @ np.clip(1.5 - distances / min(_TOO_NEAR, math.sqrt(room.area) / 4), 0, 1).ravel()
     depth = weights @ np.minimum(distances, 12).ravel() / math.dist(room.low, room.high)
+    yield None
     # Furniture on both sides, and not on one with a bare wall on the other.
     side = np.sign(np.sin(_ANGLES - _ANGLES[:, None])).repeat(len(_ROWS), axis=1)
     is_thing = (owners > OUTSIDE).ravel()

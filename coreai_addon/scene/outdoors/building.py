@@ -85,7 +85,8 @@ def contents(
         made.append((yield from _water(edit, root, site.land, body, name)))
     for each in site.paths:
         lift = LIFT * len(stored.parts(edit, root, "path"))
-        made.append((yield from path(edit, root, each, paths.ribbon_on(site.land, each, lift), name)))
+        ribbon = yield from paths.ribbon_on(site.land, each, lift)
+        made.append((yield from path(edit, root, each, ribbon, name)))
     yield None
     edit.budget.require_objects(len(site.things))
     for number, (thing, height) in enumerate(zip(site.things, _heights(site), strict=True)):

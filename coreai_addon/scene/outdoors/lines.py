@@ -58,6 +58,6 @@ def nearest(line: Array, points: Array, reach: Array | float) -> Steps[tuple[Arr
             distance = np.abs(local - start - share * side)
             closer = distance < best
             best[closer], where[closer] = distance[closer], before + share[closer] * abs(side)
+            yield None
         apart[near], along[near] = best, where
-        yield None
     return apart, along

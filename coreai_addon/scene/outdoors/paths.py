@@ -90,6 +90,7 @@ class Path:
 
 def grade(land: Land, path: Path) -> Steps[None]:
     """Level the ground across the path, and even it out along it."""
+    yield None
     spacing = land.grid.spacing(land.points)
     apart, along = yield from lines.nearest(path.line, land.points, path.reach + 5 * spacing + 8)
     distances = _stations(path.line, land.grid.spacing)
@@ -107,7 +108,7 @@ def grade(land: Land, path: Path) -> Steps[None]:
 
 def ribbon(
     path: Path, height: Callable[[Array], Array], spacing: Callable[[Array], Array], lift: float
-) -> Ribbon:
+) -> Steps[Ribbon]:
     """`lift` keeps it clear of the paths that it crosses."""
     style, distances = STYLES[path.style], _stations(path.line, spacing)
     middles, ways = lines.at(path.line, distances)
@@ -124,14 +125,16 @@ def ribbon(
         own = quads(np.arange(flat.size).reshape(-1, 2) + number * flat.size)
         faces.append(own[distances[:-1] % _DASH < _DASH / 2] if strip.surface == "paint" else own)
         surfaces += [strip.surface] * len(faces[-1])
+        yield None
     welded, numbers = np.unique(np.concatenate(points).round(4), axis=0, return_inverse=True)
     return Ribbon(
         welded, numbers.ravel()[np.concatenate(faces)], surfaces, np.ones(len(surfaces), bool), path.line
     )
 
 
-def ribbon_on(land: Land, path: Path, lift: float) -> Ribbon:
-    whole = ribbon(path, lambda points: dry_height(land, points), land.grid.spacing, lift)
+def ribbon_on(land: Land, path: Path, lift: float) -> Steps[Ribbon]:
+    whole = yield from ribbon(path, lambda points: dry_height(land, points), land.grid.spacing, lift)
+    yield None
     out = land.grid.outwards(whole.points[:, 0] + 1j * whole.points[:, 1])
     middle = lines.at(path.line, _stations(path.line, land.grid.spacing))[0]
     inside = np.flatnonzero(land.grid.outwards(middle) <= 1)

@@ -78,7 +78,9 @@ def _dig(land: Land, kind: str, shore: Array, breadth: float) -> Steps[Water]:
     kept = np.where(joined.any() | (shore < 0), np.minimum(shaped, land.height), land.height)
     land.height = blend(kept, shaped, ramp(before, spacing * 1.5, spacing * 1.5 + 2))
     yield None
-    return _fill(land, kind, shore, level, breadth)
+    body = _fill(land, kind, shore, level, breadth)
+    yield None
+    return body
 
 
 def _fill(land: Land, kind: str, shore: Array, level: float, breadth: float) -> Water:

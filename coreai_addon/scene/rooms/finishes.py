@@ -1,8 +1,8 @@
 """The materials of a room's own surfaces."""
 
-from bpy.types import Material, Object
+from bpy.types import Material, MaterialSlot, Object
 
-from ...agent.steps import Steps, at_once
+from ...agent.steps import Steps
 from ...tools.colors import parse_color
 from ..core.edit import Edit
 from ..objects import room_parts
@@ -23,14 +23,25 @@ def material(edit: Edit, role: room_parts.Role, look: Look) -> Steps[Material]:
     return presets.shared_in_steps(edit, look[0], finish, f"Room {role.title()}")
 
 
-def redecorate(edit: Edit, room: Object, role: room_parts.Role, look: Look) -> None:
+def redecorate(edit: Edit, room: Object, role: room_parts.Role, look: Look) -> Steps[None]:
     """Only surfaces whose finish nobody has chosen or changed."""
-    preset, color = USUAL[role]
-    usual = repr((preset, presets.Finish(parse_color(color)), edit.space.metre))
     for part in room_parts.parts(edit, room, role):
-        for slot in part.material_slots:
-            tag = materials.tag(slot.material) if slot.material else ""
-            if slot.material and tag.startswith(usual) and presets.is_untouched(slot.material, tag):
+        if _usual_slots(edit, part, role):
+            worn = yield from material(edit, role, look)
+            for slot in _usual_slots(edit, part, role):
                 edit.touch(part)
                 edit.own_data(part)
-                edit.journal.set(slot, "material", at_once(material(edit, role, look)))
+                edit.journal.set(slot, "material", worn)
+            yield None
+
+
+def _usual_slots(edit: Edit, part: Object, role: room_parts.Role) -> list[MaterialSlot]:
+    preset, color = USUAL[role]
+    usual = repr((preset, presets.Finish(parse_color(color)), edit.space.metre))
+    return [
+        slot
+        for slot in part.material_slots
+        if slot.material
+        and (tag := materials.tag(slot.material)).startswith(usual)
+        and presets.is_untouched(slot.material, tag)
+    ]

@@ -93,9 +93,9 @@ def water(arguments: Water, edit: Edit) -> Steps[str]:
         body = yield from waters.river(land, site.noise, lines.through(course), width)
     elif kind == "sea":
         seawards = middle / abs(middle) if middle else 1j
-        body = waters.coast(land, site.noise, middle / 2, seawards)
+        body = yield from waters.coast(land, site.noise, middle / 2, seawards)
     else:
-        body = waters.pond(land, site.noise, kind, middle, width, depth)
+        body = yield from waters.pond(land, site.noise, kind, middle, width, depth)
     site.waters.append(body)
     made = yield from _carry_out(edit, terrain, site, arguments.name)
     height = (transforms.world_matrix(edit, made) @ made.data.vertices[0].co).z / edit.space.metre

@@ -1,0 +1,44 @@
+"""The user acts between two steps of a build."""
+
+import bpy
+import pytest
+
+from coreai_addon.agent.cancel import Cancel
+from coreai_addon.agent.errors import ToolError
+from coreai_addon.agent.settings import Settings
+from coreai_addon.scene.transaction import Transaction
+
+
+class PurgeOnce(Cancel):
+    """Purges unused data at the first pause in which `is_time` holds."""
+
+    def __init__(self, is_time):
+        super().__init__()
+        self._is_time = is_time
+
+    @property
+    def stopped(self):
+        if self._is_time and self._is_time():
+            self._is_time = None
+            bpy.data.orphans_purge(do_recursive=True)
+        return False
+
+
+@pytest.mark.parametrize(
+    "is_time",
+    [
+        lambda: any(group.nodes for group in bpy.data.node_groups),
+        lambda: bpy.data.materials,
+        lambda: bpy.data.meshes,
+    ],
+    ids=["node group", "material", "mesh"],
+)
+def test_a_purge_of_what_is_half_built_fails_the_call_and_the_next_one_works(scene, is_time):
+    chair = {"action": "spawn", "prefabKey": "chair", "targetName": "Chair"}
+    with Transaction(Settings()) as transaction:
+        world = transaction.tools()["world_command"]
+        with pytest.raises(ToolError, match="deleted meanwhile"):
+            world.run(chair, PurgeOnce(is_time))
+        assert not (bpy.data.objects or bpy.data.meshes or bpy.data.materials or bpy.data.node_groups)
+        world.run(chair, Cancel())
+    assert scene.objects["Chair"].data.polygons

@@ -39,6 +39,6 @@ def test_a_purge_of_what_is_half_built_fails_the_call_and_the_next_one_works(sce
         world = transaction.tools()["world_command"]
         with pytest.raises(ToolError, match="deleted meanwhile"):
             world.run(chair, PurgeOnce(is_time))
-        assert not (bpy.data.objects or bpy.data.meshes or bpy.data.materials or bpy.data.node_groups)
+        assert [*bpy.data.objects, *bpy.data.meshes, *bpy.data.materials, *bpy.data.node_groups] == []
         world.run(chair, Cancel())
     assert scene.objects["Chair"].data.polygons

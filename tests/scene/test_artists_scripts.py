@@ -62,6 +62,25 @@ def test_nothing_shows_through_a_coarse_cloth(tools):
     assert any("draped" in each["why"] for each in checked["possible"])
 
 
+@pytest.mark.any_bpy
+def test_nothing_shows_through_a_live_cloth_as_it_plays(tools, scene):
+    bpy.ops.mesh.primitive_monkey_add(location=(0, 0, 1))
+    bust = bpy.context.object
+    bust.modifiers.new("Smooth", "SUBSURF")
+    silk = tools.spawn("Silk", "plane", z=2.1, scale=4, fz=20)
+    tools.world("cloth", "Silk", fabric="silk", resolution=24, seconds=0, live=True)
+    for frame in range(1, 25):
+        scene.frame_set(frame)
+    assert rigs.points(silk)[:, 2].min() < 1.5
+    assert not BVHTree.FromBMesh(rigs.evaluated(silk)).overlap(BVHTree.FromBMesh(rigs.evaluated(bust)))
+
+
+def test_a_snapshot_leaves_no_gap_among_the_layers_objects(tools):
+    tools.spawn("Box")
+    tools.snapshot(direction="four")
+    assert [obj.name for obj in bpy.context.view_layer.objects[:]] == ["Box"]
+
+
 def test_snow_that_began_before_the_first_frame_is_in_later_frames(scene, tmp_path):
     bpy.ops.object.camera_add(location=(0, -5, 0), rotation=(np.pi / 2, 0, 0))
     Tools(allowed_folders=[str(tmp_path)]).lua(f"""

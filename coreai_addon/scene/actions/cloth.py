@@ -141,6 +141,8 @@ def _set_up(arguments: Cloth, edit: Edit, obj: Any, is_coarse: bool, obstacles: 
         _require_size(obj)
     present = cloth.modifier_of(obj)
     modifier = present or cloth.add(edit, obj)
+    if arguments.live and obstacles and not present:
+        cloth.keep_off_corners(obj, transforms.world_matrix(edit, obj))
     if arguments.fabric or not present:
         cloth.weave(modifier, arguments.fabric or "cotton")
     if arguments.pin:

@@ -71,6 +71,11 @@ def _flags(obj: Object, layer: Any) -> Flags:
     )
 
 
+def refresh() -> None:
+    """After a removal, a layer lists None for each removed object until it is brought up to date."""
+    list(_layers())
+
+
 def _layers() -> Iterator[tuple[Layer, Any]]:
     for scene in bpy.data.scenes:
         for layer in scene.view_layers if not scene.library else ():

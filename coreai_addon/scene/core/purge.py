@@ -11,7 +11,7 @@ from bpy.types import ID
 
 from ...agent.steps import Steps, filter_in_steps
 from ...tools import main_thread
-from . import bullet, modes, refs
+from . import bullet, layer_state, modes, refs
 from .refs import Ref
 
 # What is in a scene by being linked, so that having users says nothing about whose it is.
@@ -58,6 +58,7 @@ def remove(blocks: Sequence[Ref[ID]], unused: Sequence[Ref[ID]], progress: str, 
             growth = min(max(_SLICE_SECONDS, 1.5 * quickest) / seconds, 2)
             size = max(_SMALLEST_BATCH, int(size * growth))
             yield f"{progress}: removed {done:,} of {len(blocks):,}"
+        layer_state.refresh()
         blocks = []
 
 

@@ -1,13 +1,14 @@
 """Cloth: a mesh fine enough to fold, its modifier, and what it collides with."""
 
 import math
+import statistics
 from collections.abc import Sequence
 from typing import Any, Literal
 
 import bmesh
 import numpy as np
 from bpy.types import Object
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from ...agent.errors import ToolError
 from ...tools.names import quote
@@ -23,6 +24,8 @@ Fabric = Literal["cotton", "silk", "denim", "leather", "rubber"]
 PIN_GROUP = "Cloth Pin"
 # Metres that cloth keeps from each surface. Blender's own 15 and 20 mm make a tablecloth hover.
 GAP = 0.003
+# Of the length of an edge.
+_LIVE_GAP = 0.3
 # Each vertex's mass, the stiffness against stretching, and that against bending.
 _FABRICS: dict[Fabric, tuple[float, float, float]] = {
     "cotton": (0.3, 40, 0.5),
@@ -55,6 +58,14 @@ def add(edit: Edit, obj: Any) -> Any:
     contact.use_self_collision, contact.collision_quality = True, 3
     cloth.point_cache.frame_start, cloth.point_cache.frame_end = edit.scene.frame_start, edit.scene.frame_end
     return cloth
+
+
+def keep_off_corners(obj: Any, world: Matrix) -> None:
+    """For cloth that stays live. Its smoothed surface lies inside the coarse one that the solver holds."""
+    ends = ([world @ obj.data.vertices[end].co for end in edge.vertices] for edge in obj.data.edges[:200])
+    contact = modifier_of(obj).collision_settings
+    gap = _LIVE_GAP * statistics.median((a - b).length for a, b in ends)
+    contact.distance_min = max(contact.distance_min, gap)
 
 
 def weave(cloth: Any, fabric: Fabric) -> None:

@@ -39,7 +39,7 @@ def main() -> int:
         convert(programs)
         port = starter.free_port()
         command = [_program(programs, "llama-server"), "--model", str(MODEL), "--port", str(port), "--jinja"]
-        command += ["--parallel", "1", "--ctx-size", "8192", "--flash-attn", "off"]
+        command += ["--alias", "SmolLM3-3B", "--parallel", "1", "--ctx-size", "8192", "--flash-attn", "off"]
         with starter.serving([*command, "--threads", str(options.threads or -1)], port) as url:
             if options.serve:
                 print(f"Serving. Use: coreai ask --base-url {url} ...", flush=True)

@@ -387,5 +387,7 @@ def test_a_room_that_is_not_there_cannot_be_furnished(server, tools):
         return [form["properties"]["do"]["enum"][0] for form in forms]
 
     assert offered() == ["add_room"]
-    tools.spawn("Loft")
+    tools.spawn("Cube", scale=2)
+    assert offered() == ["add_room"]
+    tools.world("room", "Loft")
     assert offered() == ["add_room", "furnish"]

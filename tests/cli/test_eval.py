@@ -119,7 +119,7 @@ def test_a_server_that_keeps_refusing_ends_the_run_and_keeps_the_results(coreai,
 def test_the_list_has_every_category_and_a_wrong_name_gets_the_nearest(coreai):
     tasks = coreai("eval", "--list", "--json").json["tasks"]
     assert len({task["name"] for task in tasks}) == len(tasks) == 82
-    assert len({task["category"] for task in tasks}) == 13
+    assert len({task["category"] for task in tasks}) == 15
     ran = coreai("eval", "snowmen")
     assert (ran.code, '"snowman"' in ran.err) == (2, True)
 

@@ -2,10 +2,11 @@
 
 import itertools
 import re
+from collections.abc import Callable
 
 from ..errors import ToolError
 from ..jsondata import dumps
-from ..overview import Overview
+from ..overview import Overview, Thing
 from .verb import Everything
 
 EVERYTHING = "everything"
@@ -36,6 +37,10 @@ class Names:
         parts = (part for thing in overview.things for part in thing.parts)
         known = itertools.chain(shown, labels, overview.selected, parts, overview.solid)
         return [*[EVERYTHING] * several, *itertools.islice(dict.fromkeys(known), _MOST_CHOICES)]
+
+    def has(self, test: Callable[[Thing], bool] | None) -> bool:
+        """Whether a thing that is shown passes `test`. True where there is none to pass."""
+        return test is None or any(map(test, self._overview.things))
 
     def absent(self) -> list[str]:
         """The request's words that are like no name in the scene, which a plan may give as its subject.

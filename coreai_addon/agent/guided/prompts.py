@@ -48,9 +48,7 @@ def plan(
     further = [_card(verb) + (f"\n{_in_line(example)}" if example else "") for verb, example in menu.further]
     context = "\n".join([*["Only if the request needs them:"] * bool(further), *further, context]).strip()
     examples = _shown((example.request, {"steps": example.steps}) for example in menu.examples)
-    # In an empty scene, the first verb's kin has nothing to act on.
-    idle = [] if names.choices(several=False) else [verb for verb in menu.verbs[1:] if verb.things_needed]
-    schema = schemas.plan([verb for verb in menu.by_name.values() if verb not in idle], names)
+    schema = schemas.plan([verb for verb in menu.by_name.values() if names.has(verb.needs)], names)
     return Request(
         system, (*examples, UserMessage(_asked(context, request), images)), form=Form(schema, _PLAN_TOKENS)
     )

@@ -8,6 +8,7 @@ import webcolors
 
 from ..jsondata import Json, JsonObject
 from ..messages import ToolCall
+from ..overview import Thing
 
 # A step's fields. One that the model left out is None.
 Step: TypeAlias = JsonObject
@@ -77,6 +78,8 @@ class Verb:
     listed: bool = True
     # How many things the scene must have, where that is more than its fields say.
     least: int = 0
+    # For a verb that is not listed: it is offered only where some thing of the scene passes this test.
+    needs: Callable[[Thing], bool] | None = None
     everything: Everything = "solids"
     # The model needs the sizes of what is in the scene.
     shows_sizes: bool = False

@@ -121,10 +121,10 @@ def landscape(arguments: Landscape, edit: Edit) -> Steps[str]:
     counts = Counter(each.item.key.replace("_", " ") for each in site.things)
     listed = [
         *(quote(obj.name) for obj in waters_and_paths),
-        *(f"{count} {key}" for key, count in counts.most_common()),
+        *(f"{key} ({count})" for key, count in counts.most_common()),
     ]
     return (
-        f"Made {quote(name)} with {', '.join(listed)}. frame shows its best view, and set_lighting lights it."
+        f"Made {quote(name)} with {', '.join(listed)}."
     )
 
 

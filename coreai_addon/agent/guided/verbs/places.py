@@ -1,5 +1,6 @@
 """Whole rooms and landscapes, which come lit and framed."""
 
+from ...overview import Thing
 from ..verb import NEW_NAME, NUMBER, THING, Calls, Step, Topic, one_of, pick, world
 
 topic = Topic()
@@ -12,6 +13,7 @@ LANDSCAPES = (
     *("forest", "meadow", "mountains", "mountain_lake", "river", "beach", "island", "desert", "oasis"),
     *("campsite", "garden", "park", "village", "street"),
 )
+_WIDEST_FLOOR = 20
 _RIGS = {"day": "daylight", "evening": "sunset", "night": "night"}
 _TIME = one_of(*_RIGS)
 _FURNITURE = {"kind": one_of(*ROOMS), "style": one_of("modern", "classic")}
@@ -40,7 +42,14 @@ def add_room(step: Step) -> Calls:
     return create_room(step)
 
 
-@topic.verb({"room": THING, **_FURNITURE}, listed=False)
+def _may_be_a_room(thing: Thing) -> bool:
+    """It is larger than Blender's default cube, or named as a floor is and not of a field's size."""
+    width, depth, height = thing.size or (0, 0, 0)
+    is_floor = "floor" in thing.name.casefold() and max(width, depth) < _WIDEST_FLOOR
+    return is_floor or (max(width, depth) > 2.1 and min(width, depth, height) > 1.8)
+
+
+@topic.verb({"room": THING, **_FURNITURE}, listed=False, needs=_may_be_a_room)
 def furnish(step: Step) -> Calls:
     """Fill an empty room that the scene has already."""
     # Even seeds are modern and odd ones classic. Each kind gets colours of its own.

@@ -119,6 +119,8 @@ def test_a_modelled_room_with_no_window_is_lit_once_the_camera_is_in_it(tools, t
     modelled_room(tools)
     tools.world("shoot", "A", view="inside")
     tools.world("set_lighting", rig="daylight")
+    assert "Fill Light" not in bpy.data.objects
+    tools.world("set_lighting", rig="daylight", inside=True)
     assert 110 < brightness(tmp_path) < 200
 
 

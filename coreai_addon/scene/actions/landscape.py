@@ -123,9 +123,7 @@ def landscape(arguments: Landscape, edit: Edit) -> Steps[str]:
         *(quote(obj.name) for obj in waters_and_paths),
         *(f"{key} ({count})" for key, count in counts.most_common()),
     ]
-    return (
-        f"Made {quote(name)} with {', '.join(listed)}."
-    )
+    return f"Made {quote(name)} with {', '.join(listed)}."
 
 
 def _require_within(what: str, metres: float, limits: tuple[int, int]) -> None:

@@ -42,6 +42,9 @@ class SetLighting(Arguments):
         "Without it, to the left of the camera.",
     )
     elevation: float | None = Field(default=None, ge=0, le=90, description="The main light's, in degrees.")
+    inside: bool = Field(
+        default=False, description="Light the user's own room, which the camera is in, as an interior."
+    )
 
 
 @world_command.action(
@@ -68,7 +71,8 @@ def set_lighting(arguments: SetLighting, edit: Edit) -> Steps[str]:
     aim = lighting.Aim(arguments.strength, arguments.angle, arguments.elevation)
     rig, into = _OTHER_NAMES.get(arguments.rig, arguments.rig), collections.find_or_make(edit, "Lighting")
     lamps.restore(edit, [light for light in lights if light not in earlier])
-    if rig in interior.MOODS and (rooms := (yield from surroundings.rooms_to_light(edit, subject))):
+    any_room = arguments.inside or arguments.rig in _OTHER_NAMES
+    if rig in interior.MOODS and (rooms := (yield from surroundings.rooms_to_light(edit, subject, any_room))):
         made = interior.set_up(edit, rig, rooms, aim, into)
     elif rig in _OUTDOORS and (terrains := stored.terrains(edit)):
         sun, skylight, own = _OUTDOORS[rig]

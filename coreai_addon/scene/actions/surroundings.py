@@ -50,14 +50,17 @@ def viewpoint_inside(edit: Edit, objects: list[Object]) -> Steps[Viewpoint]:
     raise ToolError("There is no room or landscape to stand in. Name a room's floor, or make one with room.")
 
 
-def rooms_to_light(edit: Edit, subject: list[Object]) -> Steps[list[Room]]:
-    """The roofed rooms, with the subject's first. Empty where the subject is out of doors."""
+def rooms_to_light(edit: Edit, subject: list[Object], any_room: bool) -> Steps[list[Room]]:
+    """The roofed rooms, with the subject's first. Empty where the subject is out of doors.
+
+    One that `room` did not make counts only with `any_room`: scripts light those with lamps of their own.
+    """
     ours, eye = finding.ours(edit), finding.camera_position(edit)
     home = survey.find(edit, subject[0]) if subject and ours else None
     rooms = []
     if home or not subject:
         for each in sorted(ours, key=lambda room: room != home):
             rooms.append((yield from finding.read(edit, each)))
-    if not rooms and eye is not None:
+    if any_room and not rooms and eye is not None:
         rooms.append((yield from finding.roofed_around(edit, eye)))
     return [room for room in rooms if room and room.has_ceiling]

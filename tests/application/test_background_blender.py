@@ -82,7 +82,7 @@ def test_a_render_leaves_the_turn_revertible_and_the_file_unsaved(window, server
     assert window(f"{ask}.result")["frames"] == 2
     window.settle()
     assert window(untouched) == before
-    window("session().revert()")
+    window("with inside(): bpy.ops.coreai.revert_turn()")
     window.until("'Box' not in names() and session().work is None")
 
 

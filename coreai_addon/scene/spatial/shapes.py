@@ -223,3 +223,8 @@ def _placed(points: Array, triangles: Array, matrix: Any) -> Shape:
     return Shape(
         points @ rows[:3, :3].T + rows[:3, 3], triangles[:, ::-1] if matrix.is_negative else triangles
     )
+
+
+def heading(radians: float | Array) -> Any:
+    """The complex number of length 1 at that angle. NumPy's complex `exp` ends the process under Wine."""
+    return np.cos(radians) + 1j * np.sin(radians)

@@ -74,7 +74,8 @@ def test_live_cloth_falls_on_what_is_below_as_the_scene_plays(tools, scene):
     assert [obj.name for obj in scene.objects if "Collision" in obj.modifiers] == ["Table"]
     rigs.taken_back(tools, "cloth", "Sheet", properties={"settings": {"mass": 2}}, **LIVE)
     fallen = play(scene, cloth, 24)[:, 2]
-    assert (fallen.max(), fallen.min() < 0.8) == (pytest.approx(1, abs=0.08), True)
+    gap = cloth.modifiers["Cloth"].collision_settings.distance_min
+    assert (1 < fallen.max() < 1.05 + gap < 1.15, fallen.min() < 0.8) == (True, True)
 
 
 def test_a_flag_hangs_in_still_air_and_flutters_in_its_own_wind(tools, scene):

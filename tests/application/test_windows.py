@@ -29,6 +29,8 @@ PARTS = {
     "a batch": ["tests/cli/test_batch.py", "-k", "not cluster and not scheduler"],
     "MCP": ["tests/cli/test_mcp.py"],
 }
+# Two halves of about the same length, each with a Windows of its own.
+FIRST_CORE, SECOND_CORE = pytest.mark.xdist_group("wine-1"), pytest.mark.xdist_group("wine-2")
 
 
 @pytest.fixture(scope="module")
@@ -44,12 +46,14 @@ def installed(wine):
     return wine.python("-c", INSTALL, windows_path(archive), BLENDER_USER_RESOURCES=resources)
 
 
+@SECOND_CORE
 def test_the_zip_installs_and_runs_on_its_own_wheels(wine, installed):
     answer, *modules = json.loads(re.search(r"^\[.*\]$", installed, re.MULTILINE)[0])
     assert (answer, "Traceback" in installed) == ("42", False)
     assert all(module.startswith(windows_path(wine.folder / LIBRARIES)) for module in modules)
 
 
+@SECOND_CORE
 def test_with_no_opengl_a_snapshot_is_made_with_cycles(wine, installed):
     script, picture = wine.folder / "cube.lua", wine.folder / "cube.jpg"
     script.write_text("coreai_world_spawn{prefab = 'cube', name = 'Box', color = 'red'}")
@@ -60,7 +64,13 @@ def test_with_no_opengl_a_snapshot_is_made_with_cycles(wine, installed):
     assert red > 1.5 * max(green, blue)
 
 
-@pytest.mark.parametrize("part", PARTS)
+@pytest.mark.parametrize(
+    "part",
+    [
+        pytest.param(part, marks=SECOND_CORE if part in ("MCP", next(iter(PARTS))) else FIRST_CORE)
+        for part in PARTS
+    ],
+)
 def test_the_tests_pass(wine, installed, part):
     path, testing = windows_path(wine.folder / LIBRARIES), windows_path(WINDOWS / "testing")
     options = ["-q", "-p", "no:cacheprovider", "--timeout=120", "-m", "not real_part"]

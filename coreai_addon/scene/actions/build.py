@@ -211,9 +211,7 @@ def _meant(edit: Edit, shape: str) -> Steps[tuple[str, str | None]]:
     if (yield from prefabs.find(edit, shape)) or kit.find(shape):
         return shape, None
     for start in range(len(words)):
-        noun = " ".join(words[start:])
-        forms = noun, noun.removesuffix("s"), noun.removesuffix("es")
-        if recipe := next(filter(None, map(kit.find, forms)), None):
+        if recipe := kit.find_noun(" ".join(words[start:])):
             style = next((word for word in words[:start] if word in recipe.header.styles), None)
             edit.note(f"{quote(shape)} was taken to be the kit's {quote(recipe.key)}.")
             return recipe.key, style

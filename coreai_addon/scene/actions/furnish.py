@@ -175,7 +175,9 @@ def _things(item: Item, edit: Edit, design: Designer, into: Any, copies: list[Ob
         raise ToolError(f"The name {quote(item.name)} is in use. Choose another.")
     prefab = yield from prefabs.find(edit, item.prefab)
     recipe = (
-        None if prefab or fold(item.prefab) in map(fold, primitives.SHAPES) else _recipe(edit, item.prefab)
+        None
+        if prefab or fold(item.prefab) in map(fold, primitives.SHAPES)
+        else catalog.of(edit).find_noun(item.prefab)
     )
     present = None if prefab else name_index.find(edit.scene, item.prefab)
     if present and not (recipe and item.prefab.islower()):
@@ -201,9 +203,3 @@ def _things(item: Item, edit: Edit, design: Designer, into: Any, copies: list[Ob
         )
         things.append(contents.movable(edit, design.room, copies[-1], is_new=True))
     return things
-
-
-def _recipe(edit: Edit, key: str) -> Any:
-    """Also by its plural."""
-    kit = catalog.of(edit)
-    return kit.find(key) or kit.find(key.removesuffix("s")) or kit.find(key.removesuffix("es"))

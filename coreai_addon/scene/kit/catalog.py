@@ -40,6 +40,10 @@ class Catalog:
         )
         return alias and self.find(alias.key)
 
+    def find_noun(self, noun: str) -> Recipe | None:
+        """Also by its plural."""
+        return self.find(noun) or self.find(noun.removesuffix("s")) or self.find(noun.removesuffix("es"))
+
     def search(self, query: str) -> list[Recipe]:
         """The best first. A word counts for more the rarer it is, and the nearer to the key."""
         recipes = list(self.recipes.values())

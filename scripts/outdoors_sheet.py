@@ -3,12 +3,12 @@
 import argparse
 import math
 import sys
-import tempfile
 import time
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+
+import stills
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
@@ -40,24 +40,13 @@ def main() -> None:
         print(f"{kind}: {len(bpy.data.objects)} objects in {time.process_time() - started:.1f} s")
         world(action="frame")
         world(action="set_lighting", rig=rig or "daylight")
-        picture = photograph(width, height, options.samples)
+        picture = stills.render(width, height, options.samples, bounces=8)
         label = wanted.replace(":", ", ")
         ImageDraw.Draw(picture).text(
             (6, height - 19), label, "white", ImageFont.load_default(13), stroke_width=1, stroke_fill="black"
         )
         sheet.paste(picture, (number % columns * width, number // columns * height))
         sheet.save(options.out, quality=84, optimize=True)
-
-
-def photograph(width: int, height: int, samples: int) -> Any:
-    scene = bpy.context.scene
-    scene.render.engine, scene.render.resolution_x, scene.render.resolution_y = "CYCLES", width, height
-    scene.cycles.samples, scene.cycles.max_bounces = samples, 8
-    scene.cycles.denoising_prefilter = scene.cycles.denoising_quality = "FAST"
-    with tempfile.TemporaryDirectory() as folder:
-        scene.render.filepath = str(Path(folder) / "view.png")
-        bpy.ops.render.render(write_still=True)
-        return Image.open(scene.render.filepath).convert("RGB")
 
 
 if __name__ == "__main__":

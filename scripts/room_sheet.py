@@ -2,11 +2,11 @@
 
 import argparse
 import math
-import tempfile
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import stills
 from measure_rooms import KINDS, OUTLINES, bpy, furnish
 
 Image, ImageDraw, ImageFont = (import_module(f"PIL.{name}") for name in ("Image", "ImageDraw", "ImageFont"))
@@ -77,13 +77,7 @@ def photograph(width: int, height: int, samples: int) -> Any:
     scene.world.use_nodes = True
     scene.world.node_tree.nodes["Background"].inputs[0].default_value = (0.72, 0.76, 0.84, 1)
     scene.view_settings.look = "AgX - Medium High Contrast"
-    scene.render.engine, scene.render.resolution_x, scene.render.resolution_y = "CYCLES", width, height
-    scene.cycles.samples, scene.cycles.max_bounces = samples, 5
-    scene.cycles.denoising_prefilter = scene.cycles.denoising_quality = "FAST"
-    with tempfile.TemporaryDirectory() as folder:
-        scene.render.filepath = str(Path(folder) / "room.png")
-        bpy.ops.render.render(write_still=True)
-        return Image.open(scene.render.filepath).convert("RGB")
+    return stills.render(width, height, samples, bounces=5)
 
 
 if __name__ == "__main__":

@@ -3,10 +3,11 @@
 import argparse
 import math
 import sys
-import tempfile
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+
+import stills
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
@@ -34,12 +35,14 @@ def main() -> None:
     parser.add_argument("--columns", type=int, default=14)
     parser.add_argument("--samples", type=int, default=16)
     options = parser.parse_args()
-    set_up_studio(options.side, options.samples)
+    set_up_studio()
     shown = chosen(options.items, options.styles)
     side, columns = options.side, options.columns
     sheet = Image.new("RGB", (side * columns, side * math.ceil(len(shown) / columns)), "white")
     for number, (key, style) in enumerate(shown):
-        picture = photograph(key, style=style, detail=options.detail, seed=options.seed)
+        picture = photograph(
+            key, side, options.samples, style=style, detail=options.detail, seed=options.seed
+        )
         label = f"{key}: {style}" if style else key
         ImageDraw.Draw(picture).text((6, side - 18), label, "#202020", ImageFont.load_default(13))
         sheet.paste(picture, (number % columns * side, number // columns * side))
@@ -56,7 +59,7 @@ def chosen(wanted: list[str], every_style: bool) -> list[tuple[str, str | None]]
     return shown
 
 
-def set_up_studio(side: int, samples: int) -> None:
+def set_up_studio() -> None:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene = bpy.context.scene
     coreai.call(
@@ -73,13 +76,10 @@ def set_up_studio(side: int, samples: int) -> None:
     scene.world.use_nodes = True
     scene.world.node_tree.nodes["Background"].inputs[0].default_value = (0.48, 0.51, 0.56, 1)
     scene.view_settings.look = "AgX - Medium High Contrast"
-    scene.render.engine, scene.render.use_persistent_data = "CYCLES", True
-    scene.render.resolution_x = scene.render.resolution_y = side
-    scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.denoising_prefilter = samples, 8, "FAST"
-    scene.cycles.denoising_quality = "FAST"
+    scene.render.use_persistent_data = True
 
 
-def photograph(key: str, **values: object) -> Any:
+def photograph(key: str, side: int, samples: int, **values: object) -> Any:
     coreai.call("world_command", action="spawn", prefabKey=key, targetName="Item", **values)
     scene, item = bpy.context.scene, bpy.data.objects["Item"]
     hangs = _HEADERS[key][1].mount == "ceiling"
@@ -93,10 +93,7 @@ def photograph(key: str, **values: object) -> Any:
     scene.camera.location = view.to_matrix() @ mathutils.Vector(
         (x, y - (distance - seen[0].z) * 0.012, distance)
     )
-    with tempfile.TemporaryDirectory() as folder:
-        scene.render.filepath = str(Path(folder) / "item.png")
-        bpy.ops.render.render(write_still=True)
-        picture = Image.open(scene.render.filepath).convert("RGB")
+    picture = stills.render(side, side, samples, bounces=8)
     coreai.call("world_command", action="destroy", targetName="Item")
     return picture
 

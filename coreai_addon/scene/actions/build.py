@@ -73,7 +73,8 @@ def build(arguments: Build, edit: Edit) -> Steps[str]:
     Given a position without a height, it stands on the ground there, and where there is none its origin is
     at height 0.
     """
-    obj = yield from _sized(arguments, edit, arguments.name, arguments.color)
+    prefab = yield from _meant(edit, arguments.shape)
+    obj = yield from _sized(arguments, edit, prefab, arguments.name, arguments.color)
     position = arguments.x, arguments.y, arguments.z
     if position == transforms.NOTHING:
         return (yield from set_down(arguments, edit, obj))
@@ -119,10 +120,11 @@ def build_many(arguments: BuildMany, edit: Edit) -> Steps[str]:
     columns = arguments.count
     if arguments.layout == "grid":
         columns = arguments.columns or math.ceil(math.sqrt(arguments.count))
+    prefab = yield from _meant(edit, arguments.shape)
     spots: Iterator[tuple[Array, float]] | None = None
     for number in range(arguments.count):
-        name = next_free(edit, arguments.name)
-        piece = yield from _sized(arguments, edit, name, colors[sum(divmod(number, columns)) % len(colors)])
+        name, color = next_free(edit, arguments.name), colors[sum(divmod(number, columns)) % len(colors)]
+        piece = yield from _sized(arguments, edit, prefab, name, color)
         spots = spots or _spots(arguments, edit, Reader(edit).whole(piece).size, columns)
         location, piece.rotation_euler.z = next(spots)
         if items.is_item(piece):
@@ -198,8 +200,10 @@ def set_down(arguments: New, edit: Edit, obj: Object) -> Steps[str]:
     return f"Made {_described(edit, obj)} {relation.replace('_', ' ')}{where}."
 
 
-def _sized(arguments: Sized, edit: Edit, name: str, color: Rgba | None) -> Steps[Object]:
-    key, style = yield from _meant(edit, arguments.shape)
+def _sized(
+    arguments: Sized, edit: Edit, prefab: tuple[str, str | None], name: str, color: Rgba | None
+) -> Steps[Object]:
+    key, style = prefab
     fields = {"prefab": key, "style": style, "name": name, "color": color, "material": arguments.material}
     size = {"width": arguments.width, "depth": arguments.depth, "height": arguments.height}
     return (yield from make(Spawn.model_validate(fields | size), edit))

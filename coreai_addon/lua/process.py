@@ -75,6 +75,10 @@ class LuaWorker:
         assert self._process.stdout is not None
         with self._process.stdout as output:
             for line in output:
-                kind, _, payload = line.partition(b" ")
-                self._lines.put(WorkerMessage(kind.decode(), payload, time.perf_counter()))
+                # A process that is killed as it writes leaves a part of a line.
+                if line.endswith(b"\n"):
+                    kind, _, payload = line.partition(b" ")
+                    self._lines.put(
+                        WorkerMessage(kind.decode(errors="replace"), payload, time.perf_counter())
+                    )
         self._lines.put(WorkerMessage("died", b"%d" % self._process.wait(), time.perf_counter()))

@@ -145,7 +145,7 @@ class _Script:
         resumed = first.arrived
         while True:
             queued, last = yield from self._run_lua(resumed)
-            if last.kind in ("limit", "died", "error"):
+            if last.kind not in ("ask", "try", "done"):
                 raise _failure(last, self._limits, self._done)
             yield from self._drain(queued)
             if last.kind == "done":
@@ -202,7 +202,9 @@ def _failure(line: WorkerMessage, limits: Limits, calls: int) -> ToolError:
         return limits.exceeded(_decode(line), calls)
     if line.kind == "died":
         return ToolError(f"the Lua process ended unexpectedly (code {_decode(line)}). Try a simpler script.")
-    return ToolError(_with_line(_decode(line)))
+    if line.kind == "error":
+        return ToolError(_with_line(_decode(line)))
+    return ToolError(f"the Lua process sent an unknown message ({line.kind[:40]!r}). Run the script again.")
 
 
 def _with_line(message: str) -> str:

@@ -16,6 +16,8 @@ from pathlib import Path
 from typing import Any
 
 _incoming: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+# Held to end a script, so that it ends once: a time limit after its last line would be the next one's.
+_ending = threading.Lock()
 
 
 def _listen() -> None:
@@ -47,8 +49,9 @@ def _watch(seconds: float, ended: threading.Event) -> None:
     """Counts processor time, so that a sound script is not stopped because the computer is busy."""
     deadline = time.process_time() + seconds
     while not ended.wait(max(deadline - time.process_time(), 0.01)):
-        if time.process_time() >= deadline:
-            _send("limit", '"time"')
+        with _ending:
+            if time.process_time() >= deadline and not ended.is_set():
+                _send("limit", '"time"')
 
 
 def _run(runtime: Any, prelude: str, bpy: str, job: dict[str, Any]) -> None:
@@ -61,6 +64,14 @@ def _run(runtime: Any, prelude: str, bpy: str, job: dict[str, Any]) -> None:
         max_memory=0,
     )
 
+    ended = threading.Event()
+
+    def send(kind: str, payload: str) -> None:
+        if kind in ("done", "error"):
+            with _ending:
+                ended.set()
+        _send(kind, payload)
+
     def receive() -> Any:
         try:
             return lua.table_from(_next_message(), recursive=True)
@@ -70,14 +81,12 @@ def _run(runtime: Any, prelude: str, bpy: str, job: dict[str, Any]) -> None:
     bindings, limits = (lua.table_from(job[key], recursive=True) for key in ("bindings", "limits"))
     values = None if job["values"] is None else lua.table_from(job["values"], recursive=True)
     lua.set_max_memory(job["limits"]["memory_bytes"])
-    ended = threading.Event()
     threading.Thread(target=_watch, args=(job["limits"]["seconds"], ended), daemon=True).start()
     _send("started", "null")
     try:
-        lua.execute(prelude, _send, receive, job["code"], bindings, limits, job["seed"], values, bpy)
+        lua.execute(prelude, send, receive, job["code"], bindings, limits, job["seed"], values, bpy)
     except MemoryError:
         _send("limit", '"memory"')
-    ended.set()
 
 
 def main() -> None:

@@ -1,8 +1,11 @@
 import subprocess
 import sys
 import threading
+import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -10,7 +13,7 @@ import pytest
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import Cancelled
 from coreai_addon.agent.settings import Settings
-from coreai_addon.lua import sandbox
+from coreai_addon.lua import sandbox, worker
 from coreai_addon.scene.transaction import Transaction
 from coreai_addon.tools import main_thread
 from support.scenes import Tools, refused, state
@@ -152,6 +155,36 @@ def test_when_lua_cannot_start_it_says_why_and_the_other_tools_work(tools, monke
     assert tools.spawn("Box").name == "Box"
 
 
+@pytest.mark.parametrize(
+    ("written", "message"),
+    [(b'ask [1,"coreai_wo', r"ended unexpectedly \(code 9\)"), (b"mands [[],[],[],[]]\n", "unknown message")],
+)
+def test_a_broken_line_from_the_worker_is_not_taken_for_a_call(
+    tools, monkeypatch, tmp_path, written, message
+):
+    sandbox.shut_down()
+    (tmp_path / "lupa").mkdir()
+    output = b"started null\n" + written
+    (tmp_path / "lupa" / "__init__.py").write_text(f"import os; os.write(1, {output!r}); os._exit(9)")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "lupa", raising=False)
+    refused(message, tools.lua, "report(1)")
+
+
+def test_no_time_limit_follows_a_scripts_last_line_for_the_next_script_to_read(monkeypatch):
+    sent = []
+
+    def end_just_in_time(_prelude, send, *_):
+        send("done", "null")
+        time.sleep(0.05)
+
+    monkeypatch.setattr(worker, "_send", lambda kind, _: sent.append(kind))
+    monkeypatch.setattr(worker, "time", Mock(process_time=lambda: float("done" in sent)))
+    job = defaultdict(dict, limits={"seconds": 0.01, "memory_bytes": 0})
+    worker._run(lambda **_: Mock(execute=end_just_in_time), "", "", job)
+    assert sent == ["started", "done"]
+
+
 def test_the_worker_dies_with_its_parent_even_inside_a_pattern_match():
     script = """
 from coreai_addon.lua import sandbox
@@ -168,10 +201,10 @@ list(sandbox.run(code, {"go": sandbox.Binding(True, False)}, Host(), limits, Non
     root = Path(__file__).parents[2]
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, cwd=root) as parent:
         parent.stdout.readline()
-        (worker,) = psutil.Process(parent.pid).children()
-        while worker.cpu_times().user < 0.3:
+        (child,) = psutil.Process(parent.pid).children()
+        while child.cpu_times().user < 0.3:
             pass
         parent.kill()
     # Without an init process to reap it, a dead orphan stays a zombie.
-    _, alive = psutil.wait_procs([worker], timeout=3)
+    _, alive = psutil.wait_procs([child], timeout=3)
     assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)

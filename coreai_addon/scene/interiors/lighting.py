@@ -20,7 +20,7 @@ from ..objects import transforms
 from ..render import lighting
 from ..rooms.room import Opening, Room
 from ..shading import world as sky
-from ..spatial.shapes import heading
+from ..spatial.shapes import phasor
 from . import finding, lamps
 
 
@@ -193,7 +193,7 @@ def _sun_angle(edit: Edit, room: Room) -> float | None:
     choices = [
         (_area(window) / (1 + abs(complex(*window.center) + way * 2.2 - middle)), way)
         for window in room.windows
-        for way in complex(*window.wall.inward) * heading(np.radians((_SLANT, -_SLANT)))
+        for way in complex(*window.wall.inward) * phasor(np.radians((_SLANT, -_SLANT)))
     ]
     if not choices:
         return None

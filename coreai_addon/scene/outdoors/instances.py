@@ -8,7 +8,7 @@ from bpy.types import Object
 from ..core.edit import Edit
 from ..modelling.along_curve import set_inputs
 from ..nodes.graph import Graph, Value, shared_group
-from ..spatial.shapes import Array, heading
+from ..spatial.shapes import Array, phasor
 from . import meshes
 
 _NAME = "Ground Cover"
@@ -26,7 +26,7 @@ def add(edit: Edit, obj: Any, sources: list[Object], turns: Array, scales: Array
 
 def turns(spins: Array, slopes: Array) -> Array:
     """Euler angles that spin a thing about its own upright, and lean that with the ground."""
-    local = slopes * heading(-spins)
+    local = slopes * phasor(-spins)
     return np.stack((np.arctan(local.imag), -np.arctan(local.real), spins), axis=-1)
 
 

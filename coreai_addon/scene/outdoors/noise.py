@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from ...agent.steps import Steps
-from ..spatial.shapes import Array, heading
+from ..spatial.shapes import Array, phasor
 
 _PERIOD = 256
 # Each octave is finer and turned, so that no lattice shows.
-_OCTAVE = 2.03 * heading(0.6)
+_OCTAVE = 2.03 * phasor(0.6)
 _POINTS_A_STEP = 4000
 
 
@@ -36,7 +36,7 @@ def blend(first: Array | float, second: Array | float, share: Array) -> Array:
 
 class Noise:
     def __init__(self, dice: np.random.Generator) -> None:
-        self._slopes = heading(2 * np.pi * dice.random((_PERIOD, _PERIOD)))
+        self._slopes = phasor(2 * np.pi * dice.random((_PERIOD, _PERIOD)))
 
     def rolling(self, points: Array, size: float, octaves: int = 3) -> Array:
         """From about -1 to 1, with features `size` metres apart."""

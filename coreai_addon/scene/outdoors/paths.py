@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...agent.steps import Steps
-from ..spatial.shapes import Array, heading
+from ..spatial.shapes import Array, phasor
 from . import lines
 from .land import Land, quads
 from .noise import ramp
@@ -113,7 +113,7 @@ def ribbon(
     style, distances = STYLES[path.style], _stations(path.line, spacing)
     middles, ways = lines.at(path.line, distances)
     if lines.is_closed(path.line):
-        ways[[0, -1]] = heading(np.angle(ways[0] + ways[-1]))
+        ways[[0, -1]] = phasor(np.angle(ways[0] + ways[-1]))
     strips = style.strips(path.width)
     strips += [Strip("paint", (-0.07, 0.036), (0.07, 0.036))] if style.marked else []
     points, faces, surfaces = [], [], []

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ...agent.steps import Steps
-from ..spatial.shapes import Array, heading
+from ..spatial.shapes import Array, phasor
 from .land import Grid, Land
 from .noise import Noise, blend, over, ramp
 
@@ -39,7 +39,7 @@ def _island(noise: Noise, points: Array) -> Array:
 
 
 def _dunes(noise: Noise, points: Array) -> Array:
-    across = ((points * heading(0.4)).real + 14 * noise.rolling(points, 34, 2)) / 26 % 1
+    across = ((points * phasor(0.4)).real + 14 * noise.rolling(points, 34, 2)) / 26 % 1
     # The wind builds a long slope up to a crest, and the sand slips down a short one.
     crest = np.minimum(across / 0.68, (1 - across) / 0.32) ** 1.5
     return np.asarray(

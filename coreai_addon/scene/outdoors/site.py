@@ -9,7 +9,7 @@ import numpy as np
 from ...agent.steps import Steps
 from ..core.space import Triple
 from ..kit.values import Values
-from ..spatial.shapes import Array, heading
+from ..spatial.shapes import Array, phasor
 from . import lines, paths
 from .land import FAR, Land
 from .noise import Noise, over, ramp
@@ -202,7 +202,7 @@ class Site:
         for number in np.flatnonzero(fits & is_near).tolist():
             at, radius = complex(points[number]), float(radii[number])
             if (np.abs(self._middles - at) >= self._radii + radius).all():
-                facing = complex(heading(2 * np.pi * self.dice.random()))
+                facing = complex(phasor(2 * np.pi * self.dice.random()))
                 self.things.append(Thing(items[kinds[number]], at, facing, float(scales[number]), wild=True))
                 self._middles, self._radii = np.append(self._middles, at), np.append(self._radii, radius)
         yield None

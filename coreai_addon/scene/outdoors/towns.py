@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...agent.steps import Steps
-from ..spatial.shapes import heading
+from ..spatial.shapes import phasor
 from . import species as kinds
 from . import water
 from .noise import ramp
@@ -88,7 +88,7 @@ def village(site: Site) -> Steps[None]:
             for at, facing in site.row(path, 2.5, 6.4, side):
                 house = site.pick(*houses[:3], *houses[:3], *houses[3:])
                 if at.imag > -19 and site.put(
-                    house, at, facing * heading(site.dice.uniform(-0.1, 0.1)), True, 1.6
+                    house, at, facing * phasor(site.dice.uniform(-0.1, 0.1)), True, 1.6
                 ):
                     _front_yard(site, at + facing * 4.6, facing)
                 yield None

@@ -11,7 +11,7 @@ import numpy as np
 from mathutils import Matrix
 
 from . import contact
-from .shapes import Array, Shape, heading
+from .shapes import Array, Shape, phasor
 
 # The upward part of the normal on a slope of 40 degrees.
 _STEEPEST = 0.76
@@ -53,7 +53,7 @@ def spots(
         cells = itertools.product(range(column - 1, column + 2), range(row - 1, row + 2))
         near = (other for key in cells for other in taken.get(key, ()))
         if all(math.hypot(x - ox, y - oy) >= reach + theirs + gap for ox, oy, theirs in near):
-            height = _rooted(ground, complex(x, y), footprint * scale * heading(turn), shape.size[2] * scale)
+            height = _rooted(ground, complex(x, y), footprint * scale * phasor(turn), shape.size[2] * scale)
             if height is not None and is_free(spot := Spot((x, y, height), turn, scale), reach):
                 taken[column, row].append((x, y, reach))
                 misses = 0
@@ -75,7 +75,7 @@ def _footprint(relative: Array, height: float) -> Array:
     """The outermost of the points that it stands on, as complex numbers, which turn by multiplying."""
     low = relative[relative[:, 2] <= height * 0.02 + 1e-9]
     points = low[:, 0] + 1j * low[:, 1]
-    ways = heading(-np.arange(8) * math.tau / 8)
+    ways = phasor(-np.arange(8) * math.tau / 8)
     return np.unique(points[(points[:, None] * ways).real.argmax(axis=0)])
 
 

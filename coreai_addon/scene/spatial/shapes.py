@@ -225,6 +225,6 @@ def _placed(points: Array, triangles: Array, matrix: Any) -> Shape:
     )
 
 
-def heading(radians: float | Array) -> Any:
+def phasor(radians: float | Array) -> Any:
     """The complex number of length 1 at that angle. NumPy's complex `exp` ends the process under Wine."""
     return np.cos(radians) + 1j * np.sin(radians)

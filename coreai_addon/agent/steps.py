@@ -18,6 +18,8 @@ class Waiting:
 # Each `yield` is a chance to pause, and may carry a line of progress. Stop arrives there as a
 # Cancelled exception, and the generator may go on yielding while it cleans up.
 Steps: TypeAlias = Generator[str | Waiting | None, None, T]
+# Steps that never wait and report no progress.
+PlainSteps: TypeAlias = Generator[None, None, T]
 
 
 def at_once(steps: Steps[T]) -> T:
@@ -29,7 +31,7 @@ def at_once(steps: Steps[T]) -> T:
             return cast(T, end.value)
 
 
-def filter_in_steps(items: Iterable[T], keep: Callable[[T], object]) -> Generator[None, None, list[T]]:
+def filter_in_steps(items: Iterable[T], keep: Callable[[T], object]) -> PlainSteps[list[T]]:
     """The items that `keep` is true of, in steps."""
     kept = []
     for number, item in enumerate(items, 1):
@@ -40,7 +42,7 @@ def filter_in_steps(items: Iterable[T], keep: Callable[[T], object]) -> Generato
     return kept
 
 
-def map_in_steps(items: Iterable[T], convert: Callable[[T], U]) -> Generator[None, None, list[U]]:
+def map_in_steps(items: Iterable[T], convert: Callable[[T], U]) -> PlainSteps[list[U]]:
     """What `convert` gives for each item, in steps."""
     converted = []
     for number, item in enumerate(items, 1):
@@ -50,7 +52,23 @@ def map_in_steps(items: Iterable[T], convert: Callable[[T], U]) -> Generator[Non
     return converted
 
 
-def empty_in_steps(*collections: dict[Any, Any] | list[Any] | set[Any]) -> Generator[None, None, None]:
+def any_in_steps(tests: Iterable[PlainSteps[Any]]) -> PlainSteps[bool]:
+    """Whether one of `tests` gives something true. Those after it are not run."""
+    for test in tests:
+        if (yield from test):
+            return True
+    return False
+
+
+def each_in_steps(parts: Iterable[PlainSteps[T]]) -> PlainSteps[list[T]]:
+    """What each of `parts` gives."""
+    values = []
+    for part in parts:
+        values.append((yield from part))
+    return values
+
+
+def empty_in_steps(*collections: dict[Any, Any] | list[Any] | set[Any]) -> PlainSteps[None]:
     """Freeing thousands of things at once, as a function's end does, would be one long step."""
     for collection in collections:
         remove = collection.popitem if isinstance(collection, dict) else collection.pop

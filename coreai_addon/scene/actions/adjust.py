@@ -57,7 +57,7 @@ class Slide(Targets):
 def slide(arguments: Slide, edit: Edit) -> Steps[str]:
     """Move objects by a distance, with whatever rests on them."""
     objects = arguments.movable(edit)
-    load = [] if arguments.alone else resting.riders(edit, SceneIndex.of(edit), objects)
+    load = [] if arguments.alone else (yield from resting.riders_in_steps(edit, SceneIndex.of(edit), objects))
     offset = np.array(DIRECTIONS[arguments.direction]) * arguments.distance * edit.space.metre
     for obj in (*objects, *load):
         shift(edit, obj, offset)
@@ -86,14 +86,13 @@ def turn(arguments: Turn, edit: Edit) -> Steps[str]:
     """
     objects, index = arguments.movable(edit), SceneIndex.of(edit)
     axis, angle = turning(edit, arguments.axis, arguments.degrees)
-    loads = [resting.riders(edit, index, [obj]) if axis == 2 else [] for obj in objects]
-    carried = {rider for load in loads for rider in load}
-    for obj, load in zip(objects, loads, strict=True):
+    loads = (yield from resting.loads(edit, index, objects)) if axis == 2 else {}
+    carried = {rider for load in loads.values() for rider in load}
+    for obj in objects:
         if obj not in carried:
-            move = turned_in_place(
-                index.whole(obj), Matrix.Rotation(angle, 4, Vector(np.eye(3)[axis].tolist()))
-            )
-            for member in (obj, *load):
+            shape = yield from index.whole_in_steps(obj)
+            move = turned_in_place(shape, Matrix.Rotation(angle, 4, Vector(np.eye(3)[axis].tolist())))
+            for member in (obj, *loads.get(obj, ())):
                 carry(edit, edit.touch(member), move)
         yield None
     return f"Turned {names(objects)} by {arguments.degrees:g} degrees{_along([*carried - {*objects}])}."
@@ -140,7 +139,7 @@ def resize(arguments: Resize, edit: Edit) -> Steps[str]:
     if (arguments.factor is None) == (sides == transforms.NOTHING):
         raise ToolError("Give either a factor, or any of width, depth and height.")
     objects, index = arguments.movable(edit), SceneIndex.of(edit)
-    loads = {obj: resting.riders(edit, index, [obj]) for obj in objects}
+    loads = yield from resting.loads(edit, index, objects)
     for obj in sorted(objects, key=lambda obj: index.whole(obj).low[2]):
         factors = _factors(arguments, Reader(edit).whole(obj).size / edit.space.metre, obj)
         with keeping_load(edit, obj, loads[obj]):

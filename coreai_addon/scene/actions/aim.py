@@ -20,7 +20,6 @@ from ..outdoors import stored, views
 from ..render.render import configure
 from ..spatial import framing
 from ..spatial.move import orient, shift
-from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array, Reader
 from ..spatial.viewpoint import Viewpoint
 from . import surroundings
@@ -99,7 +98,7 @@ def frame(arguments: Frame, edit: Edit) -> Steps[str]:
     objects = [obj for obj in arguments.found(edit) if obj.type != "CAMERA"]
     if not arguments.direction and (found := (yield from surroundings.viewpoint(edit, objects))):
         return stand_at(edit, found, arguments.camera)
-    return fit(arguments, edit)
+    return (yield from fit(arguments, edit))
 
 
 def stand_at(edit: Edit, found: Viewpoint, name: str | None = None) -> str:
@@ -128,10 +127,10 @@ def stand_at(edit: Edit, found: Viewpoint, name: str | None = None) -> str:
     )
 
 
-def fit(arguments: Frame, edit: Edit) -> str:
+def fit(arguments: Frame, edit: Edit) -> Steps[str]:
     """Frame things from outside."""
     objects = [obj for obj in arguments.found(edit) if obj.type != "CAMERA"]
-    points = framing.subject_points(SceneIndex(edit), objects)
+    points = yield from framing.points_of(edit, objects)
     if not len(points):
         raise ToolError("There is nothing to frame. Spawn something first.")
     points = framing.with_room(points, edit.space.metre)

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...agent.jsondata import Json
-from ...agent.steps import Steps
+from ...agent.steps import Steps, any_in_steps, each_in_steps
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote
 from ..core.edit import Edit
@@ -98,7 +98,7 @@ def along_path(arguments: AlongPath, edit: Edit) -> Steps[Json]:
             @ Matrix.Rotation(math.atan2(way.imag, way.real), 4, "Z")
             @ foot
         )
-        if (height := _standing(edit, index, reference, shape.transformed(move))) is not None:
+        if (height := (yield from _standing(edit, index, reference, shape.transformed(move)))) is not None:
             moves.append(Matrix.Translation((0, 0, height)) @ move)
         yield None
     if not moves:
@@ -128,15 +128,15 @@ def _middle_line(edit: Edit, obj: Object) -> tuple[Array, float, float]:
     return line, 0, 0
 
 
-def _standing(edit: Edit, index: SceneIndex, path: Object, shape: Shape) -> float | None:
+def _standing(edit: Edit, index: SceneIndex, path: Object, shape: Shape) -> Steps[float | None]:
     """The height at which it stands there, or None if the place is taken."""
     middle = np.append(shape.center[:2], 0)
     low = shape.points[shape.points[:, 2] <= shape.low[2] + shape.size[2] * 0.02]
     feet = np.vstack(
         (middle, low[[low[:, 0].argmin(), low[:, 0].argmax(), low[:, 1].argmin(), low[:, 1].argmax()]])
     )
-    paving = index.own(path) if path.type == "MESH" else None
-    if paving and (hit := contact.top(paving, *middle[:2])):
+    paving = (yield from index.own_in_steps(path)) if path.type == "MESH" else None
+    if paving and (hit := (yield from contact.top(paving, *middle[:2]))):
         height = hit.height
     elif terrain := footing.under(edit, middle):
         if terrain.clearance(feet).min() < 0:
@@ -145,12 +145,13 @@ def _standing(edit: Edit, index: SceneIndex, path: Object, shape: Shape) -> floa
     elif path.parent in stored.terrains(edit):
         return None
     else:
-        height = min(ground.height(index, x, y) for x, y, _ in feet.tolist())
+        height = min((yield from each_in_steps(ground.height(index, x, y) for x, y, _ in feet.tolist())))
     placed = shape.moved(UP * height)
+    near = yield from index.around(placed, 0, [path])
     others = (
         other
-        for obj, other in index.around(placed, 0, [path]).items()
+        for obj, other in near.items()
         if not ((found := stored.record(obj)) and found.part != "plant")
         and not ground.is_ground(other.size, index.metre)
     )
-    return None if any(contact.collides(placed, other) for other in others) else height
+    return None if (yield from any_in_steps(contact.collides(placed, other) for other in others)) else height

@@ -24,7 +24,7 @@ from ..rooms import placing
 from ..spatial import ground
 from ..spatial.move import set_hovers, shift
 from ..spatial.scene_index import SceneIndex
-from ..spatial.shapes import Array, Reader
+from ..spatial.shapes import Array, Reader, box_around
 from .place import Place, Relation, arrange, place, turns
 from .spawn import Spawn, make
 from .toolset import world_command
@@ -83,9 +83,9 @@ def build(arguments: Build, edit: Edit) -> Steps[str]:
     obj.location = edit.space.point_in(position)
     index = SceneIndex.of(edit)
     if edit.space.swap(*position)[2] is None:
-        shift(
-            edit, obj, np.array((0, 0, ground.rise(index, index.whole(obj), edit.relations.family(obj)) or 0))
-        )
+        shape = yield from index.whole_in_steps(obj)
+        rise = yield from ground.rise(index, shape, edit.relations.family(obj))
+        shift(edit, obj, np.array((0, 0, rise or 0)))
     else:
         set_hovers(edit, obj, True)
     return f"Made {_described(edit, obj)} at {edit.space.point_out(obj.location)}."
@@ -182,9 +182,13 @@ def assemble(arguments: New, edit: Edit, blocks: Sequence[Block]) -> Steps[str]:
 
 def set_down(arguments: New, edit: Edit, obj: Object) -> Steps[str]:
     index, family = SceneIndex.of(edit), edit.relations.family(obj)
-    shape, relation = index.whole(obj), arguments.relation or "on"
+    shape, relation = (yield from index.whole_in_steps(obj)), arguments.relation or "on"
     if not (arguments.reference or arguments.relation):
-        shift(edit, obj, ground.free_spot(index, shape, np.array(edit.scene.cursor.location), family))
+        shift(
+            edit,
+            obj,
+            (yield from ground.free_spot(index, shape, np.array(edit.scene.cursor.location), family)),
+        )
         return f"Made {_described(edit, obj)}."
     reference = edit.find(arguments.reference, "reference") if arguments.reference else None
     fields = {"name": obj.name, "relation": relation, "reference": arguments.reference, "gap": arguments.gap}
@@ -193,7 +197,7 @@ def set_down(arguments: New, edit: Edit, obj: Object) -> Steps[str]:
     else:
         if reference:
             # From over the middle, since `place` leaves a thing where it is if that will do.
-            other = index.whole(reference, family)
+            other = box_around((yield from index.parts(reference, family)))
             shift(edit, obj, np.append((other.center - shape.center)[:2], other.high[2] - shape.low[2]))
         yield from place(Place.model_validate(fields), edit)
     where = f" {quote(reference.name)}" if reference else ""

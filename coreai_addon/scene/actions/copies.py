@@ -12,7 +12,7 @@ from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...agent.jsondata import Json
-from ...agent.steps import Steps
+from ...agent.steps import PlainSteps, Steps, any_in_steps
 from ...tools.arguments import Name
 from ...tools.names import quote
 from ..assets.duplicate import copy_family
@@ -185,24 +185,25 @@ def scatter(arguments: Scatter, edit: Edit) -> Steps[Json]:
     edit.budget.require_copies(edit.relations.family(obj), arguments.count - 1)
     index, family = SceneIndex(edit), set(edit.relations.family(obj))
     # What is parented to a mesh stands on it. Only a group's parts are all ground.
-    own = index.own(reference)
-    shape, ground = index.whole(obj), own or index.whole(reference, family)
+    own, shape = (yield from index.own_in_steps(reference)), (yield from index.whole_in_steps(obj))
+    ground = own or (yield from index.whole_in_steps(reference, family))
     ignored = family | set([reference] if own else edit.relations.family(reference))
 
     terrain = Footing.of(edit, reference)
     stands_on = scattering.sole_radius(shape)
 
-    def is_free(spot: scattering.Spot, radius: float) -> bool:
+    def is_free(spot: scattering.Spot, radius: float) -> PlainSteps[bool]:
         if terrain and terrain.clearance(np.array([spot.foot]))[0] < max(
             stands_on * spot.scale, radius * 0.4
         ):
             return False
         low = np.subtract(spot.foot, (radius, radius, 0))
-        near = index.within(low, np.add(spot.foot, (radius, radius, shape.span * spot.scale)), ignored)
-        if terrain and any(_is_under_a_roof(spot, other) for other in near.values()):
+        high = np.add(spot.foot, (radius, radius, shape.span * spot.scale))
+        near = yield from index.within_in_steps(low, high, ignored)
+        if terrain and (yield from any_in_steps(_is_under_a_roof(spot, other) for other in near.values())):
             return False
         placed = shape.transformed(spot.matrix(shape)) if near else shape
-        return not any(_is_in_the_way(other, placed, ground) for other in near.values())
+        return not (yield from any_in_steps(_is_in_the_way(other, placed, ground) for other in near.values()))
 
     found, gap = [], arguments.gap * edit.space.metre
     for spot in scattering.spots(shape, ground, arguments.seed, gap, arguments.variation, is_free):
@@ -225,14 +226,14 @@ def scatter(arguments: Scatter, edit: Edit) -> Steps[Json]:
     return named(edit, objects)
 
 
-def _is_under_a_roof(spot: scattering.Spot, other: Shape) -> bool:
+def _is_under_a_roof(spot: scattering.Spot, other: Shape) -> PlainSteps[bool]:
     """A house has a broad foot. Under a tree, things may grow."""
-    is_under = contact.top(other, *spot.foot[:2]) is not None
+    is_under = (yield from contact.top(other, *spot.foot[:2])) is not None
     return is_under and scattering.sole_radius(other) > other.size[:2].min() / 4
 
 
-def _is_in_the_way(other: Shape, placed: Shape, ground: Shape) -> bool:
-    return contact.collides(placed, other) and not contact.encloses(other, ground)
+def _is_in_the_way(other: Shape, placed: Shape, ground: Shape) -> PlainSteps[bool]:
+    return (yield from contact.collides(placed, other)) and not (yield from contact.encloses(other, ground))
 
 
 def carry(edit: Edit, obj: Object, move: Matrix) -> None:

@@ -7,7 +7,7 @@ from bpy.types import Object
 from pydantic import Field
 
 from ...agent.errors import ToolError
-from ...agent.steps import Steps
+from ...agent.steps import Steps, at_once, each_in_steps
 from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.colors import parse_color
 from ...tools.names import quote
@@ -158,9 +158,8 @@ def _draped(arguments: Path, edit: Edit, floor: Object | None) -> Steps[Object]:
     step = max(0.5, lines.lengths(line)[-1] / 400)
 
     def height(points: Array) -> Array:
-        return np.array(
-            [ground.height(index, at.real * metre, at.imag * metre, floor) / metre for at in points.tolist()]
-        )
+        heights = (ground.height(index, at.real * metre, at.imag * metre, floor) for at in points.tolist())
+        return np.array([each / metre for each in at_once(each_in_steps(heights))])
 
     ribbon = yield from paths.ribbon(planned, height, lambda at: np.full(len(at), step), 0)
     return (yield from building.path(edit, None, planned, ribbon, arguments.name))

@@ -18,7 +18,6 @@ from ..components.light import LIGHT
 from ..core.edit import Edit
 from ..core.names_in_use import next_free
 from ..spatial import framing
-from ..spatial.scene_index import SceneIndex
 from .adjust import names
 from .arguments import Targets
 from .build import Length
@@ -64,7 +63,7 @@ def add_light(arguments: AddLight, edit: Edit) -> Steps[str]:
         [edit.find(arguments.reference, "reference")] if arguments.reference else [],
         edit.space.metre,
     )
-    points = framing.with_room(framing.subject_points(SceneIndex(edit), subject), metre)
+    points = framing.with_room((yield from framing.points_of(edit, subject)), metre)
     middle, half = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0) / 2
     side = arguments.side or ("above" if arguments.type == "point" else "above_left")
     way = np.array(_SIDES[side]) / math.hypot(*_SIDES[side])

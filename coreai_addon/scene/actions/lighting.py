@@ -73,18 +73,20 @@ def set_lighting(arguments: SetLighting, edit: Edit) -> Steps[str]:
     lamps.restore(edit, [light for light in lights if light not in earlier])
     any_room = arguments.inside or arguments.rig in _OTHER_NAMES
     if rig in interior.MOODS and (rooms := (yield from surroundings.rooms_to_light(edit, subject, any_room))):
-        made = interior.set_up(edit, rig, rooms, aim, into)
+        made = yield from interior.set_up(edit, rig, rooms, aim, into)
     elif rig in _OUTDOORS and (terrains := stored.terrains(edit)):
         sun, skylight, own = _OUTDOORS[rig]
         painted = replace(sky.SKIES[rig], strength=sky.SKIES[rig].strength * skylight / sun)
-        made = lighting.set_up(edit, rig, subject, replace(aim, strength=aim.strength * sun), into, painted)
+        made = yield from lighting.set_up(
+            edit, rig, subject, replace(aim, strength=aim.strength * sun), into, painted
+        )
         for light in (
             part for root in terrains for part in edit.relations.family(root) if part.type == "LIGHT"
         ):
             if lamps.is_the_kits(light):
                 lamps.dim(edit, light, own)
     else:
-        made = lighting.set_up(edit, rig, subject, aim, into)
+        made = yield from lighting.set_up(edit, rig, subject, aim, into)
     yield from light_houses(edit, rig in ("sunset", "night"))
     view: Any = edit.scene.view_settings
     if (view.view_transform, view.look) == ("AgX", "None"):

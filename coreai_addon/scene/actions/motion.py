@@ -10,7 +10,7 @@ from mathutils import Vector
 from pydantic import Field
 
 from ...agent.errors import ToolError
-from ...agent.steps import Steps
+from ...agent.steps import Steps, at_once
 from ...tools.arguments import Coordinate
 from ...tools.names import quote
 from ..animation import keyframes, warnings
@@ -174,7 +174,7 @@ def orbit(arguments: Orbit, edit: Edit) -> str:
     subject, (start, end), camera = edit.find(arguments.name), arguments.span(edit), edit.scene.camera
     seen = projected(edit, camera, [subject]) if camera and camera.type == "CAMERA" else None
     if seen is None or seen.min() < 0 or seen[:, :2].max() > 1:
-        aim.fit(aim.Frame.model_validate({"name": subject.name, "margin": 0.2}), edit)
+        at_once(aim.fit(aim.Frame.model_validate({"name": subject.name, "margin": 0.2}), edit))
     _key_turn(edit, camera_pivot(edit, subject), start, end, 2, math.radians(arguments.degrees))
     return f"The camera circles {quote(subject.name)} from frame {start} to {end}."
 

@@ -8,7 +8,7 @@ from bpy.types import Object
 from pydantic import Field
 
 from ...agent.errors import ToolError
-from ...agent.steps import Steps
+from ...agent.steps import PlainSteps, Steps, any_in_steps, each_in_steps
 from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote, quote_all
 from ..core.edit import Edit
@@ -64,32 +64,37 @@ def place(arguments: Place, edit: Edit) -> Steps[str]:
     if is_within(edit, reference, obj):
         raise ToolError(f"{quote(reference.name)} moves with {quote(obj.name)}. Choose another reference.")
     index, family = SceneIndex.of(edit), set(edit.relations.family(obj))
-    mover, other = index.whole(obj), index.whole(reference, without=family)
+    mover = yield from index.whole_in_steps(obj)
+    other = yield from index.whole_in_steps(reference, without=family)
     ignored = family | set(edit.relations.family(reference))
 
-    def obstacles(offset: Array) -> list[str]:
-        moved = mover.moved(offset)
-        near = index.around(moved, 0, ignored).items()
-        return [
-            found.name
-            for found, shape in near
-            if contact.collides(moved, shape) and not contact.encloses(shape, other)
-        ]
+    def obstacles(offset: Array, most: int | None = None) -> PlainSteps[list[str]]:
+        moved, names = mover.moved(offset), []
+        for found, shape in (yield from index.around(moved, 0, ignored)).items():
+            if (yield from contact.collides(moved, shape)) and not (
+                yield from contact.encloses(shape, other)
+            ):
+                names.append(found.name)
+                if len(names) == most:
+                    break
+        return names
 
-    def grounds() -> list[Shape]:
-        column = index.within(np.append(other.center[:2], -np.inf), other.center, ignored)
+    def is_free(offset: Array) -> PlainSteps[bool]:
+        return not (yield from obstacles(offset, 1))
+
+    def grounds() -> PlainSteps[list[Shape]]:
+        column = yield from index.within_in_steps(np.append(other.center[:2], -np.inf), other.center, ignored)
         return [shape for shape in column.values() if placement.is_bed(shape, other)]
 
     on_top = index.numbers(
         np.append(other.low[:2], other.high[2] + other.noise), other.high + UP * mover.size[2]
     )
     taken = index.low[on_top], index.high[on_top]
-    offset = _offset(arguments, edit, mover, other, grounds, lambda offset: not obstacles(offset), taken)
-    if crowd := obstacles(offset):
+    offset = yield from _offset(arguments, edit, mover, other, grounds, is_free, taken)
+    if crowd := (yield from obstacles(offset)):
         edit.note(f"There was no free spot, so it overlaps {quote_all(crowd, 3)}.")
-    if arguments.relation not in ("on", "inside", "above") and _is_in_the_air(
-        index, mover.moved(offset), family
-    ):
+    is_beside = arguments.relation not in ("on", "inside", "above")
+    if is_beside and (yield from _is_in_the_air(index, mover.moved(offset), family)):
         edit.note(f"Nothing holds {quote(obj.name)} up there. Use a smaller gap or another side, or drop it.")
     shift(edit, obj, offset)
     lifted = arguments.relation in ("on", "inside") and (arguments.gap or 0) > 0
@@ -122,13 +127,12 @@ def arrange(arguments: Place, edit: Edit, reference: Object | None, is_new: bool
     return _moved(edit, objects)
 
 
-def _is_in_the_air(index: SceneIndex, shape: Shape, family: set[Object]) -> bool:
+def _is_in_the_air(index: SceneIndex, shape: Shape, family: set[Object]) -> PlainSteps[bool]:
     reach = index.metre / 50
     if not len(shape.triangles) or shape.low[2] <= reach:
         return False
-    return not any(
-        contact.touches(shape, near, reach) for near in index.around(shape, reach, family).values()
-    )
+    around = yield from index.around(shape, reach, family)
+    return not (yield from any_in_steps(contact.touches(shape, near, reach) for near in around.values()))
 
 
 def _offset(
@@ -136,10 +140,10 @@ def _offset(
     view: SceneView,
     mover: Shape,
     other: Shape,
-    grounds: Callable[[], list[Shape]],
+    grounds: Callable[[], PlainSteps[list[Shape]]],
     is_free: placement.IsFree,
     taken: tuple[Array, Array],
-) -> Array:
+) -> PlainSteps[Array]:
     relation, metre = arguments.relation, view.space.metre
     gap = None if arguments.gap is None else arguments.gap * metre
     if relation == "above":
@@ -147,12 +151,12 @@ def _offset(
     if relation not in ("on", "inside"):
         sides = placement.nearest_sides(mover, other) if relation == "beside" else [relation]
         gap = min(metre / 10, mover.span / 4 or metre) if gap is None else gap
-        return placement.next_to(mover, other, sides, gap, grounds(), is_free)
+        return (yield from placement.next_to(mover, other, sides, gap, (yield from grounds()), is_free))
     if not len(other.triangles):
         raise ToolError(
             f"{quote(str(arguments.reference))} has no surface. Choose a mesh, or a group with one."
         )
-    offset = (
+    offset: Array | None = yield from (
         placement.on(mover, other, is_free, taken)
         if relation == "on"
         else placement.inside(mover, other, is_free)
@@ -188,12 +192,15 @@ def drop(arguments: Drop, edit: Edit) -> Steps[str]:
     objects, index = arguments.movable(edit), SceneIndex.of(edit)
     pieces = []
     for members in [objects] if arguments.together else [[obj] for obj in objects]:
-        pieces.append((shapes.merge([index.whole(obj) for obj in members]), members))
+        wholes = yield from each_in_steps(map(index.whole_in_steps, members))
+        pieces.append(((yield from shapes.merge_in_steps(wholes)), members))
         yield None
     waiting = {part for obj in objects for part in edit.relations.family(obj)}
     for mover, members in sorted(pieces, key=lambda piece: piece[0].low[2]):
-        column = index.within(np.append(mover.low[:2], -np.inf), np.append(mover.high[:2], np.inf), waiting)
-        rise = placement.settle(mover, list(column.values()))
+        column = yield from index.within_in_steps(
+            np.append(mover.low[:2], -np.inf), np.append(mover.high[:2], np.inf), waiting
+        )
+        rise = yield from placement.settle(mover, list(column.values()))
         if rise is None:
             edit.note(f"There is nothing below {quote(members[0].name)}, so it rests at height 0.")
         offset = UP * (-mover.low[2] if rise is None else rise + _film(edit, mover))
@@ -232,9 +239,10 @@ def align(arguments: Align, edit: Edit) -> Steps[str]:
         return float({"min": shape.low, "center": shape.center, "max": shape.high}[arguments.edge][axis])
 
     others = [obj for obj in objects if obj != reference]
-    wanted = level(reader.whole(reference, (part for obj in others for part in edit.relations.family(obj))))
+    moving = (part for obj in others for part in edit.relations.family(obj))
+    wanted = level((yield from reader.whole_in_steps(reference, moving)))
     for obj in others:
-        shift(edit, obj, np.eye(3)[axis] * (wanted - level(reader.whole(obj))))
+        shift(edit, obj, np.eye(3)[axis] * (wanted - level((yield from reader.whole_in_steps(obj)))))
         yield None
     return _moved(edit, objects)
 

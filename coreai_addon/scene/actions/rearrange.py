@@ -8,7 +8,7 @@ from mathutils import Vector
 from pydantic import Field
 
 from ...agent.errors import ToolError
-from ...agent.steps import Steps
+from ...agent.steps import Steps, each_in_steps
 from ...tools.arguments import Name
 from ...tools.names import quote
 from ..core.edit import Edit, outcome
@@ -48,13 +48,13 @@ def foot(shape: Shape) -> Array:
 @world_command.action(
     "swap", group="layout", measures=True, sample={"targetName": "Chair", "reference": "Table"}
 )
-def swap(arguments: Paired, edit: Edit) -> str:
+def swap(arguments: Paired, edit: Edit) -> Steps[str]:
     """Let two objects change places. Each stands where the other stood, and keeps what rests on it."""
     (first, second), index = arguments.both(edit), SceneIndex.of(edit)
     if second in ancestors(first):
         raise ToolError(f"{quote(first.name)} is a part of {quote(second.name)}. Choose another reference.")
-    one, other = index.whole(first), index.whole(second)
-    loads = [resting.riders(edit, index, [obj]) for obj in (first, second)]
+    one, other = yield from each_in_steps(map(index.whole_in_steps, (first, second)))
+    loads = list((yield from resting.loads(edit, index, (first, second))).values())
     offsets = [foot(other) - foot(one), foot(one) - foot(other)]
     if second in loads[0] or first in loads[1]:
         # In a pile, the one that goes up has to clear the other's height and not its own.
@@ -85,7 +85,7 @@ def stack(arguments: Stack, edit: Edit) -> Steps[str]:
     objects, reader = arguments.movable(edit), Reader(edit)
     if len(objects) < 2:
         raise ToolError("Name at least two objects in targetNames.")
-    forms = {obj: reader.whole(obj) for obj in objects}
+    forms = dict(zip(objects, (yield from each_in_steps(map(reader.whole_in_steps, objects))), strict=True))
     if arguments.order != "as_listed":
         objects.sort(key=lambda obj: forms[obj].span, reverse=arguments.order == "largest_first")
     below = forms[objects[0]]
@@ -96,7 +96,7 @@ def stack(arguments: Stack, edit: Edit) -> Steps[str]:
     below = below.moved(offset)
     for obj in objects[1:]:
         offset = placement.above(forms[obj], below, 0)
-        if np.isfinite(fall := contact.travel(forms[obj].moved(offset), below)):
+        if np.isfinite(fall := (yield from contact.travel(forms[obj].moved(offset), below))):
             offset -= UP * fall
         shift(edit, obj, offset)
         set_hovers(edit, obj, False)
@@ -147,18 +147,23 @@ def fit(arguments: Fit, edit: Edit) -> Steps[str]:
     """Put an object under, inside or on another, shrunk evenly as far as it must be to fit there."""
     (obj, reference), index = arguments.both(edit), SceneIndex.of(edit)
     family = edit.relations.family(obj)
-    shape, other = index.whole(obj), index.whole(reference, family)
+    shape, other = (
+        (yield from index.whole_in_steps(obj)),
+        (yield from index.whole_in_steps(reference, family)),
+    )
     room = np.append(other.size[:2], np.inf)
     if arguments.relation == "under":
         spot = shape.moved(foot(other) - foot(shape))
-        floor = other.low[2] + (ground.rise(index, spot, {*family, reference}) or min(-other.low[2], 0))
-        ceilings = [hit.height for hit in contact.layers(other, *other.center[:2]) if hit.facing < 0]
+        rise = yield from ground.rise(index, spot, {*family, reference})
+        floor = other.low[2] + (rise or min(-other.low[2], 0))
+        layers = yield from contact.layers(other, *other.center[:2])
+        ceilings = [hit.height for hit in layers if hit.facing < 0]
         room[2] = min(ceilings, default=other.low[2]) - floor
     elif arguments.relation == "inside":
         room[2] = other.size[2]
     factor = min(float((room * (1 - _SLACK) / np.maximum(shape.size, 1e-9)).min()), 1)
     if arguments.relation == "inside":
-        factor = _fitting_inside(shape, other, factor)
+        factor = yield from _fitting_inside(shape, other, factor)
     if factor < 0.01 or (factor < 1 and not arguments.shrink):
         raise ToolError(
             f"There is no room for {quote(obj.name)} {arguments.relation} {quote(reference.name)}."
@@ -174,12 +179,10 @@ def fit(arguments: Fit, edit: Edit) -> Steps[str]:
     return f"{quote(obj.name)} is {arguments.relation} {quote(reference.name)}{shrunk}."
 
 
-def _fitting_inside(shape: Shape, container: Shape, largest: float) -> float:
+def _fitting_inside(shape: Shape, container: Shape, largest: float) -> Steps[float]:
     """The factor at which it first fits between walls of unknown thickness, or 0."""
     for factor in (largest * 0.92**step for step in range(_SHRINKINGS)):
-        if (
-            placement.inside(shape.shrunk(shape.size * (1 - factor) / 2), container, lambda _: True)
-            is not None
-        ):
+        smaller = yield from shape.shrunk(shape.size * (1 - factor) / 2)
+        if (yield from placement.inside(smaller, container)) is not None:
             return factor
     return 0

@@ -41,7 +41,7 @@ def rebuild(arguments: Rebuild, edit: Edit) -> Steps[str]:
     if others := [obj for obj in found if obj not in objects]:
         edit.note(f"Left alone, as no kit item: {mention(others)}.")
     index, altered = SceneIndex.of(edit), []
-    loads = {obj: resting.riders(edit, index, [obj]) for obj in objects}
+    loads = yield from resting.loads(edit, index, objects)
     for obj in sorted(objects, key=lambda obj: index.whole(obj).low[2]):
         values = changed(items.recipe_of(edit, obj), items.stored(obj).values, wanted)
         before = obj.data, [slot.material for slot in obj.material_slots]

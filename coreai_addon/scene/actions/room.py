@@ -7,7 +7,7 @@ from bpy.types import Material, Object
 from pydantic import BeforeValidator, Field
 
 from ...agent.errors import ToolError
-from ...agent.steps import Steps
+from ...agent.steps import Steps, each_in_steps
 from ...tools.arguments import Arguments, Name
 from ...tools.colors import Color, Rgba, html
 from ...tools.names import quote
@@ -140,7 +140,7 @@ def room(arguments: Room, edit: Edit) -> Steps[str]:
     yield from shell.build(edit, root, points, height, arranged, worn, collection)
     new_object.place(edit, root, arguments, new_object.parent(edit, arguments), blank=True)
     shift(edit, root, np.append(middle, 0) * edit.space.metre)
-    _keep_clear(arguments, edit, root)
+    yield from _keep_clear(arguments, edit, root)
     size = " x ".join(map(str, rounded([*np.ptp(points, axis=0).tolist(), height], 2)))
     doors = sum(wish.kind == "door" for wish in wishes)
     return (
@@ -192,7 +192,7 @@ def _finishes(arguments: Room, edit: Edit) -> Steps[dict[room_parts.Role, Materi
     return made
 
 
-def _keep_clear(arguments: Room, edit: Edit, root: Object) -> None:
+def _keep_clear(arguments: Room, edit: Edit, root: Object) -> Steps[None]:
     """Of other rooms, and of a ground in the very plane of its floor, which would flicker."""
     index, metre = SceneIndex.of(edit), edit.space.metre
     shape, family = index.whole(root), set(edit.relations.family(root))
@@ -206,13 +206,9 @@ def _keep_clear(arguments: Room, edit: Edit, root: Object) -> None:
         shift(edit, root, offset)
         shape = shape.moved(offset)
         edit.note(f"Another room was there, so it is at {edit.space.point_out(root.location)}.")
-    level, near = root.location.z, index.around(shape, 0, family).values()
-    hits = [
-        hit
-        for other in near
-        for hit in contact.layers(other, *shape.center[:2])
-        if other.high[2] < level + metre / 10
-    ]
-    if not z and any(abs(hit.height - level) < metre / 1000 for hit in hits):
+    level, near = root.location.z, (yield from index.around(shape, 0, family))
+    grounds = (other for other in near.values() if other.high[2] < level + metre / 10)
+    layers = yield from each_in_steps(contact.layers(other, *shape.center[:2]) for other in grounds)
+    if not z and any(abs(hit.height - level) < metre / 1000 for hits in layers for hit in hits):
         shift(edit, root, np.array((0, 0, metre / 500)))
         edit.note("It is 2 mm above the ground, so that its floor shows.")

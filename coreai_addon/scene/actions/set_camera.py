@@ -5,13 +5,13 @@ from typing import Any
 from pydantic import Field
 
 from ...agent.errors import ToolError
+from ...agent.steps import at_once
 from ...tools.arguments import Arguments, Name
 from ...tools.names import quote
 from ..core import animated, rna
 from ..core.edit import Edit
 from ..objects import transforms
 from ..spatial import framing
-from ..spatial.scene_index import SceneIndex
 from .toolset import world_command
 
 
@@ -106,7 +106,7 @@ def _note_focus(edit: Edit, camera: Any, subject: Any) -> None:
     depth = -(into_view @ transforms.world_matrix(edit, subject).translation).z
     if depth <= 0:
         edit.note(f"The origin of {quote(subject.name)} is not in front of the camera. Use frame.")
-    elif subject.type == "MESH" and len(points := framing.subject_points(SceneIndex(edit), [subject])):
+    elif subject.type == "MESH" and len(points := at_once(framing.points_of(edit, [subject]))):
         depths = -(points @ into_view[2][:3] + into_view[2][3]) / edit.space.metre
         if not 0.95 * depths.min() <= depth / edit.space.metre <= 1.05 * depths.max():
             middle = (depths.min() + depths.max()) / 2

@@ -9,13 +9,12 @@ from mathutils import Quaternion, Vector
 from pydantic import Field
 
 from ...agent.errors import ToolError
-from ...agent.steps import Steps
+from ...agent.steps import Steps, at_once
 from ...tools.arguments import Coordinate
 from ...tools.names import quote
 from ..core.edit import Edit
 from ..objects import helper_objects, transforms
 from ..spatial import framing
-from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array
 from . import surroundings
 from .adjust import names
@@ -59,17 +58,19 @@ def shoot(arguments: Shoot, edit: Edit) -> Steps[str]:
     if is_left_open and (found := (yield from surroundings.viewpoint(edit, objects))):
         return stand_at(edit, found)
     fields = {"names": [obj.name for obj in objects], "margin": _MARGIN}
-    fit(Frame.model_validate(fields | {"direction": "corner" if view in ("low", "high") else view}), edit)
+    yield from fit(
+        Frame.model_validate(fields | {"direction": "corner" if view in ("low", "high") else view}), edit
+    )
     camera: Any = edit.scene.camera
     if arguments.orthographic is not None:
         edit.journal.set(
             edit.own_data(edit.touch(camera)), "type", "ORTHO" if arguments.orthographic else "PERSP"
         )
     if view in ("low", "high") or (arguments.height is not None and view != "top"):
-        points = framing.subject_points(SceneIndex(edit), objects)
+        points = yield from framing.points_of(edit, objects)
         carrier = camera.parent if camera.parent and helper_objects.is_helper(camera) else camera
         aim(edit, carrier, camera, _tilted(arguments, edit, camera, points))
-    return fit(Frame.model_validate(fields), edit)
+    return (yield from fit(Frame.model_validate(fields), edit))
 
 
 def _tilted(arguments: Shoot, edit: Edit, camera: Any, points: Array) -> Quaternion:
@@ -117,7 +118,7 @@ def zoom(arguments: Targets, edit: Edit) -> str:
 
 def projected(edit: Edit, camera: Any, objects: list[Object]) -> Array:
     """Where the points of `objects`, or of the scene, are in the camera's picture."""
-    points = framing.subject_points(SceneIndex(edit), objects)
+    points = at_once(framing.points_of(edit, objects))
     return framing.View.of(camera.data, edit.scene).project(transforms.world_matrix(edit, camera), points)
 
 

@@ -13,7 +13,6 @@ from ..outdoors import views as outdoors
 from ..rooms import survey
 from ..rooms.room import Room
 from ..spatial import framing
-from ..spatial.scene_index import SceneIndex
 from ..spatial.viewpoint import Viewpoint
 
 
@@ -24,18 +23,18 @@ def viewpoint(edit: Edit, objects: list[Object]) -> Steps[Viewpoint | None]:
     """
     terrains = stored.terrains(edit)
     if named := [obj for obj in objects if obj in terrains]:
-        return outdoors.showing(edit, named[-1], objects)
+        return (yield from outdoors.showing(edit, named[-1], objects))
     if not objects:
         if (rooms := finding.ours(edit)) and (room := (yield from finding.read(edit, rooms[0]))):
             return (yield from indoors.best(edit, room))
-        return outdoors.showing(edit, terrains[-1], []) if terrains else None
+        return (yield from outdoors.showing(edit, terrains[-1], [])) if terrains else None
     if not room_parts.rooms(edit):
         return None
     homes = {survey.find(edit, obj) for obj in objects}
     if len(homes) > 1 or not (home := homes.pop()) or not (room := (yield from finding.read(edit, home))):
         return None
     if home not in objects:
-        points = framing.with_room(framing.subject_points(SceneIndex(edit), objects), edit.space.metre / 4)
+        points = framing.with_room((yield from framing.points_of(edit, objects)), edit.space.metre / 4)
         if found := (yield from indoors.close_up(edit, room, objects, points)):
             return found
     return (yield from indoors.best(edit, room))

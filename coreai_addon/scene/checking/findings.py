@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...agent.jsondata import JsonObject
-from ...agent.steps import Steps, empty_in_steps
+from ...agent.steps import PlainSteps, Steps, empty_in_steps
 from ..core import refs
 from ..core.edit import Edit
 from ..core.space import rounded
@@ -56,8 +56,9 @@ class Scope:
     automatic: bool = False
     # What an earlier finding will move.
     settled: set[Object] = field(default_factory=set)
-    _solids: dict[Object, list[Object]] = field(default_factory=dict)
+    _solids: dict[Object, dict[Object, Shape]] = field(default_factory=dict)
     _groups: dict[Object, Shape | None] = field(default_factory=dict)
+    _boxes: dict[Object, Shape | None] = field(default_factory=dict)
 
     # The visible solids to check, from the lowest up, with their places in the index.
     parts: dict[Object, int] = field(default_factory=dict)
@@ -81,26 +82,36 @@ class Scope:
 
     def release(self) -> Steps[None]:
         """Free all that it holds, and its index."""
-        yield from empty_in_steps(self._groups, self._solids, self.parts, self.wanted)
+        yield from empty_in_steps(self._groups, self._boxes, self._solids, self.parts, self.wanted)
         yield from self.index.release()
 
     def root(self, obj: Object) -> Object:
         return self._top(obj) or obj
 
-    def solids(self, obj: Object) -> list[Object]:
+    def solids(self, obj: Object) -> PlainSteps[dict[Object, Shape]]:
+        """All that is visible of `obj` and its children."""
         if obj not in self._solids:
-            family = self.edit.relations.family(obj)
-            self._solids[obj] = [
-                part for part in family if self.index.is_solid(part) and self.index.own(part)
-            ]
+            found = {}
+            for part in self.edit.relations.family(obj):
+                if self.index.is_solid(part) and (shape := (yield from self.index.own_in_steps(part))):
+                    found[part] = shape
+                yield None
+            self._solids[obj] = found
         return self._solids[obj]
 
-    def group(self, obj: Object) -> Shape | None:
-        """All that is visible of `obj` and its children."""
+    def group(self, obj: Object) -> PlainSteps[Shape | None]:
+        """Its `solids` as one shape."""
         if obj not in self._groups:
-            parts = [shape for part in self.solids(obj) if (shape := self.index.own(part))]
-            self._groups[obj] = shapes.merge(parts) if parts else None
+            parts = list((yield from self.solids(obj)).values())
+            self._groups[obj] = (yield from shapes.merge_in_steps(parts)) if parts else None
         return self._groups[obj]
+
+    def box(self, obj: Object) -> PlainSteps[Shape | None]:
+        """The measures of its `group`, without the cost of merging a whole landscape."""
+        if obj not in self._boxes:
+            parts = list((yield from self.solids(obj)).values())
+            self._boxes[obj] = shapes.box_around(parts) if len(parts) > 1 else next(iter(parts), None)
+        return self._boxes[obj]
 
     def reach(self, shape: Shape) -> float:
         """The gap that still looks like contact."""

@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ...agent.jsondata import JsonObject
 from ...agent.steps import map_in_steps
-from ..spatial import framing
+from ..spatial import framing, long_arrays
 from ..spatial.shapes import Array
 from .findings import Finding, Scope
 
@@ -29,8 +29,13 @@ def find(scope: Scope) -> Iterator[Finding | None]:
     if scope.targets and not scope.automatic:
         mend: JsonObject = {"action": "frame", "targetNames": [obj.name for obj in scope.targets]}
         for obj in scope.targets:
-            shape = scope.group(obj)
-            share = float((outside(shape.points) > 0).mean()) if shape else 0
+            count = beyond = 0
+            for part in (yield from scope.solids(obj)).values():
+                for rows in long_arrays.blocks(len(part.points)):
+                    beyond += int((outside(part.points[rows]) > 0).sum())
+                    yield None
+                count += len(part.points)
+            shape, share = (yield from scope.box(obj)), beyond / max(count, 1)
             is_ground = shape and share and shape.size[2] < shape.span / 20 and not outside(shape.center)
             yield Finding(obj, "out_of_frame", camera, share, mend, []) if share and not is_ground else None
     elif not scope.automatic or {camera, camera.parent} & set(scope.targets or ()):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import Object
 
+from ...agent.steps import PlainSteps, each_in_steps
 from ..spatial import contact, placement
 from ..spatial.shapes import Array, Shape
 from . import doubts
@@ -30,10 +31,10 @@ def find(scope: Scope) -> Iterator[Finding | None]:
     tried: set[tuple[Object, Object]] = set()
     for obj, number in scope.parts.items():
         for other in _neighbours(scope, obj, number):
-            clash = _clash(scope, obj, other)
+            clash = yield from _clash(scope, obj, other)
             if clash and (clash.mover, clash.part) not in tried:
                 tried.add((clash.mover, clash.part))
-                yield _judge(scope, clash)
+                yield (yield from _judge(scope, clash))
         yield None
 
 
@@ -53,9 +54,9 @@ def _neighbours(scope: Scope, obj: Object, number: int) -> Iterator[Object]:
             yield other
 
 
-def _clash(scope: Scope, obj: Object, other: Object) -> _Clash | None:
+def _clash(scope: Scope, obj: Object, other: Object) -> PlainSteps[_Clash | None]:
     """The smaller thing is to move. Of two much alike, the newer or the one that is being checked."""
-    own, theirs = scope.group(scope.root(obj)), scope.group(scope.root(other))
+    own, theirs = (yield from scope.box(scope.root(obj))), (yield from scope.box(scope.root(other)))
     if not (own and theirs):
         return None
     if other in scope.parts and math.isclose(own.span, theirs.span, rel_tol=0.01):
@@ -64,40 +65,46 @@ def _clash(scope: Scope, obj: Object, other: Object) -> _Clash | None:
         gives_way = own.span < theirs.span * (1 if other in scope.parts else 2)
     if not gives_way and scope.automatic and other not in scope.parts:
         return None
-    mover, shape, part = (scope.root(obj), own, other) if gives_way else (scope.root(other), theirs, obj)
-    fixed = scope.index.own(part)
-    return _Clash(mover, shape, part, fixed) if fixed else None
+    mover, part = (scope.root(obj), other) if gives_way else (scope.root(other), obj)
+    shape, fixed = (yield from scope.group(mover)), (yield from scope.index.own_in_steps(part))
+    return _Clash(mover, shape, part, fixed) if shape and fixed else None
 
 
-def _judge(scope: Scope, clash: _Clash) -> Finding | None:
+def _judge(scope: Scope, clash: _Clash) -> PlainSteps[Finding | None]:
     shape, fixed, other = clash.shape, clash.fixed, scope.root(clash.part)
-    if _is_shallow(scope, shape, fixed):
+    if (yield from _is_shallow(scope, shape, fixed)):
         return None
-    if not _collides(scope, shape, clash) or is_clear(clash.part) or is_clear(clash.mover):
+    if not (yield from _collides(scope, shape, clash)) or is_clear(clash.part) or is_clear(clash.mover):
         return None
-    ways = _ways_out(scope, clash)
+    ways = yield from _ways_out(scope, clash)
     if not ways or _is_meant(scope, clash, *ways[0]):
         return None
     axis, distance = ways[0]
-    are_loose = all(len(scope.solids(thing)) == 1 for thing in (clash.mover, other))
-    if doubt := doubts.about_overlap(shape, fixed, are_loose):
+    are_loose = all(
+        len(parts) == 1 for parts in (yield from each_in_steps(map(scope.solids, (clash.mover, other))))
+    )
+    if doubt := (yield from doubts.about_overlap(shape, fixed, are_loose)):
         is_sunk = axis == 2 and distance > 0
         return Finding(clash.mover, "sinks" if is_sunk else "intersects", other, abs(distance), {}, [], doubt)
     if axis == 2 and distance > 0:
-        movers = _with_riders(scope, clash, distance)
+        movers = yield from _with_riders(scope, clash, distance)
         return Finding(clash.mover, "sinks", other, distance, scope.move(movers, along(2, distance)), movers)
     offsets = [along(*way) for way in ways if way[0] != 2] or [along(axis, distance)]
-    offset = next((offset for offset in offsets if _is_free(scope, clash, offset)), offsets[0])
+    for offset in offsets:
+        if (yield from _is_free(scope, clash, offset)):
+            break
+    else:
+        offset = offsets[0]
     return Finding(
         clash.mover, "intersects", other, abs(distance), scope.move([clash.mover], offset), [clash.mover]
     )
 
 
-def _is_shallow(scope: Scope, shape: Shape, fixed: Shape) -> bool:
+def _is_shallow(scope: Scope, shape: Shape, fixed: Shape) -> PlainSteps[bool]:
     """A foot in a rug, or a tree rooted in a hill."""
     if any(b.high[2] - a.low[2] <= _allowed_sink(scope, a) for a, b in ((shape, fixed), (fixed, shape))):
         return True
-    hit = contact.top(fixed, *shape.center[:2]) if placement.is_bed(fixed, shape) else None
+    hit = (yield from contact.top(fixed, *shape.center[:2])) if placement.is_bed(fixed, shape) else None
     if hit is None or abs(hit.facing) > 0.99999:
         return False
     return bool(hit.height - shape.low[2] <= shape.size[2] * (0.6 if scope.automatic else 0.4))
@@ -108,26 +115,29 @@ def _allowed_sink(scope: Scope, shape: Shape) -> float:
     return float(shape.size[2] * (0.2 if scope.automatic else 0.15 if is_tall else 0.04))
 
 
-def _collides(scope: Scope, shape: Shape, clash: _Clash) -> bool:
+def _collides(scope: Scope, shape: Shape, clash: _Clash) -> PlainSteps[bool]:
     fixed = clash.fixed
-    return contact.crosses(shape, fixed) or (
-        contact.encloses(fixed, shape) and not scope.is_room(clash.part, fixed)
+    return (yield from contact.crosses(shape, fixed)) or (
+        (yield from contact.encloses(fixed, shape)) and not scope.is_room(clash.part, fixed)
     )
 
 
-def _ways_out(scope: Scope, clash: _Clash) -> list[tuple[int, float]]:
+def _ways_out(scope: Scope, clash: _Clash) -> PlainSteps[list[tuple[int, float]]]:
     """Each axis with a move along it that ends the clash, the shortest first."""
     shape, fixed = clash.shape, clash.fixed
     obstacles = [fixed]
     may_be_hollow = not fixed.is_block or scope.is_room(clash.part, fixed)
     # Out of a hollow thing, the way is past the faces that it crosses and no others.
-    if may_be_hollow and (crossed := sorted({face for face, _ in fixed.tree.overlap(shape.tree)})):
-        points = fixed.points[fixed.triangles[crossed]].reshape(-1, 3)
+    if may_be_hollow and (crossed := (yield from contact.crossed_faces(shape, fixed))):
+        points = crossed.points[crossed.triangles].reshape(-1, 3)
         obstacles.append(Shape(points, np.arange(len(points)).reshape(-1, 3)))
     ways: dict[tuple[int, int], float] = {}
     for axis, sign in _WAYS:
-        for distance in sorted(contact.clearance(shape, obstacle, axis, sign) for obstacle in obstacles):
-            if distance > 0 and not _collides(scope, shape.moved(along(axis, sign * distance)), clash):
+        distances = yield from each_in_steps(contact.clearance(shape, each, axis, sign) for each in obstacles)
+        for distance in sorted(distances):
+            if distance > 0 and not (
+                yield from _collides(scope, shape.moved(along(axis, sign * distance)), clash)
+            ):
                 ways[axis, sign] = distance
                 break
     if (
@@ -162,19 +172,21 @@ def _is_meant(scope: Scope, clash: _Clash, axis: int, distance: float) -> bool:
     )
 
 
-def _with_riders(scope: Scope, clash: _Clash, depth: float) -> list[Object]:
+def _with_riders(scope: Scope, clash: _Clash, depth: float) -> PlainSteps[list[Object]]:
     """With what stands on it or is sunk along with it: a loose table's top, and its other legs."""
     things, foot, reach = [clash.mover], clash.shape.low[2], scope.reach(clash.shape)
     seen = {clash.mover, scope.root(clash.part)}
     for thing in things:
-        shape = scope.group(thing)
+        shape = yield from scope.group(thing)
         assert shape is not None
-        for other in dict.fromkeys(map(scope.root, scope.index.around(shape, reach, scope.settled))):
-            rider = None if other in seen else scope.group(other)
+        around = yield from scope.index.around(shape, reach, scope.settled)
+        for other in dict.fromkeys(map(scope.root, around)):
+            box = None if other in seen else (yield from scope.box(other))
             if (
-                rider
-                and (rider.low[2] > foot + depth + reach or abs(rider.low[2] - foot) < reach)
-                and contact.touches(shape, rider, reach)
+                box
+                and (box.low[2] > foot + depth + reach or abs(box.low[2] - foot) < reach)
+                and (rider := (yield from scope.group(other)))
+                and (yield from contact.touches(shape, rider, reach))
             ):
                 things.append(other)
                 seen.add(other)
@@ -183,9 +195,10 @@ def _with_riders(scope: Scope, clash: _Clash, depth: float) -> list[Object]:
     return things
 
 
-def _is_free(scope: Scope, clash: _Clash, offset: Array) -> bool:
+def _is_free(scope: Scope, clash: _Clash, offset: Array) -> PlainSteps[bool]:
     moved = clash.shape.moved(offset)
-    near = scope.index.around(moved, 0, set(scope.edit.relations.family(clash.mover)))
-    return not any(
-        contact.crosses(moved, other) and not _is_shallow(scope, moved, other) for other in near.values()
-    )
+    near = yield from scope.index.around(moved, 0, set(scope.edit.relations.family(clash.mover)))
+    for other in near.values():
+        if (yield from contact.crosses(moved, other)) and not (yield from _is_shallow(scope, moved, other)):
+            return False
+    return True

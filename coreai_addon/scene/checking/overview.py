@@ -4,6 +4,8 @@ import heapq
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from itertools import filterfalse, islice
 from typing import Any
 
@@ -12,7 +14,7 @@ import numpy as np
 from bpy.types import Material, Object
 
 from ...agent.overview import Overview, Support, Thing
-from ...agent.steps import Steps, empty_in_steps, map_in_steps
+from ...agent.steps import PlainSteps, Steps, empty_in_steps, map_in_steps
 from ...tools.colors import html
 from ...tools.names import quote_all
 from ..core.refs import alive
@@ -63,7 +65,7 @@ def overview(view: SceneView, request: str = "") -> Steps[Overview]:
     for obj, label in rows.items():
         yield None
         if alive(obj):
-            things.append(_thing(view, index, obj, label))
+            things.append((yield from _thing(view, index, obj, label)))
     tops = yield from map_in_steps(distances, lambda obj: (obj.name, obj in solid) if alive(obj) else None)
     yield from index.release()
     yield from empty_in_steps(distances, solid, heights)
@@ -122,7 +124,7 @@ def _rows(
     return dict(islice(rows.items(), SHOWN))
 
 
-def _thing(view: SceneView, index: SceneIndex, obj: Object, label: str | None) -> Thing:
+def _thing(view: SceneView, index: SceneIndex, obj: Object, label: str | None) -> PlainSteps[Thing]:
     family = list(islice(view.relations.walk(obj), _PARTS_MEASURED + 1))
     parts = list(filterfalse(helper_objects.is_helper, family))
     box = bounds.box(parts) if len(family) <= _PARTS_MEASURED else None
@@ -131,7 +133,7 @@ def _thing(view: SceneView, index: SceneIndex, obj: Object, label: str | None) -
     material = next((part.active_material for part in parts if part.active_material), None)
     is_ground = bool(box and len(parts) == 1 and ground.is_ground(np.array(box.size), metre))
     hidden = not obj.visible_get(view_layer=view.view_layer)
-    return Thing(
+    thing = Thing(
         name=obj.name,
         type=next(aimed, obj.type).lower(),
         position=view.space.point_out(position),
@@ -140,13 +142,17 @@ def _thing(view: SceneView, index: SceneIndex, obj: Object, label: str | None) -
         color=_color(material) if material else None,
         parent=obj.parent.name if obj.parent else None,
         parts=tuple(part.name for part in parts[1 : _PARTS_NAMED + 1]),
-        support=_support(index, obj, family, box)
-        if box and not (is_ground or hidden or obj.parent)
-        else None,
+        support=None,
         hidden=hidden,
         is_ground=is_ground,
         stands_for=label,
     )
+    if not box or is_ground or hidden or obj.parent:
+        return thing
+    # The user may delete what is being measured at any pause.
+    with suppress(ReferenceError):
+        return replace(thing, support=(yield from _support(index, obj, family, box)))
+    return thing
 
 
 def _color(material: Material) -> str | None:
@@ -155,30 +161,33 @@ def _color(material: Material) -> str | None:
     return None if look.image_nodes else html((*look.color, material.diffuse_color[3]))
 
 
-def _support(index: SceneIndex, obj: Object, family: list[Object], box: bounds.Box) -> Support | None:
+def _support(
+    index: SceneIndex, obj: Object, family: list[Object], box: bounds.Box
+) -> PlainSteps[Support | None]:
     reach = resting.CONTACT * index.metre
     low, high = np.array(box.low, float) - reach, np.array(box.high, float) + reach
     near = [index.objects[number] for number in index.numbers(np.append(low[:2], -np.inf), high).tolist()]
     if len(near) - len(family) > _MOST_NEIGHBOURS or sum(_faces(near)) > _MOST_FACES:
         return None
-    shape = index.whole(obj)
-    around = index.around(shape, reach, family)
+    shape = yield from index.whole_in_steps(obj)
+    around = yield from index.around(shape, reach, family)
 
     def support(relation: Any, other: Object | None, distance: float = 0) -> Support:
         name = resting.whole_thing(other).name if other else None
         return Support(relation, name, round(distance / index.metre, 2))
 
     for other, bed in around.items():
-        is_sunk = placement.is_bed(bed, shape) and contact.crosses(shape, bed)
-        if is_sunk and (depth := contact.clearance(shape, bed)) > reach:
+        is_sunk = placement.is_bed(bed, shape) and (yield from contact.crosses(shape, bed))
+        if is_sunk and (depth := (yield from contact.clearance(shape, bed))) > reach:
             return support("sunk in", other, depth)
-    under, fall = resting.bearer(index, shape, family)
+    under, fall = yield from resting.bearer_in_steps(index, shape, family)
     fall = fall if under else float(shape.low[2])
     if abs(fall) <= reach:
         return support("on", under)
-    beside = (other for other, side in around.items() if side.low[2] < shape.low[2] or side.span > shape.span)
-    if held_by := next((other for other in beside if contact.touches(shape, around[other], reach)), None):
-        return support("against", held_by)
+    for other, side in around.items():
+        may_hold = side.low[2] < shape.low[2] or side.span > shape.span
+        if may_hold and (yield from contact.touches(shape, side, reach)):
+            return support("against", other)
     return support("above", under, fall) if fall > 0 else None
 
 

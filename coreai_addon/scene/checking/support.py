@@ -1,12 +1,13 @@
 """What floats. An object is held up if a chain of contacts leads from it to the ground."""
 
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from bpy.types import Object
 
 from ...agent.jsondata import JsonObject
+from ...agent.steps import PlainSteps, any_in_steps, each_in_steps
 from ..animation import fcurves
 from ..objects import component_state
 from ..objects.hierarchy import Nearest, topmost
@@ -25,17 +26,15 @@ def find(scope: Scope) -> Iterator[Finding | None]:
     held: set[Object] = set(scope.settled)
     carried = Nearest(_is_kept_aloft)
     for obj in scope.parts:
-        if obj not in held and scope.index.own(obj):
+        if obj not in held and (yield from scope.index.own_in_steps(obj)):
             island, is_held = yield from _island(scope, obj, held)
             held.update(island)
             if not is_held and not any(_may_hover(part) or carried(part) for part in island):
-                yield _judge(scope, island)
+                yield (yield from _judge(scope, island))
         yield None
 
 
-def _island(
-    scope: Scope, start: Object, held: set[Object]
-) -> Generator[None, None, tuple[dict[Object, Shape], bool]]:
+def _island(scope: Scope, start: Object, held: set[Object]) -> PlainSteps[tuple[dict[Object, Shape], bool]]:
     """What is joined to `start`, as far as it takes to find something that is held up."""
     first = scope.index.own(start)
     assert first is not None
@@ -43,37 +42,39 @@ def _island(
     while queue:
         shape = island[part := queue.pop()]
         reach = scope.reach(shape)
-        if _is_ground(scope, shape, island):
+        if (yield from _is_ground(scope, shape, island)):
             return island, True
-        near = yield from scope.index.around_in_steps(shape, reach, island)
+        near = yield from scope.index.around(shape, reach, island)
         # Its own group's parts are the likeliest to hold it, and after them the largest things.
         likely = sorted(
             (obj for obj in near if obj in held),
             key=lambda obj: (scope.root(obj) != scope.root(part), -near[obj].span),
         )
         for obj in likely:
-            if contact.touches(shape, near[obj], reach):
+            if (yield from contact.touches(shape, near[obj], reach)):
                 return island, True
             yield None
         # The lowest is taken next.
         for obj in sorted(
             (obj for obj in near if obj not in held), key=lambda obj: (-near[obj].low[2], obj.name)
         ):
-            if contact.touches(shape, near[obj], reach):
+            if (yield from contact.touches(shape, near[obj], reach)):
                 island[obj] = near[obj]
                 queue.append(obj)
             yield None
     return island, False
 
 
-def _is_ground(scope: Scope, shape: Shape, island: dict[Object, Shape]) -> bool:
+def _is_ground(scope: Scope, shape: Shape, island: dict[Object, Shape]) -> PlainSteps[bool]:
     """Whether it reaches height 0, and there is no ground elsewhere that it should be on."""
     reach = scope.reach(shape)
     if shape.low[2] > reach:
         return False
     ceiling = math.inf if shape.low[2] < -reach else shape.low[2]
     middle = shape.center[:2]
-    column = scope.index.within(np.append(middle, -math.inf), np.append(middle, ceiling), island)
+    column = yield from scope.index.within_in_steps(
+        np.append(middle, -math.inf), np.append(middle, ceiling), island
+    )
     return not any(placement.is_bed(other, shape) for other in column.values())
 
 
@@ -92,38 +93,38 @@ def _is_kept_aloft(obj: Object) -> bool:
     )
 
 
-def _judge(scope: Scope, island: dict[Object, Shape]) -> Finding | None:
-    movers = _movers(scope, island)
+def _judge(scope: Scope, island: dict[Object, Shape]) -> PlainSteps[Finding | None]:
+    movers = yield from _movers(scope, island)
     if not movers:
         return None
-    whole, index = shapes.merge(list(island.values())), scope.index
-    falls = {obj: contact.travel(whole, other) for obj, other in index.under(whole, island).items()}
+    whole, falls = (yield from shapes.merge_in_steps(list(island.values()))), {}
+    for obj, shape in (yield from scope.index.under(whole, island)).items():
+        falls[obj] = yield from contact.travel(whole, shape)
     below = min(falls, key=falls.__getitem__, default=None)
     if below is None or not math.isfinite(falls[below]):
-        return _over_nothing(scope, island, whole, movers)
+        return (yield from _over_nothing(scope, island, whole, movers))
     if falls[below] <= scope.reach(whole):
         return None
-    if mount := _mount(scope, island, whole, min(falls[below] / 3, _NEARLY_MOUNTED * scope.edit.space.metre)):
+    within = min(falls[below] / 3, _NEARLY_MOUNTED * scope.edit.space.metre)
+    if mount := (yield from _mount(scope, island, whole, within)):
         distance, axis, sign, wall = mount
         mend = scope.move(movers, along(axis, sign * distance))
-        doubt = doubts.about_floating(scope, island, whole, wall, falls[below])
+        doubt = yield from doubts.about_floating(scope, island, whole, wall, falls[below])
         return Finding(movers[0], "floats", wall, distance, mend, movers, doubt)
     other = below if scope.root(below) == scope.root(movers[0]) else scope.root(below)
-    doubt = doubts.about_floating(scope, island, whole, below, falls[below])
+    doubt = yield from doubts.about_floating(scope, island, whole, below, falls[below])
     return Finding(movers[0], "floats", other, falls[below], _drop(movers), movers, doubt)
 
 
-def _movers(scope: Scope, island: dict[Object, Shape]) -> list[Object]:
+def _movers(scope: Scope, island: dict[Object, Shape]) -> PlainSteps[list[Object]]:
     """The fewest objects that carry the island and nothing else. None if it is the parent of more."""
 
-    def strays(obj: Object) -> bool:
-        under = scope.edit.relations.walk(obj)
-        return any(
-            part not in island and scope.index.is_solid(part) and scope.index.own(part) for part in under
-        )
+    def strays(obj: Object) -> PlainSteps[bool]:
+        others = (part for part in scope.edit.relations.walk(obj) if part not in island)
+        return any_in_steps(map(scope.index.own_in_steps, filter(scope.index.is_solid, others)))
 
-    def carrier(obj: Object) -> Object:
-        while obj.parent and len(solids := scope.solids(obj.parent)) <= len(island):
+    def carrier(obj: Object) -> PlainSteps[Object]:
+        while obj.parent and len(solids := (yield from scope.solids(obj.parent))) <= len(island):
             if not all(part in island for part in solids):
                 break
             obj = obj.parent
@@ -131,33 +132,32 @@ def _movers(scope: Scope, island: dict[Object, Shape]) -> list[Object]:
 
     lowest_first = sorted(island, key=lambda part: (island[part].low[2], part.name))
     tops = [part for part in lowest_first if part.parent not in island]
-    if any(map(strays, tops)):
+    if (yield from any_in_steps(map(strays, tops))):
         return []
-    carriers = list(dict.fromkeys(map(carrier, tops)))
+    carriers = list(dict.fromkeys((yield from each_in_steps(map(carrier, tops)))))
     return topmost(carriers) if len(carriers) > 1 else carriers
 
 
 def _mount(
     scope: Scope, island: dict[Object, Shape], whole: Shape, within: float
-) -> tuple[float, int, int, Object] | None:
+) -> PlainSteps[tuple[float, int, int, Object] | None]:
     """The shortest move, sideways or up, that brings it against something larger."""
-    ways = [
-        (distance, axis, sign, obj)
-        for obj, other in scope.index.around(whole, within, island).items()
-        for axis, sign in ((0, 1), (0, -1), (1, 1), (1, -1), (2, 1))
-        if other.span > 1.5 * whole.span and (distance := contact.travel(whole, other, axis, sign)) <= within
-    ]
+    ways = []
+    for obj, other in (yield from scope.index.around(whole, within, island)).items():
+        for axis, sign in ((0, 1), (0, -1), (1, 1), (1, -1), (2, 1)) if other.span > 1.5 * whole.span else ():
+            if (distance := (yield from contact.travel(whole, other, axis, sign))) <= within:
+                ways.append((distance, axis, sign, obj))
     return min(ways, key=lambda way: way[0], default=None)
 
 
 def _over_nothing(
     scope: Scope, island: dict[Object, Shape], whole: Shape, movers: list[Object]
-) -> Finding | None:
+) -> PlainSteps[Finding | None]:
     index, reach = scope.index, scope.reach(whole)
     if whole.low[2] < -reach:
-        column = index.within(whole.center, np.append(whole.center[:2], math.inf), island)
+        column = yield from index.within_in_steps(whole.center, np.append(whole.center[:2], math.inf), island)
         for obj, bed in column.items():
-            lift = contact.clearance(whole, bed) if placement.is_bed(bed, whole) else -math.inf
+            lift = (yield from contact.clearance(whole, bed)) if placement.is_bed(bed, whole) else -math.inf
             if lift > 0 and not scope.is_room(obj, bed):
                 return Finding(movers[0], "sinks", obj, lift, scope.move(movers, UP * lift), movers)
         return None
@@ -165,7 +165,7 @@ def _over_nothing(
     if scope.automatic or not any(index.is_solid(obj) for obj in standing):
         return None
     height = float(whole.low[2])
-    doubt = doubts.about_floating(scope, island, whole, None, height)
+    doubt = yield from doubts.about_floating(scope, island, whole, None, height)
     return Finding(movers[0], "floats", None, height, _drop(movers), movers, doubt)
 
 

@@ -45,10 +45,10 @@ def read(view: SceneView, target: Object | list[Object]) -> Steps[Room | None]:
 def around(view: SceneView, point: Array) -> Steps[Room | None]:
     """The room whose floor is under a point of the world."""
     index = SceneIndex.of(view)
-    column = index.within(np.append(point[:2], -np.inf), point)
-    floors = [
-        obj for obj, shape in column.items() if _may_be_floor(index, obj) and contact.top(shape, *point[:2])
-    ]
+    column, floors = (yield from index.within_in_steps(np.append(point[:2], -np.inf), point)), []
+    for obj, shape in column.items():
+        if _may_be_floor(index, obj) and (yield from contact.top(shape, *point[:2])):
+            floors.append(obj)
     for floor in sorted(floors, key=lambda obj: -column[obj].low[2])[:_MOST_TRIED]:
         if (room := (yield from read(view, floor))) and _has_walls(room) and holds(room, point):
             return room
@@ -57,7 +57,7 @@ def around(view: SceneView, point: Array) -> Steps[Room | None]:
 
 def roofed_around(view: SceneView, point: Array) -> Steps[Room | None]:
     """Like `around`, but quick where there is open sky above."""
-    is_covered = SceneIndex.of(view).within(point, np.append(point[:2], np.inf))
+    is_covered = yield from SceneIndex.of(view).within_in_steps(point, np.append(point[:2], np.inf))
     return (yield from around(view, point)) if is_covered else None
 
 

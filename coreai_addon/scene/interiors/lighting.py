@@ -13,6 +13,7 @@ import numpy as np
 from bpy.types import Collection, Object
 from mathutils import Matrix, Vector
 
+from ...agent.steps import Steps
 from ...tools.colors import parse_color
 from ..core.edit import Edit
 from ..core.names_in_use import unused
@@ -49,7 +50,9 @@ _SLANT = 32
 _MOST_FILLS = 4
 
 
-def set_up(edit: Edit, rig: str, rooms: list[Room], aim: lighting.Aim, into: Collection) -> list[Object]:
+def set_up(
+    edit: Edit, rig: str, rooms: list[Room], aim: lighting.Aim, into: Collection
+) -> Steps[list[Object]]:
     """The sun suits the first room."""
     mood = MOODS[rig]
     angle = _sun_angle(edit, rooms[0]) if aim.angle is None else aim.angle
@@ -59,11 +62,12 @@ def set_up(edit: Edit, rig: str, rooms: list[Room], aim: lighting.Aim, into: Col
     outside = replace(sky.SKIES[rig], strength=sky.SKIES[rig].strength * mood.sky / mood.sun)
     if rig == "daylight":
         outside = replace(outside, ground="#a9b894")
-    made = lighting.set_up(edit, rig, [edit.find(rooms[0].name)], sun, into, outside)
+    made = yield from lighting.set_up(edit, rig, [edit.find(rooms[0].name)], sun, into, outside)
     lights = [
         obj for obj in edit.scene.objects if obj.type == "LIGHT" and not obj.hide_render and obj not in made
     ]
     for room in rooms:
+        yield None
         own = [
             obj
             for obj in lights

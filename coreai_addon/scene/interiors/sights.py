@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...agent.steps import Steps, empty_in_steps
+from ...agent.steps import Steps, each_in_steps
 from ..core.view import SceneView
 from ..kit import items
 from ..objects import room_parts, transforms
@@ -21,7 +21,6 @@ SHELL, OUTSIDE = 0, 1
 ELBOW_ROOM = 0.22
 # A parent of more than this holds many things, and is not one itself.
 _MOST_PARTS = 24
-_ROWS_A_STEP = 5000
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,9 @@ class Sights:
 def of(view: SceneView, room: Room) -> Steps[Sights]:
     index = SceneIndex.of(view)
     box = room.to_world(np.array([(x, y, z) for x, y in room.outline for z in (0, room.height)]))
-    near = index.within(box.min(axis=0) - 0.3 * index.metre, box.max(axis=0) + 0.3 * index.metre)
+    near = yield from index.within_in_steps(
+        box.min(axis=0) - 0.3 * index.metre, box.max(axis=0) + 0.3 * index.metre
+    )
     parts: dict[Object | None, list[Shape]] = {None: []}
     for obj, shape in near.items():
         local = Shape(room.from_world(shape.points), shape.triangles)
@@ -70,7 +71,7 @@ def of(view: SceneView, room: Room) -> Steps[Sights]:
         parts.setdefault(_whole_thing(view, obj, room) if is_thing else None, []).append(local)
         yield None
     shell = parts.pop(None)
-    things = [shapes.merge(own) for own in parts.values()]
+    things = yield from each_in_steps(map(shapes.merge_in_steps, parts.values()))
     numbers = [*[SHELL] * len(shell), *range(2, len(things) + 2)]
     owners = np.repeat(numbers, [len(shape.triangles) for shape in (*shell, *things)])
     low, high = (
@@ -78,20 +79,9 @@ def of(view: SceneView, room: Room) -> Steps[Sights]:
     )
     fronts = np.array([0, 0, *(_front(view, room, obj) for obj in parts)], complex)
     yield None
-    tree = yield from _tree(shapes.merge([*shell, *things]))
+    everything = yield from shapes.merge_in_steps([*shell, *things])
+    tree = yield from everything.tree_in_steps()
     return Sights(room, tree, owners, [None, None, *parts], low, high, fronts)
-
-
-def _tree(shape: Shape) -> Steps[Any]:
-    points: list[Any] = []
-    triangles: list[Any] = []
-    for rows, array in ((points, shape.points), (triangles, shape.triangles)):
-        for first in range(0, len(array), _ROWS_A_STEP):
-            yield None
-            rows += array[first : first + _ROWS_A_STEP].tolist()
-    tree = shapes.search_tree(points, triangles)
-    yield from empty_in_steps(points, triangles)
-    return tree
 
 
 def _whole_thing(view: SceneView, obj: Object, room: Room) -> Object:

@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Euler, Vector
 
+from ...agent.steps import Steps
 from ..core.view import SceneView
 from ..objects import transforms
 from ..spatial import framing
@@ -28,9 +29,9 @@ def reach(view: SceneView, terrain: Object) -> float:
     return float(side) * REACH * view.space.metre * transforms.world_matrix(view, terrain).median_scale
 
 
-def showing(view: SceneView, terrain: Object, objects: list[Object]) -> Viewpoint:
+def showing(view: SceneView, terrain: Object, objects: list[Object]) -> Steps[Viewpoint]:
     """Its best view if that shows `objects`, or with none all the scene. Else one that takes them in."""
-    index = SceneIndex(view)
+    index = yield from SceneIndex.in_steps(view)
     own = {part for each in stored.terrains(view) for part in view.relations.family(each)}
     wanted = ({part for obj in objects for part in view.relations.family(obj)} or set(index.objects)) - own
     rest = [number for number, obj in enumerate(index.objects) if obj in wanted and index.is_solid(obj)]
@@ -41,6 +42,7 @@ def showing(view: SceneView, terrain: Object, objects: list[Object]) -> Viewpoin
     is_planned = getattr(stored.record(terrain), "view", None) is not None
     if not rest or (is_planned and (seen > 0).all() and (seen[:, :2] < 1).all()):
         return found
+    yield None
     return _taking_in(view, terrain, framing.corners(low, high).reshape(-1, 3))
 
 

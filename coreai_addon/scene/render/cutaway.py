@@ -3,6 +3,7 @@
 import numpy as np
 from bpy.types import Object
 
+from ...agent.steps import at_once
 from ..core.journal import Journal
 from ..core.view import SceneView
 from ..objects import room_parts, transforms
@@ -39,7 +40,7 @@ def open_rooms(view: SceneView, journal: Journal, camera: Object) -> bool:
 
 def _hung(index: SceneIndex, wall: Shape, on_face: Array, inward: Array) -> list[Object]:
     found, metre = [], index.metre
-    for obj, shape in index.around(wall, _DEEPEST * metre).items():
+    for obj, shape in at_once(index.around(wall, _DEEPEST * metre)).items():
         out = (shape.points - on_face) @ inward / metre
         is_high = shape.low[2] - wall.low[2] > 1.3 * metre
         is_near = out.min() > -_TOUCHING and out.max() < _DEEPEST

@@ -8,13 +8,13 @@ import bpy
 from bpy.types import Collection, Object
 from mathutils import Vector
 
+from ...agent.steps import Steps
 from ...tools.colors import Rgba, parse_color
 from ..core.edit import Edit
 from ..core.view import SceneView
 from ..objects import transforms
 from ..shading import world as sky
 from ..spatial import framing
-from ..spatial.scene_index import SceneIndex
 
 TAG = "coreai_rig"
 
@@ -64,13 +64,15 @@ def direction(view: SceneView, rig: str, lamp: Lamp, aim: Aim) -> Vector:
 
 def set_up(
     edit: Edit, rig: str, subject: list[Object], aim: Aim, into: Collection, painted: sky.Sky | None = None
-) -> list[Object]:
+) -> Steps[list[Object]]:
     """`painted` takes the place of the rig's own sky."""
-    centre, radius = _extent(edit, subject)
+    centre, radius = yield from _extent(edit, subject)
+    yield None
     if rig in sky.SKIES:
         sky.paint(edit, painted or sky.SKIES[rig], direction(edit, rig, RIGS[rig][0], aim), aim.strength)
     else:
         sky.fill(edit, Rgba(0.22, 0.22, 0.23), aim.strength)
+    yield None
     made = []
     for lamp in RIGS[rig]:
         towards = direction(edit, rig, lamp, aim)
@@ -94,9 +96,9 @@ def _light(edit: Edit, lamp: Lamp, radius: float, strength: float) -> Any:
     return light
 
 
-def _extent(view: SceneView, subject: list[Object]) -> tuple[Vector, float]:
+def _extent(view: SceneView, subject: list[Object]) -> Steps[tuple[Vector, float]]:
     """The centre and the radius of the subject, or with none of the scene without its ground."""
-    points = framing.with_room(framing.subject_points(SceneIndex(view), subject), view.space.metre)
+    points = framing.with_room((yield from framing.points_of(view, subject)), view.space.metre)
     low, high = Vector(points.min(axis=0).tolist()), Vector(points.max(axis=0).tolist())
     return (low + high) / 2, (high - low).length / 2
 

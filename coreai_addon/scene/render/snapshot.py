@@ -13,6 +13,7 @@ from bpy.types import Object
 from mathutils import Matrix, Quaternion
 from pydantic import BaseModel
 
+from ...agent.steps import at_once
 from .. import background
 from ..core.edit import Edit
 from ..core.journal import Journal, temporarily
@@ -140,7 +141,7 @@ class _Shoot:
             yield frame
 
     def _outline(self, index: SceneIndex, targets: list[Object]) -> Array:
-        points = framing.subject_points(index, targets, with_ground=True)
+        points = at_once(framing.subject_points(index, targets, with_ground=True))
         return framing.with_room(points, self._view.space.metre)
 
     @cached_property

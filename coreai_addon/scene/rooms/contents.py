@@ -34,7 +34,8 @@ def fill(view: SceneView, plan: Plan, without: Collection[Object] = ()) -> Steps
     corners = room.to_world(np.array([(*point, z) for point in room.outline for z in (0.001, room.height)]))
     extent = np.subtract(room.high, room.low)
     whole: dict[Object, list[Shape]] = {}
-    for obj, shape in index.within(corners.min(axis=0), corners.max(axis=0), without).items():
+    near = yield from index.within_in_steps(corners.min(axis=0), corners.max(axis=0), without)
+    for obj, shape in near.items():
         yield None
         points = room.from_world(shape.points)
         is_fitting = obj.name in room.shell and items.is_item(obj)

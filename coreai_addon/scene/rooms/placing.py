@@ -65,7 +65,7 @@ def place(
     for spot in [spot for spot in plan.spots if not spot.is_fixed]:
         obj = furnishing.move(edit, plan, spot)
         if is_open:
-            _follow_ground(edit, obj, spot)
+            yield from _follow_ground(edit, obj, spot)
         yield None
 
 
@@ -84,9 +84,9 @@ def _side(room: Room, part: Spot) -> str | None:
     return wall.side if wall.distance(part.box.center) < 0.5 else None
 
 
-def _follow_ground(edit: Edit, obj: Object, spot: Spot) -> None:
+def _follow_ground(edit: Edit, obj: Object, spot: Spot) -> Steps[None]:
     index = SceneIndex.of(edit)
-    if rise := ground.rise(index, index.whole(obj), edit.relations.family(obj)):
+    if rise := (yield from ground.rise(index, index.whole(obj), edit.relations.family(obj))):
         for each in (obj, *map(edit.find, spot.thing.load)):
             # Not down from a balcony to the ground under it.
             shift(edit, each, np.array((0, 0, rise if abs(rise) < 0.6 * index.metre else 0)))

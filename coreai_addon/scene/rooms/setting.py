@@ -27,17 +27,17 @@ def walled(view: SceneView, obj: Object, reference: Object | None) -> Steps[Room
     index = SceneIndex.of(view)
     if own := survey.find(view, reference or obj) or (None if reference else survey.find(view)):
         return (yield from survey.read(view, own))
-    shape, family = index.whole(reference or obj), set(view.relations.family(obj))
+    shape, family = (yield from index.whole_in_steps(reference or obj)), set(view.relations.family(obj))
     if reference and _is_wall(shape, index.metre):
         alone: Room | None = _before(reference.name, shape, index.whole(obj).center, index.metre)
     else:
-        near = index.around(shape, index.metre, family).items()
+        near = (yield from index.around(shape, index.metre, family)).items()
         walls = [(each, its) for each, its in near if not items.is_item(each) and _is_wall(its, index.metre)]
         walls.sort(key=lambda wall: wall[1].tree.find_nearest(shape.center.tolist())[3])
         alone = _before(walls[0][0].name, walls[0][1], shape.center, index.metre) if walls else None
     is_large = reference and not items.is_item(reference) and shape.size[:2].min() > 1.8 * index.metre
     skipped = family | set(view.relations.family(reference or obj))
-    floor = reference if is_large else resting.bearer(index, shape, skipped)[0]
+    floor = reference if is_large else (yield from resting.bearer_in_steps(index, shape, skipped))[0]
     with suppress(ToolError):
         room = (yield from survey.read(view, floor)) if floor else None
         # A wall that stands free on a large floor is no side of that floor.

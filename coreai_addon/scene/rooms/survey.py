@@ -54,7 +54,7 @@ def read(view: SceneView, target: Object | Sequence[Object]) -> Steps[Room]:
     # About its middle, since Blender's geometry routines have only 32 bits.
     origin = np.append(whole.center[:2], _floor_level(whole, metre))
     reach = np.array((_THICKEST_WALL, _THICKEST_WALL, 0)) * metre
-    near = index.within(whole.low - reach, whole.high + reach + shapes.UP * 5 * metre)
+    near = yield from index.within_in_steps(whole.low - reach, whole.high + reach + shapes.UP * 5 * metre)
     local = {
         part: Shape((shape.points - origin) / metre, shape.triangles)
         for part, shape in (near | own).items()

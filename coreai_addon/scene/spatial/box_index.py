@@ -1,5 +1,6 @@
 """Finds, among many boxes, those that meet one."""
 
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,6 +21,15 @@ class Boxes:
         self._wide = np.flatnonzero(widths >= self._reach)
         self._order = narrow[np.argsort(low[narrow, self._axis], kind="stable")]
         self._starts = low[self._order, self._axis]
+
+    @cached_property
+    def _around(self) -> list[float]:
+        return [*(column.min() for column in self._low.T), *(column.max() for column in self._high.T)]
+
+    def may_meet(self, low: Array, high: Array) -> bool:
+        """False where it is clear of the box around them all. It is much quicker than `meeting`."""
+        around = self._around
+        return all(around[axis] <= high[axis] and around[axis + 3] >= low[axis] for axis in range(3))
 
     def meeting(self, low: Array, high: Array) -> Array:
         """Their places in the list."""

@@ -1,17 +1,21 @@
-"""Where shapes meet."""
+"""Where shapes meet. All that reads their faces works in steps, since a mesh may be of any size."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from ...agent.steps import PlainSteps
+from . import long_arrays
 from .shapes import UP, Array, Shape
 
 # Past these counts a mesh is so fine that the rest would change the answer by a hair.
 _MOST_RAYS = 4000
 _MOST_EDGES = 300
 _MOST_LAYERS = 32
+_RAYS_A_STEP = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,56 +25,70 @@ class Hit:
     facing: float
 
 
-def layers(shape: Shape, x: float, y: float) -> Iterator[Hit]:
+def layers(shape: Shape, x: float, y: float, most: int = _MOST_LAYERS) -> PlainSteps[list[Hit]]:
     """The surfaces on a vertical line, from the top down."""
+    near = yield from shape.near(np.array((x, y, -math.inf)), np.array((x, y, math.inf)))
+    hits: list[Hit] = []
     height = shape.high[2] + 10 * shape.noise
-    for _ in range(_MOST_LAYERS):
-        point, normal, _, _ = shape.tree.ray_cast((x, y, height), (0, 0, -1))
+    while near and len(hits) < most:
+        point, normal, _, _ = near.tree.ray_cast((x, y, height), (0, 0, -1))
         if point is None:
-            return
-        yield Hit(point.z, normal.z)
+            break
+        hits.append(Hit(point.z, normal.z))
         height = min(point.z, height) - 2 * shape.noise
+    return hits
 
 
-def top(shape: Shape, x: float, y: float) -> Hit | None:
-    return next(layers(shape, x, y), None)
+def top(shape: Shape, x: float, y: float) -> PlainSteps[Hit | None]:
+    return next(iter((yield from layers(shape, x, y, 1))), None)
 
 
-def travel(mover: Shape, fixed: Shape, axis: int = 2, sign: int = -1) -> float:
+def normal_met(shape: Shape, point: Array, direction: Array) -> PlainSteps[Any]:
+    """The normal of the face that a ray along an axis meets, or None."""
+    near = yield from shape.near(
+        np.where(direction < 0, -math.inf, point), np.where(direction > 0, math.inf, point)
+    )
+    return near.tree.ray_cast(point.tolist(), direction.tolist())[1] if near else None
+
+
+def travel(mover: Shape, fixed: Shape, axis: int = 2, sign: int = -1) -> PlainSteps[float]:
     """How far `mover` can go along an axis until it meets `fixed`. Infinite if it never does."""
     across = [other for other in range(3) if other != axis]
     slack = 2 * mover.noise + 1e-6 * fixed.span
     low, high = np.maximum(mover.low, fixed.low), np.minimum(mover.high, fixed.high)
+    yield None
     if not len(fixed.triangles) or (low[across] > high[across]).any():
         return math.inf
     low[axis], high[axis] = -math.inf, math.inf
-    if (in_line := fixed.patch(low - slack, high + slack)) is None:
+    window = low - slack, high + slack
+    if (in_line := (yield from fixed.patch(*window))) is None:
         return math.inf
     fixed = in_line
     # Narrowed, so that it slides past what it only grazes, and lands on what is exactly as wide.
     margins = np.full(3, slack)
     margins[axis] = 0
-    mover = mover.shrunk(margins)
-    low, high = low[across] - slack, high[across] + slack
-    best = _cast(mover, fixed, axis, sign, (low, high), slack, math.inf)
+    mover = yield from mover.shrunk(margins)
+    best = yield from _cast(mover, fixed, axis, sign, window, slack, math.inf)
     if best > _least_travel(mover, fixed, axis, sign) + slack and len(mover.triangles):
-        best = _cast(fixed, mover, axis, -sign, (low, high), slack, best)
-        best = min(best, _edge_travel(mover, fixed, axis, sign, (low, high), slack))
+        best = yield from _cast(fixed, mover, axis, -sign, window, slack, best)
+        flat = window[0][across], window[1][across]
+        best = min(best, (yield from _edge_travel(mover, fixed, axis, sign, flat, slack)))
     return best
 
 
-def clearance(mover: Shape, fixed: Shape, axis: int = 2, sign: int = 1) -> float:
+def clearance(mover: Shape, fixed: Shape, axis: int = 2, sign: int = 1) -> PlainSteps[float]:
     """The move along an axis that leaves `mover` just beyond all of `fixed`. Minus infinity if it misses."""
     clear = -_least_travel(mover, fixed, axis, sign=-sign)
-    return clear - travel(mover.moved(np.eye(3)[axis] * sign * clear), fixed, axis, -sign)
+    yield None
+    return clear - (yield from travel(mover.moved(np.eye(3)[axis] * sign * clear), fixed, axis, -sign))
 
 
-def fall(mover: Shape, others: Iterable[Shape]) -> float:
+def fall(mover: Shape, others: Iterable[Shape]) -> PlainSteps[float]:
     best = math.inf
     for other in sorted(others, key=lambda other: -other.high[2]):
         if mover.low[2] - other.high[2] >= best:
             break
-        best = min(best, travel(mover, other))
+        best = min(best, (yield from travel(mover, other)))
     return best
 
 
@@ -78,52 +96,79 @@ def boxes_meet(a: Shape, b: Shape, margin: float = 0) -> bool:
     return bool((np.maximum(a.low - b.high, b.low - a.high) <= margin).all())
 
 
-def crosses(a: Shape, b: Shape) -> bool:
+def crossed_faces(a: Shape, b: Shape) -> PlainSteps[Shape | None]:
+    """The triangles of `b` that those of `a` pass through or touch."""
+    near, pairs = yield from _overlap(a, b)
+    return (yield from near.part(np.array(sorted({face for face, _ in pairs})))) if pairs else None
+
+
+def _overlap(a: Shape, b: Shape) -> PlainSteps[tuple[Shape, list[tuple[int, int]]]]:
+    """`b` or a patch of it, and the pairs of one of its faces and one of `a` that meet."""
+    if (theirs := (yield from b.near(a.low, a.high))) and (
+        own := (yield from a.near(theirs.low, theirs.high))
+    ):
+        pairs = theirs.tree.overlap(own.tree)
+        yield None
+        return theirs, pairs
+    return b, []
+
+
+def crosses(a: Shape, b: Shape) -> PlainSteps[bool]:
     """Whether their surfaces pass through each other, rather than only touch."""
     slack = 10 * a.noise + 1e-6 * b.span
     if not (len(a.triangles) and len(b.triangles) and boxes_meet(a, b, -slack)):
         return False
     # Scaling alone would push a hollow's faces outwards, and insetting alone trusts the normals.
-    return bool(b.tree.overlap(a.shrunk(slack).tree) and b.tree.overlap(a.inset(slack).tree))
+    for smaller in (a.shrunk, a.inset_in_steps):
+        if not (yield from _overlap((yield from smaller(slack)), b))[1]:
+            return False
+    return True
 
 
-def encloses(outer: Shape, inner: Shape) -> bool:
+def encloses(outer: Shape, inner: Shape) -> PlainSteps[bool]:
     """Whether `inner` is in the solid of `outer`, given that their surfaces do not cross."""
     slack = 10 * outer.noise
     if (inner.low < outer.low - slack).any() or (inner.high > outer.high + slack).any():
         return False
-    point = (inner.points[0] * 0.99 + inner.center * 0.01).tolist()
+    point = inner.points[0] * 0.99 + inner.center * 0.01
     for direction in (UP, -UP, *np.eye(3)[:2]):
-        normal = outer.tree.ray_cast(point, direction.tolist())[1]
+        normal = yield from normal_met(outer, point, direction)
         if normal is None or np.dot(normal, direction) <= 0:
             return False
     return True
 
 
-def collides(a: Shape, b: Shape) -> bool:
-    return boxes_meet(a, b, -a.noise) and (crosses(a, b) or encloses(b, a) or encloses(a, b))
+def collides(a: Shape, b: Shape) -> PlainSteps[bool]:
+    return boxes_meet(a, b, -a.noise) and (
+        (yield from crosses(a, b)) or (yield from encloses(b, a)) or (yield from encloses(a, b))
+    )
 
 
-def touches(a: Shape, b: Shape, within: float) -> bool:
+def touches(a: Shape, b: Shape, within: float) -> PlainSteps[bool]:
     """Whether they are that near each other, or overlap. The cheapest proofs come first."""
     small, large = (a, b) if a.span <= b.span else (b, a)
     if not boxes_meet(a, b, within):
         return False
     if large.is_block and (small.is_block or covers(large, small)):
         return True
-    lowest = small.points[small.points[:, 2].argmin()].tolist()
-    if large.tree.find_nearest(lowest, within)[0] is not None:
+    if (yield from _is_near(large, small.points[small.points[:, 2].argmin(), None], within)):
         return True
-    is_far = large.tree.find_nearest(small.center.tolist(), small.span / 2 + within)[0] is None
-    near = None if is_far else large.patch(small.low - within, small.high + within)
-    return bool(near and _surfaces_touch(small, near, within)) or encloses(large, small)
+    if (yield from _is_near(large, small.center[None], small.span / 2 + within)):
+        near = yield from large.patch(small.low - within, small.high + within)
+        if near and (yield from _surfaces_touch(small, near, within)):
+            return True
+    return (yield from encloses(large, small))
 
 
-def _surfaces_touch(a: Shape, b: Shape, within: float) -> bool:
-    if b.tree.overlap(a.tree) or _comes_near(a, b, within) or _comes_near(b, a, within):
+def _surfaces_touch(a: Shape, b: Shape, within: float) -> PlainSteps[bool]:
+    if (yield from _overlap(a, b))[1]:
         return True
+    for one, other in ((a, b), (b, a)):
+        points = yield from long_arrays.within(one.points, other.low - within, other.high + within)
+        if len(points) and (yield from _is_near(other, _thinned(points), within)):
+            return True
     axis = int(np.maximum(a.low - b.high, b.low - a.high).argmax())
-    return travel(a, b, axis, 1 if b.center[axis] > a.center[axis] else -1) <= within
+    return (yield from travel(a, b, axis, 1 if b.center[axis] > a.center[axis] else -1)) <= within
 
 
 def covers(large: Shape, small: Shape) -> bool:
@@ -131,9 +176,15 @@ def covers(large: Shape, small: Shape) -> bool:
     return bool((np.minimum(small.low - large.low, large.high - small.high)[:2] >= -large.noise).all())
 
 
-def _comes_near(a: Shape, b: Shape, within: float) -> bool:
-    near = a.points[((a.points >= b.low - within) & (a.points <= b.high + within)).all(axis=1)]
-    return any(b.tree.find_nearest(point, within)[0] is not None for point in _thinned(near).tolist())
+def _is_near(shape: Shape, points: Array, within: float) -> PlainSteps[bool]:
+    """Whether any of `points` is that near its surface."""
+    if near := (yield from shape.near(points.min(axis=0) - within, points.max(axis=0) + within)):
+        for count, point in enumerate(points.tolist(), 1):
+            if near.tree.find_nearest(point, within)[0] is not None:
+                return True
+            if count % _RAYS_A_STEP == 0:
+                yield None
+    return False
 
 
 def _thinned(points: Array) -> Array:
@@ -146,27 +197,33 @@ def _least_travel(mover: Shape, fixed: Shape, axis: int, sign: int) -> float:
 
 def _cast(
     source: Shape, target: Shape, axis: int, sign: int, window: tuple[Array, Array], slack: float, best: float
-) -> float:
+) -> PlainSteps[float]:
     """The shortest way from a point of `source` to a face of `target`, if that is under `best`."""
-    flat = np.delete(source.points, axis, 1)
-    points = source.points[((flat >= window[0]) & (flat <= window[1])).all(axis=1)]
-    points = _thinned(points[np.argsort(-sign * points[:, axis])])
+    points = yield from long_arrays.within(source.points, *window)
+    points = points[_thinned((yield from long_arrays.argsort(-sign * points[:, axis])))]
     direction = np.eye(3)[axis] * sign
     nearest = (target.low if sign > 0 else target.high)[axis]
     bounds, ray = (sign * (nearest - points[:, axis])).tolist(), direction.tolist()
-    for origin, least in zip((points - direction * slack).tolist(), bounds, strict=True):
+    if not bounds or bounds[0] >= best - slack / 4 or not (near := (yield from target.near(*window))):
+        return best
+    for count, (origin, least) in enumerate(
+        zip((points - direction * slack).tolist(), bounds, strict=True), 1
+    ):
         if least >= best - slack / 4:
             break
-        if (distance := target.tree.ray_cast(origin, ray)[3]) is not None:
+        if (distance := near.tree.ray_cast(origin, ray)[3]) is not None:
             best = min(best, distance - slack)
+        if count % _RAYS_A_STEP == 0:
+            yield None
     return best
 
 
 def _edge_travel(
     mover: Shape, fixed: Shape, axis: int, sign: int, window: tuple[Array, Array], slack: float
-) -> float:
+) -> PlainSteps[float]:
     """Crossed planks meet edge to edge, with no corner over a face."""
-    (p, r), (q, s) = _long_edges(mover, axis, window), _long_edges(fixed, axis, window)
+    p, r = yield from _long_edges(mover, axis, window)
+    q, s = yield from _long_edges(fixed, axis, window)
     p, r = p[:, None], r[:, None]
     apart = q - p
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -177,12 +234,16 @@ def _edge_travel(
     return float(ways[(t >= 0) & (t <= 1) & (u >= 0) & (u <= 1) & (ways >= -slack)].min(initial=math.inf))
 
 
-def _long_edges(shape: Shape, axis: int, window: tuple[Array, Array]) -> tuple[Array, Array]:
+def _long_edges(shape: Shape, axis: int, window: tuple[Array, Array]) -> PlainSteps[tuple[Array, Array]]:
     """The starts and extents of the longest edges in the window, with `axis` last."""
-    points = shape.points[:, [*(other for other in range(3) if other != axis), axis]]
-    before, after = points[:, :2] < window[0], points[:, :2] > window[1]
-    outside = np.concatenate([before, after], axis=1) @ (1, 2, 4, 8)
-    edges = shape.edges[(outside[shape.edges[:, 0]] & outside[shape.edges[:, 1]]) == 0]
-    starts, extents = points[edges[:, 0]], points[edges[:, 1]] - points[edges[:, 0]]
-    longest = np.argsort(-np.hypot(extents[:, 0], extents[:, 1]))[:_MOST_EDGES]
-    return starts[longest], extents[longest]
+    edges, axes = (yield from shape.edges()), [*(other for other in range(3) if other != axis), axis]
+    starts, extents = np.empty((2, 0, 3))
+    for rows in long_arrays.blocks(len(edges)):
+        first, last = (shape.points.take(ends, axis=0)[:, axes] for ends in edges[rows].T)
+        meets = (np.maximum(first, last)[:, :2] >= window[0]) & (np.minimum(first, last)[:, :2] <= window[1])
+        inside = meets[:, 0] & meets[:, 1]
+        starts, extents = np.vstack((starts, first[inside])), np.vstack((extents, (last - first)[inside]))
+        longest = np.argsort(-np.hypot(extents[:, 0], extents[:, 1]))[:_MOST_EDGES]
+        starts, extents = starts[longest], extents[longest]
+        yield None
+    return starts, extents

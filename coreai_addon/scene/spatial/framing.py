@@ -8,8 +8,10 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix, Quaternion, Vector
 
+from ...agent.steps import PlainSteps, Steps, each_in_steps, map_in_steps
+from ..core.view import SceneView
 from .scene_index import SceneIndex
-from .shapes import Array, Shape
+from .shapes import Array, Shape, box_around
 
 Direction: TypeAlias = Literal["front", "back", "left", "right", "top", "corner"]
 _TOWARDS_VIEWER = {
@@ -104,21 +106,29 @@ def subjects(index: SceneIndex) -> Array:
     return solid
 
 
-def subject_points(index: SceneIndex, objects: list[Object], with_ground: bool = False) -> Array:
+def subject_points(index: SceneIndex, objects: list[Object], with_ground: bool = False) -> PlainSteps[Array]:
     """What to fit into a picture of `objects`, or with none of the scene.
 
     `with_ground` adds the spot below a scene that is all in the air, so that this shows.
     """
     if objects:
-        return np.concatenate([_outline(index.whole(obj, dressed=True)) for obj in objects])
+        wholes = yield from each_in_steps(index.parts(obj, dressed=True) for obj in objects)
+        return np.concatenate((yield from map_in_steps(wholes, _outline)))
+    yield from map_in_steps(index.objects, index.is_solid)
     numbers = subjects(index)
+    yield None
     points = corners(index.low[numbers], index.high[numbers]).reshape(-1, 3)
     if not (with_ground and len(points)):
         return points
     lowest = points[points[:, 2].argmin()]
-    below = index.within(np.append(lowest[:2], -np.inf), lowest).values()
+    below = (yield from index.within_in_steps(np.append(lowest[:2], -np.inf), lowest)).values()
     level = max((shape.high[2] for shape in below if shape.high[2] < lowest[2]), default=lowest[2])
     return np.vstack((points, np.append(points[:, :2].mean(axis=0), level)))
+
+
+def points_of(view: SceneView, objects: list[Object]) -> Steps[Array]:
+    """The `subject_points` of the scene as it is now."""
+    return (yield from subject_points((yield from SceneIndex.in_steps(view)), objects))
 
 
 def with_room(points: Array, metre: float) -> Array:
@@ -129,5 +139,8 @@ def with_room(points: Array, metre: float) -> Array:
     return corners(middle - metre, middle + metre)
 
 
-def _outline(shape: Shape) -> Array:
-    return shape.points if len(shape.points) <= 20_000 else corners(shape.low, shape.high)
+def _outline(parts: list[Shape]) -> Array:
+    if sum(len(part.points) for part in parts) <= 20_000:
+        return np.concatenate([part.points for part in parts])
+    box = box_around(parts)
+    return corners(box.low, box.high)

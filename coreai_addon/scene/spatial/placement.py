@@ -1,16 +1,17 @@
 """Works out the move that puts one shape on, in or next to another."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, islice, product
 
 import numpy as np
 
+from ...agent.steps import PlainSteps, each_in_steps
 from . import contact
 from .shapes import UP, Array, Shape
 
 # Says whether the mover would be clear of other objects after a move.
-IsFree = Callable[[Array], bool]
+IsFree = Callable[[Array], PlainSteps[bool]]
 # Each side as an axis and a direction, as the front view shows them.
 SIDES = {"right_of": (0, 1), "left_of": (0, -1), "in_front_of": (1, -1), "behind": (1, 1)}
 # In metres. A flat thing that lies in the very plane of its support would flicker.
@@ -19,64 +20,63 @@ _GRID = 21
 _MOST_TRIES = 120
 
 
-def on(mover: Shape, base: Shape, is_free: IsFree, taken: tuple[Array, Array] | None = None) -> Array:
+def on(
+    mover: Shape, base: Shape, is_free: IsFree, taken: tuple[Array, Array] | None = None
+) -> PlainSteps[Array]:
     """Where it is, if it is over `base` already. Otherwise the free spot nearest the middle of its top.
 
     `taken` has the low and high corners of what is on `base`. Spots clear of those are tried first.
     """
 
-    def landing(spot: Array) -> Array:
+    def landing(spot: Array) -> PlainSteps[Array]:
         offset = np.append(spot - mover.center[:2], 0)
-        lift = contact.clearance(mover.moved(offset), base)
+        lift = yield from contact.clearance(mover.moved(offset), base)
         lifted: Array = offset + UP * (lift if math.isfinite(lift) else base.high[2] - mover.low[2])
         return lifted
 
-    def is_seated(offset: Array) -> bool:
-        """Not so where it has caught on a backrest or a rim."""
-        under = contact.top(base, *(mover.center + offset)[:2])
+    def seated(spot: Array) -> PlainSteps[Array | None]:
+        """None where it has caught on a backrest or a rim."""
+        offset = yield from landing(spot)
+        under = yield from contact.top(base, *(mover.center + offset)[:2])
         slope = math.sqrt(max(1 - under.facing**2, 0)) / max(abs(under.facing), 0.3) if under else 0
         allowed = (slope + 0.1) * math.hypot(*mover.size[:2]) / 2 + 10 * base.noise
-        return under is not None and mover.low[2] + offset[2] - under.height <= allowed
+        return offset if under and mover.low[2] + offset[2] - under.height <= allowed else None
 
-    def spots() -> Iterator[Array]:
-        if contact.covers(base, mover):
-            yield mover.center[:2]
-            yield from _around(mover, base)
-        yield from _top_spots(mover, base, taken)
-
-    seated = (offset for offset in map(landing, islice(spots(), _MOST_TRIES)) if is_seated(offset))
-    found = _first_free(seated, is_free)
-    return landing(base.center[:2]) if found is None else found
+    here = [mover.center[:2], *_around(mover, base)] if contact.covers(base, mover) else []
+    found, is_clear = yield from _first_free(map(seated, here), is_free)
+    if not is_clear:
+        spots = islice((yield from _top_spots(mover, base, taken)), _MOST_TRIES - len(here))
+        further, is_clear = yield from _first_free(map(seated, spots), is_free)
+        found = further if is_clear or found is None else found
+    return (yield from landing(base.center[:2])) if found is None else found
 
 
-def inside(mover: Shape, container: Shape, is_free: IsFree) -> Array | None:
+def inside(mover: Shape, container: Shape, is_free: IsFree | None = None) -> PlainSteps[Array | None]:
     """None if there is no room for it."""
     here = [mover.center[:2]] if contact.covers(container, mover) else []
     spots = [*here, container.center[:2], *_nearest_first(_grid(container, 9), container.center[:2])]
-    rests = (_rest_inside(mover, container, spot) for spot in spots)
-    return _first_free((offset for offset in rests if offset is not None), is_free)
+    return (yield from _first_free((_rest_inside(mover, container, spot) for spot in spots), is_free))[0]
 
 
 def next_to(
-    mover: Shape, other: Shape, sides: Iterable[str], gap: float, grounds: list[Shape], is_free: IsFree
-) -> Array:
+    mover: Shape, other: Shape, sides: Sequence[str], gap: float, grounds: list[Shape], is_free: IsFree
+) -> PlainSteps[Array]:
     """On the first free one of `sides`, standing on `grounds` or else level with the foot of `other`.
 
     With no gap, what is off the ground and within that face goes straight to it, as a picture is hung.
     """
 
-    def offsets() -> Iterator[Array]:
-        for shift in (0, 1, -1, 2, -2):
-            for axis, sign in (SIDES[side] for side in sides):
-                offset = np.append((other.center - mover.center)[:2], other.low[2] - mover.low[2])
-                offset[axis] += sign * ((other.size[axis] + mover.size[axis]) / 2 + gap)
-                hung = gap == 0 and _hangs(mover, other, 1 - axis, grounds)
-                if hung:
-                    offset[[1 - axis, 2]] = 0
-                offset[1 - axis] += shift * (mover.size[1 - axis] + gap)
-                yield offset if hung else offset + UP * _step(mover.moved(offset), other, grounds)
+    def offset_at(shift: int, axis: int, sign: int) -> PlainSteps[Array]:
+        offset = np.append((other.center - mover.center)[:2], other.low[2] - mover.low[2])
+        offset[axis] += sign * ((other.size[axis] + mover.size[axis]) / 2 + gap)
+        hung = gap == 0 and (yield from _hangs(mover, other, 1 - axis, grounds))
+        if hung:
+            offset[[1 - axis, 2]] = 0
+        offset[1 - axis] += shift * (mover.size[1 - axis] + gap)
+        return offset if hung else offset + UP * (yield from _step(mover.moved(offset), other, grounds))
 
-    found = _first_free(offsets(), is_free)
+    offsets = (offset_at(shift, *SIDES[side]) for shift, side in product((0, 1, -1, 2, -2), sides))
+    found, _ = yield from _first_free(offsets, is_free)
     assert found is not None
     return found
 
@@ -90,17 +90,19 @@ def above(mover: Shape, other: Shape, gap: float) -> Array:
     return np.append((other.center - mover.center)[:2], other.high[2] + gap - mover.low[2])
 
 
-def settle(mover: Shape, others: list[Shape]) -> float | None:
+def settle(mover: Shape, others: list[Shape]) -> PlainSteps[float | None]:
     """The rise that leaves it resting: out of what it is sunk in, or down to what is below."""
-    beds = [other for other in others if is_bed(other, mover) and contact.crosses(mover, other)]
-    lifts = [lift for bed in beds if 0 < (lift := contact.clearance(mover, bed)) <= 2 * mover.span]
-    if lifts:
+    beds, lifts = [other for other in others if is_bed(other, mover)], []
+    for bed in beds:
+        if (yield from contact.crosses(mover, bed)):
+            lifts.append((yield from contact.clearance(mover, bed)))
+    if lifts := [lift for lift in lifts if 0 < lift <= 2 * mover.span]:
         return max(lifts)
-    distance = contact.fall(mover, others)
+    distance = yield from contact.fall(mover, others)
     if math.isfinite(distance):
         return -distance
     # Buried whole, under the ground.
-    lifts = [contact.clearance(mover, other) for other in others if is_bed(other, mover)]
+    lifts = yield from each_in_steps(contact.clearance(mover, bed) for bed in beds)
     return min((lift for lift in lifts if math.isfinite(lift)), default=None)
 
 
@@ -113,26 +115,32 @@ def is_bed(large: Shape, small: Shape) -> bool:
     return bool(wider and (large.low[:2] <= middle).all() and (middle <= large.high[:2]).all())
 
 
-def _first_free(offsets: Iterable[Array], is_free: IsFree) -> Array | None:
-    """Or the very first, where none is free."""
+def _first_free(
+    tries: Iterable[PlainSteps[Array | None]], is_free: IsFree | None
+) -> PlainSteps[tuple[Array | None, bool]]:
+    """The first offset that is free, and True. Where none is, the very first, and False."""
     first = None
-    for offset in offsets:
-        if is_free(offset):
-            return offset
-        first = offset if first is None else first
-    return first
+    for steps in tries:
+        yield None
+        if (offset := (yield from steps)) is not None:
+            if is_free is None or (yield from is_free(offset)):
+                return offset, True
+            first = offset if first is None else first
+    return first, False
 
 
-def _hangs(mover: Shape, other: Shape, along: int, grounds: list[Shape]) -> bool:
+def _hangs(mover: Shape, other: Shape, along: int, grounds: list[Shape]) -> PlainSteps[bool]:
     slack = 10 * other.noise
     within = (np.minimum(mover.low - other.low, other.high - mover.high)[[along, 2]] >= -slack).all()
-    return bool(within and min(mover.low[2] - other.low[2], contact.fall(mover, grounds)) > slack)
+    return bool(
+        within and min(mover.low[2] - other.low[2], (yield from contact.fall(mover, grounds))) > slack
+    )
 
 
-def _step(mover: Shape, other: Shape, grounds: list[Shape]) -> float:
+def _step(mover: Shape, other: Shape, grounds: list[Shape]) -> PlainSteps[float]:
     """How much higher the ground is here, unless it is too far off to be the same ground."""
     reach = max(mover.span, other.span) / 2
-    distance = contact.fall(mover.moved(UP * reach), grounds)
+    distance = yield from contact.fall(mover.moved(UP * reach), grounds)
     return reach - distance if distance <= 2 * reach else 0.0
 
 
@@ -159,31 +167,35 @@ def _around(mover: Shape, base: Shape) -> Array:
     return _fitting(_nearest_first(mover.center[:2] + shifts, mover.center[:2])[1:], mover, base)
 
 
-def _top_spots(mover: Shape, base: Shape, taken: tuple[Array, Array] | None) -> Iterator[Array]:
+def _top_spots(mover: Shape, base: Shape, taken: tuple[Array, Array] | None) -> PlainSteps[Iterable[Array]]:
     """From the middle of the largest level surface outwards: a table's top, a chair's seat."""
     cells = _grid(base, _GRID)
-    hits = [contact.top(base, x, y) for x, y in cells.tolist()]
+    hits = []
+    for x, y in cells.tolist():
+        hits.append((yield from contact.top(base, x, y)))
+        yield None
     heights = np.array([hit.height if hit and abs(hit.facing) > 0.98 else np.nan for hit in hits])
     alike = np.abs(heights[:, None] - heights) <= 0.02 * base.size[2] + base.noise
     level = alike[alike.sum(axis=1).argmax()]
     struck = np.array([hit is not None for hit in hits])
     chosen = cells[level if level.sum() > 0.2 * struck.sum() else struck]
-    if len(chosen):
-        middle = (chosen.min(axis=0) + chosen.max(axis=0)) / 2
-        yield middle
-        spots = _fitting(_nearest_first(chosen, middle), mover, base)
-        if taken is not None:
-            low, high = taken[0][:, :2] - mover.size[:2] / 2, taken[1][:, :2] + mover.size[:2] / 2
-            x, y = spots[:, :1], spots[:, 1:]
-            is_taken = ((low[:, 0] < x) & (x < high[:, 0]) & (low[:, 1] < y) & (y < high[:, 1])).any(axis=1)
-            yield from spots[~is_taken][:10]
-        yield from spots[:: len(spots) // (_MOST_TRIES - 30) + 1]
+    if not len(chosen):
+        return []
+    middle = (chosen.min(axis=0) + chosen.max(axis=0)) / 2
+    spots = _fitting(_nearest_first(chosen, middle), mover, base)
+    clear = spots[:0]
+    if taken is not None:
+        yield None
+        low, high = taken[0][:, :2] - mover.size[:2] / 2, taken[1][:, :2] + mover.size[:2] / 2
+        x, y = spots[:, :1], spots[:, 1:]
+        clear = spots[~((low[:, 0] < x) & (x < high[:, 0]) & (low[:, 1] < y) & (y < high[:, 1])).any(axis=1)]
+    return chain([middle], clear[:10], spots[:: len(spots) // (_MOST_TRIES - 30) + 1])
 
 
-def _rest_inside(mover: Shape, container: Shape, spot: Array) -> Array | None:
+def _rest_inside(mover: Shape, container: Shape, spot: Array) -> PlainSteps[Array | None]:
     slack = 20 * container.noise
     rim = container.high[2] - container.size[2] / 20 - slack
-    hits = [hit for hit in contact.layers(container, *spot) if hit.height < rim][::-1]
+    hits = [hit for hit in (yield from contact.layers(container, *spot)) if hit.height < rim][::-1]
     # A container with walls of no thickness has a floor that faces down.
     for floor in [hit for hit in hits if hit.facing > 0] or hits[:1]:
         ceiling = next((hit.height for hit in hits if hit.height > floor.height + slack), math.inf)
@@ -191,20 +203,20 @@ def _rest_inside(mover: Shape, container: Shape, spot: Array) -> Array | None:
         for height in np.linspace(floor.height + slack, highest, 4) if highest > floor.height else ():
             offset = np.append(spot - mover.center[:2], height - mover.low[2])
             held = mover.moved(offset)
-            distance = math.inf if contact.crosses(held, container) else contact.travel(held, container)
-            if math.isfinite(distance) and _holds(container, mover, spot, height - distance):
+            if (yield from contact.crosses(held, container)):
+                continue
+            distance = yield from contact.travel(held, container)
+            if math.isfinite(distance) and (yield from _holds(container, mover, spot, height - distance)):
                 rested: Array = offset - UP * distance
                 return rested
     return None
 
 
-def _holds(container: Shape, mover: Shape, spot: Array, foot: float) -> bool:
+def _holds(container: Shape, mover: Shape, spot: Array, foot: float) -> PlainSteps[bool]:
     """Whether what rests there is under a cover, or well down between walls. A dip in a lid is neither."""
     depth = container.high[2] - foot
-    point = [*spot.tolist(), foot + min(depth, mover.size[2]) / 2 + 10 * container.noise]
-
-    def is_closed(direction: Array) -> bool:
-        return container.tree.ray_cast(point, direction.tolist())[0] is not None
-
-    is_walled = any(is_closed(way) and is_closed(-way) for way in np.eye(3)[:2])
-    return is_closed(UP) or bool(is_walled and depth >= container.size[2] / 4)
+    point = np.append(spot, foot + min(depth, mover.size[2]) / 2 + 10 * container.noise)
+    ways = UP, *np.eye(3)[:2], *-np.eye(3)[:2]
+    normals = yield from each_in_steps(contact.normal_met(container, point, way) for way in ways)
+    above, right, back, left, front = (normal is not None for normal in normals)
+    return above or bool(((left and right) or (front and back)) and depth >= container.size[2] / 4)

@@ -6,9 +6,10 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from bpy.types import Object
 
+from ...agent.steps import PlainSteps, at_once
 from ..core.view import SceneView
 from ..objects.hierarchy import ancestors
-from . import contact
+from . import contact, shapes
 from .scene_index import SceneIndex
 from .shapes import Shape
 
@@ -23,31 +24,58 @@ def whole_thing(obj: Object, apart_from: Collection[Object] = ()) -> Object:
 
 def riders(view: SceneView, index: SceneIndex, objects: Sequence[Object]) -> list[Object]:
     """The things that stand on `objects`, or in them, and what stands on those."""
+    return at_once(riders_in_steps(view, index, objects))
+
+
+def riders_in_steps(
+    view: SceneView, index: SceneIndex, objects: Sequence[Object]
+) -> PlainSteps[list[Object]]:
     reach = CONTACT * index.metre
     shared = {parent for obj in objects for parent in ancestors(obj)}
     moving = {part for obj in objects for part in view.relations.family(obj)}
     carriers = list(objects)
     for carrier in carriers:
-        base = index.whole(carrier)
-        for thing in dict.fromkeys(whole_thing(near, shared) for near in index.around(base, reach, moving)):
-            if thing not in moving and _stands_on(index.whole(thing), base, reach):
+        base = yield from index.whole_in_steps(carrier)
+        around = yield from index.around(base, reach, moving)
+        for thing in dict.fromkeys(whole_thing(near, shared) for near in around):
+            if thing not in moving and (yield from _stands_on((yield from index.parts(thing)), base, reach)):
                 carriers.append(thing)
                 moving.update(view.relations.family(thing))
     return carriers[len(objects) :]
 
 
+def loads(
+    view: SceneView, index: SceneIndex, objects: Sequence[Object]
+) -> PlainSteps[dict[Object, list[Object]]]:
+    """The riders of each by itself."""
+    found = {}
+    for obj in objects:
+        found[obj] = yield from riders_in_steps(view, index, [obj])
+    return found
+
+
 def bearer(index: SceneIndex, shape: Shape, without: Collection[Object]) -> tuple[Object | None, float]:
     """The object that `shape` would land on, and how far it would fall. None and infinity without one."""
+    return at_once(bearer_in_steps(index, shape, without))
+
+
+def bearer_in_steps(
+    index: SceneIndex, shape: Shape, without: Collection[Object]
+) -> PlainSteps[tuple[Object | None, float]]:
+    under = yield from index.under(shape, without)
     best: tuple[Object | None, float] = None, math.inf
-    for obj, other in sorted(index.under(shape, without).items(), key=lambda item: -item[1].high[2]):
+    for obj, other in sorted(under.items(), key=lambda item: -item[1].high[2]):
         if shape.low[2] - other.high[2] >= best[1]:
             break
         is_lower = other.low[2] <= shape.low[2] + shape.noise
-        if is_lower and (distance := contact.travel(shape, other)) < best[1]:
+        if is_lower and (distance := (yield from contact.travel(shape, other))) < best[1]:
             best = obj, distance
     return best
 
 
-def _stands_on(upper: Shape, base: Shape, reach: float) -> bool:
-    is_over = np.all((base.low <= upper.center)[:2] & (upper.center <= base.high)[:2])
-    return bool(is_over and upper.low[2] > base.low[2] and contact.travel(upper, base) <= reach)
+def _stands_on(parts: list[Shape], base: Shape, reach: float) -> PlainSteps[bool]:
+    box = shapes.box_around(parts)
+    is_over = np.all((base.low <= box.center)[:2] & (box.center <= base.high)[:2])
+    if not (is_over and box.low[2] > base.low[2]):
+        return False
+    return (yield from contact.travel((yield from shapes.merge_in_steps(parts)), base)) <= reach

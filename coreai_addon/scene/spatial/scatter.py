@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from mathutils import Matrix
 
+from ...agent.steps import PlainSteps
 from . import contact
 from .shapes import Array, Shape, phasor
 
@@ -37,9 +38,9 @@ def spots(
     seed: int,
     gap: float,
     variation: float,
-    is_free: Callable[[Spot, float], bool],
+    is_free: Callable[[Spot, float], PlainSteps[bool]],
 ) -> Iterator[Spot | None]:
-    """Spots until the surface is full, with None for each try that failed. `is_free` gets the radius too."""
+    """Spots until the surface is full, with None for each pause. `is_free` gets the radius too."""
     chance, relative = random.Random(seed), shape.points - _foot(shape)
     radius = float(np.hypot(*relative[:, :2].T).max())
     footprint = _footprint(relative, shape.size[2])
@@ -53,8 +54,10 @@ def spots(
         cells = itertools.product(range(column - 1, column + 2), range(row - 1, row + 2))
         near = (other for key in cells for other in taken.get(key, ()))
         if all(math.hypot(x - ox, y - oy) >= reach + theirs + gap for ox, oy, theirs in near):
-            height = _rooted(ground, complex(x, y), footprint * scale * phasor(turn), shape.size[2] * scale)
-            if height is not None and is_free(spot := Spot((x, y, height), turn, scale), reach):
+            height = yield from _rooted(
+                ground, complex(x, y), footprint * scale * phasor(turn), shape.size[2] * scale
+            )
+            if height is not None and (yield from is_free(spot := Spot((x, y, height), turn, scale), reach)):
                 taken[column, row].append((x, y, reach))
                 misses = 0
                 yield spot
@@ -79,11 +82,11 @@ def _footprint(relative: Array, height: float) -> Array:
     return np.unique(points[(points[:, None] * ways).real.argmax(axis=0)])
 
 
-def _rooted(ground: Shape, middle: complex, footprint: Array, tall: float) -> float | None:
+def _rooted(ground: Shape, middle: complex, footprint: Array, tall: float) -> PlainSteps[float | None]:
     """The height at which no part of the sole is in the air. None at an edge or on a cliff."""
     heights = []
     for point in (middle + footprint).tolist():
-        hit = contact.top(ground, point.real, point.imag)
+        hit = yield from contact.top(ground, point.real, point.imag)
         if hit is None or abs(hit.facing) < _STEEPEST:
             return None
         heights.append(hit.height)

@@ -1,12 +1,12 @@
 """Finds what is near a place, without reading the meshes of all the rest."""
 
-from collections.abc import Collection, Generator, Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 import numpy as np
 from bpy.types import Object
 
-from ...agent.steps import Steps, empty_in_steps, filter_in_steps
+from ...agent.steps import PlainSteps, Steps, at_once, empty_in_steps, filter_in_steps
 from ..core import refs
 from ..core.view import SceneView
 from . import shapes
@@ -37,7 +37,7 @@ class SceneIndex(Reader):
         self._changes_seen = len(view.touched)
         for number, obj in enumerate(self.objects) if instances else ():
             if shapes.may_have_instances(obj):
-                self._measure(number)
+                at_once(self._measure(number))
 
     @classmethod
     def in_steps(cls, view: SceneView) -> Steps["SceneIndex"]:
@@ -53,18 +53,18 @@ class SceneIndex(Reader):
                 lambda n: refs.alive(objects[n]) and shapes.may_have_instances(objects[n]),
             )
         ):
-            index._measure(number)
+            yield from index._measure(number)
             yield None
         return index
 
-    def _measure(self, number: int) -> None:
+    def _measure(self, number: int) -> PlainSteps[None]:
         """Blender's own box leaves instances out."""
         obj = self.objects[number]
         if (
             refs.alive(obj)
             and not shapes.is_backdrop(obj)
             and obj in self._instances
-            and (shape := self.own(obj))
+            and (shape := (yield from self.own_in_steps(obj)))
         ):
             self.low[number], self.high[number] = shape.low, shape.high
 
@@ -95,27 +95,27 @@ class SceneIndex(Reader):
         return self._boxes.meeting(low, high)
 
     def within(self, low: Array, high: Array, without: Collection[Object] = ()) -> dict[Object, Shape]:
-        near = (self.objects[number] for number in self.numbers(low, high).tolist())
-        solid = (obj for obj in near if obj not in without and self.is_solid(obj))
-        return {obj: shape for obj in solid if (shape := self.own(obj))}
+        return at_once(self.within_in_steps(low, high, without))
 
-    def around(self, shape: Shape, margin: float, without: Collection[Object] = ()) -> dict[Object, Shape]:
-        return self.within(shape.low - margin, shape.high + margin, without)
-
-    def around_in_steps(
-        self, shape: Shape, margin: float, without: Collection[Object] = ()
-    ) -> Generator[None, None, dict[Object, Shape]]:
-        """`around`, for a shape that thousands may be near."""
+    def within_in_steps(
+        self, low: Array, high: Array, without: Collection[Object] = ()
+    ) -> PlainSteps[dict[Object, Shape]]:
         near = {}
-        for number in self.numbers(shape.low - margin, shape.high + margin).tolist():
+        for count, number in enumerate(self.numbers(low, high).tolist(), 1):
             obj = self.objects[number]
-            if obj not in without and self.is_solid(obj) and (found := self.own(obj)):
+            if obj not in without and self.is_solid(obj) and (found := (yield from self.own_in_steps(obj))):
                 near[obj] = found
+            if count % 200 == 0:
                 yield None
         return near
 
-    def under(self, shape: Shape, without: Collection[Object] = ()) -> dict[Object, Shape]:
-        return self.within(np.append(shape.low[:2], -np.inf), shape.high + shape.noise, without)
+    def around(
+        self, shape: Shape, margin: float, without: Collection[Object] = ()
+    ) -> PlainSteps[dict[Object, Shape]]:
+        return self.within_in_steps(shape.low - margin, shape.high + margin, without)
+
+    def under(self, shape: Shape, without: Collection[Object] = ()) -> PlainSteps[dict[Object, Shape]]:
+        return self.within_in_steps(np.append(shape.low[:2], -np.inf), shape.high + shape.noise, without)
 
     def refresh(self, objects: Collection[Object]) -> None:
         """Take in new and changed objects."""

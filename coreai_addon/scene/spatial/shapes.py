@@ -1,7 +1,7 @@
 """Objects' surfaces as they are evaluated: triangles in world space, with modifiers and instances."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,11 +10,15 @@ from bpy.types import Object
 from mathutils import Matrix
 from mathutils.bvhtree import BVHTree
 
+from ...agent.steps import PlainSteps, at_once, each_in_steps, empty_in_steps, filter_in_steps
+from ..core import refs
 from ..core.view import SceneView
 from ..objects import bounds, helper_objects, transforms
 from ..objects.bounds import may_have_instances as may_have_instances
+from . import long_arrays
 from .box_index import Array as Array
 from .box_index import Boxes
+from .long_arrays import ROWS, blocks
 
 SURFACES = frozenset({"MESH", "CURVE", "SURFACE", "META", "FONT"})
 # A custom property of what only dresses a picture, such as grass and distant hills.
@@ -23,20 +27,28 @@ UP = np.array((0.0, 0.0, 1.0))
 # Of one object's instances. Geometry nodes can make more than memory holds.
 _MOST_INSTANCED_POINTS = 2_000_000
 _FEW_TRIANGLES = 2000
+# Blender builds a search tree in one call, which takes 5 ms for this many triangles.
+_MANY_TRIANGLES = 20_000
+# Searching a patch costs about as much as putting this many triangles in a tree.
+_TRIANGLES_A_SEARCH = 500
 _COVER = 20
 
 
 class Shape:
     """Plain data, so it outlives any change in the scene."""
 
-    def __init__(self, points: Array, triangles: Array) -> None:
+    def __init__(self, points: Array, triangles: Array, box: tuple[Array, Array] | None = None) -> None:
+        """`box` has the lowest and the highest of `points` on each axis, where those are known."""
         self.points = points
         self.triangles = triangles
-        by_axis = np.ascontiguousarray(points.T)
-        self.low: Array = by_axis.min(axis=1)
-        self.high: Array = by_axis.max(axis=1)
+        self.low, self.high = box or _box(points)
         self.size: Array = self.high - self.low
         self.center: Array = (self.low + self.high) / 2
+        self._tree: Any = None
+        self._edges: Array | None = None
+        # For each block of triangles, the boxes around them.
+        self._boxes: list[Boxes] = []
+        self._searches = 0
 
     @cached_property
     def span(self) -> float:
@@ -47,16 +59,42 @@ class Shape:
         """A length that cannot be told from zero here, since Blender's numbers have 32 bits."""
         return float(2e-5 * self.span + 1e-6 * max(map(abs, self.center.tolist())) + 1e-7)
 
-    @cached_property
+    @property
     def tree(self) -> Any:
-        return search_tree(self.points.tolist(), self.triangles.tolist())
+        return self._tree or at_once(self.tree_in_steps())
 
-    @cached_property
-    def edges(self) -> Array:
-        pairs = np.sort(self.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1).astype(np.int64)
-        return np.stack(
-            np.divmod(np.unique(pairs[:, 0] * len(self.points) + pairs[:, 1]), len(self.points)), 1
-        )
+    def tree_in_steps(self) -> PlainSteps[Any]:
+        if self._tree is None:
+            points = yield from long_arrays.listed(self.points)
+            triangles = yield from long_arrays.listed(self.triangles)
+            self._tree = search_tree(points, triangles)
+            if len(triangles) > ROWS:
+                yield from empty_in_steps(points, triangles)
+            yield None
+        return self._tree
+
+    def edges(self) -> PlainSteps[Array]:
+        if self._edges is None:
+            count, parts = len(self.points), blocks(len(self.triangles))
+            # Each edge as one number. They are dealt into ranges, which are sorted one by one.
+            ranges: list[list[Array]] = [[] for _ in parts]
+            for rows in parts:
+                starts = self.triangles[rows].astype(np.int64)
+                ends = starts[:, [1, 2, 0]]
+                codes = np.sort(np.minimum(starts, ends) * count + np.maximum(starts, ends), axis=None)
+                cuts = codes.searchsorted(np.arange(1, len(parts)) * count // len(parts) * count)
+                for dealt, some in zip(ranges, np.split(codes, cuts), strict=True):
+                    dealt.append(some)
+                yield None
+            edges = [np.empty((0, 2), np.int32)]
+            for dealt in ranges:
+                codes = np.sort(np.concatenate(dealt))
+                edges.append(
+                    np.stack(np.divmod(codes[np.diff(codes, prepend=-1) > 0], count), 1, dtype=np.int32)
+                )
+                yield None
+            self._edges = np.concatenate(edges)
+        return self._edges
 
     @cached_property
     def is_block(self) -> bool:
@@ -66,38 +104,77 @@ class Shape:
         at_corners = np.abs(np.abs(self.points - self.center) - self.size / 2).max() <= self.noise
         return bool(at_corners and (len(self.points) == 8 or self.size.min() <= self.noise))
 
-    def patch(self, low: Array, high: Array) -> "Shape | None":
+    def patch(self, low: Array, high: Array) -> PlainSteps["Shape | None"]:
         """Of a fine mesh, only the triangles in a box, so that what stands on a terrain costs little."""
-        if len(self.triangles) < _FEW_TRIANGLES:
+        if len(self.triangles) < _FEW_TRIANGLES or ((low <= self.low) & (high >= self.high)).all():
             return self
-        found = self._boxes.meeting(low, high)
-        if len(found) > len(self.triangles) // 2:
+        parts = []
+        for number, rows in enumerate(blocks(len(self.triangles))):
+            if number == len(self._boxes):
+                a, b, c = (self.points.take(corner, axis=0) for corner in self.triangles[rows].T)
+                self._boxes.append(Boxes(np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)))
+                yield None
+            if self._boxes[number].may_meet(low, high):
+                parts.append(self._boxes[number].meeting(low, high) + rows.start)
+                yield None
+        count = sum(map(len, parts))
+        if count > len(self.triangles) // 2:
             return self
-        used, triangles = np.unique(self.triangles[found], return_inverse=True)
-        return Shape(self.points[used], triangles.reshape(-1, 3)) if len(found) else None
+        return (yield from self.part(np.concatenate(parts))) if count else None
 
-    @cached_property
-    def _boxes(self) -> Boxes:
-        a, b, c = (self.points[self.triangles[:, corner]] for corner in range(3))
-        return Boxes(np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c))
+    def part(self, faces: Array) -> PlainSteps["Shape"]:
+        """Those of its triangles."""
+        triangles = yield from long_arrays.take(self.triangles, faces)
+        used, triangles = yield from long_arrays.renumbered(triangles, len(self.points))
+        return (yield from _computed(len(used), lambda rows: self.points[used[rows]], triangles))
+
+    def near(self, low: Array, high: Array) -> PlainSteps["Shape | None"]:
+        """It or a patch of it, with a `tree` that is built and that holds all its triangles in a box.
+
+        A very fine mesh gets a tree of its own only when it has been searched so often that this pays.
+        """
+        shape: Shape | None = self
+        self._searches += 1
+        if not self._tree and len(self.triangles) > max(
+            _MANY_TRIANGLES, self._searches * _TRIANGLES_A_SEARCH
+        ):
+            shape = yield from self.patch(low - 10 * self.noise, high + 10 * self.noise)
+        if shape:
+            yield from shape.tree_in_steps()
+        return shape
 
     def moved(self, offset: Array) -> "Shape":
-        return Shape(self.points + offset, self.triangles)
+        return Shape(self.points + offset, self.triangles, (self.low + offset, self.high + offset))
 
     def transformed(self, matrix: Matrix) -> "Shape":
-        return _placed(self.points, self.triangles, matrix)
+        return at_once(_placed(self.points, self.triangles, matrix))
 
-    def shrunk(self, margins: Array | float) -> "Shape":
+    def shrunk(self, margins: Array | float) -> PlainSteps["Shape"]:
         """Smaller by a margin at each end of each axis."""
         factors = np.maximum(1 - 2 * margins / np.maximum(self.size, 1e-12), 0)
-        return Shape(self.center + (self.points - self.center) * factors, self.triangles)
+        return _computed(
+            len(self.points),
+            lambda rows: self.center + (self.points[rows] - self.center) * factors,
+            self.triangles,
+        )
 
     def inset(self, depth: float) -> "Shape":
         """With each point moved inwards, against the normals of its faces."""
-        a, b, c = (self.points[self.triangles[:, corner]] for corner in range(3))
+        return at_once(self.inset_in_steps(depth))
+
+    def inset_in_steps(self, depth: float) -> PlainSteps["Shape"]:
         normals = np.zeros_like(self.points)
-        np.add.at(normals, self.triangles, _unit(np.cross(b - a, c - a))[:, None])
-        return Shape(self.points - _unit(normals) * 2 * depth, self.triangles)
+        for rows in blocks(len(self.triangles), ROWS // 4):
+            a, b, c = (self.points[corner] for corner in self.triangles[rows].T)
+            np.add.at(normals, self.triangles[rows], _unit(np.cross(b - a, c - a))[:, None])
+            yield None
+        return (
+            yield from _computed(
+                len(normals),
+                lambda rows: self.points[rows] - _unit(normals[rows]) * 2 * depth,
+                self.triangles,
+            )
+        )
 
 
 def search_tree(points: list[Any], triangles: list[Any]) -> Any:
@@ -109,12 +186,47 @@ def _unit(vectors: Array) -> Array:
     return units
 
 
+def _box(points: Array) -> tuple[Array, Array]:
+    by_axis = np.ascontiguousarray(points.T)
+    return by_axis.min(axis=1), by_axis.max(axis=1)
+
+
+def _computed(count: int, points_at: Callable[[slice], Array], triangles: Array) -> PlainSteps[Shape]:
+    """A shape of so many points, which are worked out block by block."""
+    if count <= ROWS:
+        return Shape(points_at(slice(None)), triangles)
+    points = np.empty((count, 3))
+    corners: list[Array] = []
+    for rows in blocks(count):
+        points[rows] = points_at(rows)
+        corners += _box(points[rows])
+        yield None
+    return Shape(points, triangles, _box(np.array(corners)))
+
+
+def box_around(shapes: Sequence[Shape]) -> Shape:
+    """Two corners and no faces, with the measures that `merge` would give."""
+    box = _box(np.array([corner for shape in shapes for corner in (shape.low, shape.high)]))
+    return Shape(np.array(box), np.empty((0, 3), np.int32), box)
+
+
 def merge(shapes: Sequence[Shape]) -> Shape:
+    return at_once(merge_in_steps(shapes))
+
+
+def merge_in_steps(shapes: Sequence[Shape]) -> PlainSteps[Shape]:
     if len(shapes) == 1:
         return shapes[0]
-    starts = np.cumsum([0, *(len(shape.points) for shape in shapes[:-1])])
-    triangles = [shape.triangles + start for shape, start in zip(shapes, starts, strict=True)]
-    return Shape(np.concatenate([shape.points for shape in shapes]), np.concatenate(triangles))
+    box = box_around(shapes)
+    points = np.empty((sum(len(shape.points) for shape in shapes), 3))
+    triangles = np.empty((sum(len(shape.triangles) for shape in shapes), 3), np.int32)
+    point = triangle = 0
+    for shape in shapes:
+        yield None
+        points[point : point + len(shape.points)] = shape.points
+        triangles[triangle : triangle + len(shape.triangles)] = shape.triangles + point
+        point, triangle = point + len(shape.points), triangle + len(shape.triangles)
+    return Shape(points, triangles, (box.low, box.high))
 
 
 def is_scenery(obj: Object) -> bool:
@@ -140,8 +252,11 @@ class Reader:
 
     def own(self, obj: Object) -> Shape | None:
         """Without its children. None if it has no faces."""
+        return self._shapes[obj] if obj in self._shapes else at_once(self.own_in_steps(obj))
+
+    def own_in_steps(self, obj: Object) -> PlainSteps[Shape | None]:
         if obj not in self._shapes:
-            self._shapes[obj] = self._read(obj)
+            self._shapes[obj] = yield from self._read(obj)
         return self._shapes[obj]
 
     def whole(self, obj: Object, without: Iterable[Object] = (), dressed: bool = False) -> Shape:
@@ -149,15 +264,30 @@ class Reader:
 
         `dressed` takes in the small instances that cover a surface, such as grass.
         """
-        left_out = set(without)
-        parts = [part for part in self._view.relations.family(obj) if part not in left_out]
-        parts = [part for part in parts if part == obj or is_scenery(part)]
-        shown = bounds.shown(parts, self._view.view_layer)
-        shapes = [self._read(part, True) if dressed else self.own(part) for part in shown]
+        return at_once(self.whole_in_steps(obj, without, dressed))
+
+    def whole_in_steps(
+        self, obj: Object, without: Iterable[Object] = (), dressed: bool = False
+    ) -> PlainSteps[Shape]:
+        return (yield from merge_in_steps((yield from self.parts(obj, without, dressed))))
+
+    def parts(
+        self, obj: Object, without: Iterable[Object] = (), dressed: bool = False
+    ) -> PlainSteps[list[Shape]]:
+        """The shapes that make up `whole`."""
+        left_out, family = set(without), self._view.relations.family(obj)
+        parts = yield from filter_in_steps(
+            family,
+            lambda part: part not in left_out and (part == obj or (refs.alive(part) and is_scenery(part))),
+        )
+        shown = bounds.shown(list(filter(refs.alive, parts)), self._view.view_layer)
+        shapes = yield from each_in_steps(
+            self._read(part, True) if dressed else self.own_in_steps(part) for part in shown
+        )
         if any(shapes):
-            return merge([shape for shape in shapes if shape])
+            return [shape for shape in shapes if shape]
         origin = transforms.world_matrix(self._view, obj).to_translation()
-        return Shape(np.array([origin.to_tuple()]), np.empty((0, 3), np.int32))
+        return [Shape(np.array([origin.to_tuple()]), np.empty((0, 3), np.int32))]
 
     def forget(self, objects: Iterable[Object]) -> None:
         for obj in objects:
@@ -165,24 +295,41 @@ class Reader:
         for cached in ("_graph", "_instances"):
             self.__dict__.pop(cached, None)
 
-    def _read(self, obj: Object, dressed: bool = False) -> Shape | None:
-        mesh: Any = obj.data
-        surface = None
-        if obj.type == "MESH" and not (obj.modifiers or mesh.shape_keys or mesh.is_editmode):
-            surface = _surface(mesh)
-        elif obj.type in SURFACES:
-            evaluated = obj.evaluated_get(self._graph)
-            surface = _surface(evaluated.to_mesh())
-            evaluated.to_mesh_clear()
-        own = _placed(*surface, transforms.world_matrix(self._view, obj)) if surface else None
-        if not may_have_instances(obj) or not (instances := self._instances.get(obj)):
-            return own
+    def _read(self, obj: Object, dressed: bool = False) -> PlainSteps[Shape | None]:
+        yield None
+        if refs.alive(obj) and obj.type == "MESH" and obj.mode != "EDIT":
+            mesh: Any = obj.data if _is_plain(obj) else obj.evaluated_get(self._graph).data
+            if len(mesh.polygons) > ROWS:
+                mesh.calc_loop_triangles()
+                yield None
+        if not refs.alive(obj):
+            return None
+        # All that Blender holds is taken in this one step, since the user may change it at a pause.
+        surface, matrix = self._surface(obj), transforms.world_matrix(self._view, obj).copy()
+        instances = self._instances.get(obj, []) if may_have_instances(obj) else []
         # A curve's or a text's own surface is among its instances.
-        if own is None or obj.type != "MESH" or not obj.show_instancer_for_render:
-            return merge(instances)
+        if instances and (obj.type != "MESH" or not obj.show_instancer_for_render):
+            surface = None
+        own = (yield from surface.placed(matrix)) if surface else None
+        placed = []
+        for each, where in instances:
+            placed.append((yield from each.placed(where)))
+            yield None
         # Many small instances on a surface are nothing to stand on.
-        is_cover = len(instances) >= _COVER and max(shape.span for shape in instances) < own.span / _COVER
-        return own if is_cover and not dressed else merge([own, *instances])
+        is_cover = own and len(placed) >= _COVER and max(shape.span for shape in placed) < own.span / _COVER
+        if not placed or (is_cover and not dressed):
+            return own
+        return (yield from merge_in_steps([own, *placed] if own else placed))
+
+    def _surface(self, obj: Object) -> "_Surface | None":
+        if obj.type not in SURFACES:
+            return None
+        if _is_plain(obj):
+            return _Surface.of(obj.data)
+        evaluated = obj.evaluated_get(self._graph)
+        surface = _Surface.of(evaluated.to_mesh())
+        evaluated.to_mesh_clear()
+        return surface
 
     @cached_property
     def _graph(self) -> Any:
@@ -190,38 +337,56 @@ class Reader:
         return self._view.view_layer.depsgraph
 
     @cached_property
-    def _instances(self) -> dict[Object, list[Shape]]:
-        surfaces: dict[int, tuple[Array, Array] | None] = {}
-        parts: dict[Object, list[Shape]] = {}
+    def _instances(self) -> dict[Object, list[tuple["_Surface", Matrix]]]:
+        surfaces: dict[int, _Surface | None] = {}
+        parts: dict[Object, list[tuple[_Surface, Matrix]]] = {}
         points: dict[Object, int] = {}
         for item in self._graph.object_instances:
             if not item.is_instance or item.particle_system or item.object.type != "MESH":
                 continue
             owner, key = item.parent.original, item.object.data.as_pointer()
             if key not in surfaces:
-                surfaces[key] = _surface(item.object.data)
+                surfaces[key] = _Surface.of(item.object.data)
             if (surface := surfaces[key]) and points.get(owner, 0) < _MOST_INSTANCED_POINTS:
-                parts.setdefault(owner, []).append(_placed(*surface, item.matrix_world))
-                points[owner] = points.get(owner, 0) + len(surface[0])
+                parts.setdefault(owner, []).append((surface, item.matrix_world.copy()))
+                points[owner] = points.get(owner, 0) + len(surface.points)
         return parts
 
 
-def _surface(mesh: Any) -> tuple[Array, Array] | None:
-    if mesh is None or not mesh.polygons:
-        return None
-    points = np.empty(len(mesh.vertices) * 3, np.float32)
-    mesh.attributes["position"].data.foreach_get("vector", points)
-    # By way of the corners, which Blender copies in one piece: asking for the vertices is far slower.
-    corners, vertices = np.empty(len(mesh.loop_triangles) * 3, np.uint32), np.empty(len(mesh.loops), np.int32)
-    mesh.loop_triangles.foreach_get("loops", corners)
-    mesh.attributes[".corner_vert"].data.foreach_get("value", vertices)
-    return points.reshape(-1, 3), vertices[corners].reshape(-1, 3)
+def _is_plain(obj: Any) -> bool:
+    """Whether it is a mesh that evaluation leaves as it is."""
+    return obj.type == "MESH" and not (obj.modifiers or obj.data.shape_keys or obj.data.is_editmode)
 
 
-def _placed(points: Array, triangles: Array, matrix: Any) -> Shape:
-    rows = np.array(matrix, float)
-    return Shape(
-        points @ rows[:3, :3].T + rows[:3, 3], triangles[:, ::-1] if matrix.is_negative else triangles
+class _Surface:
+    """A copy of a mesh's arrays."""
+
+    def __init__(self, mesh: Any) -> None:
+        self.points = np.empty((len(mesh.vertices), 3), np.float32)
+        mesh.attributes["position"].data.foreach_get("vector", self.points.ravel())
+        # By way of the corners, which Blender copies in one piece: asking for the vertices is far slower.
+        self._corners = np.empty((len(mesh.loop_triangles), 3), np.uint32)
+        mesh.loop_triangles.foreach_get("loops", self._corners.ravel())
+        self._vertices = np.empty(len(mesh.loops), np.int32)
+        mesh.attributes[".corner_vert"].data.foreach_get("value", self._vertices)
+        self._triangles: Array | None = None
+
+    @classmethod
+    def of(cls, mesh: Any) -> "_Surface | None":
+        return cls(mesh) if mesh and mesh.polygons else None
+
+    def placed(self, matrix: Matrix) -> PlainSteps[Shape]:
+        if self._triangles is None:
+            self._triangles = yield from long_arrays.take(self._vertices, self._corners)
+        return (yield from _placed(self.points, self._triangles, matrix))
+
+
+def _placed(points: Array, triangles: Array, matrix: Any) -> PlainSteps[Shape]:
+    move = np.array(matrix, float)
+    return _computed(
+        len(points),
+        lambda rows: points[rows] @ move[:3, :3].T + move[:3, 3],
+        triangles[:, ::-1] if matrix.is_negative else triangles,
     )
 
 

@@ -5,7 +5,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import filterfalse, islice
 from typing import Any
 
@@ -64,7 +63,8 @@ def overview(view: SceneView, request: str = "") -> Steps[Overview]:
     index, things = (yield from SceneIndex.in_steps(view)), []
     for obj, label in rows.items():
         yield None
-        if alive(obj):
+        # The user may delete it, or what it is measured against, at any pause.
+        with suppress(ReferenceError):
             things.append((yield from _thing(view, index, obj, label)))
     tops = yield from map_in_steps(distances, lambda obj: (obj.name, obj in solid) if alive(obj) else None)
     yield from index.release()
@@ -127,13 +127,14 @@ def _rows(
 def _thing(view: SceneView, index: SceneIndex, obj: Object, label: str | None) -> PlainSteps[Thing]:
     family = list(islice(view.relations.walk(obj), _PARTS_MEASURED + 1))
     parts = list(filterfalse(helper_objects.is_helper, family))
-    box = bounds.box(parts) if len(family) <= _PARTS_MEASURED else None
+    box = (yield from bounds.box_in_steps(parts)) if len(family) <= _PARTS_MEASURED else None
     position, metre = obj.matrix_world.translation, view.space.metre
     aimed = (part.type for part in family[:3] if part.type in ("LIGHT", "CAMERA") and not box)
     material = next((part.active_material for part in parts if part.active_material), None)
     is_ground = bool(box and len(parts) == 1 and ground.is_ground(np.array(box.size), metre))
     hidden = not obj.visible_get(view_layer=view.view_layer)
-    thing = Thing(
+    is_loose = not (is_ground or hidden or obj.parent)
+    return Thing(
         name=obj.name,
         type=next(aimed, obj.type).lower(),
         position=view.space.point_out(position),
@@ -142,17 +143,11 @@ def _thing(view: SceneView, index: SceneIndex, obj: Object, label: str | None) -
         color=_color(material) if material else None,
         parent=obj.parent.name if obj.parent else None,
         parts=tuple(part.name for part in parts[1 : _PARTS_NAMED + 1]),
-        support=None,
+        support=(yield from _support(index, obj, family, box)) if box and is_loose else None,
         hidden=hidden,
         is_ground=is_ground,
         stands_for=label,
     )
-    if not box or is_ground or hidden or obj.parent:
-        return thing
-    # The user may delete what is being measured at any pause.
-    with suppress(ReferenceError):
-        return replace(thing, support=(yield from _support(index, obj, family, box)))
-    return thing
 
 
 def _color(material: Material) -> str | None:

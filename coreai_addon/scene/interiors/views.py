@@ -78,7 +78,7 @@ def close_up(view: SceneView, room: Room, objects: list[Object], points: Array) 
                     clear = np.isin(owners, own) | (distances > np.linalg.norm(probes - eye, axis=1) - 0.02)
                     merit = 3 * clear.mean() - abs(turn) / 150 + lens / 120 - abs(down - 15) / 150
                     found.append((float(merit), eye, rotation, lens))
-            yield None
+                yield None
     return _viewpoint(view, room, *max(found, key=lambda each: each[0])[1:], 0) if found else None
 
 
@@ -108,11 +108,8 @@ def _places(sights: Sights, height: float) -> Steps[list[Array]]:
         yield None
         if sights.has_room_at(eye):
             free.append(eye)
-    return (
-        [free[number] for number in np.unique(np.linspace(0, len(free) - 1, _MOST_PLACES).astype(int))]
-        if free
-        else []
-    )
+    chosen = set(np.linspace(0, len(free) - 1, _MOST_PLACES).astype(int).tolist())
+    return [eye for number, eye in enumerate(free) if number in chosen]
 
 
 def _picture_weights(picture: framing.View, rise: float) -> Array:
@@ -126,10 +123,23 @@ def _picture_weights(picture: framing.View, rise: float) -> Array:
     return np.array([np.roll(weights, column, axis=0).ravel() for column in range(_COLUMNS)])
 
 
+def _weighed(weights: Array, values: Array) -> Array:
+    """For each heading, the sum over its picture of a value for each ray.
+
+    Not with `@`, where the main thread spins until BLAS's other threads get a core.
+    """
+    return np.asarray(np.einsum("hr,r->h", weights, values.ravel().astype(float)))
+
+
 def _scores(sights: Sights, eye: Array, owners: Array, distances: Array, weights: Array) -> Steps[Array]:
     """For each heading. Large things that are whole and seen from the front count most."""
-    room, things = sights.room, (owners.reshape(-1, 1) == np.arange(len(sights.objects))).astype(float)
-    share, whole = weights @ things, (weights > 0) @ things / np.maximum(things.sum(axis=0), 1)
+    room, rays = sights.room, np.bincount(owners.ravel(), minlength=len(sights.objects))
+    # Each thing's rays are put together and summed.
+    by_thing, is_met = weights.take(owners.ravel().argsort(), axis=1), rays > 0
+    share, whole = np.zeros((2, _COLUMNS, len(rays)))
+    firsts = (np.cumsum(rays) - rays)[is_met]
+    share[:, is_met] = np.add.reduceat(by_thing, firsts, axis=1)
+    whole[:, is_met] = np.add.reduceat(by_thing > 0, firsts, axis=1, dtype=float) / rays[is_met]
     yield None
     sizes, middles = sights.high - sights.low, (sights.low + sights.high) / 2
     # By the area of its largest side, but a rug or a curtain is no centrepiece.
@@ -142,14 +152,14 @@ def _scores(sights: Sights, eye: Array, owners: Array, distances: Array, weights
     for window in room.windows:
         is_near = np.abs((ends[..., :2] - window.center) @ (1, 1j)) < window.width / 2
         is_window |= is_near & (ends[..., 2] > window.bottom) & (ends[..., 2] < window.top)
-    blocked = weights @ np.clip(1.5 - distances / min(_TOO_NEAR, math.sqrt(room.area) / 4), 0, 1).ravel()
-    depth = weights @ np.minimum(distances, 12).ravel() / math.dist(room.low, room.high)
+    blocked = _weighed(weights, np.clip(1.5 - distances / min(_TOO_NEAR, math.sqrt(room.area) / 4), 0, 1))
+    depth = _weighed(weights, np.minimum(distances, 12)) / math.dist(room.low, room.high)
     yield None
     # Furniture on both sides, and not on one with a bare wall on the other.
     side = np.sign(np.sin(_ANGLES - _ANGLES[:, None])).repeat(len(_ROWS), axis=1)
-    is_thing = (owners > OUTSIDE).ravel()
-    lopsided = np.abs((weights * side) @ is_thing) / np.maximum(weights @ is_thing, 0.05)
-    daylight = np.minimum(weights @ is_window.ravel() / 0.03, 1)
+    is_thing = owners > OUTSIDE
+    lopsided = np.abs(_weighed(weights * side, is_thing)) / np.maximum(_weighed(weights, is_thing), 0.05)
+    daylight = np.minimum(_weighed(weights, is_window) / 0.03, 1)
     return np.asarray(
         shown / max(worth.sum(), 1) + 0.25 * depth + 0.07 * daylight - 1.5 * blocked - 0.12 * lopsided
     )

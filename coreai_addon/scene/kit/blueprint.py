@@ -90,6 +90,7 @@ def _run(edit: Edit, recipe: Recipe, inputs: Inputs) -> Steps[Blueprint]:
     try:
         with _timed(edit.budget):
             yield from sandbox.run(_library() + recipe.code, _BINDINGS, host, limits, inputs.seed)
+        yield None
         blueprint = host.blueprint(recipe)
     except ToolError as error:
         cause = re.sub(r"^(line 1: )+", "in a helper: ", str(error)).rstrip(".")
@@ -140,7 +141,6 @@ class _Host:
         return True
 
     def perform(self, name: str, arguments: list[Json], catchable: bool) -> Steps[Json]:
-        yield from ()
         if name == "inputs":
             return vars(self._inputs) | {"fields": dict(self._inputs.fields)}
         if name == "end_group":
@@ -153,17 +153,19 @@ class _Host:
             raise ToolError(f"There are too many arguments. {usage}")
         given = dict(zip(kind.ORDER, arguments, strict=False)) | (rest[0] if rest and rest[0] else {})
         try:
-            self._add(kind.model_validate({key: value for key, value in given.items() if value is not None}))
+            yield from self._add(
+                kind.model_validate({key: value for key, value in given.items() if value is not None})
+            )
         except ValidationError as error:
             raise ToolError(f"{explain(error)} {usage}") from None
         except ValueError as error:
             raise ToolError(str(error)) from None
         return None
 
-    def _add(self, part: Placed) -> None:
+    def _add(self, part: Placed) -> Steps[None]:
         matrix = self._groups[-1] @ part.matrix()
         if isinstance(part, Shape):
-            piece = part.piece(self._inputs.low, self._dice)
+            piece = yield from part.piece_in_steps(self._inputs.low, self._dice)
             self._faces += len(piece.sizes)
             if self._faces > MOST_FACES:
                 raise ValueError(f"an item may have at most {MOST_FACES:,} faces")
@@ -179,7 +181,8 @@ class _Host:
         if not self._pieces:
             raise ToolError("it made no shape")
         points = np.concatenate([piece.points for piece, _ in self._pieces])
-        low, high = points.min(axis=0), points.max(axis=0)
+        by_axis = np.ascontiguousarray(points.T)
+        low, high = by_axis.min(axis=1), by_axis.max(axis=1)
         if not np.isfinite(points).all():
             raise ToolError("its groups scale it beyond any size")
         stretch = np.divide(self._inputs.size, high - low, out=np.ones(3), where=high - low > 1e-9)

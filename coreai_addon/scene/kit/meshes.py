@@ -16,6 +16,7 @@ from ..core.edit import Edit
 from ..core.journal import has_freed_name
 from ..core.refs import alive
 from ..shading import coordinates, materials, presets
+from ..spatial import long_arrays
 from .blueprint import Blueprint
 from .parts import Finish
 from .pieces import Array, Shading
@@ -147,10 +148,16 @@ def _shade(mesh: Any, shading: Array, corners: Array, sizes: Array) -> Steps[Non
     sums = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-30)
     yield None
     # One tuple for each fan is far quicker for Blender to read than an array's rows.
-    normals = list(zip(*sums.T.tolist(), strict=True))
-    by_corner = [normals[fan] for fan in fans.tolist()]
-    yield None
+    normals = yield from long_arrays.listed(sums)
+    by_corner = []
+    for rows in long_arrays.blocks(len(fans)):
+        by_corner += [normals[fan] for fan in fans[rows].tolist()]
+        yield None
     mesh.normals_split_custom_set(by_corner)
+    yield None
+    del by_corner
+    yield None
+    del normals
     yield None
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from mathutils import Euler, Matrix
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from ...agent.steps import PlainSteps
 from ...tools.colors import Color
 from ...tools.names import unknown
 from ..shading import presets
@@ -68,6 +69,11 @@ class Shape(Placed):
 
     def piece(self, low: bool, dice: Dice) -> Piece:
         raise NotImplementedError
+
+    def piece_in_steps(self, low: bool, dice: Dice) -> PlainSteps[Piece]:
+        """A shape that may take long overrides this."""
+        yield from ()
+        return self.piece(low, dice)
 
 
 class Light(Placed):

@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from ...agent.steps import PlainSteps
 from . import paths
 from .parts import Dice, Extent, Point, Positive, Radius, Shape
 from .pieces import Piece, Shading, cube, from_faces, rounded_cube, skin
@@ -139,7 +140,7 @@ class Leaves(Shape):
     # 1 fills the corners of its box, as a clipped hedge does.
     square: float = Field(default=0, ge=0, le=1)
 
-    def piece(self, low: bool, dice: Dice) -> Piece:
+    def piece_in_steps(self, low: bool, dice: Dice) -> PlainSteps[Piece]:
         if low:
             return Blob(size=self.size, finish=self.finish, rough=0.12).piece(low, dice)
         size = np.array(self.size)
@@ -153,14 +154,18 @@ class Leaves(Shape):
         on_box[np.arange(self.count), facing] = dice.choice((-1, 1), self.count)
         if self.square:
             outward = on_box * self.square + paths.unit(on_box) * (1 - self.square)
+        yield None
         depth = dice.uniform(0.65 + 0.3 * self.square, 1, (self.count, 1))
         middles = outward * depth * np.maximum(size - self.length * 0.6, size / 2) / 2 + (0, 0, size[2] / 2)
         normals = paths.unit(outward**3 + (0, 0, 0.5) + dice.normal(0, 0.45, (self.count, 3)))
+        yield None
         along = paths.unit(np.cross(normals, dice.normal(size=(self.count, 3))))
         frames = np.stack((along, np.cross(normals, along) * self.width, normals), axis=1)
         outline = np.array(((-0.5, 0, 0), (-0.08, -0.5, 0.08), (0.5, 0, 0), (-0.08, 0.5, 0.08))) * self.length
+        yield None
         points = middles[:, None] + outline @ frames * dice.uniform(0.7, 1.2, (self.count, 1, 1))
         uvs = np.tile(outline[:, :2], (self.count, 1))
+        yield None
         return Piece(
             points.reshape(-1, 3), np.arange(self.count * 4), np.full(self.count, 4), uvs, Shading.FLAT
         )

@@ -7,13 +7,16 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object, ViewLayer
+from bpy.types import Mesh, Object, ViewLayer
 from mathutils import Matrix, Vector
+
+from ...agent.steps import PlainSteps, at_once
 
 _SOLID = frozenset({"MESH", "CURVE", "SURFACE", "META", "FONT", "CURVES", "POINTCLOUD", "VOLUME"})
 _DEEPEST_INSTANCE = 4
 # Geometry nodes can make more than there is time to walk.
 _MOST_INSTANCES = 100_000
+_INSTANCES_A_STEP = 250
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +42,20 @@ class Box:
 
 def box(objects: Iterable[Object]) -> Box | None:
     """The box around the objects' own, or None if they have no geometry. Update the view layer first."""
+    return at_once(box_in_steps(objects))
+
+
+def box_in_steps(objects: Iterable[Object]) -> PlainSteps[Box | None]:
     measured = shown(list(objects))
     points = [corner for obj in measured if not is_pattern(obj) for corner in corners(obj)]
     if makers := {obj for obj in measured if obj.instance_type != "COLLECTION" and may_have_instances(obj)}:
-        points += _instance_corners(makers)
+        yield None
+        instances = _instances(makers)
+        for first in range(0, len(instances), _INSTANCES_A_STEP):
+            yield None
+            some = instances[first : first + _INSTANCES_A_STEP]
+            found = Box.around(matrix @ corner for matrix, own in some for corner in own)
+            points += (found.low, found.high) if found else ()
     return Box.around(points)
 
 
@@ -68,15 +81,17 @@ def shown(parts: list[Object], layer: ViewLayer | None = None) -> list[Object]:
     return parts
 
 
-def _instance_corners(makers: set[Object]) -> Iterator[Vector]:
+def _instances(makers: set[Object]) -> list[tuple[Matrix, list[Vector]]]:
+    """Each one's matrix and its mesh's corners. Blender's walk through them cannot be paused."""
     boxes: dict[int, list[Vector]] = {}
     graph: Any = bpy.context.evaluated_depsgraph_get()
+    evaluated, found = {obj.evaluated_get(graph) for obj in makers}, []
     for item in islice(graph.object_instances, _MOST_INSTANCES):
-        if item.is_instance and item.object.type == "MESH" and item.parent.original in makers:
-            mesh: Any = item.object.data
+        if item.parent in evaluated and isinstance(mesh := item.object.data, Mesh):
             if (key := mesh.as_pointer()) not in boxes:
                 boxes[key] = _mesh_corners(mesh)
-            yield from [item.matrix_world @ corner for corner in boxes[key]]
+            found.append((item.matrix_world.copy(), boxes[key]))
+    return found
 
 
 def _mesh_corners(mesh: Any) -> list[Vector]:
@@ -84,8 +99,7 @@ def _mesh_corners(mesh: Any) -> list[Vector]:
     if not len(points):
         return []
     mesh.attributes["position"].data.foreach_get("vector", points.ravel())
-    ends = zip(points.min(axis=0).tolist(), points.max(axis=0).tolist(), strict=True)
-    return [Vector(corner) for corner in product(*ends)]
+    return [Vector(corner) for corner in product(*((axis.min(), axis.max()) for axis in points.T))]
 
 
 def corners(obj: Object, outer: Matrix | None = None, depth: int = 0) -> Iterator[Vector]:

@@ -15,6 +15,7 @@ from ...tools.names import quote
 from ..background.trial import FACES_AN_INSTANCE
 from ..core.edit import Edit
 from ..core.names_in_use import unused
+from ..core.refs import alive
 from ..core.space import Triple
 from ..core.view import SceneView
 from ..kit import catalog, items
@@ -58,17 +59,16 @@ def size_of(view: SceneView, what: Item) -> Triple:
 def terrain(edit: Edit, land: Land, name: str, color: Rgba, into: Collection | None) -> Steps[Object]:
     grid, material = land.grid, (yield from presets.shared_in_steps(edit, "terrain", presets.Finish(color)))
     points = meshes.spatial(land.points, land.height)
+    mesh = yield from meshes.make(edit, name, points[: grid.inner], grid.inner_quads, [material])
     known = edit.cached(stored.known_terrains)
-    obj = edit.new_object(
-        name, meshes.make(edit, name, points[: grid.inner], grid.inner_quads, [material]), into
-    )
+    obj = edit.new_object(name, mesh, into)
     stored.mark(obj, "terrain", grid=astuple(grid))
     known.append(obj)
     yield None
     if grid.rings:
         used, quads = meshes.compact(grid.outer_quads)
         yield None
-        mesh = meshes.make(edit, f"{name} Horizon", points[used], quads, [material])
+        mesh = yield from meshes.make(edit, f"{name} Horizon", points[used], quads, [material])
         _child(edit, obj, "Horizon", mesh, "horizon")[BACKDROP] = True
         yield None
     stored.write(edit, obj, land)
@@ -102,8 +102,10 @@ def contents(
 def light_houses(edit: Edit, lit: bool) -> Steps[None]:
     """Turn the windows of a landscape's houses on or off."""
     for obj in [child for root in stored.terrains(edit) for child in edit.relations.children(root)]:
+        yield None
         if (
-            items.summary(obj).get("item") == "house"
+            alive(obj)
+            and items.summary(obj).get("item") == "house"
             and is_as_made(obj.data)
             and catalog.of(edit).find("house")
         ):
@@ -118,10 +120,10 @@ def _water(edit: Edit, root: Object, land: Land, body: Water, name: str | None) 
     finish = presets.Finish(parse_color(_WATER_COLORS[body.kind]))
     material = yield from presets.shared_in_steps(edit, "surf" if body.kind == "sea" else "shallows", finish)
 
-    def mesh_of(title: str, chosen: Array) -> Any:
+    def mesh_of(title: str, chosen: Array) -> Steps[Any]:
         used, quads = meshes.compact(body.quads[chosen])
         points = meshes.spatial(land.points[used], body.level)
-        mesh = meshes.make(edit, title, points, quads, [material])
+        mesh = yield from meshes.make(edit, title, points, quads, [material])
         meshes.write(mesh, "depth", body.level - land.height[used])
         return mesh
 
@@ -136,9 +138,9 @@ def path(edit: Edit, root: Any, planned: paths.Path, ribbon: paths.Ribbon, name:
     for kind in kinds.tolist():
         materials.append((yield from _surface(edit, root, kind)))
 
-    def mesh_of(title: str, chosen: Array) -> Any:
+    def mesh_of(title: str, chosen: Array) -> Steps[Any]:
         used, quads = np.unique(ribbon.quads[chosen], return_inverse=True)
-        mesh = meshes.make(edit, title, ribbon.points[used], quads.reshape(-1, 4), materials)
+        mesh = yield from meshes.make(edit, title, ribbon.points[used], quads.reshape(-1, 4), materials)
         mesh.polygons.foreach_set("material_index", slots[chosen].tolist())
         mesh.set_sharp_from_angle(angle=0.6)
         meshes.write(mesh, "dirt", np.ones(len(used)))
@@ -156,7 +158,7 @@ def _in_two(
     title: str,
     name: str | None,
     within: Array,
-    mesh_of: Callable[[str, Array], Any],
+    mesh_of: Callable[[str, Array], Steps[Any]],
     part: str,
     **values: Any,
 ) -> Steps[Object]:
@@ -166,10 +168,11 @@ def _in_two(
             f"That {title.lower()} is off {quote(root.name)}, or lies within its water. Give another place."
         )
     yield None
-    made: Object = _child(edit, root, title, mesh_of(title, within), part, name, **values)
+    made: Object = _child(edit, root, title, (yield from mesh_of(title, within)), part, name, **values)
     if not within.all():
         yield None
-        _child(edit, root, f"Outer {title}", mesh_of(f"Outer {title}", ~within), part)[BACKDROP] = True
+        outer = yield from mesh_of(f"Outer {title}", ~within)
+        _child(edit, root, f"Outer {title}", outer, part)[BACKDROP] = True
     yield None
     return made
 
@@ -227,11 +230,13 @@ def _cover(
     slopes = yield from over(cover.points, land.slope_at)
     heights = land.height_at(cover.points) - (0.01 if cover.leaning else 0.1 + 0.4 * np.abs(slopes))
     yield None
-    mesh = meshes.make(edit, cover.name, meshes.spatial(cover.points, heights), np.empty((0, 4)), [])
+    mesh = yield from meshes.make(
+        edit, cover.name, meshes.spatial(cover.points, heights), np.empty((0, 4)), []
+    )
     obj = _child(edit, root, cover.name, mesh, "cover")
     obj[BACKDROP] = True
     turns = instances.turns(site.dice.uniform(0, 2 * np.pi, count), slopes * cover.leaning)
-    instances.add(edit, obj, own, turns, cover.scales, site.dice.integers(len(own), size=count))
+    yield from instances.add(edit, obj, own, turns, cover.scales, site.dice.integers(len(own), size=count))
     yield None
 
 

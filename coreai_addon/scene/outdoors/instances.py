@@ -5,22 +5,26 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
+from ...agent.steps import Steps
 from ..core.edit import Edit
 from ..modelling.along_curve import set_inputs
-from ..nodes.graph import Graph, Value, shared_group
+from ..nodes.graph import Graph, Value, shared_group_in_steps
 from ..spatial.shapes import Array, phasor
 from . import meshes
 
 _NAME = "Ground Cover"
 
 
-def add(edit: Edit, obj: Any, sources: list[Object], turns: Array, scales: Array, kinds: Array) -> None:
+def add(
+    edit: Edit, obj: Any, sources: list[Object], turns: Array, scales: Array, kinds: Array
+) -> Steps[None]:
     """A modifier for each source, which takes the points whose `kinds` is its number."""
     for name, values in (("turn", turns), ("scale", scales), ("kind", kinds)):
         meshes.write(obj.data, name, values)
     for number, source in enumerate(sources):
+        group = yield from shared_group_in_steps(edit, _NAME, "GeometryNodeTree", _build)
         modifier = obj.modifiers.new(source.name, "NODES")
-        modifier.node_group = shared_group(edit, _NAME, "GeometryNodeTree", _build)
+        modifier.node_group = group
         set_inputs(modifier, {"Item": source, "Kind": number})
 
 
@@ -30,7 +34,7 @@ def turns(spins: Array, slopes: Array) -> Array:
     return np.stack((np.arctan(local.imag), -np.arctan(local.real), spins), axis=-1)
 
 
-def _build(graph: Graph) -> None:
+def _build(graph: Graph) -> Steps[None]:
     graph.tree.is_modifier = True
     points, source = graph.input("Geometry", "Geometry"), graph.input("Item", "Object")
     kind, percent = graph.input("Kind", "Int"), graph.input("Viewport Percent", "Int", 20)
@@ -48,6 +52,7 @@ def _build(graph: Graph) -> None:
     is_shown = graph.math(
         "MAXIMUM", is_kept, graph.math("SUBTRACT", 1, graph.add("GeometryNodeIsViewport").outputs[0])
     )
+    yield None
     inputs = {
         "Points": own,
         "Selection": graph.math(

@@ -7,29 +7,33 @@ import bpy
 import numpy as np
 from bpy.types import Material
 
+from ...agent.steps import Steps
 from ..core.edit import Edit
 from ..spatial.shapes import Array
 
 PREFIX = "coreai_"
 
 
-def make(edit: Edit, name: str, points: Array, quads: Array, materials: Sequence[Material]) -> Any:
+def make(edit: Edit, name: str, points: Array, quads: Array, materials: Sequence[Material]) -> Steps[Any]:
     """A smooth mesh from points in metres. Its UVs are its x and y."""
     edit.budget.spend_faces(len(quads), name, 'Make it smaller, or give detail "low".')
     mesh: Any = bpy.data.meshes.new(name)
+    for material in materials:
+        mesh.materials.append(material)
     mesh.vertices.add(len(points))
     move(mesh, points * edit.space.metre)
     if len(quads):
+        yield None
         mesh.loops.add(quads.size)
         mesh.polygons.add(len(quads))
         mesh.attributes[".corner_vert"].data.foreach_set("value", quads.astype(np.int32).ravel())
         mesh.polygons.foreach_set("loop_start", np.arange(0, quads.size, 4, dtype=np.int32))
         mesh.update(calc_edges=True)
+        yield None
         mesh.uv_layers.new(name="UVMap", do_init=False)
-        uvs = points[quads.ravel(), :2].astype(np.float32)
+        uvs = points[:, :2].astype(np.float32).take(quads.ravel(), axis=0)
         mesh.attributes["UVMap"].data.foreach_set("vector", uvs.ravel())
-    for material in materials:
-        mesh.materials.append(material)
+        yield None
     return mesh
 
 

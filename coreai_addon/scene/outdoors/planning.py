@@ -15,11 +15,14 @@ from .site import Site
 
 def new_site(view: SceneView, kind: str, grid: Grid, height: float, seed: int) -> Steps[Site]:
     dice = _dice(seed)
+    yield None
     noise = Noise(dice)
+    yield None
     land = yield from relief.shape(relief.RELIEFS[kind], grid, noise, height)
+    yield None
     site = _site(view, land, noise, dice)
     if relief.RELIEFS[kind].has_sea:
-        site.waters.append(water.flood(land, 0))
+        site.waters.append((yield from water.flood(land, 0)))
     return site
 
 

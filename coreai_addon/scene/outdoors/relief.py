@@ -100,6 +100,7 @@ def shape(relief: Relief, grid: Grid, noise: Noise, height: float) -> Steps[Land
     points = grid.points / scale
     # An island must fit both sides.
     fitted = (grid.points.real / grid.width + 1j * grid.points.imag / grid.depth) * _SIDE
+    yield None
     heights = (yield from over(fitted if relief.has_sea else points, partial(relief.near, noise))) * height
     outer = slice(grid.inner, None)
     far = yield from over(points[outer], partial(relief.far, noise))
@@ -109,6 +110,7 @@ def shape(relief: Relief, grid: Grid, noise: Noise, height: float) -> Steps[Land
     if not relief.has_sea:
         lowest = heights[: grid.inner].min()
         land.height -= lowest if relief.near is _peaks else land.height_at(np.zeros(1, complex))
+    yield None
     if relief.snow:
         line = np.full(len(points), relief.snow * scale)
         if relief.near is _peaks:
@@ -116,5 +118,6 @@ def shape(relief: Relief, grid: Grid, noise: Noise, height: float) -> Steps[Land
         land.paint("snow", ramp(land.height, line * 0.3, line * 1.7))
     if relief.color == GRASS and not relief.has_sea:
         patches = yield from over(points - 900, partial(noise.rolling, size=150))
+        yield None
         land.paint("woods", ramp(patches, -0.1, 0.3) * ramp(np.abs(points), 70, 130))
     return land

@@ -104,6 +104,7 @@ class Site:
         path = paths.Path(style, width or paths.STYLES[style].width, lines.through(points, curved))
         yield from paths.grade(self.land, path)
         self.paths.append(path)
+        yield None
         for start, end in paths.crossings(self.land, path):
             span, middle = abs(end - start), (start + end) / 2
             if 2 <= span <= 30 and 0.25 <= path.reach <= 2 and self.has_kit:
@@ -114,8 +115,9 @@ class Site:
 
     def put(
         self, what: Item, at: complex, facing: complex = -1j, level: bool = False, margin: float = 0
-    ) -> bool:
+    ) -> Steps[bool]:
         """Stand a thing there, unless that is in water, on a path or in another thing. `level` digs it in."""
+        yield None
         (width, depth, _), facing = self.size_of(what), facing / abs(facing)
         across, along = np.meshgrid(np.linspace(-0.5, 0.5, 7) * width, np.linspace(-0.5, 0.5, 5) * depth)
         sole = at + (across + 1j * along).ravel() * facing * 1j
@@ -127,8 +129,11 @@ class Site:
             self.land.grade(float(self.land.height_at(sole).mean()), ramp(edge, 4, self.land.grid.cell))
         return True
 
-    def place(self, what: Item, at: complex, facing: complex = -1j, height: float | None = None) -> None:
+    def place(
+        self, what: Item, at: complex, facing: complex = -1j, height: float | None = None
+    ) -> Steps[None]:
         """Stand a thing exactly there: on a pavement, or afloat."""
+        yield None
         self._add(Thing(what, at, facing / abs(facing), height=height))
 
     def beside(self, path: paths.Path, near: complex, aside: float) -> tuple[complex, complex]:
@@ -148,13 +153,15 @@ class Site:
         within = self.land.grid.outwards(spots) < 0.97
         return list(zip(spots[within].tolist(), (-out[within]).tolist(), strict=True))
 
-    def line(self, what: Item, path: paths.Path, aside: float, side: int, front: float, back: float) -> None:
+    def line(
+        self, what: Item, path: paths.Path, aside: float, side: int, front: float, back: float
+    ) -> Steps[None]:
         """Lengths of a fence, end to end along a path, between two values of y."""
         spots = [at for at, _ in self.row(path, 0.05, aside, side) if front < at.imag < back]
         start, length = spots[0], self.size_of(what)[0]
         for end in spots:
             if abs(end - start) >= length:
-                self.place(what, (start + end) / 2, (end - start) * 1j)
+                yield from self.place(what, (start + end) / 2, (end - start) * 1j)
                 start = end
 
     def shore_towards(self, start: complex, way: complex) -> complex:

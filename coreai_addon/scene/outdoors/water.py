@@ -49,10 +49,10 @@ def coast(land: Land, noise: Noise, middle: complex, seawards: complex) -> Steps
     return (yield from _dig(land, "sea", bay - local.real + bends * side / 30, side))
 
 
-def flood(land: Land, level: float) -> Water:
+def flood(land: Land, level: float) -> Steps[Water]:
     """A sea over all that is lower than `level`."""
     slope = max(float(np.ptp(land.height[: land.grid.inner])) / land.grid.width * 1.1, 1e-3)
-    return _fill(land, "sea", (land.height - level) / slope, level, land.grid.width)
+    return (yield from _fill(land, "sea", (land.height - level) / slope, level, land.grid.width))
 
 
 def _dig(land: Land, kind: str, shore: Array, breadth: float) -> Steps[Water]:
@@ -65,6 +65,7 @@ def _dig(land: Land, kind: str, shore: Array, breadth: float) -> Steps[Water]:
         level = float(np.median(land.layers["level"][joined]))
     else:
         level = float(np.percentile(land.height[rim if rim.any() else inner], 15)) - _FREEBOARD
+    yield None
     gentle = 0.07 if kind == "sea" else 0.22
     bed = level - np.clip(breadth / 8, 0.4, 6) * (1 - np.exp(np.minimum(shore, 0) / (breadth / 4)))
     spacing = grid.spacing(land.points)
@@ -78,14 +79,14 @@ def _dig(land: Land, kind: str, shore: Array, breadth: float) -> Steps[Water]:
     kept = np.where(joined.any() | (shore < 0), np.minimum(shaped, land.height), land.height)
     land.height = blend(kept, shaped, ramp(before, spacing * 1.5, spacing * 1.5 + 2))
     yield None
-    body = _fill(land, kind, shore, level, breadth)
-    yield None
-    return body
+    return (yield from _fill(land, kind, shore, level, breadth))
 
 
-def _fill(land: Land, kind: str, shore: Array, level: float, breadth: float) -> Water:
+def _fill(land: Land, kind: str, shore: Array, level: float, breadth: float) -> Steps[Water]:
     faces, before = np.vstack((land.grid.inner_quads, land.grid.outer_quads)), land.layers["shore"]
-    faces = faces[(shore[faces].min(axis=1) < 0) & (before[faces].min(axis=1) >= 0)]
+    yield None
+    faces = faces[(shore[faces.T].min(axis=0) < 0) & (before[faces.T].min(axis=0) >= 0)]
+    yield None
     land.layers["level"] = np.where(shore < before, level, land.layers["level"])
     land.layers["shore"] = np.minimum(before, shore)
     if kind == "sea":
@@ -93,4 +94,5 @@ def _fill(land: Land, kind: str, shore: Array, level: float, breadth: float) -> 
     else:
         land.paint("dirt", ramp(shore, min(0.6 + breadth / 14, 4), -0.4))
     land.layers["woods"] *= ramp(shore, 0, 20)
+    yield None
     return Water(kind, level, faces)

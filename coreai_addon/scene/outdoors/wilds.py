@@ -38,8 +38,10 @@ def forest(site: Site) -> Steps[None]:
         "trail", winding(site, -24j, 0.5 - 14j, -2.5 - 4j, 3 + 7j, -2 + 18j, -14 + 28j)
     )
     site.view, site.opening = Viewpoint(site.beside(trail, -19j, -0.6)[0], -2j, 1.5, 3), 0.04
-    site.put(item("log", "fallen", width=3), site.beside(trail, 5 - 11j, 2)[0], site.near(-1 - 0.5j, 0.3))
-    site.put(kinds.ROCKS[2], site.beside(trail, -6 - 11j, 1.4)[0])
+    yield from site.put(
+        item("log", "fallen", width=3), site.beside(trail, 5 - 11j, 2)[0], site.near(-1 - 0.5j, 0.3)
+    )
+    yield from site.put(kinds.ROCKS[2], site.beside(trail, -6 - 11j, 1.4)[0])
     # A glade on the left, where the rigs put the sun, lets light onto the trail.
     yield from _woodland(site, beyond(-9 - 17j, 7))
 
@@ -58,13 +60,13 @@ def _woodland(site: Site, habitat: Habitat) -> Steps[None]:
 
 def campsite(site: Site) -> Steps[None]:
     site.view, site.opening = Viewpoint(0.5 - 7j, 2j, 1.6, 1), 0.5
-    site.put(item("campfire"), 0.3 - 0.5j, level=True)
-    site.put(item("tent", seed=site.pick(0, 1)), -2.6 + 2.6j, 0.6 - 1j, level=True)
-    site.put(item("tent", seed=2), 3.4 + 4.6j, -0.5 - 1j, level=True)
+    yield from site.put(item("campfire"), 0.3 - 0.5j, level=True)
+    yield from site.put(item("tent", seed=site.pick(0, 1)), -2.6 + 2.6j, 0.6 - 1j, level=True)
+    yield from site.put(item("tent", seed=2), 3.4 + 4.6j, -0.5 - 1j, level=True)
     for at in (2.2 - 0.2j, 0.4 + 1.5j):
-        site.put(item("log", "fallen"), at, 0.3 - 0.5j - at)
-    site.put(item("log", "stump", width=0.6), -1.3 - 1.2j)
-    site.put(item("log", "pile"), -4.2 + 0.2j, 1 - 1j)
+        yield from site.put(item("log", "fallen"), at, 0.3 - 0.5j - at)
+    yield from site.put(item("log", "stump", width=0.6), -1.3 - 1.2j)
+    yield from site.put(item("log", "pile"), -4.2 + 0.2j, 1 - 1j)
     site.keep_bare(0.3, 3)
     yield from _woodland(site, beyond(-3 - 3j, 9))
 
@@ -72,8 +74,8 @@ def campsite(site: Site) -> Steps[None]:
 def meadow(site: Site) -> Steps[None]:
     trail = yield from site.path("trail", winding(site, -26j, -1 - 15j, 3 - 3j, -3 + 12j, -12 + 30j))
     site.view, site.opening = Viewpoint(site.beside(trail, -20j, -0.8)[0], 25j, 2, 1), 0.3
-    site.put(item("tree", "oak", height=10), site.near(11 + 3j, 1.5))
-    site.line(item("fence", "rail"), trail, 1.2, 1, -16, 14)
+    yield from site.put(item("tree", "oak", height=10), site.near(11 + 3j, 1.5))
+    yield from site.line(item("fence", "rail"), trail, 1.2, 1, -16, 14)
     yield from site.scatter([*kinds.OAKS, *kinds.BIRCHES], 0.8, site.patches(25, 0.35))
     yield from site.scatter([*kinds.SHRUBS, *kinds.ROCKS], 0.5)
     yield from site.cover("Grass", kinds.GRASS, 150, None, 1.1)
@@ -109,9 +111,9 @@ def mountain_lake(site: Site) -> Steps[None]:
     near = site.shore_towards(-6 + 10j, -1j)
     home = site.shore_towards(-6 + 22j, 1)
     site.view, site.opening = Viewpoint(near + 1 - 6j, 6 + 45j, 2.4, 3, 26), 0.42
-    site.place(item("jetty"), near + 4 + 3j, height=lake.level - 1.1)
-    site.place(item("rowboat", seed=0), near + 1.6 + 6j, 0.5 - 1j, lake.level - 0.1)
-    site.put(item("house", "cabin"), home + 6.5, -1 - 0.8j, level=True)
+    yield from site.place(item("jetty"), near + 4 + 3j, height=lake.level - 1.1)
+    yield from site.place(item("rowboat", seed=0), near + 1.6 + 6j, 0.5 - 1j, lake.level - 0.1)
+    yield from site.put(item("house", "cabin"), home + 6.5, -1 - 0.8j, level=True)
     yield from site.scatter(kinds.FIRS, 6, site.patches(22, 0.7))
     yield from site.scatter(kinds.ROCKS, 12, shores(site, 0, 3), 0.5)
     yield from _banks(site)
@@ -123,8 +125,8 @@ def mountain_lake(site: Site) -> Steps[None]:
 def mountains(site: Site) -> Steps[None]:
     trail = yield from site.path("trail", winding(site, -28j, 1 - 16j, -3 - 4j, 4 + 10j, 1 + 30j), 1.2)
     site.view, site.opening = Viewpoint(site.beside(trail, -22j, -0.6)[0], 60j, 2.2, 6), 0.3
-    site.put(item("signpost", "wooden"), site.beside(trail, 5 - 13j, 1.2)[0])
-    site.put(kinds.BOULDERS[0], site.near(-6 - 11j, 0.6))
+    yield from site.put(item("signpost", "wooden"), site.beside(trail, 5 - 13j, 1.2)[0])
+    yield from site.put(kinds.BOULDERS[0], site.near(-6 - 11j, 0.6))
     yield from site.scatter(kinds.FIRS, 3.5, site.patches(20, 0.5), 0.4)
     yield from site.scatter(kinds.BOULDERS, 0.5, None, 0.5)
     yield from site.scatter(kinds.ROCKS, 2, None, 0.5)
@@ -135,8 +137,8 @@ def mountains(site: Site) -> Steps[None]:
 
 def desert(site: Site) -> Steps[None]:
     site.view = Viewpoint(-20j, 10j, 2.8, 0, 32)
-    site.put(kinds.CACTI[0], site.near(4.5 - 5j, 0.5))
-    site.put(kinds.RED_ROCKS[1], site.near(-4 - 7j, 0.5))
+    yield from site.put(kinds.CACTI[0], site.near(4.5 - 5j, 0.5))
+    yield from site.put(kinds.RED_ROCKS[1], site.near(-4 - 7j, 0.5))
     yield from site.scatter(kinds.CACTI, 0.6, None, 0.4)
     yield from site.scatter(kinds.RED_ROCKS, 1.2, site.patches(14, 0.3), 0.6)
     yield from site.cover("Dry Grass", kinds.DRY_GRASS, 12, site.patches(9, 0.4))
@@ -158,8 +160,8 @@ def oasis(site: Site) -> Steps[None]:
 def island(site: Site) -> Steps[None]:
     scale = site.half / 35
     site.view, site.opening = Viewpoint((8 - 56j) * scale, 0, 11 * scale, -8, 30), -10
-    site.place(item("jetty"), (near := site.shore_towards(5, -1j)) - 3j, height=-1.05)
-    site.place(item("rowboat", seed=0), near - 2.4 - 5j, 0.3 - 1j, -0.1)
+    yield from site.place(item("jetty"), (near := site.shore_towards(5, -1j)) - 3j, height=-1.05)
+    yield from site.place(item("rowboat", seed=0), near - 2.4 - 5j, 0.3 - 1j, -0.1)
     yield from _tropics(site, lambda points: ramp(site.land.at("shore", points), 2, 5))
 
 
@@ -168,9 +170,11 @@ def beach(site: Site) -> Steps[None]:
     yield None
     edge = site.shore_towards(-30 - 14j, 1)
     site.view, site.opening = Viewpoint(edge + 2.5 - 3j, edge + 17 + 24j, 1.8, 2), 0.12
-    site.put(item("rowboat", seed=site.pick(0, 2)), site.shore_towards(-30 - 8j, 1) + 2.6, 1 - 0.2j)
-    site.put(item("parasol", seed=site.pick(0, 1, 2)), site.shore_towards(-30 - 3j, 1) + 3.5)
-    site.put(kinds.PALMS[0], site.shore_towards(-30 - 8j, 1) + 7)
+    yield from site.put(
+        item("rowboat", seed=site.pick(0, 2)), site.shore_towards(-30 - 8j, 1) + 2.6, 1 - 0.2j
+    )
+    yield from site.put(item("parasol", seed=site.pick(0, 1, 2)), site.shore_towards(-30 - 3j, 1) + 3.5)
+    yield from site.put(kinds.PALMS[0], site.shore_towards(-30 - 8j, 1) + 7)
 
     def behind(points: Array) -> Array:
         return ramp(site.land.at("shore", points), 5, 10)

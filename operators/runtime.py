@@ -96,6 +96,9 @@ def ask(
 def _import_libraries() -> None:
     import_module(".session", __package__)
     import_module("..coreai_addon.models.diagnose", __package__)
+    # NumPy would import these at their first use, in the middle of a slice.
+    for lazy in ("numpy.ma", "numpy.random"):
+        import_module(lazy)
     import_module("..coreai_addon.scene.kit.catalog", __package__).shipped()
 
 

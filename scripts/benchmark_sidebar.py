@@ -16,6 +16,10 @@ MAKE = """for i = 1, 10000 do
   coreai_world_spawn({prefab='cube', name='C' .. i, x=i % 100 * 1.5, y=i // 100 * 1.5, z=0.5})
 end"""
 REVERT = "reset(); bpy.ops.coreai.revert_turn()"
+FINE = """
+bpy.ops.mesh.primitive_grid_add(x_subdivisions=448, y_subdivisions=448, size=20, location=(0, 0, 0.2))
+bpy.context.view_layer.objects.active.name = "Fine"
+"""
 ENABLE = """
 import sys, time, addon_utils
 name = "bl_ext.user_default.coreai"
@@ -77,6 +81,7 @@ set_apart("an undo step", add_on("operators.undo"), "push")
 set_apart("a mesh's search tree", add_on("coreai_addon.scene.spatial.shapes"), "search_tree")
 set_method_apart("updating a mesh", bpy.types.Mesh, "update")
 set_method_apart("setting a mesh's normals", bpy.types.Mesh, "normals_split_custom_set")
+set_method_apart("splitting a mesh into triangles", bpy.types.Mesh, "calc_loop_triangles")
 set_method_apart("updating the scene", bpy.types.ViewLayer, "update")
 set_method_apart("a ray through the scene", bpy.types.Scene, "ray_cast")
 set_method_apart("removing data-blocks", bpy.types.BlendData, "batch_remove")
@@ -126,7 +131,10 @@ def main() -> None:
             slicing(window, "Reverting that", REVERT)
             # Without a graphics card, drawing after each slice would take most of the time.
             window("for area in main().screen.areas: area.type = 'TEXT_EDITOR'")
-            furnishing(window, server, scripted)
+            for turns in (furnishing, outdoors, on_a_fine_mesh):
+                window("earlier = set(bpy.data.objects)")
+                turns(window, server, scripted)
+                window("bpy.data.batch_remove([obj for obj in bpy.data.objects if obj not in earlier])")
             for name, call in large_calls(scripted).items():
                 server.add(call)
                 slicing(window, name, "send()")
@@ -172,12 +180,33 @@ def furnishing(window: Any, server: Any, scripted: Any) -> None:
         scripted.call("world_command", action=action, targetName="Bedroom")
         for action in ("room", "furnish", "frame")
     )
-    window("earlier = set(bpy.data.objects)")
     server.add([room, furnish])
     slicing(window, "Furnishing a bedroom", "send()")
     server.add(frame)
     slicing(window, "Framing it", "send()")
-    window("bpy.data.batch_remove([obj for obj in bpy.data.objects if obj not in earlier])")
+    server.add(scripted.call("world_command", action="set_lighting", rig="daylight"))
+    slicing(window, "Lighting it", "send()")
+
+
+def outdoors(window: Any, server: Any, scripted: Any) -> None:
+    server.add(scripted.call("world_command", action="landscape", kind="forest"))
+    slicing(window, "Making a forest", "send()")
+    standing_on("Forest", window, server, scripted)
+
+
+def on_a_fine_mesh(window: Any, server: Any, scripted: Any) -> None:
+    window(FINE)
+    standing_on("Fine", window, server, scripted)
+
+
+def standing_on(ground: str, window: Any, server: Any, scripted: Any) -> None:
+    """A cube is sunk in the ground, checked, and then placed on it."""
+    box = {"targetName": "Box"}
+    spawn = scripted.call("world_command", action="spawn", prefabKey="cube", x=3, y=2, z=0.1, **box)
+    server.add([spawn, scripted.call("scene_tool", action="check", **box)])
+    slicing(window, f"Checking a cube in {ground}", "send()")
+    server.add(scripted.call("world_command", action="place", relation="on", reference=ground, **box))
+    slicing(window, f"Placing it on {ground}", "send()")
 
 
 def large_calls(scripted: Any) -> dict[str, Any]:
@@ -185,7 +214,6 @@ def large_calls(scripted: Any) -> dict[str, Any]:
         return scripted.call("world_command", action=action, targetName="Cube", count=5000, **fields)
 
     return {
-        "Making a forest": scripted.call("world_command", action="landscape", kind="forest"),
         "Arranging 5,000 copies": copies("arrange", layout="grid"),
         "Scattering 5,000 copies": [
             scripted.call("world_command", action="spawn", prefabKey="plane", targetName="Ground", scale=600),

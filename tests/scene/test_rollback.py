@@ -38,6 +38,8 @@ def test_an_action_leaves_no_trace_wherever_it_is_stopped(settings, key):
     calls = (Call.sample(key, *cast) for cast in CASTS)
     # A read has no journal, and most of a landscape's many yields are in recipes, where nothing is written.
     most = 4 if ACTIONS[key].reads or ACTIONS[key].group == "outdoors" else 12
+    # What measures the scene yields mostly as it does that, before it writes.
+    most = min(most, 6) if ACTIONS[key].measures else most
     assert any(trials.stop_at_each_yield(call, settings, before, most) for call in calls), (
         "The sample never worked."
     )

@@ -1,8 +1,6 @@
 """Moving, turning and sizing things as a person would: they stay standing, and their load goes along."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -11,7 +9,7 @@ from mathutils import Matrix, Vector
 from pydantic import Field
 
 from ...agent.errors import ToolError
-from ...agent.steps import Steps
+from ...agent.steps import Steps, T, each_in_steps
 from ...tools.arguments import Coordinate
 from ...tools.names import quote, quote_all
 from ..animation import warnings
@@ -21,7 +19,7 @@ from ..objects import transforms
 from ..spatial import resting
 from ..spatial.move import set_hovers, shift
 from ..spatial.scene_index import SceneIndex
-from ..spatial.shapes import UP, Array, Reader, Shape
+from ..spatial.shapes import UP, Array, Reader, Shape, box_around
 from .arguments import Targets
 from .build import Length, size_text
 from .copies import carry
@@ -57,7 +55,9 @@ class Slide(Targets):
 def slide(arguments: Slide, edit: Edit) -> Steps[str]:
     """Move objects by a distance, with whatever rests on them."""
     objects = arguments.movable(edit)
-    load = [] if arguments.alone else (yield from resting.riders_in_steps(edit, SceneIndex.of(edit), objects))
+    load: list[Object] = []
+    if not arguments.alone:
+        load = yield from resting.riders_in_steps(edit, (yield from SceneIndex.of_in_steps(edit)), objects)
     offset = np.array(DIRECTIONS[arguments.direction]) * arguments.distance * edit.space.metre
     for obj in (*objects, *load):
         shift(edit, obj, offset)
@@ -84,7 +84,7 @@ def turn(arguments: Turn, edit: Edit) -> Steps[str]:
 
     About the vertical, what rests on it goes along. Tipped over, it keeps its lowest point where it was.
     """
-    objects, index = arguments.movable(edit), SceneIndex.of(edit)
+    objects, index = arguments.movable(edit), (yield from SceneIndex.of_in_steps(edit))
     axis, angle = turning(edit, arguments.axis, arguments.degrees)
     loads = (yield from resting.loads(edit, index, objects)) if axis == 2 else {}
     carried = {rider for load in loads.values() for rider in load}
@@ -138,29 +138,40 @@ def resize(arguments: Resize, edit: Edit) -> Steps[str]:
     sides = arguments.width, arguments.depth, arguments.height
     if (arguments.factor is None) == (sides == transforms.NOTHING):
         raise ToolError("Give either a factor, or any of width, depth and height.")
-    objects, index = arguments.movable(edit), SceneIndex.of(edit)
+    objects, index = arguments.movable(edit), (yield from SceneIndex.of_in_steps(edit))
     loads = yield from resting.loads(edit, index, objects)
-    for obj in sorted(objects, key=lambda obj: index.whole(obj).low[2]):
-        factors = _factors(arguments, Reader(edit).whole(obj).size / edit.space.metre, obj)
-        with keeping_load(edit, obj, loads[obj]):
-            if not (yield from items.stretch(edit, obj, _own_factors(edit, obj, factors).to_tuple())):
-                scale_in_place(edit, obj, factors)
-        yield None
+    for obj in (yield from lowest_first(index, objects)):
+        shape = yield from Reader(edit).whole_in_steps(obj)
+        factors = _factors(arguments, shape.size / edit.space.metre, obj)
+        yield from keeping_load(edit, obj, loads[obj], _stretch(edit, obj, factors))
     if len(objects) > 1:
         return f"Resized {names(objects)}."
-    return f"Resized {names(objects)} to {size_text(edit, Reader(edit).whole(objects[0]).size)}."
+    shape = yield from Reader(edit).whole_in_steps(objects[0])
+    return f"Resized {names(objects)} to {size_text(edit, shape.size)}."
 
 
-@contextmanager
-def keeping_load(edit: Edit, obj: Object, riders: list[Object]) -> Iterator[None]:
-    """Around a change to the height of `obj`, which what stands on it follows."""
-    before = Reader(edit).whole(obj)
-    heights = [Reader(edit).whole(rider).low[2] for rider in riders]
-    yield
-    growth = Reader(edit).whole(obj).size[2] - before.size[2]
-    for rider, height in zip(riders, heights, strict=True):
-        share = min((height - before.low[2]) / before.size[2], 1) if before.size[2] else 0
+def _stretch(edit: Edit, obj: Object, factors: Array) -> Steps[None]:
+    if not (yield from items.stretch(edit, obj, _own_factors(edit, obj, factors).to_tuple())):
+        scale_in_place(edit, obj, factors)
+
+
+def lowest_first(index: SceneIndex, objects: list[Object]) -> Steps[list[Object]]:
+    feet = {}
+    for obj in objects:
+        feet[obj] = box_around((yield from index.parts(obj))).low[2]
+    return sorted(objects, key=feet.__getitem__)
+
+
+def keeping_load(edit: Edit, obj: Object, riders: list[Object], change: Steps[T]) -> Steps[T]:
+    """Make a change to the height of `obj`, which what stands on it follows."""
+    before, *loads = yield from each_in_steps(map(Reader(edit).whole_in_steps, (obj, *riders)))
+    value = yield from change
+    growth = (yield from Reader(edit).whole_in_steps(obj)).size[2] - before.size[2]
+    for rider, load in zip(riders, loads, strict=True):
+        share = min((load.low[2] - before.low[2]) / before.size[2], 1) if before.size[2] else 0
         shift(edit, rider, UP * share * growth)
+        yield None
+    return value
 
 
 def _factors(arguments: Resize, size: Array, obj: Object) -> Array:

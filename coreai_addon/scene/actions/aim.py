@@ -134,6 +134,7 @@ def fit(arguments: Frame, edit: Edit) -> Steps[str]:
     if not len(points):
         raise ToolError("There is nothing to frame. Spawn something first.")
     points = framing.with_room(points, edit.space.metre)
+    yield None
     camera, is_new = _camera(edit, arguments.camera)
     carrier = _carrier(edit, camera)
     direction = arguments.direction or ("corner" if is_new else None)

@@ -81,7 +81,7 @@ def build(arguments: Build, edit: Edit) -> Steps[str]:
     if arguments.reference:
         raise ToolError("Give either a position or a reference.")
     obj.location = edit.space.point_in(position)
-    index = SceneIndex.of(edit)
+    index = yield from SceneIndex.of_in_steps(edit)
     if edit.space.swap(*position)[2] is None:
         shape = yield from index.whole_in_steps(obj)
         rise = yield from ground.rise(index, shape, edit.relations.family(obj))
@@ -181,7 +181,7 @@ def assemble(arguments: New, edit: Edit, blocks: Sequence[Block]) -> Steps[str]:
 
 
 def set_down(arguments: New, edit: Edit, obj: Object) -> Steps[str]:
-    index, family = SceneIndex.of(edit), edit.relations.family(obj)
+    index, family = (yield from SceneIndex.of_in_steps(edit)), edit.relations.family(obj)
     shape, relation = (yield from index.whole_in_steps(obj)), arguments.relation or "on"
     if not (arguments.reference or arguments.relation):
         shift(

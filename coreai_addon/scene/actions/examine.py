@@ -77,7 +77,7 @@ def inspect(arguments: Inspect, edit: Edit) -> Steps[JsonObject]:
         return (yield from blocks.material(edit, _named("material", bpy.data.materials, look)))
     if not name or (is_other and name == edit.scene.name):
         return (yield from blocks.scene(edit))
-    described = _object(edit, obj := edit.find(name))
+    described = yield from _object(edit, obj := edit.find(name))
     return described | _bones(arguments, edit, obj, described) if obj.type == "ARMATURE" else described
 
 
@@ -113,7 +113,7 @@ def _bones(arguments: Inspect, edit: Edit, rig: Object, described: JsonObject) -
     return {"totalBones": found.pop("total"), **found}
 
 
-def _object(edit: Edit, obj: Object) -> JsonObject:
+def _object(edit: Edit, obj: Object) -> Steps[JsonObject]:
     space = edit.space
     position, rotation = (
         transforms.world_matrix(edit, obj).to_translation(),
@@ -126,7 +126,7 @@ def _object(edit: Edit, obj: Object) -> JsonObject:
         "rotation": space.rotation_out(rotation),
         "scale": space.scale_out(transforms.local_scale(obj)),
     }
-    shape = Reader(edit).whole(obj, dressed=True)
+    shape = yield from Reader(edit).whole_in_steps(obj, dressed=True)
     if len(shape.triangles):
         low, high, size = (
             space.point_out(vector) for vector in np.array((shape.low, shape.high, shape.size)).tolist()

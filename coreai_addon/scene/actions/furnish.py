@@ -185,7 +185,7 @@ def _things(item: Item, edit: Edit, design: Designer, into: Any, copies: list[Ob
             raise ToolError(
                 "It is part of a room, or asked for several times. For copies, mark it as an asset."
             )
-        return [contents.movable(edit, design.room, edit.touch(present))]
+        return [(yield from contents.movable(edit, design.room, edit.touch(present)))]
     if recipe:
         things = [design.styled(recipe, item.item_values()) for _ in range(item.count)]
         return [replace(things[0], name=item.name), *things[1:]]
@@ -201,5 +201,5 @@ def _things(item: Item, edit: Edit, design: Designer, into: Any, copies: list[Ob
                 )
             )
         )
-        things.append(contents.movable(edit, design.room, copies[-1], is_new=True))
+        things.append((yield from contents.movable(edit, design.room, copies[-1], is_new=True)))
     return things

@@ -63,7 +63,7 @@ def place(arguments: Place, edit: Edit) -> Steps[str]:
     obj = edit.target(arguments.name)
     if is_within(edit, reference, obj):
         raise ToolError(f"{quote(reference.name)} moves with {quote(obj.name)}. Choose another reference.")
-    index, family = SceneIndex.of(edit), set(edit.relations.family(obj))
+    index, family = (yield from SceneIndex.of_in_steps(edit)), set(edit.relations.family(obj))
     mover = yield from index.whole_in_steps(obj)
     other = yield from index.whole_in_steps(reference, without=family)
     ignored = family | set(edit.relations.family(reference))
@@ -189,7 +189,7 @@ def drop(arguments: Drop, edit: Edit) -> Steps[str]:
 
     With nothing below, an object comes to rest at height 0.
     """
-    objects, index = arguments.movable(edit), SceneIndex.of(edit)
+    objects, index = arguments.movable(edit), (yield from SceneIndex.of_in_steps(edit))
     pieces = []
     for members in [objects] if arguments.together else [[obj] for obj in objects]:
         wholes = yield from each_in_steps(map(index.whole_in_steps, members))

@@ -50,7 +50,7 @@ def foot(shape: Shape) -> Array:
 )
 def swap(arguments: Paired, edit: Edit) -> Steps[str]:
     """Let two objects change places. Each stands where the other stood, and keeps what rests on it."""
-    (first, second), index = arguments.both(edit), SceneIndex.of(edit)
+    (first, second), index = arguments.both(edit), (yield from SceneIndex.of_in_steps(edit))
     if second in ancestors(first):
         raise ToolError(f"{quote(first.name)} is a part of {quote(second.name)}. Choose another reference.")
     one, other = yield from each_in_steps(map(index.whole_in_steps, (first, second)))
@@ -145,7 +145,7 @@ class Fit(Paired):
 )
 def fit(arguments: Fit, edit: Edit) -> Steps[str]:
     """Put an object under, inside or on another, shrunk evenly as far as it must be to fit there."""
-    (obj, reference), index = arguments.both(edit), SceneIndex.of(edit)
+    (obj, reference), index = arguments.both(edit), (yield from SceneIndex.of_in_steps(edit))
     family = edit.relations.family(obj)
     shape, other = (
         (yield from index.whole_in_steps(obj)),

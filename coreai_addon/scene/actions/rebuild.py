@@ -10,7 +10,7 @@ from ..kit.values import Values, changed
 from ..objects import transforms
 from ..spatial import resting
 from ..spatial.scene_index import SceneIndex
-from .adjust import keeping_load
+from .adjust import keeping_load, lowest_first
 from .arguments import Matched, mention
 from .item_values import ItemValues
 from .outside_material import takes_material
@@ -40,13 +40,13 @@ def rebuild(arguments: Rebuild, edit: Edit) -> Steps[str]:
     objects = [obj for obj in found if items.is_item(obj)] or found[:1]
     if others := [obj for obj in found if obj not in objects]:
         edit.note(f"Left alone, as no kit item: {mention(others)}.")
-    index, altered = SceneIndex.of(edit), []
+    index, altered = (yield from SceneIndex.of_in_steps(edit)), []
     loads = yield from resting.loads(edit, index, objects)
-    for obj in sorted(objects, key=lambda obj: index.whole(obj).low[2]):
+    for obj in (yield from lowest_first(index, objects)):
         values = changed(items.recipe_of(edit, obj), items.stored(obj).values, wanted)
         before = obj.data, [slot.material for slot in obj.material_slots]
-        with keeping_load(edit, obj, loads[obj]):
-            blueprint = yield from items.rebuild(edit, obj, values, bool(wanted.color or wanted.material))
+        rebuilding = items.rebuild(edit, obj, values, bool(wanted.color or wanted.material))
+        blueprint = yield from keeping_load(edit, obj, loads[obj], rebuilding)
         if before != (obj.data, [slot.material for slot in obj.material_slots]):
             altered.append(obj)
         if any(abs(abs(part) - 1) > 1e-4 for part in transforms.local_scale(obj).to_tuple()):

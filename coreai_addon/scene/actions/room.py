@@ -194,7 +194,7 @@ def _finishes(arguments: Room, edit: Edit) -> Steps[dict[room_parts.Role, Materi
 
 def _keep_clear(arguments: Room, edit: Edit, root: Object) -> Steps[None]:
     """Of other rooms, and of a ground in the very plane of its floor, which would flicker."""
-    index, metre = SceneIndex.of(edit), edit.space.metre
+    index, metre = (yield from SceneIndex.of_in_steps(edit)), edit.space.metre
     shape, family = index.whole(root), set(edit.relations.family(root))
     x, y, z = edit.space.swap(arguments.x, arguments.y, arguments.z)
     others = [index.whole(other) for other in room_parts.rooms(edit) if other != root]

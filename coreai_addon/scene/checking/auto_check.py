@@ -1,5 +1,7 @@
 """The automatic check at the end of a building turn."""
 
+from contextlib import suppress
+
 from ...agent import jsondata
 from ...agent.steps import Steps, empty_in_steps
 from ...tools.names import quote
@@ -11,6 +13,7 @@ from ..spatial.scene_index import SceneIndex
 from .findings import Finding, Scope
 
 _SHOWN = 6
+_MOST_RESTARTS = 5
 _VERBS = {"floats": "floats {} m from", "sinks": "sinks {} m into", "intersects": "runs {} m into"}
 
 
@@ -19,6 +22,14 @@ def review(edit: Edit, names: list[str]) -> Steps[str | None]:
 
     A call that moved an object straight up or down said where it is wanted, so that is left alone.
     """
+    # The user may delete an object at any pause. That is no reason for the turn to fail.
+    for _ in range(_MOST_RESTARTS):
+        with suppress(ReferenceError):
+            return (yield from _review(edit, names))
+    return (yield from _review(edit, names))
+
+
+def _review(edit: Edit, names: list[str]) -> Steps[str | None]:
     yield None
     placed, objects = edit.journal.made_or_moved(), []
     for name in names:

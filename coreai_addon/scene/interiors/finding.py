@@ -44,7 +44,7 @@ def read(view: SceneView, target: Object | list[Object]) -> Steps[Room | None]:
 
 def around(view: SceneView, point: Array) -> Steps[Room | None]:
     """The room whose floor is under a point of the world."""
-    index = SceneIndex.of(view)
+    index = yield from SceneIndex.of_in_steps(view)
     column, floors = (yield from index.within_in_steps(np.append(point[:2], -np.inf), point)), []
     for obj, shape in column.items():
         if _may_be_floor(index, obj) and (yield from contact.top(shape, *point[:2])):
@@ -57,13 +57,14 @@ def around(view: SceneView, point: Array) -> Steps[Room | None]:
 
 def roofed_around(view: SceneView, point: Array) -> Steps[Room | None]:
     """Like `around`, but quick where there is open sky above."""
-    is_covered = yield from SceneIndex.of(view).within_in_steps(point, np.append(point[:2], np.inf))
+    index = yield from SceneIndex.of_in_steps(view)
+    is_covered = yield from index.within_in_steps(point, np.append(point[:2], np.inf))
     return (yield from around(view, point)) if is_covered else None
 
 
 def modelled(view: SceneView, objects: list[Object]) -> Steps[Room | None]:
     """The room that `objects` are or stand in. With none: the camera's, or else the scene's largest."""
-    index = SceneIndex.of(view)
+    index = yield from SceneIndex.of_in_steps(view)
     if objects:
         room = yield from read(view, objects)
         if room and _has_walls(room):

@@ -57,7 +57,7 @@ class Sights:
 
 
 def of(view: SceneView, room: Room) -> Steps[Sights]:
-    index = SceneIndex.of(view)
+    index = yield from SceneIndex.of_in_steps(view)
     box = room.to_world(np.array([(x, y, z) for x, y in room.outline for z in (0, room.height)]))
     near = yield from index.within_in_steps(
         box.min(axis=0) - 0.3 * index.metre, box.max(axis=0) + 0.3 * index.metre

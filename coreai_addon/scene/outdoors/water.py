@@ -82,10 +82,16 @@ def _dig(land: Land, kind: str, shore: Array, breadth: float) -> Steps[Water]:
     return (yield from _fill(land, kind, shore, level, breadth))
 
 
+def _touching(faces: Array, is_wet: Array) -> Array:
+    """Which quads have a wet corner."""
+    first, second, third, fourth = is_wet[faces].T
+    return np.asarray(first | second | third | fourth)
+
+
 def _fill(land: Land, kind: str, shore: Array, level: float, breadth: float) -> Steps[Water]:
     faces, before = np.vstack((land.grid.inner_quads, land.grid.outer_quads)), land.layers["shore"]
     yield None
-    faces = faces[(shore[faces.T].min(axis=0) < 0) & (before[faces.T].min(axis=0) >= 0)]
+    faces = faces[_touching(faces, shore < 0) & ~_touching(faces, before < 0)]
     yield None
     land.layers["level"] = np.where(shore < before, level, land.layers["level"])
     land.layers["shore"] = np.minimum(before, shore)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from ..kit import catalog, items, meshes
 from ..kit.blueprint import Top
 from ..kit.recipe import Recipe
 from ..objects import room_parts, transforms
-from ..spatial import resting
+from ..spatial import long_arrays, resting
 from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array, Reader, Shape, merge
 from .boxes import Box
@@ -26,11 +26,12 @@ from .things import FLAT, Spot, Thing
 
 # In metres: the squares in which a surface that spans the room is noted.
 _TILE = 0.25
+_TRIANGLES_A_STEP = 2000
 
 
 def fill(view: SceneView, plan: Plan, without: Collection[Object] = ()) -> Steps[None]:
     """Add all that is in the room, as fixed."""
-    room, index = plan.room, SceneIndex.of(view)
+    room, index = plan.room, (yield from SceneIndex.of_in_steps(view))
     corners = room.to_world(np.array([(*point, z) for point in room.outline for z in (0.001, room.height)]))
     extent = np.subtract(room.high, room.low)
     whole: dict[Object, list[Shape]] = {}
@@ -38,12 +39,13 @@ def fill(view: SceneView, plan: Plan, without: Collection[Object] = ()) -> Steps
     for obj, shape in near.items():
         yield None
         points = room.from_world(shape.points)
+        yield None
         is_fitting = obj.name in room.shell and items.is_item(obj)
         if is_fitting or room_parts.role(obj) or points[:, 2].max() < 0.001:
             continue
-        is_spread = np.prod(np.ptp(points[:, :2], axis=0)) > extent.prod() * 0.6
+        is_spread = np.ptp(points[:, 0]) * np.ptp(points[:, 1]) > extent.prod() * 0.6
         if obj.name in room.shell or (is_spread and points[:, 2].max() > FLAT and not items.is_item(obj)):
-            for box in _tiles(room, points[shape.triangles]):
+            for box in (yield from _tiles(room, points, shape.triangles)):
                 plan.add(Spot(Thing("", (box.width, box.depth, box.height)), box, is_fixed=True))
                 yield None
         else:
@@ -91,12 +93,16 @@ def measure(view: SceneView, room: Room, obj: Object, shape: Shape | None = None
     return Spot(thing, box, next(backed, None), is_fixed=True)
 
 
-def movable(view: SceneView, room: Room, obj: Object, is_new: bool = False) -> Thing:
+def movable(view: SceneView, room: Room, obj: Object, is_new: bool = False) -> Steps[Thing]:
     """An object that is to get a new place, with room for what stands on it."""
     thing = measure(view, room, obj).thing
     if not thing.key and max(thing.size) < 0.45:
         thing = replace(thing, mount="surface")
-    if is_new or thing.is_flat or not (riders := resting.riders(view, SceneIndex.of(view), [obj])):
+    if is_new or thing.is_flat:
+        return thing
+    if not (
+        riders := (yield from resting.riders_in_steps(view, (yield from SceneIndex.of_in_steps(view)), [obj]))
+    ):
         return thing
     reader = Reader(view)
     rise = max(reader.whole(each).high[2] for each in (obj, *riders)) - reader.whole(obj).low[2]
@@ -148,8 +154,25 @@ def _tops(corners: Array, footprint: float) -> tuple[Top, ...]:
     )
 
 
-def _tiles(room: Room, corners: Array) -> Iterator[Box]:
+def _tiles(room: Room, points: Array, triangles: Array) -> Steps[list[Box]]:
     """Boxes around what reaches into the room: pillars, beams, and furniture that is joined to the walls."""
+    low, high = np.empty((2, 0, 3))
+    for rows in long_arrays.blocks(len(triangles), _TRIANGLES_A_STEP):
+        samples = _samples(room, points[triangles[rows]])
+        low, high = _by_tile(np.vstack((low, samples)), np.vstack((high, samples)))
+        yield None
+    boxes = []
+    for (left, front, bottom), (right, back, top) in zip(low.tolist(), high.tolist(), strict=True):
+        # Nothing goes under a table that is part of the walls' mesh, but much under a beam.
+        bottom = 0 if bottom < 1.2 else bottom - 0.05
+        width, depth = right - left + _TILE / 3, back - front + _TILE / 3
+        middle = (left + right) / 2, (front + back) / 2
+        boxes.append(Box(*middle, bottom, width, depth, max(top - bottom, 2 * FLAT)))
+    return boxes
+
+
+def _samples(room: Room, corners: Array) -> Array:
+    """Points all over those parts of the triangles that are in the room."""
     heights = corners[:, :, 2]
     corners = corners[(heights.max(axis=1) > FLAT) & (heights.min(axis=1) < room.height - 0.01)]
     longest = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(axis=1)
@@ -161,12 +184,14 @@ def _tiles(room: Room, corners: Array) -> Iterator[Box]:
     points = np.concatenate(samples)
     for dx, dy in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
         points = points[room.contains(points[:, 0] + dx * WALL_GAP, points[:, 1] + dy * WALL_GAP)]
-    cells, which = np.unique(np.floor(points[:, :2] / _TILE), axis=0, return_inverse=True)
-    low, high = np.full((len(cells), 3), np.inf), np.full((len(cells), 3), -np.inf)
-    np.minimum.at(low, which.ravel(), points)
-    np.maximum.at(high, which.ravel(), points)
-    for (left, front, bottom), (right, back, top) in zip(low.tolist(), high.tolist(), strict=True):
-        # Nothing goes under a table that is part of the walls' mesh, but much under a beam.
-        bottom = 0 if bottom < 1.2 else bottom - 0.05
-        width, depth = right - left + _TILE / 3, back - front + _TILE / 3
-        yield Box((left + right) / 2, (front + back) / 2, bottom, width, depth, max(top - bottom, 2 * FLAT))
+    return points
+
+
+def _by_tile(lows: Array, highs: Array) -> tuple[Array, Array]:
+    """For each tile, the box around those of the boxes that are in it."""
+    x, y = np.floor(lows[:, :2] / _TILE).T
+    tiles, which = np.unique(x + 1j * y, return_inverse=True)
+    low, high = np.full((len(tiles), 3), np.inf), np.full((len(tiles), 3), -np.inf)
+    np.minimum.at(low, which, lows)
+    np.maximum.at(high, which, highs)
+    return low, high

@@ -15,7 +15,7 @@ from . import contents, furnishing, listed, setting
 from .designer import Designer
 from .plan import Plan
 from .room import Room
-from .things import Spot
+from .things import Spot, Thing
 
 BY_WALLS = ("against_wall", "in_corner")
 
@@ -43,7 +43,9 @@ def place(
             sum(SceneIndex.of(edit).whole(obj).span for obj in objects) / 4 + (gap or 0) * edit.space.metre
         )
         room = setting.in_the_open(edit, reference, reach)
-    things = tuple(contents.movable(edit, room, obj, is_new) for obj in objects)
+    things: tuple[Thing, ...] = ()
+    for obj in objects:
+        things += ((yield from contents.movable(edit, room, obj, is_new)),)
     moving = contents.moving(edit, things) | (setting.grounds(edit, room) if is_open else set())
     # The free floor in front of things is kept if it can be. The caller's word counts for more.
     for is_strict in (True, False):

@@ -24,7 +24,7 @@ _OPEN = 6
 
 def walled(view: SceneView, obj: Object, reference: Object | None) -> Steps[Room | None]:
     """The room that the reference is or stands in, or else that of `obj`. One wall will do."""
-    index = SceneIndex.of(view)
+    index = yield from SceneIndex.of_in_steps(view)
     if own := survey.find(view, reference or obj) or (None if reference else survey.find(view)):
         return (yield from survey.read(view, own))
     shape, family = (yield from index.whole_in_steps(reference or obj)), set(view.relations.family(obj))

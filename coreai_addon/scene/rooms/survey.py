@@ -12,10 +12,11 @@ from mathutils import Matrix, geometry
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
+from ..core.refs import alive
 from ..core.view import SceneView
 from ..kit import items
 from ..objects import room_parts, transforms
-from ..spatial import shapes
+from ..spatial import contact, shapes
 from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array, Shape
 from . import outline, regions
@@ -44,24 +45,26 @@ def find(view: SceneView, obj: Object | None = None) -> Object | None:
 def read(view: SceneView, target: Object | Sequence[Object]) -> Steps[Room]:
     """`target` is a room, its floor or its walls: one object with all that is under it, or several."""
     roots = [room_parts.room_of(target) or target] if isinstance(target, Object) else list(target)
-    index, name = SceneIndex.of(view), roots[0].name
+    index, name = (yield from SceneIndex.of_in_steps(view)), roots[0].name
     family = dict.fromkeys(part for root in roots for part in view.relations.family(root))
-    own = {part: shape for part in family if _is_part(index, part) and (shape := index.own(part))}
+    own = {}
+    for part in family:
+        if alive(part) and _is_part(index, part) and (shape := (yield from index.own_in_steps(part))):
+            own[part] = shape
     if not (built := [shape for part, shape in own.items() if not items.is_item(part)]):
         raise _no_room(name, "it has no floor or walls")
     yield None
-    whole, metre = shapes.merge(built), view.space.metre
+    whole, metre = (yield from shapes.merge_in_steps(built)), view.space.metre
     # About its middle, since Blender's geometry routines have only 32 bits.
     origin = np.append(whole.center[:2], _floor_level(whole, metre))
     reach = np.array((_THICKEST_WALL, _THICKEST_WALL, 0)) * metre
     near = yield from index.within_in_steps(whole.low - reach, whole.high + reach + shapes.UP * 5 * metre)
-    local = {
-        part: Shape((shape.points - origin) / metre, shape.triangles)
-        for part, shape in (near | own).items()
-        if part in own or not room_parts.room_of(part)
-    }
-    yield None
-    room = _enclosure(name, local, [part for part in own if not items.is_item(part)])
+    local = {}
+    for part, shape in (near | own).items():
+        if part in own or not room_parts.room_of(part):
+            local[part] = Shape((shape.points - origin) / metre, shape.triangles)
+        yield None
+    room = yield from _enclosure(name, local, [part for part in own if not items.is_item(part)])
     yield None
     room = yield from _with_openings(room, local)
     return _squared(room, transforms.world_matrix(view, roots[0]).to_euler().z, origin, metre)
@@ -99,8 +102,8 @@ def _floor_level(whole: Shape, metre: float) -> float:
     return max((height for height, area in low.items() if area > largest / 2), default=float(whole.low[2]))
 
 
-def _enclosure(name: str, local: dict[Object, Shape], own: list[Object]) -> Room:
-    whole = shapes.merge([local[part] for part in own])
+def _enclosure(name: str, local: dict[Object, Shape], own: list[Object]) -> Steps[Room]:
+    whole = yield from shapes.merge_in_steps([local[part] for part in own])
     if whole.size[0] * whole.size[1] < _SMALLEST_AREA:
         raise _no_room(name, "it is too small")
     built = {
@@ -108,37 +111,42 @@ def _enclosure(name: str, local: dict[Object, Shape], own: list[Object]) -> Room
         for part, shape in local.items()
         if part in own or (not items.is_item(part) and _is_structure(shape, whole))
     }
+    yield None
     corners = np.concatenate([_corners(shape) for shape in built.values()])
     wide = [z for z, area in _levels(corners).items() if area > whole.size[0] * whole.size[1] * 0.3]
     ceiling = min((z for z in wide if z >= LOWEST - 0.01), default=None)
     top = float(corners[:, :, 2].max())
     if ceiling is None and top < LOWEST and any(z > 0.1 for z in wide):
         raise _no_room(name, f"it is less than {LOWEST} m high")
+    yield None
     height = ceiling or (top if top >= LOWEST else _USUAL_HEIGHT)
     tall = {part: shape for part, shape in built.items() if shape.high[2] >= min(height - 0.1, 2.35)}
     faces = np.concatenate([np.empty((0, 3, 3)), *map(_corners, tall.values())])
     # Below windows and above doors.
     cuts = np.concatenate([regions.cut(faces, level) for level in (0.301, min(height - 0.05, 2.301))])
     floors = {part: shape for part, shape in local.items() if shape.low[2] < 0.003 and shape.high[2] > -0.003}
-    if (points := _outline(whole, cuts)) is None:
+    if (points := (yield from _outline(whole, cuts))) is None:
         raise _no_room(name, "it encloses no level floor")
     walls = [replace(wall, is_solid=_is_along(wall, cuts)) for wall in outline.walls_of(points)]
     shell = [*tall, *(part for part, shape in floors.items() if shape.high[2] < 0.003)]
     return Room(name, np.eye(4), tuple(walls), height, bool(ceiling), shell=frozenset(o.name for o in shell))
 
 
-def _outline(whole: Shape, cuts: Array) -> list[Point] | None:
+def _outline(whole: Shape, cuts: Array) -> Steps[list[Point] | None]:
     """What the walls enclose. Where they leave it open, the edge of the floor closes it."""
+    yield None
     extent, corners = whole.size[0] * whole.size[1], _corners(whole)
     level = corners[np.abs(corners[:, :, 2]).max(axis=1) < 0.003]
     # The undersides of walls are level too. A floor's normals may be either way up.
     upward = level[np.cross(level[:, 1] - level[:, 0], level[:, 2] - level[:, 0])[:, 2] > 0]
     floor = next((some for some in (upward, level) if sum(_levels(some).values()) > extent * 0.2), None)
+    yield None
     closed = np.concatenate([cuts, _box_around(whole) if floor is None else regions.rim(floor)])
+    yield None
     for segments, least in ((cuts, extent / 5), (closed, 0)):
         for loop, inside in regions.enclosed(segments) if len(segments) else ():
             points = outline.simplified(loop)
-            is_on_floor = whole.tree.find_nearest((*inside, 0), 0.02)[0] is not None
+            is_on_floor = yield from contact.is_near(whole, np.array([(*inside, 0)]), 0.02)
             is_sized = len(points) > 2 and max(least, _SMALLEST_AREA) <= outline.area(points) <= extent * 1.1
             if is_sized and is_on_floor == (floor is not None):
                 return points
@@ -156,9 +164,10 @@ def _is_structure(shape: Shape, whole: Shape) -> bool:
 
 def _box_around(shape: Shape) -> Array:
     """The four sides of the smallest rectangle."""
-    flat = np.unique(shape.points[:, :2], axis=0)
+    # As complex numbers, since NumPy is far slower to sort rows.
+    flat = np.unique(shape.points[:, 0] + 1j * shape.points[:, 1]).view(float).reshape(-1, 2)
     turn = np.array(Matrix.Rotation(geometry.box_fit_2d(flat.tolist()), 2))
-    (left, front), (right, back) = (flat @ turn.T).min(axis=0), (flat @ turn.T).max(axis=0)
+    (left, right), (front, back) = ((axis.min(), axis.max()) for axis in (flat @ turn.T).T)
     corners = np.array([(left, front), (right, front), (right, back), (left, back)]) @ turn
     return np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)
 

@@ -154,7 +154,13 @@ def shared(edit: Edit, name: str, finish: Finish, title: str | None = None) -> M
 
 def shared_in_steps(edit: Edit, name: str, finish: Finish, title: str | None = None) -> Steps[Material]:
     key = repr((name, finish, edit.space.metre))
-    material = edit.cached(_untouched).get(key)
+    known = edit.cached(_untouched)
+    if key not in known:
+        tagged = filter(alive, reversed(edit.cached(_by_key).get(key, [])))
+        known[key] = next(
+            (each for each in tagged if materials.tag(each) == f"{key} {_fingerprint(each)}"), None
+        )
+    material = known[key]
     if material is None or not alive(material) or not materials.tag(material).startswith(key):
         yield None
         if pattern := (PRESETS.get(name) or FOR_RECIPES[name]).pattern:
@@ -246,14 +252,17 @@ def _their_materials(edit: Edit) -> dict[str, Material]:
     return {material.name: material for material in bpy.data.materials if not materials.tag(material)}
 
 
-def _untouched(edit: Edit) -> dict[str, Material]:
-    tags = [(materials.tag(material), material) for material in bpy.data.materials if not material.library]
-    return {
-        key: material
-        for tag, material in tags
-        for key, _, fingerprint in [tag.rpartition(" ")]
-        if key and fingerprint == _fingerprint(material)
-    }
+def _by_key(edit: Edit) -> dict[str, list[Material]]:
+    found: dict[str, list[Material]] = {}
+    for material in bpy.data.materials:
+        if not material.library:
+            found.setdefault(materials.tag(material).rpartition(" ")[0], []).append(material)
+    return found
+
+
+def _untouched(edit: Edit) -> dict[str, Material | None]:
+    """Filled as keys are asked for, since the fingerprints of all materials would be a long step."""
+    return {}
 
 
 def _nodes(material: Material) -> list[Any]:

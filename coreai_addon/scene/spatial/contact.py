@@ -151,9 +151,9 @@ def touches(a: Shape, b: Shape, within: float) -> PlainSteps[bool]:
         return False
     if large.is_block and (small.is_block or covers(large, small)):
         return True
-    if (yield from _is_near(large, small.points[small.points[:, 2].argmin(), None], within)):
+    if (yield from is_near(large, small.points[small.points[:, 2].argmin(), None], within)):
         return True
-    if (yield from _is_near(large, small.center[None], small.span / 2 + within)):
+    if (yield from is_near(large, small.center[None], small.span / 2 + within)):
         near = yield from large.patch(small.low - within, small.high + within)
         if near and (yield from _surfaces_touch(small, near, within)):
             return True
@@ -165,7 +165,7 @@ def _surfaces_touch(a: Shape, b: Shape, within: float) -> PlainSteps[bool]:
         return True
     for one, other in ((a, b), (b, a)):
         points = yield from long_arrays.within(one.points, other.low - within, other.high + within)
-        if len(points) and (yield from _is_near(other, _thinned(points), within)):
+        if len(points) and (yield from is_near(other, _thinned(points), within)):
             return True
     axis = int(np.maximum(a.low - b.high, b.low - a.high).argmax())
     return (yield from travel(a, b, axis, 1 if b.center[axis] > a.center[axis] else -1)) <= within
@@ -176,7 +176,7 @@ def covers(large: Shape, small: Shape) -> bool:
     return bool((np.minimum(small.low - large.low, large.high - small.high)[:2] >= -large.noise).all())
 
 
-def _is_near(shape: Shape, points: Array, within: float) -> PlainSteps[bool]:
+def is_near(shape: Shape, points: Array, within: float) -> PlainSteps[bool]:
     """Whether any of `points` is that near its surface."""
     if near := (yield from shape.near(points.min(axis=0) - within, points.max(axis=0) + within)):
         for count, point in enumerate(points.tolist(), 1):

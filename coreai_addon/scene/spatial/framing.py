@@ -64,7 +64,7 @@ class View:
         axes = np.array(rotation.to_matrix())
         local = points @ axes
         flat, depth = local[:, :2], local[:, 2:]
-        span = max(float(np.ptp(local, axis=0).max()), 1e-3)
+        span = max(*(float(np.ptp(axis)) for axis in local.T), 1e-3)
         inset = (self.high - self.low) * margin
         low, high = self.low + inset, self.high - inset
         if self.orthographic:
@@ -133,7 +133,7 @@ def points_of(view: SceneView, objects: list[Object]) -> Steps[Array]:
 
 def with_room(points: Array, metre: float) -> Array:
     """The points themselves, or a box around what has no size."""
-    if len(points) and np.ptp(points, axis=0).max() > 0:
+    if len(points) and (points != points[0]).any():
         return points
     middle = points[0] if len(points) else np.zeros(3)
     return corners(middle - metre, middle + metre)

@@ -35,6 +35,7 @@ def riders_in_steps(
     moving = {part for obj in objects for part in view.relations.family(obj)}
     carriers = list(objects)
     for carrier in carriers:
+        yield None
         base = yield from index.whole_in_steps(carrier)
         around = yield from index.around(base, reach, moving)
         for thing in dict.fromkeys(whole_thing(near, shared) for near in around):

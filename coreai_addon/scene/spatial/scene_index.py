@@ -13,6 +13,9 @@ from . import shapes
 from .box_index import Boxes
 from .shapes import Array, Reader, Shape
 
+# An index of this many takes 3 ms.
+_MANY_OBJECTS = 1000
+
 
 class SceneIndex(Reader):
     """A box around each object of the view layer."""
@@ -78,6 +81,12 @@ class SceneIndex(Reader):
         index._changes_seen = len(view.touched)
         index.refresh({part: None for obj in changed for part in view.relations.family(obj)})
         return index
+
+    @classmethod
+    def of_in_steps(cls, view: SceneView) -> Steps["SceneIndex"]:
+        """`of`, with pauses where the scene is large."""
+        is_quick = view.in_script or len(view.scene.objects) < _MANY_OBJECTS
+        return cls.of(view) if is_quick else (yield from cls.in_steps(view))
 
     def release(self) -> Steps[None]:
         """Free all that it holds. It is of no use afterwards."""

@@ -15,6 +15,7 @@ from .edits import Edits
 
 _REDRAW_SECONDS = 0.05
 _CLOCK_SECONDS = 0.5
+_WIND_UP_SECONDS = 0.04
 
 
 class Work:
@@ -39,6 +40,7 @@ class Work:
         self._had_changes = edits.changed
         self._redrawn = 0.0
         self._stale = True
+        self._has_waited = False
         windows.working_in = edits.place
         self._question: Question | None = None
         windows.redraw_all()
@@ -77,6 +79,9 @@ class Work:
             # An undo step pushed in the middle of a drag would record the drag half done.
             self._redraw()
             return True
+        if self._cancel.stopped and self.wants_undo_step and not self._has_waited:
+            self._has_waited = True
+            self._wind_up()
         for event in self._thread.drain():
             self._stale = True
             self.card.add(event)
@@ -85,6 +90,16 @@ class Work:
                 return False
         self._redraw()
         return True
+
+    def _wind_up(self) -> None:
+        """Wait a moment for a stopped turn to end, unless it has much to take back.
+
+        It hands over to this thread several times as it ends, and Blender would draw its window at each.
+        """
+        deadline = time.monotonic() + _WIND_UP_SECONDS
+        while not self._thread.join(0.001) and time.monotonic() < deadline:
+            if clock.serve_slice():
+                return
 
     def _show_question(self) -> None:
         if (question := self.approvals.question) is not self._question:

@@ -75,6 +75,8 @@ def empty_in_steps(*collections: dict[Any, Any] | list[Any] | set[Any]) -> Plain
         while collection:
             for _ in range(min(len(collection), 200)):
                 remove()
+            # glibc puts off tidying small freed blocks until a large one is asked for, and then does all.
+            bytearray(4096)
             yield None
 
 

@@ -140,9 +140,11 @@ def fit(arguments: Frame, edit: Edit) -> Steps[str]:
     direction = arguments.direction or ("corner" if is_new else None)
     if direction:
         aim(edit, carrier, camera, framing.seen_from(direction))
+    yield None
     position, rotation, _ = transforms.world_matrix(edit, camera).decompose()
     wanted, zoom = framing.View.of(camera.data, edit.scene).fit(rotation, points, arguments.margin)
     shift(edit, carrier, wanted - np.array(position))
+    yield None
     _fit_lens(edit, camera, zoom, (wanted - points) @ np.array(rotation.to_matrix())[:, 2])
     if edit.scene.camera != camera:
         edit.journal.set(edit.scene, "camera", camera)

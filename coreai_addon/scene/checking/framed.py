@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from bpy.types import Object
 
 from ...agent.jsondata import JsonObject
@@ -48,8 +49,11 @@ def _unseen(scope: Scope, camera: Object, outside: Any) -> Iterator[Finding | No
     yield from map_in_steps(index.objects, index.is_solid)
     numbers = framing.subjects(index)
     yield None
-    bits = outside(framing.corners(index.low[numbers], index.high[numbers])).T
-    hidden = bits[0] & bits[1] & bits[2] & bits[3] & bits[4] & bits[5] & bits[6] & bits[7]
+    hidden = np.zeros(len(numbers), int)
+    for rows in long_arrays.blocks(len(numbers), long_arrays.ROWS // 8):
+        bits = outside(framing.corners(index.low[numbers[rows]], index.high[numbers[rows]]))
+        hidden[rows] = np.bitwise_and.reduce(bits, axis=1)
+        yield None
     things: defaultdict[Object, list[Object]] = defaultdict(list)
     shown: set[Any] = set()
     for number, is_hidden in zip(numbers.tolist(), hidden.tolist(), strict=True):

@@ -62,9 +62,10 @@ class View:
     def fit(self, rotation: Quaternion, points: Array, margin: float) -> tuple[Array, float]:
         """The position that fills the picture with `points`, and the factor for an orthographic scale."""
         axes = np.array(rotation.to_matrix())
-        local = points @ axes
+        # Column by column, since NumPy is slow to reduce along rows of three.
+        local = np.asfortranarray(points @ axes)
         flat, depth = local[:, :2], local[:, 2:]
-        span = max(*(float(np.ptp(axis)) for axis in local.T), 1e-3)
+        span = max(float(np.ptp(local, axis=0).max()), 1e-3)
         inset = (self.high - self.low) * margin
         low, high = self.low + inset, self.high - inset
         if self.orthographic:
@@ -94,9 +95,10 @@ def subjects(index: SceneIndex) -> Array:
     low, high = index.low[solid], index.high[solid]
     spans = np.linalg.norm(high - low, axis=1)
     order = np.argsort(-spans)
+    lows, highs = (np.ascontiguousarray(ends[order].T) for ends in (low, high))
     for count in range(min(len(solid) - 1, 6), 0, -1):
         large, rest = order[:count], order[count:]
-        start, end = low[rest].min(axis=0), high[rest].max(axis=0)
+        start, end = lows[:, count:].min(axis=1), highs[:, count:].max(axis=1)
         sizes = np.sort(high[large] - low[large], axis=1)
         times = spans[large] / max(np.linalg.norm(end - start), 1e-9)
         is_flat = (sizes[:, 0] < sizes[:, 1] / 5) & (sizes[:, 2] >= 3 * index.metre) & (times > 1.25)

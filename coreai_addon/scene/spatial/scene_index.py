@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from bpy.types import Object
 
-from ...agent.steps import PlainSteps, Steps, at_once, empty_in_steps, filter_in_steps
+from ...agent.steps import PlainSteps, Steps, at_once, empty_in_steps
 from ..core import refs
 from ..core.view import SceneView
-from . import shapes
+from . import long_arrays, shapes
 from .box_index import Boxes
 from .shapes import Array, Reader, Shape
 
@@ -20,45 +20,47 @@ _MANY_OBJECTS = 1000
 class SceneIndex(Reader):
     """A box around each object of the view layer."""
 
-    def __init__(self, view: SceneView, instances: bool = True) -> None:
+    def __init__(self, view: SceneView, measured: bool = True) -> None:
+        """Unless it is `measured`, its boxes are still to be worked out."""
         super().__init__(view)
         self.metre = view.space.metre
         view.view_layer.update()
         members = view.view_layer.objects
         self.objects: list[Object] = members[:]
         count = len(self.objects)
-        matrices, corners = np.empty(count * 16, np.float32), np.empty(count * 24, np.float32)
-        members.foreach_get("matrix_world", matrices)
-        members.foreach_get("bound_box", corners)
-        columns = matrices.reshape(-1, 4, 4).astype(float)
-        world = corners.reshape(-1, 8, 3) @ columns[:, :3, :3] + columns[:, None, 3, :3]
-        # NumPy is slow to reduce along a short axis in the middle.
-        world = np.ascontiguousarray(world.transpose(1, 0, 2))
-        self.low: Array = world.min(axis=0)
-        self.high: Array = world.max(axis=0)
+        matrices, corners = np.empty((count, 4, 4), np.float32), np.empty((count, 8, 3), np.float32)
+        members.foreach_get("matrix_world", matrices.ravel())
+        members.foreach_get("bound_box", corners.ravel())
+        self.low: Array = np.empty((count, 3))
+        self.high: Array = np.empty((count, 3))
         self._solid: dict[Object, bool] = {}
         self._changes_seen = len(view.touched)
-        for number, obj in enumerate(self.objects) if instances else ():
-            if shapes.may_have_instances(obj):
-                at_once(self._measure(number))
+        self._unmeasured = [(matrices, corners)]
+        if measured:
+            at_once(self._measure_all())
 
     @classmethod
     def in_steps(cls, view: SceneView) -> Steps["SceneIndex"]:
         """The same index, taken with pauses."""
         view.view_layer.update()
         yield None
-        index = cls(view, instances=False)
-        yield None
-        objects = index.objects
-        for number in (
-            yield from filter_in_steps(
-                range(len(objects)),
-                lambda n: refs.alive(objects[n]) and shapes.may_have_instances(objects[n]),
-            )
-        ):
-            yield from index._measure(number)
-            yield None
+        index = cls(view, measured=False)
+        yield from index._measure_all()
         return index
+
+    def _measure_all(self) -> PlainSteps[None]:
+        (matrices, corners), objects = self._unmeasured.pop(), self.objects
+        for rows in long_arrays.blocks(len(objects), _MANY_OBJECTS):
+            yield None
+            columns = matrices[rows].astype(float)
+            world = corners[rows] @ columns[:, :3, :3] + columns[:, None, 3, :3]
+            # NumPy is slow to reduce along a short axis in the middle.
+            world = np.ascontiguousarray(world.transpose(1, 0, 2))
+            self.low[rows], self.high[rows] = world.min(axis=0), world.max(axis=0)
+            for number, obj in enumerate(objects[rows], rows.start):
+                if refs.alive(obj) and shapes.may_have_instances(obj):
+                    yield from self._measure(number)
+                    yield None
 
     def _measure(self, number: int) -> PlainSteps[None]:
         """Blender's own box leaves instances out."""

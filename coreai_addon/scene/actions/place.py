@@ -100,7 +100,12 @@ def place(arguments: Place, edit: Edit) -> Steps[str]:
     lifted = arguments.relation in ("on", "inside") and (arguments.gap or 0) > 0
     set_hovers(edit, obj, arguments.relation == "above" or lifted)
     relation = arguments.relation.replace("_", " ")
-    return f"{quote(obj.name)} is {relation} {quote(reference.name)}, at {_position(edit, obj)}."
+    said = f"{quote(obj.name)} is {relation} {quote(reference.name)}, at {_position(edit, obj)}."
+    # A script's commands share the index and its shapes.
+    if not edit.in_script:
+        yield from other.release()
+        yield from index.release()
+    return said
 
 
 def turns(relation: str, reference: Object) -> bool:

@@ -69,13 +69,15 @@ def overview(view: SceneView, request: str = "") -> Steps[Overview]:
     tops = yield from map_in_steps(distances, lambda obj: (obj.name, obj in solid) if alive(obj) else None)
     yield from index.release()
     yield from empty_in_steps(distances, solid, heights)
+    taken = frozenset(bpy.data.objects.keys())
+    yield None
     return Overview(
         scene=scene.name,
         things=tuple(sorted(things, key=lambda thing: (not thing.is_ground, thing.center[0]))),
         solid=dict(filter(None, tops)),
         series=series,
         types=dict(types.most_common()),
-        taken=frozenset(bpy.data.objects.keys()),
+        taken=taken,
         active=active.name if active and alive(active) else None,
         selected=tuple(obj.name for obj in selected if alive(obj)),
         mode=_mode(active) if active and alive(active) else "",

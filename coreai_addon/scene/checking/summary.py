@@ -14,6 +14,7 @@ _PARTS = 3
 
 def summarise(view: SceneView) -> Steps[str]:
     scene = yield from overview(view)
+    yield None
     if not scene.types:
         return f"Scene {quote(scene.scene)} is empty."
     counts = ", ".join(f"{count:,} {kind}" for kind, count in scene.types.items())

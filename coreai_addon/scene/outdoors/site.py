@@ -207,6 +207,7 @@ class Site:
         name = f"Far {items[0].key.replace('_', ' ').title()}"
         self.covers.append(Cover(name, items, points[far], scales[far], leaning=False))
         for number in np.flatnonzero(fits & is_near).tolist():
+            yield None
             at, radius = complex(points[number]), float(radii[number])
             if (np.abs(self._middles - at) >= self._radii + radius).all():
                 facing = complex(phasor(2 * np.pi * self.dice.random()))

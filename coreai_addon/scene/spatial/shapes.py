@@ -143,6 +143,12 @@ class Shape:
             yield from shape.tree_in_steps()
         return shape
 
+    def release(self) -> PlainSteps[None]:
+        """Free what it has built for searching, which for a whole landscape would be a long step."""
+        while self._boxes:
+            self._boxes.pop()
+            yield None
+
     def moved(self, offset: Array) -> "Shape":
         return Shape(self.points + offset, self.triangles, (self.low + offset, self.high + offset))
 

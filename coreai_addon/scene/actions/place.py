@@ -101,11 +101,15 @@ def place(arguments: Place, edit: Edit) -> Steps[str]:
     set_hovers(edit, obj, arguments.relation == "above" or lifted)
     relation = arguments.relation.replace("_", " ")
     said = f"{quote(obj.name)} is {relation} {quote(reference.name)}, at {_position(edit, obj)}."
-    # A script's commands share the index and its shapes.
-    if not edit.in_script:
-        yield from other.release()
-        yield from index.release()
+    yield from _release(edit, index, other)
     return said
+
+
+def _release(edit: Edit, index: SceneIndex, reference: Shape) -> Steps[None]:
+    """Not so in a script, whose commands share the index and its shapes."""
+    if not edit.in_script:
+        yield from reference.release()
+        yield from index.release()
 
 
 def turns(relation: str, reference: Object) -> bool:

@@ -15,7 +15,8 @@ from .edits import Edits
 
 _REDRAW_SECONDS = 0.05
 _CLOCK_SECONDS = 0.5
-_WIND_UP_SECONDS = 0.04
+# How long a stopped turn is waited for, and for how much of that the main thread may work.
+_WIND_UP_SECONDS, _WIND_UP_WORK_SECONDS = 0.08, 0.004
 
 
 class Work:
@@ -97,9 +98,12 @@ class Work:
         It hands over to this thread several times as it ends, and Blender would draw its window at each.
         """
         deadline = time.monotonic() + _WIND_UP_SECONDS
-        while not self._thread.join(0.001) and time.monotonic() < deadline:
-            if clock.serve_slice():
-                return
+        worked = 0.0
+        while worked < _WIND_UP_WORK_SECONDS and time.monotonic() < deadline and not self._thread.join(0.001):
+            if main_thread.sliced():
+                began = time.thread_time()
+                clock.serve_slice()
+                worked += time.thread_time() - began
 
     def _show_question(self) -> None:
         if (question := self.approvals.question) is not self._question:

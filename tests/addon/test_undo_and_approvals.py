@@ -30,11 +30,11 @@ def test_one_undo_takes_back_a_whole_turn_and_redo_restores_it(sidebar, server):
 
 
 def test_stop_ends_a_spinning_script_before_the_window_is_drawn_again(sidebar, server, monkeypatch):
-    monkeypatch.setattr(sidebar.module("operators.work"), "_WIND_UP_SECONDS", 60)
+    for limit in ("_WIND_UP_SECONDS", "_WIND_UP_WORK_SECONDS"):
+        monkeypatch.setattr(sidebar.module("operators.work"), limit, 60)
     server.add(lua("while true do end"))
     sidebar.send()
     sidebar.until(lambda: sidebar.session.work.status == "Running Lua")
-    monkeypatch.setattr(sidebar.module("operators.clock"), "_SLICE_SECONDS", 60)
     bpy.ops.coreai.stop()
     sidebar.module("operators.clock").tick()
     assert sidebar.session.work is None

@@ -13,6 +13,7 @@ from ...tools.arguments import Name
 from ...tools.names import fold, nearest
 from ..assets import node_groups
 from ..core import rna
+from ..core.scratch import scratch_data
 from ..core.view import SceneView
 from ..nodes import catalog, controls, reading
 from .graph_target import TREES, GraphTarget, locate, missing
@@ -84,12 +85,11 @@ def _look_up(arguments: ReadNodes, view: SceneView, name: str) -> JsonObject:
 
 def _group(arguments: ReadNodes, view: SceneView, name: str) -> JsonObject | None:
     """The sockets of a group. One of Blender's is read without bringing it into the file."""
-    data: Any = bpy.data
     for kind in [TREES[arguments.kind]] if arguments.kind else catalog.WORDS:
         if group := node_groups.in_file(kind, name):
             return _sockets(view, group)
         if found := node_groups.bundled_as(kind, name):
-            with data.temp_data() as scratch:
+            with scratch_data() as scratch:
                 with scratch.libraries.load(str(node_groups.bundled(kind)[found])) as (_, wanted):
                     wanted.node_groups = [found]
                 return _sockets(view, wanted.node_groups[0])

@@ -14,6 +14,7 @@ from ...agent.errors import UsageError
 from ...agent.steps import Steps
 from ...store.files import write_atomically
 from ...store.home import home
+from ..core.scratch import scratch_data
 from ..io import append
 
 # The lists of `bpy.data` that are indexed. Of two assets with one name, the first kind wins.
@@ -105,8 +106,7 @@ def _read(path: Path, stamp: tuple[int, int], detailed: bool) -> File:
 
 
 def _details(path: Path) -> list[Entry]:
-    data: Any = bpy.data
-    with data.temp_data() as scratch:
+    with scratch_data() as scratch:
         with scratch.libraries.load(str(path), link=True, assets_only=True) as (source, target):
             for kind in KINDS:
                 setattr(target, kind, list(getattr(source, kind)))

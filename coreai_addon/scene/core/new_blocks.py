@@ -14,12 +14,12 @@ from bpy.types import ID
 
 from ...agent.steps import Steps
 from . import refs
+from .scratch import scratch_data
 
 
 def counter() -> int:
     """A number above that of each data-block so far, and below that of each to come."""
-    data: Any = bpy.data
-    with data.temp_data() as scratch:
+    with scratch_data() as scratch:
         return int(scratch.palettes.new("").session_uid)
 
 

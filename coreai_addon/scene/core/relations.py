@@ -39,7 +39,11 @@ class Relations:
 
     def pointers(self, obj: Object) -> list[tuple[Any, str]]:
         """The modifiers, constraints and scenes that point at `obj`, each with the property."""
-        return self._pointers.get(obj.session_uid, [])
+        # Only their owners are kept: the wrapper of a removed modifier or constraint reads freed memory.
+        owners = filter(alive, self._pointers.get(obj.session_uid, ()))
+        return [
+            (struct, name) for owner in owners for struct, name, target in _pointing(owner) if target == obj
+        ]
 
     def pointers_changed(self) -> None:
         self.__dict__.pop("_pointers", None)
@@ -79,16 +83,19 @@ class Relations:
         return holders
 
     @cached_property
-    def _pointers(self) -> dict[int, list[tuple[Any, str]]]:
-        structs: list[Any] = list(bpy.data.scenes)
-        for obj in bpy.data.objects:
-            if obj.modifiers or obj.constraints:
-                structs += [*obj.modifiers, *obj.constraints]
-        pointers = defaultdict(list)
-        for struct in structs:
-            for attribute, target in object_pointers(struct) if not struct.id_data.library else ():
-                pointers[target.session_uid].append((struct, attribute))
-        return pointers
+    def _pointers(self) -> dict[int, dict[Any, None]]:
+        stacked = (obj for obj in bpy.data.objects if obj.modifiers or obj.constraints)
+        owners: defaultdict[int, dict[Any, None]] = defaultdict(dict)
+        for owner in (*bpy.data.scenes, *stacked):
+            for _, _, target in () if owner.library else _pointing(owner):
+                owners[target.session_uid][owner] = None
+        return owners
+
+
+def _pointing(owner: Any) -> Iterator[tuple[Any, str, Object]]:
+    for struct in [owner] if isinstance(owner, Scene) else [*owner.modifiers, *owner.constraints]:
+        for name, target in object_pointers(struct):
+            yield struct, name, target
 
 
 def object_pointers(struct: Any) -> Iterator[tuple[str, Object]]:

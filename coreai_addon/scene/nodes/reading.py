@@ -10,6 +10,7 @@ import bpy
 from ...agent.errors import ToolError
 from ...agent.jsondata import Json, JsonObject
 from ..core import rna
+from ..core.scratch import scratch_data
 from ..core.view import SceneView
 from . import adapting, catalog, flow, interface, properties, sockets, values, versions
 from .lookup import GROUP_ENDS, Lookup
@@ -152,7 +153,7 @@ def _scratch(tree_kind: str) -> Iterator[Any]:
     """A tree outside the open file."""
     data: Any = bpy.data
     fonts = set(data.fonts)
-    with data.temp_data() as scratch:
+    with scratch_data() as scratch:
         tree = scratch.node_groups.new("", tree_kind)
         try:
             yield tree

@@ -39,9 +39,10 @@ class AuditFile(Paged, Targets):
     sample={},
 )
 def audit(arguments: AuditFile, edit: Edit) -> Steps[JsonObject]:
-    """Find why a render is dark or lacks something, and faults of meshes, scales, files and budgets.
+    """Find why a render is dark or lacks something or keys move nothing, and faults of meshes and files.
 
-    With no targets it audits the whole file. A finding has the call that mends it, where one is safe.
+    It also checks scales and budgets. With no targets it audits the whole file.
+    A finding has the call that mends it, where one is safe.
     """
     index = yield from SceneIndex.in_steps(edit)
     scope = Audit(

@@ -3,10 +3,10 @@
 from typing import get_args
 
 from ....agent.steps import Steps, empty_in_steps
-from . import clutter, darkness, files, geometry, materials, output, sight, visibility
+from . import clutter, darkness, files, geometry, materials, motion, output, sight, visibility
 from .findings import Audit, Finding, Problem
 
-_FINDERS = (output, visibility, materials, sight, darkness, files, geometry, clutter)
+_FINDERS = (output, visibility, materials, sight, darkness, files, motion, geometry, clutter)
 
 
 def find(audit: Audit) -> Steps[list[Finding]]:

@@ -30,6 +30,7 @@ Problem = Literal[
     "missing_file",
     "only_in_render",
     "modifier_differs",
+    "keys_ignored",
     "flipped_faces",
     "doubled_geometry",
     "loose_geometry",

@@ -56,13 +56,9 @@ def test_random_scripts_reverts_and_queries_leave_no_trace(settings, seed):
 @pytest.mark.parametrize("seed", range(8))
 def test_a_turn_on_top_of_a_finished_one_is_reverted_and_no_leftover_stays(settings, seed):
     dice = random.Random(seed)
-    render = bpy.context.scene.render
-    rate = render.fps, render.fps_base
     with Transaction(settings) as earlier:
         for _ in range(10):
             trials.random_call(dice, production.OBJECTS).run(earlier)
-    # A physics bake from another frame rate cannot be made again, which a revert rightly reports.
-    render.fps, render.fps_base = rate
     assert [block.name for block in refs.all_blocks() if block.name.startswith((".Deleted", "~"))] == []
     calls = [trials.random_call(dice, bpy.context.scene.objects.keys()) for _ in range(10)]
     trials.revert_after(calls, settings, state())

@@ -6,7 +6,7 @@ let go of first, by a start with nothing at their ends, and bodies next, by the 
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,6 +17,7 @@ from ...agent.steps import Steps
 from . import timeline
 
 ENDS = ("object1", "object2")
+BeforeFrame = Callable[[int], None]
 
 
 def members(scene: Any) -> Any:
@@ -24,13 +25,22 @@ def members(scene: Any) -> Any:
     return scene.rigidbody_world and scene.rigidbody_world.collection
 
 
+def joint_holders(scene: Any) -> list[Any]:
+    group = scene.rigidbody_world and scene.rigidbody_world.constraints
+    return [obj for obj in group.all_objects if obj.rigid_body_constraint] if group else []
+
+
+def cached_frames(cache: Any) -> int:
+    held = re.search(r"\d+", cache.info)
+    return int(held[0]) if held else 0
+
+
 def restart(scene: Any) -> Steps[None]:
     """Empty the cache, and simulate up to the current frame."""
     world, frame = scene.rigidbody_world, scene.frame_current
     cache = world.point_cache
-    held = re.search(r"\d+", cache.info)
     # A start leaves two frames. Not clearing those again keeps a long run of calls linear.
-    if cache.frame_start < frame or (held and int(held[0]) > 2):
+    if cache.frame_start < frame or cached_frames(cache) > 2:
         with timeline.keeping_frame(scene):
             yield from play(scene, frame)
     else:
@@ -41,12 +51,13 @@ def _outdate(world: Any) -> None:
     world.solver_iterations = world.solver_iterations
 
 
-def play(scene: Any, frame: int) -> Steps[None]:
+def play(scene: Any, frame: int, before: BeforeFrame = lambda _: None) -> Steps[None]:
     """Blender starts over only on the step from the first frame to the second, with an outdated cache."""
     cache = scene.rigidbody_world.point_cache
     _outdate(scene.rigidbody_world)
     last = min(max(frame, cache.frame_start + 1), cache.frame_end)
     for step in range(cache.frame_start, last + 1):
+        before(step)
         scene.frame_set(step)
         yield f"Simulating: frame {step} of {last}"
 
@@ -77,15 +88,15 @@ def release(scene: Any, leaving: Sequence[Any], kept: Sequence[Any], joints: Seq
 
 
 def before_removal(blocks: Sequence[Any]) -> None:
-    """A body that is freed is taken out of every scene's simulation, which corrupts all but its own."""
+    """A joint that is freed stays in the simulation. A body is taken out of other scenes' too."""
     simulated: list[Any] = [scene for scene in bpy.data.scenes if scene.rigidbody_world]
     doomed = set(blocks) if simulated else set()
     for scene in simulated:
-        if scene in doomed:
-            holders = scene.rigidbody_world.constraints
-            for holder in doomed.intersection(holders.all_objects if holders else ()):
-                loosen(holder)
+        for holder in (joints := doomed.intersection(joint_holders(scene))):
+            loosen(holder)
+        if joints or scene in doomed:
             release(scene, (), (), ())
+        if scene in doomed:
             remove_world(scene)
         elif len(simulated) > 1 and members(scene) is not None:
             release(
@@ -104,8 +115,7 @@ def remove_world(scene: Any) -> None:
 
 
 def _free_loose_joints(scene: Any) -> None:
-    joints = [obj.rigid_body_constraint for obj in scene.rigidbody_world.constraints.all_objects]
-    if not all(getattr(joint, end) for joint in joints if joint for end in ENDS):
+    if not all(getattr(holder.rigid_body_constraint, end) for holder in joint_holders(scene) for end in ENDS):
         with timeline.keeping_frame(scene):
             for _ in play(scene, scene.rigidbody_world.point_cache.frame_start):
                 pass

@@ -124,6 +124,8 @@ class Edit(SceneView):
     ) -> Object:
         """A copy that shares its data with `source`. Unless `exact`, a name in use gets a number."""
         self.budget.spend_copy(source)
+        if source.rigid_body:
+            bake.watch(self)
         obj = source.copy()
         obj.name = name
         if exact:

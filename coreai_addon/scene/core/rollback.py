@@ -89,7 +89,7 @@ def roll_back(stretches: list[Stretch], made: list[Ref[ID]]) -> Steps[list[str]]
     for point, target in unfinished.values():
         point.restore(target)
     layer_state.restore(_earliest(stretch.layers for stretch in stretches))
-    for ref, finish in (entry for stretch in reversed(stretches) for entry in stretch.last):
+    for ref, finish in dict.fromkeys(entry for stretch in reversed(stretches) for entry in stretch.last):
         if block := ref.get():
             faults += yield from finish(block)
     faults += [

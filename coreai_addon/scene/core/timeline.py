@@ -19,6 +19,12 @@ def fps(scene: Scene) -> float:
     return scene.render.fps / scene.render.fps_base
 
 
+def go_to(scene: Scene, frame: int, subframe: float = 0) -> None:
+    """Where a body's Animated switch changes, Blender may read the cache too soon. A second look is right."""
+    for _ in range(2 if scene.rigidbody_world else 1):
+        scene.frame_set(frame, subframe=subframe)
+
+
 @contextmanager
 def keeping_frame(scene: Scene) -> Iterator[None]:
     """For a block that steps through frames. Values that the user has not keyed yet come back too."""
@@ -30,7 +36,7 @@ def keeping_frame(scene: Scene) -> Iterator[None]:
     try:
         yield
     finally:
-        scene.frame_set(frame, subframe=subframe)
+        go_to(scene, frame, subframe)
         if subframe:
             # That has rounded it, which a rollback would take for a change of the user's.
             scene.frame_subframe = subframe

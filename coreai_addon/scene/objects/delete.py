@@ -8,7 +8,7 @@ from bpy.types import Collection, Object
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
-from ..core import name_index
+from ..core import bake, name_index
 from ..core.edit import Edit
 from ..core.view import SceneView
 from . import helper_objects
@@ -27,6 +27,8 @@ def delete(edit: Edit, objects: Sequence[Object]) -> Steps[None]:
     for look_up in (edit.relations.collections, edit.relations.pointers) if objects else ():
         look_up(objects[0])
         yield None
+    if any(obj.rigid_body for obj in doomed):
+        yield from bake.read(edit)
     edit.leave_edit_mode(doomed)
     # All leave the scene first: after each slice, Blender goes over whatever is still in it.
     gone = []

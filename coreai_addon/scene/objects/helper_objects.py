@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 from bpy.types import ID, Collection, Object, Scene
 
-from ..core import refs
+from ..core import bake, refs
 from ..core.edit import Edit
 from ..core.view import SceneView
 
@@ -90,6 +90,8 @@ def _new(edit: Edit, owner: str, its_role: str, source: ID | None, collection: C
     edit.budget.spend_objects(1)
     name = f"{owner.encode()[:_LONGEST_OWNER_NAME].decode(errors='ignore')}.{its_role}"
     if isinstance(source, Object):
+        if source.rigid_body:
+            bake.watch(edit)
         helper = source.copy()
         helper.name = name
     else:

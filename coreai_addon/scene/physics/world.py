@@ -53,6 +53,12 @@ def join_copy(edit: Edit, copy: Object) -> None:
     join(edit, copy)
 
 
+def join_copied_joint(edit: Edit, copy: Object) -> None:
+    if copy in bullet.joint_holders(edit.scene):
+        edit.relations.linked(copy, ensure(edit).constraints, edit.scene)
+        name_index.add(edit.scene, copy)
+
+
 def is_member(view: SceneView, obj: Object) -> bool:
     world = view.scene.rigidbody_world
     return bool(
@@ -67,7 +73,7 @@ def join_constraint(edit: Edit, empty: Object) -> Any:
     edit.journal.on_undo(edit.scene, partial(_loosen, Ref(empty)))
     edit.journal.on_undo_together(edit.scene, _after_undo)
     joint: Any = empty.rigid_body_constraint
-    # Otherwise Bullet's bodies point back at the constraint, also after it is freed.
+    # Otherwise Bullet's bodies point back at it, and closing the file may free it first and then crash.
     joint.disable_collisions = False
     return joint
 
@@ -97,7 +103,7 @@ def release(edit: Edit, leaving: Sequence[Any], outside: Sequence[Any], joints: 
     """Take the bodies off `leaving`, and let go of bodies and joints that were unlinked from the world."""
     world, bodies = ensure(edit), [*leaving, *outside]
     loose, gone = set(bodies), set(joints)
-    for holder in [*joints, *(world.constraints.all_objects if world.constraints else ())]:
+    for holder in [*joints, *bullet.joint_holders(edit.scene)]:
         for end in bullet.ENDS if (joint := holder.rigid_body_constraint) else ():
             if holder in gone or getattr(joint, end) in loose:
                 edit.journal.set(joint, end, None)
@@ -189,7 +195,7 @@ def _lengthen_cloth(edit: Edit) -> Steps[None]:
 def unbake(edit: Edit) -> Steps[None]:
     if bake.is_baked(edit.scene):
         yield from edit.ask("Discard the baked physics, which this change makes wrong?")
-        bake.discard(edit, edit.journal)
+        yield from bake.discard(edit, edit.journal)
         edit.note("The baked physics no longer fitted the scene and was discarded.")
 
 
@@ -197,4 +203,13 @@ def refresh(edit: Edit) -> Steps[None]:
     """Drop what was simulated before an edit, and simulate again up to the current frame."""
     yield from unbake(edit)
     edit.journal.on_undo_together(edit.scene, _after_undo)
+    if bullet.joint_holders(edit.scene):
+        edit.journal.on_undo_last(edit.scene, _restart_again)
     yield from bullet.restart(edit.scene)
+
+
+def _restart_again(scene: Scene) -> Steps[list[str]]:
+    """A rollback removes joints late, and that takes the simulation back to its start."""
+    if bullet.members(scene) is not None:
+        yield from bullet.restart(scene)
+    return []

@@ -8,9 +8,11 @@ from ...agent.steps import Steps
 from ...tools.names import quote_all
 from ..animation import baking, keyframes
 from ..components import sync
+from ..core import bullet
 from ..core.edit import Edit
 from ..core.timeline import Frame
 from ..objects import component_state, helper_objects, matrices
+from ..objects.delete import delete
 from ..physics import bodies
 from ..physics import world as physics_world
 from .arguments import Targets, mention
@@ -38,7 +40,7 @@ class BakeKeyframes(Targets):
 def bake_keyframes(arguments: BakeKeyframes, edit: Edit) -> Steps[str]:
     """Bake the motion of rigid body physics, constraints or drivers to plain keyframes.
 
-    With no targets, every body that physics moves. The keys take the place of each object's body,
+    With no targets, every body that physics moves. The keys take the place of each object's body, joints,
     constraints, and the drivers and keys of its transform. Bones, cloth and particles are not baked.
     """
     yield from sync.settle(edit)
@@ -47,10 +49,15 @@ def bake_keyframes(arguments: BakeKeyframes, edit: Edit) -> Steps[str]:
     first = min(frames[0], physics_world.first_frame(edit.scene))
     for obj in objects:
         keyframes.require_editable(obj)
-    yield from edit.approve("Bake to keyframes, in place of the physics, constraints and motion of", objects)
+    joints = _joints(edit, objects)
+    yield from edit.approve(
+        "Bake to keyframes, in place of the physics, constraints and motion of", [*objects, *joints]
+    )
     tracks = yield from baking.sample(edit, objects, first, frames)
     if physical := [obj for obj in objects if bodies.body_object(edit, obj)]:
         yield from physics_world.unbake(edit)
+    if joints:
+        yield from delete(edit, joints)
     for obj in physical:
         component_state.write(edit, edit.touch(obj), gravity=1, planar=False, kicks={})
         yield from bodies.remove(edit, obj)
@@ -61,6 +68,19 @@ def bake_keyframes(arguments: BakeKeyframes, edit: Edit) -> Steps[str]:
     if physical and (left := [obj.name for obj in _moving_bodies(edit)]):
         edit.note(f"These are still simulated, and no longer meet what was baked: {quote_all(left, 4)}.")
     return f"Baked {mention(objects)} to keyframes, from frame {frames[0]} to {frames[-1]}."
+
+
+def _joints(edit: Edit, objects: list[Object]) -> list[Object]:
+    """The empties that would be left joining nothing."""
+    ends = {bodies.body_object(edit, obj) for obj in objects} - {None}
+    return [
+        holder
+        for holder in bullet.joint_holders(edit.scene)
+        if any(getattr(holder.rigid_body_constraint, end) in ends for end in bullet.ENDS)
+        and holder.type == "EMPTY"
+        and not (helper_objects.is_helper(holder) or holder.library or edit.relations.children(holder))
+        and holder not in objects
+    ]
 
 
 def _moving_bodies(edit: Edit) -> list[Object]:

@@ -37,6 +37,7 @@ _HEFT = 4
 
 class AddPhysics(Targets):
     gravity: bool = Field(default=True, description="Without it they float until they are hit.")
+    mass: float | None = Field(default=None, ge=0.001, le=1e9, description="Kilograms, of each. Default: 1.")
     over: Name | None = Field(
         default=None, description="Start above this object, to fall onto it or into it."
     )
@@ -66,7 +67,12 @@ def add_physics(arguments: AddPhysics, edit: Edit) -> Steps[str]:
                 continue
             shift(edit, obj, offset := placement.above(shape, below, gap))
             below = shape.moved(offset)
-    yield from _simulate(edit, index, objects, {"useGravity": arguments.gravity})
+    weight = {"mass": arguments.mass} if arguments.mass else {}
+    yield from _simulate(edit, index, objects, {"useGravity": arguments.gravity, **weight})
+    if stand_ins := [obj for obj in objects if bodies.body_object(edit, obj) != obj]:
+        edit.note(
+            f"A hidden stand-in is simulated for {names(stand_ins)}. component_command sets its values."
+        )
     how = "with gravity" if arguments.gravity else "without gravity"
     return f"Gave {names(objects)} physics, {how}. Play the frames to see it."
 

@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from bpy.types import Object
 from mathutils import Vector
 from pydantic import Field
 
@@ -9,24 +10,39 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Name
 from ...tools.names import quote
-from ..components import catalog, sync
+from ..components import catalog, colliders, sync
 from ..components.rigidbody import RIGIDBODY
 from ..core import name_index
 from ..core.edit import Edit
 from ..core.space import Point
-from ..objects import transforms
+from ..objects import component_state, transforms
 from ..physics import bodies
 from ..physics import world as physics_world
+from ..spatial import contact
+from ..spatial.scene_index import SceneIndex
 from .rearrange import Paired
 from .toolset import world_command
 
+# In metres.
+_SLACK = 0.002
+# Blender's own springs and motors begin switched off.
+_SETTINGS: dict[str, dict[str, Any]] = {
+    "spring": {"type": "GENERIC_SPRING"}
+    | {f"use_spring_{turn}{axis}": True for turn in ("", "ang_") for axis in "xyz"},
+    "motor": {"type": "MOTOR", "use_motor_ang": True},
+}
+
 
 class Joint(Paired):
-    kind: Literal["hinge", "point", "fixed", "slider"] = Field(
-        default="point", description="point swings any way, as a ball joint or a chain's link does."
+    kind: Literal["hinge", "point", "fixed", "slider", "piston", "spring", "motor"] = Field(
+        default="point",
+        description="point swings any way, as a chain's link does. A motor turns what a hinge holds.",
     )
     at: Point | None = Field(default=None, description="The pivot, in the world. Default: the reference's.")
-    axis: Literal["x", "y", "z"] = Field(default="y", description="A hinge's, or what a slider goes along.")
+    axis: Literal["x", "y", "z"] = Field(default="y", description="What it turns about, or slides along.")
+    solid: bool = Field(
+        default=True, description="false: the target collides with nothing, as for a chain's links."
+    )
     new_name: Name | None = Field(default=None, description="For the joint's empty.")
 
 
@@ -40,13 +56,17 @@ def joint(arguments: Joint, edit: Edit) -> Steps[str]:
     """Hang a rigid body from another object by a physics joint: a pendulum, a door's hinge, a chain.
 
     The target gets a rigidbody. The reference stands still unless it has one. The two still collide, so
-    leave a gap between them. The joint is an empty with a rigid body constraint: destroy it to part them.
+    leave a gap, or give solid: false. The joint is an empty: destroy it to part them. In Lua, its
+    rigid_body_constraint has limits, stiffness, a motor's speed and breaking.
     """
     obj, reference = map(edit.touch, arguments.both(edit))
     if not bodies.is_dynamic(bodies.body(edit, obj)):
         yield from RIGIDBODY.apply(edit, obj, {"isKinematic": False})
     if not bodies.body(edit, reference):
         yield from catalog.named("boxcollider").apply(edit, reference, {})
+    if not arguments.solid:
+        yield from colliders.remove(edit, obj)
+    _note_overlap(edit, obj, reference)
     yield from physics_world.unbake(edit)
     yield from sync.settle(edit)
     ends = [bodies.body_object(edit, each) for each in (reference, obj)]
@@ -56,13 +76,23 @@ def joint(arguments: Joint, edit: Edit) -> Steps[str]:
     empty: Any = edit.new_object(arguments.new_name or f"{obj.name} to {reference.name}", None)
     empty.location = edit.space.point_in(arguments.at.parts) if arguments.at else pivot
     axis = Vector(edit.space.swap(*(float(name == arguments.axis) for name in "xyz")))
-    # A hinge turns about its empty's Z, and a slider goes along its X.
-    aim = axis.to_track_quat("X", "Z") if arguments.kind == "slider" else axis.to_track_quat("Z", "Y")
+    # A hinge turns about its empty's Z. The others use its X.
+    aim = axis.to_track_quat("Z", "Y") if arguments.kind == "hinge" else axis.to_track_quat("X", "Z")
     empty.rotation_euler, empty.empty_display_size = aim.to_euler(), 0.2 * edit.space.metre
     empty.matrix_world = empty.matrix_basis
     constraint = physics_world.join_constraint(edit, empty)
     name_index.add(edit.scene, empty)
-    constraint.type, (constraint.object1, constraint.object2) = arguments.kind.upper(), ends
+    constraint.object1, constraint.object2 = ends
+    for attribute, value in _SETTINGS.get(arguments.kind, {"type": arguments.kind.upper()}).items():
+        setattr(constraint, attribute, value)
     edit.relations.pointers_changed()
     edit.touch(obj)
     return f"{quote(obj.name)} hangs from {quote(reference.name)} by the joint {quote(empty.name)}."
+
+
+def _note_overlap(edit: Edit, obj: Object, reference: Object) -> None:
+    if any(component_state.read(each).collider == "removed" for each in (obj, reference)):
+        return
+    index = SceneIndex.of(edit)
+    if contact.boxes_meet(index.whole(obj), index.whole(reference), -_SLACK * index.metre):
+        edit.note("Bodies that overlap push each other apart, also when joined. Give one solid: false.")

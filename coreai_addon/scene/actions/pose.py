@@ -15,6 +15,7 @@ from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.names import fold, quote, quote_all
 from ..animation import clip_names, fcurves, keyframes, nla
 from ..animation.keyframes import Channel, Interpolation
+from ..components import sync
 from ..core import timeline
 from ..core.edit import Edit
 from ..core.space import Point, rounded
@@ -94,6 +95,8 @@ def pose(arguments: Pose, edit: Edit) -> Steps[str]:
         raise ToolError("animationName says where keys go, so give a frame too. play_animation plays a clip.")
     if _replaces_keys(arguments, rig):
         yield from edit.approve(f"Replace keys at frame {frame} of", [rig])
+    if frame is not None:
+        yield from sync.before_frame_change(edit)
     with access.object_mode(edit, [rig] if rig.mode == "EDIT" else []):
         steps = _steps(arguments, edit.touch(rig))
         if arguments.animation:

@@ -14,7 +14,8 @@ from ...tools.arguments import Arguments, Name
 from ...tools.names import fold
 from .. import background
 from ..background import simulations
-from ..core import rna, timeline
+from ..components import sync
+from ..core import bake, rna, timeline
 from ..core.edit import Edit
 from ..core.timeline import AnyFrame, Frame
 from ..physics import world
@@ -78,8 +79,9 @@ def set_render(arguments: SetRender, edit: Edit) -> str:
         output.keep_alpha(edit)
     if arguments.end_frame is not None:
         world.reach_scene_end(edit)
-    if timeline.fps(scene) != rate and bpy.data.actions:
-        edit.note(f"Keyframes keep their frames, and play {timeline.fps(scene) / rate:.3g} times as fast.")
+    timed = ["keyframes"] * bool(bpy.data.actions) + ["baked physics"] * bake.is_baked(scene)
+    if (speed := timeline.fps(scene) / rate) != 1 and timed:
+        edit.note(f"The {' and '.join(timed)} keep their frames, and play {speed:.3g} times as fast.")
     changed = edit.journal.changed_since(start) or edit.journal.is_fresh(scene)
     return f"{'The scene has' if changed else 'Nothing changed: the scene already had'} {_described(scene)}."
 
@@ -182,9 +184,10 @@ def set_frame(arguments: SetFrame, edit: Edit) -> Steps[str]:
     if background.has_unkeyed_values(scene):
         yield from edit.ask("Go to another frame, and lose the changes that have no keyframe yet?")
         edit.note("Animated values that were changed and not keyed now follow their keyframes again.")
+    yield from sync.before_frame_change(edit)
     edit.journal.on_undo_last(scene, partial(_evaluate_frame, scene.frame_current))
     edit.journal.checkpoint(scene, "")
-    scene.frame_set(arguments.frame)
+    timeline.go_to(scene, arguments.frame)
     if (first := simulations.first_frame(scene)) is not None and arguments.frame > first:
         edit.note("A simulation that is not baked shows only frames that were played. Snapshots simulate it.")
     if not scene.frame_start <= arguments.frame <= scene.frame_end:
@@ -194,6 +197,6 @@ def set_frame(arguments: SetFrame, edit: Edit) -> Steps[str]:
 
 def _evaluate_frame(before: int, scene: Any) -> Steps[list[str]]:
     """Blender moves nothing when only the number is put back, and takes 0 for a negative one."""
-    scene.frame_set(scene.frame_current or min(before, 0), subframe=scene.frame_subframe)
+    timeline.go_to(scene, scene.frame_current or min(before, 0), scene.frame_subframe)
     yield None
     return []

@@ -42,7 +42,7 @@ def _add(edit: Edit, obj: Object, shape: str) -> Steps[None]:
         edit.note("This collider stays round under an uneven scale. A meshcollider follows the shape.")
 
 
-def _remove(edit: Edit, obj: Object) -> Steps[None]:
+def remove(edit: Edit, obj: Object) -> Steps[None]:
     if bodies.body(edit, obj).type == "PASSIVE":
         yield from bodies.remove(edit, obj)
         return
@@ -137,7 +137,7 @@ _SHARED = (
 def _collider(shape: str, description: str, *properties: Property) -> Component:
     holder, add = partial(_holder, shape=shape), partial(_add, shape=shape)
     return Component(
-        f"{shape.lower()}collider", description, holder, add, _remove, (*properties, *_SHARED), physical=True
+        f"{shape.lower()}collider", description, holder, add, remove, (*properties, *_SHARED), physical=True
     )
 
 

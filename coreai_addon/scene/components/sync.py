@@ -33,6 +33,12 @@ def settle(edit: Edit) -> Steps[None]:
     yield None
 
 
+def before_frame_change(edit: Edit) -> Steps[None]:
+    """In the middle of a script, so that Bullet does not step on with bodies and joints as they were."""
+    if edit.scene.rigidbody_world and edit.touched.unsettled:
+        yield from settle(edit)
+
+
 def _remove_empty_helper_collection(edit: Edit) -> None:
     collection = helper_objects.helper_collection(edit)
     if collection is None or collection.objects:
@@ -52,5 +58,7 @@ def copied(edit: Edit, copies: dict[Object, Object]) -> None:
             for tied, leader in ((copy, twin), (twin, copy)):
                 if tie := tied.constraints.get(helper_objects.FOLLOW_CONSTRAINT):
                     tie.target = leader
+        if copy.rigid_body_constraint:
+            physics_world.join_copied_joint(edit, copy)
         if copy.particle_systems:
             particle_system.own_settings(edit, copy)

@@ -46,7 +46,7 @@ WRITABLE = words(
     "ClothSettings ClothCollisionSettings SoftBodySettings CollisionSettings RigidBodyWorld ImageUser AOV "
     "Lightgroup ObjectLightLinking SceneDisplay ConstraintTargetBone AssetMetaData CurveProfile "
     "CyclesCurveRenderSettings SceneCompositorEffect NodeItem Strip StripTransform StripCrop Sequence "
-    "SequenceTransform SequenceCrop"
+    "SequenceTransform SequenceCrop RigidBodyConstraint"
 )
 _ATTRIBUTE_VALUES = {
     **dict.fromkeys(("FloatAttributeValue", "IntAttributeValue", "BoolAttributeValue"), "value"),
@@ -57,7 +57,7 @@ _ATTRIBUTE_VALUES = {
 READABLE = frozenset(_ATTRIBUTE_VALUES) | words(
     "Image Pose NodeTree NodeTreeInterface AnimData ActionSlot ActionLayer ActionStrip ActionChannelbag "
     "ActionGroup MeshVertex MeshEdge MeshLoop MeshPolygon MeshUVLoop MeshUVLoopLayer Attribute "
-    "VertexGroupElement ColorManagedInputColorspaceSettings RigidBodyConstraint View3DCursor PointCache "
+    "VertexGroupElement ColorManagedInputColorspaceSettings View3DCursor PointCache "
     "SequenceEditor VectorFont Sound MeshLoopTriangle MeshSkinVertexLayer MeshSkinVertex AssetTag "
     "View3DShading CollectionObject CollectionChild CollectionLightLinking"
 )
@@ -123,6 +123,8 @@ READ_ONLY = _members(
     FieldSettings="source_object",
     TextCurve="active_textbox",
     RigidBodyWorld="collection constraints",
+    # Blender would write into Bullet's record of the old kind, or leave a body pointing at a freed one.
+    RigidBodyConstraint="object1 object2 type spring_type disable_collisions",
     Strip="use_proxy use_multiview clip mask sound input_1 input_2",
     Sequence="use_proxy use_multiview clip mask sound input_1 input_2",
     # It would give the object a modifier, which holds a cache.
@@ -179,7 +181,8 @@ PLAIN_MODIFIERS = words(
 MODIFIERS = PLAIN_MODIFIERS | words("CLOTH COLLISION SOFT_BODY PARTICLE_SYSTEM HOOK OCEAN SKIN EXPLODE")
 # One step of these may take any time, so their counts stay within the range of Blender's sliders.
 SIMULATIONS = words(
-    "ParticleSettings ClothSettings ClothCollisionSettings SoftBodySettings RigidBodyWorld OceanModifier"
+    "ParticleSettings ClothSettings ClothCollisionSettings SoftBodySettings RigidBodyWorld OceanModifier "
+    "RigidBodyConstraint"
 )
 CLOSED_CONSTRAINTS = words("TRANSFORM_CACHE CAMERA_SOLVER OBJECT_SOLVER FOLLOW_TRACK")
 # By the start of their types' names. They run code, or read or write files.

@@ -7,6 +7,7 @@ import bpy
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote_all, unknown
+from ..components import sync
 from . import custom, policy, values
 from .guard import Gate
 from .handles import EVALUATED, Handle
@@ -28,6 +29,7 @@ def frame_set(gate: Gate, handle: Handle, frame: Any, subframe: Any = 0.0) -> St
     if handle.get() != gate.edit.scene:
         raise ToolError("frame_set is only for bpy.context.scene.")
     yield from gate.settle()
+    yield from sync.before_frame_change(gate.edit)
     with gate.changing(handle):
         handle.get().frame_set(frame, subframe=subframe)
 

@@ -11,6 +11,7 @@ import bpy
 from bpy.types import Mesh, Object
 from mathutils import Matrix, Vector
 
+from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
 from ..animation import keyframes
@@ -82,6 +83,8 @@ def ensure(edit: Edit, obj: Object, stand_in: bool = False) -> Any:
     """The object's body. A new one is a collider that follows the object, and may be on a `stand_in`."""
     if found := body_object(edit, obj):
         return physics_world.join(edit, found)
+    if helper_objects.is_helper(obj):
+        raise ToolError(f"{quote(obj.name)} only backs another object's component. Name that object.")
     holder = obj
     if obj.type != "MESH" or stand_in or not (obj.rigid_body or shape_source.is_static(obj)):
         holder = helper_objects.add_detached(edit, obj, STAND_IN, points_mesh(edit, obj.name, []))

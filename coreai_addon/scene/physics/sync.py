@@ -29,11 +29,13 @@ class _Above(NamedTuple):
 
 
 def spares_bake(edit: Edit, changed: list[Object]) -> bool:
-    """Whether no body was made, moved, hidden or destroyed. A new colour must not cost the user a bake."""
+    """Whether no body or joint was made, moved, hidden or destroyed: a new colour must not cost a bake."""
     if any((obj.rigid_body or obj.rigid_body_constraint) and not obj.users for obj in changed):
         return False
     uids = edit.journal.made_or_moved()
     moved = Nearest(lambda obj: obj.session_uid in uids)
+    if any(obj.rigid_body_constraint and moved(obj) for obj in changed):
+        return False
     return not any(
         _is_hidden(obj) != component_state.read(obj).asleep or moved(obj)
         for obj in _affected(edit, changed)
@@ -46,7 +48,7 @@ def _is_hidden(obj: Object) -> bool:
 
 
 def settle(edit: Edit, changed: list[Object]) -> Steps[None]:
-    stale = any(obj.rigid_body for obj in changed)
+    stale = any(obj.rigid_body or obj.rigid_body_constraint for obj in changed)
     leaving: dict[Object, None] = {}
     above = _Above(Nearest(_is_animated), Nearest(partial(_carries_parts, edit)), {})
     for obj in _affected(edit, (obj for obj in changed if obj.users)):

@@ -4,9 +4,9 @@ Files are opened with their scripts off, and never saved. Without a folder, it u
 """
 
 import argparse
+import math
 import os
 import random
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -30,12 +30,22 @@ def main() -> int:
     parser.add_argument("--scripts", type=int, default=10, metavar="N", help="random scripts for each file")
     parser.add_argument("--stops", type=int, default=3, metavar="N", help="calls to stop at each yield")
     parser.add_argument("--seed", type=int, default=0, help="the first script's")
+    parser.add_argument(
+        "--every-yield",
+        nargs="*",
+        metavar="ACTION",
+        help="instead, stop these actions, or all, at every yield",
+    )
     parser.add_argument("--worker", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.worker:
-        code = sweep(options.worker, range(options.seed, options.seed + options.scripts), options.stops)
+        with tempfile.TemporaryDirectory(prefix="coreai-sweep-", ignore_cleanup_errors=True) as name:
+            code = work(Path(name), options)
         sys.stdout.flush()
         os._exit(code)  # bpy 4.2 crashes at an ordinary exit.
+    if options.every_yield is not None:
+        flags = [f"--worker={FIXTURE}", "--every-yield", *options.every_yield]
+        return subprocess.run([test_python(options.bpy), __file__, *flags]).returncode
     files = sorted(map(str, options.folder.resolve().rglob("*.blend"))) if options.folder else [FIXTURE]
     if not files:
         parser.error(f"there is no .blend file in {options.folder}")
@@ -67,11 +77,38 @@ def sweep_apart(python: Path, file: str, options: argparse.Namespace) -> bool | 
     return clean
 
 
-def sweep(file: str, seeds: range, stops: int) -> int:
+def work(folder: Path, options: argparse.Namespace) -> int:
     """Gives the exit code, which is 1 if a trial left a trace."""
-    folder = Path(tempfile.mkdtemp(prefix="coreai-sweep-"))
     os.environ.update(COREAI_HOME=str(folder / "home"), BLENDER_USER_RESOURCES=str(folder / "blender"))
     sys.path[:0] = [str(ROOT), str(ROOT / "tests")]
+    if options.every_yield is not None:
+        return stop_everywhere(folder, options.every_yield)
+    return sweep(folder, options.worker, range(options.seed, options.seed + options.scripts), options.stops)
+
+
+def stop_everywhere(folder: Path, names: list[str]) -> int:
+    oracle, production, trials = (
+        import_module(f"support.{name}") for name in ("oracle", "production", "trials")
+    )
+    if unknown := set(names).difference(name for _, name in trials.ACTIONS):
+        print(f"There is no action {', '.join(sorted(unknown))}. docs/tools.md lists them.")
+        return 2
+    keys, faults = [key for key in trials.ACTIONS if not names or key[1] in names], 0
+    for key in keys:
+        production.build(folder)
+        try:
+            trials.stop_sample(key, trials.settings_for(folder), oracle.state(), math.inf)
+            print(f"same    {key[1]}, after {trials.StopAt.tried:,} stops in all", flush=True)
+        except AssertionError as fault:
+            print(f"DIFFERS {key[1]}: {fault}", flush=True)
+            faults += 1
+    print(
+        f"{len(keys) - faults} of {len(keys)} actions show no difference, at {trials.StopAt.tried:,} yields."
+    )
+    return min(faults, 1)
+
+
+def sweep(folder: Path, file: str, seeds: range, stops: int) -> int:
     bpy, oracle, trials = (import_module(name) for name in ("bpy", "support.oracle", "support.trials"))
     open_file: Callable[[], object] = partial(import_module("support.production").build, folder)
     if file != FIXTURE:
@@ -82,7 +119,6 @@ def sweep(file: str, seeds: range, stops: int) -> int:
             try:
                 open_file()
             except import_module("coreai_addon").UsageError:
-                shutil.rmtree(folder, ignore_errors=True)
                 return UNOPENED
             before = oracle.state()
         dice, names = random.Random(f"{Path(file).name} {seed}"), bpy.context.scene.objects.keys() or ["None"]
@@ -93,7 +129,6 @@ def sweep(file: str, seeds: range, stops: int) -> int:
         except AssertionError as fault:
             print(*(f"sweep: {line}" for line in f"seed {seed}: {fault}".splitlines()), sep="\n")
             before, faults = None, faults + 1
-    shutil.rmtree(folder, ignore_errors=True)
     return min(faults, 1)
 
 

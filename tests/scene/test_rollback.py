@@ -17,10 +17,6 @@ from support import production, trials
 from support.oracle import assert_unchanged, differences, state
 from support.trials import ACTIONS, Call
 
-# Pairs of objects for a sample's "Chair" and "Table". It is tried on each until it has worked on one.
-CASTS = [("Sword", "Floor"), ("Rig", "Floor"), ("Barrel", "Door"), ("Lamp", "Floor"), ("Camera", "Crate")]
-CASTS += [("Rope", "Floor"), ("Face", "Track"), ("Sword", "Rig")]
-
 
 @pytest.fixture
 def settings(tmp_path):
@@ -34,15 +30,11 @@ def test_every_action_declares_a_sample():
 
 @pytest.mark.parametrize("key", ACTIONS, ids=lambda key: f"{key[0]}.{key[1]}")
 def test_an_action_leaves_no_trace_wherever_it_is_stopped(settings, key):
-    before = state()
-    calls = (Call.sample(key, *cast) for cast in CASTS)
     # A read has no journal, and most of a landscape's many yields are in recipes, where nothing is written.
     most = 4 if ACTIONS[key].reads or ACTIONS[key].group == "outdoors" else 12
     # What measures the scene yields mostly as it does that, before it writes.
     most = min(most, 6) if ACTIONS[key].measures else most
-    assert any(trials.stop_at_each_yield(call, settings, before, most) for call in calls), (
-        "The sample never worked."
-    )
+    trials.stop_sample(key, settings, state(), most)
 
 
 @pytest.mark.parametrize("seed", range(8))

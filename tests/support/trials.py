@@ -1,6 +1,7 @@
 """Tries the actions' sample calls on the open file, and holds the file against its dump after each trial."""
 
 import json
+import math
 import re
 import wave
 from contextlib import suppress
@@ -24,6 +25,9 @@ _QUICK = [
 ]
 # Each Stop would cost a start of the background Blender.
 _SOONER = {"cloth": {"live": True, "seconds": 0, "resolution": 4, "wind": [3, 0, 0]}}
+# Pairs of the production scene's objects, for a sample's "Chair" and "Table".
+_CASTS = [("Sword", "Floor"), ("Rig", "Floor"), ("Barrel", "Door"), ("Lamp", "Floor"), ("Camera", "Crate")]
+_CASTS += [("Rope", "Floor"), ("Face", "Track"), ("Sword", "Rig")]
 _MODIFIERS = ("bevel", "subdivision", "array", "mirror", "solidify", "displace")
 
 
@@ -97,6 +101,8 @@ def random_call(dice, names):
 class StopAt(Cancel):
     """Stops a call at one of its yields. At each one before, the user gets their turn, as with a window."""
 
+    tried = 0
+
     def __init__(self, number=None):
         super().__init__()
         self.number, self.yields = number, -1
@@ -121,16 +127,23 @@ def revert_after(calls, settings, before, cancel=None):
     return worked
 
 
-def stop_at_each_yield(call, settings, before, most=60):
+def stop_at_each_yield(call, settings, before, most=math.inf):
     """Whether the call works. Past `most` yields, they are tried at even distances."""
     worked = revert_after([call], settings, before, counted := StopAt())
-    for number in range(1, counted.yields + 1, counted.yields // most + 1):
+    for number in range(1, counted.yields + 1, int(counted.yields // most) + 1):
         with Transaction(settings) as transaction, suppress(Cancelled):
             call.run(transaction, StopAt(number))
             # Work that waits for another process may need fewer yields this time.
             transaction.revert()
         assert_unchanged(before, f"Stopping {call} at yield {number}")
+        StopAt.tried += 1
     return bool(worked)
+
+
+def stop_sample(key, settings, before, most):
+    """On the production scene. The sample is tried on one pair after another, until it has worked."""
+    calls = (Call.sample(key, *cast) for cast in _CASTS)
+    assert any(stop_at_each_yield(call, settings, before, most) for call in calls), "The sample never worked."
 
 
 def fail_script(calls, settings, before, dice):

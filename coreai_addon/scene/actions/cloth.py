@@ -173,9 +173,17 @@ def _settle(arguments: Cloth, edit: Edit, obj: Any, obstacles: list[Object]) -> 
         seconds=arguments.seconds,
         wind=list(velocity[:]),
     )
-    settled = yield from background.run(
-        edit, draping.settle, request, doing="Draping", seconds=_MOST_SECONDS, memory_mb=_MOST_MEMORY_MB
-    )
+    for attempt in (request, request.model_copy(update={"careful": True})):
+        settled = yield from background.run(
+            edit, draping.settle, attempt, doing="Draping", seconds=_MOST_SECONDS, memory_mb=_MOST_MEMORY_MB
+        )
+        if not settled["pierced"]:
+            break
+    else:
+        edit.note(
+            f"{quote_all(settled['pierced'])} still shows through it. "
+            'Raise resolution, or give properties {"collision_settings": {"distance_min": 0.02}}.'
+        )
     with access.object_mode(edit, [obj]):
         mesh = edit.own_data(edit.touch(obj))
         if len(settled["points"]) != 3 * len(mesh.vertices):

@@ -28,8 +28,8 @@ def surface(obj: Any, layer: Any) -> Shape:
     return Shape(arrays.vectors(mesh.vertices, "co"), triangles.reshape(-1, 3))
 
 
-def lift(sheet: Any, layer: Any, obstacles: Sequence[Shape], pinned: set[int]) -> Array:
-    """Gives the vertices of `sheet`, moved outwards a step at a time until its surface crosses nothing."""
+def lift(sheet: Any, layer: Any, obstacles: Sequence[Shape], pinned: set[int]) -> tuple[Array, list[Shape]]:
+    """Moves the vertices of `sheet` outwards a step at a time. Gives them, and what it still crosses."""
     mesh = sheet.data
     points = arrays.vectors(mesh.vertices, "co")
     ends = points[arrays.builtin(mesh, ".edge_verts", 2).reshape(-1, 2)]
@@ -39,7 +39,7 @@ def lift(sheet: Any, layer: Any, obstacles: Sequence[Shape], pinned: set[int]) -
         corners.insert(point, number)
     corners.balance()
     for _ in range(_MOST_ROUNDS):
-        shown, is_clear = surface(sheet, layer), True
+        shown, pierced = surface(sheet, layer), list[Shape | None]()
         # With a margin, since an obstacle may be rounder in a render than it is here.
         sides = [shown.inset(step), shown.inset(-step)]
         for obstacle in obstacles:
@@ -49,13 +49,12 @@ def lift(sheet: Any, layer: Any, obstacles: Sequence[Shape], pinned: set[int]) -
             moved = sorted(near - pinned)
             if moved:
                 points[moved] += step * _outwards(obstacle, points[moved])
-                is_clear = False
-        if is_clear:
+                pierced += [obstacle] if shown.tree.overlap(obstacle.tree) else [None]
+        if not pierced:
             break
         arrays.write(mesh.vertices, "co", points)
         mesh.update()
-    lifted: Array = points
-    return lifted
+    return points, [obstacle for obstacle in pierced if obstacle]
 
 
 def _outwards(obstacle: Shape, points: Array) -> Array:

@@ -25,7 +25,7 @@ PIN_GROUP = "Cloth Pin"
 # Metres that cloth keeps from each surface. Blender's own 15 and 20 mm make a tablecloth hover.
 GAP = 0.003
 # Of the length of an edge.
-_LIVE_GAP = 0.3
+_LIVE_GAP, _CAREFUL_GAP = 0.3, 0.5
 # Each vertex's mass, the stiffness against stretching, and that against bending.
 _FABRICS: dict[Fabric, tuple[float, float, float]] = {
     "cotton": (0.3, 40, 0.5),
@@ -60,12 +60,20 @@ def add(edit: Edit, obj: Any) -> Any:
     return cloth
 
 
-def keep_off_corners(obj: Any, world: Matrix) -> None:
+def keep_off_corners(obj: Any, world: Matrix, share: float = _LIVE_GAP) -> None:
     """For cloth that stays live. Its smoothed surface lies inside the coarse one that the solver holds."""
     ends = ([world @ obj.data.vertices[end].co for end in edge.vertices] for edge in obj.data.edges[:200])
     contact = modifier_of(obj).collision_settings
-    gap = _LIVE_GAP * statistics.median((a - b).length for a, b in ends)
+    gap = share * statistics.median((a - b).length for a, b in ends)
     contact.distance_min = max(contact.distance_min, gap)
+
+
+def make_careful(sheet: Any) -> None:
+    """For one whose own space is the world's."""
+    keep_off_corners(sheet, Matrix(), _CAREFUL_GAP)
+    modifier = modifier_of(sheet)
+    modifier.settings.quality = max(modifier.settings.quality, 10)
+    modifier.collision_settings.collision_quality = max(modifier.collision_settings.collision_quality, 5)
 
 
 def weave(cloth: Any, fabric: Fabric) -> None:

@@ -29,20 +29,27 @@ class Drape(BaseModel):
     obstacles: list[str]
     seconds: float
     wind: list[float]
+    # Slower, and further from what it lies on. For thin things, which would go through it.
+    careful: bool = False
 
 
 def settle(request: Drape, edit: Edit) -> Steps[JsonObject]:
-    """Gives its vertices in its own space, and whether they came to rest."""
+    """Gives its vertices in its own space, whether it is done falling, and what shows through it."""
     source, reader = edit.find(request.cloth), Reader(edit)
     # Blender's solver takes a unit for a metre.
     to_metres = Matrix.Scale(1 / edit.space.metre, 4)
     world = to_metres @ transforms.world_matrix(edit, source)
-    shapes = [
-        shape.transformed(to_metres) for name in request.obstacles if (shape := reader.own(edit.find(name)))
-    ]
+    named = {
+        name: shape.transformed(to_metres)
+        for name in request.obstacles
+        if (shape := reader.own(edit.find(name)))
+    }
+    shapes = list(named.values())
     scene: Any = bpy.data.scenes.new("Draping")
     scene.render.fps, last = _FPS, max(round(request.seconds * _FPS), 1) + 1
     sheet = _stand_in(source, world, edit.space.metre, last)
+    if request.careful:
+        cloth.make_careful(sheet)
     for obj in (sheet, *map(_obstacle, shapes)):
         scene.collection.objects.link(obj)
     _set_air(edit, scene, sheet, Vector(request.wind))
@@ -51,9 +58,9 @@ def settle(request: Drape, edit: Edit) -> Steps[JsonObject]:
     points = arrays.vectors(sheet.data.vertices, "co")
     # What it starts in, as a curtain's rail or a flag's pole, is meant to go through it.
     start = clearing.surface(sheet, layer)
-    covered = [shape for shape in shapes if not start.tree.overlap(shape.tree)]
+    covered = [shape for shape in shapes if not _crossed(start, [shape])]
     size, floor = np.ptp(points, axis=0).max(), min([points[:, 2].min(), *(shape.low[2] for shape in shapes)])
-    is_still = False
+    is_still, last_whole = False, None
     for frame in range(1, last + 1):
         scene.frame_set(frame)
         before, points = points, arrays.vectors(sheet.evaluated_get(layer.depsgraph).data.vertices, "co")
@@ -61,11 +68,25 @@ def settle(request: Drape, edit: Edit) -> Steps[JsonObject]:
         speed = np.percentile(np.linalg.norm(points - before, axis=1), 98) * _FPS
         if is_still := frame > _FPS / 2 and speed < _STILL * size:
             break
+        if frame % (_FPS // 2) == 0 and frame >= _FPS:
+            crossed = _crossed(clearing.surface(sheet, layer), covered)
+            if crossed and _cleared(source, sheet, points, crossed)[1]:
+                # It creeps on, and nothing brings it back out.
+                points = last_whole if request.careful and last_whole is not None else points
+                break
+            last_whole = points
         yield f"{(frame - 1) / _FPS:.1f} s"
-    if covered:
-        points = _cleared(source, sheet, points, covered)
+    points, crossed = _cleared(source, sheet, points, covered) if covered else (points, [])
     inward = np.array(world.inverted())
-    return {"points": (points @ inward[:3, :3].T + inward[:3, 3]).ravel().tolist(), "still": bool(is_still)}
+    return {
+        "points": (points @ inward[:3, :3].T + inward[:3, 3]).ravel().tolist(),
+        "still": bool(is_still) or frame < last,
+        "pierced": [name for name, shape in named.items() if any(shape is each for each in crossed)],
+    }
+
+
+def _crossed(surface: Shape, shapes: list[Shape]) -> list[Shape]:
+    return [shape for shape in shapes if surface.tree.overlap(shape.tree)]
 
 
 def _cleared(source: Any, sheet: Any, points: Any, obstacles: list[Shape]) -> Any:

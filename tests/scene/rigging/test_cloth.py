@@ -4,6 +4,10 @@ import pytest
 
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import Cancelled
+from coreai_addon.scene import background
+from coreai_addon.scene.core.edit import Edit
+from coreai_addon.scene.core.journal import Journal
+from coreai_addon.scene.spatial.shapes import Reader
 from coreai_addon.scene.transaction import Transaction
 from coreai_addon.tools import progress
 from support import rigs
@@ -156,3 +160,20 @@ def test_a_curtain_hangs_in_pleats(tools, scene):
     assert (np.ptp(y), np.ptp(z)) == near(2, 2, within=0.1)
     assert np.ptp(x[z < -0.9]) > 0.15
     refused("flat, upright plane", tools.world, "cloth", "Curtain", pleats=4, **pleated)
+
+
+def test_cloth_that_a_spike_goes_through_is_dropped_again_and_then_reported(tools, monkeypatch):
+    tries, run = [], background.run
+    monkeypatch.setattr(
+        background,
+        "run",
+        lambda edit, job, drape, **more: tries.append(drape.careful) or run(edit, job, drape, **more),
+    )
+    sheet(tools, z=2.3)
+    tools.spawn("Spike", x=0.1, y=0.13, z=1.5, scaleX=0.004, scaleY=0.004)
+    coarse = {"settings": {"quality": 1}}
+    said = tools.world("cloth", "Sheet", resolution=6, seconds=1.2, properties=coarse)
+    assert tries == [False, True]
+    shapes = Reader(Edit(bpy.context.scene, tools.settings, Journal(), None))
+    cloth, spike = (shapes.own(bpy.data.objects[name]) for name in ("Sheet", "Spike"))
+    assert bool(cloth.tree.overlap(spike.tree)) == ("still shows through" in said)

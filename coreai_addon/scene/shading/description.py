@@ -36,9 +36,11 @@ def describe(material: Material, wearers: Sequence[Object] = ()) -> JsonObject:
             "emission": rounded([strength], 2)[0],
             "emissionColor": html((*np.clip(light, 0, 1), 1)),
         }
+    clear = look.shader and socket(look.shader, "Transmission Weight")
     if_any = {
         "textured": bool(look.image_nodes) or look.patterned or look.procedural or look.from_attribute,
         "images": list(dict.fromkeys(node.image.name for node in look.image_nodes if node.image)),
+        "transmission": clear and rounded([clear.default_value], 2)[0],
         "colorFromAttribute": look.from_attribute,
         "missingImages": appearance.missing_images(material),
     }

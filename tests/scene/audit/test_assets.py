@@ -206,7 +206,7 @@ def test_duplicates_are_merged_and_unused_data_is_purged(tools, cluttered):
 
 @pytest.mark.parametrize("action", ["merge_duplicates", "purge_unused"])
 def test_tidying_is_taken_back_wherever_it_is_stopped(tools, cluttered, action):
-    assert trials.stop_at_each_yield(Call("world_command", action, {}), tools.settings, state())
+    assert trials.stop_at_each_yield(Call("world_command", action, {}), tools.settings, state(), most=12)
 
 
 def test_purging_asks_first(tools, cluttered):

@@ -294,3 +294,32 @@ def test_crumbs_that_float_around_a_scan_are_found_and_a_knob_on_it_is_not(tools
     assert ("the rest: 2." in found["detail"], found["mend"]) == (True, None)
     tools.world("repair_mesh", found["object"], fixes=["fragments"])
     assert findings(tools, problems=["loose_geometry"]) == []
+
+
+def test_a_picture_with_nothing_in_focus_is_named_and_mended(tools, shot):
+    lens = shot.camera.data.dof
+    lens.use_dof, lens.aperture_fstop, lens.focus_distance = True, 1.4, shot.camera.location.length
+    assert problems(tools) == []
+    lens.focus_distance = 0.3
+    assert problems(tools) == problems(tools, "Cube") == ["blurred"]
+    mend(tools, findings(tools))
+    assert lens.focus_distance == pytest.approx(shot.camera.location.length, rel=0.05)
+
+
+@pytest.mark.parametrize("name", ["max_bounces", "transmission_bounces"])
+def test_glass_needs_bounces(tools, shot, tmp_path, name):
+    new_world(shot, 1)
+    shot.camera.data.lens *= 3
+    setattr(shot.cycles, name, 0)
+    assert problems(tools) == []
+    shader().inputs["Transmission Weight"].default_value, shader().inputs["Roughness"].default_value = 1, 0
+    dull = brightness(tmp_path)
+    assert problems(tools) == ["black_glass"]
+    mend(tools, findings(tools))
+    assert brightness(tmp_path) > dull + 0.05
+    assert tools.examine("inspect", "Cube")["materials"][0]["transmission"] == 1
+
+
+def test_a_shadow_catcher_on_a_transparent_film_is_meant(tools, shot):
+    obj("Cube").is_shadow_catcher = shot.render.film_transparent = True
+    assert (problems(tools), problems(tools, "Cube")) == ([], ["not_rendered"])

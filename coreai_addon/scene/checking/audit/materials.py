@@ -8,13 +8,37 @@ from ...nodes.graph import socket
 from ...shading import appearance
 from .findings import Audit, Finding, Problem, is_animated, setting
 
-PROBLEMS: tuple[Problem, ...] = ("blank_material", "not_rendered")
+PROBLEMS: tuple[Problem, ...] = ("blank_material", "not_rendered", "black_glass")
 _SHOWING_NOTHING = {"BSDF_TRANSPARENT", "HOLDOUT"}
 
 
 def find(audit: Audit) -> Iterator[Finding | None]:
     for material, wearer in audit.materials.items():
         yield _of_material(material, wearer.name) if audit.is_rendered(wearer) else None
+    yield from _bounces(audit)
+
+
+def _bounces(audit: Audit) -> Iterator[Finding | None]:
+    """Light needs one to enter glass and one to leave it."""
+    scene = audit.scene
+    few = [name for name in ("max_bounces", "transmission_bounces") if getattr(scene.cycles, name) < 2]
+    for material, wearer in audit.materials.items() if few and scene.render.engine == "CYCLES" else ():
+        yield None
+        if audit.is_rendered(wearer) and any(
+            map(_refracts, appearance.all_nodes(appearance.node_tree(material)))
+        ):
+            for name in few:
+                detail = f"With {name} at {getattr(scene.cycles, name)}, no light gets through glass."
+                yield Finding(
+                    "black_glass", wearer.name, detail, setting(scene, "scenes", f"cycles.{name}", 12)
+                )
+            return
+
+
+def _refracts(node: Any) -> bool:
+    if node.type == "BSDF_PRINCIPLED":
+        return bool(socket(node, "Transmission Weight").default_value > 0.5 and node.outputs[0].is_linked)
+    return node.type in ("BSDF_GLASS", "BSDF_REFRACTION") and node.outputs[0].is_linked
 
 
 def _of_material(material: Any, wearer: str) -> Finding | None:

@@ -1,4 +1,4 @@
-"""What the camera cannot see: outside its picture, beyond its clipping, or behind something."""
+"""What the camera cannot see: outside its picture, beyond its clipping, behind something, or out of focus."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -15,10 +15,12 @@ from ..findings import is_clear
 from .findings import Audit, Finding, Problem, is_editable, setting
 from .rays import GRID, Eye, Hit
 
-PROBLEMS: tuple[Problem, ...] = ("out_of_view", "covered")
+PROBLEMS: tuple[Problem, ...] = ("out_of_view", "covered", "blurred")
 # Blender tries each ray against every object.
 _MOST_RAYS = 12
 _MOST_LOOKED_AT = 20
+# Of the picture's longer side: how wide a point must be spread to count as blurred.
+_BLUR = 0.006
 
 
 def find(audit: Audit) -> Iterator[Finding | None]:
@@ -37,6 +39,7 @@ def _of_targets(audit: Audit, eye: Eye) -> Iterator[Finding | None]:
     objects, boxes = list(corners), eye.project(np.array(list(corners.values())))
     beside = _beside(boxes)
     yield from _clipped(eye, objects, boxes, beside)
+    yield from _blurred(eye, objects, boxes, beside)
     if beside.any():
         mend = _framing(eye, audit.target_names)
         yield Finding("out_of_view", *_first(objects, beside, "outside the camera's picture"), mend)
@@ -58,6 +61,7 @@ def _of_the_scene(audit: Audit, eye: Eye) -> Iterator[Finding | None]:
     beside = _beside(boxes)
     yield None
     yield from _clipped(eye, objects, boxes, beside)
+    yield from _blurred(eye, objects, boxes, beside)
     yield None
     if beside.all():
         detail = "None of the scene's things is in its picture."
@@ -117,6 +121,28 @@ def _clipped(eye: Eye, objects: list[Any], boxes: Array, beside: Array) -> Itera
             needed = depths[lost].max() * 1.5 if name == "clip_end" else depths[lost].min() / 2
             mend = setting(data, "cameras", name, float(f"{needed:.3g}"))
             yield Finding("out_of_view", *_first(objects, lost, f"{words} the camera's {name}"), mend)
+
+
+def _blurred(eye: Eye, objects: list[Any], boxes: Array, beside: Array) -> Iterator[Finding]:
+    """Some blur is what depth of field is for, so only a picture with nothing sharp is a fault."""
+    lens, seen = eye.camera.data, np.flatnonzero(~beside)
+    if not (lens.dof.use_dof and lens.type == "PERSP" and len(seen)) or lens.dof.focus_subtarget:
+        return
+    target, depths = lens.dof.focus_object, boxes[seen, :, 2]
+    focus = (
+        abs(eye.project(np.array(target.matrix_world.translation))[2]) if target else lens.dof.focus_distance
+    )
+    nearest = np.clip(max(focus, 1e-5), depths.min(axis=1), depths.max(axis=1))
+    # As Blender has it, a millimetre of the lens is a thousandth of a unit at any unit scale.
+    aperture = lens.lens / 1000 / max(lens.dof.aperture_fstop, 1e-5)
+    spreads = aperture * lens.lens / lens.sensor_width * np.abs(1 / max(focus, 1e-5) - 1 / nearest)
+    if spreads.min() > _BLUR:
+        middles = np.linalg.norm(boxes[seen, :, :2].mean(axis=1) - 0.5, axis=1)
+        distance = float(depths[int(middles.argmin())].mean())
+        name = quote(objects[seen[middles.argmin()]].name)
+        detail = f"Nothing is in focus: it is focused at {focus:.3g}, and {name} is at {distance:.3g}."
+        mend = None if target else setting(lens, "cameras", "dof.focus_distance", float(f"{distance:.4g}"))
+        yield Finding("blurred", eye.camera.name, detail, mend)
 
 
 def _covered(audit: Audit, eye: Eye, obj: Any) -> Iterator[Finding | None]:

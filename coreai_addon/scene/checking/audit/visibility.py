@@ -98,7 +98,10 @@ def _own_causes(audit: Audit, obj: Any, is_wanted: bool) -> Iterator[Cause]:
         if getattr(obj, name) == needed:
             continue
         is_keyed = is_animated(obj, name)
-        if is_wanted or not (is_keyed or (name == "visible_camera" and lights.glow_of(audit, obj))):
+        is_usual = (name == "visible_camera" and lights.glow_of(audit, obj)) or (
+            name == "is_shadow_catcher" and audit.scene.render.film_transparent
+        )
+        if is_wanted or not (is_keyed or is_usual):
             mend = setting(obj, "objects", name, needed)
             if mend and name == "hide_render" and not obj.visible_get(view_layer=audit.view.view_layer):
                 mend = {"action": "set_active", "targetName": obj.name}

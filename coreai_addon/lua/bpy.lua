@@ -139,7 +139,7 @@ end
 function Thing.__newindex(self, key, value)
   local wire = sent(value, 0)
   writes = writes + 1
-  ask("set", numbers[self], key, dotted[key], wire)
+  ask("set", numbers[self], key, dotted[key], wire, math.type(value) == "float")
 end
 
 function Thing.__len(self) return ask("length", numbers[self]) end

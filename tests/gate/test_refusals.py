@@ -29,7 +29,7 @@ CLOSED = {
     "geometry().nodes.new('GeometryNodeBake')": "closed",
     "geometry().nodes.new('NodeGroupInput').outputs[0].hide_value = true": "closed to writing",
     "scene.camera.data.type = 'CUSTOM'": "can run code",
-    "scene.render.use_freestyle = true": "closed to writing",
+    "scene.view_layers[0].freestyle_settings.mode = 'SCRIPT'": "closed to writing",
     "scene.cycles.shading_system = true": "closed to writing",
     "scene.render.engine = 'SOME_ADDON'": "engine takes",
     "driver().expression = 'bpy.app.version[0]'": "line 6.*would need Python",

@@ -3,12 +3,13 @@
 import math
 
 import bpy
+import numpy as np
 import PIL.Image
 
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.settings import Settings
 from coreai_addon.scene.transaction import Transaction
-from support.scenes import near, position
+from support.scenes import Tools, near, position, refused
 
 COMPOSITE = """
     local scene = bpy.context.scene
@@ -302,3 +303,21 @@ def test_a_value_comes_back_that_a_muted_track_overwrote_once_it_was_on(brief):
     track.mute, lens.animation_data.action, lens.dof.focus_distance = True, None, 7
     with brief("bpy.data.cameras.Camera.animation_data.nla_tracks[0].mute = false"):
         assert lens.dof.focus_distance == 10
+
+
+def test_the_outline_that_help_gives_is_drawn_and_taken_back(start_up, brief, lua, tmp_path):
+    start_up.render.engine, start_up.cycles.samples, start_up.cycles.use_denoising = "CYCLES", 1, False
+    start_up.render.resolution_x = start_up.render.resolution_y = 48
+    code = Tools().world("help", topic="toon cel outline")["inLua"].replace("{0, 0, 0}", "{0, 1, 0}")
+    with brief(f"{code}\n lines.new('Creases').select_silhouette = false"):
+        assert start_up.view_layers[0].freestyle_settings.linesets.keys() == ["LineSet", "Creases"]
+    lua(code)
+    Tools(allowed_folders=[tmp_path]).world("render", file="toon.png", quality="file")
+    with PIL.Image.open(tmp_path / "toon.png") as picture:
+        assert any(green > red + 40 for red, green, *_ in np.array(picture).reshape(48 * 48, -1).tolist())
+
+
+def test_freestyle_stays_off_where_it_would_run_the_file_s_scripts(start_up, lua):
+    start_up.view_layers[0].freestyle_settings.mode = "SCRIPT"
+    refused("would run Python", lua, "bpy.context.scene.render.use_freestyle = true")
+    refused("would run Python", Tools().world, "set_render", properties={"use_freestyle": True})

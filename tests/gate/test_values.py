@@ -63,3 +63,20 @@ def test_a_loop_covers_a_list_of_several_pages(lua):
     mesh.vertices.add(1000)
     count = "local n = 0; for i, v in ipairs(bpy.data.meshes.Cloud.vertices) do n = n + 1 + i - v.index end"
     assert lua(f"{count} report(n)") == "1000"
+
+
+def test_a_custom_property_is_a_float_if_lua_s_number_is(lua):
+    lua("local cube = bpy.data.objects.Cube; cube['Blink'], cube['Count'], cube.pass_index = 0.0, 2, 8 / 2")
+    cube = bpy.data.objects["Cube"]
+    assert (type(cube["Blink"]), type(cube["Count"]), cube.pass_index) == (float, int, 4)
+
+
+def test_particles_are_read_from_the_evaluated_object(lua):
+    height = lua("""local cube = bpy.data.objects.Cube
+        cube.modifiers.new('Rain', 'PARTICLE_SYSTEM').particle_system.settings.count = 200
+        for frame = 1, 24 do bpy.context.scene.frame_set(frame) end
+        local shown = cube.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        report(shown.particle_systems[0].particles[0].location.z)""")
+    shown = bpy.data.objects["Cube"].evaluated_get(bpy.context.evaluated_depsgraph_get())
+    assert float(height) == pytest.approx(shown.particle_systems[0].particles[0].location.z)
+    assert float(height) < -1.5

@@ -84,7 +84,7 @@ def test_no_path_or_script_can_be_set(box):
     nodes = bpy.data.node_groups.new("Tree", "ShaderNodeTree").nodes
     script, cache = nodes.new("ShaderNodeScript"), box.modifiers.new("Cache", "MESH_CACHE")
     output = bpy.data.node_groups.new("Texture", "TextureNodeTree").nodes.new("TextureNodeOutput")
-    closed = [(cache, "filepath"), (output, "filepath"), (bpy.context.scene.render, "use_freestyle")]
+    closed = [(cache, "filepath"), (output, "filepath"), (bpy.context.scene.render, "use_render_cache")]
     for struct, name in [*closed, *((script, name) for name in ("script", "filepath", "bytecode"))]:
         refused("cannot be set here", assign, struct, **{name: "x"})
 

@@ -32,17 +32,35 @@ _BPY = (
 )
 # What no action does, and Python does with an operator. By a pattern of a topic or of an operator's name.
 RECIPES = {
+    r"freestyle|line.?art|outline|\b(toon|cel|ink)\b": (
+        "bpy.context.scene.render.use_freestyle = true; "
+        "local lines = bpy.context.view_layer.freestyle_settings.linesets; "
+        "local ink = bpy.data.linestyles.new('Ink'); "
+        "(#lines > 0 and lines[0] or lines.new('Lines')).linestyle = ink; "
+        "ink.color = {0, 0, 0}; ink.thickness = 2 -- It shows in a render with quality 'file'."
+    ),
     r"force.?field|effector|\b(wind|vortex|turbulence)\b": (
         "local wind = bpy.data.objects.new('Wind', nil); bpy.context.collection.objects.link(wind); "
         "wind.field.type = 'WIND'; wind.field.strength = 5"
     ),
-    r"particle|\b(hair|fur)\b": (
+    r"particle|\b(hair|fur|snow|rain)\b": (
         "local fur = bpy.context.object.modifiers.new('Fur', 'PARTICLE_SYSTEM').particle_system.settings; "
         "fur.type = 'HAIR'; fur.count = 500"
     ),
-    r"view.?layer|render.?(layer|pass)": (
+    r"view.?layer|render.?(layer|pass)|\b(passes|aov)\b": (
         "local layer = bpy.context.scene.view_layers.new('Matte'); layer.use_pass_z = true; "
         "layer.layer_collection.children[0].holdout = true"
+    ),
+    r"custom.?prop|slider": (
+        "local control = bpy.context.object; control['Blink'] = 0.0; "
+        "control.id_properties_ui('Blink').update{min = 0, max = 1}; "
+        "control.keyframe_insert('[\"Blink\"]', {frame = 20})"
+    ),
+    r"shadow.?catch": (
+        "bpy.context.object.is_shadow_catcher = true; bpy.context.scene.render.film_transparent = true"
+    ),
+    r"marker|camera.?(cut|switch)": (
+        "bpy.context.scene.timeline_markers.new('Cut', {frame = 25}).camera = bpy.data.objects.Camera"
     ),
     r"light.?link": (
         "local lit = bpy.data.collections.new('Lit'); lit.objects.link(bpy.context.object); "
@@ -76,7 +94,8 @@ def look_up(topic: str) -> JsonObject:
 
 
 def recipe(topic: str) -> str | None:
-    return next((code for pattern, code in RECIPES.items() if re.search(pattern, topic, re.IGNORECASE)), None)
+    found = [code for pattern, code in RECIPES.items() if re.search(pattern, topic, re.IGNORECASE)]
+    return "\n".join(found) or None
 
 
 def bmesh() -> str:

@@ -27,7 +27,7 @@ _PATH_SUBTYPES = ("FILE_PATH", "DIR_PATH", "FILE_NAME")
 # Blender does not tag every path as one.
 _FILE_OR_CODE = re.compile(r"(^|_)(file(path|name)?|path|directory|bytecode|script|expression)($|_)")
 # Switches that make Blender run code, or read or write files.
-_CLOSED = ("use_freestyle", "shading_system", "use_disk_cache", "use_external", "use_render_cache")
+_CLOSED = ("shading_system", "use_disk_cache", "use_external", "use_render_cache")
 _CLOSED_BLOCKS = ("texts", "libraries", "screens", "window_managers", "workspaces", "cache_files")
 # The state of the user interface.
 _NOT_SHOWN = ("rna_type", "show_expanded", "is_active", "active", "select", "use_pin_to_last", *UNREAD)
@@ -67,6 +67,8 @@ def put(view: SceneView, struct: Any, prop: Any, given: Any, what: str) -> bool:
     """Set one property, and say whether it changed. Blender would clamp or drop a wrong value unsaid."""
     if prop.identifier == "file_format":
         offer_format(struct, str(given).upper())
+    if prop.identifier == "use_freestyle" and given:
+        require_scriptless_freestyle(struct.id_data)
     try:
         value = checked(view, struct, prop, given, what)
     except ToolError:
@@ -89,6 +91,14 @@ def put(view: SceneView, struct: Any, prop: Any, given: Any, what: str) -> bool:
     if groups is not None and "vertex_group" in prop.identifier:
         choose("vertex group", value, groups.keys())
     raise ToolError(f"Blender does not take {_shown(given)} as {what}.")
+
+
+def require_scriptless_freestyle(scene: Any) -> None:
+    for layer in scene.view_layers:
+        if layer.freestyle_settings.mode == "SCRIPT":
+            raise ToolError(
+                f"Freestyle would run Python in the view layer {quote(layer.name)}. The user must turn it on."
+            )
 
 
 def offer_format(settings: Any, file_format: str) -> None:

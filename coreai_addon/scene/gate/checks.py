@@ -52,6 +52,12 @@ def _file_format(gate: Gate, handle: Handle, settings: Any, name: str) -> str:
     return name
 
 
+def _freestyle(gate: Gate, handle: Handle, struct: Any, is_on: bool) -> bool:
+    if is_on:
+        rna.require_scriptless_freestyle(handle.block)
+    return is_on
+
+
 def _instances(gate: Gate, handle: Handle, obj: Any, value: Any) -> Any:
     if isinstance(value, bpy.types.Collection):
         count = _instanced(value, {})
@@ -242,6 +248,7 @@ _REPLACES = {
 _BEFORE: dict[str, Check] = {
     "RenderSettings.filepath": _output_path,
     "RenderSettings.engine": _engine,
+    **{f"{family}.use_freestyle": _freestyle for family in ("RenderSettings", "ViewLayer")},
     "ImageFormatSettings.file_format": _file_format,
     "Object.instance_collection": _instances,
     "Object.instance_type": _instances,

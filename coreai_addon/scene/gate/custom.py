@@ -38,13 +38,13 @@ def read(struct: Any, key: str) -> Any:
     return modifier.get(identifier)
 
 
-def write(struct: Any, key: str, value: Any) -> None:
+def write(struct: Any, key: str, value: Any, is_float: bool) -> None:
     if isinstance(struct, bpy.types.NodesModifier):
         _write_input(struct, _input(struct, key), value)
     elif not _is_open(struct, key) or not 0 < len(values.text(key).encode()) <= _LONGEST_KEY:
         raise ToolError(f"{quote(key)} is reserved, or too long for a custom property. Choose another name.")
     elif value is not None:
-        struct[key] = _storable(value, struct.get(key))
+        struct[key] = _storable(value, is_float or isinstance(struct.get(key), float))
     elif key in struct:
         del struct[key]
     struct.id_data.update_tag()
@@ -68,7 +68,7 @@ def _is_open(struct: Any, key: str) -> bool:
     return not (hasattr(value, "keys") or isinstance(value, list | bytes))
 
 
-def _storable(value: Any, old: Any) -> Any:
+def _storable(value: Any, is_float: bool) -> Any:
     if isinstance(value, str):
         return values.text(value)
     if isinstance(value, bool):
@@ -76,8 +76,7 @@ def _storable(value: Any, old: Any) -> Any:
     if isinstance(value, values.SEQUENCES) and len(value):
         return [float(number) for number in values.numbers(value, len(value), "A custom property's list")]
     if values.is_number(value):
-        # Lua's 1.0 arrives as 1.
-        return float(value) if isinstance(old, float) or abs(value) >= 2**31 else value
+        return float(value) if is_float or abs(value) >= 2**31 else value
     raise ToolError(
         f"A custom property takes a number, text, a boolean or a list of numbers, not {values.shown(value)}."
     )

@@ -36,13 +36,15 @@ def matches(topic: str, in_names: bool = False) -> list[str]:
     words = re.findall(r"[^\W_]+", topic.casefold())
     scored = []
     for name, kind in open_types().items():
+        if "GreasePencil" in name:
+            continue  # Its modifiers may be read, but a script has nothing to put them on.
         rna = kind.bl_rna
         scored.append((_score(words, f"{name} {rna.name}", rna.description), f"{name}: {rna.description}"))
         for key, prop in policy.properties(kind).items():
             is_own = not (rna.base and key in rna.base.properties)
             about = f"{rna.description} {prop.description}"
             if is_own and (score := _score(words, f"{name} {key} {prop.name}", about)):
-                scored.append((score, f"{name}.{key}: {values.type_of(prop)}. {prop.description}"))
+                scored.append((score, f"{name}.{key}: {_line(kind, prop)}. {prop.description}"))
     best = sorted(
         (entry for entry in scored if entry[0] > in_names * len(words)), key=lambda entry: -entry[0]
     )

@@ -34,6 +34,7 @@ _HOMES = {
     "ActionSlot": ["slots *"],
     "ActionChannelbag": ["layers * strips * channelbags *"],
     "ViewLayer": ["view_layers *"],
+    "FreestyleLineSet": ["view_layers * freestyle_settings linesets *"],
     "ParticleSystem": ["modifiers * particle_system"],
     "NlaTrack": ["animation_data nla_tracks *"],
     "NlaStrip": ["animation_data nla_tracks * strips *"],

@@ -32,7 +32,7 @@ _READS, _EDITS = Method(reads=True), Method()
 _REMOVE_BLOCK = Method(blocks.remove_block)
 _BLOCK_LISTS = (
     "Objects Curves Materials Lights Cameras Worlds Collections Actions NodeTrees Textures Lattices Probes "
-    "Particles"
+    "Particles LineStyles"
 )
 _OWN, _OWN_ITEM = Method(check=preconditions.own), Method(check=preconditions.own_item)
 _STRIPS = {
@@ -99,6 +99,7 @@ METHODS: dict[str, dict[str, Method]] = {
         "sequence_editor_create": Method(wrapped.sequence_editor),
     },
     "ViewLayers": {"new": _EDITS, "remove": _OWN_ITEM},
+    "Linesets": {"new": _EDITS, "remove": _OWN_ITEM},
     **{family: {"add": _EDITS} for family in ("AOVs", "Lightgroups")},
     "PoseBone": {"id_properties_ui": Method(wrapped.custom_settings)},
     "ViewLayer": {"update": Method(wrapped.update, reads=True)},

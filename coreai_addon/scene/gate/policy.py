@@ -28,7 +28,7 @@ def _members(**families: str) -> frozenset[str]:
 # The lists of `bpy.data`.
 DATA = words(
     "objects meshes curves materials lights cameras worlds collections scenes actions node_groups images "
-    "textures armatures shape_keys particles lattices lightprobes fonts sounds"
+    "textures armatures shape_keys particles lattices lightprobes fonts sounds linestyles"
 )
 # A family is a type with all its subtypes. In these, whatever a checkpoint holds may be written.
 WRITABLE = words(
@@ -46,7 +46,8 @@ WRITABLE = words(
     "ClothSettings ClothCollisionSettings SoftBodySettings CollisionSettings RigidBodyWorld ImageUser AOV "
     "Lightgroup ObjectLightLinking SceneDisplay ConstraintTargetBone AssetMetaData CurveProfile "
     "CyclesCurveRenderSettings SceneCompositorEffect NodeItem Strip StripTransform StripCrop Sequence "
-    "SequenceTransform SequenceCrop RigidBodyConstraint"
+    "SequenceTransform SequenceCrop RigidBodyConstraint FreestyleSettings FreestyleLineSet "
+    "FreestyleLineStyle"
 )
 _ATTRIBUTE_VALUES = {
     **dict.fromkeys(("FloatAttributeValue", "IntAttributeValue", "BoolAttributeValue"), "value"),
@@ -59,7 +60,7 @@ READABLE = frozenset(_ATTRIBUTE_VALUES) | words(
     "ActionGroup MeshVertex MeshEdge MeshLoop MeshPolygon MeshUVLoop MeshUVLoopLayer Attribute "
     "VertexGroupElement ColorManagedInputColorspaceSettings View3DCursor PointCache "
     "SequenceEditor VectorFont Sound MeshLoopTriangle MeshSkinVertexLayer MeshSkinVertex AssetTag "
-    "View3DShading CollectionObject CollectionChild CollectionLightLinking"
+    "View3DShading CollectionObject CollectionChild CollectionLightLinking Particle"
 )
 # Other views of what a checkpoint holds, and the exceptions among what is READABLE.
 ALSO_WRITABLE = _members(
@@ -101,8 +102,9 @@ HIDDEN = _members(
 )
 # A write to these runs code, touches files, or has effects that no checkpoint holds.
 READ_ONLY = _members(
-    RenderSettings="use_freestyle use_render_cache use_multiview",
-    ViewLayer="use_freestyle",
+    RenderSettings="use_render_cache use_multiview",
+    FreestyleSettings="mode",
+    FreestyleLineStyle="use_nodes",
     CyclesRenderSettings="shading_system preview_pause",
     Driver="use_self",
     Scene="background_set",
@@ -141,7 +143,8 @@ TEXT = _members(
     RenderSettings="stamp_note_text",
     AssetMetaData="author copyright description license",
     **dict.fromkeys(
-        words("VertexGroup MeshUVLoopLayer NlaTrack NlaStrip ViewLayer AOV Strip Sequence"), "name"
+        words("VertexGroup MeshUVLoopLayer NlaTrack NlaStrip ViewLayer AOV Strip Sequence FreestyleLineSet"),
+        "name",
     ),
     TextStrip="text",
     TextSequence="text",

@@ -46,7 +46,8 @@ class ScriptAccess:
         if operation == "get":
             result = reading.read(gate, self._things[subject], _step(*rest))
         elif operation == "set":
-            yield from writing.write(gate, self._things[subject], _step(*rest[:2]), self._decode(rest[2]))
+            value, is_float = self._decode(rest[2]), rest[3:] == [True]
+            yield from writing.write(gate, self._things[subject], _step(*rest[:2]), value, is_float)
         elif operation == "call":
             takes_evaluated = rest[0] == "new_from_object"
             given = [self._decode(value, takes_evaluated) for value in rest[1:]]

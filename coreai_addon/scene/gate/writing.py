@@ -19,7 +19,8 @@ from .paths import Step
 _WITH_ACTIVE = ("nodes", "modifiers", "constraints", "vertex_groups", "uv_layers", "bones", "nla_tracks")
 
 
-def write(gate: Gate, handle: Any, step: Step, value: Any) -> Steps[None]:
+def write(gate: Gate, handle: Any, step: Step, value: Any, is_float: bool = False) -> Steps[None]:
+    """Lua's 1.0 arrives as 1, which suits a count or an index. `is_float` tells, for a custom property."""
     if not isinstance(handle, Handle) or handle.ref is None:
         raise ToolError(
             f"{quote(str(step.key))} cannot be assigned here. "
@@ -38,7 +39,7 @@ def write(gate: Gate, handle: Any, step: Step, value: Any) -> Steps[None]:
     elif custom.has(struct, key) or (isinstance(struct, custom.HOLDERS) and not step.dotted):
         yield from gate.prepare(handle)
         with gate.changing(handle, weight.CUSTOM):
-            custom.write(handle.get(), key, value)
+            custom.write(handle.get(), key, value, is_float)
     else:
         raise reading.no_such_member(handle, struct, key)
 

@@ -202,6 +202,7 @@ KINDS = {
     "ViewLayer": Kind(_by_name, _new_with_name, ordered=True),
     "LayerCollection": Kind(lambda layer: (layer.collection.session_uid, None)),
     "SceneCompositorEffect": Kind(_by_name, _new_with_name, ordered=True),
+    "FreestyleLineSet": Kind(_by_name, _new_with_name, ordered=True),
     "AOV": Kind(add=lambda _, items, __, ___: items.add()),
     "Lightgroup": Kind(_by_name, lambda _, items, key, __: items.add(name=key[1]), _remove_light_group),
     # A strip can be taken away again, but none that has gone can be made anew.

@@ -210,3 +210,33 @@ def test_a_replaced_graph_comes_back(tools, tree):
         with reverted(tools) as turn:
             patch(turn, node("glow", "Emission"), replace=True, **fields)
     assert bpy.data.materials["Rust"].node_tree == tree
+
+
+def test_the_output_is_that_of_each_engine_unless_one_is_named(tools):
+    tools.world("set_color", "Box", stringValue="red")
+    tree = bpy.data.objects["Box"].active_material.node_tree
+    tree.get_output_node("ALL").target = "EEVEE"
+    other = tree.nodes.new("ShaderNodeOutputMaterial")
+    other.name, other.target = "For Cycles", "CYCLES"
+
+    def shaders():
+        outputs = map(bpy.data.objects["Box"].active_material.node_tree.get_output_node, ("EEVEE", "CYCLES"))
+        return [output.inputs[0].links[0].from_node.name for output in outputs]
+
+    for shader, output in (("first", "output"), ("second", "For Cycles")):
+        nodes = [{"name": shader, "type": "Emission"}, {"name": output, "inputs": {"Surface": shader}}]
+        tools.world("nodes", "Box", nodes=nodes)
+        assert shaders() == ["first", shader]
+
+
+@pytest.mark.parametrize(
+    ("kind", "source", "engine"),
+    [("Geometry", "n.Pointiness", "cycles"), ("Bevel", "n", "cycles"), ("Shader to RGB", "n", "eevee")],
+)
+def test_a_node_that_the_file_s_engine_ignores_is_named(tools, kind, source, engine):
+    nodes = [{"name": "n", "type": kind}, {"name": "glow", "type": "Emission", "inputs": {"Color": source}}]
+    for chosen in ("cycles", "eevee"):
+        tools.world("set_render", engine=chosen)
+        assert ("works only in" in tools.world("nodes", "Box", material=chosen, nodes=nodes)) == (
+            chosen != engine
+        )

@@ -11,6 +11,9 @@ from .lookup import Lookup
 
 # They hand on the size of the numbers that they are given.
 _CARRIERS = ("FunctionNodeRandomValue", "ShaderNodeCombineXYZ")
+# Shader nodes, or single outputs, that only one engine works out.
+_CYCLES_ONLY = ("BEVEL", "BSDF_TOON", "BSDF_SHEEN", "BSDF_HAIR_PRINCIPLED", "Pointiness", "Random Per Island")
+_EEVEE_ONLY = ("SHADERTORGB", "EEVEE_SPECULAR")
 
 
 def note_idle(view: SceneView, nodes: Lookup, listed: Collection[str], used_before: set[str]) -> None:
@@ -31,6 +34,21 @@ def note_unread(view: SceneView, tree: Any, declared: list[Any]) -> None:
     ]:
         view.note(
             f'These exposed inputs have no effect, as no node reads them as "input.Name": {quote_all(idle)}.'
+        )
+
+
+def note_engine(view: SceneView, tree: Any, listed: Collection[str]) -> None:
+    is_cycles = str(view.scene.render.engine) == "CYCLES"
+    lacking = _EEVEE_ONLY if is_cycles else _CYCLES_ONLY
+    used = {
+        link.from_socket.identifier if link.from_node.type == "NEW_GEOMETRY" else link.from_node.type: link
+        for link in (tree.links if tree.type == "SHADER" else ())
+        if link.from_node.name in listed
+    }
+    if names := [used[each].from_node.name for each in lacking if each in used]:
+        view.note(
+            f"What {quote_all(names)} gives here works only in {'EEVEE' if is_cycles else 'Cycles'}, "
+            "which is not the file's engine. set_render changes that."
         )
 
 

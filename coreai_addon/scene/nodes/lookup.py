@@ -22,6 +22,8 @@ class Lookup:
     def __init__(self, tree: Any, ends: Ends) -> None:
         self.tree, self.ends = tree, ends
         self._aliases: dict[str, str] = {}
+        # Whether the output was asked for as such, and not by the name of one engine's.
+        self.meant_any_output = False
 
     def find(self, name: str, by_type: Collection[str] | None = None) -> Any:
         """A type serves where just one node, among those in `by_type`, has it: names may be translated."""
@@ -30,6 +32,7 @@ class Lookup:
             return node
         wanted = fold(name)
         if catalog.is_end(name) or wanted == "output":
+            self.meant_any_output = True
             return self.existing_end("output") or self._add_end("output")
         if self.ends.input and (
             wanted == "input" or self.ends.input in catalog.meant(self.tree.bl_idname, name)
@@ -54,7 +57,7 @@ class Lookup:
     def adopt_output(self, name: str, among: Collection[str]) -> Any:
         """The output node, if it is one of `among`. From now on it also goes by `name`."""
         if (node := self.existing_end("output")) and node.name in among:
-            self._aliases[name] = node.name
+            self._aliases[name], self.meant_any_output = node.name, True
             return node
         return None
 

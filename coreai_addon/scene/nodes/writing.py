@@ -65,6 +65,7 @@ class _Writer:
             if spec.default is not None and interface.type_of(item := self._exposed(spec.name)) == "menu":
                 self.changed |= interface.set_default(self.view, self.sources, item, spec.default)
         self._connect_loose_end(old)
+        self._feed_other_engines()
         flow.in_order(self.tree)
         for wiring in wirings:
             if wiring.is_new and not any(fold(str(key)) == "scale" for key in wiring.inputs):
@@ -73,6 +74,7 @@ class _Writer:
         effects.note_idle(self.view, self.nodes, self._listed, used)
         if patch.inputs:
             effects.note_unread(self.view, self.tree, [self._exposed(spec.name) for spec in patch.inputs])
+        effects.note_engine(self.view, self.tree, self._listed)
         effects.note_degrees(self.view, self.tree, self._listed)
         new = set(self.tree.nodes.keys()) - old
         self.changed |= bool(new)
@@ -190,6 +192,16 @@ class _Writer:
                     "Where there are several, name it as the property paired_output."
                 )
             node.pair_with_output(partner or free[0])
+
+    def _feed_other_engines(self) -> None:
+        """Old files have an output for EEVEE and one for Cycles."""
+        if not (self.nodes.meant_any_output and self.tree.is_embedded_data and self.tree.type == "SHADER"):
+            return
+        output, linked = self.nodes.existing_end("output"), set(self.wirer.linked)
+        for other in {self.tree.get_output_node(engine) for engine in ("EEVEE", "CYCLES")} - {None, output}:
+            for socket, twin in zip(output.inputs, other.inputs, strict=True):
+                if (output.name, socket.identifier) in linked and (other.name, twin.identifier) not in linked:
+                    self.wirer.plug(twin, [link.from_socket for link in socket.links])
 
     def _connect_loose_end(self, old: set[str]) -> None:
         """The one last node of a whole graph that names no output can only be meant for it."""

@@ -15,6 +15,7 @@ from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote
 from ..core.edit import Edit
 from ..core.view import SceneView
+from ..modelling import splines
 from ..objects import helper_objects, transforms
 from ..outdoors import stored, views
 from ..render.render import configure
@@ -131,6 +132,8 @@ def fit(arguments: Frame, edit: Edit) -> Steps[str]:
     """Frame things from outside."""
     objects = [obj for obj in arguments.found(edit) if obj.type != "CAMERA"]
     points = yield from framing.points_of(edit, objects)
+    paths: list[Any] = [obj for obj in objects if obj.type == "CURVE" and not splines.has_surface(obj)]
+    points = np.vstack([points, *(splines.path(edit, obj, 0) for obj in paths if obj.data.splines)])
     if not len(points):
         raise ToolError("There is nothing to frame. Spawn something first.")
     points = framing.with_room(points, edit.space.metre)

@@ -6,6 +6,7 @@ from typing import Any
 from bpy.types import Object
 from pydantic import Field
 
+from ...agent.errors import ToolError
 from ...agent.jsondata import Json, JsonObject
 from ...agent.steps import Steps
 from ...tools.arguments import Name
@@ -25,6 +26,13 @@ from .toolset import world_command
 class PlayAnimation(Targeted):
     animation: Name = Field(alias="animationName", description="One that `list_animations` shows.")
     loop: bool = Field(default=False, description="Repeat it up to the scene's last frame.")
+    speed: float = Field(default=1, ge=0.01, le=100, description="2 plays it twice as fast.")
+    cycles: int | None = Field(
+        default=None,
+        ge=1,
+        le=1000,
+        description="Fit it so many times into the timeline, for a seamless loop.",
+    )
 
 
 class ListAnimations(Paged, Targeted):
@@ -45,9 +53,14 @@ def play_animation(arguments: PlayAnimation, edit: Edit) -> str:
     name = choose("animation", arguments.animation, known, advice)
     if _unshare_shape_keys(edit, obj, {clip.player for clip in known[name]}):
         known = _by_name(edit, obj, name)
-    frame = edit.scene.frame_current
+    scene, cycles = edit.scene, arguments.cycles
+    if cycles and arguments.speed != 1:
+        raise ToolError("cycles sets the speed. Give one or the other.")
+    frame = scene.frame_start if cycles else scene.frame_current
     for clip in {clip.player: clip for clip in known[name]}.values():
-        nla.play(edit, clip, frame, arguments.loop)
+        first, last = clip.action.frame_range
+        speed = cycles * max(last - first, 1) / (scene.frame_end + 1 - frame) if cycles else arguments.speed
+        nla.play(edit, clip, frame, arguments.loop, speed, cycles)
     if bodies.is_dynamic(bodies.body(edit, obj)):
         edit.note("Its rigidbody overrides the animation unless isKinematic is set.")
     return f"{quote(obj.name)} plays {quote(name)} from frame {frame}."

@@ -19,6 +19,7 @@ from ..modelling.editing.selection import Selection
 from ..objects import hierarchy, matrices, transforms
 from ..rigging import bones, dependencies, skin, tips, vertices, weights
 from ..rigging.dependencies import Node
+from ..spatial import contact
 from ..spatial.shapes import Reader, is_scenery
 from .arguments import Targeted, Targets, families, mention
 from .keyframe import note_simulated
@@ -151,8 +152,10 @@ def _note_faults(arguments: Bind, edit: Edit, rig: Any, parts: list[Object], idl
 class Attach(Targeted):
     reference: Name = Field(description="The armature, or the character.")
     bone: Name = Field(description='A bone, or "selected" for the one that the user has selected.')
-    at: Literal["head", "middle", "tail"] | None = Field(
-        default=None, description="Move its origin to that point of the bone. Default: it stays where it is."
+    at: Literal["head", "middle", "tail", "top"] | None = Field(
+        default=None,
+        description="Move its origin to that point of the bone. top stands it on the character's surface "
+        "above the bone, as a hat or a saddle. Default: it stays where it is.",
     )
     align: bool = Field(default=False, description="Turn it so that its up points along the bone.")
 
@@ -184,7 +187,9 @@ def attach(arguments: Attach, edit: Edit) -> str:
         if arguments.align:
             upright = Vector((0, 0, 1)).rotation_difference(tip)
             transforms.set_world_rotation(edit, obj, world.to_quaternion() @ upright)
-        if arguments.at:
+        if arguments.at == "top":
+            _stand_on_top(edit, obj, rig, head.lerp(tail, 0.5))
+        elif arguments.at:
             transforms.move_by(edit, obj, head.lerp(tail, _ALONG[arguments.at]) - before.translation)
         place = f"the bone {quote(bone.name)} of {quote(rig.name)}"
         if was == (rig, "BONE", bone.name) and np.allclose(
@@ -197,7 +202,21 @@ def attach(arguments: Attach, edit: Edit) -> str:
     if not (arguments.at or edit.in_script):
         _note_distance(edit, obj, head, tail)
     note_simulated(edit, obj)
-    return f"{quote(obj.name)} is on {place}."
+    spot = edit.space.point_out(transforms.world_matrix(edit, obj).to_translation())
+    return f"{quote(obj.name)} is on {place}{f', at {spot}' if arguments.at else ''}."
+
+
+def _stand_on_top(edit: Edit, obj: Object, rig: Object, spot: Vector) -> None:
+    edit.view_layer.update()
+    reader, own = Reader(edit), set(edit.relations.family(obj))
+    bound = (each for each in edit.scene.objects if each.type == "MESH" and each.find_armature() == rig)
+    shapes = (reader.own(each) for each in {*bound, *edit.relations.family(rig)} - own if is_scenery(each))
+    hits = [hit for shape in shapes if shape and (hit := contact.top(shape, spot.x, spot.y))]
+    if not hits:
+        raise ToolError("The character has no surface above that bone. Give another at.")
+    prop = reader.whole(obj)
+    base = Vector((*prop.center[:2], prop.low[2]))
+    transforms.move_by(edit, obj, Vector((spot.x, spot.y, max(hit.height for hit in hits))) - base)
 
 
 def _note_distance(edit: Edit, obj: Object, head: Vector, tail: Vector) -> None:

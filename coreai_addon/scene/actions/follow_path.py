@@ -37,6 +37,9 @@ class FollowPath(Targeted):
     start_frame: Frame | None = Field(default=None, description="Default: the scene's first.")
     end_frame: Frame | None = Field(default=None, description="Default: the scene's last.")
     seconds: float | None = Field(default=None, gt=0, le=10_000, description="In place of endFrame.")
+    loop: bool = Field(
+        default=False, description="Round a closed curve, so that the timeline loops seamlessly."
+    )
     turn: bool = Field(default=True, description="It faces the way that it goes.")
     interpolation: Interpolation = Field(default="linear", description="smooth starts and stops gently.")
 
@@ -60,7 +63,9 @@ def follow_path(arguments: FollowPath, edit: Edit) -> Steps[str]:
     if constraints.find(obj, "FOLLOW_PATH", None):
         yield from edit.approve("Replace the path of", [obj])
     edit.touch(obj)
-    curve = edit.find(arguments.reference, "reference") if arguments.reference else _curve(arguments, edit)
+    curve: Any = (
+        edit.find(arguments.reference, "reference") if arguments.reference else _curve(arguments, edit)
+    )
     if old := constraints.find(obj, "FOLLOW_PATH", None):
         keyframes.clear(edit, Channel(old, "offset_factor"))
     follow = old or _add(edit, obj)
@@ -68,12 +73,14 @@ def follow_path(arguments: FollowPath, edit: Edit) -> Steps[str]:
     constraints.require_sound(obj, follow)
     if not _has_length(curve):
         raise ToolError(f"The curve {quote(curve.name)} has no length. Give it points that differ.")
+    if arguments.loop and not curve.data.splines[0].use_cyclic_u:
+        raise ToolError(f"A loop needs a closed curve, and {quote(curve.name)} is open. End it at its start.")
     follow.use_fixed_location, follow.use_curve_follow = True, arguments.turn
     follow.forward_axis, follow.up_axis = _FORWARD[constraints.front(edit, obj)], constraints.up(edit, obj)
     if not old:
         _put_on_path(edit, obj, arguments.turn)
     channel = Channel(follow, "offset_factor")
-    for frame, share in ((first, 0.0), (last, 1.0)):
+    for frame, share in ((first, 0.0), (last + arguments.loop, 1.0)):
         channel.set(edit, share)
         keyframes.insert(edit, channel, frame, keyframes.INTERPOLATIONS[arguments.interpolation])
     channel.show(edit, edit.scene.frame_current)

@@ -77,7 +77,9 @@ def _fits(clip: Clip) -> bool:
     return any(keyframes.resolves(clip.player, path) for path in posed or paths)
 
 
-def play(edit: Edit, clip: Clip, frame: int, loop: bool) -> None:
+def play(
+    edit: Edit, clip: Clip, frame: int, loop: bool, speed: float = 1, repeats: int | None = None
+) -> None:
     """Make `clip` the one thing that animates its player, from `frame` on."""
     paths = {curve.data_path for curve in fcurves.curves(clip.action, clip.slot)}
     for path in paths:
@@ -90,12 +92,14 @@ def play(edit: Edit, clip: Clip, frame: int, loop: bool) -> None:
         edit.journal.set(struct, attribute, value)
     first, last = clip.action.frame_range
     # Imported clips begin at 0, and Blender's timeline at 1.
-    if 0 <= frame - first <= 1 and not loop:
+    if 0 <= frame - first <= 1 and not (loop or repeats) and speed == 1:
         keyframes.assign(animation, clip.action, clip.slot)
         return
     track = _track(clip.player, clip.action, clip.slot)
-    repeats = math.ceil((edit.scene.frame_end - frame) / max(last - first, 1)) if loop else 1
-    track.strips[0].repeat, track.strips[0].frame_start_ui = min(max(repeats, 1), 1000), frame
+    if not repeats:
+        repeats = math.ceil((edit.scene.frame_end - frame) * speed / max(last - first, 1)) if loop else 1
+    strip = track.strips[0]
+    strip.scale, strip.repeat, strip.frame_start_ui = 1 / speed, min(max(repeats, 1), 1000), frame
     track.mute, animation.use_nla = False, True
 
 

@@ -211,6 +211,16 @@ def test_a_prop_goes_with_its_bone_and_keeps_its_size(tools):
     assert (sword.parent, sword.parent_bone) == (rig, "Lower")
 
 
+def test_a_hat_stands_on_the_skin_above_its_bone(tools):
+    rigs.rig(tools)
+    hat = tools.spawn("Hat", x=9, scale=0.2)
+    refused("no surface above", tools.world, "attach", "Hat", reference="Rig", bone="Lower", at="top")
+    tools.spawn("Body", z=1.2, scaleZ=2.4)
+    tools.world("bind", "Body", reference="Rig", bone="Lower")
+    assert "at [0, 0, 2.5]" in tools.world("attach", "Hat", reference="Rig", bone="Lower", at="top")
+    assert position(hat) == near(0, 0, 2.5)
+
+
 def test_a_head_looks_with_its_front_and_stays_level(tools):
     rig = rigs.rig(tools, [{"name": "Head", "head": [0, 0, 1], "tail": [0, 0, 1.3], "roll": 90}])
     nose, ear = tools.spawn("Nose", y=-1, z=1), tools.spawn("Ear", x=1, z=1)

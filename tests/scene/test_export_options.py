@@ -205,3 +205,17 @@ def test_a_procedural_material_is_baked_where_it_lies_on_the_object(tools, tmp_p
     colors = baked.visual.material.to_color(baked.visual.uv[baked.faces].mean(axis=1))[:, :3]
     expected = numpy.where(baked.triangles_center[:, [1]] > 0, (255, 0, 0), (0, 0, 255))
     assert numpy.abs(colors - expected).max() <= 2
+
+
+@pytest.mark.parametrize(
+    ("file", "preset", "unit", "factor"),
+    [("a.glb", None, "m", 1), ("a.stl", "printing", "mm", 1000), ("a.fbx", "unreal", "cm", 100)],
+)
+def test_the_result_gives_the_size_in_the_file_s_unit(scene, tmp_path, file, preset, unit, factor):
+    tools = Tools(allowed_folders=[tmp_path])
+    tools.spawn("Box", x=3, scaleX=2, scaleZ=0.5, fz=90)
+    result = tools.world("export", file=file, preset=preset)
+    assert (result["unit"], result["size"]) == (
+        unit,
+        pytest.approx([factor, 2 * factor, factor / 2], rel=1e-4),
+    )

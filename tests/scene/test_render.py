@@ -270,3 +270,15 @@ def test_a_killed_sequence_resumes_unless_the_scene_has_changed(tools, folder, i
 )
 def test_what_cannot_be_rendered_is_refused(tools, fields, message):
     refused(message, tools.world, "render", **fields)
+
+
+def test_what_is_transparent_is_shown_on_grey_and_passes_are_listed(tools, scene):
+    tools.world("set_render", engine="cycles", samples=1, transparent=True, output="a.exr", multilayer=True)
+    scene.view_layers[0].use_pass_mist = True
+    order = {"action": "render", "file": "a.exr", "quality": "file", "width": 32}
+    with Transaction(tools.settings) as transaction:
+        result = transaction.tools()["world_command"].run(order, Cancel())
+    assert result.value["passes"] == {"ViewLayer": ["combined", "mist"]}
+    shown = PIL.Image.open(io.BytesIO(base64.b64decode(result.images[0].base64)))
+    assert shown.getpixel((0, 0)) == pytest.approx((153, 153, 153), abs=15)
+    assert shown.getpixel((16, 9))[0] > 230

@@ -25,6 +25,7 @@ from ..io import staging
 from ..render import file_outputs, graphics, omissions, sequence, solid, video, wires
 from ..render import frames as job
 from ..render import render as rendering
+from ..render.render import MULTILAYER
 from .toolset import world_command
 
 _SUFFIXES = (*job.FORMATS, *video.FORMATS)
@@ -117,7 +118,15 @@ def render(arguments: Render, edit: Edit) -> Steps[Result]:
         paths = yield from _sequence_paths(arguments, edit, frames)
         yield from produce(paths, is_sequence=True)
         result |= {"frames": len(frames), "lastFile": str(paths[-1])}
+    if job.format_for(edit.scene, arguments.suffix) == MULTILAYER:
+        result["passes"] = {layer.name: _passes(layer) for layer in edit.scene.view_layers if layer.use}
     return Result({"file": str(paths[0]), **result}, images=tuple(shown))
+
+
+def _passes(layer: Any) -> list[str]:
+    switches = (prop for prop in layer.bl_rna.properties if prop.identifier.startswith("use_pass_"))
+    names = [prop.identifier for prop in switches if getattr(layer, prop.identifier)]
+    return [name.removeprefix("use_pass_") for name in names if not name.endswith("_accurate")]
 
 
 def _frames(arguments: Render, scene: Any) -> list[int]:

@@ -14,13 +14,15 @@ from ...agent.steps import Steps
 from ...tools.names import quote
 from .. import background
 from ..core.edit import Edit
+from . import image, sequence, solid, stand_ins, video
 from . import render as rendering
-from . import sequence, solid, stand_ins, video
 from .file_outputs import Redirection, redirect
 
 FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".exr": "OPEN_EXR"}
 Quality: TypeAlias = Literal["final", "preview", "solid", "file"]
 _SHOWN_SIDE = 768
+# The grey behind what is transparent, on which a caught shadow shows.
+_BEHIND = 0.6
 _LONGEST_RESOLUTION = 65_536
 # What a burnt-in stamp may go on showing.
 _STAMPS = ("camera", "date", "frame", "frame_range", "labels", "lens", "marker", "note", "scene", "time")
@@ -76,7 +78,7 @@ def render(order: Order, edit: Edit) -> Steps[str | None]:
             yield "encoding"
             video.encode(edit, pictures, order.frames, order.paths[0], order.recipe.transparent)
         else:
-            shown = folder / "shown.jpg" if order.is_shown else None
+            shown = folder / "shown.png" if order.is_shown else None
             yield from studio.shoot(order.frames[0], order.paths[0], shown)
             return _small_copy(shown) if shown else None
     return None
@@ -86,8 +88,11 @@ def _small_copy(path: Path) -> str:
     picture: Any = bpy.data.images.load(str(path))
     share = min(_SHOWN_SIDE / max(picture.size), 1)
     picture.scale(*(max(round(side * share), 1) for side in picture.size))
-    picture.save(filepath=str(path), quality=90)
-    return base64.b64encode(path.read_bytes()).decode()
+    pixels = image.pixels_of(picture)
+    pixels[..., :3] += (1 - pixels[..., 3:]) * (_BEHIND - pixels[..., :3])
+    pixels[..., 3] = 1
+    image.save_jpeg(pixels, jpeg := path.with_suffix(".jpg"))
+    return base64.b64encode(jpeg.read_bytes()).decode()
 
 
 class _Studio:
@@ -116,7 +121,7 @@ class _Studio:
         if recipe.seconds:
             scene.cycles.time_limit = recipe.seconds
 
-    def shoot(self, frame: int, path: Path, jpeg: Path | None = None) -> Steps[None]:
+    def shoot(self, frame: int, path: Path, png: Path | None = None) -> Steps[None]:
         scene, count = self._edit.scene, len(self._frames)
         if frame != scene.frame_current or count > 1:
             yield from background.go_to(scene, frame)
@@ -124,7 +129,7 @@ class _Studio:
         yield where
         with rendering.reporting(where and f"{where}, "):
             is_layered = scene.render.image_settings.file_format == rendering.MULTILAYER
-            rendering.render(self._edit, path, is_layered or self._recipe.quality == "file", jpeg)
+            rendering.render(self._edit, path, is_layered or self._recipe.quality == "file", png)
 
     def _use_our_settings(self, stack: ExitStack) -> None:
         recipe, journal = self._recipe, self._edit.journal

@@ -16,11 +16,15 @@ _FINER = 3
 def load(path: Path) -> Array:
     image: Any = bpy.data.images.load(str(path))
     try:
-        pixels = np.empty(len(image.pixels), np.float32)
-        image.pixels.foreach_get(pixels)
-        return pixels.reshape(image.size[1], image.size[0], 4)
+        return pixels_of(image)
     finally:
         bpy.data.images.remove(image)
+
+
+def pixels_of(image: Any) -> Array:
+    pixels = np.empty(len(image.pixels), np.float32)
+    image.pixels.foreach_get(pixels)
+    return pixels.reshape(image.size[1], image.size[0], 4)
 
 
 def save_jpeg(pixels: Array, path: Path) -> None:

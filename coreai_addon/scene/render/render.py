@@ -79,18 +79,19 @@ def use_quick_lighting(journal: Journal, scene: Any) -> None:
     configure(journal, scene.cycles, denoising_prefilter="FAST", denoising_quality="FAST")
 
 
-def render(view: SceneView, path: Path, all_layers: bool = False, jpeg: Path | None = None) -> None:
-    """Write the picture to exactly `path`. Only a copy's last render may also give a `jpeg`, for a screen."""
+def render(view: SceneView, path: Path, all_layers: bool = False, png: Path | None = None) -> None:
+    """Write the picture to exactly `path`. Only a copy's last render may also give a `png`, for a screen."""
     with render_result.spared():
         bpy.ops.render.render(scene=view.scene.name, layer="" if all_layers else view.view_layer.name)
         # Blender's own writing would read braces and # in the path as a template.
         try:
             render_result.find().save_render(str(path), scene=view.scene)
-            if jpeg:
+            if png:
                 scene: Any = view.scene
-                set_format(scene, "JPEG")
-                scene.render.image_settings.color_management = "FOLLOW_SCENE"
-                render_result.find().save_render(str(jpeg), scene=scene)
+                set_format(scene, "PNG", with_alpha=True)
+                output = scene.render.image_settings
+                output.color_management, output.color_depth = "FOLLOW_SCENE", "8"
+                render_result.find().save_render(str(png), scene=scene)
         except RuntimeError as error:
             raise ToolError(cannot_write("the picture", error, "set TMPDIR to another folder")) from None
 

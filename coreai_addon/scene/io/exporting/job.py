@@ -13,6 +13,7 @@ from ....agent.jsondata import JsonObject
 from ....agent.steps import Steps
 from ....tools.names import quote
 from ...core.edit import Edit
+from ...core.space import rounded
 from .. import delivery
 from . import (
     clips,
@@ -31,6 +32,8 @@ from .hierarchy import Hierarchy
 from .motion import Motion
 from .parts import Array, Part, Parts
 from .request import USD, Output, Request
+
+_UNITS: dict[float, str] = {1: "m", 100: "cm", 1000: "mm"}
 
 
 def export(request: Request, edit: Edit) -> Steps[JsonObject]:
@@ -65,7 +68,10 @@ def _export(request: Request, edit: Edit, scratch: Path) -> Steps[JsonObject]:
         members = [part for part in held if into.is_scene or part.has_mesh]
         animations |= dict.fromkeys(_write(edit, scene, request, output, members, now, motions))
         triangles += sum(len(part.data.loop_triangles) for part in members if part.has_mesh)
-    return {"triangles": triangles} | ({"animations": list(animations)} if animations else {})
+    result: JsonObject = {"triangles": triangles, "unit": _UNITS[request.units_per_metre]}
+    if len(request.outputs) == 1 and (box := _bounds(members, _unit(edit, request))):
+        result["size"] = rounded(edit.space.swap(*(box[1] - box[0]).tolist()))
+    return result | ({"animations": list(animations)} if animations else {})
 
 
 def _make_plain(
@@ -133,16 +139,22 @@ def _shift(parts: Sequence[Part], request: Request, unit: float) -> Array:
         return np.zeros(3)
     members = set(parts)
     tops = [part for part in parts if not part.is_instance and part.parent not in members]
-    worlds = {part: part.state[:16].reshape(4, 4) for part in parts}
-    placed = [
-        meshes.positions(part.data.vertices) @ worlds[part][:3, :3].T + worlds[part][:3, 3] * unit
+    if (len(tops) == 1 and request.preset != "printing") or not (box := _bounds(parts, unit)):
+        return np.asarray(-_world((tops or parts)[0])[:3, 3] * unit)
+    low, high = box
+    return -np.array([(low[0] + high[0]) / 2, (low[1] + high[1]) / 2, low[2]])
+
+
+def _world(part: Part) -> Array:
+    return part.state[:16].reshape(4, 4)
+
+
+def _bounds(parts: Sequence[Part], unit: float) -> tuple[Array, Array] | None:
+    """Of their meshes at rest, in the file's unit."""
+    placed = (
+        meshes.positions(part.data.vertices) @ _world(part)[:3, :3].T + _world(part)[:3, 3] * unit
         for part in parts
         if part.has_mesh and part.data.vertices
-    ]
-    if not placed or (len(tops) == 1 and request.preset != "printing"):
-        return np.asarray(-worlds[(tops or parts)[0]][:3, 3] * unit)
-    low, high = (
-        np.min([each.min(axis=0) for each in placed], 0),
-        np.max([each.max(axis=0) for each in placed], 0),
     )
-    return -np.array([(low[0] + high[0]) / 2, (low[1] + high[1]) / 2, low[2]])
+    ends = np.array([(each.min(axis=0), each.max(axis=0)) for each in placed])
+    return (ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)) if len(ends) else None

@@ -102,6 +102,20 @@ def test_links_that_overlap_hang_still_once_they_are_not_solid(tools, scene):
     assert poses[-1] == pytest.approx(poses[0], abs=0.01)
 
 
+def test_a_light_chain_holds_a_heavy_ball_and_bakes(tools, scene):
+    """Each link is simulated by a stand-in, whose constraint the bake removes before the stand-in goes."""
+    scene.frame_end, names = 30, ["Hook", *(f"Link {number}" for number in range(8))]
+    tools.spawn("Hook", z=5, scale=0.2)
+    for number, (above, name) in enumerate(itertools.pairwise(names)):
+        tools.spawn(name, x=0.3 * number + 0.15, z=5, scale=0.3, bevel=0.01)
+        tools.world("joint", name, reference=above, solid=False, at=[0.3 * number, 0, 5])
+    tools.component("set", names[-1], componentType="rigidbody", properties={"mass": 60})
+    tools.world("bake_keyframes")
+    reach = np.linalg.norm(played(scene, names[-1:])[:, 0, :3, 3] - (0, 0, 5), axis=1)
+    assert reach.max() < 2.25 * 1.02
+    assert sorted(scene.objects.keys()) == names
+
+
 def test_a_script_limits_and_breaks_a_joint(tools, scene):
     scene.frame_end = 30
     tools.spawn("Hook", z=5, scale=0.2), tools.spawn("Ball", "sphere", x=3, z=5)

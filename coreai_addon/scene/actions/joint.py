@@ -25,6 +25,8 @@ from .toolset import world_command
 
 # In metres.
 _SLACK = 0.002
+# With Blender's 10, a chain stretches under a heavy load.
+_ITERATIONS = 200
 # Blender's own springs and motors begin switched off.
 _SETTINGS: dict[str, dict[str, Any]] = {
     "spring": {"type": "GENERIC_SPRING"}
@@ -65,7 +67,9 @@ def joint(arguments: Joint, edit: Edit) -> Steps[str]:
     if not bodies.body(edit, reference):
         yield from catalog.named("boxcollider").apply(edit, reference, {})
     if not arguments.solid:
+        told = dict(edit.notes)
         yield from colliders.remove(edit, obj)
+        edit.notes = told
     _note_overlap(edit, obj, reference)
     yield from physics_world.unbake(edit)
     yield from sync.settle(edit)
@@ -83,6 +87,7 @@ def joint(arguments: Joint, edit: Edit) -> Steps[str]:
     constraint = physics_world.join_constraint(edit, empty)
     name_index.add(edit.scene, empty)
     constraint.object1, constraint.object2 = ends
+    constraint.use_override_solver_iterations, constraint.solver_iterations = True, _ITERATIONS
     for attribute, value in _SETTINGS.get(arguments.kind, {"type": arguments.kind.upper()}).items():
         setattr(constraint, attribute, value)
     edit.relations.pointers_changed()

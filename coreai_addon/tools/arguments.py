@@ -61,7 +61,8 @@ class Arguments(BaseModel):
                 continue
             field = known.get(key) or known.get(fold(str(key)))
             if field is None:
-                raise ValueError(unknown("field", str(key), wire_names(cls)))
+                advice = "A kit item's own go in fields." if "fields" in known else ""
+                raise ValueError(f"{unknown('field', str(key), wire_names(cls))} {advice}".rstrip())
             wire, choices, numeric, structured = field
             if (choices or structured) and isinstance(value, str):
                 value = _decoded(value) if structured else choices.get(fold(value), value)

@@ -65,6 +65,26 @@ def test_an_animation_plays_from_the_current_frame_and_can_loop(tools, scene, bo
     assert (places[10].z, places[30].z) == near(1.5, 3)
 
 
+def test_an_animation_plays_at_a_speed_or_fills_the_timeline(tools, scene, boss):
+    scene.frame_end = 60
+    tools.world("play_animation", "Boss", animationName="jump", speed=0.5)
+    assert path("Boss", 11)[11].z == pytest.approx(1.5)
+    tools.world("play_animation", "Boss", animationName="jump", cycles=2)
+    places = path("Boss", 60)
+    assert (places[16].z, places[46].z, places[60].z) == near(1.5, 1.5, places[30].z)
+    refused(
+        "one or the other", tools.world, "play_animation", "Boss", animationName="jump", cycles=2, speed=2
+    )
+
+
+def test_going_to_the_present_frame_shows_its_keys_again(tools, scene, boss):
+    scene.frame_set(6)
+    assert "Nothing changed" in tools.world("set_frame", frame=6)
+    boss.location.x = 99
+    tools.world("set_frame", frame=6)
+    assert boss.location.x == 5
+
+
 def test_stop_holds_the_pose(tools, scene, boss):
     scene.frame_set(6)
     tools.world("stop_animation", "Boss")

@@ -1,3 +1,4 @@
+import itertools
 import math
 import shutil
 from pathlib import Path
@@ -261,3 +262,16 @@ def test_colouring_a_row_colours_its_original_and_moving_it_says_what_to_move(to
     ):
         assert 'they stand on "Path"' in str(said)
     assert places() == near(*before)
+
+
+@pytest.mark.parametrize(
+    ("closed", "radius", "length"), [(False, 0.5, 3 + math.pi / 4), (True, 9, 2 * math.pi)]
+)
+def test_corners_become_arcs_that_fit_their_sides(tools, closed, radius, length):
+    points = [[0, 0, 0], [2, 0, 0], [2, 2, 0], [0, 2, 0]][: 3 + closed]
+    assert "cornerRadius" in tools.world("curve", "Pipe", points=points, curved=False, radius=0.05)
+    tools.world("curve", "Pipe", points=points, closed=closed, cornerRadius=radius)
+    drawn = [point.co.xyz for point in bpy.data.objects["Pipe"].data.splines[0].points]
+    sides = [b - a for a, b in itertools.pairwise(drawn + drawn[:closed])]
+    assert sum(side.length for side in sides) == pytest.approx(length, rel=0.01)
+    assert max(a.angle(b) for a, b in itertools.pairwise(sides)) < math.radians(16)

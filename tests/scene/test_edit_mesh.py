@@ -327,3 +327,14 @@ def test_any_run_of_steps_gives_a_valid_mesh_or_a_clear_refusal(tools, steps):
             raise
         assert len(obj.data.polygons) == 6
     assert not obj.data.validate()
+
+
+def test_the_cap_of_a_cut_ball_shades_flat(tools):
+    ball = tools.spawn("Ball", "sphere")
+    tools.world(
+        "edit_mesh", "Ball", steps=[{"op": "cut", "axis": "z", "at": 0.1, "keep": "below"}, {"op": "fill"}]
+    )
+    cap = max(ball.data.polygons, key=lambda face: face.area)
+    assert min(ball.data.corner_normals[corner].vector.z for corner in cap.loop_indices) > 0.999
+    read = tools.examine("read_mesh", "Ball")
+    assert (read["openEdges"], read["nonManifoldEdges"]) == (0, 0)

@@ -5,6 +5,7 @@ import numpy as np
 import PIL.Image
 import pytest
 
+from support import audits
 from support.components import reverted
 from support.scenes import Tools, near, refused
 
@@ -128,3 +129,15 @@ def test_the_frame_moves_what_is_animated_and_is_reverted(tools, scene):
 )
 def test_bad_input_is_refused(tools, action, fields, message):
     refused(message, tools.call, "world_command", action=action, **fields)
+
+
+def test_an_hdri_lights_from_behind_a_plain_colour(tools, tmp_path):
+    tools.world("destroy", "Box")
+    scene = audits.clean_shot(tools)
+    tools.world("destroy", "Lamp")
+    tools.world("set_sky", image="forest", color="black")
+    tools.world("set_sky", strength=2)
+    scene.world.cycles.sampling_method = "NONE"
+    assert audits.brightness(tmp_path) > 0.3
+    scene.objects["Cube"].hide_render = True
+    assert audits.brightness(tmp_path) < 0.02

@@ -50,6 +50,9 @@ class Curve(Drawn):
     curved: bool = Field(
         default=True, description="false for straight sides. A point given twice is a corner."
     )
+    corner_radius: float = Field(
+        default=0, ge=0, le=10_000, description="Straight sides with bends this round, as of a pipe."
+    )
     closed: bool = False
     add: bool = Field(
         default=False, description="Keep the splines that it has. One within another is a hole."
@@ -91,8 +94,9 @@ def _set_points(arguments: Curve, edit: Edit, obj: Any, is_new: bool) -> None:
         points = [edit.space.point_in(point) for point in arguments.points]
         if is_new or any(point.z for point in points):
             data.dimensions, data.use_fill_caps = "3D", is_new or data.use_fill_caps
-        splines.draw(data, points, arguments.curved, arguments.closed)
-    elif is_new or "curved" in given:
+        bend = arguments.corner_radius * edit.space.metre
+        splines.draw(data, points, arguments.curved and not bend, arguments.closed, bend)
+    elif is_new or {"curved", "corner_radius"} & given:
         raise ToolError("It needs points, such as [[0, 0, 0], [2, 1, 0], [4, 0, 0]].")
     elif "closed" in given:
         for spline in data.splines:
@@ -102,6 +106,12 @@ def _set_points(arguments: Curve, edit: Edit, obj: Any, is_new: bool) -> None:
 def _shape_curve(arguments: Curve, edit: Edit, obj: Any, is_new: bool) -> None:
     data = obj.data
     _set_points(arguments, edit, obj, is_new)
+    if (
+        arguments.radius
+        and len(arguments.points or ()) > 2
+        and not (arguments.curved or arguments.corner_radius)
+    ):
+        edit.note("Blender pinches a pipe at a sharp corner. cornerRadius bends it there.")
     if arguments.profile:
         profile = splines.require_curve(edit.find(arguments.profile, "profile"))
         if profile == obj or profile.data.bevel_object:

@@ -83,7 +83,8 @@ def edit_mesh(arguments: EditMesh, edit: Edit) -> Steps[JsonObject]:
     A step without a select works on what the one before left, such as an inset's inner face. With no
     select at all it is the whole mesh, or in Edit Mode the user's selection. amount is metres, along the
     normal for extrude and move; for scale it is a factor. x, y and z are a world offset, degrees or factors.
-    cut makes edges across an axis, at a world coordinate or count times; keep removes the other side.
+    cut makes edges across an axis, at a world coordinate or count times. keep, above or below, removes
+    the other side, and fill closes the cut.
     spin sweeps amount degrees about an axis through x, y, z. bridge joins two holes or patches of faces.
     With a count, patches are joined in an arc such as a handle; an amount above 1 bulges it more.
     dissolve's amount is degrees. That of a mark, such as crease, runs from 0 to 1.
@@ -169,6 +170,7 @@ def read_mesh(arguments: ReadMesh, edit: Edit) -> JsonObject:
             "faces": len(bm.faces),
             "triangles": sum(len(face.loops) - 2 for face in bm.faces),
             "openEdges": sum(edge.is_boundary for edge in bm.edges),
+            "nonManifoldEdges": sum(edge.is_wire or len(edge.link_faces) > 2 for edge in bm.edges),
             **{key: listed[:_LISTED] for key, listed in names.items() if listed},
         }
         if data.has_custom_normals:

@@ -98,7 +98,9 @@ def set_lighting(arguments: SetLighting, edit: Edit) -> Steps[str]:
 
 
 class SetSky(Arguments):
-    color: Color | None = Field(default=None, description="One colour all round.")
+    color: Color | None = Field(
+        default=None, description="One colour all round. With image, all that the camera sees of it."
+    )
     image: Name | None = Field(
         default=None,
         description=f"An HDRI in an allowed folder, or one of Blender's: {', '.join(sky.BUNDLED)}.",
@@ -114,13 +116,13 @@ def set_sky(arguments: SetSky, edit: Edit) -> Steps[str]:
     if arguments.model_fields_set == {"strength"}:
         sky.dim(edit, arguments.strength)
         return f"The sky gives {arguments.strength:g} times the light that it did."
-    if sum(given is not None for given in (arguments.color, arguments.image, arguments.sky)) != 1:
-        raise ToolError("Give exactly one of color, image and sky.")
-    if arguments.color is not None:
-        sky.fill(edit, arguments.color, arguments.strength)
-    elif arguments.image is not None:
+    if (arguments.color is None and arguments.image is None) == (arguments.sky is None):
+        raise ToolError("Give exactly one of color, image and sky, or a color to hide an image behind.")
+    if arguments.image is not None:
         with (yield from poly_haven.panorama(edit, arguments.image)) as file:
-            sky.wrap(edit, file, arguments.strength, arguments.angle or 0)
+            sky.wrap(edit, file, arguments.strength, arguments.angle or 0, arguments.color)
+    elif arguments.color is not None:
+        sky.fill(edit, arguments.color, arguments.strength)
     elif arguments.sky is not None:
         sun = lighting.direction(
             edit, arguments.sky, lighting.RIGS[arguments.sky][0], lighting.Aim(angle=arguments.angle)

@@ -94,7 +94,8 @@ class RepairMesh(SharedMeshes):
 def repair_mesh(arguments: RepairMesh, edit: Edit) -> Steps[JsonObject]:
     """Weld doubled vertices, remove doubled, empty and loose geometry, turn faces outwards, and fill holes.
 
-    Closed solids that touch are not welded, nor are vertices that a shape key or a bone moves apart.
+    That makes it watertight and manifold, as for a print. Closed solids that touch are not welded, nor are
+    vertices that a shape key or a bone moves apart.
     """
     objects = yield from arguments.approved(edit, "Repair the mesh of")
     mended: Counter[str] = Counter()

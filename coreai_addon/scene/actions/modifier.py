@@ -43,7 +43,7 @@ def modifier(arguments: Modify, edit: Edit) -> Steps[str]:
     kind = _kind(arguments, obj)
     is_plain = kind in SHORTHANDS and not arguments.properties and arguments.index is None
     look = None if is_plain else modifier_effect.look(edit, obj)
-    before, trial = _stack(obj), Trial(edit)
+    before, had, trial = _stack(obj), obj.modifiers.keys(), Trial(edit)
     # What the short fields make can be estimated, unless it feeds a modifier whose result cannot.
     with _weighed(
         edit, obj, None if is_plain and not any(map(cost.is_unpredictable, obj.modifiers)) else trial
@@ -60,6 +60,10 @@ def modifier(arguments: Modify, edit: Edit) -> Steps[str]:
     if kind in ("subdivision", "displace") and _looks_faceted(obj):
         edit.note("It is shaded flat. For a soft look, use smooth with an angle of 180.")
     names = [each.name for each in modifiers.own(obj)]
+    if not edit.in_script and (
+        helpers := [each.name for each in obj.modifiers if each.name not in (*names, *had)]
+    ):
+        edit.note(f"The stack also has {quote_all(helpers)}, for true lengths and shading at any scale.")
     order = f" In order: {quote_all(names, 12)}." if len(names) > 1 else ""
     return f"{quote(obj.name)} has the {kind} modifier.{order}"
 

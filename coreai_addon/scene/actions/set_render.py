@@ -11,7 +11,7 @@ from pydantic import Field
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Name
-from ...tools.names import fold
+from ...tools.names import fold, quote_all
 from .. import background
 from ..background import simulations
 from ..components import sync
@@ -83,7 +83,8 @@ def set_render(arguments: SetRender, edit: Edit) -> str:
     if (speed := timeline.fps(scene) / rate) != 1 and timed:
         edit.note(f"The {' and '.join(timed)} keep their frames, and play {speed:.3g} times as fast.")
     changed = edit.journal.changed_since(start) or edit.journal.is_fresh(scene)
-    return f"{'The scene has' if changed else 'Nothing changed: the scene already had'} {_described(scene)}."
+    said = f"{'The scene has' if changed else 'Nothing changed: the scene already had'} {_described(scene)}"
+    return f"{said}, and {quote_all(arguments.properties)} as given." if arguments.properties else f"{said}."
 
 
 def _engine(name: str) -> str:
@@ -179,9 +180,10 @@ class SetFrame(Arguments):
 def set_frame(arguments: SetFrame, edit: Edit) -> Steps[str]:
     """Go to a frame of the timeline. To only look at one, give `frame` to camera_snapshot."""
     scene: Any = edit.scene
-    if (arguments.frame, 0) == (scene.frame_current, scene.frame_subframe):
+    is_unkeyed = background.has_unkeyed_values(scene)
+    if (arguments.frame, 0) == (scene.frame_current, scene.frame_subframe) and not is_unkeyed:
         return f"Nothing changed: the scene was already at frame {arguments.frame}."
-    if background.has_unkeyed_values(scene):
+    if is_unkeyed:
         yield from edit.ask("Go to another frame, and lose the changes that have no keyframe yet?")
         edit.note("Animated values that were changed and not keyed now follow their keyframes again.")
     yield from sync.before_frame_change(edit)

@@ -12,6 +12,7 @@ from . import true_scale
 # Each look updates the scene, so a script that changes thousands is told only of the first few.
 _MOST_LOOKS = 40
 SURFACES = ("MESH", "CURVE", "FONT", "SURFACE")
+_SIMULATING = ("CLOTH", "COLLISION", "SOFT_BODY")
 Look = tuple[int, int]
 
 
@@ -44,7 +45,7 @@ def note(edit: Edit, modifier: Any, before: Look | None) -> None:
         return
     if before[0] and not after[0]:
         edit.note(f"Nothing is left of {quote(modifier.id_data.name)} now. Change {quote(modifier.name)}.")
-    elif before == after and modifier.show_viewport:
+    elif before == after and modifier.show_viewport and modifier.type not in _SIMULATING:
         edit.note(f"The shape looks as it did.{_cause(modifier)}")
 
 

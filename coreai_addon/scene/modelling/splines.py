@@ -1,5 +1,6 @@
 """Draws Blender's own splines through points, and finds places along them."""
 
+import math
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Object
-from mathutils import Vector
+from mathutils import Quaternion, Vector
 
 from ...agent.errors import ToolError
 from ...tools.names import quote
@@ -16,6 +17,7 @@ from ..objects import transforms
 
 # The straight pieces that stand for a spline when it is measured, in all and for each of its spans.
 _MOST_PIECES, _FINEST = 20_000, 64
+_ARC_STEP = math.radians(15)
 
 
 def require_curve(obj: Object) -> Any:
@@ -31,21 +33,40 @@ def has_surface(obj: Any) -> bool:
     return bool(data.bevel_depth or data.extrude or data.bevel_object or is_filled or obj.modifiers)
 
 
-def draw(curve: Any, points: Sequence[Vector], curved: bool, closed: bool) -> Any:
+def draw(curve: Any, points: Sequence[Vector], curved: bool, closed: bool, bend: float = 0) -> Any:
     """Add a spline. A point that is given twice is a corner, and one that ends at its start is closed."""
     runs = [(point, len(list(run)) > 1) for point, run in groupby(points)]
     if len(runs) > 3 and runs[0][0] == runs[-1][0]:
         closed, runs = True, [(runs[0][0], runs[0][1] or runs[-1][1]), *runs[1:-1]]
     if len(runs) < 2 + closed:
         raise ToolError(f"It needs at least {2 + closed} points that differ.")
+    if bend:
+        runs = [(point, False) for point in _rounded([point for point, _ in runs], closed, bend)]
     spline = curve.splines.new("BEZIER" if curved else "POLY")
-    spline.use_cyclic_u, spline.use_smooth = closed, curved
+    spline.use_cyclic_u, spline.use_smooth = closed, curved or bool(bend)
     made = spline.bezier_points if curved else spline.points
     made.add(len(runs) - 1)
     made.foreach_set("co", [part for point, _ in runs for part in (*point.to_tuple(), 1)[: 4 - curved]])
     for point, (_, is_corner) in zip(made, runs, strict=True) if curved else ():
         point.handle_left_type = point.handle_right_type = "VECTOR" if is_corner else "AUTO"
     return spline
+
+
+def _rounded(points: Sequence[Vector], closed: bool, radius: float) -> list[Vector]:
+    """An arc in place of each corner. It is tighter where it would reach past the middle of a side."""
+    found: list[Vector] = []
+    for place, corner in enumerate(points):
+        back, ahead = points[place - 1] - corner, points[(place + 1) % len(points)] - corner
+        half = back.angle(ahead, math.pi) / 2
+        if not ((closed or 0 < place < len(points) - 1) and 0.01 < half < math.pi / 2 - 0.01):
+            found.append(corner)
+            continue
+        reach = min(radius / math.tan(half), 0.499 * min(back.length, ahead.length))
+        middle = corner + (back.normalized() + ahead.normalized()).normalized() * reach / math.cos(half)
+        first, last = (corner + side.normalized() * reach - middle for side in (back, ahead))
+        turn, steps = first.rotation_difference(last), math.ceil((math.pi - 2 * half) / _ARC_STEP)
+        found += [middle + Quaternion().slerp(turn, step / steps) @ first for step in range(steps + 1)]
+    return found
 
 
 def path(view: SceneView, obj: Any, number: int) -> Any:

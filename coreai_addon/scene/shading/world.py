@@ -75,15 +75,14 @@ def fill(edit: Edit, color: Rgba, strength: float) -> None:
     _finish(_new_world(edit, color), (*color.rgb, 1), strength)
 
 
-def wrap(edit: Edit, file: str, strength: float, degrees: float) -> None:
-    """A panorama, such as an HDRI: a file, or one of `BUNDLED`."""
+def wrap(edit: Edit, file: str, strength: float, degrees: float, backdrop: Rgba | None = None) -> None:
+    """A panorama, such as an HDRI: a file, or one of `BUNDLED`. The camera sees `backdrop` in its place."""
     image = _bundled(file.casefold()) if file.casefold() in BUNDLED else textures.load(edit, file)
     graph = _new_world(edit, Rgba(0.3, 0.3, 0.3))
     looking = graph.add("ShaderNodeTexCoord").outputs["Generated"]
     turned = graph.add("ShaderNodeMapping", {"Vector": looking, "Rotation": (0, 0, -math.radians(degrees))})
-    _finish(
-        graph, graph.add("ShaderNodeTexEnvironment", {0: turned.outputs[0]}, image=image).outputs[0], strength
-    )
+    color = graph.add("ShaderNodeTexEnvironment", {0: turned.outputs[0]}, image=image).outputs[0]
+    _finish(graph, color, strength, backdrop)
 
 
 def _bundled(name: str) -> Any:
@@ -134,7 +133,12 @@ def _new_world(edit: Edit, solid_view: Rgba) -> Graph:
     return Graph(world.node_tree)
 
 
-def _finish(graph: Graph, color: Value, strength: float) -> None:
-    background = graph.add("ShaderNodeBackground", {"Color": color, "Strength": strength})
-    graph.add("ShaderNodeOutputWorld", {0: background.outputs[0]})
+def _finish(graph: Graph, color: Value, strength: float, backdrop: Rgba | None = None) -> None:
+    shader = graph.add("ShaderNodeBackground", {"Color": color, "Strength": strength})
+    if backdrop is not None:
+        # An emission, so that `dim` leaves it alone.
+        plain = graph.add("ShaderNodeEmission", {"Color": (*backdrop.rgb, 1)}).outputs[0]
+        is_seen = graph.add("ShaderNodeLightPath").outputs["Is Camera Ray"]
+        shader = graph.add("ShaderNodeMixShader", {0: is_seen, 1: shader.outputs[0], 2: plain})
+    graph.add("ShaderNodeOutputWorld", {0: shader.outputs[0]})
     graph.arrange()

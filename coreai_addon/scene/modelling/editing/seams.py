@@ -1,4 +1,4 @@
-"""Keeps shading crisp where a boolean cuts a smooth mesh. Blender leaves the new edges smooth."""
+"""Keeps shading crisp where a smooth mesh is cut or capped. Blender leaves the new edges smooth."""
 
 import math
 from typing import Any
@@ -26,6 +26,15 @@ def sharpen(result: Any, before: Any) -> None:
         bm.to_mesh(result)
     finally:
         bm.free()
+
+
+def sharpen_around(faces: list[Any]) -> None:
+    """For faces that close a hole: a flat cap must not shade as if it were part of the curve around it."""
+    for face in faces:
+        face.normal_update()
+    for edge in {edge for face in faces for edge in face.edges}:
+        if any(face.smooth for face in edge.link_faces) and edge.calc_face_angle(0.0) > _SHARPER_THAN:
+            edge.smooth = False
 
 
 def flatten(mesh: Any) -> None:

@@ -7,7 +7,7 @@ from mathutils import Vector
 
 from ....agent.errors import ToolError
 from ..modifiers import MOST_FACES
-from . import arcs, selection
+from . import arcs, seams, selection
 from .description import Selection
 from .moving import middle, move, turning
 from .operands import length, only, ops, require
@@ -234,6 +234,7 @@ def fill(mesh: WorkingMesh, chosen: Chosen, step: Step) -> Chosen:
     made = ops.holes_fill(mesh.bm, edges=edges, sides=0)["faces"] if edges else []
     if wires := [edge for edge in edges if edge.is_wire]:
         made += ops.contextual_create(mesh.bm, geom=wires)["faces"]
+    seams.sharpen_around(made)
     return Chosen("faces", made) if made else chosen
 
 

@@ -244,3 +244,14 @@ def test_the_oracle_sees_it(settings, change):
     assert not differences(before, state())
     change(bpy.data.objects)
     assert differences(before, state())
+
+
+def test_a_shape_key_that_is_taken_back_no_longer_shows(tools):
+    tools.spawn("Chair").shape_key_add()
+    bpy.context.view_layer.update()
+    before = state()
+    with Transaction(tools.settings) as transaction:
+        assert Call.sample(("world_command", "shape_key"), "Chair", "").run(transaction)
+        bpy.context.view_layer.update()
+        transaction.revert()
+    assert_unchanged(before)

@@ -68,6 +68,9 @@ class Checkpoint:
         if isinstance(block, Object) and now != target:
             # Not every setter does. A body that is made passive again would stay where it had fallen.
             block.update_tag(refresh={"OBJECT"})
+        elif self.part in _EDITED_APART and now != target:
+            # Nor does taking off a shape key, which would go on showing.
+            block.update_tag()
         for _ in range(_MOST_PASSES):
             if now == target:
                 break

@@ -109,7 +109,9 @@ def test_a_light_chain_holds_a_heavy_ball_and_bakes(tools, scene):
     for number, (above, name) in enumerate(itertools.pairwise(names)):
         tools.spawn(name, x=0.3 * number + 0.15, z=5, scale=0.3, bevel=0.01)
         tools.world("joint", name, reference=above, solid=False, at=[0.3 * number, 0, 5])
-    tools.component("set", names[-1], componentType="rigidbody", properties={"mass": 60})
+    load = {"componentType": "rigidbody", "propertyName": "mass"}
+    assert "will stretch" in tools.component("set", names[-1], floatValue=90_000, **load)
+    assert "Note" not in tools.component("set", names[-1], floatValue=800, **load)
     tools.world("bake_keyframes")
     reach = np.linalg.norm(played(scene, names[-1:])[:, 0, :3, 3] - (0, 0, 5), axis=1)
     assert reach.max() < 2.25 * 1.02

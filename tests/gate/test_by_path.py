@@ -114,3 +114,12 @@ def test_analyzer_reads_and_does_not_write(box):
     results = [message["content"] for message in server.requests[1]["messages"] if message["role"] == "tool"]
     assert ["731" in result for result in results] == [True, False, False, False, False]
     assert (box.modifiers[0].width, reply.changed) == (731, False)
+
+
+def test_a_driven_value_is_read_as_the_last_edit_leaves_it(tools):
+    tools.spawn("Lead"), tools.spawn("Follower")
+    tools.lua("""local driver = bpy.data.objects.Follower.driver_add('location', 2).driver
+        local target = driver.variables.new().targets[0]
+        target.id, target.data_path, driver.type = bpy.data.objects.Lead, 'location.x', 'SUM'
+        bpy.data.objects.Lead.location.x = 4""")
+    assert tools.examine("get_property", path='bpy.data.objects["Follower"].location.z') == {"value": 4}

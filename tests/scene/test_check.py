@@ -191,6 +191,15 @@ def spawn(name, **fields):
     return {"action": "spawn", "prefabKey": "cube", "targetName": name, **fields}
 
 
+def test_the_automatic_check_offers_no_mend_that_keys_would_undo(scene):
+    table()
+    assert reviewed(spawn("Cup", scale=0.1, z=0.75))
+    assert not reviewed(
+        spawn("Mug", scale=0.1, x=0.3, z=0.75),
+        {"action": "keyframe", "targetName": "Mug", "frame": 9, "z": 2},
+    )
+
+
 def test_the_automatic_check_gives_the_call_that_mends(scene):
     table()
     text = reviewed(spawn("Cup", scale=0.1, z=1))

@@ -133,6 +133,13 @@ def test_a_size_in_metres_is_along_the_world_whatever_the_turn(room):
     refused("either a factor", room.world, "resize", "Desk")
 
 
+def test_a_resize_says_when_it_takes_the_origin_far_away(tools):
+    tools.spawn("Fox", "empty")
+    tools.spawn("Body", y=20, scale=100, stringValue="Fox")
+    assert "origin is now at [0, 19.8, -49.5]" in tools.world("resize", "Fox", factor=0.01)
+    assert "Note" not in tools.world("resize", "Fox", factor=0.5)
+
+
 def test_what_is_tipped_over_can_be_stood_up(room):
     build(room, "Flask", 0.1, 0.1, 0.4, "cylinder", reference="Desk")
     room.world("turn", "Flask", degrees=90, axis="x")

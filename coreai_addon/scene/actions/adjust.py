@@ -140,6 +140,7 @@ def resize(arguments: Resize, edit: Edit) -> Steps[str]:
         raise ToolError("Give either a factor, or any of width, depth and height.")
     objects, index = arguments.movable(edit), (yield from SceneIndex.of_in_steps(edit))
     loads = yield from resting.loads(edit, index, objects)
+    stood = transforms.world_matrix(edit, objects[0]).to_translation()
     for obj in (yield from lowest_first(index, objects)):
         shape = yield from Reader(edit).whole_in_steps(obj)
         factors = _factors(arguments, shape.size / edit.space.metre, obj)
@@ -147,6 +148,8 @@ def resize(arguments: Resize, edit: Edit) -> Steps[str]:
     if len(objects) > 1:
         return f"Resized {names(objects)}."
     shape = yield from Reader(edit).whole_in_steps(objects[0])
+    if ((place := transforms.world_matrix(edit, objects[0]).to_translation()) - stood).xy.length > shape.span:
+        edit.note(f"It kept its middle, so its origin is now at {edit.space.point_out(place)}.")
     return f"Resized {names(objects)} to {size_text(edit, shape.size)}."
 
 

@@ -8,7 +8,7 @@ from mathutils import Matrix, Vector
 from pydantic import Field
 
 from ...agent.errors import ToolError
-from ...agent.steps import Steps
+from ...agent.steps import Steps, at_once
 from ...tools.arguments import Name
 from ...tools.names import quote, quote_all
 from .. import background
@@ -188,7 +188,7 @@ def attach(arguments: Attach, edit: Edit) -> str:
             upright = Vector((0, 0, 1)).rotation_difference(tip)
             transforms.set_world_rotation(edit, obj, world.to_quaternion() @ upright)
         if arguments.at == "top":
-            _stand_on_top(edit, obj, rig, head.lerp(tail, 0.5))
+            _stand_on_top(edit, obj, bone, head.lerp(tail, 0.5))
         elif arguments.at:
             transforms.move_by(edit, obj, head.lerp(tail, _ALONG[arguments.at]) - before.translation)
         place = f"the bone {quote(bone.name)} of {quote(rig.name)}"
@@ -206,12 +206,23 @@ def attach(arguments: Attach, edit: Edit) -> str:
     return f"{quote(obj.name)} is on {place}{f', at {spot}' if arguments.at else ''}."
 
 
-def _stand_on_top(edit: Edit, obj: Object, rig: Object, spot: Vector) -> None:
+def _stand_on_top(edit: Edit, obj: Object, bone: Any, spot: Vector) -> None:
+    """Above the middle of the skin that goes with the bone, or else above `spot`."""
     edit.view_layer.update()
-    reader, own = Reader(edit), set(edit.relations.family(obj))
-    bound = (each for each in edit.scene.objects if each.type == "MESH" and each.find_armature() == rig)
+    rig, reader, own = bone.id_data, Reader(edit), set(edit.relations.family(obj))
+    bound: list[Any] = [
+        each for each in edit.scene.objects if each.type == "MESH" and each.find_armature() == rig
+    ]
+    posing = rig.matrix_world @ bone.matrix @ (rig.matrix_world @ bone.bone.matrix_local).inverted_safe()
+    carried = [
+        posing @ each.matrix_world @ vertex.co
+        for each in bound
+        for vertex, weights in zip(each.data.vertices, skin.read(each, [bone.name]), strict=True)
+        if weights.get(bone.name, 0) > 0.5
+    ]
+    spot = Vector(np.mean(carried, axis=0)) if carried else spot
     shapes = (reader.own(each) for each in {*bound, *edit.relations.family(rig)} - own if is_scenery(each))
-    hits = [hit for shape in shapes if shape and (hit := contact.top(shape, spot.x, spot.y))]
+    hits = [hit for shape in shapes if shape and (hit := at_once(contact.top(shape, spot.x, spot.y)))]
     if not hits:
         raise ToolError("The character has no surface above that bone. Give another at.")
     prop = reader.whole(obj)

@@ -22,6 +22,8 @@ def get_property(arguments: GetProperty, edit: Edit) -> JsonObject:
 
     A path to a struct gives all its values, and a path to a list gives its items' names.
     """
+    # A driver's result, or a world matrix, would be from before the last edit.
+    edit.view_layer.update()
     return {"value": by_path.get(edit, arguments.path)}
 
 

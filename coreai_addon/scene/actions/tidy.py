@@ -7,7 +7,7 @@ import bpy
 
 from ...agent.steps import Steps
 from ...tools.arguments import Arguments
-from ...tools.names import quote_all
+from ...tools.names import quote, quote_all
 from ..checking import leftovers, missing_files
 from ..core import references
 from ..core.edit import Edit
@@ -80,8 +80,12 @@ def relink_images(arguments: Arguments, edit: Edit) -> Steps[str]:
     for image in [image for image in bpy.data.images if missing_files.is_missing(image, allowed)]:
         if path := search.moved(image):
             edit.journal.set(image, "filepath", output.stored(path))
-        (found if path else lost).append(image.name)
+            found.append(f"{quote(image.name)} to {quote(str(path))}")
+        else:
+            lost.append(image.name)
         yield None
     if lost:
         edit.note(f"The allowed folders hold no file, or several, for: {quote_all(lost)}.")
-    return f"Relinked {quote_all(found)}." if found else "Nothing changed: no missing image was found."
+    if not found:
+        return "Nothing changed: no missing image was found."
+    return f"Relinked {', '.join(found[:4])}{f' and {len(found) - 4:,} more' * (len(found) > 4)}."

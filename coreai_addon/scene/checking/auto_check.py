@@ -6,6 +6,7 @@ from ...agent import jsondata
 from ...agent.steps import Steps, empty_in_steps
 from ...tools.names import quote
 from .. import checking
+from ..animation import fcurves
 from ..core import name_index
 from ..core.edit import Edit
 from ..spatial.move import raised_or_lowered
@@ -20,7 +21,8 @@ _VERBS = {"floats": "floats {} m from", "sinks": "sinks {} m into", "intersects"
 def review(edit: Edit, names: list[str]) -> Steps[str | None]:
     """What is certainly wrong with the objects that the turn made or moved, a line for each.
 
-    A call that moved an object straight up or down said where it is wanted, so that is left alone.
+    A call that moved an object straight up or down said where it is wanted, so that is left alone. So is
+    what has keys on its position, which would undo a mend.
     """
     # The user may delete an object at any pause. That is no reason for the turn to fail.
     for _ in range(_MOST_RESTARTS):
@@ -46,6 +48,7 @@ def _review(edit: Edit, names: list[str]) -> Steps[str | None]:
         if not finding.doubt
         and scope.wanted.issuperset(finding.moved)
         and meant.isdisjoint(obj.session_uid for obj in finding.moved)
+        and not any("location" in fcurves.animated_paths(obj) for obj in finding.moved)
     ]
     lines = [_line(edit, finding) for finding in findings[:_SHOWN]]
     if len(findings) > _SHOWN:

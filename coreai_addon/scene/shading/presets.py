@@ -51,7 +51,7 @@ PRESETS = {
     "tiles": MaterialPreset("#dfe3e2", 0.15, patterns.tiles),
     "shingles": MaterialPreset("#96503a", 0.65, patterns.shingles),
     "fabric": MaterialPreset("#8b95a1", 0.95, patterns.fabric, {**_MATTE, "Sheen Weight": 0.12}),
-    "silk": MaterialPreset("#e8dccb", 0.32, None, {"Metallic": 0.25, "Sheen Weight": 0.4}),
+    "silk": MaterialPreset("#e8dccb", 0.42, None, {"Metallic": 0.5, "Sheen Weight": 0.3, **_MATTE}),
     "leather": MaterialPreset("#7a4526", 0.5, patterns.leather),
     "plastic": MaterialPreset("#d8d8d8", 0.35),
     "ceramic": MaterialPreset("#f0ede6", 0.3, None, {"Coat Weight": 0.8}),

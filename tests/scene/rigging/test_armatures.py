@@ -215,10 +215,10 @@ def test_a_hat_stands_on_the_skin_above_its_bone(tools):
     rigs.rig(tools)
     hat = tools.spawn("Hat", x=9, scale=0.2)
     refused("no surface above", tools.world, "attach", "Hat", reference="Rig", bone="Lower", at="top")
-    tools.spawn("Body", z=1.2, scaleZ=2.4)
+    tools.spawn("Body", y=-0.25, z=1.2, scaleZ=2.4)
     tools.world("bind", "Body", reference="Rig", bone="Lower")
-    assert "at [0, 0, 2.5]" in tools.world("attach", "Hat", reference="Rig", bone="Lower", at="top")
-    assert position(hat) == near(0, 0, 2.5)
+    assert "at [0, -0.25, 2.5]" in tools.world("attach", "Hat", reference="Rig", bone="Lower", at="top")
+    assert position(hat) == near(0, -0.25, 2.5)
 
 
 def test_a_head_looks_with_its_front_and_stays_level(tools):

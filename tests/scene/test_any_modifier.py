@@ -170,6 +170,7 @@ def test_a_hooks_vertices_and_a_drawn_profile_are_spared(tools):
 
 def test_the_user_stays_in_edit_mode(tools):
     obj = edit_mode(cube())
-    assert "Note" not in modify(tools, "wireframe")
+    said = modify(tools, "wireframe")
+    assert (said.count("Note"), 'also has "Apply Scale", "Restore Scale"' in said) == (1, True)
     tools.world("apply_modifiers")
     assert (obj.mode, stack(obj), len(obj.data.polygons)) == ("EDIT", [], 48)

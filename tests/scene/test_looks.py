@@ -1,3 +1,5 @@
+import math
+
 import bpy
 import numpy
 import PIL.Image
@@ -36,11 +38,15 @@ def seen_from_above(tools, metres=2, samples=4):
 
 def test_every_preset_takes_a_colour_in_renders_and_solid_view(tools):
     tools.world("set_sky", color="white")
+    side = math.ceil(len(PRESETS) ** 0.5)
     for index, name in enumerate(PRESETS):
-        obj = tools.spawn(name, "plane", x=index % 5 - 2, y=2 - index // 5, material=name, color="#2040e0")
+        x, y = index % side - (side - 1) / 2, (side - 1) / 2 - index // side
+        obj = tools.spawn(name, "plane", x=x, y=y, material=name, color="#2040e0")
         assert obj.active_material.diffuse_color[:3] == near(0.0144, 0.0513, 0.7454, within=1e-3)
-    cells = seen_from_above(tools, 5).reshape(5, 8, 5, 8, 3).mean(axis=(1, 3)).reshape(25, 3)
-    assert [name for name, (red, _, blue) in zip(PRESETS, cells, strict=True) if blue < red + 40] == []
+    middles = ((numpy.arange(side) + 0.5) * 40 / side).astype(int)
+    picture = seen_from_above(tools, side)
+    cells = [picture[y - 2 : y + 2, x - 2 : x + 2].mean(axis=(0, 1)) for y in middles for x in middles]
+    assert [name for name, (red, _, blue) in zip(PRESETS, cells, strict=False) if blue < red + 40] == []
 
 
 def test_set_color_keeps_the_pattern_and_spares_those_that_share_it(tools):

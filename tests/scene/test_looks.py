@@ -162,7 +162,7 @@ def test_daylight_is_bright_sunset_warm_and_night_blue(tools):
 
 def test_a_panorama_is_the_background(tools, tmp_path):
     PIL.Image.new("RGB", (8, 4), "#00ff00").save(tmp_path / "park.png")
-    refused("exactly one", tools.world, "set_sky", image="park", color="red")
+    refused("exactly one", tools.world, "set_sky", image="park", sky="night")
     tools.world("set_sky", image="park")
     assert seen_from_above(tools).mean(axis=(0, 1)) == pytest.approx([0, 255, 0], abs=2)
 

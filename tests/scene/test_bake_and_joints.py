@@ -52,7 +52,7 @@ def test_constraints_and_drivers_are_baked_under_a_parent_after_a_question(tools
     assert played(scene, ["Wheel"]) == pytest.approx(before, abs=1e-4)
 
 
-@pytest.mark.parametrize("kind", ["hinge", "point"])
+@pytest.mark.parametrize("kind", ["hinge", "point", "generic"])
 def test_a_ball_on_a_joint_swings_at_its_distance(tools, scene, kind):
     scene.frame_end = 20
     tools.spawn("Hook", z=5, scale=0.2), tools.spawn("Ball", "sphere", x=3, z=5)

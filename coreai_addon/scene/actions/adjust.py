@@ -57,7 +57,7 @@ def slide(arguments: Slide, edit: Edit) -> Steps[str]:
     objects = arguments.movable(edit)
     load: list[Object] = []
     if not arguments.alone:
-        load = yield from resting.riders_in_steps(edit, (yield from SceneIndex.of_in_steps(edit)), objects)
+        load = yield from resting.riders(edit, (yield from SceneIndex.of_in_steps(edit)), objects)
     offset = np.array(DIRECTIONS[arguments.direction]) * arguments.distance * edit.space.metre
     for obj in (*objects, *load):
         shift(edit, obj, offset)

@@ -8,7 +8,7 @@ from bpy.types import Object
 from pydantic import Field
 
 from ...agent.errors import ToolError
-from ...agent.steps import Steps
+from ...agent.steps import Steps, each_in_steps
 from ...tools.arguments import Name
 from ...tools.names import quote
 from ..components import catalog
@@ -56,13 +56,16 @@ def add_physics(arguments: AddPhysics, edit: Edit) -> Steps[str]:
 
     Each gets a rigidbody and the collider that suits its shape. A floor among several targets stays still.
     """
-    objects, index = arguments.movable(edit), SceneIndex.of(edit)
-    objects = [obj for obj in objects if not ground.is_ground(index.whole(obj).size, index.metre)] or objects
+    objects, index = arguments.movable(edit), (yield from SceneIndex.of_in_steps(edit))
+    boxes = map(shapes.box_around, (yield from each_in_steps(map(index.parts, objects))))
+    objects = [
+        obj for obj, box in zip(objects, boxes, strict=True) if not ground.is_ground(box.size, index.metre)
+    ] or objects
     if arguments.over:
-        below = target = index.whole(edit.find(arguments.over), objects)
+        below = target = yield from index.whole_in_steps(edit.find(arguments.over), objects)
         gap = _LEAST_FALL * index.metre
         for obj in objects:
-            shape = index.whole(obj)
+            shape = yield from index.whole_in_steps(obj)
             if _hangs_over(shape, target, gap):
                 continue
             shift(edit, obj, offset := placement.above(shape, below, gap))
@@ -91,12 +94,14 @@ class Throw(Paired):
 )
 def throw(arguments: Throw, edit: Edit) -> Steps[str]:
     """Throw an object so that its arc meets another, which can then be knocked over with its pile."""
-    (obj, reference), index = arguments.both(edit), SceneIndex.of(edit)
-    start, target = index.whole(obj), index.whole(reference)
-    pile = [] if ground.is_ground(target.size, index.metre) else _pile(edit, index, reference, obj)
-    if pile:
-        target = shapes.merge(
-            [index.whole(member) for member in (reference, *resting.riders(edit, index, [reference]))]
+    (obj, reference), index = arguments.both(edit), (yield from SceneIndex.of_in_steps(edit))
+    start, target = map(shapes.box_around, (yield from each_in_steps(map(index.parts, (obj, reference)))))
+    pile = []
+    if not ground.is_ground(target.size, index.metre):
+        pile = yield from _pile(edit, index, reference, obj)
+        riders = yield from resting.riders(edit, index, [reference])
+        target = shapes.box_around(
+            (yield from each_in_steps(map(index.whole_in_steps, (reference, *riders))))
         )
     way = (target.center - start.center) / index.metre
     if np.linalg.norm(way) < 1e-6:
@@ -111,33 +116,34 @@ def throw(arguments: Throw, edit: Edit) -> Steps[str]:
     return f"{quote(obj.name)} flies at {quote(reference.name)}. Play the frames to see it."
 
 
-def _pile(edit: Edit, index: SceneIndex, member: Object, without: Object) -> list[Object]:
+def _pile(edit: Edit, index: SceneIndex, member: Object, without: Object) -> Steps[list[Object]]:
     """It, what stands on it, and the things of like size that it stands on."""
     lowest, seen = member, {*edit.relations.family(without)}
     while True:
-        shape = index.whole(lowest)
+        shape = yield from index.whole_in_steps(lowest)
         seen.update(edit.relations.family(lowest))
-        under, fall = resting.bearer(index, shape, seen)
+        under, fall = yield from resting.bearer(index, shape, seen)
         if under is None or fall > resting.CONTACT * index.metre:
             break
         under = resting.whole_thing(under, ancestors(member))
-        if index.whole(under).span > 1.5 * shape.span:
+        if shapes.box_around((yield from index.parts(under))).span > 1.5 * shape.span:
             break
         lowest = under
-    pile = dict.fromkeys([member, lowest, *resting.riders(edit, index, [lowest])])
+    pile = dict.fromkeys([member, lowest, *(yield from resting.riders(edit, index, [lowest]))])
     return [edit.touch(obj) for obj in pile if obj != without]
 
 
 def _simulate(
     edit: Edit, index: SceneIndex, movers: Sequence[Object], values: dict[str, object]
 ) -> Steps[None]:
-    forms = {obj: index.whole(obj) for obj in movers}
-    still = _surroundings(edit, index, movers, forms[movers[0]])
-    forms |= {obj: index.own(obj) or index.whole(obj) for obj in still}
+    forms = dict(zip(movers, (yield from each_in_steps(map(index.whole_in_steps, movers))), strict=True))
+    still = yield from _surroundings(edit, index, movers, forms[movers[0]])
+    for obj in still:
+        forms[obj] = (yield from index.own_in_steps(obj)) or (yield from index.whole_in_steps(obj))
     told = dict(edit.notes)
     for obj in movers:
         was_moving = bodies.is_dynamic(bodies.body(edit, obj))
-        yield from RIGIDBODY.apply(edit, obj, values)
+        yield from RIGIDBODY.apply(edit, edit.touch(obj), values)
         if not was_moving:
             collider = _collider(forms[obj])
             convex = {"convex": True} if collider == "meshcollider" else {}
@@ -154,13 +160,16 @@ def _simulate(
         edit.note("There is nothing to land on. Add a floor, and call this again.")
 
 
-def _surroundings(edit: Edit, index: SceneIndex, movers: Sequence[Object], near: Shape) -> list[Object]:
+def _surroundings(
+    edit: Edit, index: SceneIndex, movers: Sequence[Object], near: Shape
+) -> Steps[list[Object]]:
     """The nearest things that have no body yet. A group counts as one, unless a part of it moves."""
     moving = {part for obj in movers for part in edit.relations.family(obj)}
     shared = {parent for obj in movers for parent in ancestors(obj)}
     distances = np.linalg.norm(np.clip(near.center, index.low, index.high) - near.center, axis=1)
     holders: dict[Object, float] = {}
     for obj, distance in zip(index.objects, distances.tolist(), strict=True):
+        yield None
         line = [obj, *ancestors(obj)]
         if (
             obj in moving

@@ -27,18 +27,22 @@ from .toolset import world_command
 _SLACK = 0.002
 # With Blender's 10, a chain stretches under a heavy load.
 _ITERATIONS = 200
-# Blender's own springs and motors begin switched off.
+# Blender's own springs and motors begin switched off, and its generic joint holds nothing.
 _SETTINGS: dict[str, dict[str, Any]] = {
     "spring": {"type": "GENERIC_SPRING"}
     | {f"use_spring_{turn}{axis}": True for turn in ("", "ang_") for axis in "xyz"},
+    "generic": {"type": "GENERIC"}
+    | {f"use_limit_lin_{axis}": True for axis in "xyz"}
+    | {f"limit_lin_{axis}_{end}": 0 for axis in "xyz" for end in ("lower", "upper")},
     "motor": {"type": "MOTOR", "use_motor_ang": True},
 }
 
 
 class Joint(Paired):
-    kind: Literal["hinge", "point", "fixed", "slider", "piston", "spring", "motor"] = Field(
+    kind: Literal["hinge", "point", "fixed", "slider", "piston", "spring", "motor", "generic"] = Field(
         default="point",
-        description="point swings any way, as a chain's link does. A motor turns what a hinge holds.",
+        description="point swings any way, as a chain's link does. A motor turns what a hinge holds. "
+        "generic is a point whose turns can be limited, as a chain's twist.",
     )
     at: Point | None = Field(default=None, description="The pivot, in the world. Default: the reference's.")
     axis: Literal["x", "y", "z"] = Field(default="y", description="What it turns about, or slides along.")

@@ -10,7 +10,7 @@ from mathutils import Vector
 from pydantic import Field
 
 from ...agent.errors import ToolError
-from ...agent.steps import Steps, at_once
+from ...agent.steps import Steps
 from ...tools.arguments import Coordinate
 from ...tools.names import quote
 from ..animation import keyframes, warnings
@@ -104,11 +104,13 @@ class Bounce(Timed):
     lua={"bounce": ("name", "start", "end")},
     sample={"targetName": "Chair", "start": 2, "end": 40},
 )
-def bounce(arguments: Bounce, edit: Edit) -> str:
+def bounce(arguments: Bounce, edit: Edit) -> Steps[str]:
     """Key an object falling onto what is below it, and bouncing lower each time. One at rest jumps."""
-    obj, (start, end), index = edit.target(arguments.name), arguments.span(edit), SceneIndex.of(edit)
-    shape = index.whole(obj)
-    fall = resting.bearer(index, shape, edit.relations.family(obj))[1]
+    obj, (start, end) = edit.find(arguments.name), arguments.span(edit)
+    index = yield from SceneIndex.of_in_steps(edit)
+    shape = yield from index.whole_in_steps(obj)
+    _, fall = yield from resting.bearer(index, shape, edit.relations.family(obj))
+    edit.touch(obj)
     fall = fall if math.isfinite(fall) else max(float(shape.low[2]), 0)
     is_aloft = fall > resting.CONTACT * index.metre
     first = fall * _REBOUND if is_aloft else max(2 * shape.size[2], index.metre / 2)
@@ -169,13 +171,13 @@ class Orbit(Timed):
     lua={"orbit": ("name", "start", "end")},
     sample={"targetName": "Chair", "start": 2, "end": 40},
 )
-def orbit(arguments: Orbit, edit: Edit) -> str:
+def orbit(arguments: Orbit, edit: Edit) -> Steps[str]:
     """Fly the camera around an object between two frames. One that does not show it is aimed first."""
     subject, (start, end), camera = edit.find(arguments.name), arguments.span(edit), edit.scene.camera
-    seen = projected(edit, camera, [subject]) if camera and camera.type == "CAMERA" else None
+    seen = (yield from projected(edit, camera, [subject])) if camera and camera.type == "CAMERA" else None
     if seen is None or seen.min() < 0 or seen[:, :2].max() > 1:
-        at_once(aim.fit(aim.Frame.model_validate({"name": subject.name, "margin": 0.2}), edit))
-    _key_turn(edit, camera_pivot(edit, subject), start, end, 2, math.radians(arguments.degrees))
+        yield from aim.fit(aim.Frame.model_validate({"name": subject.name, "margin": 0.2}), edit)
+    _key_turn(edit, (yield from camera_pivot(edit, subject)), start, end, 2, math.radians(arguments.degrees))
     return f"The camera circles {quote(subject.name)} from frame {start} to {end}."
 
 

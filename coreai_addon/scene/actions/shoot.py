@@ -9,7 +9,7 @@ from mathutils import Quaternion, Vector
 from pydantic import Field
 
 from ...agent.errors import ToolError
-from ...agent.steps import Steps, at_once
+from ...agent.steps import Steps
 from ...tools.arguments import Coordinate
 from ...tools.names import quote
 from ..core.edit import Edit
@@ -96,13 +96,13 @@ def _tilted(arguments: Shoot, edit: Edit, camera: Any, points: Array) -> Quatern
     lua={"zoom": ("names",)},
     sample={"targetName": "Chair"},
 )
-def zoom(arguments: Targets, edit: Edit) -> str:
+def zoom(arguments: Targets, edit: Edit) -> Steps[str]:
     """Change only the lens of the scene's camera, so that objects just fit its picture."""
     camera: Any = edit.scene.camera
     if camera is None or camera.type != "CAMERA":
         raise ToolError("The scene has no camera. Aim one with frame first.")
     objects = _subjects(arguments, edit)
-    seen = projected(edit, camera, objects)
+    seen = yield from projected(edit, camera, objects)
     if not len(seen) or seen[:, 2].min() <= 0:
         raise ToolError("No lens can show that, since it is not in front of the camera. Use frame.")
     widening = max(float(np.abs(seen[:, :2] - 0.5).max()) / (0.5 - _MARGIN / 2), 1e-3)
@@ -116,9 +116,9 @@ def zoom(arguments: Targets, edit: Edit) -> str:
     return f"{quote(camera.name)} shows {names(objects) or 'the scene'} with a lens of {lens.lens:.0f} mm."
 
 
-def projected(edit: Edit, camera: Any, objects: list[Object]) -> Array:
+def projected(edit: Edit, camera: Any, objects: list[Object]) -> Steps[Array]:
     """Where the points of `objects`, or of the scene, are in the camera's picture."""
-    points = at_once(framing.points_of(edit, objects))
+    points = yield from framing.points_of(edit, objects)
     return framing.View.of(camera.data, edit.scene).project(transforms.world_matrix(edit, camera), points)
 
 

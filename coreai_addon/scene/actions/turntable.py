@@ -7,6 +7,7 @@ from bpy.types import Object
 from pydantic import Field
 
 from ...agent.errors import ToolError
+from ...agent.steps import Steps
 from ...tools.names import quote
 from ..animation import keyframes
 from ..core import timeline
@@ -32,10 +33,11 @@ class Turntable(Targeted):
 @world_command.action(
     "turntable", group="animation", hint="targetName, orbit?", sample={"targetName": "Chair"}
 )
-def turntable(arguments: Turntable, edit: Edit) -> str:
+def turntable(arguments: Turntable, edit: Edit) -> Steps[str]:
     """Spin an object evenly about the vertical through its origin, or circle the camera around it."""
     scene = edit.scene
-    obj = camera_pivot(edit, edit.find(arguments.name)) if arguments.orbit else edit.target(arguments.name)
+    subject = edit.find(arguments.name)
+    obj = (yield from camera_pivot(edit, subject)) if arguments.orbit else edit.touch(subject)
     if obj.rotation_mode in ("QUATERNION", "AXIS_ANGLE"):
         use_euler(edit, obj, "XYZ")
     if obj.rotation_mode in ("QUATERNION", "AXIS_ANGLE"):
@@ -57,7 +59,7 @@ def turntable(arguments: Turntable, edit: Edit) -> str:
     return f"{what} once in {period:g} frames."
 
 
-def camera_pivot(edit: Edit, subject: Object) -> Any:
+def camera_pivot(edit: Edit, subject: Object) -> Steps[Any]:
     """An empty in the middle of `subject` that carries the camera."""
     camera = edit.scene.camera
     if camera is None:
@@ -66,7 +68,8 @@ def camera_pivot(edit: Edit, subject: Object) -> Any:
     if rig == subject or rig in ancestors(subject):
         raise ToolError("The camera cannot circle itself. Name what it should look at.")
     edit.view_layer.update()
-    box = bounds.box(part for part in edit.relations.family(subject) if not helper_objects.is_helper(part))
+    parts = [part for part in edit.relations.family(subject) if not helper_objects.is_helper(part)]
+    box = yield from bounds.box_in_steps(parts)
     center = box.center if box else subject.matrix_world.translation.copy()
     pivot: Any = rig.parent
     if pivot is None or _PIVOT not in pivot:

@@ -177,7 +177,7 @@ def _support(
         is_sunk = placement.is_bed(bed, shape) and (yield from contact.crosses(shape, bed))
         if is_sunk and (depth := (yield from contact.clearance(shape, bed))) > reach:
             return support("sunk in", other, depth)
-    under, fall = yield from resting.bearer_in_steps(index, shape, family)
+    under, fall = yield from resting.bearer(index, shape, family)
     fall = fall if under else float(shape.low[2])
     if abs(fall) <= reach:
         return support("on", under)

@@ -100,9 +100,7 @@ def movable(view: SceneView, room: Room, obj: Object, is_new: bool = False) -> S
         thing = replace(thing, mount="surface")
     if is_new or thing.is_flat:
         return thing
-    if not (
-        riders := (yield from resting.riders_in_steps(view, (yield from SceneIndex.of_in_steps(view)), [obj]))
-    ):
+    if not (riders := (yield from resting.riders(view, (yield from SceneIndex.of_in_steps(view)), [obj]))):
         return thing
     reader = Reader(view)
     rise = max(reader.whole(each).high[2] for each in (obj, *riders)) - reader.whole(obj).low[2]

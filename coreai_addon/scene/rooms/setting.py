@@ -37,7 +37,7 @@ def walled(view: SceneView, obj: Object, reference: Object | None) -> Steps[Room
         alone = _before(walls[0][0].name, walls[0][1], shape.center, index.metre) if walls else None
     is_large = reference and not items.is_item(reference) and shape.size[:2].min() > 1.8 * index.metre
     skipped = family | set(view.relations.family(reference or obj))
-    floor = reference if is_large else (yield from resting.bearer_in_steps(index, shape, skipped))[0]
+    floor = reference if is_large else (yield from resting.bearer(index, shape, skipped))[0]
     with suppress(ToolError):
         room = (yield from survey.read(view, floor)) if floor else None
         # A wall that stands free on a large floor is no side of that floor.

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from bpy.types import Object
 
-from ...agent.steps import PlainSteps, at_once
+from ...agent.steps import PlainSteps
 from ..core.view import SceneView
 from ..objects.hierarchy import ancestors
 from . import contact, shapes
@@ -22,14 +22,8 @@ def whole_thing(obj: Object, apart_from: Collection[Object] = ()) -> Object:
     return [obj, *(parent for parent in ancestors(obj) if parent not in apart_from)][-1]
 
 
-def riders(view: SceneView, index: SceneIndex, objects: Sequence[Object]) -> list[Object]:
+def riders(view: SceneView, index: SceneIndex, objects: Sequence[Object]) -> PlainSteps[list[Object]]:
     """The things that stand on `objects`, or in them, and what stands on those."""
-    return at_once(riders_in_steps(view, index, objects))
-
-
-def riders_in_steps(
-    view: SceneView, index: SceneIndex, objects: Sequence[Object]
-) -> PlainSteps[list[Object]]:
     reach = CONTACT * index.metre
     shared = {parent for obj in objects for parent in ancestors(obj)}
     moving = {part for obj in objects for part in view.relations.family(obj)}
@@ -51,18 +45,14 @@ def loads(
     """The riders of each by itself."""
     found = {}
     for obj in objects:
-        found[obj] = yield from riders_in_steps(view, index, [obj])
+        found[obj] = yield from riders(view, index, [obj])
     return found
 
 
-def bearer(index: SceneIndex, shape: Shape, without: Collection[Object]) -> tuple[Object | None, float]:
-    """The object that `shape` would land on, and how far it would fall. None and infinity without one."""
-    return at_once(bearer_in_steps(index, shape, without))
-
-
-def bearer_in_steps(
+def bearer(
     index: SceneIndex, shape: Shape, without: Collection[Object]
 ) -> PlainSteps[tuple[Object | None, float]]:
+    """The object that `shape` would land on, and how far it would fall. None and infinity without one."""
     under = yield from index.under(shape, without)
     best: tuple[Object | None, float] = None, math.inf
     for obj, other in sorted(under.items(), key=lambda item: -item[1].high[2]):

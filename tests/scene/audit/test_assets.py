@@ -11,7 +11,9 @@ import pytest
 
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import ToolError
+from coreai_addon.scene.checking.audit import geometry
 from coreai_addon.scene.transaction import Transaction
+from coreai_addon.tools import main_thread
 from support import production, trials
 from support.audits import clean_shot, findings, mend, problems, read_only
 from support.oracle import assert_unchanged, state
@@ -262,3 +264,13 @@ def test_it_only_reads_and_a_role_that_may_not_edit_can_use_it(tools, tmp_path, 
         with pytest.raises(ToolError, match="may look"):
             offered["world_command"].run({"action": "purge_unused"}, Cancel())
     assert_unchanged(before)
+
+
+def test_with_a_window_a_fine_mesh_is_examined_apart_with_the_same_findings(tools, monkeypatch):
+    bpy.ops.mesh.primitive_uv_sphere_add(segments=96, ring_count=64)
+    bpy.context.object.data.polygons[7].flip()
+    here = findings(tools, problems=["flipped_faces"])
+    assert [found["detail"] for found in here] == ["1 of 6,144 faces point the wrong way."]
+    monkeypatch.setattr(main_thread, "sliced", lambda: True)
+    monkeypatch.setattr(geometry, "Topology", None)
+    assert findings(tools, problems=["flipped_faces"]) == here

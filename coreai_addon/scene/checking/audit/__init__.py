@@ -12,6 +12,7 @@ _FINDERS = (output, visibility, materials, sight, darkness, files, motion, geome
 def find(audit: Audit) -> Steps[list[Finding]]:
     """In the order of `Problem`, so that the first page holds what spoils a picture most."""
     yield from audit.gather()
+    yield from geometry.examine_fine_meshes(audit)
     found = []
     for finder in _FINDERS:
         # A finder gives None as a place to pause.

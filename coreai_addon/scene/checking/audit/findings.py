@@ -85,6 +85,8 @@ class Audit:
     materials: dict[Material, Object] = field(default_factory=dict)
     # Objects and collections that serve others: cutters, paths, profiles, patterns, bones' shapes.
     tools: set[Any] = field(default_factory=set)
+    # The faults of the meshes that the background Blender has examined, by their `name_full`.
+    examined: dict[str, Any] = field(default_factory=dict)
 
     def wants(self, *problems: Problem) -> bool:
         return not self.problems or not self.problems.isdisjoint(problems)

@@ -10,8 +10,13 @@ import bmesh
 import bpy
 import numpy as np
 from mathutils.bvhtree import BVHTree
+from pydantic import BaseModel
 
 from ....agent.jsondata import JsonObject
+from ....agent.steps import Steps, filter_in_steps
+from ....tools import main_thread
+from ... import background
+from ...core.edit import Edit
 from ...modelling.editing import arrays, origins, repair
 from ...modelling.editing.topology import Topology
 from ...objects.hierarchy import Nearest
@@ -28,12 +33,43 @@ PROBLEMS: tuple[Problem, ...] = (
 _Fault = tuple[Problem, str, list[str]]
 _SIMULATED = ("CLOTH", "FLUID", "SOFT_BODY", "PARTICLE_SYSTEM")
 _USUAL_BUDGET = 1_000_000
+_MOST_CORNERS_IN_A_SLICE = 10_000
 # A box with one side open may be a crate. In a mesh with more faces, one that is missing is a hole.
 _FACES_OF_A_BOX = 12
 # The share of its area that a part shows from its best side: a floor, and a leaf or a curtain.
 _FLAT, _SHEET = 0.999, 0.4
 # Debris comes with scans and sculpts. Small parts that make up more of the area are leaves or the like.
 _FACES_OF_A_SCAN, _MOST_DEBRIS = 200, 0.1
+
+
+class FineMeshes(BaseModel):
+    # By `name_full`: whether its object has vertex groups.
+    meshes: dict[str, bool]
+    with_sheets: bool
+
+
+def examine_fine_meshes(audit: Audit) -> Steps[None]:
+    """Their arrays cannot be gone through in slices, so with a window the background Blender does it."""
+    if not (main_thread.sliced() and audit.wants(*_OF_SURFACES)):
+        return
+    fine = yield from filter_in_steps(
+        audit.objects, lambda obj: obj.type == "MESH" and len(obj.data.loops) > _MOST_CORNERS_IN_A_SLICE
+    )
+    if meshes := {obj.data.name_full: bool(obj.vertex_groups) for obj in reversed(fine)}:
+        request = FineMeshes(meshes=meshes, with_sheets=_is_asked(audit))
+        audit.examined = yield from background.run(audit.view, faults_of, request, doing="Auditing")
+
+
+def faults_of(request: FineMeshes, edit: Edit) -> JsonObject:
+    return {
+        mesh.name_full: [list(fault) for fault in _faults(mesh, request.with_sheets, weighted)]
+        for mesh in bpy.data.meshes
+        if (weighted := request.meshes.get(mesh.name_full)) is not None
+    }
+
+
+def _is_asked(audit: Audit) -> bool:
+    return bool(audit.targets) or "open_mesh" in audit.problems
 
 
 def find(audit: Audit) -> Iterator[Finding | None]:
@@ -81,9 +117,11 @@ def _as_edited(mesh: Any) -> Iterator[Any]:
 def _of_mesh(audit: Audit, obj: Any, mesh: Any, known: dict[bytes, list[_Fault]]) -> Iterator[Finding]:
     if not mesh.polygons:
         return
-    is_asked = bool(audit.targets) or "open_mesh" in audit.problems
+    is_asked = _is_asked(audit)
     if not audit.wants(*_OF_SURFACES):
         faults = []
+    elif obj.data.name_full in audit.examined:
+        faults = audit.examined[obj.data.name_full]
     elif mesh.shape_keys or obj.vertex_groups:
         faults = list(_faults(mesh, is_asked, bool(obj.vertex_groups)))
     elif (shape := fingerprint(mesh)) in known:
@@ -220,7 +258,7 @@ def _over_budget(audit: Audit) -> Iterator[Finding | None]:
             obj.modifiers or obj.data.is_editmode or shapes.may_have_instances(obj)
         ):
             counts[thing(obj)] += len(obj.data.loops) - 2 * len(obj.data.polygons)
-        elif audit.index.is_solid(obj) and (shape := audit.index.own(obj)):
+        elif audit.index.is_solid(obj) and (shape := (yield from audit.index.own_in_steps(obj))):
             counts[thing(obj)] += len(shape.triangles)
             if obj.type != "MESH" or obj.modifiers or obj.instance_type != "NONE":
                 reshaped.add(thing(obj))

@@ -128,7 +128,7 @@ def test_a_script_limits_and_breaks_a_joint(tools, scene):
     tools.lua(pin + "pin.use_breaking, pin.breaking_threshold = true, 0")
     assert played(scene, ["Ball"])[-1, 0, 2, 3] < 0
     refused("solid = false", tools.lua, pin + "pin.disable_collisions = true")
-    refused("a kind", tools.lua, pin + "pin.type = 'MOTOR'")
+    refused("its kind.*coreai_world_joint", tools.lua, pin + "pin.type = 'MOTOR'")
 
 
 @pytest.mark.parametrize(
@@ -155,6 +155,23 @@ def test_the_simulation_starts_over_after_a_change_to_a_joint(tools, scene, code
         transaction.revert()
     assert 1 in frames
     assert_unchanged(before)
+
+
+@pytest.mark.parametrize("turn", [0, 30])
+def test_a_wall_of_bevelled_bricks_stands_until_it_is_hit(tools, scene, turn):
+    scene.frame_end = 24
+    tools.spawn("Floor", z=-0.5, scaleX=20, scaleY=20), tools.spawn("Wall", "empty")
+    tools.lua("""for row = 0, 11 do for place = 0, 2 - row % 2 do
+        coreai_world_spawn{prefab = "cube", name = "Brick " .. row .. " " .. place, parent = "Wall",
+          bevel = 0.01,
+          y = (place + row % 2 / 2) * 0.5, z = 0.09 + row * 0.18, scaleX = 0.24, scaleY = 0.49, scaleZ = 0.18}
+        end end""")
+    tools.world("change", "Wall", fz=turn)
+    tools.world("add_physics", targetNames=["Brick*"], mass=20)
+    assert "not been played" in tools.world("set_frame", frame=20)
+    top = played(scene, ["Brick 11 0"])[:, 0, :3, 3]
+    assert np.abs(top - top[0]).max() < 0.02
+    assert "Note" not in tools.world("set_frame", frame=20)
 
 
 def test_add_physics_takes_a_mass_and_tells_of_a_stand_in(tools):

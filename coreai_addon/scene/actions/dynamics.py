@@ -14,9 +14,10 @@ from ...tools.names import quote
 from ..components import catalog
 from ..components.rigidbody import RIGIDBODY
 from ..core.edit import Edit
+from ..objects import transforms
 from ..objects.hierarchy import ancestors
 from ..physics import bodies
-from ..spatial import ground, placement, resting, shapes
+from ..spatial import framing, ground, placement, resting, shapes
 from ..spatial.move import shift
 from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Shape
@@ -33,6 +34,8 @@ _LEAST_FALL = 0.3
 _SHORTEST_FLIGHT = 0.2
 # What is thrown is this many times as heavy as what it hits, so that the hit shows.
 _HEFT = 4
+# Of its shortest side: how far from a corner the surface of a box may be.
+_ROUNDEST_BOX = 0.15
 
 
 class AddPhysics(Targets):
@@ -145,7 +148,7 @@ def _simulate(
         was_moving = bodies.is_dynamic(bodies.body(edit, obj))
         yield from RIGIDBODY.apply(edit, edit.touch(obj), values)
         if not was_moving:
-            collider = _collider(forms[obj])
+            collider = "boxcollider" if _fills_its_box(edit, obj, forms[obj]) else _collider(forms[obj])
             convex = {"convex": True} if collider == "meshcollider" else {}
             yield from catalog.named(collider).apply(edit, obj, convex)
         yield None
@@ -182,6 +185,14 @@ def _surroundings(
         holder = root if root.type == "EMPTY" else obj
         holders[holder] = min(distance, holders.get(holder, distance))
     return heapq.nsmallest(_MOST_COLLIDERS, holders, key=holders.__getitem__)
+
+
+def _fills_its_box(edit: Edit, obj: Object, shape: Shape) -> bool:
+    """Whether its hull is nearly its box, as a bevelled brick's is. A stack of hulls jumps apart."""
+    points = shape.points @ np.array(transforms.world_rotation(edit, obj).to_matrix())
+    low, high = points.min(axis=0), points.max(axis=0)
+    gaps = [np.linalg.norm(points - corner, axis=1).min() for corner in framing.corners(low, high)]
+    return bool(max(gaps) < _ROUNDEST_BOX * (high - low).min())
 
 
 def _collider(shape: Shape) -> str:

@@ -190,8 +190,11 @@ def set_frame(arguments: SetFrame, edit: Edit) -> Steps[str]:
     edit.journal.on_undo_last(scene, partial(_evaluate_frame, scene.frame_current))
     edit.journal.checkpoint(scene, "")
     timeline.go_to(scene, arguments.frame)
-    if (first := simulations.first_frame(scene)) is not None and arguments.frame > first:
-        edit.note("A simulation that is not baked shows only frames that were played. Snapshots simulate it.")
+    if simulations.is_unplayed(scene, arguments.frame):
+        edit.note(
+            "A simulation has not been played that far, so it shows an earlier frame. "
+            "scene_tool's simulate plays rigid bodies, and snapshots play everything."
+        )
     if not scene.frame_start <= arguments.frame <= scene.frame_end:
         edit.note(f"That is outside the range, {scene.frame_start} to {scene.frame_end}.")
     return f"The scene is at frame {scene.frame_current}."

@@ -6,6 +6,7 @@ from typing import Any
 from bpy.types import Scene
 
 from ...agent.steps import Steps
+from ..core.bullet import cached_frames
 
 
 def go_to(scene: Scene, frame: int, from_start: bool = False) -> Steps[None]:
@@ -49,6 +50,22 @@ def first_frame(scene: Any) -> int | None:
     if any(_has_simulation_zone(modifier) for modifier in _modifiers(scene)):
         starts.append(scene.frame_start)
     return min(starts, default=None)
+
+
+def is_unplayed(scene: Any, frame: int) -> bool:
+    """Whether something that moves by simulation has not been played up to `frame`."""
+    world = scene.rigidbody_world
+    for cache in point_caches(scene):
+        if world and cache == world.point_cache and not any(map(_falls, world.collection.all_objects)):
+            continue
+        needed = min(frame, cache.frame_end) - cache.frame_start + 1
+        if needed > 1 and not cache.is_baked and (cache.is_outdated or cached_frames(cache) < needed):
+            return True
+    return frame > scene.frame_start and any(map(_has_simulation_zone, _modifiers(scene)))
+
+
+def _falls(obj: Any) -> bool:
+    return bool(obj.rigid_body and obj.rigid_body.type == "ACTIVE")
 
 
 def point_caches(scene: Any) -> Iterator[Any]:

@@ -57,7 +57,7 @@ def _write_known(gate: Gate, handle: Handle, struct: Any, prop: Any, step: Step,
         is_custom = isinstance(struct, custom.HOLDERS) and not step.dotted
         advice = " A custom property needs another name." * is_custom
         if isinstance(struct, bpy.types.RigidBodyConstraint):
-            advice = " Give coreai_world_joint a kind. With solid = false, its target collides with nothing."
+            advice = " A joint is made with its kind. With solid = false, its target collides with nothing."
         raise ToolError(f"{type(struct).__name__}.{key} {reason}.{advice}")
     for verb in checks.question(type(struct), key):
         if not handle.is_within_new and _is_replaced(gate, getattr(struct, key), value):

@@ -71,6 +71,8 @@ def _plan(asked: Snapshot, edit: Edit, path: Path) -> Shot:
     if len(frames) > 1 and asked.direction == "four":
         raise ToolError("Four views go with one frame. Choose one direction, or give frame for frames.")
     width, height = _size(asked, edit, len(frames) or 1)
+    if max(frames, default=edit.scene.frame_end) > edit.scene.frame_end:
+        edit.note(f"The timeline, and any simulation, ends at frame {edit.scene.frame_end}.")
     if max(width, height) > edit.settings.max_snapshot_side:
         raise ToolError(
             f"A snapshot's side is at most {edit.settings.max_snapshot_side} px. Ask for a smaller one."

@@ -13,6 +13,7 @@ _ASSIGNS_SEVERAL = re.compile(r"[^=(]+,[^=]+=")
 _CLOSED = {
     r"edit_bones|data\.armatures\.new|Bone\.(name|head|tail|parent)": ("armature",),
     r"(?i)cloth": ("cloth",),
+    r"RigidBodyConstraint": ("joint",),
     r"(?i)rigid_?body": ("add", "set"),
     r"orphans_purge": ("audit",),
     r"Node": ("nodes",),

@@ -255,3 +255,13 @@ def test_a_shape_key_that_is_taken_back_no_longer_shows(tools):
         bpy.context.view_layer.update()
         transaction.revert()
     assert_unchanged(before)
+
+
+def test_an_override_follows_its_library_again_after_a_revert(settings, tmp_path):
+    before = state()
+    follow = Call.sample(("world_command", "follow_path"), "Statue", "")
+    assert trials.revert_after([follow], settings, before)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "copy.blend"), copy=True)
+    assert "rotation_euler" not in [
+        prop.rna_path for prop in bpy.data.objects["Statue"].override_library.properties
+    ]

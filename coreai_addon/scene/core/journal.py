@@ -19,6 +19,7 @@ from .checkpoints.fields import COMPOSITOR, UNREAD, plan_of
 from .layer_state import LayerReader
 from .membership import Holder
 from .new_blocks import NewBlocks, counter
+from .overrides import Override
 from .refs import Ref
 from .rollback import Stretch
 
@@ -106,6 +107,8 @@ class Journal:
             self._names[ref] = block.name
             if authorship.before_edit(block):
                 self.edited_again.append(ref)
+            if block.override_library:
+                self._stretch.overrides[ref] = Override.of(block)
         for part in parts or parts_of(block):
             if (ref, part) not in self._open:
                 self._open[ref, part] = Checkpoint(block, ref, part)

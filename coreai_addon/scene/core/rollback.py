@@ -13,6 +13,7 @@ from . import animated, layer_state, modes, purge
 from .checkpoints.checkpoint import Checkpoint, describe
 from .checkpoints.merge import Path
 from .membership import Holder
+from .overrides import Override
 from .refs import Ref
 
 PROGRESS = "Taking back the changes"
@@ -33,6 +34,7 @@ class Stretch:
     last: list[tuple[Ref[Any], Callable[[Any], Steps[list[str]]]]] = field(default_factory=list)
     # How we left what Blender goes on to change by itself. A change to these is not taken for the user's.
     kept: animated.Values = field(default_factory=dict)
+    overrides: dict[Ref[ID], Override] = field(default_factory=dict)
     layers: dict[Ref[Object], layer_state.ObjectState] = field(default_factory=dict)
     orders: dict[Holder, dict[int, str]] = field(default_factory=dict)
     unkeyed: animated.UnkeyedValues | None = None
@@ -97,6 +99,7 @@ def roll_back(stretches: list[Stretch], made: list[Ref[ID]]) -> Steps[list[str]]
         for point, target in unfinished.values()
         for path in point.restore(target)
     ]
+    _restore_overrides(stretches)
     if unkeyed:
         animated.restore(unkeyed[0], unkeyed[-1], posed)
     if mode := next((stretch.mode for stretch in stretches if stretch.mode), None):
@@ -128,6 +131,12 @@ def _undo(stretch: Stretch, unfinished: Unfinished) -> Steps[None]:
         if point.restore(target):
             unfinished[point.owner, point.part] = point, target
         yield None
+
+
+def _restore_overrides(stretches: list[Stretch]) -> None:
+    for ref, override in _earliest(stretch.overrides for stretch in stretches).items():
+        if block := ref.get():
+            override.restore(block)
 
 
 def _restore_names(stretches: list[Stretch]) -> Steps[list[str]]:

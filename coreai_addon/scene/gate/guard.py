@@ -62,17 +62,6 @@ def _is_overridable(block: Any, handle: Handle) -> bool:
     return isinstance(block, Object) and (is_pose or not handle.part)
 
 
-def _forget_overrides(kept: set[str], angles: tuple[float, ...], block: Any) -> Steps[list[str]]:
-    """At a save or an undo step, Blender lists what differs from the library, even as -0.0 does from 0.0."""
-    yield None
-    if block.rotation_euler[:] == angles:
-        block.rotation_euler = angles
-    listed = block.override_library.properties if block.override_library else ()
-    for prop in [prop for prop in listed if prop.rna_path not in kept]:
-        listed.remove(prop)  # type: ignore[union-attr]
-    return []
-
-
 def _back_to_negative(frame: int, scene: Any) -> Steps[list[str]]:
     """Blender takes 0 for a negative frame that is assigned."""
     yield None
@@ -159,9 +148,6 @@ class Gate:
         block = handle.block
         if block.library or (block.override_library and not _is_overridable(block, handle)):
             raise ToolError(f"{handle} is linked from a library file. The user can make it local.")
-        if override := block.override_library:
-            kept = {prop.rna_path for prop in override.properties}
-            self.edit.journal.on_undo_last(block, partial(_forget_overrides, kept, block.rotation_euler[:]))
         if not handle.is_kept:
             raise ToolError(f"{handle} may be read, but a change there could not be taken back.")
         for outer in handle.outward() if handle.part not in GEOMETRY else ():

@@ -159,6 +159,8 @@ def _simulate(
     edit.notes = told
     if len(still) == _MOST_COLLIDERS:
         edit.note(f"Only the nearest {_MOST_COLLIDERS} other objects were made solid.")
+    elif still:
+        edit.note(f"Made solid: {names(still)}.")
     elif not any(index.is_solid(obj) and obj not in movers for obj in index.objects):
         edit.note("There is nothing to land on. Add a floor, and call this again.")
 

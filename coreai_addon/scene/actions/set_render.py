@@ -193,7 +193,7 @@ def set_frame(arguments: SetFrame, edit: Edit) -> Steps[str]:
     if simulations.is_unplayed(scene, arguments.frame):
         edit.note(
             "A simulation has not been played that far, so it shows an earlier frame. "
-            "scene_tool's simulate plays rigid bodies, and snapshots play everything."
+            "scene_tool's simulate plays rigid bodies. A snapshot plays everything, for its own picture."
         )
     if not scene.frame_start <= arguments.frame <= scene.frame_end:
         edit.note(f"That is outside the range, {scene.frame_start} to {scene.frame_end}.")

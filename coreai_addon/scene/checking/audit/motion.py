@@ -6,7 +6,7 @@ from typing import Any
 
 from ....agent.jsondata import JsonObject
 from ....tools.names import quote
-from ...animation import fcurves
+from ...animation import fcurves, keyframes
 from .findings import Audit, Finding, Problem, setting
 
 PROBLEMS: tuple[Problem, ...] = ("keys_ignored",)
@@ -40,7 +40,7 @@ def _causes(scene: Any, obj: Any) -> Iterator[_Cause]:
     channels: dict[str, list[Any]] = {}
     for curve in playing:
         channels.setdefault(curve.data_path, []).append(curve)
-    if lost := [path for path in channels if not _resolves(obj, path)]:
+    if lost := [path for path in channels if not keyframes.resolves(obj, path)]:
         yield f"It has keys on {quote(lost[0])}, which is not there any more.", None
     for path in [path for path in channels if path not in lost]:
         yield from _of_channel(obj, path, channels)
@@ -100,14 +100,6 @@ def _is_outside(curve: Any, scene: Any) -> bool:
     first, last = curve.range()
     ends = not curve.modifiers and curve.extrapolation == "CONSTANT"
     return bool(ends and (last <= scene.frame_start or first >= scene.frame_end))
-
-
-def _resolves(obj: Any, path: str) -> bool:
-    try:
-        obj.path_resolve(path)
-    except ValueError:
-        return False
-    return True
 
 
 def _falls(obj: Any) -> bool:

@@ -10,7 +10,8 @@ from pathlib import Path
 import bpy
 import pytest
 
-from coreai_addon.scene.gate import describing, methods, policy, preconditions
+from coreai_addon.agent.errors import ToolError
+from coreai_addon.scene.gate import checks, describing, guard, methods, policy, preconditions
 
 CLOSED = {
     f"{line.split()[0]}.{name}"
@@ -112,3 +113,16 @@ def test_no_node_that_may_be_added_has_a_path_in_a_socket(scene):
             tree.nodes.remove(node)
             break
     assert (added > 300, risky) == (True, set())
+
+
+def test_no_keyframe_gets_round_a_check(kinds):
+    checked = {
+        name
+        for kind in kinds
+        for name, prop in policy.properties(kind).items()
+        if checks.before(kind, name) and prop.is_animatable and prop.type in ("BOOLEAN", "INT", "FLOAT")
+    }
+    # `animating` refuses a mesh's elements, and keeps the selection of what is hidden.
+    for name in checked - {"co", "select", "hide_viewport"}:
+        with pytest.raises(ToolError):
+            guard.require_animatable(name)

@@ -4,7 +4,7 @@ import bpy
 import pytest
 
 from coreai_addon.agent.errors import ToolError
-from support.scenes import Tools, assert_unchanged, state
+from support.scenes import Tools, assert_unchanged, refused, state
 
 START = """
 cube, scene, nodes = bpy.data.objects.Cube, bpy.context.scene, bpy.data.materials.Material.node_tree.nodes
@@ -60,6 +60,8 @@ MISTAKES = {
     "geometry().interface.new_socket('In').name = ''": "cannot be empty",
     "scene.collection.asset_mark()": "part of another",
     "cube['tag'] = 'prop'": "custom property needs another name",
+    "cube.empty_display_type = 'IMAGE'": "Only an empty",
+    "scene.render.keyframe_insert('use_freestyle')": "may not animate",
     "scene.render.fps = 0": "integer from 1",
     "cube.location = {0, 0, 0 / 0}": "takes 3 numbers",
     "cube.keyframe_insert('location', 12)": "frame = 12",
@@ -174,3 +176,16 @@ def test_hair_dynamics_are_only_for_new_hair(lua):
     lua(f"{add}.use_hair_dynamics = true; {add}.settings.count = 1")
     with pytest.raises(ToolError, match="could not be taken back"):
         lua("bpy.context.object.particle_systems[1].use_hair_dynamics = true")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "bpy.data.objects.Cube.particle_systems[0].use_hair_dynamics = false",
+        "bpy.data.lattices.Cage.points[0].keyframe_insert('weight_softbody')",
+    ],
+)
+def test_what_blender_could_not_put_back_is_refused_on_the_user_s_data(lua, code):
+    bpy.data.objects["Cube"].modifiers.new("Fur", "PARTICLE_SYSTEM")
+    bpy.data.lattices.new("Cage")
+    refused("could not be taken back", lua, code)

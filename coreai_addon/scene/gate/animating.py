@@ -126,4 +126,6 @@ def animatable(gate: Gate, handle: Handle, data_path: Any) -> tuple[Handle, str,
         raise ToolError(f"{quote(data_path)} cannot be animated by a script.")
     if prop and prop.type == "INT" and policy.is_simulation(type(struct)):
         raise ToolError(f"A script may not animate {name}, which governs how long a simulation takes.")
+    if prop and type(value) in (int, float) and not values.is_in_range(prop, value):
+        gate.require_own(found, f"Animating {name}, whose present value Blender would not take again,")
     return found, name, len(value) if isinstance(value, values.SEQUENCES) else 1

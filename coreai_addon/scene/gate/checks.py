@@ -142,9 +142,17 @@ def _particle_settings(gate: Gate, handle: Handle, system: Any, settings: Any) -
 
 
 def _hair_dynamics(gate: Gate, handle: Handle, system: Any, is_on: bool) -> bool:
-    if is_on and system.cloth is None:
+    """Blender makes the settings at any write, also of false."""
+    if system.cloth is None:
         gate.require_own(handle, "Giving hair its cloth settings")
     return is_on
+
+
+def _empty_display(gate: Gate, handle: Handle, obj: Any, kind: str) -> str:
+    """Blender would take any object's data for the image."""
+    if kind == "IMAGE" and obj.type != "EMPTY":
+        raise ToolError(f"Only an empty can show an image, and {quote(obj.name)} is of type {obj.type}.")
+    return kind
 
 
 def _geometry_layer(gate: Gate, handle: Handle, layer: Any, name: str) -> str:
@@ -250,6 +258,7 @@ _BEFORE: dict[str, Check] = {
     "RenderSettings.engine": _engine,
     **{f"{family}.use_freestyle": _freestyle for family in ("RenderSettings", "ViewLayer")},
     "ImageFormatSettings.file_format": _file_format,
+    "Object.empty_display_type": _empty_display,
     "Object.instance_collection": _instances,
     "Object.instance_type": _instances,
     "Camera.type": _anything_but("CUSTOM"),

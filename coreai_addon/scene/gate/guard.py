@@ -25,16 +25,19 @@ from .weight import Weight
 
 _SHAPES = (bpy.types.Mesh, bpy.types.Curve, bpy.types.Lattice)
 _RESOLUTIONS = ("resolution_u", "resolution_v", "bevel_resolution")
+_CHECKED_SWITCHES = ("use_auto_texspace", "use_freestyle", "use_hair_dynamics")
 _TIMING = ("frame_current", "frame_subframe", "frame_map_old", "frame_map_new")
 _SLOW_CHECKPOINT_SECONDS = 0.003
 _WORK_PER_CHECKPOINT = 6
 
 
 def require_animatable(path: str) -> None:
-    """These would get round the trial: there is no modifier to switch off, or it would come on by itself."""
     name = path.rpartition(".")[2]
+    # These would get round the trial: there is no modifier to switch off, or it would come on by itself.
     if name == "show_viewport" or name in _RESOLUTIONS:
         raise ToolError(f"A script may not animate {name}, which governs how much geometry is made.")
+    if name in _CHECKED_SWITCHES:
+        raise ToolError(f"A script may not animate {name}, which is checked whenever it is set.")
 
 
 def needs_python(expression: str) -> ToolError:

@@ -61,7 +61,7 @@ MISTAKES = {
     "scene.collection.asset_mark()": "part of another",
     "cube['tag'] = 'prop'": "custom property needs another name",
     "cube.empty_display_type = 'IMAGE'": "Only an empty",
-    "scene.render.keyframe_insert('use_freestyle')": "may not animate",
+    "bpy.data.curves.new('C', 'CURVE').keyframe_insert('use_auto_texspace')": "may not animate",
     "scene.render.fps = 0": "integer from 1",
     "cube.location = {0, 0, 0 / 0}": "takes 3 numbers",
     "cube.keyframe_insert('location', 12)": "frame = 12",

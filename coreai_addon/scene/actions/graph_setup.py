@@ -11,6 +11,7 @@ from ...agent.steps import Steps
 from ...tools.names import fold, quote
 from ..assets import node_groups
 from ..core import authorship, refs, rna
+from ..core.checkpoints.lists import remove_grouped_keys
 from ..core.edit import Edit
 from ..modelling import modifiers
 from ..nodes import catalog, interface, items, layout
@@ -207,6 +208,7 @@ def _wrap(home: Home, patch: Patch) -> None:
     group = _new_group(home.owner.name, catalog.SHADER)
     group[CONTROLS_TAG] = True
     output_type = home.ends.output
+    remove_grouped_keys(tree.nodes)
     tree.nodes.clear()
     node, output = tree.nodes.new("ShaderNodeGroup"), tree.nodes.new(output_type)
     for name, kind in _SHADER_OUTPUTS.items():

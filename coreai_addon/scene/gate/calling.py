@@ -9,6 +9,7 @@ from bpy.types import ID, bpy_prop_collection, bpy_struct
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
+from ..core.checkpoints.lists import remove_grouped_keys
 from ..core.edit import outcome
 from . import actions, blocks, custom, drivers, methods, reading, values, versions
 from .guard import Gate
@@ -92,6 +93,8 @@ def _invoke(gate: Gate, handle: Handle, name: str, arguments: dict[str, Any]) ->
         # Blender's own miscounts the users of a node modifier's inputs.
         for modifier in target[:]:
             target.remove(modifier)
+    if name in ("remove", "clear") and handle.step == "nodes":
+        remove_grouped_keys(arguments.values() or target)
     if name == "pop" and len(target) == 1 and arguments.get("index", -1) in (0, -1):
         # Blender's own leaves the objects the slot of the last material.
         last = target[0]

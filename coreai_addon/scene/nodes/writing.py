@@ -5,6 +5,7 @@ from typing import Any
 
 from ...agent.errors import ToolError
 from ...tools.names import fold, quote
+from ..core.checkpoints.lists import remove_grouped_keys
 from ..core.view import SceneView
 from . import adapting, catalog, effects, files, flow, interface, layout, properties, sockets, versions
 from .lookup import Ends, Lookup
@@ -87,6 +88,7 @@ class _Writer:
     def _remove(self, patch: Patch) -> None:
         if patch.replace:
             self.changed = bool(self.tree.nodes)
+            remove_grouped_keys(self.tree.nodes)
             self.tree.nodes.clear()
         for name in patch.remove:
             self.changed = True
@@ -94,7 +96,8 @@ class _Writer:
             if side in ("input", "output") and socket and name not in self.tree.nodes:
                 self.tree.interface.remove(interface.require(self.tree, side.upper(), socket))
             else:
-                self.tree.nodes.remove(self.nodes.require(name))
+                remove_grouped_keys([node := self.nodes.require(name)])
+                self.tree.nodes.remove(node)
 
     def _nodes(self, spec: NodeSpec, old: set[str]) -> list[_Wiring]:
         """The one that `spec` is for, and any that this version of Blender needs beside it."""

@@ -1,7 +1,7 @@
 """How the items of Blender's lists are told apart, added, removed and moved. A kind of list is one row."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -99,6 +99,22 @@ def _remove_shape_key(keys: Any, items: Any, item: Any) -> None:
         obj.shape_key_remove(item)
 
 
+def remove_grouped_keys(nodes: Iterable[Any]) -> None:
+    """Before the nodes go. Blender 4.2 would free their curves, and leave a group pointing at them."""
+    for node in nodes if bpy.app.version < (4, 4) else ():
+        if animation := node.id_data.animation_data:
+            strips = (strip for track in animation.nla_tracks for strip in track.strips)
+            actions = {each.action for each in (animation, *strips) if each.action}
+            for curve in [curve for action in actions for curve in action.fcurves]:
+                if curve.group and curve.data_path.startswith(node.path_from_id()):
+                    curve.id_data.fcurves.remove(curve)
+
+
+def _remove_node(tree: Any, items: Any, node: Any) -> None:
+    remove_grouped_keys([node])
+    items.remove(node)
+
+
 def _add_fcurve(owner: Any, items: Any, key: Key, state: State) -> None:
     items.new(key[0], index=key[1])
 
@@ -173,7 +189,7 @@ KINDS = {
     ),
     "ShapeKey": Kind(_by_name, _add_shape_key, _remove_shape_key, ordered=True),
     "Spline": Kind(_spline_identity, _add_spline, ordered=True),
-    "Node": Kind(lambda node: (node.bl_idname, node.name), _new_of_type),
+    "Node": Kind(lambda node: (node.bl_idname, node.name), _new_of_type, _remove_node),
     "NodeSocket": Kind(lambda socket: (socket.identifier, None)),
     "NodeTreeInterfaceItem": Kind(
         _interface_identity, _add_to_interface, lambda interface, _, item: interface.remove(item)

@@ -62,6 +62,7 @@ MISTAKES = {
     "cube['tag'] = 'prop'": "custom property needs another name",
     "cube.empty_display_type = 'IMAGE'": "Only an empty",
     "bpy.data.curves.new('C', 'CURVE').keyframe_insert('use_auto_texspace')": "may not animate",
+    "scene.frame_subframe = 1": "next frame",
     "scene.render.fps = 0": "integer from 1",
     "cube.location = {0, 0, 0 / 0}": "takes 3 numbers",
     "cube.keyframe_insert('location', 12)": "frame = 12",
@@ -189,3 +190,10 @@ def test_what_blender_could_not_put_back_is_refused_on_the_user_s_data(lua, code
     bpy.data.objects["Cube"].modifiers.new("Fur", "PARTICLE_SYSTEM")
     bpy.data.lattices.new("Cage")
     refused("could not be taken back", lua, code)
+
+
+def test_an_action_gets_no_range_from_keys_that_are_out_of_order(lua):
+    lua("for frame = 1, 2 do bpy.data.objects.Cube.keyframe_insert('pass_index', {frame = frame}) end")
+    code = """local action = bpy.data.objects.Cube.animation_data.action
+        action.fcurves[0].keyframe_points[1].co = {-5, 0}; action.use_frame_range = true"""
+    refused("out of order", lua, code)

@@ -321,3 +321,9 @@ def test_freestyle_stays_off_where_it_would_run_the_file_s_scripts(start_up, lua
     start_up.view_layers[0].freestyle_settings.mode = "SCRIPT"
     refused("would run Python", lua, "bpy.context.scene.render.use_freestyle = true")
     refused("would run Python", Tools().world, "set_render", properties={"use_freestyle": True})
+
+
+def test_a_line_set_that_came_and_went_leaves_no_style(brief):
+    with brief("""local lines = bpy.context.view_layer.freestyle_settings.linesets
+        local made = lines.new('Ink'); pcall(function() lines.remove(made) end)"""):
+        assert len(bpy.data.linestyles) == 2

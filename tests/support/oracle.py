@@ -15,7 +15,8 @@ _INTERFACE = ("screens", "window_managers", "workspaces", "brushes", "all_ids")
 # Bookkeeping of the moment, and other views of what is reached anyway.
 _VOLATILE = {
     "": {"rna_type", "original", "tag", "session_uid", "is_runtime_data", "preview", "depsgraph"},
-    "ID": {"library_weak_reference"},
+    # Blender works out at each save whether linked data is used directly.
+    "ID": {"library_weak_reference", "is_library_indirect"},
     "Object": {"matrix_local"},
     "Attribute": {"storage_type"},
     "LayerCollection": {"is_visible"},

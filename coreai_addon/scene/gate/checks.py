@@ -18,6 +18,7 @@ from .handles import Handle
 
 # Given the struct's handle, the struct and the value. Gives the value to write.
 Check = Callable[[Gate, Handle, Any, Any], Any]
+_LAST_SUBFRAME = 0.999
 
 
 def _output_path(gate: Gate, handle: Handle, render: Any, path: str) -> str:
@@ -55,6 +56,21 @@ def _file_format(gate: Gate, handle: Handle, settings: Any, name: str) -> str:
 def _freestyle(gate: Gate, handle: Handle, struct: Any, is_on: bool) -> bool:
     if is_on:
         rna.require_scriptless_freestyle(handle.block)
+    return is_on
+
+
+def _subframe(gate: Gate, handle: Handle, scene: Any, share: float) -> float:
+    """At 1, the next evaluation moves on a frame."""
+    if share > _LAST_SUBFRAME:
+        raise ToolError(f"A subframe is at most {_LAST_SUBFRAME}. Go to the next frame instead.")
+    return share
+
+
+def _own_range(gate: Gate, handle: Handle, action: Any, is_on: bool) -> bool:
+    """It starts as that of the keys. A range that runs backwards could not be set again."""
+    first, last = action.curve_frame_range
+    if is_on and first > last:
+        raise ToolError("The keyframes of a curve are out of order. Call its update() first.")
     return is_on
 
 
@@ -258,6 +274,8 @@ _BEFORE: dict[str, Check] = {
     "RenderSettings.engine": _engine,
     **{f"{family}.use_freestyle": _freestyle for family in ("RenderSettings", "ViewLayer")},
     "ImageFormatSettings.file_format": _file_format,
+    "Scene.frame_subframe": _subframe,
+    "Action.use_frame_range": _own_range,
     "Object.empty_display_type": _empty_display,
     "Object.instance_collection": _instances,
     "Object.instance_type": _instances,

@@ -164,6 +164,11 @@ def _remove_light_group(layer: Any, items: Any, item: Any) -> None:
         bpy.ops.scene.view_layer_remove_lightgroup()
 
 
+def _add_line_set(owner: Any, items: Any, key: Key, state: State) -> None:
+    """It comes with a new style, which its old one is about to replace."""
+    bpy.data.linestyles.remove(items.new(key[1]).linestyle)
+
+
 def _new_with_name(owner: Any, items: Any, key: Key, state: State) -> None:
     items.new(key[1])
 
@@ -218,7 +223,7 @@ KINDS = {
     "ViewLayer": Kind(_by_name, _new_with_name, ordered=True),
     "LayerCollection": Kind(lambda layer: (layer.collection.session_uid, None)),
     "SceneCompositorEffect": Kind(_by_name, _new_with_name, ordered=True),
-    "FreestyleLineSet": Kind(_by_name, _new_with_name, ordered=True),
+    "FreestyleLineSet": Kind(_by_name, _add_line_set, ordered=True),
     "AOV": Kind(add=lambda _, items, __, ___: items.add()),
     "Lightgroup": Kind(_by_name, lambda _, items, key, __: items.add(name=key[1]), _remove_light_group),
     # A strip can be taken away again, but none that has gone can be made anew.

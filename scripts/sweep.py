@@ -43,6 +43,8 @@ def main() -> int:
             code = work(Path(name), options)
         sys.stdout.flush()
         os._exit(code)  # bpy 4.2 crashes at an ordinary exit.
+    # glibc then overwrites what is freed, so that reading it does not pass unseen.
+    os.environ.setdefault("MALLOC_PERTURB_", "165")
     if options.every_yield is not None:
         flags = [f"--worker={FIXTURE}", "--every-yield", *options.every_yield]
         return subprocess.run([test_python(options.bpy), __file__, *flags]).returncode

@@ -13,9 +13,10 @@ local math_type, huge = math.type, math.huge
 
 local SOURCE = "=script"
 local COMMANDS_PER_MESSAGE = 400
+local ESCAPES = { ['"'] = '\\"', ["\\"] = "\\\\", ["\n"] = "\\n" }
 
 local function escape(character)
-  return format("\\u%04x", byte(character))
+  return ESCAPES[character] or format("\\u%04x", byte(character))
 end
 
 -- Gives plain data for one of bpy's values, and nothing for any other table.

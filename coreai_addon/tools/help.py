@@ -19,6 +19,7 @@ from .schema import schema, type_name
 _ROOM = 6000
 _MOST_FOUND = 8
 _WORDS_SEARCHED = 12
+_NAMED = 6
 _WORD = re.compile(r"[A-Z]?[a-z]+|[^\W\d_]+")
 
 
@@ -134,9 +135,10 @@ def search(actions: Sequence[Action[Any]], groups: Mapping[str, str], query: str
             max((weight for other, weight in known.items() if are_akin(word, other)), default=0)
             for known in weights
         ]
-        count = sum(map(bool, hits))
-        # A word that a quarter of the actions have, such as "the", tells none of them apart.
-        if 0 < count <= len(actions) / 4:
+        # A word that a quarter of the actions have, such as "the", tells only of one that it names.
+        if sum(map(bool, hits)) > len(actions) / 4:
+            hits = [hit * (hit == _NAMED) for hit in hits]
+        if count := sum(map(bool, hits)):
             rarity = math.log(len(actions) / count)
             scores = [score + hit * rarity for score, hit in zip(scores, hits, strict=True)]
     best = sorted(range(len(actions)), key=lambda number: -scores[number])[:_MOST_FOUND]
@@ -151,7 +153,7 @@ def _weights(action: Action[Any], about_group: str) -> dict[str, int]:
         (f"{action.group} {about_group}", 1),
         (f"{action.description} {details}", 2),
         (f"{action.summary} {action.hint or ''} {choices}", 4),
-        (action.name, 6),
+        (action.name, _NAMED),
     )
     return {word: weight for text, weight in texts for word in words(text)}
 

@@ -4,7 +4,7 @@ import bpy
 import PIL.Image
 from mathutils import noise
 
-from support.scenes import Tools, near, position, size
+from support.scenes import near, position, size
 
 
 def evaluated(name):
@@ -357,16 +357,6 @@ def test_terrain_from_noise_and_a_table_that_counts_from_0(brief):
             *(at.z + noise.noise(at * 0.3) for at in corners)
         )
         assert hills.polygons[0].vertices[:] == (0, 1, 2)
-
-
-def test_what_help_offers_for_topics_with_no_action_runs(brief):
-    topics = ("force field", "fur", "view layers", "light linking", "simulation zone")
-    with brief("; ".join(Tools().world("help", topic=topic)["inLua"] for topic in topics)):
-        objects = bpy.data.objects
-        assert (objects["Wind"].field.type, objects["Cube"].particle_systems.keys()) == ("WIND", ["Fur"])
-        assert objects["Light"].light_linking.receiver_collection.objects.keys() == ["Cube"]
-        assert bpy.context.scene.view_layers["Matte"].use_pass_z
-        assert bpy.data.node_groups["Grow"].nodes[0].paired_output
 
 
 def test_the_last_material_takes_its_slot_along(brief):

@@ -235,3 +235,43 @@ def test_an_orbit_keeps_the_subject_in_the_middle(tools, scene):
         ahead = scene.camera.matrix_world @ Vector((0, 0, -5))
         assert math.dist(ahead, (3, 0, 0)) < 1e-4
         scene.frame_set(1)
+
+
+@pytest.mark.parametrize("first_is_a_strip", [False, True])
+def test_a_later_clip_blends_in_and_keeps_what_came_before(tools, scene, boss, first_is_a_strip):
+    scene.frame_end = 12
+    if first_is_a_strip:
+        tools.world("play_animation", "Boss", animationName="walk", loop=True)
+    walked = path("Boss", 6)[6].x
+    scene.frame_set(1)
+    with reverted(tools) as turn:
+        turn.world("play_animation", "Boss", animationName="jump", startFrame=8, blendFrames=10)
+        places = path("Boss", 18)
+        assert (places[6].x, places[6].z, places[13].z, places[18].z) == near(walked, 0, 0.75, 3)
+        assert scene.frame_end == 18
+        scene.frame_set(1)
+    refused(
+        "whole timeline", tools.world, "play_animation", "Boss", animationName="jump", cycles=2, startFrame=3
+    )
+
+
+def test_a_strip_that_keeps_another_actions_name_does_not_stand_for_it(tools, boss):
+    tools.world("stop_animation", "Boss")
+    tracks = boss.animation_data.nla_tracks
+    tracks.remove(tracks[1])
+    tracks[0].strips[0].name = "walk"
+    tools.world("play_animation", "Boss", animationName="walk")
+    assert path("Boss", 11)[11][:] == near(10, 0, 0)
+
+
+def test_a_value_for_an_absolute_shape_key_is_refused_with_what_to_set(tools):
+    blob = tools.spawn("Blob")
+    tools.world("shape_key", "Blob", shapeKey="Up", move=[0, 0, 1])
+    blob.data.shape_keys.use_relative = False
+    refused("eval_time", tools.world, "shape_key", "Blob", shapeKey="Up", value=1)
+
+
+def test_a_path_is_named_after_the_whole_of_its_object(tools):
+    tools.spawn("RobotArmature")
+    tools.world("follow_path", "RobotArmature", points=[[0, 0, 0], [1, 0, 0]])
+    assert "RobotArmature Path" in bpy.data.objects

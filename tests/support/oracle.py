@@ -20,6 +20,9 @@ _VOLATILE = {
     "Object": {"matrix_local"},
     "Attribute": {"storage_type"},
     "LayerCollection": {"is_visible"},
+    # Caches of what the expression and the profile's points give.
+    "Driver": {"is_simple_expression"},
+    "CurveProfile": {"segments"},
     "Modifier": {"execution_time", "persistent_uid", "node_warnings", "solver_result"},
     "PointCache": {"info", "is_outdated", "is_frame_skip", "is_baking"},
     "PointCacheItem": {"info", "is_outdated", "is_frame_skip", "is_baking"},

@@ -1,5 +1,6 @@
 """Playing, stopping and listing animations."""
 
+import math
 from functools import cache
 from typing import Any
 
@@ -17,9 +18,11 @@ from ..animation.nla import Clip
 from ..core import refs, timeline
 from ..core.edit import Edit
 from ..core.space import rounded
+from ..core.timeline import Frame
 from ..core.view import SceneView
 from ..physics import bodies
 from .arguments import Targeted
+from .keyframe import extend_timeline
 from .toolset import world_command
 
 
@@ -33,6 +36,10 @@ class PlayAnimation(Targeted):
         le=1000,
         description="Fit it so many times into the timeline, for a seamless loop.",
     )
+    start_frame: Frame | None = Field(
+        default=None, description="Take over at this frame, and keep what it plays until then."
+    )
+    blend_frames: int = Field(default=6, ge=0, le=1000, description="How long that takes.")
 
 
 class ListAnimations(Paged, Targeted):
@@ -45,7 +52,8 @@ class ListAnimations(Paged, Targeted):
 def play_animation(arguments: PlayAnimation, edit: Edit) -> str:
     """Play an action or an NLA strip from the current frame, in place of what the object played.
 
-    What it played before is kept, in a muted NLA track.
+    What it played before is kept, in a muted NLA track. For a sequence of clips that blend into each other,
+    give each later one a startFrame.
     """
     obj = edit.target(arguments.name)
     known = _by_name(edit, obj, arguments.animation)
@@ -56,11 +64,18 @@ def play_animation(arguments: PlayAnimation, edit: Edit) -> str:
     scene, cycles = edit.scene, arguments.cycles
     if cycles and arguments.speed != 1:
         raise ToolError("cycles sets the speed. Give one or the other.")
+    if cycles and arguments.start_frame is not None:
+        raise ToolError("cycles fills the whole timeline. With startFrame, give loop and a speed.")
     frame = scene.frame_start if cycles else scene.frame_current
     for clip in {clip.player: clip for clip in known[name]}.values():
         first, last = clip.action.frame_range
         speed = cycles * max(last - first, 1) / (scene.frame_end + 1 - frame) if cycles else arguments.speed
-        nla.play(edit, clip, frame, arguments.loop, speed, cycles)
+        if arguments.start_frame is None:
+            nla.play(edit, clip, frame, arguments.loop, speed, cycles)
+        else:
+            frame = arguments.start_frame
+            nla.play_next(edit, clip, frame, arguments.loop, speed, arguments.blend_frames)
+            extend_timeline(edit, frame + math.ceil((last - first) / speed))
     if bodies.is_dynamic(bodies.body(edit, obj)):
         edit.note("Its rigidbody overrides the animation unless isKinematic is set.")
     return f"{quote(obj.name)} plays {quote(name)} from frame {frame}."
@@ -83,7 +98,10 @@ def stop_animation(arguments: Targeted, edit: Edit) -> str:
     "list_animations", group="animation", reads=True, common=True, sample={"targetName": "Chair"}
 )
 def list_animations(arguments: ListAnimations, view: SceneView) -> Steps[Json]:
-    """List the animations of an object and its parts, then the file's other actions that fit it."""
+    """List the animations of an object and its parts, then the file's other actions that fit it.
+
+    `own` is false for those others. They can be played as well.
+    """
     obj = view.find(arguments.name)
     own = _own(view, obj)
 

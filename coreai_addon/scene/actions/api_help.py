@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from ...agent.jsondata import JsonObject
 from ...tools import help
 from ...tools.actions import lua_signature
+from ...tools.names import quote_all
+from ..assets import node_groups
 from ..gate import describing
+from ..nodes import catalog
 from .toolset import ACTION_TOOLS, GROUPS
 
 # By a pattern of the operator's name: the actions that do its work. For any other, `help` is searched.
@@ -71,6 +74,37 @@ RECIPES = {
         "local nodes = bpy.data.node_groups.new('Grow', 'GeometryNodeTree').nodes; "
         "nodes.new('GeometryNodeSimulationInput').pair_with_output(nodes.new('GeometryNodeSimulationOutput'))"
     ),
+    r"\bhooks?\b|spline.?ik": (
+        "local curve = bpy.data.curves.new('Spine', 'CURVE'); "
+        "curve.splines.new('BEZIER').bezier_points.add(1); "
+        "local spine, tip = bpy.data.objects.new('Spine', curve), bpy.data.objects.new('Tip', nil); "
+        "bpy.context.collection.objects.link(spine); bpy.context.collection.objects.link(tip); "
+        "local hook = spine.modifiers.new('Tip', 'HOOK'); hook.object = tip; "
+        "hook.vertex_indices_set{3, 4, 5} -- Each Bezier point counts as three, with its handles."
+    ),
+    r"lattice": (
+        "local cage = bpy.data.objects.new('Cage', bpy.data.lattices.new('Cage')); "
+        "bpy.context.collection.objects.link(cage); "
+        "bpy.context.object.modifiers.new('Cage', 'LATTICE').object = cage; cage.shape_key_add('Basis'); "
+        "cage.shape_key_add('Squash').data[7].co = {0.5, 0.5, 0.2}"
+    ),
+    r"vertex.?(colou?r|paint)|colou?r.?attribute": (
+        "local mesh = bpy.context.object.data; "
+        "local paint = mesh.color_attributes.new('Paint', 'FLOAT_COLOR', 'POINT'); "
+        "for i, vertex in ipairs(mesh.vertices) do "
+        "paint.data[i].color = vertex.co.z > 0 and {1, 0.3, 0.4, 1} or {1, 1, 1, 1} end "
+        "-- A Color Attribute node shows it."
+    ),
+    r"(key|animat).*\b(node|socket)|\b(node|socket).*(keyframe|animat)": (
+        "local socket = bpy.context.object.active_material.node_tree.nodes['Principled BSDF'].inputs.Alpha; "
+        "socket.default_value = 0.5; socket.keyframe_insert('default_value', {frame = 24})"
+    ),
+    r"\b(fog|haze|smoke|volumetrics?)\b|(god|light).?(rays|shafts)": (
+        "coreai_world_spawn{prefab = 'cube', name = 'Fog', scale = 10}; "
+        "coreai_world_nodes{kind = 'shader', targetName = 'Fog', replace = true, nodes = {"
+        "{name = 'Haze', type = 'Volume Scatter', inputs = {Density = 0.05}}, "
+        "{name = 'Output', type = 'Material Output', inputs = {Volume = 'Haze'}}}}"
+    ),
     r"noise": "report(mathutils.noise.noise(Vector{0.1, 0.2, 0.3}))",
 }
 _MOST_MATCHES = 5
@@ -90,7 +124,17 @@ def look_up(topic: str) -> JsonObject:
     words = re.sub(r"^bpy\.(types|data|context)\.", "", topic)
     if lines := describing.matches(words, in_names=True)[:_MOST_MATCHES]:
         found |= {"openInBpy": lines, "seeAlso": "scene_tool's describe finds more, with this topic."}
+    if types := _node_types(topic):
+        found["nodeTypes"] = f"{quote_all(types, _MOST_MATCHES * 2)}. read_nodes explains one, given as type."
     return found
+
+
+def _node_types(topic: str) -> list[str]:
+    """With Blender's bundled groups. A word that many of them have tells nothing."""
+    labels = {label for kind in catalog.WORDS for label in (*catalog.labels(kind), *node_groups.names(kind))}
+    words = {label: set(help.words(label, shortest=4)) for label in sorted(labels)}
+    hits = ([label for label in words if word in words[label]] for word in help.words(topic[:400]))
+    return list(dict.fromkeys(label for found in hits if len(found) <= _MOST_MATCHES for label in found))
 
 
 def recipe(topic: str) -> str | None:

@@ -146,4 +146,4 @@ def _curve(arguments: FollowPath, edit: Edit) -> Object:
         point.co = place
     for point in spline.bezier_points:
         point.handle_left_type = point.handle_right_type = "AUTO"
-    return edit.new_object(names_in_use.unused(edit, f"{arguments.name:.12} Path"), data)
+    return edit.new_object(names_in_use.for_helper(edit, arguments.name, "Path"), data)

@@ -178,6 +178,11 @@ def _set(arguments: ShapeKey, edit: Edit, obj: Any, name: str) -> bool:
     keyframes.put(edit, channel, value, frame, arguments.interpolation)
     if frame is None:
         warnings.note_keyed(edit, obj, f"the shape key {quote(name)}", key, "value")
+    if not key.id_data.use_relative:
+        raise ToolError(
+            f"The shape keys of {quote(obj.name)} are absolute, so a key's value does nothing. Set or key "
+            f"bpy.data.shape_keys[{quote(key.id_data.name)}].eval_time: this key is at {key.frame:g}."
+        )
     if key.mute or obj.show_only_shape_key:
         edit.note(f"The user has muted this key or pinned another on {quote(obj.name)}, so it does not show.")
     extend_timeline(edit, frame or 0)

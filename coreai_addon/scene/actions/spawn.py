@@ -19,7 +19,7 @@ from ..objects import transforms
 from ..outdoors import footing
 from ..shading import presets
 from ..spatial.shapes import Reader
-from . import new_object
+from . import api_help, new_object
 from .color import color_object
 from .item_values import ItemValues
 from .outside_material import brought
@@ -153,6 +153,8 @@ def _source(arguments: Spawn, edit: Edit) -> Steps[tuple[prefabs.Prefab | None, 
     advice = "list_prefabs shows them all. For a light or a camera, add that component to an empty."
     if like := [recipe.key for recipe in kit.search(key)[:4]]:
         advice = f"The kit has {quote_all(like)}. {advice}"
+    if example := api_help.recipe(key):
+        advice = f"{advice} In Lua: {example}"
     raise ToolError(unknown("prefab or primitive", key, keys, advice))
 
 

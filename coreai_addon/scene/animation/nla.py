@@ -12,7 +12,7 @@ from ..core.edit import Edit
 from ..core.journal import has_freed_name
 from ..core.view import SceneView
 from ..objects import helper_objects
-from . import fcurves, keyframes, rest
+from . import clip_names, fcurves, keyframes, rest
 
 _TRACK_PREFIX = "Play "
 
@@ -46,8 +46,15 @@ def own(view: SceneView, obj: Object) -> Iterator[Clip]:
         for track in animation.nla_tracks:
             for strip in (strip for strip in track.strips if strip.action):
                 playing = animation.use_nla and not (track.mute or strip.mute)
-                for name in dict.fromkeys((strip.name, strip.action.name)):
+                for name in _names(strip):
                     yield Clip(name, player, strip.action, keyframes.slot_of(strip), playing)
+
+
+def _names(strip: Any) -> list[str]:
+    """A strip keeps its name when it is given another action. The name then belongs to the first one."""
+    own = strip.action.name
+    is_left_over = strip.name != clip_names.unnumbered(own) and strip.name in bpy.data.actions
+    return [own] if is_left_over else list(dict.fromkeys((strip.name, own)))
 
 
 def fitting(view: SceneView, obj: Object, wanted: str | None = None) -> Iterator[Clip]:
@@ -90,17 +97,49 @@ def play(
     # A bone that only the clip before moved would stay bent.
     for struct, attribute, value in list(rest.values(clip.player, played - paths)):
         edit.journal.set(struct, attribute, value)
-    first, last = clip.action.frame_range
+    first = clip.action.frame_range[0]
     # Imported clips begin at 0, and Blender's timeline at 1.
     if 0 <= frame - first <= 1 and not (loop or repeats) and speed == 1:
         keyframes.assign(animation, clip.action, clip.slot)
         return
     track = _track(clip.player, clip.action, clip.slot)
+    _time(edit, track.strips[0], frame, loop, speed, repeats)
+    track.strips[0].extrapolation, track.strips[0].blend_in = "HOLD", 0
+    track.mute, animation.use_nla = False, True
+
+
+def play_next(edit: Edit, clip: Clip, frame: int, loop: bool, speed: float, blend: float) -> None:
+    """Let `clip` take over at `frame`, within `blend` frames, from what its player does until then."""
+    for path in {curve.data_path for curve in fcurves.curves(clip.action, clip.slot)}:
+        edit.journal.keep(clip.player, path)
+    animation = keyframes.animation_of(edit, clip.player)
+    if isinstance(clip.player, Object):
+        edit.touch(clip.player)
+    for track in animation.nla_tracks:
+        track.mute |= not animation.use_nla
+        if track.is_solo:
+            track.is_solo = False
+    if action := animation.action:
+        # It lies over all tracks, and would hide the new one.
+        track = _new_track(clip.player, action, keyframes.slot_of(animation))
+        strip, track.mute = track.strips[0], False
+        strip.frame_start_ui, strip.blend_type = action.frame_range[0], animation.action_blend_type
+        strip.extrapolation = animation.action_extrapolation
+        # Its curves may cycle or go on beyond their keys.
+        strip.action_frame_end = max(strip.action_frame_end, frame + blend)
+        keyframes.assign(animation, None, None)
+    track = _new_track(clip.player, clip.action, clip.slot)
+    strip = track.strips[0]
+    _time(edit, strip, frame, loop, speed, None)
+    strip.extrapolation, strip.blend_in = "HOLD_FORWARD", blend
+    track.mute, animation.use_nla = False, True
+
+
+def _time(edit: Edit, strip: Any, frame: int, loop: bool, speed: float, repeats: int | None) -> None:
+    first, last = strip.action.frame_range
     if not repeats:
         repeats = math.ceil((edit.scene.frame_end - frame) * speed / max(last - first, 1)) if loop else 1
-    strip = track.strips[0]
     strip.scale, strip.repeat, strip.frame_start_ui = 1 / speed, min(max(repeats, 1), 1000), frame
-    track.mute, animation.use_nla = False, True
 
 
 def stop(edit: Edit, player: Any) -> bool:
@@ -127,12 +166,17 @@ def stop(edit: Edit, player: Any) -> bool:
 
 def _track(player: Any, action: Any, slot: Any) -> Any:
     """A track of ours that holds just this action. A new one is muted."""
-    tracks = player.animation_data.nla_tracks
-    for track in tracks:
+    for track in player.animation_data.nla_tracks:
         if track.name.startswith(_TRACK_PREFIX) and [strip.action for strip in track.strips] == [action]:
             return track
+    return _new_track(player, action, slot)
+
+
+def _new_track(player: Any, action: Any, slot: Any) -> Any:
+    """It is muted, and lies over the others."""
+    tracks = player.animation_data.nla_tracks
     active = tracks.active and tracks.active.name
-    track = tracks.new()
+    track = tracks.new(prev=tracks[-1] if tracks else None)
     tracks.active = tracks[active] if active else track
     track.name, track.mute = _TRACK_PREFIX + action.name, True
     strip = track.strips.new(action.name, int(action.frame_range[0]), action)

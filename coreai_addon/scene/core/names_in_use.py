@@ -30,6 +30,11 @@ def unused(view: SceneView, name: str) -> str:
     return next_free(view, name) if is_taken(view, name) else name
 
 
+def for_helper(view: SceneView, owner: str, word: str) -> str:
+    """An unused name such as "Flag Wind". A long owner's name is cut, so that the word and a number fit."""
+    return unused(view, f"{owner.encode()[: 54 - len(word)].decode(errors='ignore')} {word}")
+
+
 class _Names:
     def __init__(self, view: SceneView) -> None:
         self.numbers: dict[str, int] = {}

@@ -248,6 +248,13 @@ def _action(gate: Gate, handle: Handle, animation: Any, action: Any) -> Any:
     return action
 
 
+def _strip_curve(gate: Gate, handle: Handle, strip: Any, is_on: bool) -> bool:
+    """Blender then gives the strip a curve that cannot be removed."""
+    if is_on and len(strip.fcurves) < 2:
+        gate.require_own(handle, "Animating a strip's influence or time", "Use blend_in, or add a new strip.")
+    return is_on
+
+
 def _color_space(gate: Gate, handle: Handle, struct: Any, value: Any) -> Any:
     if not isinstance(image := handle.block, bpy.types.Image) or image.is_dirty:
         raise ToolError("That is only for an image without unsaved painting, which Blender would drop.")
@@ -303,6 +310,7 @@ _BEFORE: dict[str, Check] = {
     "ParticleSystem.use_hair_dynamics": _hair_dynamics,
     "MeshUVLoopLayer.name": _geometry_layer,
     "NlaStrip.action": _action,
+    **{f"NlaStrip.use_animated_{name}": _strip_curve for name in ("influence", "time")},
     "ID.name": _block_name,
     "Object.parent": _parent,
     "Object.data": _data,

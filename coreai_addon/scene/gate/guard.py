@@ -25,7 +25,10 @@ from .weight import Weight
 
 _SHAPES = (bpy.types.Mesh, bpy.types.Curve, bpy.types.Lattice)
 _RESOLUTIONS = ("resolution_u", "resolution_v", "bevel_resolution")
-_CHECKED_SWITCHES = ("use_auto_texspace", "use_freestyle", "use_hair_dynamics")
+_CHECKED_SWITCHES = (
+    *("use_auto_texspace", "use_freestyle", "use_hair_dynamics"),
+    *("use_animated_influence", "use_animated_time"),
+)
 _TIMING = ("frame_current", "frame_subframe", "frame_map_old", "frame_map_new")
 _SLOW_CHECKPOINT_SECONDS = 0.003
 _WORK_PER_CHECKPOINT = 6

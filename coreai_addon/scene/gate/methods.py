@@ -91,7 +91,7 @@ METHODS: dict[str, dict[str, Method]] = {
         "to_mesh_clear": Method(lambda gate, handle: None, reads=True),
         "select_set": Method(members.select_set),
         "hide_set": Method(members.hide_set),
-        "shape_key_add": Method(reaches_data=True, check=preconditions.mesh_object),
+        "shape_key_add": Method(reaches_data=True, check=preconditions.takes_shape_keys),
     },
     "Scene": {
         "frame_set": Method(wrapped.frame_set),
@@ -197,10 +197,10 @@ METHODS: dict[str, dict[str, Method]] = {
     "Action": {"fcurve_ensure_for_datablock": Method(actions.ensure_curve)},
     **{family: {"new": _OWN} for family in ("ActionSlots", "ActionLayers", "ActionStrips")},
     "ActionKeyframeStrip": {"channelbag": Method(wrapped.channelbag)},
-    "NlaTracks": {"new": _EDITS, "remove": _OWN_ITEM},
+    "NlaTracks": {"new": _EDITS, "remove": _removes("an NLA track", preconditions.removable_strips)},
     "NlaStrips": {
         "new": Method(check=actions.new_strip),
-        "remove": _OWN_ITEM,
+        "remove": _removes("an NLA strip", preconditions.removable_strips),
     },
     "FCurveModifiers": {"new": _EDITS, "remove": _EDITS},
     **{

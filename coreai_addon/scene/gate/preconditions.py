@@ -39,6 +39,15 @@ def own_item(gate: Gate, handle: Handle, given: Given) -> None:
     _require_own(gate, handle, items[0], "That", "Mute or hide it instead.")
 
 
+def removable_strips(gate: Gate, handle: Handle, given: Given) -> None:
+    """Of an NLA track, or one of them. Only a plain clip can be made anew."""
+    item = next(iter(given.values()))
+    for strip in item.strips if isinstance(item, bpy.types.NlaTrack) else [item]:
+        if strip.type != "CLIP" or not strip.action or strip.fcurves:
+            what = f"Removing {quote(strip.name)}, which is no plain clip,"
+            _require_own(gate, handle, item, what, "Mute it instead.")
+
+
 def new_strip(gate: Gate, handle: Handle, given: Given) -> None:
     inputs = [given.get(key) for key in ("seq1", "seq2", "input1", "input2")]
     if any(strip and strip.id_data != handle.block for strip in inputs):
@@ -51,13 +60,26 @@ def few_steps(gate: Gate, handle: Handle, given: Given) -> None:
 
 
 def hooked(gate: Gate, handle: Handle, given: Given) -> None:
-    gate.require_own(handle, "Hooking other vertices")
-    mesh_object(gate, handle, given)
-    values.indices(given["indices"], len(handle.block.data.vertices), "indices")
+    gate.require_own(handle, "Hooking other vertices", "Add the hook and its vertices in one script.")
+    values.indices(given["indices"], _points(handle.block), "indices")
+
+
+def _points(obj: Any) -> int:
+    """How many, as hooks count them: a Bezier point is three, with its handles."""
+    if obj.type in ("CURVE", "SURFACE"):
+        return sum(len(spline.points) + 3 * len(spline.bezier_points) for spline in obj.data.splines)
+    if obj.type not in ("MESH", "LATTICE"):
+        raise ToolError(f"{quote(obj.name)} is no mesh, curve or lattice.")
+    return len(obj.data.vertices if obj.type == "MESH" else obj.data.points)
+
+
+def takes_shape_keys(gate: Gate, handle: Handle, given: Given) -> None:
+    if handle.block.type not in ("MESH", "LATTICE"):
+        raise ToolError(f"{quote(handle.block.name)} is no mesh or lattice. Hooks can move a curve's points.")
 
 
 def later_shape_key(gate: Gate, handle: Handle, given: Given) -> None:
-    mesh_object(gate, handle, given)
+    takes_shape_keys(gate, handle, given)
     keys = handle.block.data.shape_keys
     if not keys or given["key"] not in keys.key_blocks[1:]:
         raise ToolError(f"That must be one of the shape keys of {handle}, and not the first.")
@@ -104,7 +126,7 @@ def new_modifier(gate: Gate, handle: Handle, given: Given) -> None:
         raise ToolError(
             unknown("modifier type open to scripts named", given["type"], sorted(policy.MODIFIERS))
         )
-    if handle.block.type not in ("MESH", "CURVE", "FONT", "SURFACE"):
+    if handle.block.type not in ("MESH", "CURVE", "FONT", "SURFACE", "LATTICE"):
         raise ToolError(f"{quote(handle.block.name)} is of type {handle.block.type}, and takes no modifiers.")
     if given["type"] == "SKIN":
         gate.require_own(gate.handles.of_block(handle.block.data), "A skin, which lives on the mesh,")

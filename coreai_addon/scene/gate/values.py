@@ -75,7 +75,7 @@ def type_of(prop: Any) -> str:
     words = {"FLOAT": "number", "INT": "integer", "BOOLEAN": "boolean", "STRING": "text"}[prop.type]
     if getattr(prop, "is_array", False):
         words = f"{prop.array_length or 'several'} {words}s"
-    if prop.type in ("FLOAT", "INT"):
+    if prop.type in ("FLOAT", "INT") and not _is_factor(prop):
         words += f" from {prop.hard_min:g}" if prop.hard_min > -1e9 else ""
         words += f" up to {prop.hard_max:g}" if prop.hard_max < 1e9 else ""
         words += " in radians" if prop.unit == "ROTATION" else ""
@@ -97,7 +97,14 @@ def scalar(prop: Any, value: Any) -> Any:
     raise _wrong(prop, value)
 
 
+def _is_factor(prop: Any) -> bool:
+    """Of a node's socket, which takes any number, whatever RNA says. A Tint starts at 10."""
+    return bool(prop.identifier == "default_value" and prop.subtype == "FACTOR" and not prop.is_array)
+
+
 def is_in_range(prop: Any, number: float) -> bool:
+    if _is_factor(prop):
+        return abs(number) < 1e30
     # The bounds are 32-bit numbers, so a value that is written as one may lie just beyond.
     slack = abs(number) * 1e-6 if prop.type == "FLOAT" else 0
     return bool(prop.hard_min - slack <= number <= prop.hard_max + slack)

@@ -57,7 +57,7 @@ def _make(edit: Edit, obj: Any, modifier: Any, size: float) -> dict[str, Any]:
     weights.all = weights.wind = weights.turbulence = _WEIGHT
     fields = {}
     for kind, word in (("WIND", "Wind"), ("TURBULENCE", "Gusts")):
-        name = names_in_use.unused(edit, f"{obj.name:.12} {word}")
+        name = names_in_use.for_helper(edit, obj.name, word)
         empty: Any = edit.new_object(name, None, weights.collection)
         # Only this operator gives an object the settings of a field.
         with bpy.context.temp_override(object=empty, active_object=empty):

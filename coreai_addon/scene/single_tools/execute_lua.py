@@ -104,7 +104,7 @@ class _Host:
         parsed = _arguments(action, name, arguments)
         self.only_read &= action.reads
         self.access.gate.is_behind |= not action.reads
-        unlinked = action.works_unlinked
+        unlinked, noted = action.works_unlinked, len(self.edit.notes)
         self.edit.holding_back = not catchable and unlinked is not None and unlinked(parsed, self.edit)
         try:
             if not self.edit.holding_back:
@@ -115,6 +115,10 @@ class _Host:
             raise
         except Exception as error:
             raise as_tool_error(error) from error
+        # All notes come after the script's report, where "it" could be any call's target.
+        for note in list(self.edit.notes)[noted:]:
+            del self.edit.notes[note]
+            self.edit.note(f"{note} ({name})")
         return value.value if isinstance(value, Result) else value
 
     def _access(self, request: list[Json], catchable: bool) -> Steps[Json]:

@@ -20,7 +20,7 @@ _SKIPPED = {
     "": "rna_type select",
     "ID": "name original tag use_extra_user is_runtime_data library_weak_reference override_library preview",
     "Object": "matrix_world matrix_local matrix_basis dimensions active_material active_shape_key "
-    "particle_systems motion_path",
+    "particle_systems motion_path use_mesh_mirror_x use_mesh_mirror_y use_mesh_mirror_z",
     "Scene": "objects keying_sets_all tool_settings cursor frame_float",
     "SequenceEditor": "strips_all sequences_all meta_stack",
     "Strip": "connections retiming_keys",
@@ -142,8 +142,17 @@ def write(struct: Any, wanted: State, now: State) -> None:
                 fields[name].write(struct, value, fields[name].read(struct))
             elif name == CUSTOM:
                 values.write_custom(struct, value)
+            elif value is None and struct.bl_rna.properties[name].is_never_none:
+                _empty(struct, name)
             elif values.frozen(getattr(struct, name), struct) != value:
                 setattr(struct, name, values.thawed(value, struct))
+
+
+def _empty(struct: Any, name: str) -> None:
+    """For a pointer that refuses None and may hold it all the same, as a line set's style."""
+    stand_in = getattr(struct, name).copy()
+    setattr(struct, name, stand_in)
+    bpy.data.batch_remove([stand_in])
 
 
 def _plan(struct: Any) -> Plan:
@@ -206,7 +215,8 @@ class Nested:
             return []  # It means nothing for this format, and reading it prints a warning.
         inner = getattr(struct, self.name)
         is_apart = isinstance(inner, ID) and not inner.is_embedded_data and self.name != "shape_keys"
-        return [] if inner is None or is_apart else [inner]
+        # A Menu Switch is its own `enum_definition`.
+        return [] if inner is None or is_apart or type(inner) is type(struct) else [inner]
 
     def read(self, struct: Any) -> State | None:
         for inner in self.structs(struct):

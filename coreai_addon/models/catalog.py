@@ -56,6 +56,11 @@ def list_models(connection: Connection, wire: WireName, cancel: Cancel) -> list[
     return [model for model in models if not _NOT_FOR_CHAT.search(model.name)]
 
 
+def is_listed_as(name: str, listed: str) -> bool:
+    """Ollama lists a model with its tag, Gemini under `models/`, and Anthropic an alias with its date."""
+    return re.fullmatch(rf"(models/)?{re.escape(name)}(:latest|-\d{{8}})?", listed) is not None
+
+
 def examine(connection: Connection, provider: str, model: ModelFacts, cancel: Cancel) -> ModelFacts:
     """Add what local servers tell at addresses of their own. Older versions tell less."""
     try:

@@ -124,7 +124,7 @@ def read(events: Iterable[JsonObject], draft: Draft) -> Prose:
             # Some servers mark the end in no other way, and some proxies end a cut body politely.
             draft.complete |= reader.has_choice and all(call.whole for call in draft.calls)
         else:
-            if usage := event.get("usage"):
+            if usage := event.get("usage") or (event.get("x_groq") or {}).get("usage"):
                 draft.usage = count_usage(usage, "prompt_tokens", "completion_tokens")
             for choice in (event.get("choices") or ())[:1]:
                 yield from reader.take(choice)

@@ -68,10 +68,20 @@ class Client:
             raise explain(error, self.base_url, self._preset.key_variable) from None
         return [model.name for model in models]
 
+    def check_key(self, cancel: Cancel) -> None:
+        """Raises for a wrong key, where the provider lists its models to anyone."""
+        try:
+            if self._preset.key_check:
+                self._connection.look_up(self._preset.key_check, cancel)
+        except HTTPStatusError as error:
+            if error.wrong_key:
+                raise explain(error, self.base_url, self._preset.key_variable) from None
+
     def respond(self, request: Request, cancel: Cancel) -> Iterator[Piece]:
         retries = Retries(FIRST_PAUSE_SECONDS, self._settings.timeout)
         # Each change that was tried, with the error that it was to mend.
         tried: dict[Adjustments, str] = {}
+        suspected: set[Adjustments] = set()
         while True:
             spoken = False
             try:
@@ -90,6 +100,9 @@ class Client:
                     return
                 # Text that was shown cannot be taken back. Calls leave only with the Completion.
                 if not spoken and (remedy := self._remedy(fault, request, tried)):
+                    if _may_pass(fault) and remedy[0] not in suspected:
+                        suspected.add(remedy[0])
+                        continue
                     tried[remedy[0]] = str(fault)
                     pause, notice = 0.0, remedy[1]
                 elif not spoken and (wait := retries.after(fault)):
@@ -211,6 +224,11 @@ class Client:
         if self.provider == "ollama":
             step += f" Or download it: `ollama pull {self.model}`."
         return ModelError(f"The model {self.model!r} was not found at {self.base_url}. {step}")
+
+
+def _may_pass(fault: ModelError) -> bool:
+    """A fault that passes by itself would make any change seem to have mended it, so it must come twice."""
+    return isinstance(fault, HTTPStatusError) and fault.status == 500
 
 
 def _effective(tried: dict[Adjustments, str]) -> list[Adjustments]:

@@ -11,7 +11,7 @@ from ..agent.cancel import Cancel
 from ..agent.errors import ModelError, UsageError
 from ..agent.settings import Settings
 from .address import api_root, clean_key, parse_address
-from .catalog import ModelFacts, examine, list_models
+from .catalog import ModelFacts, examine, is_listed_as, list_models
 from .client import Client
 from .connection import Connection
 from .errors import HTTPStatusError, InvalidResponse, ModelLoading, ServerUnreachable, explain
@@ -182,7 +182,8 @@ def _is_ollama(connection: Connection, models: list[ModelFacts], cancel: Cancel)
 
 
 def _named(models: list[ModelFacts], name: str) -> ModelFacts | None:
-    return next((model for model in models if model.name in (name, f"{name}:latest")), None)
+    matching = (model for model in models if is_listed_as(name, model.name))
+    return min(matching, key=lambda model: model.name != name, default=None)
 
 
 def _choose(

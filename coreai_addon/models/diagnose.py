@@ -9,6 +9,7 @@ from ..agent.errors import ModelError, UsageError
 from ..agent.messages import UserMessage
 from ..agent.model import Request
 from ..agent.settings import Settings
+from .catalog import is_listed_as
 from .client import Client
 from .connect import RECOMMENDED_LOCAL_MODEL, NoServer, connect
 from .presets import PRESETS
@@ -46,12 +47,13 @@ def diagnose(settings: Settings, permit: Callable[[str], None], cancel: Cancel |
     with closing(client):
         models = _models(client, cancel)
         ok, step = True, _advice(client)
-        if not {client.model, f"{client.model}:latest"} & set(models):
-            try:
+        try:
+            client.check_key(cancel)
+            if not any(is_listed_as(client.model, listed) for listed in models):
                 # It may be an alias, or the server may list nothing. Only a request can tell.
                 list(client.respond(Request("", (UserMessage("Say OK."),)), cancel))
-            except (ModelError, UsageError) as error:
-                ok, step = False, str(error)
+        except (ModelError, UsageError) as error:
+            ok, step = False, str(error)
     server = f"{PRESETS[client.provider].label.removeprefix('Other ')} at {client.base_url}"
     found = f"{server}, with {_describe(client)}." if ok else f"{server}, but {client.model} does not answer."
     window = client.context_window()

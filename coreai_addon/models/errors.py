@@ -53,7 +53,7 @@ class HTTPStatusError(ModelError):
     def retryable(self) -> bool:
         """The same request may succeed a little later."""
         busy = self.status in (408, 409, 429) or (self.status >= 500 and self.status not in (501, 505))
-        return busy and not self.unpaid and not self.daily_limit
+        return busy and not (self.unpaid or self.daily_limit or self.account_step)
 
     @property
     def loading(self) -> bool:
@@ -62,16 +62,24 @@ class HTTPStatusError(ModelError):
     @property
     def daily_limit(self) -> bool:
         """Gemini names a short wait for a day's quota too."""
-        return self.status == 429 and bool(re.search(r'"quotaid\\?": \\?"\w*perday', self.detail))
+        return self.status == 429 and bool(re.search(r'"quotaid\\?": \\?"\w*perday|-per-day', self.detail))
 
     @property
     def unpaid(self) -> bool:
         return self.status == 402 or bool(re.search(r"insufficient_quota|credit balance", self.detail))
 
     @property
+    def account_step(self) -> str | None:
+        """What to do where the provider refuses for a cause that is neither the key nor the address."""
+        if self.status >= 500:
+            return None
+        return next((step for sign, step in _ACCOUNT_STEPS.items() if re.search(sign, self.detail)), None)
+
+    @property
     def unknown_model(self) -> bool:
         pattern = r"model.{0,120}(not.found|not exist|not a valid)|(invalid|unknown|no such).model|^model: "
-        return self.status in (400, 404, 422) and bool(re.search(pattern, self.detail))
+        is_unknown = self.status in (400, 404, 422) and re.search(pattern, self.detail)
+        return bool(is_unknown and not self.account_step)
 
     @property
     def unreadable_call(self) -> str | None:
@@ -90,6 +98,22 @@ class HTTPStatusError(ModelError):
         return self.status in (401, 403) or (self.status == 400 and "api key" in self.detail)
 
 
+_ACCOUNT_STEPS = {
+    r"must be verified to use|not have access to model|free.?tier\w*, limit: 0\b": (
+        "This account may not use that model: ask the provider for it, or choose another."
+    ),
+    r"decommissioned|model.{0,80}(has been deprecated|no longer available)": "Choose a newer model.",
+    r"unsupported_country|location is not supported|unsupported (countries|region)": (
+        "The provider does not serve the place that you connect from. Choose another provider."
+    ),
+    r"specified (workspace )?api usage limits|billing.hard.limit|key limit exceeded": (
+        "Raise the spending limit with the provider, or choose another provider."
+    ),
+    r"matching your data policy": "Change that policy with the provider, or choose another model.",
+    r"(input|prompt) was flagged|content management policy": (
+        "That is the provider's content filter: reword the request, or start a new chat."
+    ),
+}
 _UNREADABLE_CALL = r"(failed to parse|error parsing) tool.call|tool_use_failed|malformed_function_call"
 _OVERFLOW = re.compile(
     r"context.length.exceeded|maximum (context|prompt) length|(prompt|input) (is )?too long"
@@ -134,6 +158,8 @@ def explain(error: HTTPStatusError, address: str, key_variable: str | None = Non
         return ModelLoading(address)
     if "anthropic-workspace-id" in error.detail:
         step = "Name the workspace in the `headers` setting: anthropic-workspace-id: wrkspc_..."
+    elif error.account_step:
+        step = error.account_step
     elif error.unpaid:
         step = "Add credit to the account, or choose another provider."
     elif error.wrong_key:

@@ -21,6 +21,8 @@ class ProviderPreset:
     model: str | None = None
     # Known beforehand, which saves the refused request that would reveal them.
     quirks: frozenset[Quirk] = frozenset()
+    # A path that refuses a wrong key, where the list of models does not.
+    key_check: str | None = None
 
 
 PRESETS = {
@@ -61,6 +63,7 @@ PRESETS = {
             base_url="https://openrouter.ai/api/v1",
             key_variable="OPENROUTER_API_KEY",
             model="openrouter/auto",
+            key_check="key",
         ),
         ProviderPreset(
             "deepseek",

@@ -36,8 +36,9 @@ class Quirk(Enum):
 
 
 _REFUSED = (
-    r"(not support|n't support|unsupported|not allowed|not permitted|not enabled|not available|unknown"
-    r"|unrecognized|unexpected|extra_forbidden|no .{0,30}support|only supported)"
+    r"(not support|n't support|unsupported|not allowed|not permitted|not enabled|not available"
+    r"|(unknown|unexpected)\b(?! (\w+ )?(error|exception|failure|end|eof)\b)"
+    r"|unrecognized|extra_forbidden|no .{0,30}support|only supported)"
 )
 
 
@@ -71,7 +72,8 @@ _SIGNS = {
     + r"|mmproj|content.{0,20}must be a string|not a (multi.?modal|vision)|required for image input",
     Quirk.NO_STREAM_WITH_TOOLS: r"tools.{0,40}\bstream|\bstream.{0,40}tools",
     Quirk.NO_STREAM: _refused(r"\bstream") + "|verified to stream",
-    Quirk.NO_TOOLS: _refused(r"\btools\b|tool.(use|call|choice)|function.call") + "|--jinja|auto-tool-choice",
+    Quirk.NO_TOOLS: _refused(r"\btools\b|tool.(use|call|choice)(?!.id|` block)|function.call")
+    + "|--jinja|auto-tool-choice",
     # Older versions of Ollama crash on a large schema. llama-server's grammar fails on a template's think
     # tags when it runs with `--reasoning-format none`.
     Quirk.NO_SCHEMA: r"(\b|_)format\b|json.schema|grammar|structured.output|runner has unexpectedly stopped"

@@ -123,9 +123,10 @@ def count_usage(counts: Json, input_key: str, output_key: str) -> Usage:
         "prompt_cache_hit_tokens"
     )
     reasoning = (counts.get(f"{output_key}_details") or {}).get("reasoning_tokens")
-    return Usage(
-        *(int(count or 0) for count in (counts.get(input_key), counts.get(output_key), cached, reasoning))
-    )
+    read, written, total = (int(counts.get(key) or 0) for key in (input_key, output_key, "total_tokens"))
+    # Gemini counts its reasoning in the total alone.
+    uncounted = max(total - read - written, 0) if read else 0
+    return Usage(read, written + uncounted, int(cached or 0), int(reasoning or uncounted))
 
 
 def declined(reason: str) -> ModelError:

@@ -10,6 +10,7 @@ from coreai_addon.agent.errors import ModelError
 from coreai_addon.agent.messages import AssistantMessage, Image, Usage, UserMessage
 from coreai_addon.agent.tool import Tool
 from coreai_addon.models.connect import connect
+from coreai_addon.models.diagnose import diagnose
 from support.exchange import anywhere, hear, talking
 from support.playback import listing, smith
 from support.server import Fail, ModelServer, call, sse
@@ -42,6 +43,72 @@ def test_a_guess_that_did_not_end_the_refusal_is_not_kept():
         hear(client)
         hear(client)
     assert ["stream_options" in body for body in server.requests] == [True, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("error", "times"),
+    [
+        ("Function calling is not available at the moment", 1),
+        ("Internal error: unexpected end of stream", 2),
+        ("An unexpected error occurred in the function call", 2),
+    ],
+)
+def test_a_fault_that_passes_costs_neither_the_tools_nor_streaming(error, times):
+    with talking(*[Fail(500, error)] * times, then="Hi.") as (client, server):
+        assert [hear(client).text for _ in range(2)] == ["Hi."] * 2
+    assert server.requests == [server.requests[0]] * (times + 2)
+
+
+def test_a_complaint_about_a_calls_id_does_not_cost_the_tools():
+    error = Fail(400, "unexpected `tool_use_id` found in `tool_result` blocks: toolu_1")
+    with talking(error, then="Hi.", provider="anthropic") as (client, _):
+        with pytest.raises(ModelError, match="tool_use_id"):
+            hear(client)
+        assert client.supports_tools
+
+
+@pytest.mark.parametrize(
+    ("status", "message", "code", "step"),
+    [
+        (404, "Your organization must be verified to use the model `x`", "model_not_found", "may not use"),
+        (403, "Project `p` does not have access to model `x`", "model_not_found", "may not use"),
+        (429, "Quota exceeded for metric: generate_content_free_tier_requests, limit: 0", 429, "may not use"),
+        (400, "The model `x` has been decommissioned", "model_decommissioned", "newer model"),
+        (403, "Region not supported", "unsupported_country_region_territory", "the place"),
+        (400, "User location is not supported for the API use", 400, "the place"),
+        (400, "You have reached your specified API usage limits", None, "spending limit"),
+        (404, "No endpoints found matching your data policy", 404, "that policy"),
+        (403, "x requires moderation. Your input was flagged", 403, "reword"),
+        (400, "The prompt triggered Azure OpenAI's content management policy", "content_filter", "reword"),
+        (429, "Rate limit exceeded: free-models-per-day", 429, "tomorrow"),
+    ],
+)
+def test_a_refusal_of_the_account_is_not_blamed_on_the_key_or_the_address(status, message, code, step):
+    with (
+        talking(then=Fail(status, {"error": {"message": message, "code": code}})) as (client, server),
+        pytest.raises(ModelError, match=f"{message}.*{step}"),
+    ):
+        hear(client)
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("page", "ok"), [(Fail(401, "User not found."), False), ({"data": {}}, True), (None, True)]
+)
+def test_the_connection_test_tries_the_key_where_anyone_may_list_the_models(page, ok):
+    with ModelServer(pages={"/v1/key": page}) as server:
+        found = diagnose(server.settings("openrouter", api_key="sk-or-typo"), anywhere)
+    assert (found.ok, "Check the API key" in found.next_step, server.requests) == (ok, not ok, [])
+
+
+@pytest.mark.parametrize(
+    ("provider", "listed"), [("anthropic", "small-20251001"), ("gemini", "models/small")]
+)
+def test_a_model_has_its_listing_under_the_name_in_the_providers_documentation(provider, listed):
+    models = [{"id": "small-2", "max_input_tokens": 9000}, {"id": listed, "max_input_tokens": 200_000}]
+    with ModelServer(pages={"/v1/models": {"data": models}}) as server:
+        found = diagnose(server.settings(provider, model="small"), anywhere)
+    assert (found.ok, found.model, found.context_window, server.requests) == (True, "small", 200_000, [])
 
 
 def test_a_refusal_to_stream_with_tools_leaves_other_requests_streamed():
@@ -195,6 +262,8 @@ def counted(input_key, output_key):
     return {input_key: 100, output_key: 9, **details}
 
 
+GEMINI_USAGE = {"prompt_tokens": 100, "completion_tokens": 2, "total_tokens": 109}
+GEMINI_USAGE |= {"prompt_tokens_details": {"cached_tokens": 80}}
 ANTHROPIC_USAGE = {"input_tokens": 5, "cache_creation_input_tokens": 15, "cache_read_input_tokens": 80}
 ANTHROPIC_USAGE |= {"output_tokens": 9, "output_tokens_details": {"thinking_tokens": 7}}
 
@@ -203,6 +272,14 @@ ANTHROPIC_USAGE |= {"output_tokens": 9, "output_tokens_details": {"thinking_toke
     ("provider", "reply"),
     [
         (None, {"choices": [{"message": {}}], "usage": counted("prompt_tokens", "completion_tokens")}),
+        (
+            "groq",
+            {
+                "choices": [{"message": {}}],
+                "x_groq": {"usage": counted("prompt_tokens", "completion_tokens")},
+            },
+        ),
+        ("gemini", {"choices": [{"message": {}}], "usage": GEMINI_USAGE}),
         ("openai", {"output": [], "usage": counted("input_tokens", "output_tokens")}),
         ("anthropic", {"type": "message", "content": [], "usage": ANTHROPIC_USAGE}),
     ],

@@ -142,7 +142,7 @@ def test_a_model_without_vision_is_told_and_the_user_is_told_once(provider, stat
     with talking(then=refusing("QUJD", error, status), provider=provider) as (client, server):
         first, second = hear(client, look), hear(client, look)
     assert (first.text, len(first.notices), second.notices) == ("Fine.", 1, [])
-    assert len(server.requests) == 3
+    assert len(server.requests) == 3 + (status == 500)
     assert str(server.requests[-1]).count("cannot see pictures") == 1
 
 

@@ -63,7 +63,10 @@ def test_a_model_whose_server_refuses_tools_still_makes_calls(provider, stream):
     ],
 )
 def test_each_servers_way_of_refusing_tools_is_understood(status, error):
-    with talking(Fail(status, error), json.dumps(CUBE)) as (client, _):
+    with talking(then=lambda body: Fail(status, error) if "tools" in body else json.dumps(CUBE)) as (
+        client,
+        _,
+    ):
         assert hear(client, tools=(WORLD,)).calls == [("world", CUBE["arguments"])]
 
 
@@ -95,7 +98,7 @@ def test_reasoning_tags_before_the_json_do_not_hide_its_form(size):
 
 @pytest.mark.parametrize("error", ["model runner has unexpectedly stopped", "Failed to initialize samplers"])
 def test_a_server_that_fails_on_the_schema_is_asked_without_it(error):
-    with talking(Fail(500, error), json.dumps(CUBE), **NO_TOOLS) as (
+    with talking(*[Fail(500, error)] * 2, json.dumps(CUBE), **NO_TOOLS) as (
         client,
         _,
     ):

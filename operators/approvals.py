@@ -5,7 +5,6 @@ from concurrent.futures import Future
 from .. import preferences
 from ..coreai_addon.scene.core.approval import Question
 from ..coreai_addon.tools import progress
-from . import windows
 
 
 class Approvals:
@@ -26,7 +25,6 @@ class Approvals:
             self._answer.set_result(True)
         else:
             progress.announce(f"Waiting for the user to answer in Blender's sidebar: {question.text}")
-            windows.show_sidebar()
         return self._answer
 
     def answer(self, allowed: bool, for_all: bool = False) -> None:

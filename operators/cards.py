@@ -24,6 +24,7 @@ _TOOL_TITLES = {
 }
 _TOOL_NOUNS = {"memory": "memory", "game_config": "config"}
 _WRITERS = ("render", "export")
+_SIDE_FILES = (".mtl", ".bin", ".png", ".jpg")
 _SUBJECTS = ("targetName", "targetNames", "componentType")
 
 
@@ -51,7 +52,12 @@ class Step:
 
     @property
     def files(self) -> list[Path]:
-        """Those that a render or an export has written."""
+        """Those that it has written, with what an export only refers to last."""
+        written = map(Path, self.call.files if self.call else ())
+        return self._listed_files() or sorted(written, key=lambda path: path.suffix in _SIDE_FILES)
+
+    def _listed_files(self) -> list[Path]:
+        """In the result of a render or an export, which is all that a turn from the command line has."""
         if not (self.call and self.name == "world_command" and str(self.arguments.get("action")) in _WRITERS):
             return []
         result = self.call.result

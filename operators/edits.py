@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,7 +17,7 @@ from ..coreai_addon.agent.steps import Steps, filter_in_steps
 from ..coreai_addon.agent.tool import Result
 from ..coreai_addon.scene.core import authorship, held, marks, name_index, refs
 from ..coreai_addon.scene.core.approval import Approver, Question, is_approved
-from ..coreai_addon.scene.core.edit import Edit
+from ..coreai_addon.scene.core.edit import Edit, outcome
 from ..coreai_addon.scene.core.marks import Mark
 from ..coreai_addon.scene.io import restore_points
 from ..coreai_addon.scene.transaction import Transaction
@@ -59,7 +60,16 @@ class Edits(Transaction):
         if not (reads or self.changed or self._prepared_in == refs.epoch):
             self._prepared_in = refs.epoch
             yield from self._prepare(self._begin().scene)
-        return (yield from super()._call(work, reads))
+        files: list[str] = []
+
+        def noting_files(edit: Edit) -> Steps[Any]:
+            value = yield from outcome(work(edit))
+            # Files are staged, and delivered by a job that runs afterwards.
+            files.extend(str(path) for job in edit.afterwards for path in getattr(job, "files", ()))
+            return value
+
+        result = yield from super()._call(noting_files, reads)
+        return replace(result, files=tuple(dict.fromkeys(files)))
 
 
 class TurnEdits(Edits):

@@ -101,8 +101,9 @@ class ConfirmPrompt(Operator):
     field: StringProperty(default="prompt", options={"SKIP_SAVE"})
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
+        assert context.window_manager is not None
         try:
-            is_sure = self._take_text(context)
+            is_sure = draft.take_typed(self.field, context.window_manager.clipboard)
             if event.type in ("RET", "NUMPAD_ENTER"):
                 self._enter(new_line=event.shift, is_sure=is_sure)
         except CoreAIError as error:
@@ -111,18 +112,6 @@ class ConfirmPrompt(Operator):
             windows.show_sidebar()
         windows.redraw()
         return {"FINISHED"}
-
-    def _take_text(self, context: Context) -> bool:
-        assert context.window_manager is not None
-        fields, in_popup = properties.current(), self.field == "line"
-        before = "" if in_popup else properties.last_written
-        text, is_sure = draft.with_whole_paste(
-            before, getattr(fields, self.field), context.window_manager.clipboard
-        )
-        properties.write(self.field, "" if in_popup else text)
-        if in_popup:
-            draft.add(text)
-        return is_sure
 
     def _enter(self, new_line: bool, is_sure: bool) -> None:
         text = properties.current().prompt

@@ -54,6 +54,11 @@ def turn_off() -> None:
     _bridge = None
 
 
+def settings_changed() -> None:
+    if _bridge:
+        _bridge.describe_again()
+
+
 def poll() -> float:
     session = runtime.session()
     if _bridge and not session.work and (request := _bridge.next_request()):

@@ -36,13 +36,14 @@ def take_picture(scene: Scene, mark: str, when: str) -> None:
 
 
 def default_cube(scene: Scene) -> Object | None:
-    """Blender's own, known by its shape, in a new file where no one has worked on it."""
-    if bpy.data.filepath or len(scene.objects) > _LOOKED_AT:
+    """Blender's own, known by its shape. Among other meshes of a saved file, it may be a part of the work."""
+    if len(scene.objects) > _LOOKED_AT:
+        return None
+    meshes = [obj for obj in scene.objects if obj.type == "MESH" and obj.session_uid not in refs.ours]
+    if bpy.data.filepath and len(meshes) != 1:
         return None
     _evaluate()
-    return next(
-        (obj for obj in scene.objects if obj.session_uid not in refs.ours and _is_default_cube(obj)), None
-    )
+    return next(filter(_is_default_cube, meshes), None)
 
 
 def is_in_the_way(cube: Object, added: Iterable[Object], is_final: bool) -> bool:

@@ -111,6 +111,18 @@ def show_sidebar() -> None:
         region.active_panel_category = cast(Any, TAB)
 
 
+def show_bars() -> None:
+    """Leave the full screen that hides the status bar and the top bar, and a question with them."""
+    for window in every():
+        screen, area = window.screen, window.screen.areas[0]
+        # Only a main window has bars.
+        has_bars = not (window.parent or screen.is_temporary)
+        if has_bars and screen.show_fullscreen and area.height >= window.height:
+            with bpy.context.temp_override(window=window, area=area), suppress(RuntimeError):
+                # Back to Previous would leave the headers and the bars hidden.
+                bpy.ops.screen.screen_full_area(use_hide_panels=True)
+
+
 def blocking_job() -> str:
     """What Blender is in the middle of, if that holds data which an edit could pull away from under it."""
     is_running: Any = bpy.app.is_job_running

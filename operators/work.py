@@ -109,6 +109,9 @@ class Work:
         if (question := self.approvals.question) is not self._question:
             self._question = question
             highlight.clear()
+            if question:
+                windows.show_bars()
+                windows.show_sidebar()
             if question and (scene := self._edits.place.scene.get()):
                 highlight.show(scene, question.objects)
             windows.redraw_all()

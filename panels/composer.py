@@ -3,10 +3,9 @@
 from typing import Any
 
 import bpy
-from bpy.types import UILayout
 
 from .. import properties
-from ..operators import agents
+from ..operators import agents, draft
 from ..operators.session import Session
 from .text import ICON, Page, button
 from .thumbnails import thumbnail
@@ -19,9 +18,9 @@ _NAMED = 2
 def draw(page: Page, session: Session) -> None:
     fields = properties.current()
     column: Any = page.layout.column(align=True)
-    has_text_box = "textbox" in UILayout.bl_rna.functions  # type: ignore[attr-defined]
+    has_text_box = draft.has_text_box()
     if has_text_box:
-        column.textbox(fields, "prompt", initial_visible_lines=3, placeholder=_HINT)
+        column.textbox(fields, "prompt", text="", initial_visible_lines=3, placeholder=_HINT)
     else:
         row = column.row(align=True)
         row.scale_y = 1.5

@@ -1,5 +1,6 @@
 """A model's Markdown, as far as Blender's labels can show it: lists, headings, boxed code and tables."""
 
+import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,8 +17,9 @@ _SPAN = 500
 _INLINE = re.compile(
     rf"`([^`\n]{{1,{_SPAN}}})`"
     rf"|\\([*_`|\[\]#])"
-    rf"|!?\[([^\[\]\n]{{1,{_SPAN}}})\]\(([^()\s]{{1,{_SPAN}}})\)"
+    rf"|!?\[([^\[\]\n]{{1,{_SPAN}}})\]\(((?:[^()\s]|\([^()\s]{{0,99}}\)){{1,{_SPAN}}})\)"
     rf"|(?<![\w*])(\*{{1,3}}|_{{1,3}}|~~)(?=[^\s*_])([^\n]{{1,{_SPAN}}}?)(?<=[^\s*_])\5(?![\w*])"
+    r"|(<br ?/?>)|(&(?:amp|lt|gt|quot|nbsp|#\d{2,4});)"
 )
 
 
@@ -86,6 +88,8 @@ def plain(line: str) -> str:
 
 
 def _unmarked(found: re.Match[str]) -> str:
+    if found[7] or found[8]:
+        return " " if found[7] else html.unescape(found[8])
     if found[3]:
         return found[3] if found[3] == found[4] else f"{found[3]} ({found[4]})"
     return found[1] or found[2] or plain(found[6])
@@ -129,6 +133,7 @@ def _prose(line: str) -> str:
     if re.fullmatch(r"([-*_])( ?\1){2,}", line.strip()):
         return ""
     line = re.sub(r"^( *)[-*+] +", r"\1• ", line)
+    line = re.sub(r"^( *• )\[([ xX])\] ", lambda found: found[1] + ("☐ " if found[2] == " " else "☑ "), line)
     return plain(re.sub(r"^(#{1,6} +|> ?)", "", line))
 
 

@@ -16,6 +16,19 @@ _FLAGS = {
 }
 # With the variable that a message may offer in a flag's place.
 _FLAG = re.compile(rf"`({'|'.join(_FLAGS)})( [\w-]+)?`(?: or (?:COREAI_\w+|in the preferences))?")
+_REWORDED = {
+    HOW_TO_ALLOW: "Folders are allowed in the preferences.",
+    "Check the API key, in the preferences": "Check the API key, under the link icon",
+    "API key. Enter it in the preferences": "API key. Enter it under the link icon",
+    "this `reasoning_effort` for the model": "the Reasoning that the preferences ask for",
+    ", or start Blender with --online-mode": "",
+    # Limits that have no control.
+    ", or else raise `max_reply_mb`": "",
+    " (max_faces)": "",
+    " (max_download_mb)": "",
+}
+# Names of the preferences' properties that are also fields of a tool, or Blender's own.
+_NO_SETTINGS = ("name", "model", "folders", "axes", "rna_type", "bl_idname")
 # A setting's name counts only where it cannot be an ordinary word.
 _SETTING = re.compile(
     r"(?:[Tt]he (?:setting )?)?(?:`(\w+)`|\b([a-z]+(?:_[a-z]+)+)\b)(?: setting)?"
@@ -31,10 +44,8 @@ def denied(result: object) -> str:
 @lru_cache(maxsize=256)
 def for_user(message: str) -> str:
     message = _DENIAL.sub(r"You said no to: \1", message[:20_000])
-    message = message.replace(HOW_TO_ALLOW, "Folders are allowed in the preferences.")
-    message = message.replace(
-        "Check the API key, in the preferences", "Check the API key, under the link icon"
-    )
+    for written, shown in _REWORDED.items():
+        message = message.replace(written, shown)
     message = _FLAG.sub(lambda found: (f"{found[2][1:]} in " if found[2] else "") + _FLAGS[found[1]], message)
     return _SETTING.sub(_control, message)
 
@@ -42,6 +53,6 @@ def for_user(message: str) -> str:
 def _control(found: re.Match[str]) -> str:
     name = found[1] or found[2]
     for holder in (preferences.Preferences, preferences.Server):
-        if declared := holder.bl_rna.properties.get(name):
+        if name not in _NO_SETTINGS and (declared := holder.bl_rna.properties.get(name)):
             return f"“{declared.name}” in the preferences"
     return found[0]

@@ -39,7 +39,7 @@ class Exchange:
                 if message.text and not message.automatic:
                     yield message.text
             elif isinstance(message, ToolMessage):
-                details = message.images, message.touched, message.seconds
+                details = message.images, message.touched, message.seconds, None, message.files
                 yield Call(message.name, arguments[message.call_id], message.ok, message.text, *details)
 
     def closing(self) -> list[Message]:

@@ -32,7 +32,14 @@ class CallOutcome:
         call = self.call
         text = render(call.result if call.text is None else call.text, limit)
         return ToolMessage(
-            call_id, call.name, call.ok, text, call.images, touched=call.touched, seconds=call.seconds
+            call_id,
+            call.name,
+            call.ok,
+            text,
+            call.images,
+            touched=call.touched,
+            seconds=call.seconds,
+            files=call.files,
         )
 
 
@@ -85,7 +92,8 @@ class Dispatcher:
             value = f"{name} failed with {type(error).__name__}: {error}"
         seconds = time.perf_counter() - started
         images, touched, text = (result.images, result.touched, result.text) if result else ((), (), None)
-        call = Call(name, request.arguments, result is not None, value, images, touched, seconds, text)
+        files = result.files if result else ()
+        call = Call(name, request.arguments, result is not None, value, images, touched, seconds, text, files)
         self._log(call, "missing" if tool and tool.run is None else request.source)
         return CallOutcome(call, result)
 

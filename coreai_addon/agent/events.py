@@ -23,6 +23,8 @@ class Call:
     seconds: float = field(default=0.0, repr=False)
     # What the model reads, where that is not `result` itself: a snapshot's is the picture.
     text: str | None = field(default=None, repr=False)
+    # What `Result.files` holds, for a chat panel.
+    files: tuple[str, ...] = field(default=(), repr=False)
 
     def __bool__(self) -> bool:
         return self.ok

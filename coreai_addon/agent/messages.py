@@ -77,6 +77,7 @@ class ToolMessage:
     # For a chat panel. The model never sees them.
     touched: tuple[str, ...] = ()
     seconds: float = 0.0
+    files: tuple[str, ...] = ()
 
 
 Message: TypeAlias = UserMessage | AssistantMessage | ToolMessage

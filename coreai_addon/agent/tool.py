@@ -22,6 +22,8 @@ class Result:
     read_only: bool = False
     # The outcome depends on the rest of the scene, so it may be repeated after any other edit.
     measured: bool = False
+    # The paths of the files that it wrote, where the host keeps track of them.
+    files: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -105,6 +105,11 @@ class Bridge:
         )
         self._thread.start()
 
+    def describe_again(self) -> None:
+        """The settings have changed, and with them what a client is told when it next asks."""
+        with suppress(CoreAIError):
+            self._descriptions = save_descriptions()
+
     def next_request(self) -> McpRequest | None:
         """The call that has waited longest, if its client still wants it."""
         while not self._requests.empty():

@@ -86,6 +86,7 @@ class _Result(BaseModel):
     images: list[_Image]
     touched: list[str]
     seconds: float
+    files: list[str] = []
 
 
 class _Usage(BaseModel):
@@ -141,7 +142,8 @@ def read_message(text: str) -> Message:
             replay=Replay(**dict(stored.replay)) if stored.replay else None,
             automatic=stored.automatic,
         )
-    return ToolMessage(**_fields(stored, images=_images(stored.images), touched=tuple(stored.touched)))
+    lists = {"images": _images(stored.images), "touched": tuple(stored.touched), "files": tuple(stored.files)}
+    return ToolMessage(**_fields(stored, **lists))
 
 
 def read_ending(text: str) -> Ending:

@@ -115,3 +115,9 @@ def test_the_copied_configuration_lists_the_tools_before_the_switch_is_on(sideba
     assert "Claude Cursor VS Code Codex" in sidebar.draw("COREAI_PT_mcp").text
     server = json.loads(sidebar.module("operators.mcp").client_configuration())["mcpServers"]["coreai"]
     assert "execute_lua" in converse_with(server, conversation)
+
+
+def test_a_client_is_told_the_axes_that_were_chosen_after_the_switch_was_turned_on(sidebar, client):
+    sidebar.preferences.axes = "unity"
+    for told in (attach.request({"role": "Designer"}, Cancel()), attach.saved_description("Designer")):
+        assert ("Y is up" in json.dumps(told), "Z is up" in told["instructions"]) == (True, False)

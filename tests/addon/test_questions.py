@@ -113,6 +113,10 @@ def test_a_folder_that_is_denied_is_not_asked_for_again_in_that_turn(sidebar, se
         ("Name a model with `--model` or in the preferences.", "Name a model with the Model field."),
         ("Check the API key, in the preferences or in A.", "Check the API key, under the link icon or in A."),
         ("Use `--provider openai`.", "Use openai in the Provider menu."),
+        ("Set `max_output_tokens`, or else raise `max_reply_mb`.", "Set “Reply Tokens” in the preferences."),
+        ("The limit is 5,000,000 (max_faces).", "The limit is 5,000,000."),
+        ("Turn it on, or start Blender with --online-mode.", "Turn it on."),
+        ("Give it a `name`, or use `model`.", "Give it a `name`, or use `model`."),
         ('The timeout of "my_cube" and the `size`.', 'The timeout of "my_cube" and the `size`.'),
     ],
 )

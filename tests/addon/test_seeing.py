@@ -64,6 +64,19 @@ def test_the_default_cube_is_hidden_only_if_untouched_and_over_new_work(
     assert (cube.visible_get(), cube.hide_render, "Box" in names()) == (True, False, False)
 
 
+@pytest.mark.parametrize("is_alone", [True, False])
+def test_in_a_saved_file_the_default_cube_is_hidden_if_nothing_else_was_modelled(
+    sidebar, server, tmp_path, is_alone
+):
+    bpy.ops.wm.read_homefile(use_factory_startup=True, load_ui=False)
+    if not is_alone:
+        bpy.ops.mesh.primitive_cone_add(location=(0, 0, 2))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "new.blend"))
+    server.add(spawn("Box"), "Done.")
+    sidebar.ask()
+    assert bpy.data.objects["Cube"].visible_get() != is_alone
+
+
 @pytest.mark.parametrize("is_room", [True, False])
 def test_the_default_cube_leaves_a_new_room_before_the_next_call_and_stays_on_a_floor(
     sidebar, server, is_room
@@ -95,6 +108,20 @@ def test_a_render_and_an_export_are_cards_that_open_their_files(sidebar, tmp_pat
         button.values.filepath for button in sidebar.draw().buttons if button.operator == "wm.path_open"
     }
     assert opened == {str(path) for path in (tmp_path, tmp_path / "turn.mp4", tmp_path / "a.glb")}
+
+
+def test_the_files_that_a_script_writes_are_cards_too_also_after_a_reopening(sidebar, server, tmp_path):
+    users_cube()
+    sidebar.preferences.folders.add().path = str(tmp_path)
+    export = "coreai_world_export({file='%s.obj'})"
+    server.add([lua(export % "kept"), lua(f"{export % 'failed'} error('no')")], "Done.")
+    sidebar.ask()
+    for _ in range(2):
+        opening = (button for button in sidebar.draw().buttons if button.operator == "wm.path_open")
+        assert [(button.text, button.values.filepath) for button in opening if button.text] == [
+            (name, str(tmp_path / name)) for name in ("kept.obj", "kept.mtl")
+        ]
+        reopen(tmp_path)
 
 
 @pytest.mark.parametrize("stored", [False, True])

@@ -36,6 +36,8 @@ def markdown():
         ("*one*, _two_, ***three***, ~~four~~ and **a `b` c**", "one, two, three, four and a b c"),
         ("2 * 3 * 4, my_cube_01, 2*3*4 and `**kept**`", "2 * 3 * 4, my_cube_01, 2*3*4 and **kept**"),
         (r"[Manual](https://example.org) and \*this\*", "Manual (https://example.org) and *this*"),
+        ("[Oak](https://example.org/Oak_(tree))", "Oak (https://example.org/Oak_(tree))"),
+        ("- [x] walls<br>&amp; roof\n- [ ] `&lt;br>` R&D", "• ☑ walls & roof\n• ☐ &lt;br> R&D"),
     ],
 )
 def test_markdown_marks_go_and_what_only_looks_like_them_stays(markdown, written, shown):

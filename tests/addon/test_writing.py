@@ -29,7 +29,7 @@ def test_the_whole_of_a_long_draft_is_on_show(sidebar):
     sidebar.fields.prompt = f"{WHOLE}\n{'many words ' * 20}end"
     drawing = sidebar.draw()
     if "textbox" in bpy.types.UILayout.bl_rna.functions:
-        assert drawing.text_boxes == ["prompt"]
+        assert drawing.text_boxes == [("prompt", "")]
     else:
         assert "- a bed - a lamp many words" in drawing.text
         assert "words end" in drawing.text
@@ -50,10 +50,22 @@ def test_the_whole_of_a_long_draft_is_on_show(sidebar):
         ("", "a table", "a\nsecret", ("a\nsecret table", False)),
         ("", "tables", "a\nsecret", ("tables", True)),
         ("", "{", "{\n}", ("{\n}", True)),
+        ("", "A hall with these things:", LIST, (WHOLE.replace("room", "hall"), False)),
+        ("", "A room with a view of the sea", LIST, ("A room with a view of the sea", True)),
+        (WHOLE, "A hall with these things:", LIST, ("A hall with these things:", True)),
     ],
 )
 def test_the_lines_that_the_field_drops_from_a_paste_come_back(sidebar, before, typed, clipboard, expected):
     assert sidebar.module("operators.draft").with_whole_paste(before, typed, clipboard) == expected
+
+
+@pytest.mark.parametrize("field", ["prompt", "line"])
+def test_a_paste_that_was_edited_in_the_text_box_is_left_as_it_is(sidebar, field):
+    keeps_lines = field == "prompt" and "textbox" in bpy.types.UILayout.bl_rna.functions
+    edited = WHOLE.replace("bed", "cot")
+    setattr(sidebar.fields, field, edited if keeps_lines else WHOLE.splitlines()[0])
+    assert sidebar.module("operators.draft").take_typed(field, LIST)
+    assert (sidebar.fields.prompt, sidebar.fields.line) == (edited if keeps_lines else WHOLE, "")
 
 
 @given(st.text("ab \n\r.", max_size=30), st.text("ab .", max_size=20))

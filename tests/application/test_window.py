@@ -62,6 +62,17 @@ def test_a_question_opens_a_closed_sidebar_and_allow_lets_the_deletion_through(w
     assert "Cube" not in window("names()")
 
 
+def test_a_question_ends_the_full_screen_that_hides_every_bar(window, server):
+    server.add(call("world_command", action="destroy", targetName="Cube"), "Done.")
+    window.press("ctrl+alt+space")
+    window.until("main().screen.show_fullscreen")
+    window(f"{IMPORT}; coreai.ask_in_background('Delete the cube')")
+    window.until("not main().screen.show_fullscreen")
+    assert window("area_of().spaces.active.show_region_header, main().screen.show_statusbar") == [True, True]
+    window.click("fill/Allow")
+    window.until("'Cube' not in names() and not session().work")
+
+
 def test_a_blocking_call_in_the_python_console_is_one_undo_step(window, server):
     server.add([spawn("A"), spawn("B", x=3)], "Done.")
     window("console = area_of('PROPERTIES'); console.type = 'CONSOLE'")

@@ -198,7 +198,9 @@ class _Layout:
             assert arguments[1] in arguments[0].bl_rna.properties
             drawing.properties.append(arguments[1])
         elif function == "textbox":
-            drawing.text_boxes.append(arguments[1])
+            # Given no text, Blender draws the property's name above the box.
+            label = options.get("text", arguments[0].bl_rna.properties[arguments[1]].name)
+            drawing.text_boxes.append((arguments[1], label))
         elif function == "template_icon":
             drawing.pictures.append(options["icon_value"])
         return (self, self) if function == "panel" else self

@@ -48,13 +48,6 @@ def _test_again(_: object, context: Context) -> None:
     cast(Any, context.window_manager).coreai.show_connection = True
 
 
-def _tell_clients(_: object, context: Context) -> None:
-    """For a setting that shows in the instructions and the tools that an MCP client gets."""
-    from .operators import mcp
-
-    mcp.settings_changed()
-
-
 def _pin(folder: "Folder", context: Context) -> None:
     """A path relative to the .blend would allow another folder in each file."""
     if folder.path.startswith("//"):
@@ -118,7 +111,6 @@ class Preferences(AddonPreferences):
     poly_haven: BoolProperty(
         name="Poly Haven",
         description="Let models search polyhaven.com, and download its free HDRIs, textures and models",
-        update=_tell_clients,
     )
     auto_check: BoolProperty(
         name="Check Each Build",
@@ -139,7 +131,6 @@ class Preferences(AddonPreferences):
         name="Axes",
         description="The axes of every number in a call",
         items=[("blender", "Blender", "Z is up"), ("unity", "Unity", "Y is up")],
-        update=_tell_clients,
     )
     timeout: FloatProperty(
         name="Server Timeout", description="Seconds that a server may stay silent", default=300, min=1

@@ -35,7 +35,7 @@ def unix_lines(text: str) -> str:
 
 
 def take_typed(field: str, clipboard: str) -> bool:
-    """The user has left `prompt` or the popup's `line`. False if they should see the draft before it is sent."""
+    """The user has left `prompt` or the popup's `line`. False if they should check the draft first."""
     in_popup, text, is_sure = field == "line", getattr(properties.current(), field), True
     if in_popup or not has_text_box():
         text, is_sure = with_whole_paste("" if in_popup else properties.last_written, text, clipboard)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _POLL_SECONDS = 0.03
 _bridge: "Bridge | None" = None
+_told = ("", False)
 # Why it could not be turned on.
 fault = ""
 
@@ -33,12 +34,13 @@ def is_on() -> bool:
 
 
 def turn_on() -> None:
-    global _bridge, fault
+    global _bridge, _told, fault
     from ..coreai_addon.api.bridge import Bridge
 
     preferences.take_effect()
     try:
-        _bridge, fault = _bridge or Bridge(), ""
+        if _bridge is None:
+            _bridge, _told, fault = Bridge(), _told_settings(), ""
     except CoreAIError as error:
         fault = str(error)
     if _bridge and not bpy.app.timers.is_registered(poll):
@@ -54,12 +56,16 @@ def turn_off() -> None:
     _bridge = None
 
 
-def settings_changed() -> None:
-    if _bridge:
-        _bridge.describe_again()
+def _told_settings() -> tuple[str, bool]:
+    """Those that show in the instructions and the tools that a client gets."""
+    return preferences.current().axes, preferences.current().poly_haven
 
 
 def poll() -> float:
+    global _told
+    if _bridge and _told != _told_settings():
+        _told = _told_settings()
+        _bridge.describe_again()
     session = runtime.session()
     if _bridge and not session.work and (request := _bridge.next_request()):
         try:

@@ -19,7 +19,7 @@ _FLAG = re.compile(rf"`({'|'.join(_FLAGS)})( [\w-]+)?`(?: or (?:COREAI_\w+|in th
 _REWORDED = {
     HOW_TO_ALLOW: "Folders are allowed in the preferences.",
     "Check the API key, in the preferences": "Check the API key, under the link icon",
-    "API key. Enter it in the preferences": "API key. Enter it under the link icon",
+    "API key. Enter it in the preferences": "API key. Enter it in the API Key field",
     "this `reasoning_effort` for the model": "the Reasoning that the preferences ask for",
     ", or start Blender with --online-mode": "",
     # Limits that have no control.

@@ -64,7 +64,9 @@ def build_parser() -> argparse.ArgumentParser:
         # An abbreviation that works today would break when a flag is added.
         command = subparsers.add_parser(found.name, help=summary, description=summary, allow_abbrev=False)
         module.configure(command)
-        command.add_argument("--verbose", action="store_true", help="show the log and Blender's own messages")
+        command.add_argument(
+            "--verbose", action="store_true", help="show the log, reasoning and Blender's own messages"
+        )
         command.set_defaults(run=module.run)
     return parser
 

@@ -9,7 +9,18 @@ from collections.abc import Iterable
 from dataclasses import asdict
 
 from ..agent.errors import Cancelled, CoreAIError, ModelError, UsageError
-from ..agent.events import NOTHING_CHANGED, Call, CallFinished, CallStarted, Done, Event, Notice, Reply, Text
+from ..agent.events import (
+    NOTHING_CHANGED,
+    Call,
+    CallFinished,
+    CallStarted,
+    Done,
+    Event,
+    Notice,
+    Reasoning,
+    Reply,
+    Text,
+)
 from ..agent.jsondata import Json, JsonObject, dumps
 
 DONE, FAILED, BAD_INPUT, NO_SERVER, INTERRUPTED = 0, 1, 2, 3, 130
@@ -63,8 +74,14 @@ def harmless(text: str) -> str:
 
 def show_turn(options: Namespace, events: Iterable[Event]) -> Done:
     """Stream the reply to standard output, and each call as it runs to standard error."""
-    mid_line = False
+    mid_line = is_reasoning = False
     for event in events:
+        if options.verbose and isinstance(event, Reasoning):
+            note(event.text if is_reasoning else f"  Reasoning: {event.text}", end="")
+            is_reasoning = True
+        elif is_reasoning:
+            note("")
+            is_reasoning = False
         if isinstance(event, Text):
             say(options, event.text if mid_line else event.text.lstrip("\n"), end="")
             mid_line = True

@@ -119,5 +119,6 @@ def test_the_copied_configuration_lists_the_tools_before_the_switch_is_on(sideba
 
 def test_a_client_is_told_the_axes_that_were_chosen_after_the_switch_was_turned_on(sidebar, client):
     sidebar.preferences.axes = "unity"
+    sidebar.module("operators.mcp").poll()
     for told in (attach.request({"role": "Designer"}, Cancel()), attach.saved_description("Designer")):
         assert ("Y is up" in json.dumps(told), "Z is up" in told["instructions"]) == (True, False)

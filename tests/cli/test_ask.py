@@ -11,7 +11,7 @@ import bpy
 import pytest
 
 from support.exchange import refusing_address
-from support.server import Fail, Stall, call
+from support.server import Fail, Say, Stall, call
 
 ROOT = Path(__file__).parents[2]
 ARGUMENTS = {"action": "spawn", "prefabKey": "cube", "targetName": "Box", "z": 0.5}
@@ -33,6 +33,13 @@ def test_a_prompt_gives_a_file_a_picture_and_nothing_but_json(server, tmp_path):
     assert (outcome["text"], outcome["calls"][0]["arguments"]) == ("Made a box. ☺", ARGUMENTS)
     assert objects_in(tmp_path / "out.blend") == ["Box"]
     assert (tmp_path / "out.jpg").read_bytes().startswith(b"\xff\xd8")
+
+
+@pytest.mark.parametrize("flags", [[], ["--verbose"]])
+def test_reasoning_is_shown_on_request_and_is_no_part_of_the_reply(coreai, server, flags):
+    server.add(Say("Oak.", reasoning="Which wood lasts?"))
+    ran = coreai("ask", "wood", "--role", "PlainChat", *flags)
+    assert (ran.out, "Reasoning: Which wood lasts?" in ran.err) == ("Oak.\n", bool(flags))
 
 
 def test_the_reply_and_the_calls_are_shown_apart(coreai, server):

@@ -2,6 +2,7 @@
 
 import ast
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,14 @@ def fill_in(window, text):
     """The first field of a dialog, and then its Save."""
     enter(window, text)
     window.xdotool("key", "Return")
+
+
+def let_panels_settle(window):
+    """When the chat's height changes, the panels under it slide to their places for 0.3 s."""
+    window("region().tag_redraw()")
+    window.settle()
+    time.sleep(0.4)
+    window.settle()
 
 
 def confirm_file_browser(window, name=""):
@@ -359,6 +368,7 @@ def test_what_belongs_to_the_file_is_added_edited_and_removed(window):
     window("stored, agents = add_on('operators.stored'), add_on('operators.agents')")
     # With a turn on show, the chat is shorter than its starters.
     window("session().chat('Designer').show(add_on('operators.cards').Card('Go'))")
+    let_panels_settle(window)
     # A panel's header is Blender's own, and lies above that of the next.
     window.click("mcp", offset=(60, -26))
     for section, entries in (
@@ -391,6 +401,7 @@ def test_what_belongs_to_the_file_is_added_edited_and_removed(window):
 
 
 def test_mcp_is_turned_on_and_its_configuration_is_copied(window):
+    let_panels_settle(window)
     window.click("mcp")
     assert window("add_on('operators.mcp').is_on()")
     window.click("mcp", offset=(60, 0))

@@ -181,6 +181,7 @@ def test_a_long_call_is_handed_back_as_a_job_that_can_be_awaited_or_stopped(brid
         unknown = await client.call_tool("wait_for_job", {"job": "other"})
         assert (unknown.is_error, endless["job"] in unknown.content[0].text) == (True, True)
         assert "Stopped" in await outcome(client, "stop_job", endless["job"])
+        assert not (await client.call_tool("stop_job", {"job": endless["job"]})).is_error
         return await outcome(client, "wait_for_job", behind["job"])
 
     assert "Box" in as_open_blender(bridge, converse_with, relay("--wait", 0.2), conversation)

@@ -17,7 +17,7 @@ from ...tools import progress
 WAIT_SECONDS = 45.0
 _HEARTBEAT_SECONDS = 5
 _MOST_KEPT = 100
-_WAIT, _STOP = "wait_for_job", "stop_job"
+_WAIT, STOP = "wait_for_job", "stop_job"
 _NAMES_A_JOB = {"type": "object", "properties": {"job": {"type": "string"}}, "required": ["job"]}
 JOB_TOOLS = (
     tool_entry(
@@ -26,7 +26,7 @@ JOB_TOOLS = (
         _NAMES_A_JOB,
         read_only=True,
     ),
-    tool_entry(_STOP, "Stop a running job, and take back its edits.", _NAMES_A_JOB, read_only=False),
+    tool_entry(STOP, "Stop a running job, and take back its edits.", _NAMES_A_JOB, read_only=False),
 )
 
 
@@ -70,7 +70,7 @@ class Jobs:
 
     def take(self, tool: str, arguments: JsonObject) -> Job:
         """The job that a call has to wait for: a new one, or the one that it names."""
-        if tool not in (_WAIT, _STOP):
+        if tool not in (_WAIT, STOP):
             job = Job(tool, arguments)
             self._unfinished.add(job)
             self._queue.put(job)
@@ -78,7 +78,7 @@ class Jobs:
         if not (named := self._handed_back.get(str(arguments.get("job")))):
             running = ", ".join(job.name for job in [*self._handed_back.values()] if not job.answer.done())
             raise ToolError(f"There is no such job. The jobs that are running: {running or 'none'}.")
-        if tool == _STOP:
+        if tool == STOP:
             named.cancel.stop()
         return named
 
@@ -112,6 +112,6 @@ class Jobs:
             "job": job.name,
             "progress": job.progress,
             "next": f"This {job.tool} call has not finished. Do not send it again. Call {_WAIT} for its "
-            f"result, or {_STOP}. Other calls wait behind it.",
+            f"result, or {STOP}. Other calls wait behind it.",
         }
         return {"content": [{"type": "text", "text": dumps(status)}], "isError": False}

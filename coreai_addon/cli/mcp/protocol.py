@@ -18,7 +18,7 @@ from ...agent.errors import CoreAIError
 from ...agent.jsondata import Json, JsonObject
 from ...api.attach import failure
 from ...processes.child import own_stdin
-from .jobs import JOB_TOOLS, Job, Jobs
+from .jobs import JOB_TOOLS, STOP, Job, Jobs
 
 HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 STATELESS_VERSION = "2026-07-28"
@@ -137,7 +137,8 @@ class Connection:
                     news = {"progressToken": token, "progress": next(steps), "message": line}
                     self._send(method="notifications/progress", params=news)
 
-        return partial(self._jobs.wait, job, tell)
+        # That a stopped call failed is what `stop_job` was asked for.
+        return lambda: self._jobs.wait(job, tell) | ({"isError": False} if name == STOP else {})
 
     def _cancel(self, identifier: Json) -> None:
         if isinstance(identifier, int | str) and (job := self._pending.pop(identifier, None)):

@@ -109,7 +109,7 @@ def list_files(arguments: ListFiles, view: SceneView) -> Steps[Json]:
         rows = [{"name": name, "kind": kind[:-1]} for kind in known for name in known[kind] if matches(name)]
         return (yield from view.listing("contents", rows, dict, arguments))
     if not allowed:
-        raise ToolError("No folder is allowed. The user can allow one in the add-on's preferences.")
+        raise ToolError(f"No folder is allowed. {folders.HOW_TO_ALLOW}")
     paths = folders.files(allowed, {*MODELS, *textures.SUFFIXES})
     rows = yield from filter_in_steps((folders.shown(path, allowed) for path in paths), matches)
     return (yield from view.listing("files", rows, str, arguments))

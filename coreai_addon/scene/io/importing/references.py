@@ -29,7 +29,7 @@ def require_allowed(view: SceneView, path: Path) -> None:
         if not folders.allows(part, view.settings.allowed_folders):
             raise ToolError(
                 f"{quote(path.name)} needs {quote(str(part))}, which is outside the allowed folders. "
-                "The user can allow that folder, or copy the file into one."
+                f"{folders.HOW_TO_ALLOW}"
             )
 
 

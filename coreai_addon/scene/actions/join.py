@@ -15,6 +15,7 @@ from ...tools.names import quote, quote_all
 from ..core import name_index
 from ..core.edit import Edit
 from ..core.view import SceneView
+from ..modelling import sculpting
 from ..modelling.merge import merge
 from ..objects import helper_objects, transforms
 from ..objects.delete import delete
@@ -114,6 +115,8 @@ def _replaced(view: SceneView, members: list[Object]) -> dict[Object, None]:
     if not parts:
         raise ToolError("There is nothing with a surface to join. Name meshes in targetNames, or a group.")
     replaced = parts | dict.fromkeys(obj for obj in members if _is_scaffolding(view, obj, parts))
+    for obj in parts:
+        sculpting.require_shown(obj)
     for obj in replaced:
         if loss := _loss(obj):
             raise ToolError(

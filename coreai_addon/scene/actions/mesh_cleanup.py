@@ -1,4 +1,4 @@
-"""Getting meshes ready to hand on: repairing, unwrapping, decimating, separating and applying modifiers."""
+"""Getting meshes ready to hand on: repairing, unwrapping, decimating and separating."""
 
 from collections import Counter
 from contextlib import suppress
@@ -12,34 +12,32 @@ from ...agent.errors import ToolError
 from ...agent.jsondata import Json, JsonObject
 from ...agent.steps import Steps
 from ...tools.arguments import Name
-from ...tools.names import choose, quote, quote_all
+from ...tools.names import quote
 from .. import background
 from ..components import sync
 from ..core.edit import Edit
-from ..modelling import modifier_kinds, modifiers, true_scale
-from ..modelling.editing import access, applying, arrays, repair, selection, separating, unwrapping, working
+from ..modelling import sculpting
+from ..modelling.editing import (
+    access,
+    applying,
+    arrays,
+    cutters,
+    repair,
+    selection,
+    separating,
+    unwrapping,
+    working,
+)
 from ..modelling.editing.topology import Topology
 from ..objects import helper_objects
 from ..shading import appearance
-from .arguments import Names, Targets, mention, named
+from .arguments import Targets, mention, named
 from .edit_mesh import OneMesh, one_or_more
 from .toolset import world_command
 
 # Unwrapping more faces than this may take seconds, and so is done in the background Blender.
 _QUICK_UNWRAP = 5000
 _FEW_TRIANGLES = 48
-# To apply one of these would end a rig or a simulation, so that is done only by name.
-_LIVE = (
-    "ARMATURE",
-    "CLOTH",
-    "SOFT_BODY",
-    "HOOK",
-    "MESH_DEFORM",
-    "SURFACE_DEFORM",
-    "MULTIRES",
-    "MESH_SEQUENCE_CACHE",
-)
-_WITHOUT_RESULT = ("COLLISION", "PARTICLE_SYSTEM", "FLUID", "DYNAMIC_PAINT", "SURFACE")
 
 
 def members(edit: Edit, roots: list[Object]) -> list[Object]:
@@ -221,6 +219,8 @@ def decimate(arguments: Decimate, edit: Edit) -> Steps[JsonObject]:
         with access.object_mode(edit, sharers):
             own = access.triangles(sharers[0].data)
             if (share := max(own * allowed // max(left, 1), least)) < own:
+                for obj in sharers:
+                    sculpting.require_none(obj, "Decimating")
                 # A mesh that is split along its seams would tear there.
                 if len(Topology(sharers[0].data).doubled_vertices):
                     repair.repair(edit, sharers, ["doubles"], 0)
@@ -233,64 +233,6 @@ def decimate(arguments: Decimate, edit: Edit) -> Steps[JsonObject]:
     if any(obj.modifiers for obj in objects):
         edit.note("The count is before modifiers.")
     return {"changed": most - allowed < before, "before": before, "triangles": most - allowed}
-
-
-class ApplyModifiers(Meshes):
-    modifiers: Names = Field(default=[], description="By default all that show, but rigs and simulations.")
-
-
-@world_command.action(
-    "apply_modifiers",
-    group="mesh",
-    hint="",
-    lua={"apply_modifiers": ("names",)},
-    sample={"targetName": "Chair"},
-)
-def apply_modifiers(arguments: ApplyModifiers, edit: Edit) -> Steps[str]:
-    """Make what modifiers show part of the mesh, and take them off. Shape keys and weights are kept."""
-    objects = yield from arguments.approved(edit, "Apply the modifiers of")
-    changed, applied, cutters = [], dict[str, None](), dict[Object, None]()
-    for obj in objects:
-        if names := _to_apply(arguments, edit, obj):
-            with access.object_mode(edit, [edit.touch(obj)]):
-                applying.apply(edit, obj, names)
-                booleans: Any = (each for each in obj.modifiers if each.type == "BOOLEAN")
-                cutters |= {each.object: None for each in booleans if each.object and each.name in names}
-                for name in names:
-                    if name in obj.modifiers:
-                        modifiers.remove(edit, obj, obj.modifiers[name])
-            changed.append(obj)
-            applied |= dict.fromkeys(names)
-        yield None
-    if not changed:
-        return "Nothing changed: there is no modifier to apply. A rig must be named in modifiers."
-    edit.relations.pointers_changed()
-    if idle := [each.name for each in cutters if each.hide_render and not modifiers.is_cutter(edit, each)]:
-        edit.note(f"These cutters now cut nothing, and destroy removes them: {quote_all(idle)}.")
-    return f"Applied {quote_all(applied)} to {mention(changed)}."
-
-
-def _to_apply(arguments: ApplyModifiers, edit: Edit, obj: Object) -> list[str]:
-    stack = {each.name: each for each in obj.modifiers if not true_scale.role(each)}
-    wanted = {choose(f"modifier on {quote(obj.name)} named", name, stack) for name in arguments.modifiers}
-    if not wanted:
-        wanted = {
-            name
-            for name, each in stack.items()
-            if each.show_viewport and each.type not in _LIVE + _WITHOUT_RESULT
-        }
-    elif idle := [name for name in wanted if stack[name].type in _WITHOUT_RESULT]:
-        raise ToolError(f"{quote_all(idle)} makes no mesh, and so cannot be applied.")
-    for name in wanted:
-        modifier_kinds.require_restorable(stack[name])
-        if not stack[name].show_viewport:
-            raise ToolError(f"{quote(name)} is switched off. Set its show_viewport with modifier first.")
-    if modifiers.NORMALS in stack and any(stack[name].type == "BEVEL" for name in wanted):
-        wanted.add(modifiers.NORMALS)
-    names = [name for name in stack if name in wanted]
-    if names != list(stack)[: len(names)]:
-        edit.note(f"Modifiers that came earlier stay on {quote(obj.name)}, so its shape may differ a little.")
-    return names
 
 
 class Separate(OneMesh):
@@ -335,7 +277,9 @@ def separate(arguments: Separate, edit: Edit) -> Steps[Json]:
         if not names:
             raise ToolError(f"By {by}, all the faces of {quote(obj.name)} are one piece. Select only some.")
         exact = by == "selection" and arguments.new_name is not None
+        cutters.require_separable(edit, obj, pieces)
         made = separating.separate(edit, obj, pieces, names, exact)
+        cutters.add_parts(edit, obj, made)
         # What is selected would go into Edit Mode with the original.
         for part in made if is_editing else ():
             with suppress(RuntimeError):  # It is in no collection of the view layer.

@@ -12,7 +12,7 @@ from ..background.trial import Trial
 from ..core import cost, rna
 from ..core.checkpoints import checkpoint
 from ..core.edit import Edit
-from ..modelling import bevel, modifier_effect, modifier_kinds, modifiers
+from ..modelling import bevel, hooks, modifier_effect, modifier_kinds, modifiers
 from ..objects import transforms
 from .modifier_fields import SHORTHANDS, Modify, find_or_add, require_no_cycle
 from .toolset import world_command
@@ -36,6 +36,8 @@ def modifier(arguments: Modify, edit: Edit) -> Steps[str]:
     Blender's names, as do a volume's.
     Lengths are metres, whatever the object's scale is or becomes. Each cutter, and each direction of
     an array, has a modifier of its own. A cutter becomes a wireframe child that is not rendered.
+    A hook takes the property vertex_indices, and then goes before what adds vertices. Bezier point n is
+    3n, 3n+1 and 3n+2, with its handles.
     """
     if arguments.remove:
         return (yield from _remove(arguments, edit))
@@ -60,12 +62,19 @@ def modifier(arguments: Modify, edit: Edit) -> Steps[str]:
     if kind in ("subdivision", "displace") and _looks_faceted(obj):
         edit.note("It is shaded flat. For a soft look, use smooth with an angle of 180.")
     names = [each.name for each in modifiers.own(obj)]
-    if not edit.in_script and (
-        helpers := [each.name for each in obj.modifiers if each.name not in (*names, *had)]
-    ):
-        edit.note(f"The stack also has {quote_all(helpers)}, for true lengths and shading at any scale.")
+    if helpers := [each.name for each in obj.modifiers if each.name not in (*names, *had)]:
+        _note_helpers(edit, obj, helpers)
     order = f" In order: {quote_all(names, 12)}." if len(names) > 1 else ""
     return f"{quote(obj.name)} has the {kind} modifier.{order}"
+
+
+def _note_helpers(edit: Edit, obj: Object, helpers: list[str]) -> None:
+    """A script, which may add thousands, is told once."""
+    purpose = "for true lengths and shading at any scale"
+    if not edit.in_script:
+        edit.note(f"The stack also has {quote_all(helpers)}, {purpose}.")
+    elif not any(purpose in note for note in edit.notes):
+        edit.note(f"Stacks such as that of {quote(obj.name)} also have {quote_all(helpers)}, {purpose}.")
 
 
 def _target(arguments: Modify, edit: Edit) -> Object:
@@ -76,7 +85,7 @@ def _target(arguments: Modify, edit: Edit) -> Object:
 
 
 def _stack(obj: Object) -> Any:
-    return checkpoint.read(obj, "modifiers")
+    return checkpoint.read(obj, "modifiers"), [hooks.indices(each) for each in obj.modifiers]
 
 
 def _weighed(edit: Edit, obj: Object, trial: Trial | None) -> AbstractContextManager[None]:
@@ -114,10 +123,14 @@ def _change(arguments: Modify, edit: Edit, obj: Any, kind: str) -> Any:
         found = find_or_add(arguments, edit, obj, blender_type, modifier_kinds.label(blender_type))
         if arguments.reference:
             _refer(arguments.reference, edit, found)
-    if arguments.properties:
+    given = dict(arguments.properties)
+    indices = hooks.take_indices(given) if kind == "hook" else None
+    if given:
         edit.journal.checkpoint(obj, "modifiers")
-        rna.assign(edit, found, arguments.properties, f"the {kind} modifier", without=("name",))
+        rna.assign(edit, found, given, f"the {kind} modifier", without=("name",))
         require_no_cycle(found)
+    if indices is not None:
+        hooks.attach(edit, found, indices, given)
     if arguments.index is not None:
         modifiers.reorder(edit, obj, found, arguments.index)
     return found

@@ -12,7 +12,7 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.colors import Rgba
 from ...tools.names import quote
-from ..core import timeline
+from ..core import overrides, timeline
 from ..core.edit import Edit
 from ..core.refs import is_shared
 from ..core.view import SceneView
@@ -74,6 +74,7 @@ def _remove(edit: Edit, obj: Any) -> Steps[None]:
     if _modifier(obj) is None:
         yield from remove_child(edit, obj, _ROLE)
         return
+    overrides.require_local(_modifier(obj))
     if not _particle(obj):
         yield from edit.approve("Remove the particles of", [obj])
     if particle := helper_objects.find_detached(edit, obj, _PARTICLE):

@@ -3,7 +3,24 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ...agent.errors import ToolError
+from ...tools.names import quote
+
 _VECTORS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle")
+
+
+def is_from_library(item: Any) -> bool:
+    """Whether a modifier, a constraint or an NLA track of an override is one that its library gives it."""
+    return bool(item.id_data.override_library and item.is_override_data)
+
+
+def require_local(item: Any, otherwise: str = "Switch it off instead") -> None:
+    """Before `item` is removed or moved. Blender allows that, and undoes it when the file is next opened."""
+    if is_from_library(item):
+        raise ToolError(
+            f"{quote(item.name)} on {quote(item.id_data.name)} comes from a library file, and would be back as "
+            f"it was once this file is reopened. {otherwise}, or ask the user to make the object local."
+        )
 
 
 @dataclass(frozen=True)

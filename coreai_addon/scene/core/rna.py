@@ -19,6 +19,7 @@ from ...agent.errors import ToolError
 from ...agent.jsondata import Json, JsonObject
 from ...tools.colors import parse_color
 from ...tools.names import choose, fold, nearest, quote, quote_all
+from . import node_bakes
 from .checkpoints.fields import UNREAD
 from .journal import has_freed_name
 from .view import SceneView
@@ -78,6 +79,8 @@ def put(view: SceneView, struct: Any, prop: Any, given: Any, what: str) -> bool:
         raise
     if _is_same(_held(struct, prop), value):
         return False
+    if prop.identifier == "node_group":
+        node_bakes.require_none(struct)
     try:
         setattr(struct, prop.identifier, value)
     except (AttributeError, RuntimeError, TypeError, ValueError) as error:

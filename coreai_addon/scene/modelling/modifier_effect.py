@@ -13,6 +13,10 @@ from . import true_scale
 _MOST_LOOKS = 40
 SURFACES = ("MESH", "CURVE", "FONT", "SURFACE")
 _SIMULATING = ("CLOTH", "COLLISION", "SOFT_BODY")
+_FOLLOWING = {"LATTICE": "the lattice's points", "ARMATURE": "the pose", "HOOK": "its moves"}
+# To the other kinds, no vertex group means the whole mesh.
+_NEEDING_GROUP = ("MASK", "LAPLACIANDEFORM", "VERTEX_WEIGHT_EDIT", "VERTEX_WEIGHT_PROXIMITY")
+_OPTIONAL = ("auxiliary_target", "texture_coords_object", "mirror_object", "origin", "start_cap", "end_cap")
 Look = tuple[int, int]
 
 
@@ -50,15 +54,22 @@ def note(edit: Edit, modifier: Any, before: Look | None) -> None:
 
 
 def _cause(modifier: Any) -> str:
-    empty = [
-        name
-        for name, prop in rna.settable(modifier).items()
-        if (prop.type == "POINTER" or name == "vertex_group") and not getattr(modifier, name)
-    ]
+    empty = [name for name in _needed(modifier) if not getattr(modifier, name)]
     causes = [f" These properties are empty: {', '.join(empty)}."] if empty else []
+    if modifier.type in _FOLLOWING and not empty:
+        return f" That is right while {quote(modifier.object.name)} is at rest: it follows {_FOLLOWING[modifier.type]}."
     if not getattr(modifier, "is_bound", getattr(modifier, "is_bind", True)):
         causes.append(" It is not bound: the user can press Bind on it.")
     return "".join(causes)
+
+
+def _needed(modifier: Any) -> list[str]:
+    """The properties without which it may do nothing."""
+    pointers = (name for name, prop in rna.settable(modifier).items() if prop.type == "POINTER")
+    needed = [name for name in pointers if name not in _OPTIONAL]
+    if modifier.type == "HOOK" and not modifier.vertex_group:
+        needed.append("vertex_indices")
+    return [*needed, "vertex_group"] if modifier.type in _NEEDING_GROUP else needed
 
 
 def _may_instance(modifier: Any) -> bool:

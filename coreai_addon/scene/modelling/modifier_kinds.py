@@ -9,6 +9,7 @@ from pydantic import WrapValidator
 
 from ...agent.errors import ToolError
 from ...tools.names import fold, quote, unknown
+from ..core import node_bakes, overrides
 
 _Named = Literal[
     "bevel", "subdivision", "array", "mirror", "solidify", "boolean", "displace",
@@ -19,7 +20,13 @@ _Named = Literal[
     "vertex_weight_edit", "vertex_weight_mix", "vertex_weight_proximity",
     "nodes", "multires", "ocean", "cloth", "soft_body", "collision", "explode", "particle_instance",
 ]  # fmt: skip
-_HELD = ("total_levels", "is_bound", "is_bind", "vertex_indices")
+# These change nothing but where the vertices are.
+DEFORMING = (
+    *("ARMATURE", "CAST", "CURVE", "DISPLACE", "HOOK", "LATTICE", "SHRINKWRAP", "SIMPLE_DEFORM", "SMOOTH"),
+    *("CORRECTIVE_SMOOTH", "LAPLACIANSMOOTH", "WARP", "WAVE"),
+    *("LAPLACIANDEFORM", "MESH_DEFORM", "SURFACE_DEFORM"),
+)
+_HELD = ("total_levels", "is_bound", "is_bind")
 _USES_FILES = "It reads or writes files, so the user must add it."
 _CLOSED = {
     "PARTICLE_SYSTEM": "Use component_command to add a particlesystem.",
@@ -66,6 +73,8 @@ def property_names() -> frozenset[str]:
 
 def require_restorable(modifier: Any) -> None:
     """Before one is taken off: Blender frees with it what it has sculpted, bound, baked or drawn."""
+    overrides.require_local(modifier, "Leave it, turn off its show_viewport and show_render")
+    node_bakes.require_none(modifier)
     cache = getattr(modifier, "point_cache", None)
     holds_data = any(getattr(modifier, name, False) for name in _HELD)
     is_drawn = getattr(modifier, "profile_type", "") == "CUSTOM" or hasattr(modifier, "segment_active_index")

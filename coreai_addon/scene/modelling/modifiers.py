@@ -11,12 +11,12 @@ from bpy.types import BooleanModifier, Object, RemeshModifier
 
 from ...agent.errors import ToolError
 from ...tools.names import quote
-from ..core import cost
+from ..core import cost, overrides
 from ..core.checkpoints.lists import object_of
 from ..core.edit import Edit
 from ..core.view import SceneView
 from ..objects import hierarchy
-from . import self_overlap, true_scale
+from . import hooks, self_overlap, true_scale
 from .true_scale import APPLY, RESTORE, SMOOTH_AND_RESTORE
 
 MOST_FACES = 1_000_000
@@ -41,30 +41,33 @@ _OF_NORMALS = ("WEIGHTED_NORMAL", "NORMAL_EDIT", "DATA_TRANSFER")
 def add(edit: Edit, obj: Object, kind: str, name: str) -> Any:
     """A new modifier, after those that are there. Its lengths are true whatever the object's scale."""
     if obj.type != "MESH" or kind in _OF_NORMALS:
-        return _insert(edit, obj, kind, name, len(obj.modifiers))
+        return insert(edit, obj, kind, name, len(obj.modifiers))
     if kind == "BEVEL" and NORMALS not in obj.modifiers:
         # Normals weighted by area are the only kind that an uneven scale leaves right.
-        normals = _insert(edit, obj, "WEIGHTED_NORMAL", NORMALS, len(obj.modifiers))
+        normals = insert(edit, obj, "WEIGHTED_NORMAL", NORMALS, len(obj.modifiers))
         normals.keep_sharp = normals.use_face_influence = True
     bevelled = NORMALS in obj.modifiers
     end = obj.modifiers.find(NORMALS) if bevelled else len(obj.modifiers)
     # One that the user has put after the normals comes before the new one too.
     if bevelled and any(each.type not in _OF_NORMALS for each in obj.modifiers[end:]):
-        edit.journal.checkpoint(obj, "modifiers")
-        _move(obj, NORMALS, end := len(obj.modifiers) - 1)
+        if overrides.is_from_library(obj.modifiers[NORMALS]):
+            end = len(obj.modifiers)
+        else:
+            edit.journal.checkpoint(obj, "modifiers")
+            _move(obj, NORMALS, end := len(obj.modifiers) - 1)
     if kind not in _MEASURING + _INDIFFERENT:
-        modifier = _insert(edit, obj, kind, name, end)
+        modifier = insert(edit, obj, kind, name, end)
         if bevelled and kind in _CUTTING:
             _open_pair(edit, obj, end + 1, smooth=True)
         return modifier
     if end and true_scale.role(obj.modifiers[end - 1]) in (RESTORE, SMOOTH_AND_RESTORE):
         if bevelled:
             _become(edit, obj.modifiers[end - 1], SMOOTH_AND_RESTORE)
-        return _insert(edit, obj, kind, name, end - 1)
+        return insert(edit, obj, kind, name, end - 1)
     if kind in _INDIFFERENT:
-        return _insert(edit, obj, kind, name, end)
+        return insert(edit, obj, kind, name, end)
     _open_pair(edit, obj, end, smooth=bevelled)
-    return _insert(edit, obj, kind, name, end + 1)
+    return insert(edit, obj, kind, name, end + 1)
 
 
 def own(obj: Object) -> list[Any]:
@@ -90,6 +93,8 @@ def reorder(edit: Edit, obj: Object, modifier: Any, index: int) -> None:
     wanted.insert(index, modifier.name)
     if wanted == now:
         return
+    for each in (modifier, *filter(true_scale.role, obj.modifiers)):
+        overrides.require_local(each, "Leave index out")
     scaled = at_true_size(obj)
     for each in [each for each in obj.modifiers if true_scale.role(each)]:
         _remove(edit, obj, each)
@@ -113,12 +118,13 @@ def remove(edit: Edit, obj: Object, modifier: Any) -> None:
     _remove(edit, obj, modifier)
     if any(other.type == "BEVEL" for other in obj.modifiers):
         return
-    if normals := obj.modifiers.get(NORMALS):
+    if (normals := obj.modifiers.get(NORMALS)) and not overrides.is_from_library(normals):
         _remove(edit, obj, normals)
     for first, second in reversed(list(zip(obj.modifiers, obj.modifiers[1:], strict=False))):
         if true_scale.role(second) == SMOOTH_AND_RESTORE:
             _become(edit, second, RESTORE)
-        if (true_scale.role(first), true_scale.role(second)) == (APPLY, RESTORE):
+        is_idle = (true_scale.role(first), true_scale.role(second)) == (APPLY, RESTORE)
+        if is_idle and not any(map(overrides.is_from_library, (first, second))):
             _remove(edit, obj, second)
             remove(edit, obj, first)
             return
@@ -194,12 +200,12 @@ def _require(obj: Object, count: int, most: int, purpose: str) -> None:
 def _open_pair(edit: Edit, obj: Object, index: int, smooth: bool, around: int = 0) -> None:
     closing = SMOOTH_AND_RESTORE if smooth else RESTORE
     for offset, name, role in ((0, APPLY, APPLY), (around + 1, RESTORE, closing)):
-        modifier = _insert(edit, obj, "NODES", name, index + offset)
+        modifier = insert(edit, obj, "NODES", name, index + offset)
         modifier.node_group = true_scale.group(edit, role)
         modifier.show_expanded = False
 
 
-def _insert(edit: Edit, obj: Object, kind: Any, name: str, index: int) -> Any:
+def insert(edit: Edit, obj: Object, kind: Any, name: str, index: int) -> Any:
     edit.journal.checkpoint(obj, "modifiers")
     modifier = None
     with suppress(RuntimeError):
@@ -221,10 +227,13 @@ def _insert(edit: Edit, obj: Object, kind: Any, name: str, index: int) -> Any:
 
 
 def _remove(edit: Edit, obj: Object, modifier: Any) -> None:
+    overrides.require_local(modifier)
     for block in filter(None, (getattr(modifier, name, None) for name in ("texture", "node_group"))):
         edit.journal.remove_if_unused_on_commit(block)
     # Its drivers go with it.
     edit.journal.checkpoint(obj, "modifiers", "animation_data")
+    if modifier.type == "HOOK":
+        hooks.keep(edit, modifier)
     with ExitStack() as keepers:
         if modifier.type == "SKIN" and _has_shaped_skin(obj.data):
             # Blender frees the mesh's radii with the last Skin modifier that uses them.

@@ -8,7 +8,7 @@ import bpy
 from ...agent.errors import ToolError
 from ...agent.jsondata import JsonObject
 from ...tools.names import choose, fold, quote, unknown
-from ..core import rna
+from ..core import node_bakes, rna
 from ..core.view import SceneView
 from . import files, items, ramps, sockets, values
 from .values import Sources
@@ -102,7 +102,8 @@ def known_as(node: Any, key: str) -> str | None:
 def use_group(node: Any, group: Any) -> bool:
     if group == node.id_data or group.contains_tree(node.id_data):
         raise ToolError(f"That makes a cycle: the group {quote(group.name)} would contain itself.")
-    changed = node.node_tree != group
+    if changed := node.node_tree != group:
+        node_bakes.require_none(node)
     node.node_tree = group
     if node.node_tree != group:
         raise ToolError(f"Blender does not take the group {quote(group.name)} in this graph.")

@@ -5,6 +5,7 @@ from typing import Any
 
 from ...agent.errors import ToolError
 from ...tools.names import fold, quote
+from ..core import node_bakes
 from ..core.checkpoints.lists import remove_grouped_keys
 from ..core.view import SceneView
 from . import adapting, catalog, effects, files, flow, interface, layout, properties, sockets, versions
@@ -88,6 +89,7 @@ class _Writer:
     def _remove(self, patch: Patch) -> None:
         if patch.replace:
             self.changed = bool(self.tree.nodes)
+            node_bakes.require_none(self.tree)
             remove_grouped_keys(self.tree.nodes)
             self.tree.nodes.clear()
         for name in patch.remove:
@@ -96,7 +98,8 @@ class _Writer:
             if side in ("input", "output") and socket and name not in self.tree.nodes:
                 self.tree.interface.remove(interface.require(self.tree, side.upper(), socket))
             else:
-                remove_grouped_keys([node := self.nodes.require(name)])
+                node_bakes.require_none(node := self.nodes.require(name))
+                remove_grouped_keys([node])
                 self.tree.nodes.remove(node)
 
     def _nodes(self, spec: NodeSpec, old: set[str]) -> list[_Wiring]:

@@ -1,7 +1,7 @@
 """Getting at meshes to change them: the user's mode, and meshes that several objects share."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -64,11 +64,32 @@ def own_mesh(edit: Edit, sharers: Sequence[Object]) -> Any:
         edit.journal.checkpoint(mesh)
         return mesh
     if others > 0 and not mesh.library:
-        edit.note(f"{quote(sharers[0].name)} shared its mesh, and has a copy now: the others are unchanged.")
+        _note_copy(edit, sharers[0])
     mesh = mesh.copy()
     for obj in sharers:
         edit.journal.set(obj, "data", mesh)
     return mesh
+
+
+def _note_copy(edit: Edit, obj: Object) -> None:
+    """One note for all the objects of a call."""
+    names = edit.cached(_given_copies)
+    if names and (earlier := _copies_note(names)) in edit.notes:
+        del edit.notes[earlier]
+    else:
+        names.clear()
+    names[obj.name] = None
+    edit.note(_copies_note(names))
+
+
+def _given_copies(edit: Edit) -> dict[str, None]:
+    return {}
+
+
+def _copies_note(names: Collection[str]) -> str:
+    if len(names) == 1:
+        return f"{quote_all(names)} shared its mesh, and has a copy now: the others are unchanged."
+    return f"{quote_all(names)} shared their meshes, and have copies now: the others are unchanged."
 
 
 def copy_without_keys(mesh: Any) -> Any:

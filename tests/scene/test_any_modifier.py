@@ -160,12 +160,10 @@ def test_a_skins_radii_come_back_with_it(tools):
         modify(turn, "skin", remove=True)
 
 
-def test_a_hooks_vertices_and_a_drawn_profile_are_spared(tools):
+def test_a_drawn_profile_is_spared(tools):
     obj = cube()
-    obj.modifiers.new("Hook", "HOOK").vertex_indices_set([0])
     obj.modifiers.new("Bevel", "BEVEL").profile_type = "CUSTOM"
-    for kind in ("hook", "bevel"):
-        refused("could not be put back", modify, tools, kind, remove=True)
+    refused("could not be put back", modify, tools, "bevel", remove=True)
 
 
 def test_the_user_stays_in_edit_mode(tools):

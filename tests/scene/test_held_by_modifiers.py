@@ -1,4 +1,4 @@
-"""What a modifier holds beside its settings: a bake, a sculpt, a hook's vertices, or its place in a library."""
+"""What a modifier holds beside its settings: a bake, a sculpt, a hook's vertices, or a tie to a library."""
 
 import bpy
 import numpy as np

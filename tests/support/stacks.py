@@ -1,5 +1,7 @@
 """Objects whose modifiers hold more than their settings: bakes, caches and sculpts."""
 
+from itertools import pairwise
+
 import bpy
 import numpy as np
 from mathutils import Matrix
@@ -35,7 +37,7 @@ def group(name, *kinds):
         if kind == "SimulationOutput":
             tree.nodes["SimulationInput"].pair_with_output(node)
     nodes.append(tree.nodes.new("NodeGroupOutput"))
-    for source, target in zip(nodes, nodes[1:], strict=False):
+    for source, target in pairwise(nodes):
         tree.links.new(_geometry(source.outputs), _geometry(target.inputs))
     return tree
 

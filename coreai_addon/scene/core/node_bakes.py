@@ -26,7 +26,7 @@ def require_none(*holders: Any) -> None:
         if _is_packed(bake) or _is_on_disk(modifier, bake):
             raise ToolError(
                 f"{quote(modifier.name)} on {quote(modifier.id_data.name)} holds a bake, which would be lost "
-                "and could not be put back. Leave its baked nodes in place, or ask the user to delete the bake."
+                "for good. Leave its baked nodes in place, or ask the user to delete the bake."
             )
 
 

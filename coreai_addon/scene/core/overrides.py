@@ -18,8 +18,8 @@ def require_local(item: Any, otherwise: str = "Switch it off instead") -> None:
     """Before `item` is removed or moved. Blender allows that, and undoes it when the file is next opened."""
     if is_from_library(item):
         raise ToolError(
-            f"{quote(item.name)} on {quote(item.id_data.name)} comes from a library file, and would be back as "
-            f"it was once this file is reopened. {otherwise}, or ask the user to make the object local."
+            f"{quote(item.name)} on {quote(item.id_data.name)} comes from a library file, and would be "
+            f"back as it was once this file is reopened. {otherwise}, or ask the user to make it local."
         )
 
 

@@ -57,7 +57,8 @@ def _cause(modifier: Any) -> str:
     empty = [name for name in _needed(modifier) if not getattr(modifier, name)]
     causes = [f" These properties are empty: {', '.join(empty)}."] if empty else []
     if modifier.type in _FOLLOWING and not empty:
-        return f" That is right while {quote(modifier.object.name)} is at rest: it follows {_FOLLOWING[modifier.type]}."
+        leader, motion = quote(modifier.object.name), _FOLLOWING[modifier.type]
+        return f" That is right while {leader} is at rest: it follows {motion}."
     if not getattr(modifier, "is_bound", getattr(modifier, "is_bind", True)):
         causes.append(" It is not bound: the user can press Bind on it.")
     return "".join(causes)

@@ -1,4 +1,4 @@
-"""Multires sculpts. One is stored on the mesh's corners, and lasts through a BMesh but not through modifiers."""
+"""Multires sculpts. One lives on the mesh's corners, and lasts through a BMesh but not through modifiers."""
 
 from typing import Any
 
@@ -23,6 +23,6 @@ def require_shown(obj: Any) -> None:
     """Before what `obj` shows takes its place."""
     if (found := multires(obj)) and (found.levels < found.total_levels or not found.show_viewport):
         raise ToolError(
-            f"{quote(obj.name)} does not show all of its Multires sculpt, and the rest would be lost. First give "
-            f"its multires modifier the properties levels {found.total_levels} and show_viewport true."
+            f"{quote(obj.name)} does not show all of its Multires sculpt, and the rest would be lost. "
+            f"First give that modifier the properties levels {found.total_levels} and show_viewport true."
         )

@@ -33,8 +33,8 @@ def key_shapes(edit: Edit, obj: Object, names: Collection[str]) -> Steps[list[An
         before, vertices = _fingerprint(obj), len(evaluation.shown().data.vertices)
     if count * vertices > _MOST_KEY_VERTICES:
         raise ToolError(
-            f"Each of the {count:,} shape keys of {quote(obj.name)} would have {vertices:,} vertices, and the "
-            f"limit for all together is {_MOST_KEY_VERTICES:,}. Use fewer levels, or leave the modifiers on."
+            f"Each of the {count:,} shape keys of {quote(obj.name)} would have {vertices:,} vertices, and "
+            f"the limit in all is {_MOST_KEY_VERTICES:,}. Use fewer levels, or leave the modifiers on."
         )
     # Making a stand-in costs about as much as one key does.
     at_once = max(_KEY_VERTICES_A_STEP // max(vertices, 1), 2)

@@ -142,3 +142,100 @@ def test_a_renamed_recovery_copy_is_never_cleared_away(tools, tmp_path):
     tools.spawn("Box")
     tools.world("reload_scene")
     assert (len(list(folder.iterdir())), (folder / "1 keep.blend").exists()) == (21, True)
+
+
+def point_at(scene, other, how):
+    """Gives a function that reads what a scene points at."""
+    if how == "set":
+        scene.background_set = other
+        return lambda scene: scene.background_set
+
+    def strips(scene):
+        editor = scene.sequence_editor_create()
+        return editor.strips if hasattr(editor, "strips") else editor.sequences
+
+    strips(scene).new_scene("Cut", other, 1, 1)
+    return lambda scene: strips(scene)[0].scene
+
+
+def furnished(name, *names):
+    scene = bpy.data.scenes.new(name)
+    for each in names:
+        scene.collection.objects.link(obj := bpy.data.objects.new(each, bpy.data.meshes.new(each)))
+        obj.shape_key_add()
+    return scene
+
+
+@pytest.mark.parametrize("how", ["set", "strip"])
+def test_reload_leaves_a_scene_that_this_one_points_at(tools, scene, tmp_path, how):
+    pointed_at = point_at(scene, furnished("Other", "Moved", "Deleted"), how)
+    reopen(tmp_path)
+    other, moved = bpy.data.scenes["Other"], bpy.data.objects["Moved"]
+    moved.location.x = 5
+    bpy.data.batch_remove([bpy.data.objects["Deleted"], bpy.data.meshes["Deleted"]])
+    other.collection.objects.link(bpy.data.objects.new("Unsaved", None))
+    before = outline()
+    assert "Other" not in tools.world("reload_scene")
+    assert (outline(), pointed_at(bpy.context.scene)) == (before, other)
+    assert {obj.name: obj.location.x for obj in other.objects} == {"Moved": 5, "Unsaved": 0}
+    assert other.objects["Moved"] == moved
+
+
+def test_reload_leaves_a_background_set_that_was_renamed(tools, scene, tmp_path):
+    scene.background_set = furnished("Other", "Moved")
+    reopen(tmp_path)
+    bpy.data.scenes["Other"].name = "Street"
+    bpy.data.objects["Moved"].location.x = 5
+    tools.world("reload_scene")
+    assert bpy.data.scenes["Street"].objects["Moved"].location.x == 5
+    assert bpy.data.objects.keys() == bpy.context.scene.background_set.objects.keys() == ["Moved"]
+
+
+@pytest.mark.parametrize("how", ["set", "strip"])
+def test_a_scene_that_points_at_the_reloaded_one_still_does(tools, scene, tmp_path, how):
+    pointed_at = point_at(furnished("Film"), scene, how)
+    reopen(tmp_path)
+    tools.world("reload_scene")
+    assert pointed_at(bpy.data.scenes["Film"]) == bpy.context.scene
+
+
+def test_a_reload_among_scenes_that_point_at_each_other_can_be_reverted(tools, scene, tmp_path):
+    point_at(scene, furnished("Other", "Moved"), "set")
+    point_at(furnished("Film"), scene, "strip")
+    reopen(tmp_path)
+    before = state()
+    transaction = Transaction(Settings())
+    transaction.tools()["world_command"].run({"action": "reload_scene"}, Cancel())
+    transaction.revert()
+    assert state() == before
+
+
+def test_reload_names_what_went_back_in_another_scene_too(tools):
+    bpy.data.scenes.new("Other").collection.objects.link(bpy.data.objects.new("Both", None))
+    bpy.context.scene.collection.objects.link(bpy.data.objects["Both"])
+    assert '"Other" shares went back too: "Both"' in tools.world("reload_scene")
+
+
+def test_reload_keeps_unsaved_painting_and_says_so(tools, default_scene, tmp_path):
+    def wear(name):
+        node = bpy.data.materials["Material"].node_tree.nodes.new("ShaderNodeTexImage")
+        node.name, node.image = name, bpy.data.images.new(name, 1, 1)
+
+    wear("Old")
+    reopen(tmp_path)
+    wear("New")
+    for name in ("Old", "New"):
+        bpy.data.images[name].pixels[:] = (0, 1, 0, 1)
+    assert 'unsaved painting, which no copy holds: "New", "Old"' in tools.world("reload_scene")
+    assert [bpy.data.images[name].pixels[1] for name in ("Old", "New")] == [1, 1]
+    assert bpy.data.materials["Material"].node_tree.nodes["Old"].image == bpy.data.images["Old"]
+
+
+def test_the_recovery_copy_holds_edit_mode_changes_and_shelved_data(tools, default_scene, tmp_path):
+    reopen(tmp_path)
+    bpy.data.materials.new("Shelved").use_fake_user = True
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.subdivide()
+    tools.world("reload_scene")
+    bpy.ops.wm.open_mainfile(filepath=str(max((tmp_path / "home" / "recovery").iterdir())))
+    assert (len(bpy.data.meshes["Cube"].polygons), "Shelved" in bpy.data.materials) == (24, True)

@@ -1,5 +1,6 @@
 """The final picture, an image sequence or a video."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from ...agent.steps import Steps
 from ...agent.tool import Result
 from ...tools import folders
 from ...tools.arguments import Name
-from ...tools.names import quote
+from ...tools.names import quote, quote_all
 from .. import background
 from ..checking.inspecting.parts import some
 from ..core import timeline
@@ -76,10 +77,9 @@ class Render(staging.Written):
 def render(arguments: Render, edit: Edit) -> Steps[Result]:
     """Render a picture (.jpg, .png, .exr), numbered pictures, or a video with sound (.mp4, .webm).
 
-    It uses Cycles, denoised. The file's render settings stay as they are. A sequence that was cut short
-    resumes when it is asked for again. A still with quality `file` is also shown to you, unless a script
-    renders it. An .exr is multilayer if the file's output is. With `file`, the compositor's File Output
-    nodes write too.
+    It uses Cycles, denoised. The file's render settings stay as they are. Outside a script, a sequence that
+    was cut short resumes when it is asked for again, and a still with quality `file` is also shown to you.
+    An .exr is multilayer if the file's output is. With `file`, the compositor's File Output nodes write too.
     """
     frames, recipe = _frames(arguments, edit.scene), _recipe(arguments, edit)
     if arguments.quality in ("solid", "file"):
@@ -116,7 +116,7 @@ def render(arguments: Render, edit: Edit) -> Steps[Result]:
             result |= {"frames": len(frames), "seconds": round(len(frames) / timeline.fps(edit.scene), 3)}
     else:
         paths = yield from _sequence_paths(arguments, edit, frames)
-        yield from produce(paths, is_sequence=True)
+        yield from _write_sequence(edit, paths, arguments.overwrite, partial(produce, is_sequence=True))
         result |= {"frames": len(frames), "lastFile": str(paths[-1])}
     if job.format_for(edit.scene, arguments.suffix) == MULTILAYER:
         result["passes"] = {layer.name: _passes(layer) for layer in edit.scene.view_layers if layer.use}
@@ -151,9 +151,24 @@ def _sequence_paths(arguments: Render, edit: Edit, frames: list[int]) -> Steps[l
     for frame in frames:
         paths.append(folders.inside(sequence.frame_path(pattern, frame), allowed))
         yield None
-    ours = sequence.unfinished_work(paths)
-    yield from staging.require_free(edit, [path for path in paths if path not in ours], arguments.overwrite)
     return paths
+
+
+def _write_sequence(
+    edit: Edit, paths: list[Path], overwrite: bool, produce: Callable[[list[Path]], Steps[None]]
+) -> Steps[None]:
+    """A script's files are written all or none. A call's own frames stay, so that it can resume."""
+    if edit.in_script:
+        yield from staging.send_all(edit, paths, overwrite, produce)
+        return
+    ours = sequence.unfinished_work(paths)
+    yield from staging.require_free(edit, [path for path in paths if path not in ours], overwrite)
+    try:
+        yield from produce(paths)
+    except ToolError as error:
+        if written := sorted(path.name for path in sequence.unfinished_work(paths)):
+            raise ToolError(f"{error} These frames were written, and stay: {quote_all(written, 3)}.") from None
+        raise
 
 
 def _recipe(arguments: Render, view: SceneView) -> job.Recipe:

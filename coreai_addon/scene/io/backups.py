@@ -68,7 +68,11 @@ def write_recovery_copy() -> Path:
     path = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**9:09}.blend"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        write(path, {*bpy.data.scenes, *bpy.data.texts})
+        # What is done in Edit Mode or Sculpt Mode is not yet in the mesh.
+        bpy.ops.ed.flush_edits()
+        # The scene may have used one of these when it was saved, and then that is replaced too.
+        shelved = (block for block in refs.all_blocks() if block.use_fake_user and not block.library)
+        write(path, {*bpy.data.scenes, *bpy.data.texts, *(each for each in shelved if _is_work(each))})
     except (OSError, RuntimeError) as error:
         why = cannot_write(f"a recovery copy to {folder}", error, "set COREAI_HOME to another folder")
         raise ToolError(f"The scene was not reloaded. {why}") from None
@@ -76,6 +80,10 @@ def write_recovery_copy() -> Path:
     for old in sorted(folder.glob(_RECOVERY_NAME))[:-_RECOVERY_COPIES_KEPT]:
         old.unlink()
     return path
+
+
+def _is_work(block: bpy.types.ID) -> bool:
+    return not isinstance(block, bpy.types.Brush | bpy.types.Screen | bpy.types.WorkSpace)
 
 
 @contextmanager

@@ -1,12 +1,13 @@
 """Puts a scene from a file in the place of one that is open, under the same names."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import bpy
 from bpy.types import ID, Scene
 
+from ...tools.names import quote, quote_all
 from ..core import refs
 from ..core.edit import Edit
 from ..core.journal import has_freed_name
@@ -16,6 +17,8 @@ from . import append as appending
 _NOT_RESTORED = {"libraries", "screens", "window_managers", "workspaces"}
 # The user's scripts and tools are no part of a scene. Where it points at one, it gets the one that is open.
 _KEPT = {"brushes", "palettes", "texts"}
+# The list in `bpy.data`, and the name.
+_Key = tuple[str, str]
 
 
 def show(edit: Edit, scene: Scene, instead_of: Scene) -> None:
@@ -29,10 +32,14 @@ def show(edit: Edit, scene: Scene, instead_of: Scene) -> None:
 
 
 def restore(edit: Edit, path: Path, name: str) -> Scene:
-    """Replace the scene, and all that it uses, with what `path` has. Other scenes follow what they share."""
+    """Replace the scene, and all that it uses, with what `path` has.
+
+    Other scenes follow only what they share with it. A scene that it points at is not something it uses.
+    """
     old_scene = edit.scene
     edit.leave_edit_mode(old_scene.objects)
-    own, wanted_elsewhere = _ownership(old_scene)
+    uses = _Uses()
+    own, wanted_elsewhere = uses.within(old_scene), uses.outside(old_scene)
     kinds = [kind for kind in refs.kinds() if kind not in _NOT_RESTORED]
     on_disk = {kind: set(names) for kind, names in appending.contents(path, kinds).items()}
     old = {
@@ -43,25 +50,68 @@ def restore(edit: Edit, path: Path, name: str) -> Scene:
     }
     for block in old.values():
         edit.journal.free_name(block)
+    present = set(_local(kinds).values())
     (scene,) = appending.append(edit, path, "scenes", [name])
-    new = {
-        (kind, block.name): block for kind in kinds for block in getattr(bpy.data, kind) if not block.library
-    }
-    _forget_library(path, new.values())
+    _forget_library(path, _local(kinds).values())
+    arrived = {key: block for key, block in _local(kinds).items() if block not in present}
+    _drop_other_scenes(scene, arrived, {key: old[key] for key in old if old[key] in wanted_elsewhere})
+    new = _local(kinds)
     show(edit, scene, old_scene)
+    # A restore point may know the scene by an earlier name.
+    new |= {key: scene for key, block in old.items() if block == old_scene}
+    shared: dict[ID, str] = {}
+    painted = []
     for key, block in old.items():
         kind, goes = key[0], key in new or (block in own and block not in wanted_elsewhere)
-        if kind in _KEPT and key in new:
-            new[key].use_fake_user = False
-            new[key].user_remap(block)
+        # Unsaved pixels are in no .blend, and so not in the recovery copy.
+        is_painted = goes and kind == "images" and getattr(block, "is_dirty", False)
+        if (kind in _KEPT or is_painted) and key in new:
+            _give_way(new[key], block)
             getattr(bpy.data, kind).remove(new[key])
-        if kind in _KEPT or not goes:
+        elif is_painted:
+            edit.journal.set(block, "use_fake_user", True)
+        if kind in _KEPT or is_painted or not goes:
             edit.journal.set(block, "name", key[1])
+            painted += [key[1]] * is_painted
         elif kind != "shape_keys":  # They go with their mesh.
             if key in new and block in wanted_elsewhere:
                 _take_over(edit, block, new[key])
+                shared[block] = key[1]
             edit.journal.remove_on_commit(block)
+    if painted:
+        edit.note(f"These images keep their unsaved painting, which no copy holds: {quote_all(painted)}.")
+    for other in bpy.data.scenes:
+        is_other = other != scene and not has_freed_name(other)
+        if is_other and (names := sorted(shared[each] for each in uses.within(other) & shared.keys())):
+            edit.note(f"What the scene {quote(other.name)} shares went back too: {quote_all(names, 4)}.")
     return edit.scene
+
+
+def _local(kinds: Iterable[str]) -> dict[_Key, ID]:
+    return {
+        (kind, block.name): block for kind in kinds for block in getattr(bpy.data, kind) if not block.library
+    }
+
+
+def _drop_other_scenes(scene: Scene, arrived: dict[_Key, ID], open_ones: dict[_Key, ID]) -> None:
+    """Blender appends each scene that `scene` points at, with all that is in it. The open ones stay."""
+    if sum(kind == "scenes" for kind, _ in arrived) == 1:
+        return
+    own = _Uses().within(scene)
+    twins = {block: open_ones[key] for key, block in arrived.items() if key in open_ones and block not in own}
+    for twin in [block for block in twins if isinstance(block, Scene)]:
+        _give_way(twin, twins.pop(twin))
+    # A scene that was deleted or renamed since comes back, around those of its things that are still open.
+    for twin in _Uses().reach([scene]) & twins.keys():
+        if not isinstance(twin, bpy.types.Key):
+            _give_way(twin, twins[twin])
+    bpy.data.batch_remove(set(arrived.values()) - _Uses().reach([scene]))
+
+
+def _give_way(arrived: ID, open_one: ID) -> None:
+    # Remapping would hand its fake user over.
+    arrived.use_fake_user = False
+    arrived.user_remap(open_one)
 
 
 def _can_rename(block: ID) -> bool:
@@ -95,24 +145,33 @@ def _take_over(edit: Edit, old: ID, new: ID) -> None:
     edit.journal.on_undo(old, hand_back)
 
 
-def _ownership(scene: Scene) -> tuple[set[ID], set[ID]]:
-    """What `scene` uses, and what the rest of the file does."""
-    uses: defaultdict[ID, list[ID]] = defaultdict(list)
-    for block, users in bpy.data.user_map().items():  # type: ignore[call-arg]
-        for user in users:
-            uses[user].append(block)
+class _Uses:
+    """What each data-block points at, as the file is now."""
 
-    def reach(roots: Iterable[ID], barrier: ID | None) -> set[ID]:
+    def __init__(self) -> None:
+        self._uses: defaultdict[ID, list[ID]] = defaultdict(list)
+        for block, users in bpy.data.user_map().items():  # type: ignore[call-arg]
+            for user in users:
+                self._uses[user].append(block)
+
+    def reach(self, roots: Iterable[ID], ends: Collection[ID] = ()) -> set[ID]:
+        """`roots` and all that they use. What `ends` use is not followed."""
         found, frontier = set(), list(roots)
         while frontier:
-            if (block := frontier.pop()) not in found and block != barrier:
+            if (block := frontier.pop()) not in found:
                 found.add(block)
-                frontier += uses[block]
+                frontier += () if block in ends else self._uses[block]
         return found
 
-    kept = (block for block in refs.all_blocks() if block.use_fake_user and not has_freed_name(block))
-    others = (other for other in bpy.data.scenes if not has_freed_name(other))
-    return reach([scene], None), reach([*others, *kept], scene)
+    def within(self, scene: Scene) -> set[ID]:
+        others = set(bpy.data.scenes) - {scene}
+        return self.reach([scene], others) - others
+
+    def outside(self, scene: Scene) -> set[ID]:
+        """What the rest of the file uses, which may be `scene` itself."""
+        kept = [block for block in refs.all_blocks() if block.use_fake_user]
+        roots = (block for block in (*bpy.data.scenes, *kept) if block != scene and not has_freed_name(block))
+        return self.reach(roots, {scene})
 
 
 def _swap_in_windows(old: Scene | None, new: Scene) -> None:

@@ -128,13 +128,13 @@ def restore(point: RestorePoint, edit: Edit) -> Steps[str]:
 
 
 def _keep_open_images(images: dict[str, Any]) -> None:
-    """A point holds no unsaved painting, and knows a picture's file only where it was at the time."""
+    """A point knows a picture's file only where it was at the time."""
     for name, image in images.items():
         restored: Any = bpy.data.images.get((name, None))
         if restored is None or restored == image:
             continue
         is_lost = restored.source == "FILE" and not restored.packed_file
-        if image.is_dirty or (is_lost and not Path(bpy.path.abspath(restored.filepath)).exists()):
+        if is_lost and not Path(bpy.path.abspath(restored.filepath)).exists():
             restored.user_remap(image)
             bpy.data.images.remove(restored)
             image.name = name

@@ -1,4 +1,4 @@
-"""Time `edit_mesh` and `repair_mesh` against the same work written with bare bmesh.
+"""Time `edit_mesh` and `repair_mesh` against the same work written with bare bmesh, and how `unwrap` grows.
 
 Run it with a Python that has the package.
 """
@@ -108,6 +108,19 @@ def measure(faces: int, prepare: Work, by_hand: Work, call: dict[str, Any]) -> t
     return ours, bare
 
 
+def unwrap(count: int) -> float:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.mesh.primitive_cube_add()
+    for number in range(count):
+        box = bpy.data.objects.new(f"Box {number}", bpy.context.object.data.copy())
+        bpy.context.scene.collection.objects.link(box)
+    bpy.context.view_layer.update()
+    started = time.process_time()
+    if not (done := coreai.call("world_command", action="unwrap", targetName="Box *")):
+        sys.exit(done.result)
+    return time.process_time() - started
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faces", type=int, default=100_000)
@@ -121,6 +134,9 @@ def main() -> None:
         ours, bare = map(median, zip(*runs, strict=True))
         figures = f"{ours:.3g} s | {bare:.3g} s, bmesh | {ours / bare:.3g}"
         print(f"| {what}, {options.faces:,} faces | {figures} | 1.5 |")
+    unwrap(3)
+    few, many = (median(unwrap(count) for _ in range(options.repeats)) for count in (50, 500))
+    print(f"| `unwrap` of 500 objects | {many:.3g} s | {few:.3g} s, 50 objects | {many / few:.3g} | 15 |")
 
 
 if __name__ == "__main__":

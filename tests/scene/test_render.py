@@ -282,3 +282,12 @@ def test_what_is_transparent_is_shown_on_grey_and_passes_are_listed(tools, scene
     shown = PIL.Image.open(io.BytesIO(base64.b64decode(result.images[0].base64)))
     assert shown.getpixel((0, 0)) == pytest.approx((153, 153, 153), abs=15)
     assert shown.getpixel((16, 9))[0] > 230
+
+
+def test_a_scripts_sequence_is_written_whole_or_not_at_all(tools, folder):
+    (first := folder / "a_0001.png").write_text("last night's")
+    script = "coreai_world_render('a.png', {frames = {1, 2}, width = 16, samples = 1, overwrite = true})"
+    refused("boom", tools.lua, f"{script} coreai_world_list_objects() error('boom')")
+    assert (list(folder.iterdir()), first.read_text()) == ([first], "last night's")
+    tools.lua(script)
+    assert {path.name: middle(path) for path in folder.iterdir()} == {first.name: "red", "a_0002.png": "red"}

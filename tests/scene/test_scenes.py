@@ -3,6 +3,10 @@ import pytest
 
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.settings import Settings
+from coreai_addon.agent.steps import at_once
+from coreai_addon.scene.core.edit import Edit
+from coreai_addon.scene.core.journal import Journal
+from coreai_addon.scene.io import restore_points
 from coreai_addon.scene.transaction import Transaction
 from support.scenes import Tools, refused, reopen, state
 
@@ -239,3 +243,14 @@ def test_the_recovery_copy_holds_edit_mode_changes_and_shelved_data(tools, defau
     tools.world("reload_scene")
     bpy.ops.wm.open_mainfile(filepath=str(max((tmp_path / "home" / "recovery").iterdir())))
     assert (len(bpy.data.meshes["Cube"].polygons), "Shelved" in bpy.data.materials) == (24, True)
+
+
+def test_a_restore_point_leaves_a_background_set_as_it_is(tools, scene):
+    other = scene.background_set = furnished("Other", "Moved")
+    restore_points.write("before", scene, 10**9)
+    scene.name, other.objects["Moved"].location.x = "Renamed", 5
+    tools.spawn("Extra")
+    edit = Edit(scene, Settings(), Journal(), None)
+    at_once(restore_points.restore(restore_points.find("before"), edit))
+    assert (edit.scene.name, edit.scene.objects.keys(), edit.scene.background_set) == ("Renamed", [], other)
+    assert other.objects["Moved"].location.x == 5

@@ -2,21 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from bpy.types import Object
-from mathutils import Vector
+from mathutils import Matrix, Vector
 from pydantic import BeforeValidator, Field
 
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Coordinate
 from ...tools.names import quote, quote_all
+from ..background.trial import Trial
+from ..core import cost
 from ..core.edit import Edit
+from ..core.users import Users
+from ..kit import meshes as kit_meshes
+from ..kit import shifted
 from ..modelling import splines
-from ..modelling.editing import access, arrays, origins
+from ..modelling.editing import access, arrays, dependents, origins, shifts
 from ..objects import hierarchy, transforms
 from ..spatial.shapes import Reader
 from .arguments import mention
@@ -56,10 +62,13 @@ def apply_transform(arguments: ApplyTransform, edit: Edit) -> Steps[str]:
     """Move rotation and scale into the mesh, so that they read 0 and 1. Nothing moves, nor do children.
 
     A mirrored object's faces stay the right way out. For an empty, it is done to all that is under it.
+    The result names what measures from it, such as a modifier or a scatter, and may look different.
     """
     channels = list(dict.fromkeys(arguments.channels))
     objects = yield from arguments.approved(edit, "Apply the transform of")
-    changed = _rebase(edit, objects, channels, lambda obj: origins.clear(edit, obj, channels))
+    trial = Trial(edit)
+    changed = _rebase(edit, objects, channels, lambda obj: origins.clear(edit, obj, channels), trial)
+    yield from trial.run()
     what = " and ".join(channels)
     return (
         f"Applied the {what} of {mention(changed)}." if changed else f"Nothing changed: no {what} to apply."
@@ -102,7 +111,7 @@ def set_origin(arguments: SetOrigin, edit: Edit) -> Steps[str]:
     objects = yield from arguments.approved(edit, "Move the origin of")
     with access.object_mode(edit, objects):
         anchors = {obj: _anchor(edit, obj, arguments.to) for obj in objects}
-        changed = _rebase(edit, objects, ["location"], move)
+        changed = _rebase(edit, objects, ["location"], move, None)
     return f"Moved the origin of {mention(changed)}." if changed else "Nothing changed: the origin is there."
 
 
@@ -124,14 +133,37 @@ def _anchor(edit: Edit, obj: Any, to: str) -> Vector:
 
 
 def _rebase(
-    edit: Edit, objects: list[Object], channels: Sequence[str], change: Callable[[Object], None]
+    edit: Edit,
+    objects: list[Object],
+    channels: Sequence[str],
+    change: Callable[[Object], None],
+    trial: Trial | None,
 ) -> list[Object]:
     """Objects that share a mesh, and need the same done to it, go on sharing it."""
     alike = defaultdict(list)
+    users = Users([*objects, *(child for obj in objects for child in edit.relations.children(obj))])
     with access.object_mode(edit, objects):
         for obj in sorted(objects, key=lambda obj: sum(1 for _ in hierarchy.ancestors(obj))):
-            if (shift := origins.rebase(edit, obj, channels, partial(change, obj))) is not None:
+            if (shift := origins.rebase(edit, obj, channels, partial(change, obj), users)) is not None:
                 alike[obj.data, (np.array(shift).round(5) + 0).tobytes()].append((obj, shift))
-        for group in (group for (data, _), group in alike.items() if data):
-            origins.transform_data(edit, [obj for obj, _ in group], group[0][1])
+        resized = [obj for group in alike.values() for obj, shift in group if shifts.scales(shift)]
+        with trial.changing(_measuring(resized, users)) if trial else nullcontext():
+            for group in (group for (data, _), group in alike.items() if data):
+                _transform(edit, [obj for obj, _ in group], group[0][1])
     return [obj for group in alike.values() for obj, _ in group]
+
+
+def _measuring(resized: list[Object], users: Users) -> list[Object]:
+    """Those whose modifiers may make more of a larger mesh, as a voxel Remesh or a scatter does."""
+    found = dict.fromkeys([*resized, *(each for obj in resized for each in dependents.readers(users, obj))])
+    local = (obj for obj in found if isinstance(obj, Object) and not obj.library)
+    return [obj for obj in local if any(map(cost.is_unpredictable, obj.modifiers))]
+
+
+def _transform(edit: Edit, sharers: list[Any], shift: Matrix) -> None:
+    is_item = kit_meshes.record(sharers[0].data) is not None
+    was_unedited = is_item and shifted.is_unedited(sharers[0].data)
+    origins.transform_data(edit, sharers, shift)
+    if is_item:
+        mesh = sharers[0].data
+        edit.journal.set_custom(mesh, shifted.KEY, shifted.after(mesh, shift, was_unedited))

@@ -5,7 +5,7 @@ from ...agent.steps import Steps
 from ...tools.names import quote
 from ..core.edit import Edit
 from ..core.space import rounded
-from ..kit import items
+from ..kit import items, shifted
 from ..kit.values import Values, changed
 from ..objects import transforms
 from ..spatial import resting
@@ -49,7 +49,12 @@ def rebuild(arguments: Rebuild, edit: Edit) -> Steps[str]:
         blueprint = yield from keeping_load(edit, obj, loads[obj], rebuilding)
         if before != (obj.data, [slot.material for slot in obj.material_slots]):
             altered.append(obj)
-        if any(abs(abs(part) - 1) > 1e-4 for part in transforms.local_scale(obj).to_tuple()):
+        applied = shifted.of(obj.data)
+        scales = (
+            *transforms.local_scale(obj).to_tuple(),
+            *(applied.to_scale().to_tuple() if applied else ()),
+        )
+        if any(abs(abs(part) - 1) > 1e-4 for part in scales):
             edit.note(f"{quote(obj.name)} is also scaled, which multiplies its size.")
     if not altered:
         return f"Nothing changed: {mention(objects)} had those values."

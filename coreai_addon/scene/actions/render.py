@@ -167,7 +167,9 @@ def _write_sequence(
         yield from produce(paths)
     except ToolError as error:
         if written := sorted(path.name for path in sequence.unfinished_work(paths)):
-            raise ToolError(f"{error} These frames were written, and stay: {quote_all(written, 3)}.") from None
+            raise ToolError(
+                f"{error} These frames were written, and stay: {quote_all(written, 3)}."
+            ) from None
         raise
 
 

@@ -47,6 +47,28 @@ def editing(obj: Object) -> Iterator[None]:
         _set_mode(mode)
 
 
+@contextmanager
+def alone(obj: Object) -> Iterator[None]:
+    """Operators act on `obj`, in a scene of its own: each of them updates the whole scene that it is in.
+
+    Set no mode within it. Blender 5 crashes on that.
+    """
+    scene: Any = bpy.data.scenes.new("Alone")
+    try:
+        scene.collection.objects.link(obj)
+        layer = scene.view_layers[0]
+        layer.objects.active = obj
+        obj.select_set(True, view_layer=layer)
+        layer.update()
+        # A window would answer these from the scene that it shows.
+        own: dict[str, Any] = dict.fromkeys(("object", "active_object"), obj)
+        own |= {"selected_editable_objects": [obj], "edit_object": obj if obj.mode == "EDIT" else None}
+        with bpy.context.temp_override(scene=scene, view_layer=layer, **own):
+            yield
+    finally:
+        bpy.data.scenes.remove(scene)
+
+
 def _set_mode(mode: Any) -> None:
     manager = bpy.context.window_manager
     window = bpy.context.window or (manager.windows[0] if manager and manager.windows else None)

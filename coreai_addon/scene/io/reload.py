@@ -99,8 +99,8 @@ def _drop_other_scenes(scene: Scene, arrived: dict[_Key, ID], open_ones: dict[_K
         return
     own = _Uses().within(scene)
     twins = {block: open_ones[key] for key, block in arrived.items() if key in open_ones and block not in own}
-    for twin in [block for block in twins if isinstance(block, Scene)]:
-        _give_way(twin, twins.pop(twin))
+    for other in [block for block in twins if isinstance(block, Scene)]:
+        _give_way(other, twins.pop(other))
     # A scene that was deleted or renamed since comes back, around those of its things that are still open.
     for twin in _Uses().reach([scene]) & twins.keys():
         if not isinstance(twin, bpy.types.Key):

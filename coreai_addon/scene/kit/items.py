@@ -20,7 +20,7 @@ from ..objects import helper_objects
 from ..objects.delete import delete
 from ..shading import presets
 from ..shading.slots import Slot
-from . import catalog, meshes
+from . import catalog, meshes, shifted
 from .blueprint import Blueprint, draw
 from .recipe import Recipe
 from .values import SIDES, Values, own_values, settle
@@ -129,11 +129,13 @@ def rebuild(edit: Edit, obj: Object, values: Values, repaint: bool = False) -> S
     # Made here and only found below, so that the user cannot edit the old mesh after it is judged.
     yield from meshes.mesh_for(edit, blueprint, values)
     edit.leave_edit_mode([obj])
-    if not meshes.is_as_made(obj.data):
+    if not shifted.is_unedited(obj.data):
         yield from edit.ask(f"Rebuild {quote(obj.name)}, and lose the edits to its mesh?", always_ask=True)
         edit.note(f"The edits to the mesh of {quote(obj.name)} are gone.")
     old: Any = edit.touch(obj).data
-    mesh = at_once(meshes.mesh_for(edit, blueprint, values))
+    plain = at_once(meshes.mesh_for(edit, blueprint, values))
+    if (mesh := shifted.like(old, plain)) != plain:
+        edit.journal.remove_if_unused_on_commit(plain)
     kept = _given_materials(obj)
     if repaint:
         kept.pop(meshes.MAIN, None)
@@ -187,8 +189,12 @@ def _fit_lights(edit: Edit, obj: Object, blueprint: Blueprint, present: list[Obj
             if light.cone:
                 data.spot_size, data.spot_blend = math.radians(light.cone), 0.5
             holder = helper_objects.add_child(edit, obj, _LIGHT, data)
-        location, rotation, _ = Matrix(matrix.tolist()).decompose()
-        edit.journal.set(holder, "location", location * metre)
+        place = Matrix(matrix.tolist())
+        place.translation *= metre
+        if (shift := shifted.of(obj.data)) is not None:
+            place = holder.matrix_parent_inverse.inverted_safe() @ shift @ place
+        location, rotation, _ = place.decompose()
+        edit.journal.set(holder, "location", location)
         edit.journal.set(holder, "rotation_euler", rotation.to_euler())
         if holder.get(_WATTS) != light.watts:  # type: ignore[func-returns-value]
             edit.journal.set(edit.own_data(holder), "energy", light.watts * metre**2)

@@ -51,7 +51,7 @@ def record(mesh: Any) -> Made | None:
 
 def is_as_made(mesh: Any) -> bool:
     made = record(mesh)
-    return made is not None and not mesh.is_editmode and made.fingerprint == _fingerprint(mesh)
+    return made is not None and not mesh.is_editmode and made.fingerprint == fingerprint(mesh)
 
 
 def mesh_for(edit: Edit, blueprint: Blueprint, values: Values) -> Steps[Mesh]:
@@ -73,7 +73,7 @@ def mesh_for(edit: Edit, blueprint: Blueprint, values: Values) -> Steps[Mesh]:
     roles = [MAIN, *(str(zlib.crc32(repr(finish).encode())) for finish in others)]
     slots = list(zip(roles, map(materials.tag, worn), strict=True))
     mesh[KEY] = Made(
-        version=VERSION, source=source, fingerprint=_fingerprint(mesh), slots=slots
+        version=VERSION, source=source, fingerprint=fingerprint(mesh), slots=slots
     ).model_dump_json()
     edit.cached(_by_source).setdefault(source, []).append(mesh)
     return mesh
@@ -173,7 +173,7 @@ def _read(items: Any, name: str, dtype: Any, width: int = 1) -> Array:
     return values.reshape(-1, width) if width > 1 else values
 
 
-def _fingerprint(mesh: Any) -> int:
+def fingerprint(mesh: Any) -> int:
     """Changes with its shape, its UVs, which face has which slot, and anything that is added to it."""
     checked = {"position": 3, "UVMap": 2, ".corner_vert": 1, "material_index": 1}
     incidental = (".", "sharp_", "custom_normal", *checked)

@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 from bpy.types import Image, Material
 
+from ..nodes import flow
 from ..nodes.graph import socket
 from . import patterns
 
@@ -97,11 +98,21 @@ def _output_node(tree: Any) -> Any:
     return tree.get_output_node("CYCLES") or tree.get_output_node("EEVEE")
 
 
-def missing_images(material: Material) -> list[str]:
-    """The names of the files that its connected image nodes cannot find."""
-    nodes = (node for node in all_nodes(node_tree(material)) if node.bl_idname == IMAGE_NODE and node.image)
-    used = (node.image for node in nodes if any(output.is_linked for output in node.outputs))
+def missing_images(owner: Any) -> list[str]:
+    """The names of the files that a material or a world shows and cannot find."""
+    used = (node.image for node in _nodes_in_use(node_tree(owner)) if getattr(node, "image", None))
     return list(dict.fromkeys(bpy.path.basename(image.filepath) for image in used if _is_missing(image)))
+
+
+def _nodes_in_use(tree: Any) -> Iterator[Any]:
+    """Those that lead to an output, with those inside such groups."""
+    trees = [tree] if tree else []
+    for each in trees:
+        names = flow.in_use(each)
+        for node in (node for node in each.nodes if node.name in names and not node.mute):
+            yield node
+            if (inner := getattr(node, "node_tree", None)) and inner not in trees:
+                trees.append(inner)
 
 
 def _is_missing(image: Any) -> bool:

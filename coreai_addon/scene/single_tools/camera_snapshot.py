@@ -35,7 +35,7 @@ class Snapshot(Arguments):
     direction: Literal[framing.Direction, "four"] | None = None
     labels: bool = False
     shading: Literal["solid", "lit"] | None = None
-    width: int = Field(default=768, ge=16)
+    width: int = Field(default=768, ge=16, description="Of all frames together.")
     height: int | None = Field(default=None, ge=16)
     frame: AnyFrame | None = None
     frames: list[AnyFrame] = Field(default=[], max_length=_MOST_FRAMES)

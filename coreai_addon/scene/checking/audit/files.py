@@ -8,12 +8,15 @@ import bpy
 from ....tools.names import quote
 from ...core import references
 from ...core.journal import has_freed_name
+from ...core.users import Users
 from ...shading import appearance
 from ..missing_files import Search, is_missing
 from .findings import Audit, Finding, Problem
 
 PROBLEMS: tuple[Problem, ...] = ("missing_file", "texture_budget")
 _LISTS = ("libraries", "images", "sounds", "movieclips", "fonts", "volumes", "cache_files")
+_HOLDERS = (bpy.types.Material, bpy.types.World, bpy.types.Object, bpy.types.Scene)
+_NAMED = 3
 
 
 def find(audit: Audit) -> Iterator[Finding | None]:
@@ -23,7 +26,7 @@ def find(audit: Audit) -> Iterator[Finding | None]:
             users.setdefault(block, obj.name)
         yield None
     allowed = audit.view.settings.allowed_folders
-    search = Search(allowed)
+    search, everyone = Search(allowed), Users()
     every = (block for name in _LISTS for block in getattr(bpy.data, name) if not has_freed_name(block))
     for block in [block for block in every if block in users or (block.users and not audit.targets)]:
         yield None
@@ -31,6 +34,7 @@ def find(audit: Audit) -> Iterator[Finding | None]:
         if is_missing(block, allowed):
             mend = {"action": "relink_images"} if search.moved(block) else None
             detail = f"{kind} cannot find its file, {quote(block.filepath)}."
+            detail += _used_by(block, everyone)
             yield Finding("missing_file", users.get(block), detail, mend)
         elif block in users and isinstance(block, bpy.types.Image) and audit.wants("texture_budget"):
             width, height = _size(block)
@@ -41,6 +45,15 @@ def find(audit: Audit) -> Iterator[Finding | None]:
         if block.is_missing and block.library and not is_missing(block.library, allowed):
             detail = f"The library {quote(block.library.name)} no longer holds {quote(block.name)}."
             yield Finding("missing_file", user, detail)
+
+
+def _used_by(block: Any, everyone: Users) -> str:
+    """A library is used through what is linked from it, and a node group by what runs it."""
+    held = block.users_id if isinstance(block, bpy.types.Library) else [block]
+    found = list(dict.fromkeys(user for each in held for user in everyone.nearest(each, _HOLDERS)))
+    named = [f"the {user.id_type.lower()} {quote(user.name)}" for user in found[:_NAMED]]
+    named += [f"{len(found) - _NAMED:,} more"] * (len(found) > _NAMED)
+    return f" It is used by {', '.join(named)}." if named else ""
 
 
 def _used(audit: Audit) -> Iterator[tuple[Any, Any]]:

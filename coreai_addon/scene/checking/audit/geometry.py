@@ -17,6 +17,7 @@ from ....agent.steps import Steps, filter_in_steps
 from ....tools import main_thread
 from ... import background
 from ...core.edit import Edit
+from ...core.users import Users
 from ...modelling.editing import arrays, origins, repair
 from ...modelling.editing.topology import Topology
 from ...objects.hierarchy import Nearest
@@ -31,7 +32,6 @@ PROBLEMS: tuple[Problem, ...] = (
 )
 # What is wrong, in words, and the `fixes` of `repair_mesh` that mend it.
 _Fault = tuple[Problem, str, list[str]]
-_SIMULATED = ("CLOTH", "FLUID", "SOFT_BODY", "PARTICLE_SYSTEM")
 _USUAL_BUDGET = 1_000_000
 _MOST_CORNERS_IN_A_SLICE = 10_000
 # A box with one side open may be a crate. In a mesh with more faces, one that is missing is a hole.
@@ -76,6 +76,7 @@ def find(audit: Audit) -> Iterator[Finding | None]:
     seen: set[Any] = set()
     asked = {*audit.targets, *audit.instanced}
     known: dict[bytes, list[_Fault]] = {}
+    users = Users()
     for obj in audit.objects:
         yield None
         if obj in audit.tools and not audit.is_rendered(obj) and obj not in asked:
@@ -86,7 +87,7 @@ def find(audit: Audit) -> Iterator[Finding | None]:
                 found = list(_of_mesh(audit, obj, mesh, known))
             yield from found
         if obj.type in ("MESH", "ARMATURE", "EMPTY"):
-            yield _of_scale(audit, obj)
+            yield _of_scale(audit, obj, users)
     if audit.wants("triangle_budget"):
         yield from _over_budget(audit)
 
@@ -161,6 +162,8 @@ def _faults(mesh: Any, with_sheets: bool, weighted: bool) -> Iterator[_Fault]:
         detail = (
             f"{len(rim):,} edges lie open, around {len(holes):,} {'hole' if len(holes) == 1 else 'holes'}."
         )
+        if others := len(found.open_edges) - len(rim):
+            detail += f" {others:,} more are the rims of sheets, which are open by their nature."
         advice = "" if is_plain else ' If that is not meant, repair_mesh with fixes ["holes"] fills them.'
         yield "open_mesh", detail + advice, ["doubles", "holes"] if is_plain else []
 
@@ -218,7 +221,7 @@ def _is_closed_by_modifiers(audit: Audit, obj: Any) -> bool:
         evaluated.to_mesh_clear()
 
 
-def _of_scale(audit: Audit, obj: Any) -> Finding | None:
+def _of_scale(audit: Audit, obj: Any, users: Users) -> Finding | None:
     """Copies of one mesh at several sizes, and sizes that are animated, are meant."""
     scale = [own * delta for own, delta in zip(obj.scale, obj.delta_scale, strict=True)]
     mirrored = scale[0] * scale[1] * scale[2] < 0
@@ -229,22 +232,13 @@ def _of_scale(audit: Audit, obj: Any) -> Finding | None:
     if obj.type == "MESH" and obj.data.users - obj.data.use_fake_user > 1 and not mirrored:
         return None
     is_safe = all(scale) and obj.type == "MESH" and is_editable(obj) and not obj.data.library
-    is_safe = is_safe and not (obj.constraints or origins.affected_modifiers(obj, ["scale"]))
-    is_safe = is_safe and not (obj.rigid_body or audit.view.relations.pointers(obj))
-    is_safe = is_safe and not any(modifier.type in _SIMULATED for modifier in obj.modifiers)
-    is_safe = is_safe and not any(_measures_in_object(slot.material) for slot in obj.material_slots)
+    is_safe = is_safe and not (obj.constraints or obj.rigid_body)
+    is_safe = is_safe and origins.can_apply_scale_unnoticed(audit.view, obj, scale, users)
     mend = {"action": "apply_transform", "targetName": obj.name, "channels": ["scale"]} if is_safe else None
     detail = f"Its scale is {', '.join(f'{part:.4g}' for part in audit.view.space.swap(*scale))}."
     if mirrored:
         return Finding("negative_scale", obj.name, f"{detail} Some programs turn it inside out.", mend)
     return Finding("unapplied_scale", obj.name, detail, mend)
-
-
-def _measures_in_object(material: Any) -> bool:
-    """Its pattern would change size. Those of our presets are in groups, which allow for the scale."""
-    tree = material and appearance.node_tree(material)
-    nodes = (node for node in (tree.nodes if tree else ()) if node.type == "TEX_COORD" and not node.object)
-    return any(node.outputs["Object"].is_linked for node in nodes)
 
 
 def _over_budget(audit: Audit) -> Iterator[Finding | None]:

@@ -11,9 +11,10 @@ from ....agent.errors import ToolError
 from ....tools.names import quote, quote_all
 from ...animation import fcurves
 from ...core.edit import Edit
+from ...core.users import Users
+from ...core.view import SceneView
 from ...objects import matrices, transforms
-from .. import modifiers
-from . import access, arrays, working
+from . import access, arrays, dependents, sculpt_depth, shifts, working
 
 _RESTING: dict[str, dict[str, tuple[float, ...]]] = {
     "location": {"location": (0, 0, 0), "delta_location": (0, 0, 0)},
@@ -24,9 +25,6 @@ _RESTING: dict[str, dict[str, tuple[float, ...]]] = {
     },
     "scale": {"scale": (1, 1, 1), "delta_scale": (1, 1, 1)},
 }
-# The first measure from the object's origin, the others along its axes or in its units.
-_ABOUT_THE_ORIGIN = ("MIRROR", "SCREW", "SIMPLE_DEFORM", "CAST", "WAVE", "DISPLACE", "NODES", "HOOK")
-_IN_ITS_UNITS = ("ARRAY", "BEVEL", "SOLIDIFY", "WIREFRAME", "REMESH", "WELD", "SKIN", "MULTIRES")
 
 
 def can_hold_transform(obj: Any) -> bool:
@@ -47,12 +45,15 @@ def clear(edit: Edit, obj: Object, channels: Sequence[str]) -> None:
     matrices.moved(edit, obj)
 
 
-def rebase(edit: Edit, obj: Object, channels: Sequence[str], change: Callable[[], None]) -> Matrix | None:
+def rebase(
+    edit: Edit, obj: Object, channels: Sequence[str], change: Callable[[], None], users: Users
+) -> Matrix | None:
     """Call `change`, which sets `channels`. Gives what the mesh must be transformed by, if anything."""
     edit.touch(obj)
     basis, world = obj.matrix_basis.copy(), transforms.world_matrix(edit, obj)
     if not world.determinant():
         raise ToolError(f"{quote(obj.name)} has a scale of zero. Give it a size first.")
+    before = {channel: _numbers(obj, channel) for channel in channels}
     change()
     shift = obj.matrix_basis.inverted() @ basis
     if np.allclose(np.array(shift), np.eye(4), atol=1e-6):
@@ -65,41 +66,70 @@ def rebase(edit: Edit, obj: Object, channels: Sequence[str], change: Callable[[]
         )
     if not np.allclose(np.array(transforms.world_matrix(edit, obj) @ shift), np.array(world), atol=1e-3):
         raise ToolError(f"A constraint or a simulation places {quote(obj.name)}, so its mesh would move.")
-    for child in edit.relations.children(obj):
-        if "VERTEX" not in child.parent_type:
-            _keep_in_place(edit, edit.touch(child), shift @ child.matrix_parent_inverse)
-    if names := affected_modifiers(obj, channels) + [each.name for each, _ in _followers(edit, obj)]:
+    changed = [channel for channel in channels if _numbers(obj, channel) != before[channel]]
+    for child, mount in _mounts(edit, obj, changed, shift, users).items():
+        _keep_in_place(edit, edit.touch(child), mount @ child.matrix_parent_inverse, users)
+    if names := _affected(obj, changed, users):
         edit.note(f"These measure from {quote(obj.name)}, and may look different now: {quote_all(names)}.")
     return shift
 
 
-def _keep_in_place(edit: Edit, child: Object, mount: Matrix) -> None:
+def can_apply_scale_unnoticed(view: SceneView, obj: Object, scale: Sequence[float], users: Users) -> bool:
+    """Whether `rebase` would neither refuse nor have anything to warn of."""
+    try:
+        _mounts(view, obj, ["scale"], Matrix.Diagonal((*scale, 1)), users)
+    except ToolError:
+        return False
+    return not _affected(obj, ["scale"], users)
+
+
+def _numbers(obj: Object, channel: str) -> list[float]:
+    return [round(part, 6) for name in _RESTING[channel] for part in getattr(obj, name)]
+
+
+def _affected(obj: Object, channels: Sequence[str], users: Users) -> list[str]:
+    return dependents.own(obj, channels) + [each.name for each in dependents.readers(users, obj)]
+
+
+def _mounts(
+    view: SceneView, obj: Object, channels: Sequence[str], shift: Matrix, users: Users
+) -> dict[Object, Matrix]:
+    """What keeps each child in place. Refuses if something is sure to move."""
+    if names := dependents.driven(users, obj, channels):
+        raise ToolError(
+            f"A driver of {quote_all(names)} reads the {' or '.join(channels)} of {quote(obj.name)}, "
+            "and would give another value. Leave it, or remove the driver first."
+        )
+    children = view.relations.children(obj)
+    shifts.require_same_shape(obj, children, shift)
+    return {child: shifts.mount(child, shift) for child in children if child.parent_type != "VERTEX"}
+
+
+def _keep_in_place(edit: Edit, child: Object, mount: Matrix, users: Users) -> None:
     """A turn or a scale goes into the child's own numbers where it can, so that it is not hidden."""
     basis = mount @ child.matrix_basis
     is_free = not (child.constraints or child.parent_type != "OBJECT" or animated(child, list(_RESTING)))
     is_square = np.allclose(np.array(Matrix.LocRotScale(*basis.decompose())), np.array(basis), atol=1e-6)
-    if is_free and is_square and not np.allclose(np.array(mount.to_3x3()), np.eye(3), atol=1e-6):
+    is_hidden = not np.allclose(np.array(mount.to_3x3()), np.eye(3), atol=1e-6)
+    if is_free and is_square and is_hidden and not dependents.driven(users, child, _RESTING):
         transforms.set_basis(edit, child, basis)
         mount = Matrix.Identity(4)
     edit.journal.set(child, "matrix_parent_inverse", mount)
     matrices.moved(edit, child)
 
 
-def affected_modifiers(obj: Any, channels: Sequence[str]) -> list[str]:
-    kinds = _ABOUT_THE_ORIGIN if list(channels) == ["location"] else _ABOUT_THE_ORIGIN + _IN_ITS_UNITS
-    spared = modifiers.at_true_size(obj) if list(channels) == ["scale"] else set()
-    return [each.name for each in modifiers.own(obj) if each.type in kinds and each.name not in spared]
-
-
-def _followers(edit: Edit, obj: Object) -> list[tuple[Any, str]]:
-    return [each for each in edit.relations.pointers(obj) if getattr(each[0], "type", "BOOLEAN") != "BOOLEAN"]
-
-
 def transform_data(edit: Edit, sharers: Sequence[Object], shift: Matrix) -> None:
-    mesh = access.own_mesh(edit, sharers)
+    data = access.own_mesh(edit, sharers)
     if sharers[0].type == "CURVE":
-        mesh.transform(shift, shape_keys=True)
+        data.transform(shift, shape_keys=True)
         return
+    if shifts.scales(shift) and any(map(shifts.has_sculpt, sharers)):
+        scale = shifts.even_scale(shift) or 1
+        data, shift = sculpt_depth.scaled(edit, sharers, scale), shift @ Matrix.Scale(1 / scale, 4)
+    transform_mesh(data, shift)
+
+
+def transform_mesh(mesh: Any, shift: Matrix) -> None:
     linear = shift.to_3x3()
     if mesh.has_custom_normals and linear != Matrix.Identity(3):
         normals = arrays.vectors(mesh.corner_normals, "vector") @ np.array(linear.inverted())

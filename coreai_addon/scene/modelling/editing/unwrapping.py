@@ -40,11 +40,11 @@ def layout(request: Request, edit: Edit) -> dict[str, Any]:
             raise ToolError(
                 f"{quote(obj.name)} has no seams. Mark some with edit_mesh's seam step, or use smart."
             )
-    # One stand-in serves all, since Blender goes over the whole scene to enter Edit Mode.
+    # One stand-in serves all, since Blender goes over the whole file to enter Edit Mode.
     mesh: Any = bpy.data.meshes.new("Unwrap")
     holder = bpy.data.objects.new("Unwrap", mesh)
     try:
-        with modes.editing(holder):
+        with modes.editing(holder), modes.alone(holder):
             return {obj.name: _unwrap(mesh, obj, sizes[obj], request) for obj in objects}
     finally:
         bpy.data.batch_remove([holder, mesh])

@@ -19,11 +19,15 @@ def lost(tree, kind, name):
 
 @pytest.fixture
 def paint(tools, scene):
-    """Its picture feeds a node that leads nowhere. The sky's is in use."""
+    """Its picture feeds a group that leads nowhere. The sky's is in use."""
     paint = tools.spawn("Box").active_material = material("Paint")
     tree = paint.node_tree
     spare = tree.nodes.new("ShaderNodeBsdfDiffuse")
     tree.links.new(lost(tree, "ShaderNodeTexImage", "wood.png").outputs[0], spare.inputs[0])
+    group = tree.nodes.new("ShaderNodeGroup")
+    group.node_tree = bpy.data.node_groups.new("Dead end", "ShaderNodeTree")
+    group.node_tree.interface.new_socket("Shader", socket_type="NodeSocketShader")
+    tree.links.new(spare.outputs[0], group.inputs[0])
     scene.world = bpy.data.worlds.new("Sky")
     if bpy.app.version < (5, 0):
         scene.world.use_nodes = True

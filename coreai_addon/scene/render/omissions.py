@@ -28,10 +28,10 @@ def note_left_out(view: SceneView, bare: Sequence[Object], materials: Collection
             in_render = obj in rendered and obj.visible_camera and not obj.hide_render
             if in_render != obj.visible_get(view_layer=layer) and not helper_objects.is_helper(obj):
                 (unseen if in_render else left_out).append(obj.name)
-    # The sky comes first, since it colours the whole picture.
-    shaders = filter(None, (view.scene.world, *materials))
-    missing = [name for shader in shaders for name in appearance.missing_images(shader)]
     blank = [material.name for material in materials if appearance.is_blank(material)]
+    # The sky comes first, since it colours the whole picture.
+    shaders = filter(None, (view.scene.world, *(each for each in materials if each.name not in blank)))
+    missing = [name for shader in shaders for name in appearance.missing_images(shader)]
     for text, names in (
         ("A render leaves out curves and edges that have no thickness: {}.", [obj.name for obj in bare]),
         ("Materials with no shader, which render black: {}.", blank),

@@ -108,7 +108,8 @@ def _nodes_in_use(tree: Any) -> Iterator[Any]:
     """Those that lead to an output, with those inside such groups."""
     trees = [tree] if tree else []
     for each in trees:
-        names = flow.in_use(each)
+        # A group may lack output sockets too, and then leads nowhere.
+        names = flow.leading_to(each, [node.name for node in each.nodes if "OUTPUT" in node.type])
         for node in (node for node in each.nodes if node.name in names and not node.mute):
             yield node
             if (inner := getattr(node, "node_tree", None)) and inner not in trees:

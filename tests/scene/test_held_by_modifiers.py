@@ -20,6 +20,9 @@ TAKING_OFF = [
     GRAPH % 'remove = {"Rise"}',
     GRAPH % 'nodes = {{name = "Rise", properties = {node_tree = "Other"}}}',
     'coreai_world_nodes{group = "Rise", remove = {"SimulationOutput"}}',
+    "bpy.data.objects.Box.modifiers[0].node_group = bpy.data.node_groups.Other",
+    "bpy.data.node_groups.Outer.nodes.Rise.node_tree = bpy.data.node_groups.Other",
+    "bpy.data.node_groups.Outer.nodes.clear()",
 ]
 
 

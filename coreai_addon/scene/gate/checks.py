@@ -10,7 +10,7 @@ from ...agent.errors import ToolError
 from ...tools import folders
 from ...tools.names import quote
 from ..background.trial import FACES_AN_INSTANCE
-from ..core import cost, name_index, rna
+from ..core import cost, name_index, node_bakes, rna
 from . import members, policy, preconditions
 from .actions import play
 from .guard import Gate
@@ -266,6 +266,8 @@ def _own_group(gate: Gate, handle: Handle, struct: Any, tree: Any) -> Any:
         raise ToolError(f"{quote(tree.name)} would contain itself.")
     if tree and isinstance(struct, bpy.types.Modifier) and tree.bl_idname != "GeometryNodeTree":
         raise ToolError(f"{quote(tree.name)} is no GeometryNodeTree.")
+    if tree != getattr(struct, "node_group" if isinstance(struct, bpy.types.Modifier) else "node_tree", tree):
+        node_bakes.require_none(struct)
     return tree
 
 

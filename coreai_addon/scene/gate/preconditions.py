@@ -6,7 +6,7 @@ import bpy
 
 from ...agent.errors import ToolError
 from ...tools.names import quote, unknown
-from ..core import animated
+from ..core import animated, node_bakes
 from ..core.checkpoints import meshes
 from ..core.refs import Ref
 from . import policy, values, versions
@@ -200,6 +200,7 @@ def keep_selection(gate: Gate, handle: Handle, nodes: list[Any]) -> None:
 
 def removable_nodes(gate: Gate, handle: Handle, given: Given) -> None:
     nodes = [given["node"]] if "node" in given else handle.get()[:]
+    node_bakes.require_none(*nodes)
     keep_selection(gate, handle, nodes)
     for node in nodes:
         lists = (prop.identifier for prop in node.bl_rna.properties if prop.type == "COLLECTION")

@@ -16,6 +16,7 @@ from ...tools.names import quote
 from ..core.edit import Edit
 from ..core.space import Triple
 from ..core.view import SceneView
+from ..modelling import sculpting
 from ..objects import helper_objects
 from ..objects.delete import delete
 from ..shading import presets
@@ -129,7 +130,7 @@ def rebuild(edit: Edit, obj: Object, values: Values, repaint: bool = False) -> S
     # Made here and only found below, so that the user cannot edit the old mesh after it is judged.
     yield from meshes.mesh_for(edit, blueprint, values)
     edit.leave_edit_mode([obj])
-    if not shifted.is_unedited(obj.data):
+    if not shifted.is_unedited(obj.data) or sculpting.multires(obj):
         yield from edit.ask(f"Rebuild {quote(obj.name)}, and lose the edits to its mesh?", always_ask=True)
         edit.note(f"The edits to the mesh of {quote(obj.name)} are gone.")
     old: Any = edit.touch(obj).data

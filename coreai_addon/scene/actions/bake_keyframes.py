@@ -61,10 +61,11 @@ def bake_keyframes(arguments: BakeKeyframes, edit: Edit) -> Steps[str]:
     for obj in physical:
         component_state.write(edit, edit.touch(obj), gravity=1, planar=False, kicks={})
         yield from bodies.remove(edit, obj)
-    for obj, track in zip(objects, tracks, strict=True):
-        baking.write(edit, edit.touch(obj), frames, track)
+    for track in tracks:
+        baking.write(edit, frames, track)
         yield None
     yield from sync.settle(edit)
+    yield from baking.require_same_motion(edit, tracks, first, frames)
     if physical and (left := [obj.name for obj in _moving_bodies(edit)]):
         edit.note(f"These are still simulated, and no longer meet what was baked: {quote_all(left, 4)}.")
     return f"Baked {mention(objects)} to keyframes, from frame {frames[0]} to {frames[-1]}."

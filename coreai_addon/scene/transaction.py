@@ -25,6 +25,7 @@ from .core.approval import Approver, Question, is_approved
 from .core.edit import Edit, as_tool_error, outcome
 from .core.journal import Journal, Savepoint
 from .io import backups
+from .physics import ranges
 from .single_tools import camera_snapshot, execute_lua, game_config, get_inventory
 
 Work = Callable[[Edit], Any]
@@ -198,7 +199,10 @@ class Transaction:
 
 def _perform(work: Work, edit: Edit, reads: bool) -> Steps[Any]:
     with nullcontext() if reads else edit.journal.keeping_unkeyed_values(edit.scene):
+        edit.remember_ends()
         value = yield from outcome(work(edit))
+        if not reads:
+            ranges.follow_timeline(edit)
         if edit.touched.unsettled:
             yield from sync.settle(edit)
         for finish in edit.afterwards:

@@ -13,7 +13,7 @@ from ..core.edit import Edit
 from ..core.timeline import Frame
 from ..objects import component_state, helper_objects, matrices
 from ..objects.delete import delete
-from ..physics import bodies
+from ..physics import bodies, ranges
 from ..physics import world as physics_world
 from .arguments import Targets, mention
 from .toolset import world_command
@@ -43,6 +43,7 @@ def bake_keyframes(arguments: BakeKeyframes, edit: Edit) -> Steps[str]:
     With no targets, every body that physics moves. The keys take the place of each object's body, joints,
     constraints, and the drivers and keys of its transform. Bones, cloth and particles are not baked.
     """
+    ranges.follow_timeline(edit)
     yield from sync.settle(edit)
     objects = _objects(arguments, edit)
     frames = _frames(arguments, edit, len(objects))
@@ -55,6 +56,9 @@ def bake_keyframes(arguments: BakeKeyframes, edit: Edit) -> Steps[str]:
     )
     tracks = yield from baking.sample(edit, objects, first, frames)
     if physical := [obj for obj in objects if bodies.body_object(edit, obj)]:
+        for early in ranges.of_bodies(edit.scene):
+            if early.cache.frame_end < frames[-1] and any(_is_moving(edit, obj) for obj in physical):
+                edit.note(f"The physics ended at frame {early.cache.frame_end}, so the keys hold still after it.")
         yield from physics_world.unbake(edit)
     if joints:
         yield from delete(edit, joints)

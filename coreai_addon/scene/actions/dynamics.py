@@ -16,7 +16,7 @@ from ..components.rigidbody import RIGIDBODY
 from ..core.edit import Edit
 from ..objects import transforms
 from ..objects.hierarchy import ancestors
-from ..physics import bodies
+from ..physics import bodies, ranges
 from ..spatial import framing, ground, placement, resting, shapes
 from ..spatial.move import shift
 from ..spatial.scene_index import SceneIndex
@@ -157,6 +157,7 @@ def _simulate(
         yield None
     # The components' own notes are advice on what has just been done here.
     edit.notes = told
+    ranges.reach_scene_end(edit)
     if len(still) == _MOST_COLLIDERS:
         edit.note(f"Only the nearest {_MOST_COLLIDERS} other objects were made solid.")
     elif still:

@@ -22,7 +22,7 @@ from ..core.timeline import Frame
 from ..objects import component_state, transforms
 from ..objects.transforms import NOTHING, Pose
 from ..physics import bodies
-from ..physics import world as physics_world
+from ..physics import ranges
 from .arguments import Targeted, Transformed
 from .component import Properties
 from .toolset import world_command
@@ -65,7 +65,7 @@ def keyframe(arguments: Keyframe, edit: Edit) -> Steps[str]:
 def extend_timeline(edit: Edit, frame: int) -> None:
     if frame > edit.scene.frame_end:
         edit.journal.set(edit.scene, "frame_end", frame)
-        physics_world.reach_scene_end(edit)
+        ranges.reach_scene_end(edit)
         edit.note("The timeline was made longer, to reach the last key.")
 
 

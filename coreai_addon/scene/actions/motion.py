@@ -18,7 +18,7 @@ from ..animation.keyframes import Channel
 from ..core.edit import Edit
 from ..core.timeline import Frame
 from ..objects import transforms
-from ..physics import world as physics_world
+from ..physics import ranges
 from ..spatial import resting
 from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import UP, Array, Reader
@@ -48,7 +48,7 @@ class Timed(Targeted):
             raise ToolError(f"The end, frame {end}, must come after the start, frame {start}.")
         if end > scene.frame_end:
             edit.journal.set(scene, "frame_end", end)
-            physics_world.reach_scene_end(edit)
+            ranges.reach_scene_end(edit)
             edit.note("The timeline was made longer, to reach the last key.")
         return start, end
 

@@ -14,7 +14,7 @@ from ..core.space import Partial
 from ..core.timeline import Frame
 from ..objects import component_state
 from ..objects.component_state import Impulse
-from ..physics import bodies
+from ..physics import bodies, ranges
 from ..physics import world as physics_world
 from .arguments import Targeted
 from .toolset import world_command
@@ -95,7 +95,7 @@ def _prepare(arguments: Push, edit: Edit) -> Steps[tuple[Object, int, Vector]]:
     bodies.ensure(edit, obj)
     frame = edit.scene.frame_current if arguments.frame is None else arguments.frame
     frame = max(frame, physics_world.first_frame(edit.scene))
-    if frame >= (last := physics_world.reach_scene_end(edit)):
+    if frame >= (last := ranges.reach_scene_end(edit)):
         raise ToolError(
             f"Physics ends at frame {last}, so a push at {frame} would not show. Give an earlier frame."
         )

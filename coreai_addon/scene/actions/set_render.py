@@ -18,7 +18,7 @@ from ..components import sync
 from ..core import bake, rna, timeline
 from ..core.edit import Edit
 from ..core.timeline import AnyFrame, Frame
-from ..physics import world
+from ..physics import ranges
 from ..render import output
 from ..render.output import ENGINES
 from ..render.render import MULTILAYER, use_format
@@ -78,7 +78,7 @@ def set_render(arguments: SetRender, edit: Edit) -> str:
     if scene.render.film_transparent and (arguments.transparent or arguments.output):
         output.keep_alpha(edit)
     if arguments.end_frame is not None:
-        world.reach_scene_end(edit)
+        ranges.reach_scene_end(edit)
     timed = ["keyframes"] * bool(bpy.data.actions) + ["baked physics"] * bake.is_baked(scene)
     if (speed := timeline.fps(scene) / rate) != 1 and timed:
         edit.note(f"The {' and '.join(timed)} keep their frames, and play {speed:.3g} times as fast.")

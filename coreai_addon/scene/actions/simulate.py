@@ -19,7 +19,7 @@ from ..core.edit import Edit
 from ..core.space import rounded
 from ..core.view import SceneView
 from ..objects import component_state, helper_objects
-from ..physics import bodies
+from ..physics import bodies, ranges
 from ..physics import world as physics_world
 from ..physics.triggers import Volume
 from .toolset import scene_tool
@@ -57,6 +57,7 @@ def simulate(arguments: Simulate, edit: Edit) -> Steps[JsonObject]:
 
     The scene is left at the frame that it was at.
     """
+    ranges.follow_timeline(edit)
     yield from sync.settle(edit)
     scene = edit.scene
     physical = [
@@ -101,9 +102,8 @@ def _last_frame(view: SceneView, seconds: float | None) -> int:
     first, end = world.point_cache.frame_start, world.point_cache.frame_end
     if not world.enabled:
         raise ToolError("The user has turned this scene's rigid body world off, so nothing moves.")
-    wanted = first + round(seconds * timeline.fps(view.scene)) if seconds else min(end, view.scene.frame_end)
-    if wanted > end:
-        view.note(f"This scene's physics ends at frame {end}.")
+    wanted = first + round(seconds * timeline.fps(view.scene)) if seconds else view.scene.frame_end
+    ranges.note_early_end(view, wanted, only_bodies=True)
     return int(max(first + 1, min(wanted, end)))
 
 

@@ -13,7 +13,7 @@ from ..animation.keyframes import Channel
 from ..core.edit import Edit
 from ..core.view import SceneView
 from ..objects import component_state
-from ..physics import bodies
+from ..physics import bodies, ranges
 from . import kinds
 from .declaration import Component, Property
 
@@ -29,6 +29,7 @@ def _add(edit: Edit, obj: Object, planar: bool) -> None:
     is_new = not bodies.body_object(edit, obj)
     settings = bodies.ensure(edit, obj, is_new and not obj.rigid_body and bodies.needs_stand_in(edit, obj))
     bodies.note_origin(edit, obj)
+    ranges.lengthen_bodies(edit)
     if settings.type == "ACTIVE":
         edit.note("An object has one body, so this takes the place of the one that it had.")
     else:

@@ -7,7 +7,7 @@ from ..core import bake
 from ..core.edit import Edit
 from ..core.refs import alive
 from ..objects import component_state, helper_objects
-from ..physics import bodies
+from ..physics import bodies, ranges
 from ..physics import sync as physics_sync
 from ..physics import world as physics_world
 from . import particle_system
@@ -35,6 +35,7 @@ def settle(edit: Edit) -> Steps[None]:
 
 def before_frame_change(edit: Edit) -> Steps[None]:
     """In the middle of a script, so that Bullet does not step on with bodies and joints as they were."""
+    ranges.follow_timeline(edit)
     if edit.scene.rigidbody_world and edit.touched.unsettled:
         yield from settle(edit)
 

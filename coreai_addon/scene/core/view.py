@@ -36,7 +36,15 @@ class SceneView:
         """Work in `scene` from here on."""
         self.scene = scene
         self.space = Space.of(scene, self.settings.axes)
+        self.remember_ends()
         self.forget()
+
+    def remember_ends(self) -> None:
+        """Where the timeline and the rigid bodies end as a call begins, so that it can keep them together."""
+        world = self.scene.rigidbody_world
+        self.timeline_end = self.scene.frame_end
+        # With those that we give them since. Any other end was chosen by a script.
+        self.physics_ends = {world.point_cache.frame_end} if world else set()
 
     def forget(self) -> None:
         """Drop what is remembered of the scene, after it has changed in ways that were not recorded here."""

@@ -16,7 +16,6 @@ from ..core.edit import Edit
 from ..core.refs import Ref
 from ..core.view import SceneView
 from ..objects import helper_objects
-from . import cloth
 
 # On a collection of bodies: its world was made along with it.
 _WITH_WORLD = "coreai_made_world"
@@ -32,6 +31,7 @@ def ensure(edit: Edit) -> Any:
             bpy.ops.rigidbody.world_add()
         cache = ensure(edit).point_cache
         cache.frame_start, cache.frame_end = scene.frame_start, scene.frame_end
+        edit.physics_ends.add(cache.frame_end)
         _bodies(edit)[_WITH_WORLD] = True
     return scene.rigidbody_world
 
@@ -172,29 +172,6 @@ def _remove(collection: Any, scenes: Sequence[Scene]) -> None:
 def first_frame(scene: Scene) -> int:
     world = scene.rigidbody_world
     return world.point_cache.frame_start if world else scene.frame_start
-
-
-def reach_scene_end(edit: Edit) -> int:
-    """Let physics run as long as the timeline does. Gives its last frame."""
-    world, end = edit.scene.rigidbody_world, edit.scene.frame_end
-    # Once, at the call's end: finding cloth takes a walk over the scene.
-    if not any(getattr(planned, "func", None) is _lengthen_cloth for planned in edit.afterwards):
-        edit.afterwards.append(partial(_lengthen_cloth, edit))
-    if world and world.point_cache.frame_end < end and bake.is_baked(edit.scene):
-        edit.note(f"The baked physics still ends at frame {world.point_cache.frame_end}.")
-    elif world and world.point_cache.frame_end < end:
-        edit.journal.checkpoint(edit.scene, "rigidbody_world")
-        world.point_cache.frame_end = end
-    return world.point_cache.frame_end if world else end
-
-
-def _lengthen_cloth(edit: Edit) -> Steps[None]:
-    yield None
-    for obj in edit.scene.objects:
-        cache = (modifier := cloth.modifier_of(obj)) and modifier.point_cache
-        if cache and cache.frame_end < edit.scene.frame_end and not (cache.is_baked or obj.library):
-            edit.journal.checkpoint(obj, "modifiers")
-            cache.frame_end = edit.scene.frame_end
 
 
 def unbake(edit: Edit) -> Steps[None]:

@@ -33,6 +33,7 @@ Problem = Literal[
     "only_in_render",
     "modifier_differs",
     "keys_ignored",
+    "simulation_ends",
     "flipped_faces",
     "doubled_geometry",
     "loose_geometry",

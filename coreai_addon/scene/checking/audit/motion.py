@@ -1,4 +1,4 @@
-"""Keyframes that move nothing."""
+"""Keyframes that move nothing, and simulations that stop before the timeline does."""
 
 import math
 from collections.abc import Iterator
@@ -7,20 +7,32 @@ from typing import Any
 from ....agent.jsondata import JsonObject
 from ....tools.names import quote
 from ...animation import fcurves, keyframes
+from ...physics import bodies, ranges
 from .findings import Audit, Finding, Problem, setting
 
-PROBLEMS: tuple[Problem, ...] = ("keys_ignored",)
+PROBLEMS: tuple[Problem, ...] = ("keys_ignored", "simulation_ends")
 _MODES = {"rotation_euler": "XYZ", "rotation_quaternion": "QUATERNION", "rotation_axis_angle": "AXIS_ANGLE"}
 _Cause = tuple[str, JsonObject | None]
 
 
 def find(audit: Audit) -> Iterator[Finding | None]:
+    if not audit.targets or any(bodies.body(audit.view, obj) for obj in audit.objects):
+        yield from _early_ends(audit.scene, ranges.of_bodies(audit.scene))
     for obj in audit.objects:
+        yield from _early_ends(audit.scene, ranges.of_object(obj))
         animation = obj.animation_data
         if animation and animation.action and not animation.use_tweak_mode:
             for detail, mend in _causes(audit.scene, obj):
                 yield Finding("keys_ignored", obj.name, detail, mend)
         yield None
+
+
+def _early_ends(scene: Any, simulations: Iterator[ranges.Simulation]) -> Iterator[Finding]:
+    for each in simulations:
+        if each.cache.frame_end < scene.frame_end:
+            mend: JsonObject = {"action": "set_render", "endFrame": scene.frame_end}
+            detail = f"{each.ending} The timeline runs to {scene.frame_end}."
+            yield Finding("simulation_ends", each.obj and each.obj.name, detail, mend if each.can_grow else None)
 
 
 def _causes(scene: Any, obj: Any) -> Iterator[_Cause]:

@@ -20,7 +20,6 @@ from ..objects import bounds, transforms
 from ..physics import cloth, draping, wind
 from ..physics.cloth import Fabric
 from ..rigging import skin, vertices
-from ..spatial.shapes import SURFACES, is_scenery
 from .arguments import Names, Targeted, families, matching
 from .toolset import world_command
 
@@ -76,7 +75,11 @@ def drape(arguments: Cloth, edit: Edit) -> Steps[str]:
         is_changed = is_coarse or arguments.pleats or before != _state(obj)
     if arguments.seconds:
         yield from _settle(arguments, edit, obj, obstacles)
-    elif not (_collide(edit, obstacles) or is_changed):
+    elif _collide(edit, obstacles):
+        is_changed = True
+    if arguments.live:
+        obstacles = _met(arguments, edit, obj, obstacles)
+    if not (arguments.seconds or is_changed):
         return f"Nothing changed: {quote(obj.name)} was such a cloth already."
     edit.view_layer.update()
     box = bounds.box([obj])
@@ -129,7 +132,7 @@ def _obstacles(arguments: Cloth, edit: Edit, obj: Object) -> Steps[list[Object]]
     if not arguments.over:
         return cloth.obstacles(edit, obj)
     members = yield from families(edit, [each for name in arguments.over for each in matching(edit, name)])
-    solid = [each for each in dict.fromkeys(members) if each.type in SURFACES and is_scenery(each)]
+    solid = [each for each in dict.fromkeys(members) if cloth.is_obstacle(each)]
     if not (solid := [each for each in solid if each != obj]):
         raise ToolError(f"There is no surface in {quote_all(arguments.over)} to fall on. Name other meshes.")
     return solid
@@ -201,16 +204,27 @@ def _settle(arguments: Cloth, edit: Edit, obj: Any, obstacles: list[Object]) -> 
         )
 
 
+def _met(arguments: Cloth, edit: Edit, obj: Object, obstacles: list[Object]) -> list[Object]:
+    """Those that live cloth collides with. The others are told of, or refused if the call named no more."""
+    unmet = cloth.unmet(edit, obj, obstacles)
+    for why in dict.fromkeys(unmet.values()):
+        names = quote_all([other.name for other in unmet if unmet[other] == why])
+        said = f"Live cloth passes through {why.format(names)}. Without live, it can be draped over that."
+        if arguments.over and len(unmet) == len(obstacles):
+            raise ToolError(said)
+        edit.note(said)
+    return [other for other in obstacles if other not in unmet]
+
+
 def _collide(edit: Edit, obstacles: list[Object]) -> bool:
-    """Give each a Collision modifier. True if any lacked one."""
-    lacking = [obj for obj in obstacles if not cloth.modifier_of(obj, "COLLISION")]
-    if unable := [obj.name for obj in lacking if obj.type != "MESH" or obj.library]:
-        edit.note(f"Live cloth passes through these, which are linked or are no meshes: {quote_all(unable)}.")
+    """Give a Collision modifier to each that can have one. True if any lacked it."""
+    able = (obj for obj in obstacles if obj.type == "MESH" and not obj.library)
+    lacking = [obj for obj in able if not cloth.modifier_of(obj, "COLLISION")]
     # Blender makes an object's collision settings with its first such modifier, and never frees them. So they
     # are kept from then on, and by no earlier checkpoint.
     edit.journal.seal()
-    for obj in (obj for obj in lacking if obj.name not in unable):
+    for obj in lacking:
         edit.touch(obj).modifiers.new("Collision", "COLLISION")
         edit.journal.checkpoint(obj, "collision")
         cloth.set_contact(obj, edit.space.metre)
-    return len(lacking) > len(unable)
+    return bool(lacking)

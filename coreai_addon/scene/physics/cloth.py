@@ -103,8 +103,36 @@ def obstacles(view: SceneView, obj: Object) -> list[Object]:
             around and around.low[axis] <= high[axis] and around.high[axis] >= low[axis] for axis in (0, 1)
         )
 
-    solid = (other for other in view.scene.objects if other.type in SURFACES and other not in own)
-    return [other for other in solid if is_scenery(other) and is_shown(view, other) and is_near(other)]
+    solid = (other for other in view.scene.objects if other not in own and is_obstacle(other))
+    return [other for other in solid if is_shown(view, other) and is_near(other)]
+
+
+def is_obstacle(obj: Object) -> bool:
+    """Whether it shows a surface: its own, or that of its instances."""
+    return (obj.type in SURFACES or bounds.may_have_instances(obj)) and is_scenery(obj)
+
+
+def unmet(view: SceneView, obj: Object, obstacles: Sequence[Object]) -> dict[Object, str]:
+    """Those that `obj` passes through as live cloth, though they have what can be given, each with why."""
+    view.view_layer.update()
+    contact, graph = modifier_of(obj).collision_settings, view.view_layer.depsgraph
+    makers = {other for other in obstacles if bounds.may_have_instances(other)}
+    instances: Any = graph.object_instances if makers and graph else ()
+    instancers = {each.parent.original for each in instances if each.is_instance and not each.particle_system}
+
+    def reason(other: Any) -> str | None:
+        if other in makers and other in instancers:
+            by_nodes = other.instance_type == "NONE"
+            return f"the instances of {{}}, until {'join' if by_nodes else 'the user'} makes them real"
+        if other.type != "MESH" or not (collision := modifier_of(other, "COLLISION")):
+            return "{}, since only a mesh that is not linked can collide"
+        if not (contact.use_collision and other.collision.use and collision.show_viewport):
+            return "{}, since collision is switched off"
+        if contact.collection and other.name not in contact.collection.all_objects:
+            return "{}, outside its collision collection"
+        return None
+
+    return {other: why for other in obstacles if (why := reason(other))}
 
 
 def is_coarse(view: SceneView, obj: Object, resolution: int) -> bool:

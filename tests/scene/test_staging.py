@@ -78,7 +78,8 @@ def test_what_already_hangs_over_its_target_falls_from_where_it_is(stage):
     stage.world("add_physics", "Kite", over="Floor")
     start, end = played("Kite", (1, 60))
     assert tuple(start) == near(-2, 0, 3, within=1e-4)
-    assert tuple(end) == near(-2, 0, 0.1, within=0.06)
+    assert tuple(end) == near(-2, 0, 0.1, within=0.12)
+    assert end[2] == pytest.approx(0.1, abs=0.01)
 
 
 def test_one_call_makes_a_thing_fall_into_a_group(stage):

@@ -12,11 +12,11 @@ from ...agent.steps import Steps, each_in_steps
 from ...tools.arguments import Name
 from ...tools.names import quote
 from ..components import catalog
-from ..components.rigidbody import RIGIDBODY
+from ..components.rigidbody import RIGIDBODY, stand_in_for_small
 from ..core.edit import Edit
 from ..objects import transforms
 from ..objects.hierarchy import ancestors
-from ..physics import bodies, ranges
+from ..physics import accuracy, bodies, ranges
 from ..spatial import framing, ground, placement, resting, shapes
 from ..spatial.move import shift
 from ..spatial.scene_index import SceneIndex
@@ -143,6 +143,7 @@ def _simulate(
     still = yield from _surroundings(edit, index, movers, forms[movers[0]])
     for obj in still:
         forms[obj] = (yield from index.own_in_steps(obj)) or (yield from index.whole_in_steps(obj))
+    yield from stand_in_for_small(edit, movers)
     told = dict(edit.notes)
     for obj in movers:
         was_moving = bodies.is_dynamic(bodies.body(edit, obj))
@@ -158,6 +159,7 @@ def _simulate(
     # The components' own notes are advice on what has just been done here.
     edit.notes = told
     ranges.reach_scene_end(edit)
+    accuracy.note_sluggish(edit, movers)
     if len(still) == _MOST_COLLIDERS:
         edit.note(f"Only the nearest {_MOST_COLLIDERS} other objects were made solid.")
     elif still:

@@ -8,18 +8,20 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Coordinate
 from ...tools.names import quote
-from ..components.rigidbody import RIGIDBODY
+from ..components.rigidbody import RIGIDBODY, stand_in_for_small
 from ..core.edit import Edit
-from ..core.space import Partial
+from ..core.space import Partial, Point
 from ..core.timeline import Frame
-from ..objects import component_state
+from ..objects import component_state, mounting
 from ..objects.component_state import Impulse
-from ..physics import bodies, ranges
+from ..physics import accuracy, bodies, ranges
 from ..physics import world as physics_world
 from .arguments import Targeted
 from .toolset import world_command
 
 _POSITIONAL = ("name", "fx", "fy", "fz")
+# Of a body's diagonal: how far outside it a point may be.
+_NEAR = 0.25
 
 
 class Push(Targeted):
@@ -36,8 +38,16 @@ class Push(Targeted):
         """Some models fill in both spellings, the unused one with zeros."""
         usual, plain = (self.fx, self.fy, self.fz), (self.x, self.y, self.z)
         if any(usual) and any(plain) and usual != plain:
-            raise ToolError("Give either fx, fy and fz, or x, y and z. A push acts on the body's centre.")
+            raise ToolError("Give either fx, fy and fz, or x, y and z. They are the push, not its place.")
         return plain if any(plain) or usual == (None, None, None) else usual
+
+
+class Force(Push):
+    at: Point | None = Field(
+        default=None,
+        description="The point that is pushed, in the world as the body stands at the start. A missing part "
+        'is its centre\'s, so `{"z": its top}` tips it over. Default: the centre, which turns nothing.',
+    )
 
 
 @world_command.action(
@@ -48,16 +58,19 @@ class Push(Targeted):
     lua={"apply_force": _POSITIONAL},
     sample={"targetName": "Chair", "fx": 3},
 )
-def apply_force(arguments: Push, edit: Edit) -> Steps[str]:
+def apply_force(arguments: Force, edit: Edit) -> Steps[str]:
     """Give a rigid body an impulse in newton seconds: its velocity changes by that over its mass.
 
     Impulses at one frame add up, and add to a velocity that was set there before.
     """
     obj, frame, impulse = yield from _prepare(arguments, edit)
     earlier = component_state.read(obj).kicks.get(frame, Impulse())
-    _store(
-        edit, obj, frame, Impulse(velocity=earlier.velocity, impulse=(Vector(earlier.impulse) + impulse)[:])
-    )
+    if arguments.at is None or not impulse.length:
+        change: dict[str, object] = {"impulse": (Vector(earlier.impulse) + impulse)[:]}
+    else:
+        change = {"off_center": [*earlier.off_center, (_own_point(edit, obj, arguments.at)[:], impulse[:])]}
+        accuracy.note_sluggish(edit, [obj])
+    _store(edit, obj, frame, earlier.model_copy(update=change))
     gain = edit.space.point_out(impulse / bodies.body(edit, obj).mass)
     return f"{quote(obj.name)} gains {gain} m/s at frame {frame}, and moves as the frames play."
 
@@ -86,6 +99,7 @@ def _prepare(arguments: Push, edit: Edit) -> Steps[tuple[Object, int, Vector]]:
     body = bodies.body(edit, obj)
     if body is None or body.type != "ACTIVE":
         edit.note(f"{quote(obj.name)} had no rigidbody, so it was given one.")
+        yield from stand_in_for_small(edit, [obj])
         yield from RIGIDBODY.ensure(edit, obj)
     elif body.kinematic and not body.id_data.animation_data:
         raise ToolError(
@@ -104,6 +118,19 @@ def _prepare(arguments: Push, edit: Edit) -> Steps[tuple[Object, int, Vector]]:
         edit.note("A rigidbody2d stays in its plane, so the part across it is dropped.")
         vector.y = 0
     return obj, frame, vector
+
+
+def _own_point(edit: Edit, obj: Object, given: Point) -> Vector:
+    """A point of the world in the object's own space, so that it goes with the object."""
+    rest, (size, center) = mounting.rest_matrix(obj), bodies.extent(edit, obj)
+    own = rest.inverted_safe() @ edit.space.point_in(given.parts, rest @ center)
+    nearest = Vector([min(max(own[n], center[n] - size[n] / 2), center[n] + size[n] / 2) for n in range(3)])
+    if (rest @ own - rest @ nearest).length > _NEAR * (rest.to_3x3() @ size).length:
+        raise ToolError(
+            f"at is not on {quote(obj.name)}. Give a point in the world, such as the nearest that is: "
+            f"{edit.space.point_out(rest @ nearest)}."
+        )
+    return own
 
 
 def _store(edit: Edit, obj: Object, frame: int, kick: Impulse) -> None:

@@ -1,11 +1,13 @@
 """Finding out what physics will do."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy
 from bpy.types import Object
+from mathutils import Matrix, Quaternion, Vector
 from pydantic import Field
 
 from ...agent.errors import ToolError
@@ -19,13 +21,15 @@ from ..core.edit import Edit
 from ..core.space import rounded
 from ..core.view import SceneView
 from ..objects import component_state, helper_objects
-from ..physics import bodies, ranges
+from ..physics import accuracy, bodies, ranges
 from ..physics import world as physics_world
 from ..physics.triggers import Volume
 from .toolset import scene_tool
 
 # Metres a second, and as much turning, below which a body counts as still.
 _STILL = 0.02
+# In metres, and in radians: a body that stays so near to how it started has only settled or trembled.
+_SETTLING, _TREMBLING = 0.002, 0.03
 _ENTRIES_SHOWN = 20
 
 
@@ -36,26 +40,44 @@ class Simulate(Paged):
 @dataclass
 class _Track:
     obj: Object
+    start: Any
     matrix: Any
     before: Any
-    last_moved: int
+    # None until it has left the place where it started.
+    last_moved: int | None = None
 
     def advance(self, edit: Edit, frame: int) -> None:
         self.before, self.matrix = self.matrix, numpy.array(self.obj.matrix_world)
-        change = numpy.abs(self.matrix - self.before) * timeline.fps(edit.scene)
-        turned = change[:3, :3].max() > _STILL * numpy.abs(self.matrix[:3, :3]).max()
-        if turned or change[:3, 3].max() > _STILL * edit.space.metre:
+        metre, still = edit.space.metre, _STILL / timeline.fps(edit.scene)
+        if self.last_moved is None:
+            has_moved = self._differs(self.start, _SETTLING * metre, _TREMBLING)
+        else:
+            has_moved = self._differs(self.before, still * metre, still)
+        if has_moved:
             self.last_moved = frame
+
+    def _differs(self, other: Any, distance: float, angle: float) -> bool:
+        change = numpy.abs(self.matrix - other)
+        turned = change[:3, :3].max() > angle * numpy.abs(self.matrix[:3, :3]).max()
+        return bool(turned or change[:3, 3].max() > distance)
+
+    def turn_since(self, other: Any) -> Quaternion:
+        return _rotation(self.matrix) @ _rotation(other).inverted()
 
     def velocity(self, edit: Edit) -> Any:
         return (self.matrix - self.before)[:3, 3] * timeline.fps(edit.scene)
+
+
+def _rotation(matrix: Any) -> Quaternion:
+    return Matrix(matrix.tolist()).decompose()[1]
 
 
 @scene_tool.action("simulate", group="physics", reads=True, hint="seconds?", sample={"seconds": 0.2})
 def simulate(arguments: Simulate, edit: Edit) -> Steps[JsonObject]:
     """Play the physics from its first frame, and report where bodies end up and which triggers they enter.
 
-    The scene is left at the frame that it was at.
+    tilt is the degrees by which a body has tipped since the start: near 90, it has fallen over. The scene is
+    left at the frame that it was at.
     """
     ranges.follow_timeline(edit)
     yield from sync.settle(edit)
@@ -78,6 +100,7 @@ def simulate(arguments: Simulate, edit: Edit) -> Steps[JsonObject]:
         raise ToolError(
             "Nothing here has a rigidbody. Add one with component_command, and a collider to land on."
         )
+    accuracy.note_sluggish(edit, movers)
     triggers = [
         obj for obj in physical if component_state.read(obj).trigger and not component_state.read(obj).asleep
     ]
@@ -86,7 +109,7 @@ def simulate(arguments: Simulate, edit: Edit) -> Steps[JsonObject]:
     entered: dict[tuple[str, str], int] = {}
     with timeline.keeping_frame(scene):
         scene.frame_set(first)
-        tracks = [_Track(obj, start := numpy.array(obj.matrix_world), start, first) for obj in movers]
+        tracks = [_Track(obj, start := numpy.array(obj.matrix_world), start, start) for obj in movers]
         for frame in range(first + 1, last + 1):
             scene.frame_set(frame)
             for track in tracks:
@@ -143,7 +166,16 @@ def _report(
 
 def _row(edit: Edit, last: int, track: _Track) -> JsonObject:
     x, y, z = rounded(edit.space.point_out(track.matrix[:3, 3].tolist()), 3)
+    up = Vector((0, 0, 1))
     row: JsonObject = {"name": track.obj.name, "x": x, "y": y, "z": z}
+    row["rotation"] = rounded(edit.space.rotation_out(_rotation(track.matrix)), 1)
+    row["tilt"] = round(math.degrees(up.angle(track.turn_since(track.start) @ up)))
+    if track.last_moved is None:
+        return row | {"restsFromFrame": physics_world.first_frame(edit.scene)}
     if track.last_moved < last:
         return row | {"restsFromFrame": track.last_moved}
-    return row | {"velocity": rounded(edit.space.point_out(track.velocity(edit).tolist()), 2)}
+    turn = track.turn_since(track.before).angle
+    return row | {
+        "velocity": rounded(edit.space.point_out(track.velocity(edit).tolist()), 2),
+        "degreesPerSecond": round(math.degrees(min(turn, math.tau - turn)) * timeline.fps(edit.scene)),
+    }

@@ -1,7 +1,7 @@
 """The rigidbody and rigidbody2d components."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,11 +10,13 @@ from bpy.types import Object
 from ...agent.steps import Steps
 from ..animation import fcurves
 from ..animation.keyframes import Channel
+from ..core import bullet
 from ..core.edit import Edit
 from ..core.view import SceneView
 from ..objects import component_state
-from ..physics import bodies, ranges
-from . import kinds
+from ..physics import accuracy, bodies, ranges
+from ..physics import world as physics_world
+from . import kinds, sync
 from .declaration import Component, Property
 
 
@@ -40,10 +42,41 @@ def _add(edit: Edit, obj: Object, planar: bool) -> None:
         if settings.restitution == 1:
             edit.journal.set(settings, "restitution", 0)
     component_state.write(edit, obj, planar=planar, **({"collider": "implied"} if is_new else {}))
+    accuracy.note_sluggish(edit, [obj])
     if is_new:
         edit.note("A body moves as the frames play, and lands only on what has a collider or a body.")
     if any(path.startswith(("location", "rotation")) for path in fcurves.animated_paths(obj)):
         edit.note("Physics overrides an object's keyframes unless isKinematic is set.")
+
+
+def stand_in_for_small(edit: Edit, objects: Sequence[Object]) -> Steps[None]:
+    """Before meshes that are scaled far down get a rigidbody: only a stand-in of their true size turns truly.
+
+    One that has a rigidbody or a joint already keeps its own body.
+    """
+    still = [
+        obj
+        for obj in objects
+        if (body := bodies.body_object(edit, obj)) is None or (body == obj and obj.rigid_body.type == "PASSIVE")
+    ]
+    small = [obj for obj in still if accuracy.is_sluggish(edit, obj)]
+    colliders = {obj: obj.rigid_body.friction for obj in small if bodies.body_object(edit, obj)}
+    joints = [holder.rigid_body_constraint for holder in bullet.joint_holders(edit.scene)] if colliders else []
+    joined = {getattr(joint, end) for joint in joints for end in bullet.ENDS}
+    if not (small := [obj for obj in small if obj not in joined]):
+        return
+    yield from physics_world.unbake(edit)
+    for obj in (obj for obj in small if obj in colliders):
+        yield from bodies.remove(edit, edit.touch(obj))
+    if any(obj.rigid_body for obj in small):
+        yield from sync.settle(edit)
+    for obj in small:
+        settings = bodies.ensure(edit, edit.touch(obj), stand_in=True)
+        if obj in colliders:
+            edit.journal.set(settings, "friction", colliders[obj])
+        else:
+            component_state.write(edit, obj, collider="implied")
+        yield None
 
 
 def _remove(edit: Edit, obj: Object) -> Steps[None]:

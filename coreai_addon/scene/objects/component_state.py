@@ -19,6 +19,8 @@ class Impulse(BaseModel):
 
     velocity: Triple | None = None
     impulse: Triple = (0, 0, 0)
+    # Further impulses, each after the point that it acts on, which is in the object's own space.
+    off_center: list[tuple[Triple, Triple]] = []
 
 
 class Stored(BaseModel):

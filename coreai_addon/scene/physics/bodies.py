@@ -1,7 +1,7 @@
 """What rigid bodies and colliders share: in Blender they are one thing, and only a mesh can have it.
 
 Any other object gets a stand-in: a hidden mesh that is simulated in its place. So does a mesh whose
-origin is to one side, or whose shape may change with time.
+origin is to one side, or whose shape may change with time, and one that is scaled far down may.
 """
 
 from itertools import product
@@ -184,14 +184,18 @@ def place_proxy(edit: Edit, obj: Object, stand_in: Any) -> Matrix:
     points, faces = ([], []) if form in PRIMITIVES else mounting.surface(edit, obj, form == "MESH")
     if form == "MESH" and not faces:
         edit.journal.set(stand_in.rigid_body, "collision_shape", "CONVEX_HULL")
-    points = [point - center for point in points] or corners(size)
-    _swap_mesh(edit, stand_in, points_mesh(edit, obj.name, points, faces))
     start = mounting.rest_matrix(obj) @ offset
     dynamic = is_dynamic(stand_in.rigid_body)
+    location, turn, scale = (start if dynamic else offset).decompose()
+    points = [point - center for point in points] or corners(size)
+    if dynamic:
+        # Its mesh has the true size, since Blender leaves an object's scale out of its inertia.
+        points, scale = [point * scale for point in points], Vector((1, 1, 1))
+    _swap_mesh(edit, stand_in, points_mesh(edit, obj.name, points, faces))
     leader, follower = (stand_in, obj) if dynamic else (obj, stand_in)
     _untie(edit, leader)
-    _tie(edit, follower, leader, start.inverted_safe() if dynamic else Matrix.Identity(4))
-    location, turn, scale = (start if dynamic else offset).decompose()
+    rest = Matrix.LocRotScale(location, turn, scale)
+    _tie(edit, follower, leader, rest.inverted_safe() if dynamic else Matrix.Identity(4))
     for attribute, value in (("location", location), ("rotation_euler", turn.to_euler()), ("scale", scale)):
         edit.journal.set(stand_in, attribute, value)
     return start

@@ -1,23 +1,24 @@
 """What Blender's bodies cannot do by themselves, done by constraints to an anchor that stands still.
 
 A motor gives one body a force or a velocity along one world axis, and needs no keyframes on the user's
-object. It pushes where its empty stood when the simulation began, so the empty follows the body's origin.
+object. It pushes where its empty stood when the simulation began, so the empty follows the body's origin,
+or the point that is pushed.
 """
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from bpy.types import Mesh, Object
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from ...agent.steps import Steps
 from ..core import timeline
 from ..core.edit import Edit
 from ..core.refs import alive
 from ..core.view import SceneView
-from ..objects import component_state, helper_objects
+from ..objects import component_state, helper_objects, mounting
 from ..objects.component_state import Impulse
 from ..objects.delete import delete
 from . import bodies
@@ -36,10 +37,12 @@ class _Joint:
     settings: dict[str, Any]
     # The one frame on the way to which it acts.
     frame: int | None = None
+    # Where it pushes, in the object's own space. None for the centre of mass.
+    point: Vector | None = None
 
 
 def build_joints(edit: Edit, obj: Object, carrier: Any, origin: Vector) -> Steps[None]:
-    """Make the joints of a body match what is stored for it."""
+    """Make the joints of a body match what is stored for it. `origin` is where its centre of mass starts."""
     wanted = list(_wanted(edit, component_state.read(obj), carrier.rigid_body))
     parts = [part for part in helper_objects.detached(edit, carrier) if is_part(part)]
     empties: dict[str | None, Any] = {
@@ -54,10 +57,14 @@ def build_joints(edit: Edit, obj: Object, carrier: Any, origin: Vector) -> Steps
         empty = empties[joint.role]
         for attribute, value in joint.settings.items():
             edit.journal.set(empty.rigid_body_constraint, attribute, value)
-        edit.journal.set(empty, "location", origin)
+        place = origin if joint.point is None else mounting.rest_matrix(obj) @ joint.point
+        edit.journal.set(empty, "location", place)
         edit.journal.set(empty, "rotation_euler", joint.axis.to_track_quat("X", "Z").to_euler())
         # It is evaluated after the simulation, which may begin before anything has been.
-        edit.journal.set(empty, "matrix_world", empty.matrix_basis)
+        edit.journal.set(empty, "matrix_world", Matrix.LocRotScale(place, empty.rotation_euler, None))
+        if joint.point is not None:
+            # Its constraint adds the body's origin to this.
+            edit.journal.set(empty, "location", place - origin)
 
 
 def is_part(helper: Object) -> bool:
@@ -89,7 +96,8 @@ def _wanted(view: SceneView, kept: component_state.Stored, body: Any) -> Iterato
 def _kick(frame: int, kick: Impulse, mass: float, seconds: float, planar: bool) -> Iterator[_Joint]:
     impulse = Vector(kick.impulse)
     if kick.velocity is not None:
-        velocity = Vector(kick.velocity) + impulse / mass
+        total = sum((Vector(each) for _, each in kick.off_center), impulse)
+        velocity = Vector(kick.velocity) + total / mass
         for name, axis in _AXES.items():
             if not (planar and name == "Y"):
                 yield _motor(
@@ -97,6 +105,10 @@ def _kick(frame: int, kick: Impulse, mass: float, seconds: float, planar: bool) 
                 )
     elif impulse.length:
         yield _motor(f"Impulse {frame}", impulse, _UNREACHED_SPEED, impulse.length / seconds, frame + 1)
+    for number, (point, push) in enumerate(kick.off_center, 1):
+        force = Vector(push) / seconds
+        motor = _motor(f"Impulse {frame}.{number}", force, _UNREACHED_SPEED, force.length, frame + 1)
+        yield replace(motor, point=Vector(point))
 
 
 def _motor(role: str, axis: Vector, speed: float, force: float, frame: int | None = None) -> _Joint:
@@ -120,7 +132,8 @@ def _dot(edit: Edit) -> Mesh:
 
 def _new(edit: Edit, carrier: Object, anchor: Any, joint: _Joint) -> Any:
     empty = helper_objects.add_detached(edit, carrier, joint.role, None)
-    empty.constraints.new("COPY_LOCATION").target = carrier
+    following = empty.constraints.new("COPY_LOCATION")
+    following.target, following.use_offset = carrier, joint.point is not None
     constraint = physics_world.join_constraint(edit, empty)
     constraint.object1, constraint.object2 = anchor, carrier
     if joint.frame is not None:

@@ -8,13 +8,14 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...agent.steps import Steps
+from ...tools.names import quote
 from ..animation import fcurves
 from ..core import bullet
 from ..core.edit import Edit
 from ..core.view import SceneView
 from ..objects import component_state, helper_objects, mounting
 from ..objects.hierarchy import Nearest, topmost
-from . import bodies, joints, shape_source
+from . import accuracy, bodies, joints, shape_source
 from . import world as physics_world
 
 _TRANSFORM = ("location", "rotation", "scale")
@@ -50,11 +51,13 @@ def _is_hidden(obj: Object) -> bool:
 def settle(edit: Edit, changed: list[Object]) -> Steps[None]:
     stale = any(obj.rigid_body or obj.rigid_body_constraint for obj in changed)
     leaving: dict[Object, None] = {}
+    movers: list[Object] = []
     above = _Above(Nearest(_is_animated), Nearest(partial(_carries_parts, edit)), {})
     for obj in _affected(edit, (obj for obj in changed if obj.users)):
         if carrier := bodies.body_object(edit, obj):
             stale = True
             yield from _settle_body(edit, obj, carrier, above)
+            movers += [obj] if bodies.is_dynamic(carrier.rigid_body) else []
         elif obj.rigid_body:
             leaving[obj] = None
             component_state.write(edit, obj, leaving=False)
@@ -67,6 +70,8 @@ def settle(edit: Edit, changed: list[Object]) -> Steps[None]:
         yield from physics_world.unbake(edit)
         physics_world.release(edit, list(leaving), outside, loose)
     if stale:
+        accuracy.fit_steps_to_sizes(edit, movers)
+        accuracy.fit_steps_to_loads(edit)
         yield from physics_world.refresh(edit)
 
 
@@ -114,6 +119,11 @@ def _settle_body(edit: Edit, obj: Object, carrier: Any, above: _Above) -> Steps[
         bodies.set_following(edit, carrier, above.animated(obj) is not None)
     elif carrier.rigid_body.kinematic and min(mounting.stretch(obj)) < 0.9:
         edit.note("Blender starts a kinematic body at scale 1, which may fling what is near it.")
+    if carrier != obj and fcurves.animated_paths(carrier).get("rigid_body.kinematic") == "keyframes":
+        edit.note(
+            f"A stand-in is simulated for {quote(obj.name)}, and cannot switch between keys and physics. For "
+            "that, remove its rigidbody and collider, and add the rigidbody to a mesh with component_command."
+        )
     yield from joints.build_joints(edit, obj, carrier, start.to_translation())
 
 

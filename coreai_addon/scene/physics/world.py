@@ -1,6 +1,5 @@
 """The scene's rigid body world: who is in it, and its cache."""
 
-import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -15,13 +14,9 @@ from ..core import bake, bullet, name_index, refs
 from ..core.edit import Edit
 from ..core.refs import Ref
 from ..core.view import SceneView
-from ..objects import helper_objects
 
 # On a collection of bodies: its world was made along with it.
 _WITH_WORLD = "coreai_made_world"
-# So many keep a chain of 14 links within 1% of its length.
-_STEPS_FOR_EQUAL_MASSES, _MOST_STEPS = 4, 150
-_HARMLESS_RATIO = 10
 
 
 def ensure(edit: Edit) -> Any:
@@ -34,6 +29,10 @@ def ensure(edit: Edit) -> Any:
         edit.physics_ends.add(cache.frame_end)
         _bodies(edit)[_WITH_WORLD] = True
     return scene.rigidbody_world
+
+
+def is_ours(world: Any) -> bool:
+    return world.collection is not None and _WITH_WORLD in world.collection
 
 
 def join(edit: Edit, obj: Object) -> Any:
@@ -185,29 +184,9 @@ def refresh(edit: Edit) -> Steps[None]:
     """Drop what was simulated before an edit, and simulate again up to the current frame."""
     yield from unbake(edit)
     edit.journal.on_undo_together(edit.scene, _after_undo)
-    if holders := bullet.joint_holders(edit.scene):
-        _fit_steps_to_loads(edit, holders)
+    if bullet.joint_holders(edit.scene):
         edit.journal.on_undo_last(edit.scene, _restart_again)
     yield from bullet.restart(edit.scene)
-
-
-def _fit_steps_to_loads(edit: Edit, holders: list[Any]) -> None:
-    """A chain stretches by the ratio of its load to its links, over the square of the steps in a frame."""
-    world = ensure(edit)
-    joints = [holder.rigid_body_constraint for holder in holders if not helper_objects.is_helper(holder)]
-    ends = (getattr(joint, end) for joint in joints for end in bullet.ENDS)
-    masses = [body.mass for end in ends if end and (body := end.rigid_body) and body.type == "ACTIVE"]
-    ratio = max(masses, default=1) / min(masses, default=1)
-    needed = math.ceil(_STEPS_FOR_EQUAL_MASSES * math.sqrt(ratio))
-    if ratio < _HARMLESS_RATIO or world.substeps_per_frame >= needed:
-        return
-    if needed <= _MOST_STEPS and _WITH_WORLD in world.collection:
-        edit.journal.set(world, "substeps_per_frame", needed)
-    else:
-        edit.note(
-            f"Joints will stretch, since one joined body is {ratio:,.0f} times as heavy as another. Make the "
-            f"light ones heavier, or raise the rigid body world's substeps_per_frame to {needed}."
-        )
 
 
 def _restart_again(scene: Scene) -> Steps[list[str]]:

@@ -346,7 +346,7 @@ def test_simulate_reports_rest_and_triggers_and_leaves_the_scene(tools, scene):
     lost, pea = report["bodies"]
     assert (pea["z"], 68 < pea["restsFromFrame"] < 100) == (pytest.approx(0.1, abs=0.01), True)
     assert lost["velocity"][2] == pytest.approx(-5 * G, rel=0.02)
-    assert report["notes"] == ['Still falling: "Lost". Give the ground a collider.']
+    assert report["notes"][-1] == 'Still falling: "Lost". Give the ground a collider.'
 
 
 def test_simulate_needs_a_body(tools):

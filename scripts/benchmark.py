@@ -80,6 +80,8 @@ def growth(bench: Bench) -> None:
     for name, job in JOBS.items():
         many, few = bench.measure((name, 10 * job.small), (name, job.small))
         row(f"{10 * job.small:,} {job.title}", many["seconds"], few["seconds"], "s", f"for {job.small}", "15")
+        if job.bare:
+            row("the same in plain `bpy`", many["bare"], few["bare"], "s", f"for {job.small}")
 
 
 def snapshot(bench: Bench) -> None:

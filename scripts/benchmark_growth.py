@@ -13,6 +13,35 @@ _CHAIN = """for i = 1, N do
   coreai_world_spawn{prefab = 'cube', name = 'C' .. i, x = 1, parent = i > 1 and 'C' .. i - 1 or nil}
 end"""
 
+_BONES = """local bones = {}
+for i = 1, N do
+  bones[i] = {name = 'B' .. i, head = {0, 0, i}, tail = {0, 0, i + 1}, parent = i > 1 and 'B' .. i - 1 or nil}
+end
+coreai_world_armature('Rope', {bones = bones})"""
+_DRIVERS = """for i = 2, N do
+  local leader = {name = 'a', object = 'C' .. i - 1, path = 'PATH'}
+  coreai_world_driver('C' .. i, 'PATH', '-a', {variables = {leader}})
+end"""
+
+
+def _bare_keys(bpy: Any, count: int) -> None:
+    obj = bpy.data.objects.new("Bare", None)
+    for frame in range(1, count + 1):
+        obj.location.z = frame
+        obj.keyframe_insert("location", frame=frame)
+
+
+def _bare_bones(bpy: Any, count: int) -> None:
+    rig = bpy.data.objects.new("Bare", bpy.data.armatures.new("Bare"))
+    bpy.context.scene.collection.objects.link(rig)
+    bpy.context.view_layer.objects.active = rig
+    bpy.ops.object.mode_set(mode="EDIT")
+    parent = None
+    for number in range(count):
+        bone = rig.data.edit_bones.new(f"B{number}")
+        bone.head, bone.tail, bone.parent, parent = (0, 0, number), (0, 0, number + 1), parent, bone
+    bpy.ops.object.mode_set(mode="OBJECT")
+
 
 class Job(NamedTuple):
     title: str
@@ -20,6 +49,8 @@ class Job(NamedTuple):
     # Lua, in which N is the size. Without `work`, a scripted model spawns N cubes in one reply.
     setup: str = ""
     work: str = ""
+    # The same job in plain bpy, where Blender's own time grows faster than the job.
+    bare: Callable[[Any, int], None] | None = None
 
 
 JOBS = {
@@ -49,6 +80,40 @@ JOBS = {
         _CHAIN,
         "for i = 1, N do coreai_component_add('C' .. i, 'boxcollider') end",
     ),
+    "small_bodies": Job(
+        "small bodies on stand-ins",
+        50,
+        "for i = 1, N do coreai_world_spawn{prefab = 'cube', name = 'C' .. i, x = i, scale = 0.05} end",
+        "coreai_world_add_physics('C*')",
+    ),
+    "constraints": Job(
+        "constraints along a chain",
+        80,
+        _ROW,
+        "for i = 2, N do coreai_world_constraint('C' .. i, 'damped_track', {reference = 'C' .. i - 1}) end",
+    ),
+    "drivers": Job("drivers of places along a chain", 40, _ROW, _DRIVERS.replace("PATH", "z")),
+    "gears": Job("drivers of angles along a chain", 40, _ROW, _DRIVERS.replace("PATH", "fz")),
+    "bones": Job("bones in a chain", 100, work=_BONES, bare=_bare_bones),
+    "poses": Job(
+        "`pose`s along a chain",
+        50,
+        _BONES,
+        "for i = 1, N do coreai_world_pose('Rope', {bone = 'B' .. i, fx = 3}) end",
+    ),
+    "keyed_poses": Job(
+        "keyed `pose`s along a chain",
+        30,
+        _BONES,
+        "for i = 1, N do coreai_world_pose('Rope', {bone = 'B' .. i, fx = 3, frame = 5}) end",
+    ),
+    "keys": Job(
+        "`keyframe`s on one object",
+        200,
+        "coreai_world_spawn{prefab = 'cube', name = 'A'}",
+        "for i = 1, N do coreai_world_keyframe('A', i, {z = i}) end",
+        _bare_keys,
+    ),
     "calls": Job("calls in one reply", 200),
 }
 
@@ -61,7 +126,10 @@ def measure(job: Job, count: int) -> dict[str, float]:
         _lua(job.setup, size)
         bpy.context.view_layer.update()
         seconds = _timed(partial(_lua, job.work, size)) if job.work else _one_reply(size)
-    return {"seconds": seconds}
+    if job.bare is None:
+        return {"seconds": seconds}
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    return {"seconds": seconds, "bare": _timed(partial(job.bare, bpy, count))}
 
 
 def _lua(code: str, size: int) -> None:

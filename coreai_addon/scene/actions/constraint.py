@@ -91,7 +91,7 @@ def _set_up(arguments: Constrain, edit: Edit, owner: Any, kind: str) -> tuple[An
         constraints.choose_axes(edit, owner, found, looks=True)
     rna.assign(edit, found, arguments.properties, f"the {kind} constraint", without=("name",))
     _switch_on_limits(found, arguments.properties)
-    constraints.require_sound(owner, found)
+    constraints.require_sound(owner, found, edit)
     if getattr(found, "set_inverse_pending", False):
         # Blender writes the inverse when it evaluates, and that must be within this call.
         edit.view_layer.update()

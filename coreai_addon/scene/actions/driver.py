@@ -154,7 +154,7 @@ def _drive(arguments: Drive, edit: Edit, node: Node) -> bool:
         edit.journal.keep_layer_state(obj)
     _use_rotation(edit, number)
     variables = [_variable(edit, source) for source in arguments.variables]
-    _require_no_loop(number, variables)
+    _require_no_loop(edit, obj, number, variables)
     text = drivers.translated(
         edit, arguments.expression, variables, number.unit, _is_negated(edit, node, arguments.path)
     )
@@ -207,23 +207,23 @@ def _is_place(number: Number) -> bool:
     return is_movable and number.name.startswith(dependencies.TRANSFORM_PATHS)
 
 
-def _require_no_loop(number: Number, variables: list[Variable]) -> None:
+def _require_no_loop(edit: Edit, obj: bpy.types.Object, number: Number, variables: list[Variable]) -> None:
     is_place = _is_place(number)
     for variable in variables:
         read = variable.number
-        if read and drivers.is_read_by(number, read):
+        if read and drivers.is_read_by(edit, obj, number, read):
             raise ToolError(
                 f"That makes a loop: the variable {quote(variable.name)} reads the very number that it "
                 "drives, or one that is driven by it. Drive the first from frame, or remove a driver."
             )
         if is_place and read and _is_place(read) and read.struct == read.block != number.block:
-            dependencies.require_no_loop([Node.of(number.struct)], Node(read.block))
+            dependencies.require_no_new_loop(edit, [Node.of(number.struct)], Node(read.block))
         for node in variable.nodes if is_place else ():
             if node == Node.of(number.struct):
                 raise ToolError(
                     f"To read its own place, give {quote(variable.name)} a path such as location.x."
                 )
-            dependencies.require_no_loop([Node.of(number.struct)], node)
+            dependencies.require_no_new_loop(edit, [Node.of(number.struct)], node)
 
 
 def _require_value(edit: Edit, holder: refs.Ref[Any], name: str) -> Steps[None]:

@@ -13,7 +13,7 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.names import fold, quote, quote_all
-from ..animation import clip_names, fcurves, keyframes, nla
+from ..animation import clip_names, keyframes, nla
 from ..animation.keyframes import Channel, Interpolation
 from ..components import sync
 from ..core import timeline
@@ -23,7 +23,7 @@ from ..core.timeline import Frame
 from ..modelling.editing import access
 from ..objects import transforms
 from ..objects.transforms import NOTHING
-from ..rigging import bones, ik, posing, tips
+from ..rigging import bones, ik, overrides, posing, tips
 from .arguments import Targeted
 from .keyframe import extend_timeline
 from .toolset import world_command
@@ -138,12 +138,15 @@ def _steps(arguments: Pose, rig: Any) -> list[tuple[BonePose, Any]]:
 def _replaces_keys(arguments: Pose, rig: Any) -> bool:
     if arguments.frame is None or rig.mode == "EDIT":
         return False
-    clip = _clip(rig, arguments.animation)
-    curves = fcurves.curves(clip.action, clip.slot) if clip else ()
-    paths = tuple(f"{bone.path_from_id()}." for _, bone in _steps(arguments, rig))
-    return any(
-        each.data_path.startswith(paths) and keyframes.key_at(each, arguments.frame) for each in curves
+    if (clip := _clip(rig, arguments.animation)) is None:
+        return False
+    channels = (
+        channel
+        for _, bone in _steps(arguments, rig)
+        for channel in (Channel(bone, "location"), posing.rotation_channel(bone), Channel(bone, "scale"))
     )
+    curves = (curve for channel in channels for curve in channel.curves_in(clip.action, clip.slot))
+    return any(keyframes.key_at(curve, arguments.frame) for curve in curves)
 
 
 def _clip(rig: Any, name: str | None) -> nla.Clip | None:
@@ -250,20 +253,19 @@ def _note_baked(edit: Edit, channel: Channel, frame: int | None) -> None:
 def _note_overrides(arguments: Pose, edit: Edit, rig: Any, posed: list[Any]) -> None:
     if rig.data.pose_position == "REST":
         edit.note("The armature is set to show its rest position, so no pose is seen.")
-    solvers, animated = ik.solvers(rig), fcurves.animated_paths(rig)
-    if bent := [bone.name for bone in posed if bone.name in solvers and not arguments.reset]:
-        control = solvers[bent[0]].subtarget or solvers[bent[0]].target.name
+    known = overrides.of(edit, rig, is_keying=arguments.frame is not None)
+    if bent := [bone.name for bone in posed if bone.name in known.controls and not arguments.reset]:
+        control = known.controls[bent[0]]
         edit.note(f"IK overrides the turn of {quote_all(bent, 4)}. Use reach, or move {quote(control)}.")
     others = [
         bone.name for bone in posed if any(each.type != "IK" and each.enabled for each in bone.constraints)
     ]
     if others:
         edit.note(f"Constraints may override the pose of {quote_all(others, 4)}.")
-    prefixes = tuple(f"{bone.path_from_id()}." for bone in posed)
-    causes = {cause for path, cause in animated.items() if path.startswith(prefixes)}
-    if "drivers" in causes and arguments.frame is None:
+    causes = {cause for bone in posed for cause in known.causes(bone)} if arguments.frame is None else set()
+    if "drivers" in causes:
         edit.note("Drivers override some of these bones.")
-    if "keyframes" in causes and arguments.frame is None:
+    if "keyframes" in causes:
         edit.note(
             "Its animation overrides this when it next plays. Give a frame, or use stop_animation first."
         )

@@ -6,6 +6,16 @@ from ..core.animated import curves as curves
 from ..core.animated import playing_curves
 
 
+def at_path(action: Any, slot: Any, path: str, parts: int) -> list[Any]:
+    """Those of `curves` that animate one property with so many parts. Blender finds them far sooner."""
+    if layers := getattr(action, "layers", None):
+        bags = [strip.channelbag(slot) for layer in layers for strip in layer.strips] if slot else []
+    else:
+        bags = [action] if hasattr(action, "fcurves") else []
+    found = (bag.fcurves.find(path, index=index) for bag in bags if bag for index in range(parts))
+    return [curve for curve in found if curve]
+
+
 def animated_paths(block: Any) -> dict[str, str]:
     """Each animated RNA path of `block`, with what animates it."""
     animation = block.animation_data

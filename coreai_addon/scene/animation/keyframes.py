@@ -32,7 +32,12 @@ class Channel:
 
     @property
     def curves(self) -> list[Any]:
-        return _curves(self.struct.id_data, self.struct.path_from_id(self.attribute))
+        animation = self.struct.id_data.animation_data
+        return self.curves_in(animation.action, slot_of(animation)) if animation else []
+
+    def curves_in(self, action: Any, slot: Any) -> list[Any]:
+        parts = len(value) if isinstance(value := self.value, list) else 1
+        return fcurves.at_path(action, slot, self.struct.path_from_id(self.attribute), parts)
 
     def set(self, edit: Edit, value: Any) -> None:
         edit.journal.set(self.struct, self.attribute, value, self.owner)
@@ -112,7 +117,8 @@ def insert(edit: Edit, channel: Channel, frame: int, interpolation: str) -> None
             f"The keyframes on {path} of {quote(owner.name)} are locked. The user can unlock them."
         )
     for curve in channel.curves if not isinstance(channel.value, bool) else ():
-        if key := key_at(curve, frame):
+        # An update goes over all the curve's keys.
+        if (key := key_at(curve, frame)) and key.interpolation != interpolation:
             key.interpolation = interpolation
             curve.update()
 
@@ -166,12 +172,6 @@ def _is_shared(animation: Any, action: Any, slot: Any) -> bool:
         return len(set(slot.users())) > 1
     own_strips = sum(strip.action == action for track in animation.nla_tracks for strip in track.strips)
     return bool(action.users - action.use_fake_user - own_strips > 1)
-
-
-def _curves(block: Any, path: str) -> list[Any]:
-    animation = block.animation_data
-    found = fcurves.curves(animation.action, slot_of(animation)) if animation else ()
-    return [curve for curve in found if curve.data_path == path]
 
 
 def key_at(curve: Any, frame: int) -> Any:

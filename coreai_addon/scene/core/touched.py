@@ -23,6 +23,10 @@ class Touched:
         """The objects that were touched since there were so many touches. Some may have been removed."""
         return list(dict.fromkeys(self._log[length:]))
 
+    def only_since(self, length: int, obj: Object) -> bool:
+        """Whether there has been just one touch since, and that of `obj`."""
+        return len(self._log) == length + 1 and self._log[-1] == obj
+
     @property
     def unsettled(self) -> list[Object]:
         """Those whose components have not been brought up to date since."""

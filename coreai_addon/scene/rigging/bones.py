@@ -37,9 +37,10 @@ def matching(rig: Any, name: str) -> list[Any]:
 
 
 def names(rig: Any, name: str) -> list[str]:
-    known = (rig.data.edit_bones if rig.mode == "EDIT" else rig.data.bones).keys()
-    if name in known:
+    present = rig.data.edit_bones if rig.mode == "EDIT" else rig.data.bones
+    if name in present:
         return [name]
+    known = present.keys()
     if name.casefold() == SELECTED:
         found = [each for each in known if _is_selected(rig, each)]
         nothing = f"The user has no bone of {quote(rig.name)} selected. Ask them to, or name one."

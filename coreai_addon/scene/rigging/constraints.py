@@ -150,8 +150,11 @@ def _make_path(edit: Edit, curve: Any) -> None:
     rna.offer_path(curve)
 
 
-def require_sound(owner: Any, constraint: Any) -> None:
-    """Blender switches a constraint off in silence if its target is wrong."""
+def require_sound(owner: Any, constraint: Any, edit: Edit | None = None) -> None:
+    """Blender switches a constraint off in silence if its target is wrong.
+
+    A call that changes only this constraint gives `edit`, which spares a walk along the whole chain.
+    """
     kind = constraint.type
     takes_target = hasattr(constraint, "target") or kind == "ARMATURE"
     leaders = list(dependencies.targets(constraint))
@@ -161,13 +164,17 @@ def require_sound(owner: Any, constraint: Any) -> None:
         target = getattr(constraint, f"{prefix}target", None)
         if target and (name := getattr(constraint, f"{prefix}subtarget", "")):
             is_rig = target.type == "ARMATURE"
-            known = target.pose.bones.keys() if is_rig else target.vertex_groups.keys()
+            known = target.pose.bones if is_rig else target.vertex_groups
             what = f"{'bone' if is_rig else 'vertex group'} in {quote(target.name)} named"
-            if (meant := choose(what, name, known)) != name:
-                setattr(constraint, f"{prefix}subtarget", meant)
+            if name not in known:
+                setattr(constraint, f"{prefix}subtarget", choose(what, name, known.keys()))
     moved = bones.chain(owner, constraint.chain_count) if kind in _CHAINS else [owner]
     for leader in dependencies.targets(constraint):
-        dependencies.require_no_loop([Node.of(each) for each in moved], leader)
+        followers = [Node.of(each) for each in moved]
+        if edit:
+            dependencies.require_no_new_loop(edit, followers, leader)
+        else:
+            dependencies.require_no_loop(followers, leader)
 
 
 def remove(edit: Edit, owner: Any, constraint: Any) -> None:

@@ -1,12 +1,14 @@
 """What an object's or a bone's place depends on. Blender accepts a loop, and then lags or jitters."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from bpy.types import Object
 
 from ...agent.errors import ToolError
 from ...tools.names import quote
+from ..core.view import SceneView
+from .upstream import Upstream
 
 TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_")
 
@@ -27,6 +29,16 @@ class Node(NamedTuple):
 
     def __str__(self) -> str:
         return f"the bone {quote(self.bone)}" if self.bone else quote(self.obj.name)
+
+
+def require_no_new_loop(view: SceneView, followers: Sequence[Node], leader: Node) -> None:
+    """`require_no_loop`, at a cost that does not grow along a chain. The followers' object is touched."""
+    if view.cached(_upstream).reaches(leader, set(followers), followers[0].obj):
+        require_no_loop(followers, leader)
+
+
+def _upstream(view: SceneView) -> Upstream:
+    return Upstream(view, _sources)
 
 
 def require_no_loop(followers: Collection[Node], leader: Node) -> None:

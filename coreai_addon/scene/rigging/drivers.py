@@ -18,6 +18,7 @@ from ..core.view import SceneView
 from ..modelling import modifiers
 from .dependencies import Node
 from .drivable import Number
+from .upstream import Upstream
 
 FUNCTIONS = (
     "sin cos tan asin acos atan atan2 radians degrees abs min max clamp lerp smoothstep floor ceil round "
@@ -52,18 +53,22 @@ def curves(number: Number) -> list[Any]:
     return list(filter(None, found))
 
 
-def is_read_by(number: Number, reader: Number) -> bool:
-    """Whether `reader` is `number`, or is worked out from it by a line of drivers."""
+def is_read_by(view: SceneView, obj: Any, number: Number, reader: Number) -> bool:
+    """Whether `reader` is `number`, or is worked out from it by a line of drivers. `obj` has `number`."""
     wanted = {(number.struct.id_data, number.path, index) for index in number.indices}
-    queue = [(reader.struct.id_data, reader.path, reader.indices[0])]
-    seen = set(queue)
-    for holder, path, index in queue:
-        curve = holder.animation_data and holder.animation_data.drivers.find(path, index=index)
-        read = (each for each in curve.driver.variables if each.type == "SINGLE_PROP") if curve else ()
-        for source in {_source(each.targets[0]) for each in read if each.targets[0].id} - seen:
-            seen.add(source)
-            queue.append(source)
-    return bool(wanted & seen)
+    read = reader.struct.id_data, reader.path, reader.indices[0]
+    return view.cached(_upstream).reaches(read, wanted, obj)
+
+
+def _upstream(view: SceneView) -> Upstream:
+    return Upstream(view, _sources)
+
+
+def _sources(link: tuple[Any, str, int]) -> list[tuple[Any, str, int]]:
+    holder, path, index = link
+    curve = holder.animation_data and holder.animation_data.drivers.find(path, index=index)
+    read = (each for each in curve.driver.variables if each.type == "SINGLE_PROP") if curve else ()
+    return [_source(each.targets[0]) for each in read if each.targets[0].id]
 
 
 def _source(target: Any) -> tuple[Any, str, int]:

@@ -89,13 +89,18 @@ class Builder:
         if not sided:
             raise ToolError('mirror needs bones whose names end in ".L" or ".R", and there is none.')
         given, made = {bone.name for bone in listed}, []
-        sided.sort(key=lambda bone: len(self.bones[bone.name].parent_recursive))
+        by_name = {bone.name: bone for bone in self.bones}
+        parents = {name: bone.parent.name for name, bone in by_name.items() if bone.parent}
+        # For each bone, the one that both sides hang from: the middle is where that is.
+        trunks: dict[str, Any] = {}
+        depths: dict[str, int] = {}
+        for name in TopologicalSorter({name: [above] for name, above in parents.items()}).static_order():
+            above = parents.get(name)
+            trunks[name] = above and (by_name[above] if _opposite(above) == above else trunks[above])
+            depths[name] = depths[above] + 1 if above else 0
+        sided.sort(key=lambda bone: depths.get(bone.name, 0))
         for bone in (bone for bone in sided if _opposite(bone.name) not in given):
-            source, name = self.bones[bone.name], _opposite(bone.name)
-            # The middle is where the bone that both sides hang from is.
-            trunk = next(
-                (each for each in source.parent_recursive if _opposite(each.name) == each.name), None
-            )
+            source, name, trunk = by_name[bone.name], _opposite(bone.name), trunks.get(bone.name)
             middle = Vector((trunk.head.x if trunk else 0, 0, 0))
             twin = self.bones.get(name) or self.new(name)
             twin.use_connect = False
@@ -118,7 +123,7 @@ class Builder:
             raise ToolError(f"The new bone {quote(given.name)} needs {advice}.{others}".rstrip())
         bone = self.new(given.name) if is_new else self.bones[given.name]
         if given.parent:
-            if parent and bone in [parent, *parent.parent_recursive]:
+            if parent and not is_new and bone in [parent, *parent.parent_recursive]:
                 raise ToolError(f"The bone {quote(bone.name)} cannot go under itself or its own child.")
             bone.use_connect = bone.use_connect and parent == bone.parent
             bone.parent = parent

@@ -58,7 +58,9 @@ def bake_keyframes(arguments: BakeKeyframes, edit: Edit) -> Steps[str]:
     if physical := [obj for obj in objects if bodies.body_object(edit, obj)]:
         for early in ranges.of_bodies(edit.scene):
             if early.cache.frame_end < frames[-1] and any(_is_moving(edit, obj) for obj in physical):
-                edit.note(f"The physics ended at frame {early.cache.frame_end}, so the keys hold still after it.")
+                edit.note(
+                    f"The physics ended at frame {early.cache.frame_end}, so the keys hold still after it."
+                )
         yield from physics_world.unbake(edit)
     if joints:
         yield from delete(edit, joints)

@@ -16,7 +16,7 @@ from ..components.rigidbody import RIGIDBODY, stand_in_for_small
 from ..core.edit import Edit
 from ..objects import transforms
 from ..objects.hierarchy import ancestors
-from ..physics import accuracy, bodies, ranges
+from ..physics import accuracy, bodies, ranges, shape_source
 from ..spatial import framing, ground, placement, resting, shapes
 from ..spatial.move import shift
 from ..spatial.scene_index import SceneIndex
@@ -166,6 +166,8 @@ def _simulate(
         edit.note(f"Made solid: {names(still)}.")
     elif not any(index.is_solid(obj) and obj not in movers for obj in index.objects):
         edit.note("There is nothing to land on. Add a floor, and call this again.")
+    for obj in (*movers, *still):
+        shape_source.note_instances(edit, obj)
 
 
 def _surroundings(

@@ -21,8 +21,7 @@ from ..core.space import Partial, merged
 from ..core.timeline import Frame
 from ..objects import component_state, transforms
 from ..objects.transforms import NOTHING, Pose
-from ..physics import bodies
-from ..physics import ranges
+from ..physics import bodies, ranges
 from .arguments import Targeted, Transformed
 from .component import Properties
 from .toolset import world_command

@@ -26,7 +26,7 @@ from ..physics import world as physics_world
 from ..physics.triggers import Volume
 from .toolset import scene_tool
 
-# Metres a second, and as much turning, below which a body counts as still.
+# Metres a second, of its middle or of a corner as it turns, below which a body counts as still.
 _STILL = 0.02
 # In metres, and in radians: a body that stays so near to how it started has only settled or trembled.
 _SETTLING, _TREMBLING = 0.002, 0.03
@@ -40,11 +40,19 @@ class Simulate(Paged):
 @dataclass
 class _Track:
     obj: Object
+    # From its middle to a corner, in metres.
+    radius: float
     start: Any
     matrix: Any
     before: Any
     # None until it has left the place where it started.
     last_moved: int | None = None
+
+    @classmethod
+    def of(cls, view: SceneView, obj: Object) -> "_Track":
+        diagonal = (obj.matrix_world.to_3x3() @ bodies.extent(view, obj)[0]).length / view.space.metre
+        start = numpy.array(obj.matrix_world)
+        return cls(obj, max(diagonal / 2, _SETTLING), start, start, start)
 
     def advance(self, edit: Edit, frame: int) -> None:
         self.before, self.matrix = self.matrix, numpy.array(self.obj.matrix_world)
@@ -52,7 +60,7 @@ class _Track:
         if self.last_moved is None:
             has_moved = self._differs(self.start, _SETTLING * metre, _TREMBLING)
         else:
-            has_moved = self._differs(self.before, still * metre, still)
+            has_moved = self._differs(self.before, still * metre, still / min(self.radius, 1))
         if has_moved:
             self.last_moved = frame
 
@@ -109,7 +117,7 @@ def simulate(arguments: Simulate, edit: Edit) -> Steps[JsonObject]:
     entered: dict[tuple[str, str], int] = {}
     with timeline.keeping_frame(scene):
         scene.frame_set(first)
-        tracks = [_Track(obj, start := numpy.array(obj.matrix_world), start, start) for obj in movers]
+        tracks = [_Track.of(edit, obj) for obj in movers]
         for frame in range(first + 1, last + 1):
             scene.frame_set(frame)
             for track in tracks:

@@ -64,7 +64,8 @@ def require_same_motion(edit: Edit, tracks: Sequence[Track], first: int, frames:
     def compare(place: int) -> None:
         now = [track.obj.matrix_world for track in tracks]
         for track, is_same in zip(tracks, _same([each.world[place] for each in tracks], now), strict=True):
-            if not is_same:
+            # Blender does not move what is hidden at this frame.
+            if not (is_same or track.obj.hide_viewport):
                 raise ToolError(
                     f"Keys would not repeat the motion of {quote(track.obj.name)} at frame {frames[place]}, "
                     f"so nothing was baked. {_cause(track, place)}"

@@ -54,15 +54,15 @@ def stand_in_for_small(edit: Edit, objects: Sequence[Object]) -> Steps[None]:
 
     One that has a rigidbody or a joint already keeps its own body.
     """
-    still = [
-        obj
-        for obj in objects
-        if (body := bodies.body_object(edit, obj)) is None or (body == obj and obj.rigid_body.type == "PASSIVE")
-    ]
-    small = [obj for obj in still if accuracy.is_sluggish(edit, obj)]
-    colliders = {obj: obj.rigid_body.friction for obj in small if bodies.body_object(edit, obj)}
-    joints = [holder.rigid_body_constraint for holder in bullet.joint_holders(edit.scene)] if colliders else []
-    joined = {getattr(joint, end) for joint in joints for end in bullet.ENDS}
+
+    def may_get_one(obj: Any) -> bool:
+        holder = bodies.body_object(edit, obj)
+        return holder is None or (holder == obj and obj.rigid_body.type == "PASSIVE")
+
+    small = [obj for obj in objects if may_get_one(obj) and accuracy.is_sluggish(edit, obj)]
+    colliders = {obj: body.friction for obj in small if (body := bodies.body(edit, obj))}
+    holders = bullet.joint_holders(edit.scene) if colliders else []
+    joined = {getattr(holder.rigid_body_constraint, end) for holder in holders for end in bullet.ENDS}
     if not (small := [obj for obj in small if obj not in joined]):
         return
     yield from physics_world.unbake(edit)

@@ -37,7 +37,8 @@ def is_sluggish(view: SceneView, obj: Object) -> bool:
         return False
     size = bodies.extent(view, obj)[0]
     return any(
-        size[a] ** 2 + size[b] ** 2 > _HARMLESS_INERTIA * ((size[a] * scale[a]) ** 2 + (size[b] * scale[b]) ** 2)
+        size[a] ** 2 + size[b] ** 2
+        > _HARMLESS_INERTIA * ((size[a] * scale[a]) ** 2 + (size[b] * scale[b]) ** 2)
         for a, b in combinations(range(3), 2)
     )
 
@@ -54,7 +55,7 @@ def note_sluggish(view: SceneView, objects: Iterable[Object]) -> None:
 def fit_steps_to_sizes(edit: Edit, movers: Iterable[Object]) -> None:
     """A body that goes further in a step than it is thick passes through a floor."""
     sides = (bodies.extent(edit, obj)[0] * Vector(mounting.stretch(obj)) for obj in movers)
-    lengths = (abs(side) / edit.space.metre for size in sides for side in size)
+    lengths = (abs(side) / edit.space.metre for size in sides for side in size.to_tuple())
     if (thinnest := min((length for length in lengths if length > _FLAT), default=None)) is None:
         return
     seconds = physics_world.ensure(edit).time_scale / timeline.fps(edit.scene)

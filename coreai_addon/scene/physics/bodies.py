@@ -1,7 +1,7 @@
 """What rigid bodies and colliders share: in Blender they are one thing, and only a mesh can have it.
 
 Any other object gets a stand-in: a hidden mesh that is simulated in its place. So does a mesh whose
-origin is to one side, or whose shape may change with time, and one that is scaled far down may.
+origin is to one side, or whose shape may change with time. One that is scaled far down may have one too.
 """
 
 from itertools import product

@@ -25,11 +25,15 @@ def choose(edit: Edit, holder: Any) -> None:
         edit.journal.set(holder.rigid_body, "mesh_source", source)
 
 
+def note_instances(view: SceneView, obj: Any) -> None:
+    if obj.type == "MESH" and (obj.instance_type != "NONE" or any(map(_may_instance, obj.modifiers))):
+        view.note(f"Instances on {quote(obj.name)} do not collide. If it shows any, join it first.")
+
+
 def note_approximation(view: SceneView, obj: Any, holder: Any) -> None:
     if obj.type != "MESH":
         return
-    if obj.instance_type != "NONE" or any(map(_may_instance, obj.modifiers)):
-        view.note(f"Instances on {quote(obj.name)} do not collide. If it shows any, join it first.")
+    note_instances(view, obj)
     is_altered = obj.data.shape_keys or any(each.type in _MOVING_THE_SURFACE for each in obj.modifiers)
     if holder != obj and not is_static(obj):
         view.note(f"{quote(obj.name)} collides by the shape that it has now, however that changes with time.")

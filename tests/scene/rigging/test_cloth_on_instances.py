@@ -63,3 +63,9 @@ def test_live_cloth_says_that_it_passes_through_a_collider_that_is_off(tools, sh
     tools.spawn("Table", z=0.5).modifiers.new("Collision", "COLLISION")
     bpy.data.objects["Table"].collision.use = False
     assert 'passes through "Table", since collision is switched off' in tools.world("cloth", "Cloth", **LIVE)
+
+
+def test_add_physics_says_that_bodies_pass_through_node_instances(tools, sheet):
+    node_instance(tools)
+    tools.spawn("Ball", z=3)
+    assert 'Instances on "Table" do not collide' in tools.world("add_physics", "Ball")

@@ -32,7 +32,9 @@ def _early_ends(scene: Any, simulations: Iterator[ranges.Simulation]) -> Iterato
         if each.cache.frame_end < scene.frame_end:
             mend: JsonObject = {"action": "set_render", "endFrame": scene.frame_end}
             detail = f"{each.ending} The timeline runs to {scene.frame_end}."
-            yield Finding("simulation_ends", each.obj and each.obj.name, detail, mend if each.can_grow else None)
+            yield Finding(
+                "simulation_ends", each.obj and each.obj.name, detail, mend if each.can_grow else None
+            )
 
 
 def _causes(scene: Any, obj: Any) -> Iterator[_Cause]:

@@ -8,6 +8,7 @@ import numpy as np
 from ....tools.names import quote, quote_all
 from ...animation import fcurves
 from ...core.view import SceneView
+from ...objects import helper_objects
 from . import clips, motion, pictures, properties
 from .clips import Clip
 from .hierarchy import Hierarchy
@@ -114,6 +115,7 @@ def _differing(scene: Any, hierarchy: Hierarchy, probes: dict[Part, Array]) -> I
 
 def _follows_time(obj: Any) -> bool:
     simulated = any(hasattr(item, "point_cache") or item.type == "PARTICLE_SYSTEM" for item in obj.modifiers)
+    simulated = simulated or helper_objects.FOLLOW_CONSTRAINT in obj.constraints
     return simulated or bool(obj.animation_data or (obj.rigid_body and obj.rigid_body.type == "ACTIVE"))
 
 

@@ -52,6 +52,8 @@ class Builder:
     def __init__(self, edit_bones: Any, world: Matrix, space: Space) -> None:
         self.bones, self.space = edit_bones, space
         self._world, self._inward = world, world.inverted_safe()
+        # Blender finds an edit bone by walking all of them.
+        self._named = dict(edit_bones.items())
 
     def point(self, given: Point, base: Vector | None = None) -> Vector:
         """In the armature's space. What is left out comes from `base`, or else is 0."""
@@ -69,6 +71,7 @@ class Builder:
         if bone.name != name:
             raise ToolError(f"The bone name {quote(name)} is too long: keep it within 56 bytes.")
         bone.select_tail = False
+        self._named[name] = bone
         return bone
 
     def build(self, listed: Sequence[Bone]) -> None:
@@ -81,7 +84,7 @@ class Builder:
             if bone.parent and (bone.parent in known or bone.parent.lower() != "none")
         }
         for bone in _parents_first(listed, parents):
-            self._shape(bone, self.bones[parents[bone.name]] if bone.name in parents else None)
+            self._shape(bone, self._named[parents[bone.name]] if bone.name in parents else None)
 
     def mirror(self, listed: Sequence[Bone]) -> list[Bone]:
         """Give each left or right bone its opposite. Gives those, for their IK."""
@@ -89,7 +92,7 @@ class Builder:
         if not sided:
             raise ToolError('mirror needs bones whose names end in ".L" or ".R", and there is none.')
         given, made = {bone.name for bone in listed}, []
-        by_name = {bone.name: bone for bone in self.bones}
+        by_name = self._named
         parents = {name: bone.parent.name for name, bone in by_name.items() if bone.parent}
         # For each bone, the one that both sides hang from: the middle is where that is.
         trunks: dict[str, Any] = {}
@@ -102,11 +105,11 @@ class Builder:
         for bone in (bone for bone in sided if _opposite(bone.name) not in given):
             source, name, trunk = by_name[bone.name], _opposite(bone.name), trunks.get(bone.name)
             middle = Vector((trunk.head.x if trunk else 0, 0, 0))
-            twin = self.bones.get(name) or self.new(name)
+            twin = self._named.get(name) or self.new(name)
             twin.use_connect = False
             twin.head, twin.tail = (_FLIP @ (end - middle) + middle for end in (source.head, source.tail))
             twin.roll, twin.use_deform = -source.roll, source.use_deform
-            twin.parent = source.parent and self.bones.get(_opposite(source.parent.name), source.parent)
+            twin.parent = source.parent and self._named.get(_opposite(source.parent.name), source.parent)
             twin.use_connect = source.use_connect and _meet(twin.parent.tail, twin.head)
             pole = bone.pole and self._outward(_FLIP @ (self.point(bone.pole) - middle) + middle)
             made.append(bone.model_copy(update={"name": name, "pole": pole}))
@@ -116,12 +119,12 @@ class Builder:
         return Point.model_validate(self.space.point_out(self._world @ point))
 
     def _shape(self, given: Bone, parent: Any) -> None:
-        is_new = given.name not in self.bones
+        is_new = given.name not in self._named
         if is_new and not (given.tail and (given.head or parent)):
             advice = "a tail, and a head or a parent"
             others = f" {_nearest(given.name, self.bones.keys())}" if self.bones else ""
             raise ToolError(f"The new bone {quote(given.name)} needs {advice}.{others}".rstrip())
-        bone = self.new(given.name) if is_new else self.bones[given.name]
+        bone = self.new(given.name) if is_new else self._named[given.name]
         if given.parent:
             if parent and not is_new and bone in [parent, *parent.parent_recursive]:
                 raise ToolError(f"The bone {quote(bone.name)} cannot go under itself or its own child.")

@@ -5,8 +5,9 @@ import math
 import bpy
 import pytest
 
-from support import rigs
-from support.components import give
+from support import rigs, trials
+from support.components import components, give
+from support.oracle import state
 from support.scenes import near, refused, reopen
 
 DOMINO = {"z": 0.024, "scaleX": 0.0075, "scaleY": 0.024, "scaleZ": 0.048}
@@ -78,3 +79,13 @@ def test_a_push_off_the_centre_spins_a_body_by_its_lever(tools, tmp_path, frame)
 def test_a_point_that_is_not_on_the_body_is_refused_with_the_nearest_that_is(tools):
     tools.spawn("Cube", x=3, z=5)
     refused(r"\[2.5, 0, 4.5\]", tools.world, "apply_force", "Cube", fx=1, at=[0, 0, 0.5])
+
+
+def test_a_collider_that_moves_to_a_stand_in_comes_back_wherever_the_call_is_stopped(tools):
+    tools.spawn("Domino", **DOMINO)
+    give(tools, "Domino", "boxcollider", friction=0.3)
+    bpy.context.view_layer.update()
+    push = trials.Call("world_command", "apply_force", {"targetName": "Domino", "fx": 0.1, "at": {"z": 0.04}})
+    assert trials.stop_at_each_yield(push, tools.settings, state())
+    tools.world("add_physics", "Domino")
+    assert components(tools, "Domino")["rigidbody"]["friction"] == pytest.approx(0.3)

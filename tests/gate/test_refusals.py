@@ -197,3 +197,9 @@ def test_an_action_gets_no_range_from_keys_that_are_out_of_order(lua):
     code = """local action = bpy.data.objects.Cube.animation_data.action
         action.fcurves[0].keyframe_points[1].co = {-5, 0}; action.use_frame_range = true"""
     refused("out of order", lua, code)
+
+
+def test_an_output_does_not_take_a_copy_of_the_scenes_colour_curves(lua, start_up):
+    start_up.view_settings.use_curve_mapping = True
+    refused("colour curves", lua, "bpy.context.scene.render.image_settings.color_management = 'OVERRIDE'")
+    assert start_up.render.image_settings.view_settings.curve_mapping is None

@@ -59,3 +59,11 @@ def test_an_object_that_gets_its_mesh_back_leaves_the_symmetry_of_both(tools):
     bpy.data.meshes.new("Other").use_mirror_y = True
     with reverted(tools) as turn:
         turn.lua("bpy.data.objects.Box.data = bpy.data.meshes.Other")
+
+
+def test_particles_that_came_and_went_leave_no_settings(tools):
+    tools.spawn("Box")
+    with reverted(tools) as turn:
+        turn.lua("""local modifiers = bpy.data.objects.Box.modifiers
+            local fur = modifiers.new('Fur', 'PARTICLE_SYSTEM')
+            pcall(function() modifiers.remove(fur) end)""")

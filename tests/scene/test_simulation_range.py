@@ -68,3 +68,10 @@ def test_simulate_and_audit_tell_of_an_early_end_and_its_mend(tools, scene, cach
 def test_a_bake_to_keys_tells_of_physics_that_ended_early(tools, scene, cache):
     scene.frame_end = 12
     assert "ended at frame 6" in tools.world("bake_keyframes")
+
+
+def test_a_picture_past_the_end_of_the_physics_says_so(tools, scene, cache):
+    scene.frame_end = 12
+    with Transaction(tools.settings) as transaction:
+        picture = transaction.tools()["camera_snapshot"].run({"frame": 9, "width": 32}, Cancel())
+    assert "ends at frame 6" in picture.text

@@ -23,6 +23,7 @@ from ..core.edit import Edit
 from ..core.timeline import Frame
 from ..core.view import SceneView
 from ..io import staging
+from ..physics import ranges
 from ..render import file_outputs, graphics, omissions, sequence, solid, video, wires
 from ..render import frames as job
 from ..render import render as rendering
@@ -85,6 +86,7 @@ def render(arguments: Render, edit: Edit) -> Steps[Result]:
     if arguments.quality in ("solid", "file"):
         recipe.has_graphics = yield from graphics.is_available(edit)
     _note_surprises(arguments, edit)
+    ranges.note_early_end(edit, max(frames))
     shown: list[Image] = []
     result: JsonObject = {"width": recipe.width, "height": recipe.height}
 

@@ -53,6 +53,15 @@ def _file_format(gate: Gate, handle: Handle, settings: Any, name: str) -> str:
     return name
 
 
+def _own_colors(gate: Gate, handle: Handle, settings: Any, mode: str) -> str:
+    """The first override copies the scene's colour curves, and those cannot be taken off again."""
+    scene = handle.block
+    curves = isinstance(scene, bpy.types.Scene) and scene.view_settings.curve_mapping
+    if mode == "OVERRIDE" and curves and not settings.view_settings.curve_mapping:
+        gate.require_own(handle, "Copying the scene's colour curves", "Change scene.view_settings instead.")
+    return mode
+
+
 def _freestyle(gate: Gate, handle: Handle, struct: Any, is_on: bool) -> bool:
     if is_on:
         rna.require_scriptless_freestyle(handle.block)
@@ -283,6 +292,7 @@ _BEFORE: dict[str, Check] = {
     "RenderSettings.engine": _engine,
     **{f"{family}.use_freestyle": _freestyle for family in ("RenderSettings", "ViewLayer")},
     "ImageFormatSettings.file_format": _file_format,
+    "ImageFormatSettings.color_management": _own_colors,
     "Scene.frame_subframe": _subframe,
     "Action.use_frame_range": _own_range,
     "Object.empty_display_type": _empty_display,

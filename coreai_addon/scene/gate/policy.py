@@ -107,7 +107,8 @@ READ_ONLY = _members(
     FreestyleLineStyle="use_nodes",
     CyclesRenderSettings="shading_system preview_pause",
     Driver="use_self",
-    Scene="background_set",
+    # While the preview range is off, a write to one of its ends resets the other.
+    Scene="background_set use_preview_range frame_preview_start frame_preview_end",
     Object="use_shape_key_edit_mode",
     Mesh="texture_mesh texco_mesh",
     Spline="type order_v use_bezier_v use_endpoint_v use_cyclic_v",

@@ -20,6 +20,7 @@ from .. import background
 from ..core.edit import Edit
 from ..core.journal import Journal
 from ..core.timeline import AnyFrame
+from ..physics import ranges
 from ..render import graphics, omissions, snapshot, solid, wires
 from ..render.snapshot import Shot
 from ..render.viewport import Viewport
@@ -73,6 +74,7 @@ def _plan(asked: Snapshot, edit: Edit, path: Path) -> Shot:
     width, height = _size(asked, edit, len(frames) or 1)
     if max(frames, default=edit.scene.frame_end) > edit.scene.frame_end:
         edit.note(f"The timeline, and any simulation, ends at frame {edit.scene.frame_end}.")
+    ranges.note_early_end(edit, min(max(frames, default=edit.scene.frame_current), edit.scene.frame_end))
     if max(width, height) > edit.settings.max_snapshot_side:
         raise ToolError(
             f"A snapshot's side is at most {edit.settings.max_snapshot_side} px. Ask for a smaller one."

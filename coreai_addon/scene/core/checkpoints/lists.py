@@ -115,6 +115,13 @@ def _remove_node(tree: Any, items: Any, node: Any) -> None:
     items.remove(node)
 
 
+def _add_modifier(obj: Any, items: Any, key: Key, state: State) -> None:
+    if system := getattr(items.new(key[1], key[0]), "particle_system", None):
+        # It comes with new settings.
+        spare, system.settings = system.settings, state["particle_system"]["settings"].get()
+        bpy.data.particles.remove(spare)
+
+
 def _add_fcurve(owner: Any, items: Any, key: Key, state: State) -> None:
     items.new(key[0], index=key[1])
 
@@ -181,7 +188,7 @@ _new_of_type = _add_named(lambda items, key: items.new(key[0]))
 FIXED = Kind()
 # By the type of their items.
 KINDS = {
-    "Modifier": Kind(_by_type_and_name, lambda _, items, key, __: items.new(key[1], key[0]), ordered=True),
+    "Modifier": Kind(_by_type_and_name, _add_modifier, ordered=True),
     "Constraint": Kind(_by_type_and_name, _new_of_type, ordered=True),
     "ConstraintTargetBone": Kind(add=_new),
     # By their places, which are what a mesh's weights refer to.

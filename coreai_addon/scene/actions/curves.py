@@ -14,6 +14,7 @@ from ...tools import folders
 from ...tools.arguments import Name, Storable
 from ...tools.colors import Color
 from ...tools.names import quote
+from ..animation.warnings import noting_overrides
 from ..core import cost, name_index, rna
 from ..core.checkpoints import checkpoint
 from ..core.edit import Edit
@@ -259,7 +260,8 @@ def _draw(arguments: Curve | Text, edit: Edit, kind: Any, shape: Callable[[Objec
         before = _contents(obj)
         apply_pose(edit, obj, arguments.pose, arguments.world_position_stays)
         edit.own_data(obj)
-        _shape(arguments, edit, obj, lambda: shape(obj, False))
+        with noting_overrides(edit, obj, obj.data):
+            _shape(arguments, edit, obj, lambda: shape(obj, False))
         _mind_its_users(edit, obj)
         changed = _contents(obj) != before
     return f"Changed {quote(obj.name)}." if changed else f"Nothing changed: {quote(obj.name)} is so already."

@@ -9,7 +9,7 @@ from ...agent.errors import ToolError
 from ...agent.jsondata import JsonObject
 from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Name
-from ...tools.names import quote
+from ...tools.names import quote, quote_all
 from ...tools.paging import Paged, page
 from ..background.trial import Trial
 from ..core.edit import Edit
@@ -38,7 +38,7 @@ def one_or_more(given: Any) -> Any:
 
 class OneMesh(Arguments):
     name: Name | None = Field(
-        default=None, alias="targetName", description="By default, the one in Edit Mode."
+        default=None, alias="targetName", description="By default, what is in Edit Mode."
     )
     select: Selection | None = Field(default=None, description=SELECT)
 
@@ -49,6 +49,15 @@ class OneMesh(Arguments):
         if active is None or active.mode != "EDIT":
             raise ToolError("Name the mesh in targetName: none is in Edit Mode.")
         return access.require_mesh(active)
+
+    def mesh_objects(self, edit: Edit, wanted: Selection | None) -> list[Object]:
+        """The user's selection may lie in several meshes, and need not be in the active one."""
+        obj = self.mesh_object(edit)
+        if self.name or (wanted and not wanted.selected):
+            return [obj]
+        editing: Any = (each for each in (obj, *edit.view_layer.objects) if each.mode == "EDIT")
+        chosen = [each for each in editing if each.type == "MESH" and each.data.total_vert_sel]
+        return [sharers[0] for sharers in access.by_mesh(chosen)] or [obj]
 
     def selection(self, obj: Object) -> Selection:
         return self.select or Selection(selected=obj.mode == "EDIT")
@@ -90,25 +99,34 @@ def edit_mesh(arguments: EditMesh, edit: Edit) -> Steps[JsonObject]:
     dissolve's amount is degrees. That of a mark, such as crease, runs from 0 to 1.
     """
 
-    def targets() -> list[Object]:
-        obj = edit.touch(arguments.mesh_object(edit))
+    def targets() -> list[list[Object]]:
+        found = arguments.mesh_objects(edit, arguments.steps[0].select or arguments.select)
         # In Edit Mode the user sees linked duplicates change together.
-        return access.users_of(edit, [obj]) if arguments.shared or obj.mode == "EDIT" else [obj]
+        is_shared = arguments.shared or found[0].mode == "EDIT"
+        return [access.users_of(edit, [obj]) if is_shared else [obj] for obj in map(edit.touch, found)]
 
-    yield from edit.approve("Change the mesh of", targets())
-    sharers = targets()
+    yield from edit.approve("Change the mesh of", [obj for sharers in targets() for obj in sharers])
+    trial = Trial(edit)
+    first, *others = [_run_steps(arguments, edit, sharers, trial) for sharers in targets()]
+    yield from trial.run()
+    if not others:
+        return first
+    edit.note("The selection is in several meshes. The steps ran on each by itself, about its own centre.")
+    return first | {"changed": any(each["changed"] for each in (first, *others)), "others": [*others]}
+
+
+def _run_steps(arguments: EditMesh, edit: Edit, sharers: list[Object], trial: Trial) -> JsonObject:
     obj, first = sharers[0], arguments.selection(sharers[0])
-    key, trial = _edited_key(arguments, edit, obj), Trial(edit)
+    key, is_editing = _edited_key(arguments, edit, obj), obj.mode == "EDIT"
     # They are worked out again after each step.
     needs_normals = arguments.steps[0].op not in steps.MOVING
     with access.object_mode(edit, sharers), working.opened(edit, obj, True, key, needs_normals) as mesh:
+        mesh.spares_hidden = is_editing
         mesh.keep_normals()
         lines, changed = steps.run(edit, mesh, arguments.steps, first)
         if changed:
             _write(edit, mesh, sharers, trial)
-        counts = access.counts(obj.data)
-    yield from trial.run()
-    return {"name": obj.name, "changed": changed, "steps": lines, **counts}
+        return {"name": obj.name, "changed": changed, "steps": lines, **access.counts(obj.data)}
 
 
 def _write(edit: Edit, mesh: working.WorkingMesh, sharers: list[Object], trial: Trial) -> None:
@@ -153,7 +171,9 @@ def read_mesh(arguments: ReadMesh, edit: Edit) -> JsonObject:
 
     It is the mesh before its modifiers, in world metres. In Edit Mode it lists the user's selection.
     """
-    obj = arguments.mesh_object(edit)
+    obj, *others = arguments.mesh_objects(edit, arguments.select)
+    if others:
+        edit.note(f"The user's selection is also in {quote_all([each.name for each in others])}.")
     data: Any = obj.data
     with working.opened(edit, obj) as mesh:
         bm = mesh.bm

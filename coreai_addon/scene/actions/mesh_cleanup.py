@@ -254,8 +254,20 @@ class Separate(OneMesh):
 )
 def separate(arguments: Separate, edit: Edit) -> Steps[Json]:
     """Split chosen faces, each material or each loose part off into objects. The largest keeps the name."""
-    yield from edit.approve("Separate", [arguments.mesh_object(edit)])
-    obj: Any = edit.touch(arguments.mesh_object(edit))
+
+    def targets() -> list[Object]:
+        if arguments.by in (None, "selection"):
+            return arguments.mesh_objects(edit, arguments.select)
+        return [arguments.mesh_object(edit)]
+
+    yield from edit.approve("Separate", targets())
+    made: list[Object] = []
+    for obj in targets():
+        made += _separate(arguments, edit, edit.touch(obj), is_first=not made)
+    return named(edit, made)
+
+
+def _separate(arguments: Separate, edit: Edit, obj: Any, is_first: bool) -> list[Object]:
     by = arguments.by or ("selection" if arguments.select or obj.mode == "EDIT" else "loose")
     if arguments.select and by != "selection":
         raise ToolError(f"select does not go with by {by}. Leave one out.")
@@ -264,6 +276,7 @@ def separate(arguments: Separate, edit: Edit) -> Steps[Json]:
     with access.object_mode(edit, [obj]):
         if by == "selection":
             with working.opened(edit, obj) as mesh:
+                mesh.spares_hidden = is_editing
                 pieces = np.zeros(len(mesh.bm.faces), int)
                 pieces[[face.index for face in selection.select(mesh, wanted).to("faces")]] = 1
             names = [arguments.new_name or f"{stem} Part"] if 0 < pieces.sum() < len(pieces) else []
@@ -276,7 +289,7 @@ def separate(arguments: Separate, edit: Edit) -> Steps[Json]:
             names = [f"{stem} {number}" for number in range(1, len(parts))]
         if not names:
             raise ToolError(f"By {by}, all the faces of {quote(obj.name)} are one piece. Select only some.")
-        exact = by == "selection" and arguments.new_name is not None
+        exact = is_first and by == "selection" and arguments.new_name is not None
         cutters.require_separable(edit, obj, pieces)
         made = separating.separate(edit, obj, pieces, names, exact)
         cutters.add_parts(edit, obj, made)
@@ -286,4 +299,4 @@ def separate(arguments: Separate, edit: Edit) -> Steps[Json]:
                 part.select_set(False)
     for part in made:
         sync.copied(edit, {obj: part})
-    return named(edit, made)
+    return made

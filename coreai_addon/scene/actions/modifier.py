@@ -7,7 +7,8 @@ from bpy.types import Object
 
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
-from ...tools.names import quote, quote_all, unknown
+from ...tools.names import fold, quote, quote_all, unknown
+from ..animation.warnings import noting_overrides
 from ..background.trial import Trial
 from ..core import cost, rna
 from ..core.checkpoints import checkpoint
@@ -41,23 +42,26 @@ def modifier(arguments: Modify, edit: Edit) -> Steps[str]:
     """
     if arguments.remove:
         return (yield from _remove(arguments, edit))
+    if _replaces_graph(arguments, edit):
+        yield from edit.approve("Replace a node graph of", [edit.find(arguments.name)])
     obj = _target(arguments, edit)
     kind = _kind(arguments, obj)
     is_plain = kind in SHORTHANDS and not arguments.properties and arguments.index is None
-    look = None if is_plain else modifier_effect.look(edit, obj)
+    look = modifier_effect.look(edit, obj, only_if_quick=is_plain)
     before, had, trial = _stack(obj), obj.modifiers.keys(), Trial(edit)
     # What the short fields make can be estimated, unless it feeds a modifier whose result cannot.
     with _weighed(
         edit, obj, None if is_plain and not any(map(cost.is_unpredictable, obj.modifiers)) else trial
     ):
-        name = _change(arguments, edit, obj, kind).name
+        with noting_overrides(edit, obj, obj):
+            name = _change(arguments, edit, obj, kind).name
         modifiers.require_light(edit, obj)
         changed = _stack(obj) != before
     yield from trial.run()
     if not changed:
         return f"Nothing changed: {quote(obj.name)} has the {kind} modifier so already."
+    modifier_effect.note(edit, obj.modifiers[name], look, only_if_quick=is_plain)
     if not is_plain:
-        modifier_effect.note(edit, obj.modifiers[name], look)
         _note_scale(edit, obj, obj.modifiers[name])
     if kind in ("subdivision", "displace") and _looks_faceted(obj):
         edit.note("It is shaded flat. For a soft look, use smooth with an angle of 180.")
@@ -66,6 +70,14 @@ def modifier(arguments: Modify, edit: Edit) -> Steps[str]:
         _note_helpers(edit, obj, helpers)
     order = f" In order: {quote_all(names, 12)}." if len(names) > 1 else ""
     return f"{quote(obj.name)} has the {kind} modifier.{order}"
+
+
+def _replaces_graph(arguments: Modify, edit: Edit) -> bool:
+    """Whether a node modifier that runs a group is to run another, and so lose its inputs' values."""
+    given = [value for key, value in arguments.properties.items() if fold(key) == "nodegroup"]
+    stack = modifiers.own(edit.find(arguments.name)) if given else []
+    found = [each for each in stack if each.type == "NODES" and arguments.modifier_name in (None, each.name)]
+    return bool(found and found[-1].node_group and fold(found[-1].node_group.name) != fold(str(given[0])))
 
 
 def _note_helpers(edit: Edit, obj: Object, helpers: list[str]) -> None:

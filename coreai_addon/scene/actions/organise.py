@@ -76,7 +76,7 @@ def select(arguments: Targets, edit: Edit) -> str:
             f"{quote_all(barred)} cannot be selected while hidden or locked. Use set_active first."
         )
     active = layer.objects.active
-    edit.leave_edit_mode([active] if active else [])
+    edit.leave_edit_mode([active] if active else [], for_good=True)
     wanted = set(objects)
     changing = wanted.symmetric_difference(layer.objects.selected)
     first = objects[0] if objects else None

@@ -1,5 +1,7 @@
 """Tells the model when keyframes, drivers or constraints will undo what it has just set."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -25,6 +27,27 @@ def note_keyed(view: SceneView, obj: bpy.types.Object, what: str, struct: Any, a
         cause := animated_paths(struct.id_data).get(struct.path_from_id(attribute))
     ):
         view.note(f"{quote(obj.name)} has {cause} on {what}, which override this edit when they next play.")
+
+
+@contextmanager
+def noting_overrides(view: SceneView, obj: bpy.types.Object, block: Any) -> Iterator[None]:
+    """Around an edit of `block`, which is `obj` or its data: names the animated values that it changed."""
+    paths = animated_paths(block)
+    before = {path: _held(block, path) for path in paths}
+    yield
+    for path, cause in paths.items():
+        if _held(block, path) not in (None, before[path]):
+            view.note(
+                f"{quote(obj.name)} has {cause} on {path}, which override this edit when they next play."
+            )
+
+
+def _held(block: Any, path: str) -> Any:
+    try:
+        value = block.path_resolve(path)
+    except ValueError:
+        return None
+    return value[:] if hasattr(value, "__len__") else value
 
 
 def note_constrained(view: SceneView, obj: bpy.types.Object) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from types import GeneratorType
 from typing import Any
 
@@ -160,11 +161,24 @@ class Edit(SceneView):
         self.journal.checkpoint(obj.data)
         return obj.data
 
-    def leave_edit_mode(self, objects: Iterable[Object]) -> None:
+    def leave_edit_mode(self, objects: Iterable[Object], for_good: bool = False) -> None:
+        """If one of `objects` is in another mode than Object Mode. It comes back when the call ends."""
         if busy := next((obj for obj in objects if obj.mode != "OBJECT"), None):
-            self.journal.keep_mode(self.view_layer.objects.active)
+            layer = self.view_layer
+            self.journal.keep_mode(layer.objects.active)
+            sharing = [layer.objects.active or busy, *(obj for obj in layer.objects if obj.mode != "OBJECT")]
+            held = [] if for_good else list(map(refs.Ref, sharing))
+            self.afterwards.append(partial(self._return_to, sharing[0].mode, held))
             modes.leave_edit_mode([busy])
+
+    def _return_to(self, mode: str, sharing: list[refs.Ref[Object]]) -> Steps[None]:
+        """`sharing` were in `mode`, and the first of them was active."""
+        active, *others = [ref.get() for ref in sharing] or [None]
+        # Data in Edit Mode does not show what it holds.
+        self.journal.seal()
+        if not (active and modes.return_together(active, mode, others)):
             self.note("Blender went back to Object Mode. The user's edits are kept.")
+        yield from ()
 
     def approve(self, verb: str, objects: Sequence[Object]) -> Steps[None]:
         """Ask before `verb` ("Delete") is done to those of `objects` that the user made or worked on."""

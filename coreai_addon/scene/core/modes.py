@@ -1,7 +1,7 @@
 """Objects in Edit Mode, whose geometry lives outside their data-block until the mode ends."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import bpy
@@ -21,6 +21,22 @@ def return_to(obj: Object | None, mode: str) -> None:
     layer: Any = bpy.context.view_layer
     if obj and obj == layer.objects.active and obj.mode == "OBJECT":
         _set_mode(mode)
+
+
+def return_together(active: Object, mode: str, others: Collection[Object | None]) -> bool:
+    """Put `active` back into `mode` with just those others, and say whether it is there."""
+    layer: Any = bpy.context.view_layer
+    if active == layer.objects.active and active.visible_get():
+        # Blender takes all that is selected into the mode.
+        outside = set(layer.objects.selected) - {active, *others}
+        for obj in outside:
+            obj.select_set(False)
+        # An object that has been converted may have no such mode.
+        with suppress(RuntimeError, TypeError):
+            return_to(active, mode)
+        for obj in outside:
+            obj.select_set(True)
+    return active.mode == mode
 
 
 @contextmanager

@@ -92,12 +92,22 @@ def select(mesh: WorkingMesh, wanted: Selection, previous: Chosen | None = None)
             )
         if not (items := kept):
             break
-    items = _linked(Chosen(kind, items)) if wanted.linked else items[:]
+    items = _linked(mesh, Chosen(kind, items)) if wanted.linked else items[:]
     if wanted.invert:
         taken = set(items)
         if not (items := [item for item in elements(mesh, kind) if item not in taken]):
             raise ToolError(f"Nothing is selected: all the {kind} fit, so invert leaves none.")
-    return Chosen(kind, items)
+    return Chosen(kind, _without_hidden(mesh, Chosen(kind, items)))
+
+
+def _without_hidden(mesh: WorkingMesh, chosen: Chosen) -> list[Any]:
+    """The user hides things to keep them out of an edit."""
+    if not (mesh.spares_hidden and (hidden := [item for item in chosen.items if item.hide])):
+        return chosen.items
+    if len(hidden) == len(chosen.items):
+        raise ToolError(f"The user has hidden all that fits ({chosen}). Ask them to reveal it.")
+    mesh.view.note(f"Left out, as the user has hidden that: {Chosen(chosen.kind, hidden)}.")
+    return [item for item in chosen.items if not item.hide]
 
 
 def _everything(mesh: WorkingMesh, kind: Kind, is_unedited: bool) -> Any:
@@ -135,11 +145,12 @@ def _where(items: Any, fits: Any) -> list[Any]:
     return [items[number] for number in np.flatnonzero(fits).tolist()]
 
 
-def _linked(chosen: Chosen) -> list[Any]:
+def _linked(mesh: WorkingMesh, chosen: Chosen) -> list[Any]:
     found = list(chosen.to("vertices"))
     seen = set(found)
     for vertex in found:
-        fresh = [other for edge in vertex.link_edges if (other := edge.other_vert(vertex)) not in seen]
+        edges = (edge for edge in vertex.link_edges if not (mesh.spares_hidden and edge.hide))
+        fresh = [other for edge in edges if (other := edge.other_vert(vertex)) not in seen]
         seen.update(fresh)
         found += fresh
     return Chosen("vertices", found).to(chosen.kind)

@@ -188,7 +188,9 @@ def loop_cut(mesh: WorkingMesh, chosen: Chosen, step: Step) -> Chosen:
     ring, seen = list(chosen.items), set(chosen.items)
     for edge in ring:
         across = (
-            each.link_loop_next.link_loop_next.edge for each in edge.link_loops if len(each.face.loops) == 4
+            each.link_loop_next.link_loop_next.edge
+            for each in edge.link_loops
+            if len(each.face.loops) == 4 and not (mesh.spares_hidden and each.face.hide)
         )
         for other in across:
             if other not in seen:
@@ -205,7 +207,16 @@ def subdivide(mesh: WorkingMesh, chosen: Chosen, step: Step) -> Chosen:
     if cuts > 100:
         raise ToolError("It takes a count of at most 100 cuts.")
     made = ops.subdivide_edges(mesh.bm, edges=edges, cuts=cuts, use_grid_fill=True)
-    return only(chosen.kind, made["geom"])
+    if chosen.kind != "faces":
+        return only(chosen.kind, made["geom"])
+    # Blender also gives the faces around, which have only gained vertices.
+    inner = set(only("edges", made["geom_inner"]).items)
+    pieces, seen = list(chosen.items), set(chosen.items)
+    for face in pieces:
+        fresh = {other for edge in face.edges if edge in inner for other in edge.link_faces} - seen
+        seen |= fresh
+        pieces += fresh
+    return Chosen("faces", [face for face in only("faces", made["geom"]).items if face in seen])
 
 
 def bridge(mesh: WorkingMesh, chosen: Chosen, step: Step) -> Chosen:

@@ -33,6 +33,8 @@ class WorkingMesh:
             raise ToolError(f"{quote(obj.name)} has a scale of zero. Give it a size first.")
         sizes = [round(world.col[axis].xyz.length, 6) if true_size else 1 for axis in range(3)]
         self.data, self.sizes = mesh, sizes
+        # Hiding holds only in Edit Mode. A caller that has left that mode for the moment sets this.
+        self.spares_hidden: bool = mesh.is_editmode
         self._stretch = Matrix.Diagonal((*sizes, 1)) if sizes != [1, 1, 1] else None
         self.to_world = world @ self._stretch.inverted_safe() if self._stretch else world
         self.from_world = self.to_world.inverted_safe()

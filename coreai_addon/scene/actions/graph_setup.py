@@ -227,9 +227,7 @@ def _can_be_restored(home: Home, patch: Patch) -> bool:
     if tree == home.block:
         declared = (("INPUT", patch.inputs), ("OUTPUT", patch.outputs))
         found = ((interface.find(tree, side, spec.name), spec) for side, specs in declared for spec in specs)
-        if patch.replace or any(
-            item and spec.type not in (None, interface.type_of(item)) for item, spec in found
-        ):
+        if patch.replace or any(item and interface.is_retyped(item, spec) for item, spec in found):
             return False
     if any(name not in tree.nodes for name in patch.remove):
         return False

@@ -1,5 +1,6 @@
 """Writing and patching node graphs."""
 
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -7,8 +8,10 @@ import bpy
 from pydantic import Field
 
 from ...agent.errors import ToolError
+from ...agent.jsondata import Json
 from ...agent.steps import Steps
 from ...tools.names import quote
+from ..animation.warnings import noting_overrides
 from ..assets import node_groups
 from ..background import trial
 from ..core import rna
@@ -130,6 +133,7 @@ def _may_be_misspelt(arguments: Nodes) -> bool:
 
 def _write(arguments: Nodes, edit: Edit, home: Home) -> tuple[Home, bool]:
     sources, changed = setup.sources(edit), False
+    defaults = _defaults(arguments, edit, home)
     if not arguments.is_empty:
         home = setup.open_for_writing(edit, home, arguments)
         changed = writing.apply(edit, sources, home.tree, home.ends, arguments)
@@ -141,8 +145,13 @@ def _write(arguments: Nodes, edit: Edit, home: Home) -> tuple[Home, bool]:
         _require_no_feedback(home, edit.find(arguments.name))
         if home.modifier is None:
             home, changed = setup.attach(edit, arguments, home), True
-    # A new default is meant to show.
-    given = {spec.name: spec.default for spec in arguments.inputs if spec.default is not None and home.user}
+    # A new default is meant to show. One that is only declared again leaves the user's value.
+    again = {row[0] for row in _defaults(arguments, edit, home) if row in defaults}
+    given = {
+        spec.name: spec.default
+        for spec in arguments.inputs
+        if spec.default is not None and home.user and spec.name not in again
+    }
     if arguments.values and not home.user:
         raise ToolError(
             f"values are for the exposed inputs of a material or a modifier, and {home} has none here. "
@@ -151,10 +160,19 @@ def _write(arguments: Nodes, edit: Edit, home: Home) -> tuple[Home, bool]:
     if (given or arguments.values) and home.wrapper:
         setup.require_local(home.owner)
         edit.journal.checkpoint(home.owner)
-    for name, value in (given | arguments.values).items():
-        changed |= controls.write(edit, sources, home.user, name, value)
+    obj = home.modifier and home.modifier.id_data
+    with noting_overrides(edit, obj, obj) if obj else nullcontext():
+        for name, value in (given | arguments.values).items():
+            changed |= controls.write(edit, sources, home.user, name, value)
     edit.relations.pointers_changed()
     return home, changed
+
+
+def _defaults(arguments: Nodes, edit: Edit, home: Home) -> list[tuple[str, Json]]:
+    """What the graph has as defaults for the inputs that the call declares in full."""
+    names = [spec.name for spec in arguments.inputs if spec.type and home.user]
+    found = ((name, interface.find(home.tree, "INPUT", name)) for name in names)
+    return [(name, interface.describe(edit, item).get("default")) for name, item in found if item]
 
 
 def _write_geometry(arguments: Nodes, edit: Edit, home: Home) -> Steps[str]:

@@ -10,12 +10,12 @@ from ...agent.errors import ToolError
 from ...agent.jsondata import JsonObject
 from ...tools import paging
 from ...tools.arguments import Name
-from ...tools.names import fold, nearest
+from ...tools.names import fold, nearest, quote_all
 from ..assets import node_groups
 from ..core import rna
 from ..core.scratch import scratch_data
 from ..core.view import SceneView
-from ..nodes import catalog, controls, reading
+from ..nodes import catalog, controls, effects, reading
 from .graph_target import TREES, GraphTarget, locate, missing
 from .toolset import scene_tool
 
@@ -53,6 +53,8 @@ def read_nodes(arguments: ReadNodes, view: SceneView) -> JsonObject:
         view.note("Its nodes are switched off.")
     head: JsonObject = {"graph": str(home), "kind": home.kind, **reading.exposed(view, home.tree)}
     head |= {"values": controls.read(view, home.user)} if home.user else {}
+    if keyed := effects.animated_nodes(home.tree):
+        view.note(f"These nodes have keyframes or drivers, which replace would drop: {quote_all(keyed)}.")
     reader = reading.Reader(view, home.tree)
     if view.in_script:
         return head | {"nodes": [reader.row(node) for node in paging.window(reader.nodes, arguments)]}

@@ -71,7 +71,9 @@ def _is_same(before: Look, after: Look, modifier: Any) -> bool:
 
 def _cause(modifier: Any) -> str:
     if modifier.type == "BOOLEAN" and modifier.object and modifier.operation == "DIFFERENCE":
-        return f" {quote(modifier.object.name)} does not reach into it. Move that."
+        return f" To cut, {quote(modifier.object.name)} must reach into it."
+    if modifier.type == "ARRAY":
+        return ""
     empty = [name for name in _needed(modifier) if not getattr(modifier, name)]
     causes = [f" These properties are empty: {', '.join(empty)}."] if empty else []
     if modifier.type in _FOLLOWING and not empty:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from ...tools.names import quote, quote_all
+from ..core import animated
 from ..core.view import SceneView
 from . import flow, sockets
 from .lookup import Lookup
@@ -25,6 +26,15 @@ def note_idle(view: SceneView, nodes: Lookup, listed: Collection[str], used_befo
         view.note(f"These nodes have no effect, as nothing leads from them to the output: {quote_all(idle)}.")
     if cut := sorted(name for name in used_before - used if tree.nodes[name].bl_idname != nodes.ends.input):
         view.note(f"These nodes no longer lead to the output, and are still there: {quote_all(cut)}.")
+
+
+def animated_nodes(tree: Any) -> list[str]:
+    """The names of those that have keyframes or drivers."""
+    if not (animation := tree.animation_data):
+        return []
+    paths = tuple({curve.data_path for curve in (*animation.drivers, *animated.playing_curves(animation))})
+    starts = {node.name: f"{node.path_from_id()}." for node in tree.nodes}
+    return [name for name, start in starts.items() if any(path.startswith(start) for path in paths)]
 
 
 def note_unread(view: SceneView, tree: Any, declared: list[Any]) -> None:

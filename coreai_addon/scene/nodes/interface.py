@@ -16,11 +16,18 @@ from .patch import SocketSpec
 from .values import Sources
 
 _SUBTYPES = ("factor", "distance", "angle")
+_NUMBERS = (bool, int, float)
 _UNLIMITED = 1e9
 # The second of two sockets called Scale is "Scale[1]".
 _PLACE = re.compile(r"\[\d{1,2}\]$")
 # Those of a socket's other properties that change what the group does, with what they are in a new one.
-_READ = {"default_input": "VALUE", "default_attribute_name": "", "attribute_domain": "POINT"}
+_READ = {
+    "subtype": "NONE",
+    "dimensions": 3,
+    "default_input": "VALUE",
+    "default_attribute_name": "",
+    "attribute_domain": "POINT",
+}
 
 
 def exposed(tree: Any, in_out: str) -> list[Any]:
@@ -57,12 +64,14 @@ def declare(view: SceneView, sources: Sources, tree: Any, in_out: str, spec: Soc
     """Add a socket, or change the one of that name, and say whether anything changed."""
     item = find(tree, in_out, spec.name)
     before = item and describe(view, item)
-    if item and spec.type and spec.type != type_of(item):
-        tree.interface.remove(item)
-        item = None
+    if item and is_retyped(item, spec):
+        item = _retype(tree, item, spec)
     if is_new := item is None:
         item = _add(tree, in_out, spec)
     what = f"the exposed {in_out.lower()} {quote(spec.name)}"
+    # A subtype decides the unit of the numbers below.
+    is_set = rna.assign(view, item, spec.properties, what, without=("socket_type", "default_value", "name"))
+    item = find(tree, in_out, item.identifier)
     for name, limit in (("min_value", spec.min), ("max_value", spec.max)):
         if limit is not None and not hasattr(item, name):
             raise ToolError(
@@ -72,8 +81,6 @@ def declare(view: SceneView, sources: Sources, tree: Any, in_out: str, spec: Soc
             setattr(
                 item, name, int(limit) if item.socket_type == "NodeSocketInt" else limit * _unit(view, item)
             )
-    is_set = rna.assign(view, item, spec.properties, what, without=("socket_type", "default_value", "name"))
-    item = find(tree, in_out, item.identifier)
     # A menu has no choices until it is linked.
     if spec.default is not None and type_of(item) != "menu":
         set_default(view, sources, item, spec.default)
@@ -104,20 +111,60 @@ def describe(view: SceneView, item: Any) -> JsonObject:
         numbers: list[Any] = [part for part in parts if type(part) in (int, float)]
         low, high = min([low, *numbers]), max([high, *numbers])
         row |= {key: limit for key, limit in (("min", low), ("max", high)) if abs(limit) < _UNLIMITED}
-    if others := {name: value for name, new in _READ.items() if (value := getattr(item, name, new)) != new}:
+    others = {name: value for name, new in _READ.items() if (value := getattr(item, name, new)) != new}
+    if row["type"] in _SUBTYPES or not others.get("subtype"):
+        others.pop("subtype", None)
+    if others:
         row["properties"] = others
     return row | ({"description": item.description} if item.description else {})
 
 
+def is_retyped(item: Any, spec: SocketSpec) -> bool:
+    return spec.type not in (None, type_of(item))
+
+
+def _retype(tree: Any, item: Any, spec: SocketSpec) -> Any:
+    """In place, so that it keeps its links, its panel, and its keys and values on the modifiers."""
+    kind, side, key = str(spec.type), item.in_out, item.identifier
+    default = getattr(item, "default_value", None)
+    # Where a modifier keeps its inputs as custom properties, Blender resets one that changes its type.
+    stacks: Any = (each for obj in bpy.data.objects for each in obj.modifiers)
+    users = (each for each in stacks if each.type == "NODES" and each.node_group == tree)
+    held = [(each, each.get(key)) for each in users if not hasattr(each, "properties")]
+    if item.socket_type != _socket_type(kind):
+        try:
+            item.socket_type = _socket_type(kind)
+        except TypeError:
+            raise _cannot_expose(kind, spec) from None
+    if (item := find(tree, side, key)).socket_type == "NodeSocketFloat":
+        item.subtype = kind.upper() if kind in _SUBTYPES else "NONE"
+        item = find(tree, side, key)
+    if kind == "factor":
+        item.min_value, item.max_value = 0, 1
+    if type(default) in _NUMBERS and (number := type(getattr(item, "default_value", None))) in _NUMBERS:
+        item.default_value = number(default)
+        for modifier, value in held:
+            if type(value) in _NUMBERS:
+                modifier[key] = number(value)
+    return item
+
+
+def _socket_type(kind: str) -> str:
+    return f"NodeSocket{'Float' if kind in _SUBTYPES else kind.title()}"
+
+
+def _cannot_expose(kind: str, spec: SocketSpec) -> ToolError:
+    return ToolError(f"This kind of graph cannot expose a {kind}, as {quote(spec.name)} is.")
+
+
 def _add(tree: Any, in_out: str, spec: SocketSpec) -> Any:
     kind = spec.type or _type_for(spec.default)
-    base = "Float" if kind in _SUBTYPES else kind.title()
     try:
         item = tree.interface.new_socket(
-            _PLACE.sub("", spec.name), in_out=in_out, socket_type=f"NodeSocket{base}"
+            _PLACE.sub("", spec.name), in_out=in_out, socket_type=_socket_type(kind)
         )
     except TypeError:
-        raise ToolError(f"This kind of graph cannot expose a {kind}, as {quote(spec.name)} is.") from None
+        raise _cannot_expose(kind, spec) from None
     if hasattr(item, "dimensions") and isinstance(spec.default, list) and len(spec.default) in (2, 4):
         item.dimensions = len(spec.default)
     if kind == "factor":

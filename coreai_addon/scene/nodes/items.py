@@ -6,7 +6,7 @@ from typing import Any
 from ...agent.errors import ToolError
 from ...agent.jsondata import Json
 from ...tools.names import choose, fold, quote
-from . import files
+from . import effects, files
 
 _MOST_ITEMS = 64
 # Other words for a socket's type. A captured attribute tells only that of its data.
@@ -38,7 +38,7 @@ def read(node: Any, name: str) -> list[Json]:
 
 
 def write(node: Any, name: str, given: Any) -> bool:
-    """Make the list so, and say whether it changed. The items that stay at its start keep their links."""
+    """Make the list so, and say whether it changed. The items that stay keep their links."""
     items = getattr(node, name)
     what = f"{name} of {quote(node.name)}"
     if type(given) is int and given <= _MOST_ITEMS:
@@ -49,16 +49,39 @@ def write(node: Any, name: str, given: Any) -> bool:
         )
     parameters = items.bl_rna.functions["new"].parameters
     wanted = [_wanted(node, parameters, each, what) for each in given]
-    before, kept = read(node, name), 0
-    while kept < min(len(wanted), len(items)) and wanted[kept].items() <= _row(items[kept]).items():
-        kept += 1
-    while len(items) > kept:
-        items.remove(node.inputs[-1] if name == "file_slots" else items[-1])
-    for row in wanted[kept:]:
+    before = read(node, name)
+    # First those that go, since a new item may need the name of one.
+    unmatched = list(wanted)
+    stale = [place for place, item in enumerate(items) if not _take(unmatched, item)]
+    for place in reversed(stale):
+        items.remove(node.inputs[place] if name == "file_slots" else items[place])
+    for row in unmatched:
         item = items.new(*(row[key] for key in ("type", "name") if key in row))
         if "domain" in row and hasattr(item, "domain"):
             item.domain = choose("domain", row["domain"], item.bl_rna.properties["domain"].enum_items.keys())
-    return read(node, name) != before
+    for place, row in enumerate(wanted):
+        fitting = (at for at in range(place, len(items)) if row.items() <= _row(items[at]).items())
+        if (found := next(fitting, place)) != place:
+            items.move(found, place)
+    after = read(node, name)
+    if any(old != new for old, new in zip(before, after, strict=False)):
+        _require_no_keys(node, what)
+    return after != before
+
+
+def _require_no_keys(node: Any, what: str) -> None:
+    """Blender finds an animated socket by its place, so its keys would go over to another."""
+    for name in effects.animated_nodes(node.id_data):
+        if node in (keyed := node.id_data.nodes[name], getattr(keyed, "paired_output", None)):
+            raise ToolError(f"{quote(name)} is animated, so keep the order of the {what}. Add at the end.")
+
+
+def _take(rows: list[dict[str, str]], item: Any) -> bool:
+    """Take the first row that describes `item` out of `rows`, and say whether there was one."""
+    held = _row(item).items()
+    if (found := next((row for row in rows if row.items() <= held), None)) is not None:
+        rows.remove(found)
+    return found is not None
 
 
 def _wanted(node: Any, parameters: Any, given: Any, what: str) -> dict[str, str]:

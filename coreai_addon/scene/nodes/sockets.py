@@ -51,6 +51,9 @@ def find(sockets: Any, key: str | int) -> Any:
     usable = shown(sockets)
     if isinstance(key, int):
         return usable[key] if 0 <= key < len(usable) else None
+    # A socket that the user has renamed keeps its identifier, which may be the name of another.
+    if named := next((each for each in usable if key and each.name == key), None):
+        return named
     if not (wanted := _folded(key)):
         return None
     for attribute in ("identifier", "name", "label"):

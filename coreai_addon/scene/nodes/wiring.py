@@ -1,12 +1,13 @@
 """Gives nodes' inputs their values and their links."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any
 
 from ...agent.errors import ToolError
 from ...tools.colors import parse_color
 from ...tools.names import quote
+from ..core import rna
 from ..core.view import SceneView
 from . import sockets, values
 from .lookup import Lookup
@@ -24,6 +25,7 @@ class Wirer:
         self.changed = False
         # The inputs that the patch has linked, by their nodes' names and their identifiers.
         self.linked: set[tuple[str, str]] = set()
+        self._menus: list[tuple[Any, str, Any]] = []
 
     def fill(self, node: Any, inputs: dict[Any, Any]) -> None:
         entries: Iterable[Entry] = inputs.items()
@@ -42,6 +44,12 @@ class Wirer:
                     )
                 filled[socket.identifier] = key
                 self._fill(socket, given, self._feeding(socket) if is_again else [])
+
+    def fill_menus(self) -> None:
+        """Those that get their choices over links, and so had none at first."""
+        for node, identifier, given in self._menus:
+            socket = next(each for each in node.inputs if each.identifier == identifier)
+            self.changed |= values.write(self._view, self._sources, socket, given)
 
     def link(self, source: str, target: str) -> None:
         output = self.output(source, None)
@@ -68,7 +76,7 @@ class Wirer:
         if len(outputs) > 1 and not socket.is_multi_input:
             raise ToolError(f"{_named(socket)} takes one link, not {len(outputs)}.")
         links = self._links_into(socket)
-        if [link.from_socket for link in links if not link.is_muted] != outputs or len(links) != len(outputs):
+        if len(links) != len(outputs) or not all(map(_carries, links, outputs)):
             self.changed = True
             for link in links:
                 self._tree.links.remove(link)
@@ -98,11 +106,16 @@ class Wirer:
             return None
         return None if given.startswith("#") else [given]
 
-    def require_valid_links(self) -> None:
+    def require_valid_links(self, retyped: Collection[str]) -> None:
+        """Those of the patch, and those of the exposed sockets whose identifiers are in `retyped`."""
         for link in self._tree.links:
             source, target = link.from_socket, link.to_socket
             is_lost = source.type == "SHADER" and target.type != "SHADER"
-            if (is_lost or not link.is_valid) and (link.to_node.name, target.identifier) in self.linked:
+            if (is_lost or not link.is_valid) and (
+                (link.to_node.name, target.identifier) in self.linked
+                or (link.from_node.type == "GROUP_INPUT" and source.identifier in retyped)
+                or (link.to_node.type == "GROUP_OUTPUT" and target.identifier in retyped)
+            ):
                 cause = (
                     "it varies over the geometry where one value is needed, or leaves a zone by the side"
                     if sockets.are_compatible(source, target)
@@ -112,7 +125,10 @@ class Wirer:
 
     def _fill(self, socket: Any, given: Any, kept: list[Any]) -> None:
         if (ends := self.as_links(socket, given)) is None and given is not None:
-            self.changed |= values.write(self._view, self._sources, socket, given)
+            if socket.type == "MENU" and not rna.choices(socket, socket.bl_rna.properties["default_value"]):
+                self._menus.append((socket.node, socket.identifier, given))
+            else:
+                self.changed |= values.write(self._view, self._sources, socket, given)
         if ends or socket.is_linked:
             self.plug(socket, [*kept, *(self.output(end, socket) for end in ends or ())])
 
@@ -144,6 +160,18 @@ class Wirer:
     def _links_into(self, socket: Any) -> list[Any]:
         links = (link for link in (self._tree.links if socket.is_linked else ()) if link.to_socket == socket)
         return sorted(links, key=lambda link: -link.multi_input_sort_id)
+
+
+def _carries(link: Any, output: Any) -> bool:
+    """Also by way of reroutes, or from another Group Input node, neither of which reading shows."""
+    seen = set()
+    while link and not link.is_muted and (source := link.from_socket) not in seen:
+        is_input = source.node.type == output.node.type == "GROUP_INPUT"
+        if source == output or (is_input and source.identifier == output.identifier):
+            return True
+        seen.add(source)
+        link = next(iter(source.node.inputs[0].links), None) if source.node.type == "REROUTE" else None
+    return False
 
 
 def _links_in(given: dict[str, Any]) -> list[str] | None:

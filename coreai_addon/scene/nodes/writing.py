@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...agent.errors import ToolError
-from ...tools.names import fold, quote
+from ...tools.names import fold, quote, quote_all
 from ..core import node_bakes
 from ..core.checkpoints.lists import remove_grouped_keys
 from ..core.view import SceneView
@@ -48,7 +48,11 @@ class _Writer:
         self._menus: list[tuple[Any, dict[str, Any]]] = []
 
     def write(self, patch: Patch) -> None:
+        keyed, zones = effects.animated_nodes(self.tree), self._zones()
         self._remove(patch)
+        if lost := [name for name in keyed if name not in self.tree.nodes]:
+            self.view.note(f"The keyframes and drivers of these nodes went with them: {quote_all(lost)}.")
+        retyped = self._retyped(patch)
         old, used = set(self.tree.nodes.keys()), flow.in_use(self.tree)
         for in_out, specs in (("INPUT", patch.inputs), ("OUTPUT", patch.outputs)):
             for spec in specs:
@@ -56,11 +60,13 @@ class _Writer:
         wirings = [wiring for spec in patch.nodes for wiring in self._nodes(spec, old)]
         links = [[end.strip() for end in text.split("->")] for text in patch.links]
         self._pair_zones(wirings)
+        self._require_whole(zones)
         self._adapt(wirings, links)
         for wiring in wirings:
             self.wirer.fill(wiring.node, wiring.inputs)
         for source, target in links:
             self.wirer.link(source, target)
+        self.wirer.fill_menus()
         for node, given in self._menus:
             self.changed |= properties.write(self.view, self.sources, node, given)[0]
         for spec in patch.inputs:
@@ -72,7 +78,7 @@ class _Writer:
         for wiring in wirings:
             if wiring.is_new and not any(fold(str(key)) == "scale" for key in wiring.inputs):
                 versions.scale_by_radius(self.tree, wiring.node)
-        self.wirer.require_valid_links()
+        self.wirer.require_valid_links(retyped)
         effects.note_idle(self.view, self.nodes, self._listed, used)
         if patch.inputs:
             effects.note_unread(self.view, self.tree, [self._exposed(spec.name) for spec in patch.inputs])
@@ -82,6 +88,25 @@ class _Writer:
         self.changed |= bool(new)
         if new - self._placed:
             layout.arrange(self.tree, new - self._placed)
+
+    def _retyped(self, patch: Patch) -> set[str]:
+        """The identifiers of the exposed sockets that get another type, and keep their links."""
+        declared = (("INPUT", patch.inputs), ("OUTPUT", patch.outputs))
+        found = (
+            (interface.find(self.tree, side, spec.name), spec) for side, specs in declared for spec in specs
+        )
+        return {item.identifier for item, spec in found if item and interface.is_retyped(item, spec)}
+
+    def _zones(self) -> dict[str, str]:
+        """The names of the nodes that start them, with those of the nodes that end them."""
+        ends = ((node.name, getattr(node, "paired_output", None)) for node in self.tree.nodes)
+        return {start: end.name for start, end in ends if end}
+
+    def _require_whole(self, zones: dict[str, str]) -> None:
+        paired = {name for pair in self._zones().items() for name in pair} if zones else set()
+        for name in (name for pair in zones.items() for name in pair):
+            if name in self.tree.nodes and name not in paired and name not in self._listed:
+                raise ToolError(f"{quote(name)} would be half of a zone. List it in remove too.")
 
     def _exposed(self, name: str) -> Any:
         return interface.require(self.tree, "INPUT", name)

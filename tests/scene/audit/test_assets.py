@@ -234,14 +234,15 @@ def test_materials_that_differ_are_no_duplicates(tools, ball, differ):
 
 
 def test_many_copies_of_a_mesh_are_named(tools, ball, scene):
-    for _ in range(12):
-        scene.collection.objects.link(bpy.data.objects.new("Ball", ball.data.copy()))
+    for place in range(1, 13):
+        scene.collection.objects.link(copy := bpy.data.objects.new("Ball", ball.data.copy()))
+        copy.location.y = place
     assert problems(tools) == ["duplicate_data"]
 
 
 def test_a_model_gets_pages_and_a_script_gets_all(ball):
     tools = Tools(max_result_chars=1500)
-    tools.lua("for n = 1, 30 do coreai_world_spawn{prefab = 'cube', name = 'Box' .. n, scale = 0.1} end")
+    tools.lua("for n = 1, 30 do coreai_world_spawn{prefab = 'cube', name='Box' .. n, x=n, scale=0.1} end")
     first = tools.examine("audit")
     assert (first["counts"], first["nextOffset"]) == ({"unapplied_scale": 30}, len(first["findings"]))
     assert tools.lua("report(#coreai_scene_audit('Box*', {problems = 'unapplied_scale'}).findings)") == "30"

@@ -261,8 +261,8 @@ def test_a_target_gets_the_causes_that_the_whole_scene_would_not_name(tools, sho
 def test_what_differs_between_the_viewport_and_a_render_is_mended(tools, shot):
     obj("Cube").modifiers.new("Bevel", "BEVEL").show_render = False
     tools.spawn("Ghost", z=2).hide_set(True)
-    for name in "AB":
-        tools.spawn(name, x=2)
+    for place, name in enumerate("AB"):
+        tools.spawn(name, x=2, y=place)
         tools.world("move_to_collection", name, collection="Old")
     bpy.data.collections["Old"].hide_viewport = True
     found = findings(tools)

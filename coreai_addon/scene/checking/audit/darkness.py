@@ -198,6 +198,10 @@ def _explain(audit: Audit, estimate: _Estimate) -> Cause:
         return "The lights are too weak, or too far away.", mend
     if shining or estimate.sky >= _DARK:
         return " ".join(text for text, _ in estimate.hindrances.most_common(3)), None
+    # A sun would be one light too many once the scene's own is mended.
+    for lamp in (obj for obj in scene.objects if obj.type == "LIGHT" and audit.is_rendered(obj)):
+        if (off := _light_off(scene, lamp)) and off.mend:
+            return f"No light shines, though there is {quote(lamp.name)}. {off.detail}", off.mend
     x, y, _ = transforms.world_matrix(audit.view, audit.camera).col[2][:3] if audit.camera else (0, -1, 0)
     side = "behind" if y > abs(x) / 2 else "above_right" if x > 0 else "above_left"
     mend = {"action": "add_light", "type": "sun", "side": side}

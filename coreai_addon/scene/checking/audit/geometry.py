@@ -1,9 +1,10 @@
 """Faults of meshes and of their scale, and the count of triangles."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, cast
 
 import bmesh
@@ -15,11 +16,13 @@ from pydantic import BaseModel
 from ....agent.jsondata import JsonObject
 from ....agent.steps import Steps, filter_in_steps
 from ....tools import main_thread
+from ....tools.names import quote_all
 from ... import background
 from ...core.edit import Edit
 from ...core.users import Users
 from ...modelling.editing import arrays, origins, repair
 from ...modelling.editing.topology import Topology
+from ...objects import transforms
 from ...objects.hierarchy import Nearest
 from ...shading import appearance
 from ...spatial import shapes
@@ -53,7 +56,7 @@ def examine_fine_meshes(audit: Audit) -> Steps[None]:
     if not (main_thread.sliced() and audit.wants(*_OF_SURFACES)):
         return
     fine = yield from filter_in_steps(
-        audit.objects, lambda obj: obj.type == "MESH" and len(obj.data.loops) > _MOST_CORNERS_IN_A_SLICE
+        _subjects(audit), lambda obj: obj.type == "MESH" and len(obj.data.loops) > _MOST_CORNERS_IN_A_SLICE
     )
     if meshes := {obj.data.name_full: bool(obj.vertex_groups) for obj in reversed(fine)}:
         request = FineMeshes(meshes=meshes, with_sheets=_is_asked(audit))
@@ -68,6 +71,11 @@ def faults_of(request: FineMeshes, edit: Edit) -> JsonObject:
     }
 
 
+def _subjects(audit: Audit) -> list[Any]:
+    """With what they instance, which need not be in the scene."""
+    return list(dict.fromkeys([*audit.objects, *audit.instanced]))
+
+
 def _is_asked(audit: Audit) -> bool:
     return bool(audit.targets) or "open_mesh" in audit.problems
 
@@ -77,19 +85,50 @@ def find(audit: Audit) -> Iterator[Finding | None]:
     asked = {*audit.targets, *audit.instanced}
     known: dict[bytes, list[_Fault]] = {}
     users = Users()
-    for obj in audit.objects:
+    for obj in _subjects(audit):
         yield None
         if obj in audit.tools and not audit.is_rendered(obj) and obj not in asked:
             continue
+        found: list[Finding | None] = []
         if obj.type == "MESH" and obj.data not in seen:
             seen.add(obj.data)
             with _as_edited(obj.data) as mesh:
-                found = list(_of_mesh(audit, obj, mesh, known))
-            yield from found
+                found += _of_mesh(audit, obj, mesh, known)
         if obj.type in ("MESH", "ARMATURE", "EMPTY"):
-            yield _of_scale(audit, obj, users)
+            found.append(_of_scale(audit, obj, users))
+        for finding in filter(None, found):
+            # No action finds an object that is outside the scene.
+            yield finding if obj in audit.branches else replace(finding, mend=None)
+    if audit.wants("doubled_geometry"):
+        yield from _coincident(audit)
     if audit.wants("triangle_budget"):
         yield from _over_budget(audit)
+
+
+def _coincident(audit: Audit) -> Iterator[Finding | None]:
+    """A copy that was never moved flickers in EEVEE and may be black in Cycles. Only the user can choose."""
+    places = defaultdict(list)
+    for obj in audit.objects:
+        yield None
+        if obj.type == "MESH" and obj.visible_camera and _is_still(obj) and audit.is_rendered(obj):
+            places[
+                obj.parent, obj.parent_bone, transforms.world_matrix(audit.view, obj).copy().freeze()
+            ].append(obj)
+    for together in (group for group in places.values() if len(group) > 1):
+        equal = defaultdict(list)
+        for obj in together:
+            equal[fingerprint(obj.data)].append(obj.name)
+            yield None
+        for first, *others in equal.values():
+            if others:
+                detail = f"The same mesh is in the same place again, as {quote_all(others, 4)}."
+                yield Finding("doubled_geometry", first, detail)
+
+
+def _is_still(obj: Any) -> bool:
+    """Whether it has faces, and nothing that could part it from a copy."""
+    moves = obj.animation_data or obj.constraints or obj.modifiers or obj.rigid_body or obj.data.shape_keys
+    return bool(obj.data.polygons) and not (moves or obj.data.is_editmode)
 
 
 def fingerprint(mesh: Any) -> bytes:

@@ -41,11 +41,35 @@ def _refracts(node: Any) -> bool:
     return node.type in ("BSDF_GLASS", "BSDF_REFRACTION") and node.outputs[0].is_linked
 
 
+def _mixed_away(material: Any) -> Any:
+    """The Mix Shader at the material's end, if its factor is fixed at the side that shows nothing."""
+    tree = appearance.node_tree(material)
+    output = tree and (tree.get_output_node("CYCLES") or tree.get_output_node("EEVEE"))
+    mix = output and not output.inputs[1].is_linked and _feeder(output.inputs[0])
+    if not mix or mix.type != "MIX_SHADER" or (factor := mix.inputs[0]).is_linked:
+        return None
+    side = _feeder(mix.inputs[2 if factor.default_value > 0.5 else 1])
+    is_fixed = not is_animated(material, f"node_tree.{factor.path_from_id('default_value')}")
+    is_gone = side and side.type in _SHOWING_NOTHING and not 0.01 <= factor.default_value <= 0.99
+    # A tinted one shows as coloured glass does.
+    tint = side and socket(side, "Color")
+    is_tinted = tint and (tint.is_linked or min(tint.default_value[:3]) < 0.99)
+    return mix if is_gone and is_fixed and not is_tinted else None
+
+
+def _feeder(target: Any) -> Any:
+    links = (link for link in (target.links if target.is_linked else ()) if not link.is_muted)
+    return next((link.from_node for link in links if not link.from_node.mute), None)
+
+
 def _of_material(material: Any, wearer: str) -> Finding | None:
     name = quote(material.name)
     if appearance.is_blank(material):
         detail = f"No shader reaches the output of the material {name}, so it renders black."
         return Finding("blank_material", wearer, detail)
+    if mix := _mixed_away(material):
+        detail = f"The factor of {quote(mix.name)} leaves only a transparent shader, or a holdout, in {name}."
+        return Finding("not_rendered", wearer, detail)
     shader = appearance.of(material).shader
     if shader is None:
         nodes = appearance.all_nodes(appearance.node_tree(material))

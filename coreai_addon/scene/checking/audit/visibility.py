@@ -33,7 +33,7 @@ def find(audit: Audit) -> Iterator[Finding | None]:
     is_empty = not any(audit.is_rendered(obj) for obj in subjects if is_drawn(obj))
     is_blank = not any(obj.visible_get(view_layer=layer) for obj in subjects if is_drawn(obj))
     bare = set((yield from filter_in_steps(audit.index.objects, partial(wires.is_bare, layer))))
-    said = set[str]()
+    said, instanced = set[str](), set[Any]()
     elsewhere = _in_other_layers(audit)
     instancers = cache(lambda: _instancers(audit))
     for obj in subjects:
@@ -47,6 +47,9 @@ def find(audit: Audit) -> Iterator[Finding | None]:
             causes += _own_causes(audit, obj, is_wanted)
             if not (is_wanted and obj.hide_render) and (when := _keyed_out(audit.scene, obj)):
                 causes.append((when, None))
+            if obj.instance_type == "COLLECTION" and (group := obj.instance_collection):
+                causes += () if group in instanced else _instance_causes(audit, group)
+                instanced.add(group)
             if (lack := _lack_of_faces(audit, obj, obj in bare, obj in asked)) and obj not in instancers():
                 causes.append((lack, None))
         is_excluded = all(chain[-1].exclude for chain in audit.branches.get(obj, ()))
@@ -110,6 +113,21 @@ def _own_causes(audit: Audit, obj: Any, is_wanted: bool) -> Iterator[Cause]:
     if obj.type != "LIGHT" and flat > 1 and (is_wanted or not is_animated(obj, "scale")):
         is_own = not any(obj.scale)
         yield "Its scale is zero.", setting(obj, "objects", "scale", [1, 1, 1]) if is_own else None
+
+
+def _instance_causes(audit: Audit, group: Any) -> Iterator[Cause]:
+    """There is no mend for originals that are in the scene, since they would then render there too."""
+    members = [obj for obj in group.all_objects if is_drawn(obj) or obj.type == "LIGHT"]
+    is_apart = not any(obj in audit.branches for obj in members)
+    if group.hide_render:
+        mend = setting(group, "collections", "hide_render", False) if is_apart else None
+        yield f"The collection {quote(group.name)}, which it instances, is disabled in renders.", mend
+    if members and all(obj.hide_render for obj in members):
+        mend = setting(members[0], "objects", "hide_render", False) if is_apart and not members[1:] else None
+        yield (
+            f"All that is in the collection {quote(group.name)}, which it instances, is disabled in renders.",
+            mend,
+        )
 
 
 def _keyed_out(scene: Any, obj: Any) -> str | None:

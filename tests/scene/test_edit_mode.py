@@ -4,7 +4,9 @@ import bmesh
 import bpy
 import pytest
 
+from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import ToolError
+from coreai_addon.scene.transaction import Transaction
 from support.approvals import questions_of
 
 LIFT = [{"op": "move", "z": 1}]
@@ -95,6 +97,13 @@ def test_the_mode_comes_back_after_an_action_that_must_leave_it(tools, pair, act
     assert "Object Mode" not in tools.world(action, pair[1].name)
     editing = {obj for obj in bpy.context.scene.objects if obj.mode == "EDIT"}
     assert editing == set(pair if action == "duplicate" else pair[:1])
+
+
+def test_reverting_brings_a_destroyed_mesh_back_into_the_mode(tools, pair):
+    with Transaction(tools.settings) as transaction:
+        transaction.tools()["world_command"].run({"action": "destroy", "targetName": pair[1].name}, Cancel())
+        transaction.revert()
+    assert [cube.mode for cube in pair] == ["EDIT", "EDIT"]
 
 
 def test_the_result_says_when_the_mode_cannot_come_back(tools, pair):

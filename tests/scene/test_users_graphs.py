@@ -1,6 +1,7 @@
 """A patch keeps what the user's graph has beside its nodes, or says what it has lost."""
 
 import math
+from itertools import pairwise
 
 import bpy
 import pytest
@@ -28,7 +29,7 @@ def tree(tools):
     for each, name in zip(chain, ("in", "bend", "start", "move", "finish", "out"), strict=True):
         each.name = name
     chain[2].pair_with_output(chain[4])
-    for source, target in zip(chain, chain[1:], strict=False):
+    for source, target in pairwise(chain):
         tree.links.new(
             source.outputs.get("Geometry") or source.outputs[0],
             target.inputs.get("Geometry") or target.inputs[0],

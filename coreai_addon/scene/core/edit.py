@@ -178,6 +178,9 @@ class Edit(SceneView):
         self.journal.seal()
         if not (active and modes.return_together(active, mode, others)):
             self.note("Blender went back to Object Mode. The user's edits are kept.")
+        elif not all(obj and obj.mode == mode for obj in others):
+            # A rollback then enters the mode anew, with those that it has brought back.
+            self.journal.on_undo(active, _leave_mode)
         yield from ()
 
     def approve(self, verb: str, objects: Sequence[Object]) -> Steps[None]:
@@ -225,6 +228,10 @@ def as_tool_error(error: Exception) -> ToolError:
         return ToolError("Something that this call worked on was deleted meanwhile. Look at the scene again.")
     logging.getLogger("coreai").debug("A call failed inside Blender", exc_info=error)
     return ToolError(f"Blender could not do this ({type(error).__name__}: {error}).")
+
+
+def _leave_mode(obj: Object) -> None:
+    modes.leave_edit_mode([obj])
 
 
 def _active_collection(edit: Edit) -> Collection:

@@ -49,7 +49,8 @@ def look(edit: Edit, obj: Any, only_if_quick: bool = False) -> Look | None:
 
 def note(edit: Edit, modifier: Any, before: Look | None, only_if_quick: bool = False) -> None:
     if not (modifier.show_viewport or modifier.show_render):
-        return edit.note(f"The modifier {quote(modifier.name)} is switched off, so this does not show.")
+        edit.note(f"The modifier {quote(modifier.name)} is switched off, so this does not show.")
+        return
     after = look(edit, modifier.id_data, only_if_quick) if before else None
     if before is None or after is None:
         return

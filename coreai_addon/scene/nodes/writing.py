@@ -48,10 +48,8 @@ class _Writer:
         self._menus: list[tuple[Any, dict[str, Any]]] = []
 
     def write(self, patch: Patch) -> None:
-        keyed, zones = effects.animated_nodes(self.tree), self._zones()
+        zones = self._zones() if patch.remove else {}
         self._remove(patch)
-        if lost := [name for name in keyed if name not in self.tree.nodes]:
-            self.view.note(f"The keyframes and drivers of these nodes went with them: {quote_all(lost)}.")
         retyped = self._retyped(patch)
         old, used = set(self.tree.nodes.keys()), flow.in_use(self.tree)
         for in_out, specs in (("INPUT", patch.inputs), ("OUTPUT", patch.outputs)):
@@ -112,6 +110,7 @@ class _Writer:
         return interface.require(self.tree, "INPUT", name)
 
     def _remove(self, patch: Patch) -> None:
+        keyed = effects.animated_nodes(self.tree) if patch.replace or patch.remove else []
         if patch.replace:
             self.changed = bool(self.tree.nodes)
             node_bakes.require_none(self.tree)
@@ -126,6 +125,8 @@ class _Writer:
                 node_bakes.require_none(node := self.nodes.require(name))
                 remove_grouped_keys([node])
                 self.tree.nodes.remove(node)
+        if lost := [name for name in keyed if name not in self.tree.nodes]:
+            self.view.note(f"The keyframes and drivers of these nodes went with them: {quote_all(lost)}.")
 
     def _nodes(self, spec: NodeSpec, old: set[str]) -> list[_Wiring]:
         """The one that `spec` is for, and any that this version of Blender needs beside it."""

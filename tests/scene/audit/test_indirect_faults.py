@@ -36,7 +36,7 @@ def test_an_instance_of_what_is_disabled_is_mended(tools, source, whole):
     (source if whole else obj("Cube")).hide_render = True
     assert problems(tools) == ["not_rendered"]
     mend(tools, findings(tools))
-    assert not (source.hide_render or obj("Cube").hide_render)
+    assert (source.hide_render, obj("Cube").hide_render) == (False, False)
 
 
 def test_a_copy_that_was_never_moved_is_named_unless_it_is_animated(tools, shot):

@@ -123,3 +123,13 @@ def test_a_driven_value_is_read_as_the_last_edit_leaves_it(tools):
         target.id, target.data_path, driver.type = bpy.data.objects.Lead, 'location.x', 'SUM'
         bpy.data.objects.Lead.location.x = 4""")
     assert tools.examine("get_property", path='bpy.data.objects["Follower"].location.z') == {"value": 4}
+
+
+def test_a_write_that_changes_nothing_or_that_keys_override_says_so(start_up):
+    def put(path, value):
+        return Tools().world("set_property", path=f'bpy.data.objects["Light"].{path}', value=value)
+
+    assert "Nothing changed" not in put("data.energy", 5)
+    assert "Nothing changed" in put("data.energy", 5)
+    bpy.data.objects["Light"].keyframe_insert("location")
+    assert "has keyframes on location" in put("location.z", 2)

@@ -25,6 +25,10 @@ LOSSES = {
     "cube.data = bpy.data.meshes.new('Other')": 'Replace the data of "Cube"?',
     "for _, v in ipairs(cube.data.vertices) do v.co.z = 0 end": 'Change the shape of "Cube"?',
     "cube.data.shape_keys.key_blocks[0].data[0].co.z = 9": 'Change the shape of "Cube"?',
+    "cube.active_material = bpy.data.materials.new('New')": 'Replace the material of "Cube"?',
+    "cube.material_slots[0].material = nil": 'Replace the material of "Cube"?',
+    "cube.data.materials[0] = nil": 'Replace the material of "Cube"?',
+    "cube.data.materials.clear()": 'Remove materials of "Cube"?',
     "cube.animation_data_clear()": 'Remove the animation of "Cube"?',
     "cube.vertex_groups.clear()": 'Remove a vertex group of "Cube"?',
 }

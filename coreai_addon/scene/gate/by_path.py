@@ -12,6 +12,7 @@ from ...agent.errors import ToolError
 from ...agent.jsondata import Json, JsonObject
 from ...agent.steps import Steps
 from ...tools.names import quote
+from ..animation import warnings
 from ..core.checkpoints.fields import UNREAD
 from ..core.edit import Edit
 from . import custom, describing, paths, policy, reading, values, writing
@@ -43,19 +44,25 @@ def get(edit: Edit, path: str) -> Json:
 def put(edit: Edit, path: str, value: Json) -> Steps[str]:
     gate, steps = Gate(edit, reading.follow), _steps(path)
     *above, last = steps
-    owner = gate.follow(Namespace.BPY, above)
+    owner, start = gate.follow(Namespace.BPY, above), edit.journal.now()
     if isinstance(owner, values.SEQUENCES):
         # One axis of a vector, which is written whole.
         whole = list(owner[:])
         whole[reading.place_in(owner, last.key)] = _parsed(value)
-        yield from writing.write(gate, gate.follow(Namespace.BPY, above[:-1]), above[-1], whole)
+        holder, step = gate.follow(Namespace.BPY, above[:-1]), above[-1]
+        yield from writing.write(gate, holder, step, whole)
     else:
+        holder, step = owner, last
         yield from writing.write(gate, owner, last, _meant(gate, owner, last, value))
+    with suppress(ToolError, ValueError):  # It is gone, or Blender knows no path to it.
+        if _property(holder, step):
+            warnings.note_keyed(edit, holder.block, str(step.key), holder.get(), str(step.key))
     now = None
     with suppress(ToolError):  # It was a name in the path, or a custom property that is gone.
         now = _plain(reading.read(gate, owner, last) if isinstance(owner, Handle) else _parsed(value))
     yield from gate.finish()
-    return f"{path.strip()} is {jsondata.dumps(now)[:300]}."
+    same = "" if edit.journal.changed_since(start) else " Nothing changed."
+    return f"{path.strip()} is {jsondata.dumps(now)[:300]}.{same}"
 
 
 def describe(edit: Edit, path: str) -> JsonObject:

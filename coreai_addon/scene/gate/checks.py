@@ -286,6 +286,7 @@ _REPLACES = {
     "Scene.compositing_node_group": "Replace the compositor's graph of",
     "SceneCompositorEffect.node_group": "Replace the compositor's graph of",
     "Object.data": "Replace the data of",
+    **dict.fromkeys(("Object.active_material", "MaterialSlot.material"), "Replace the material of"),
 }
 _BEFORE: dict[str, Check] = {
     "RenderSettings.filepath": _output_path,

@@ -150,7 +150,7 @@ METHODS: dict[str, dict[str, Method]] = {
     },
     "IDMaterials": {
         "append": _EDITS,
-        **dict.fromkeys(("clear", "pop"), Method(check=preconditions.keep_slots)),
+        **dict.fromkeys(("clear", "pop"), _removes("materials", preconditions.keep_slots)),
     },
     **{
         family: {

@@ -170,6 +170,8 @@ def _write_to_list(gate: Gate, handle: Handle, key: str | int, value: Any) -> St
         with gate.changing(handle):
             handle.get().active_color = values.require(value, bpy.types.Attribute)
     elif handle.step == "materials" and isinstance(key, int):
+        if reading.read(gate, handle, Step(key, False)) and _is_replaced(gate, handle.get()[key], value):
+            yield from gate.approve("Replace the material of", handle.block)
         yield from gate.prepare(handle)
         reading.read(gate, handle, Step(key, False))
         material = None if value is None else values.require(value, bpy.types.Material)

@@ -2,7 +2,7 @@
 
 import bpy
 
-from support.scenes import Tools, near, refused
+from support.scenes import Tools, near, refused, size
 
 
 def test_what_help_offers_for_topics_with_no_action_runs(brief):
@@ -19,16 +19,16 @@ def test_what_help_offers_for_deforming_painting_and_fog_runs(brief):
     topics = ("hooks", "lattice", "vertex colour", "keyframe a node value", "fog")
     with brief("\n".join(Tools().world("help", topic=topic)["inLua"] for topic in topics)):
         objects = bpy.data.objects
-        assert objects["Spine"].modifiers["Tip"].vertex_indices[:] == (3, 4, 5)
-        assert objects["Cage"].data.shape_keys.key_blocks["Squash"].data[7].co[:] == near(0.5, 0.5, 0.2)
+        assert objects["Spine"].modifiers[0].vertex_indices[:] == (6, 7, 8)
+        assert size(objects["Cube"])[:] == near(2.4, 2.4, 1)
         assert objects["Cube"].data.color_attributes["Paint"].data[0].color[:] == near(1, 0.3, 0.4, 1)
         assert objects["Cube"].active_material.node_tree.animation_data.action.frame_range[0] == 24
         output = objects["Fog"].active_material.node_tree.get_output_node("ALL")
         assert [socket.name for socket in output.inputs if socket.is_linked] == ["Volume"]
 
 
-def test_spawning_what_only_bpy_makes_shows_how(start_up):
-    refused("bpy.data.lattices.new", Tools().spawn, "Cage", "lattice")
+def test_spawning_what_another_call_makes_shows_how(start_up):
+    refused("modifier..Cube., .lattice", Tools().spawn, "Cage", "lattice")
 
 
 def test_a_search_finds_node_types_and_an_action_whose_name_is_a_common_word(start_up):

@@ -25,6 +25,8 @@ from .arguments import Targeted
 from .keyframe import extend_timeline
 from .toolset import world_command
 
+_MOST_PARTS = 4
+
 
 class PlayAnimation(Targeted):
     animation: Name = Field(alias="animationName", description="One that `list_animations` shows.")
@@ -100,7 +102,7 @@ def stop_animation(arguments: Targeted, edit: Edit) -> str:
 def list_animations(arguments: ListAnimations, view: SceneView) -> Steps[Json]:
     """List the animations of an object and its parts, then the file's other actions that fit it.
 
-    `own` is false for those others. They can be played as well.
+    `own` is false for those others. They can be played as well. `playsOn` names the parts that play one.
     """
     obj = view.find(arguments.name)
     own = _own(view, obj)
@@ -109,11 +111,13 @@ def list_animations(arguments: ListAnimations, view: SceneView) -> Steps[Json]:
         name, found = named
         first, last = found[0].action.frame_range
         seconds = rounded([(last - first) / timeline.fps(view.scene)], 2)[0]
+        parts = [clip.player.name for clip in found if clip.playing and clip.player != obj]
         return {
             "name": name,
             "seconds": seconds,
             "playing": any(clip.playing for clip in found),
             "own": name in own,
+            **({"playsOn": list(dict.fromkeys(parts))[:_MOST_PARTS]} if parts else {}),
         }
 
     return view.listing("animations", list(_by_name(view, obj).items()), row, arguments)

@@ -75,18 +75,15 @@ RECIPES = {
         "nodes.new('GeometryNodeSimulationInput').pair_with_output(nodes.new('GeometryNodeSimulationOutput'))"
     ),
     r"\bhooks?\b|spline.?ik": (
-        "local curve = bpy.data.curves.new('Spine', 'CURVE'); "
-        "curve.splines.new('BEZIER').bezier_points.add(1); "
-        "local spine, tip = bpy.data.objects.new('Spine', curve), bpy.data.objects.new('Tip', nil); "
-        "bpy.context.collection.objects.link(spine); bpy.context.collection.objects.link(tip); "
-        "local hook = spine.modifiers.new('Tip', 'HOOK'); hook.object = tip; "
-        "hook.vertex_indices_set{3, 4, 5} -- Each Bezier point counts as three, with its handles."
+        "coreai_world_curve('Spine', {points = {{0, 0, 0}, {0, 0, 1}, {0, 0, 2}}}); "
+        "coreai_world_spawn{prefab = 'empty', name = 'Tip', z = 2}; "
+        "coreai_world_modifier('Spine', 'hook', "
+        "{reference = 'Tip', properties = {vertex_indices = {6, 7, 8}}}) "
+        "-- Bones follow the curve by the constraint action, with the kind spline_ik."
     ),
     r"lattice": (
-        "local cage = bpy.data.objects.new('Cage', bpy.data.lattices.new('Cage')); "
-        "bpy.context.collection.objects.link(cage); "
-        "bpy.context.object.modifiers.new('Cage', 'LATTICE').object = cage; cage.shape_key_add('Basis'); "
-        "cage.shape_key_add('Squash').data[7].co = {0.5, 0.5, 0.2}"
+        "coreai_world_modifier('Cube', 'lattice'); "
+        "coreai_world_shape_key('Cube Lattice', 'Squash', {stretch = {1.2, 1.2, 0.5}, value = 1})"
     ),
     r"vertex.?(colou?r|paint)|colou?r.?attribute": (
         "local mesh = bpy.context.object.data; "

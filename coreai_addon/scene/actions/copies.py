@@ -267,6 +267,4 @@ def _copy(edit: Edit, source: Object, name: str) -> Steps[Object]:
     """In the collection of its source."""
     family = edit.relations.family(source)
     edit.leave_edit_mode(family)
-    here = edit.cached(collections.editable)
-    home = next((holder for holder, _ in edit.relations.collections(source) if holder in here), None)
-    return (yield from copy_family(edit, family, name, home))[source]
+    return (yield from copy_family(edit, family, name, collections.home_of(edit, source)))[source]

@@ -16,7 +16,7 @@ from ...tools.names import quote
 from .. import background
 from ..components import sync
 from ..core.edit import Edit
-from ..modelling import sculpting
+from ..modelling import instances, sculpting
 from ..modelling.editing import (
     access,
     applying,
@@ -236,7 +236,7 @@ def decimate(arguments: Decimate, edit: Edit) -> Steps[JsonObject]:
 
 
 class Separate(OneMesh):
-    by: Literal["selection", "material", "loose"] | None = Field(
+    by: Literal["selection", "material", "loose", "instances"] | None = Field(
         default=None, description="By default the selection if there is one, and else loose parts."
     )
     new_name: Name | None = Field(
@@ -253,7 +253,12 @@ class Separate(OneMesh):
     sample={"targetName": "Chair", "select": {"side": "top"}, "newName": "Lid"},
 )
 def separate(arguments: Separate, edit: Edit) -> Steps[Json]:
-    """Split chosen faces, each material or each loose part off into objects. The largest keeps the name."""
+    """Split chosen faces, each material or each loose part off into objects. The largest keeps the name.
+
+    By instances, each copy of a row or of a collection instance becomes a real object, as physics needs.
+    """
+    if arguments.by == "instances":
+        return named(edit, (yield from _separate_instances(arguments, edit)))
 
     def targets() -> list[Object]:
         if arguments.by in (None, "selection"):
@@ -265,6 +270,18 @@ def separate(arguments: Separate, edit: Edit) -> Steps[Json]:
     for obj in targets():
         made += _separate(arguments, edit, edit.touch(obj), is_first=not made)
     return named(edit, made)
+
+
+def _separate_instances(arguments: Separate, edit: Edit) -> Steps[list[Object]]:
+    if arguments.select or not arguments.name:
+        raise ToolError("By instances takes a targetName, and no select.")
+    obj = edit.find(arguments.name)
+    made = yield from instances.make_real(edit, obj, arguments.new_name or obj.name)
+    edit.leave_edit_mode([obj])
+    for switch in ("hide_viewport", "hide_render"):
+        edit.journal.set(edit.touch(obj), switch, True)
+    edit.note(f"{quote(obj.name)} is hidden, and the new objects do not follow it.")
+    return made
 
 
 def _separate(arguments: Separate, edit: Edit, obj: Any, is_first: bool) -> list[Object]:

@@ -13,7 +13,7 @@ from ..background.trial import Trial
 from ..core import cost, rna
 from ..core.checkpoints import checkpoint
 from ..core.edit import Edit
-from ..modelling import bevel, hooks, modifier_effect, modifier_kinds, modifiers
+from ..modelling import bevel, hooks, lattices, modifier_effect, modifier_kinds, modifiers
 from ..objects import transforms
 from .modifier_fields import SHORTHANDS, Modify, find_or_add, require_no_cycle
 from .toolset import world_command
@@ -38,7 +38,7 @@ def modifier(arguments: Modify, edit: Edit) -> Steps[str]:
     Lengths are metres, whatever the object's scale is or becomes. Each cutter, and each direction of
     an array, has a modifier of its own. A cutter becomes a wireframe child that is not rendered.
     A hook takes the property vertex_indices, and then goes before what adds vertices. Bezier point n is
-    3n, 3n+1 and 3n+2, with its handles.
+    3n, 3n+1 and 3n+2, with its handles. A lattice without a reference gets a cage that fits.
     """
     if arguments.remove:
         return (yield from _remove(arguments, edit))
@@ -141,6 +141,10 @@ def _change(arguments: Modify, edit: Edit, obj: Any, kind: str) -> Any:
         edit.journal.checkpoint(obj, "modifiers")
         rna.assign(edit, found, given, f"the {kind} modifier", without=("name",))
         require_no_cycle(found)
+    if kind == "lattice" and found.object is None:
+        name, cage = found.name, lattices.around(edit, obj)
+        edit.journal.set(found := obj.modifiers[name], "object", cage)
+        edit.note(f"Its cage is the new child {quote(cage.name)}, which shape_key or a hook deforms.")
     if indices is not None:
         hooks.attach(edit, found, indices, given)
     if arguments.index is not None:

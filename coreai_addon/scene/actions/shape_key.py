@@ -59,17 +59,18 @@ class ShapeKey(Targeted):
 def shape_key(arguments: ShapeKey, edit: Edit) -> Steps[str]:
     """Make a shape key (a morph, such as a blink or a smile), or set or key how far one is on.
 
-    move, stretch and reference make it if need be, and add to the shape that it has. A value goes to each
-    mesh of a character that has that key. Its first keyframe also keys its present value at the first frame.
+    It may be a mesh's or a lattice's. move, stretch and reference make it if need be, and add to the shape
+    that it has. A value goes to each mesh of a character that has that key. Its first keyframe also keys its
+    present value at the first frame.
     """
     obj = edit.find(arguments.name)
     if arguments.remove == (arguments.shapes or arguments.value is not None or arguments.frame is not None):
         raise ToolError("Give a value, a shape by move, stretch or reference, or else only remove.")
     if (arguments.select or arguments.falloff) and not arguments.shapes:
         raise ToolError("select and falloff go with move or stretch, which say what those vertices do.")
-    name, meshes = (
-        (arguments.key, [access.require_mesh(obj)]) if arguments.shapes else _having(arguments, edit, obj)
-    )
+    if arguments.shapes and (obj.type != "LATTICE" or arguments.reference):
+        access.require_mesh(obj)
+    name, meshes = (arguments.key, [obj]) if arguments.shapes else _having(arguments, edit, obj)
     if arguments.remove or (arguments.shapes and name in _keys(obj)):
         verb = "Remove" if arguments.remove else "Change"
         yield from edit.approve(f"{verb} the shape key {quote(name)} of", meshes)
@@ -135,7 +136,7 @@ def _shape(arguments: ShapeKey, edit: Edit, obj: Any) -> int:
     if is_new and not moved:
         raise ToolError(f"That shape is the same as {quote(obj.name)} itself. Move or stretch by more.")
     key.data.foreach_set("co", (before + change).astype(np.float32).ravel())
-    mesh.update()
+    mesh.update_tag()
     return moved
 
 

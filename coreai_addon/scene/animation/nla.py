@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
+from ...tools.names import quote
 from ..core.edit import Edit
 from ..core.journal import has_freed_name
 from ..core.view import SceneView
@@ -121,6 +122,7 @@ def play_next(edit: Edit, clip: Clip, frame: int, loop: bool, speed: float, blen
             track.is_solo = False
     if action := animation.action:
         # It lies over all tracks, and would hide the new one.
+        edit.note(f"The keys of {quote(action.name)} go on playing, now from an NLA track.")
         track = _new_track(clip.player, action, keyframes.slot_of(animation))
         strip, track.mute = track.strips[0], False
         strip.frame_start_ui, strip.blend_type = action.frame_range[0], animation.action_blend_type

@@ -55,8 +55,7 @@ def _file_format(gate: Gate, handle: Handle, settings: Any, name: str) -> str:
 
 def _own_colors(gate: Gate, handle: Handle, settings: Any, mode: str) -> str:
     """The first override copies the scene's colour curves, and those cannot be taken off again."""
-    scene = handle.block
-    curves = isinstance(scene, bpy.types.Scene) and scene.view_settings.curve_mapping
+    curves = handle.block.id_type == "SCENE" and handle.block.view_settings.curve_mapping
     if mode == "OVERRIDE" and curves and not settings.view_settings.curve_mapping:
         gate.require_own(handle, "Copying the scene's colour curves", "Change scene.view_settings instead.")
     return mode

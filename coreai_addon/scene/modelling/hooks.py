@@ -1,6 +1,7 @@
 """The vertices of a hook modifier, which RNA lets only a method set."""
 
-from collections.abc import Collection
+import itertools
+from collections.abc import Collection, Iterator
 from functools import partial
 from typing import Any
 
@@ -46,6 +47,8 @@ def attach(edit: Edit, hook: Any, given: Any, properties: Collection[str]) -> No
         hook.matrix_inverse = _leader(edit, hook).inverted_safe() @ transforms.world_matrix(edit, obj)
     obj.update_tag()
     _note_split_points(edit, obj, set(chosen))
+    if obj.type == "CURVE":
+        _free_handles(edit, obj, set(chosen))
 
 
 def keep(edit: Edit, hook: Any) -> None:
@@ -107,13 +110,31 @@ def _leader(edit: Edit, hook: Any) -> Matrix:
 
 def _note_split_points(edit: Edit, obj: Any, chosen: set[int]) -> None:
     """One who counts only the points of a Bezier curve hooks the handles of others."""
+    for first, _ in _bezier_points(obj.data):
+        if 0 < len(chosen & {first, first + 1, first + 2}) < 3:
+            edit.note(
+                "That hooks only a part of a Bezier point. Each has three indices, for its left handle, "
+                f"itself and its right handle, as in [{first}, {first + 1}, {first + 2}]."
+            )
+            return
+
+
+def _free_handles(edit: Edit, obj: Any, chosen: set[int]) -> None:
+    """Blender works out automatic handles after the hook, so that turning it would not steer the curve."""
+    if any(point.handle_left_type == "AUTO" for point in _whole_points(obj.data, chosen)):
+        for point in _whole_points(edit.own_data(obj), chosen):
+            if point.handle_left_type == point.handle_right_type == "AUTO":
+                point.handle_left_type = point.handle_right_type = "ALIGNED"
+        edit.note("The hooked points' handles are now aligned, so that they turn with their hook.")
+
+
+def _whole_points(curve: Any, chosen: set[int]) -> list[Any]:
+    return [point for first, point in _bezier_points(curve) if chosen >= {first, first + 1, first + 2}]
+
+
+def _bezier_points(data: Any) -> Iterator[tuple[int, Any]]:
+    """Each with the index of its left handle."""
     start = 0
-    for spline in getattr(obj.data, "splines", ()):
-        for first in range(start, start + 3 * len(spline.bezier_points), 3):
-            if 0 < len(chosen & {first, first + 1, first + 2}) < 3:
-                edit.note(
-                    "That hooks only a part of a Bezier point. Each has three indices, for its left handle, "
-                    f"itself and its right handle, as in [{first}, {first + 1}, {first + 2}]."
-                )
-                return
+    for spline in getattr(data, "splines", ()):
+        yield from zip(itertools.count(start, 3), spline.bezier_points)
         start += 3 * len(spline.bezier_points) + len(spline.points)

@@ -30,9 +30,9 @@ def merge(edit: Edit, name: str, parts: Sequence[Object], frame: Matrix) -> Step
         instancers = {
             part for part in parts if part.evaluated_get(depsgraph).is_instancer or _has_nodes(part)
         }
-        _require_faces(sum(len(item.object.data.polygons) for item in _instances(depsgraph, instancers)))
+        _require_faces(sum(len(item.object.data.polygons) for item in mesh_instances(depsgraph, instancers)))
         count, covered = 0, set()
-        for item in _instances(depsgraph, instancers):
+        for item in mesh_instances(depsgraph, instancers):
             whole.add(item.object, item.matrix_world, depsgraph)
             count += 1
             if item.parent.type != "MESH":
@@ -112,7 +112,7 @@ class _Whole:
         layer.name = self._uv_name
 
 
-def _instances(depsgraph: Any, instancers: set[Object]) -> Iterator[Any]:
+def mesh_instances(depsgraph: Any, instancers: set[Object]) -> Iterator[Any]:
     for item in depsgraph.object_instances if instancers else ():
         if not item.is_instance or item.parent.original not in instancers:
             continue
@@ -122,7 +122,7 @@ def _instances(depsgraph: Any, instancers: set[Object]) -> Iterator[Any]:
             yield item
         elif item.object.type not in _WITHOUT_GEOMETRY:
             raise ToolError(
-                f"Joining would lose the instances of {quote(item.parent.name)} that are no meshes "
+                f"That would lose the instances of {quote(item.parent.name)} that are no meshes "
                 f"({item.object.type.lower()}). {_ADVICE}"
             )
 

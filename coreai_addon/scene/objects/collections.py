@@ -1,7 +1,7 @@
 """Finds and makes the scene's collections."""
 
 import bpy
-from bpy.types import Collection
+from bpy.types import Collection, Object
 
 from ...agent.errors import ToolError
 from ...tools.names import quote
@@ -42,6 +42,12 @@ def editable(view: SceneView) -> set[Collection]:
         root,
         *(inner for inner in root.children_recursive if not (inner.library or inner.override_library)),
     }
+
+
+def home_of(view: SceneView, obj: Object) -> Collection | None:
+    """Where to put what belongs with `obj`, if any of its collections can take it."""
+    usable = view.cached(editable)
+    return next((held for held, _ in view.relations.collections(obj) if held in usable), None)
 
 
 def _asked_about(view: SceneView) -> set[Collection]:

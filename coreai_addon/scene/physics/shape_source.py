@@ -27,7 +27,10 @@ def choose(edit: Edit, holder: Any) -> None:
 
 def note_instances(view: SceneView, obj: Any) -> None:
     if obj.type == "MESH" and (obj.instance_type != "NONE" or any(map(_may_instance, obj.modifiers))):
-        view.note(f"Instances on {quote(obj.name)} do not collide. If it shows any, join it first.")
+        view.note(
+            f"Instances on {quote(obj.name)} do not collide. If it shows any, join it first, "
+            "or for a body each separate it by instances."
+        )
 
 
 def note_approximation(view: SceneView, obj: Any, holder: Any) -> None:

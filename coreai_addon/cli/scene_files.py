@@ -25,6 +25,11 @@ def open_scene(options: Namespace, *, needed: bool = True, resume: bool = False)
     if options.out:
         check_writable(options.out, ".blend")
         options.out_seen = _stamp(options.out)
+        if options.out_seen and options.blend and _is_backup(options.blend, options.out):
+            raise UsageError(
+                f"Saving {options.out} would replace its backup {options.blend}. "
+                "Choose another name for --out."
+            )
         if options.out_seen and resume:
             _resume(options)
         elif options.out_seen and not options.blend:
@@ -38,6 +43,8 @@ def open_scene(options: Namespace, *, needed: bool = True, resume: bool = False)
 
         if options.blend:
             blend_file.open_blend(options.blend)
+            if version := blend_file.newer_version():
+                _warn_of_newer(options, version)
         else:
             blend_file.start_empty()
 
@@ -103,6 +110,19 @@ def save_unfinished(options: Namespace, done: Done) -> Done:
     except CoreAIError as error:
         addition = str(error)
     return replace(done, reply=replace(done.reply, error=f"{done.reply.error} {addition}"))
+
+
+def _is_backup(blend: Path, out: Path) -> bool:
+    """Each save moves OUT.blend to OUT.blend1, and that on to OUT.blend2 if the user keeps more."""
+    number = str(blend.resolve()).removeprefix(str(out.resolve()))
+    return number.isdecimal()
+
+
+def _warn_of_newer(options: Namespace, version: str) -> None:
+    cause = f"{options.blend} is from Blender {version}, and this older one drops what it does not know."
+    if options.out and options.out.resolve() == options.blend.resolve():
+        raise UsageError(f"{cause} Use a newer Blender, or another name for --out.")
+    note(cause)
 
 
 def _resume(options: Namespace) -> None:

@@ -10,6 +10,9 @@ from pathlib import Path
 import bpy
 import pytest
 
+from coreai_addon.cli.batch.folder import Folder
+from coreai_addon.cli.batch.jobs import Job
+from coreai_addon.cli.batch.orders import JobResult
 from support.server import call
 
 pytestmark = pytest.mark.any_bpy
@@ -74,6 +77,51 @@ def test_a_snapshot_never_replaces_the_reference_picture(coreai, server):
     Path("sketch.jpg").write_bytes(b"\xff\xd8\xff\xe0")
     ran = coreai("ask", "this", "--image", "sketch.jpg", "--snapshot", "sketch.jpg")
     assert (ran.code, "is an input" in ran.err) == (2, True)
+
+
+def edit(coreai, blend, out):
+    Path("edit.lua").write_text("coreai_world_spawn('cube', 'Box')")
+    return coreai("run", "edit.lua", "--blend", blend, "--out", out)
+
+
+def save(name):
+    bpy.ops.wm.save_as_mainfile(filepath=str(Path(name).absolute()), copy=True, compress=False)
+    return Path(name).read_bytes()
+
+
+def test_the_users_workspaces_are_saved_with_their_scene(coreai):
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.data.workspaces[0].name = "Mine"
+    save("work.blend")
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    assert edit(coreai, "work.blend", "work.blend").code == 0
+    assert (objects_in("work.blend"), "Mine" in bpy.data.workspaces) == (["Box"], True)
+
+
+def test_a_backup_that_is_the_input_is_not_replaced(coreai):
+    Path("work.blend1").write_bytes(good := save("work.blend"))
+    Path("work.blend").write_text("damaged")
+    assert (edit(coreai, "work.blend1", "work.blend").code, Path("work.blend1").read_bytes()) == (2, good)
+
+
+def test_a_newer_blenders_file_is_not_saved_over(coreai):
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    major, minor = bpy.app.version[:2]
+    newer = save("work.blend").replace(b"%d%02d" % (major, minor), b"%d%02d" % (major, minor + 1), 1)
+    Path("work.blend").write_bytes(newer)
+    assert (edit(coreai, "work.blend", "work.blend").code, Path("work.blend").read_bytes()) == (2, newer)
+    ran = edit(coreai, "work.blend", "copy.blend")
+    assert (ran.code, f"from Blender {major}.{minor + 1}" in ran.err) == (0, True)
+
+
+def test_a_batch_leaves_the_drafts_of_another_and_misses_its_own(tmp_path):
+    (abandoned := Folder(tmp_path).new_draft()).touch()
+    ours, theirs = Folder(tmp_path), Folder(tmp_path)
+    (at_work := theirs.new_draft()).touch()
+    ours.sweep()
+    assert (abandoned.exists(), at_work.exists()) == (False, True)
+    chair = Job("chair", "chair", "Designer", "a chair", None, None, "")
+    assert not ours.commit(chair, JobResult(ok=True), ours.new_draft()).ok
 
 
 def job(script, name="chair"):

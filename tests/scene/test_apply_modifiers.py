@@ -138,7 +138,7 @@ def test_a_curve_that_something_follows_stays_a_curve(tools):
     refused("no surface", tools.world, "apply_modifiers", "Rail")
     bpy.data.objects["Rail"].data.bevel_depth = 0.1
     cube().constraints.new("FOLLOW_PATH").target = bpy.data.objects["Rail"]
-    refused('its use by "Box"', tools.world, "apply_modifiers", "Rail")
+    refused('break "Follow Path" on "Box"', tools.world, "apply_modifiers", "Rail")
 
 
 def holed_wall(tools, **fields):

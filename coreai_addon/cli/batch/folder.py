@@ -40,6 +40,9 @@ class Transcript(JobResult):
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
+        self._draft = f"{DRAFT}{secrets.token_hex(4)}-"
+        # What killed runs left. A draft that comes later is another program's, at work in this folder.
+        self._abandoned = self._drafts(DRAFT)
 
     def prepare(self, jobs: Sequence[Job], job_file: Path) -> None:
         """Make the folder, and refuse if a file that is not the batch's own would be overwritten."""
@@ -70,11 +73,13 @@ class Folder:
 
     def new_draft(self) -> Path:
         """Beside the final file, so that the relative paths in it stay right when it is renamed."""
-        return self.path / f"{DRAFT}{secrets.token_hex(8)}.blend"
+        return self.path / f"{self._draft}{secrets.token_hex(8)}.blend"
 
     def commit(self, job: Job, outcome: JobResult, draft: Path) -> SummaryRow:
         if foreign := self._foreign(job):
             return self._line(job, _failed(outcome, _not_ours(foreign)))
+        if outcome.ok and not draft.exists():
+            outcome = _failed(outcome, "Its file was removed. Run one batch at a time in a folder.")
         drafts = {product: draft.with_suffix(product.suffix) for product in self._products(job)}
         new = _digests(drafts.values()) if outcome.ok else []
         digests = _digests(drafts) + new
@@ -95,8 +100,11 @@ class Folder:
 
     def sweep(self) -> None:
         """Remove the drafts that killed workers left. No job's files start with a dot."""
-        for path in self.path.glob(f"{DRAFT}*"):
+        for path in (*self._abandoned, *self._drafts(self._draft)):
             path.unlink(missing_ok=True)
+
+    def _drafts(self, start: str) -> list[Path]:
+        return [path for path in self.path.glob(f"{start}*") if path.is_file()]
 
     def _foreign(self, job: Job) -> list[Path]:
         """The files under the job's names that it did not write, or that were changed since."""

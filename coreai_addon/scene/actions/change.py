@@ -14,6 +14,7 @@ from ..modelling import modifiers
 from ..objects import transforms
 from ..objects.hierarchy import topmost
 from ..objects.transforms import NOTHING, Pose
+from ..rigging import dependencies
 from .arguments import Matched, Posed, Targeted, mention
 from .toolset import scene_tool, world_command
 
@@ -48,12 +49,19 @@ def change(arguments: Change, edit: Edit) -> Steps[str]:
         edit.touch(obj)
         if arguments.parent:
             transforms.reparent(edit, obj, parent, stay=world or not edit.space.unity)
+        if parent and _may_lead(edit, obj):
+            dependencies.require_no_loop([dependencies.Node(obj)], dependencies.Node(parent))
         if arguments.detaches:
             warnings.note_animated(edit, obj, "location", "rotation", "scale")
         apply_pose(edit, obj, pose, world)
         if len(objects) > 1:
             yield None
     return f"Changed {mention(objects)}."
+
+
+def _may_lead(edit: Edit, obj: Object) -> bool:
+    """Asked first, since to look for a loop at each link of a long chain would be quadratic."""
+    return not edit.journal.is_fresh(obj) and bool(edit.relations.users(obj))
 
 
 class SetTransform(Targeted):

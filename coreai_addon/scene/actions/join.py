@@ -1,7 +1,6 @@
 """Joining objects into one mesh."""
 
 from collections.abc import Collection, Container
-from contextlib import suppress
 from typing import Any
 
 from bpy.types import Object
@@ -17,12 +16,13 @@ from ..core.edit import Edit
 from ..core.view import SceneView
 from ..modelling import sculpting
 from ..modelling.merge import merge
-from ..objects import helper_objects, transforms
-from ..objects.delete import delete
+from ..objects import collections, helper_objects, succession, transforms, uses
+from ..objects.delete import release, require_gone, take_out
 from .arguments import Targets
 from .toolset import world_command
 
 _SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
+_ADVICE = "Leave it out, or keep the objects together by giving them one parent."
 
 
 class Join(Targets):
@@ -57,29 +57,37 @@ def join(arguments: Join, edit: Edit) -> Steps[str]:
     while parent in doomed:
         rider, parent = parent, parent.parent
     bone = rider.parent_bone if rider.parent_type == "BONE" else ""
-    collection = next(
-        (held for held, scene in edit.relations.collections(members[0]) if scene in (None, edit.scene)), None
-    )
+    homes = [held for held, _ in edit.relations.collections(members[0]) if held in _homes(edit)]
     kept = [obj for obj in members if obj not in doomed and obj.parent in doomed]
     _note_losses(edit, doomed, members[0], kept)
-    for obj in kept:
-        transforms.reparent(edit, edit.touch(obj), None)
-    pointers = [pointer for obj in doomed for pointer in _pointers_from_outside(edit, obj, doomed)]
-    yield from delete(edit, list(doomed))
-    joined = edit.new_object(name, mesh, collection)
+    spaces = {obj: transforms.parent_space(edit, obj) for obj in kept}
+    used = {use.reference.target for use in uses.of(edit, doomed)}
+    places = {obj: transforms.world_matrix(edit, obj) for obj in doomed if obj in used}
+    gone = yield from take_out(edit, list(doomed))
+    for obj in doomed:
+        if obj.name == name:
+            require_gone(obj, "Give the result a new name in targetName, and the parts in targetNames.")
+    joined = edit.new_object(name, mesh, next(iter(homes), None))
+    for home in homes[1:]:
+        edit.link(joined, home)
     joined.matrix_basis = frame
     mesh.name = name
-    _copy_custom(members[0], joined)
-    for struct, attribute in pointers:
-        if getattr(struct, attribute) is None:
-            edit.journal.set(struct, attribute, joined)
-    if pointers:
-        edit.relations.pointers_changed()
+    succession.copy_look(members[0] if members[0] in parts else parts[0], joined)
+    succession.copy_custom(members[0], joined, _custom_keys(members[0]))
     transforms.reparent(edit, joined, parent, bone=bone)
     for obj in kept:
-        transforms.reparent(edit, obj, joined)
+        transforms.reparent(edit, edit.touch(obj), joined, space=spaces[obj])
+    places = {obj: places.get(obj, frame) for obj in gone}
+    succession.hand_over(edit, places, joined, _ADVICE)
+    yield from release(edit, gone)
     also = f" and {instances:,} instances" if instances else ""
     return f"Joined {len(parts):,} parts{also} into {quote(joined.name)}."
+
+
+def _homes(view: SceneView) -> set[Any]:
+    """Without the rigid body world's collection, which would make a body of the result."""
+    world = view.scene.rigidbody_world
+    return view.cached(collections.editable) - {world and world.collection}
 
 
 def _note_losses(view: SceneView, doomed: Collection[Object], first: Object, kept: list[Object]) -> None:
@@ -106,7 +114,9 @@ def _shows_any(obj: Object, collections: set[Any]) -> bool:
 def _members(arguments: Join, edit: Edit) -> list[Object]:
     is_new = arguments.names and arguments.name and not name_index.find(edit.scene, arguments.name)
     roots = Targets(targetNames=arguments.names).found(edit) if is_new else arguments.found(edit)
-    return list(dict.fromkeys(obj for root in roots for obj in edit.relations.family(root)))
+    members = dict.fromkeys(obj for root in roots for obj in edit.relations.family(root))
+    # A child may be in another scene only.
+    return [obj for obj in members if edit.held(obj.name) or name_index.find(edit.scene, obj.name) == obj]
 
 
 def _replaced(view: SceneView, members: list[Object]) -> dict[Object, None]:
@@ -119,10 +129,7 @@ def _replaced(view: SceneView, members: list[Object]) -> dict[Object, None]:
         sculpting.require_shown(obj)
     for obj in replaced:
         if loss := _loss(obj):
-            raise ToolError(
-                f"Joining would lose the {loss} of {quote(obj.name)}. "
-                "Leave it out, or keep the objects together by giving them one parent."
-            )
+            raise ToolError(f"Joining would lose the {loss} of {quote(obj.name)}. {_ADVICE}")
     return replaced
 
 
@@ -133,10 +140,10 @@ def _is_part(obj: Object) -> bool:
 
 
 def _is_scaffolding(view: SceneView, obj: Object, parts: Container[Object]) -> bool:
-    """An empty that only groups, or a boolean's cutter that nothing else needs."""
-    if obj.hide_render and obj.display_type == "WIRE":
-        return not _pointers_from_outside(view, obj, parts)
-    return obj.type == "EMPTY" and not obj.instance_collection
+    """An empty that only groups, or a boolean's cutter, if nothing else needs it."""
+    is_cutter = obj.hide_render and obj.display_type == "WIRE"
+    is_empty = obj.type == "EMPTY" and not obj.instance_collection
+    return (is_cutter or is_empty) and all(use.owner in parts for use in uses.of(view, [obj]))
 
 
 def _loss(obj: Object) -> str | None:
@@ -147,21 +154,6 @@ def _loss(obj: Object) -> str | None:
     return "asset mark" if obj.asset_data or (obj.data and obj.data.asset_data) else None
 
 
-def _pointers_from_outside(view: SceneView, obj: Object, inside: Container[Object]) -> list[tuple[Any, str]]:
-    return [
-        (struct, attribute)
-        for struct, attribute in view.relations.pointers(obj)
-        if struct.id_data not in inside and not helper_objects.is_helper(struct.id_data)
-    ]
-
-
 def _custom_keys(obj: Any) -> list[str]:
     """The user's custom properties. Ours describe components, which are not carried over."""
     return [key for key, _ in obj.items() if not key.startswith(("coreai_", "cycles"))]
-
-
-def _copy_custom(source: Any, joined: Any) -> None:
-    for key in _custom_keys(source):
-        joined[key] = source[key]
-        with suppress(TypeError):  # A group of properties has no range or tooltip.
-            joined.id_properties_ui(key).update_from(source.id_properties_ui(key))

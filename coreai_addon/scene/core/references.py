@@ -42,6 +42,12 @@ def within(struct: Any) -> Iterator[Reference]:
                 yield from within(inner)
 
 
+def is_bare(obj: Any) -> bool:
+    """Whether it can point at no object but its parent. This is much quicker than `within`."""
+    has_parts = any(getattr(obj, name) for name in _OF_AN_OBJECT)
+    return not (has_parts or any(isinstance(value, ID) for value in obj.values()))
+
+
 def retarget(block: ID, replacements: Mapping[Any, Any]) -> None:
     for reference in [found for found in within(block) if found.target in replacements]:
         reference.point_at(replacements[reference.target])

@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Any
 
 import bpy
-from bpy.types import Collection, Object, Scene
+from bpy.types import ID, Collection, Object, Scene
 
+from . import references
 from .refs import alive
 
 
@@ -45,7 +46,12 @@ class Relations:
             (struct, name) for owner in owners for struct, name, target in _pointing(owner) if target == obj
         ]
 
+    def users(self, obj: Object) -> list[ID]:
+        """The data-blocks that point at `obj` in any way, other than by holding it."""
+        return [user for user in self._users.get(obj.session_uid, ()) if alive(user)]
+
     def pointers_changed(self) -> None:
+        self.__dict__.pop("_users", None)
         self.__dict__.pop("_pointers", None)
 
     def parented(self, child: Object, parent: Object) -> None:
@@ -81,6 +87,21 @@ class Relations:
             for obj in holder[0].objects:
                 holders[obj.session_uid].append(holder)
         return holders
+
+    @cached_property
+    def _users(self) -> dict[int, list[ID]]:
+        data: Any = bpy.data
+        holders = {*data.scenes, *data.collections}
+        found = {
+            obj.session_uid: sorted(users - holders, key=lambda user: user.name)
+            for obj, users in data.user_map(key_types={"OBJECT"}).items()
+            if not users <= holders
+        }
+        # Blender lists a scene for every object in it.
+        for scene in data.scenes:
+            for target in {reference.target for reference in references.within(scene)}:
+                found.setdefault(target.session_uid, []).append(scene)
+        return found
 
     @cached_property
     def _pointers(self) -> dict[int, dict[Any, None]]:

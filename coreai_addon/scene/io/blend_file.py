@@ -18,12 +18,19 @@ def open_blend(path: Path) -> None:
     if not path.is_file():
         raise UsageError(f"There is no file {path}. Check the path of the .blend.")
     try:
-        bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
+        # Without its interface, it would be saved with the factory's workspaces in place of the user's.
+        bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=True, use_scripts=False)
     except RuntimeError as error:
         raise UsageError(
             f"Blender {bpy.app.version_string} cannot open {path} ({reason(error)}). It is damaged, "
             "no .blend, or from a newer Blender. Try its backup (.blend1), or a newer Blender."
         ) from None
+
+
+def newer_version() -> str | None:
+    """The Blender that wrote the open file, if it is newer than this one, which drops what it does not know."""
+    major, minor = bpy.data.version[:2]  # type: ignore[index]
+    return f"{major}.{minor}" if (major, minor) > bpy.app.version[:2] else None
 
 
 def save_blend(path: Path) -> None:

@@ -17,6 +17,7 @@ from ..core.edit import Edit
 from ..core.space import Triple
 from ..core.view import SceneView
 from ..modelling import sculpting
+from ..modelling.editing import access
 from ..objects import helper_objects
 from ..objects.delete import delete
 from ..shading import presets
@@ -130,7 +131,7 @@ def rebuild(edit: Edit, obj: Object, values: Values, repaint: bool = False) -> S
     # Made here and only found below, so that the user cannot edit the old mesh after it is judged.
     yield from meshes.mesh_for(edit, blueprint, values)
     edit.leave_edit_mode([obj])
-    if not shifted.is_unedited(obj.data) or sculpting.multires(obj):
+    if not shifted.is_unedited(obj.data) or sculpting.multires(obj) or obj.vertex_groups:
         yield from edit.ask(f"Rebuild {quote(obj.name)}, and lose the edits to its mesh?", always_ask=True)
         edit.note(f"The edits to the mesh of {quote(obj.name)} are gone.")
     old: Any = edit.touch(obj).data
@@ -154,6 +155,8 @@ def rebuild(edit: Edit, obj: Object, values: Values, repaint: bool = False) -> S
         if role in kept and kept[role] != obj.material_slots[number].material:
             edit.journal.set(obj.material_slots[number], "link", "OBJECT")
             edit.journal.set(obj.material_slots[number], "material", kept[role])
+    if len(mesh.vertices) != len(old.vertices):
+        access.note_renumbering(edit, obj)
     edit.journal.remove_if_unused_on_commit(old)
     _store(edit, obj, recipe, values)
     lights = [child for child in edit.relations.children(obj) if child.type == "LIGHT" and _WATTS in child]  # type: ignore[operator]

@@ -14,7 +14,7 @@ from ..core.animated import playing_curves
 from ..core.edit import Edit
 from ..core.space import Partial
 from ..core.view import SceneView
-from . import hierarchy, matrices
+from . import hierarchy, matrices, uses
 from .matrices import parent_space as parent_space
 from .matrices import world_matrix as world_matrix
 
@@ -205,8 +205,18 @@ def attach(edit: Edit, obj: Object, parent: Object | None, bone: str = "") -> No
         edit.relations.parented(obj, parent)
 
 
-def reparent(edit: Edit, obj: Object, parent: Object | None, stay: bool = True, bone: str = "") -> None:
-    """Set or clear the parent, or a `bone` of it. With `stay`, the object stays where it is."""
+def reparent(
+    edit: Edit,
+    obj: Object,
+    parent: Object | None,
+    stay: bool = True,
+    bone: str = "",
+    space: Matrix | None = None,
+) -> None:
+    """Set or clear the parent, or a `bone` of it. With `stay`, the object stays where it is.
+
+    `space` is what `parent_space` gave earlier, if the old parent has left the scene since.
+    """
     if parent is not None and hierarchy.is_within(edit, parent, obj):
         raise ToolError(f"{quote(obj.name)} cannot go under itself or its own child. Detach that first.")
     if parent == obj.parent and bone in ("", obj.parent_bone):
@@ -216,20 +226,34 @@ def reparent(edit: Edit, obj: Object, parent: Object | None, stay: bool = True, 
     if not stay:
         attach(edit, obj, parent, bone)
         return
-    outer = parent_space(edit, obj)
+    outer = parent_space(edit, obj) if space is None else space
     attach(edit, obj, parent, bone)
     outer = _invertible(parent_space(edit, obj), obj).inverted() @ outer
     if _close(outer, _IDENTITY):
         return
     basis = outer @ obj.matrix_basis
     sheared = not _close(Matrix.LocRotScale(*basis.decompose()), basis)
-    if parent is not None and (sheared or obj.animation_data or outer.is_negative or not basis.determinant()):
+    readers = _readers_of_numbers(edit, obj)
+    is_bound = sheared or obj.animation_data or readers
+    if parent is not None and (is_bound or outer.is_negative or not basis.determinant()):
         # The object's own numbers cannot hold a shear, and its keyframes would overwrite them.
         _set(edit, obj, "matrix_parent_inverse", outer)
         return
     set_basis(edit, obj, basis)
     if sheared:
         edit.note(f"{quote(obj.name)} was sheared by its parent's uneven scale, and is square again now.")
+    if readers:
+        edit.note(f"Without a parent {quote(obj.name)} has other numbers, which changes {readers[0]}.")
+
+
+def _readers_of_numbers(edit: Edit, obj: Any) -> list[str]:
+    """The constraints and drivers that go by its own location, rotation or scale, and not by the world's."""
+    local = (each for each in obj.constraints if each.owner_space == "LOCAL")
+    found = [f"{quote(each.name)} on {quote(obj.name)}" for each in local]
+    # Finding the users walks the whole file, which a script that builds a hierarchy must not do each time.
+    if not edit.journal.is_fresh(obj):
+        found += [str(use) for use in uses.of(edit, [obj]) if use.reads == "numbers"]
+    return found
 
 
 def _set(edit: Edit, obj: Object, attribute: str, value: Any) -> None:

@@ -3,19 +3,18 @@
 from typing import Any
 
 import numpy as np
-from bpy.types import BooleanModifier, Modifier, Object
+from bpy.types import BooleanModifier, Object
 
 from ....agent.errors import ToolError
 from ....tools.names import quote, quote_all
 from ...core import rna
 from ...core.edit import Edit
+from ...objects import uses
 from .. import modifiers
 from . import arrays, separating
 
 # Each part takes a boolean of its own, and each of those goes over the whole mesh.
 _MOST_PARTS = 16
-# The other modifiers read only where their object is.
-_READING_SHAPE = ("SHRINKWRAP", "DATA_TRANSFER", "VERTEX_WEIGHT_PROXIMITY", "ARRAY")
 
 
 def require_separable(edit: Edit, obj: Any, pieces: Any) -> None:
@@ -49,11 +48,9 @@ def add_parts(edit: Edit, obj: Object, parts: list[Object]) -> None:
         edit.note(
             f"Each new part has a boolean of its own on {quote_all(cut)}, so the shape there is as it was."
         )
-    readers = (each for each, _ in edit.relations.pointers(obj) if isinstance(each, Modifier))
-    if names := dict.fromkeys(each.id_data.name for each in readers if each.type in _READING_SHAPE):
-        edit.note(
-            f"Modifiers of {quote_all(names)} use {quote(obj.name)}, and now see only what is left of it."
-        )
+    for use in uses.of(edit, [obj]):
+        if use.reads == "shape" and not isinstance(use.reference.struct, BooleanModifier):
+            edit.note(f"Only what is left of {quote(obj.name)} now serves {use}.")
 
 
 def _booleans(edit: Edit, obj: Object) -> list[Any]:

@@ -135,17 +135,17 @@ def of_modifiers(edit: Edit, obj: Any, names: Collection[str]) -> Iterator[Evalu
 def stand_in(edit: Edit, obj: Any, names: Collection[str]) -> Iterator[Evaluation]:
     """On a visible copy with no shape keys."""
     copy, mesh = obj.copy(), access.copy_without_keys(obj.data)
-    # In a scene of its own, so that Blender does not go over the whole of the user's for each object.
-    scene: Any = bpy.data.scenes.new("Apply")
-    evaluation = Evaluation(obj.name, copy, scene.view_layers[0])
+    chosen = [obj.modifiers[name] for name in names]
+    follows = any(map(_follows_scene, chosen))
+    is_apart = not follows or _would_take_part(obj) or _is_simplified(edit, chosen)
+    if follows and is_apart:
+        edit.note(
+            f"The modifiers of {quote(obj.name)} were applied with their targets where keyframes put them, "
+            "without simulation or unkeyed moves."
+        )
+    scene: Any = _bare_scene(edit, chosen) if is_apart else edit.scene
+    evaluation = Evaluation(obj.name, copy, scene.view_layers[0] if is_apart else edit.view_layer)
     try:
-        for name in ("fps", "fps_base", "frame_map_old", "frame_map_new"):
-            setattr(scene.render, name, getattr(edit.scene.render, name))
-        scene.frame_current, scene.frame_subframe = edit.scene.frame_current, edit.scene.frame_subframe
-        if edit.scene.frame_current < 0:  # Blender takes 0 for a negative frame that is assigned.
-            scene.frame_set(edit.scene.frame_current, subframe=edit.scene.frame_subframe)
-        if any(cost.is_unpredictable(obj.modifiers[name]) for name in names):
-            scene.camera = edit.scene.camera
         copy.data, copy.hide_viewport, copy.instance_type = mesh, False, "NONE"
         copy.animation_data_clear()
         if obj.data.shape_keys:
@@ -157,7 +157,27 @@ def stand_in(edit: Edit, obj: Any, names: Collection[str]) -> Iterator[Evaluatio
         yield evaluation
     finally:
         evaluation.close()
-        bpy.data.batch_remove([copy, mesh, scene])
+        bpy.data.batch_remove([copy, mesh, scene] if is_apart else [copy, mesh])
+
+
+def _bare_scene(edit: Edit, chosen: list[Any]) -> Any:
+    """So that Blender does not go over the whole of the user's scene for each object."""
+    scene: Any = bpy.data.scenes.new("Apply")
+    for name in ("fps", "fps_base", "frame_map_old", "frame_map_new"):
+        setattr(scene.render, name, getattr(edit.scene.render, name))
+    scene.frame_current, scene.frame_subframe = edit.scene.frame_current, edit.scene.frame_subframe
+    if edit.scene.frame_current < 0:  # Blender takes 0 for a negative frame that is assigned.
+        scene.frame_set(edit.scene.frame_current, subframe=edit.scene.frame_subframe)
+    if any(map(cost.is_unpredictable, chosen)):
+        scene.camera = edit.scene.camera
+    return scene
+
+
+def _would_take_part(obj: Any) -> bool:
+    """Whether a copy of it in the user's scene would disturb a simulation there."""
+    has_field = obj.field and obj.field.type != "NONE"
+    simulated = (each.type in (*_CACHING, "COLLISION") or _has_cache(each) for each in obj.modifiers)
+    return bool(obj.rigid_body or has_field or any(simulated))
 
 
 @contextmanager

@@ -70,7 +70,7 @@ def _copy(
             copy.matrix_parent_inverse = source.matrix_parent_inverse
         if copy.parent:
             edit.relations.parented(copy, copy.parent)
-        if copy.modifiers or copy.constraints:
+        if not references.is_bare(copy):
             edit.relations.pointers_changed()
         yield None
     sync.copied(edit, copies)

@@ -28,8 +28,8 @@ def open_blend(path: Path) -> None:
 
 
 def newer_version() -> str | None:
-    """The Blender that wrote the open file, if it is newer than this one, which drops what it does not know."""
-    major, minor = bpy.data.version[:2]  # type: ignore[index]
+    """The Blender that wrote the open file, if it is newer than this one."""
+    major, minor = bpy.data.version[:2]
     return f"{major}.{minor}" if (major, minor) > bpy.app.version[:2] else None
 
 

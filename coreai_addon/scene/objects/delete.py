@@ -21,7 +21,7 @@ def delete(edit: Edit, objects: Sequence[Object]) -> Steps[None]:
 
 
 def take_out(edit: Edit, objects: Sequence[Object]) -> Steps[list[Object]]:
-    """The first half of `delete`. Gives those that leave the file. Their names are free, and they are whole."""
+    """The first half of `delete`. Gives those that leave the file, whole but for their names."""
     doomed = dict.fromkeys(objects)
     for obj in objects:
         owned = helper_objects.detached(edit, obj)

@@ -43,7 +43,7 @@ class Use(NamedTuple):
                 return "numbers"
             return "position" if struct.transform_type.startswith("LOC") else "matrix"
         if isinstance(struct, Constraint | Modifier):
-            kind = struct.type  # type: ignore[union-attr]
+            kind = struct.type
             if kind in _READING_SHAPE or name in _ARRAY_SHAPES:
                 return "shape"
             if getattr(struct, "target_space", "") == "LOCAL":
@@ -59,7 +59,7 @@ class Use(NamedTuple):
             what = "a driver"
         elif isinstance(struct, Constraint | Modifier | bpy.types.Node | bpy.types.TimelineMarker):
             what = quote(struct.name)
-        elif isinstance(struct, NodeSocket):
+        elif isinstance(struct, NodeSocket) and struct.node:
             what = quote(struct.node.name)
         else:
             what = "a joint" if self.is_joint else "an input" if name == "value" else f"the {name}"
@@ -105,7 +105,6 @@ def _may_use(owner: ID) -> bool:
 def _from_outside(found: list[Use], inside: set[Object]) -> Iterator[Use]:
     users, holders = Users(), (Object, Scene, World)
     for use in found:
-        if isinstance(use.owner, holders) or use.owner.use_fake_user:
-            yield use
-        elif not inside.issuperset(users.nearest(use.owner, holders)):
+        stands_alone = isinstance(use.owner, holders) or use.owner.use_fake_user
+        if stands_alone or not inside.issuperset(users.nearest(use.owner, holders)):
             yield use

@@ -146,6 +146,16 @@ def test_a_failed_job_does_not_own_files_that_come_later(coreai):
     assert (coreai(*BATCH).code, Path("out/chair.jpg").read_text()) == (2, "mine")
 
 
+def test_a_job_that_now_fails_keeps_its_earlier_result(coreai):
+    job("coreai_world_spawn('cube', 'Box')")
+    coreai(*BATCH)
+    good = Path("out/chair.blend").read_bytes()
+    Path("out/chair.blend1").write_text("mine")
+    job("error('typo')")
+    assert "is now chair.blend2" in coreai(*BATCH).err
+    assert [path.read_bytes() for path in sorted(Path("out").glob("chair.blend*"))] == [b"mine", good]
+
+
 def test_a_result_that_the_user_has_worked_on_is_kept(coreai):
     job("report(1)", "x.coreai-draft-y")
     result = Path("out/x.coreai-draft-y.blend")

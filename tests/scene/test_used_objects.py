@@ -259,6 +259,26 @@ def test_an_object_cannot_go_under_what_follows_it(tools):
     refused("loop", tools.world, "change", "Part", stringValue="User")
 
 
+def test_a_copy_of_a_hooked_mesh_has_the_same_shape(tools):
+    used(hook, handle := thing("Handle"))
+    handle.parent, handle.location.z = bpy.data.objects["User"], 3
+    tools.world("duplicate", "User", newName="Copy")
+    assert drawn(bpy.data.objects["Copy"]) == pytest.approx(drawn(handle.parent))
+
+
+def test_a_reload_keeps_another_scenes_new_object_of_a_saved_name(tools, scene, tmp_path):
+    box, other = cube(), bpy.data.scenes.new("Other")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
+    bpy.data.batch_remove([box, box.data])
+    scene.collection.objects.unlink(later := cube(at=(0, 0, 9)))
+    other.collection.objects.link(later)
+    with reverted(tools) as turn:
+        turn.world("reload_scene")
+    assert '"Box.001"' in tools.world("reload_scene")
+    heights = [round(each.objects[0].data.vertices[0].co.z, 1) for each in (bpy.context.scene, other)]
+    assert (heights, bpy.context.scene.objects.keys()) == ([-0.5, 8.5], ["Box"])
+
+
 def test_separating_names_what_instances_the_object(tools):
     used(particles, part())
     assert "instance_object" in str(tools.world("separate", "Part", select={"side": "top"}))

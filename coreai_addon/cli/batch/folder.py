@@ -5,10 +5,12 @@ It also lists the digests of the job's files. Only a file that is listed is ever
 
 import hashlib
 import json
+import os
 import secrets
 import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 from ...agent.errors import UsageError
@@ -86,6 +88,10 @@ class Folder:
         # Whatever lies here after a kill is then known to be ours, and known not to be finished.
         self._write(job, _failed(outcome, outcome.error or _INTERRUPTED), digests)
         try:
+            product = self._products(job)[0]
+            if not outcome.ok and product.exists():
+                backup = _set_aside(product)
+                outcome = _failed(outcome, f"{outcome.error} Its earlier result is now {backup.name}.")
             for product, made in drafts.items():
                 if outcome.ok and made.exists():
                     made.replace(product)
@@ -157,6 +163,12 @@ class Folder:
 
 def _failed(outcome: JobResult, error: str) -> JobResult:
     return outcome.model_copy(update={"ok": False, "error": error})
+
+
+def _set_aside(blend: Path) -> Path:
+    """Under a free name of the kind that Blender gives backups, as its own name stands for success."""
+    backups = (blend.with_suffix(f".blend{number}") for number in count(1))
+    return blend.rename(next(path for path in backups if not os.path.lexists(path)))
 
 
 def _not_ours(paths: list[Path]) -> str:

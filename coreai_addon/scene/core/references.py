@@ -1,10 +1,11 @@
 """Finds what a data-block points at, by RNA's description of it: modifier inputs, drivers and all."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from bpy.types import ID, Object
+from bpy.types import ID, HookModifier, Object
 
 from .checkpoints.fields import Listed, Nested, plan_of
 
@@ -24,7 +25,17 @@ class Reference:
             self.struct[self.name] = target
             self.struct.id_data.update_tag()
         else:
-            setattr(self.struct, self.name, target)
+            with keeping_hook(self.struct):
+                setattr(self.struct, self.name, target)
+
+
+@contextmanager
+def keeping_hook(struct: Any) -> Iterator[None]:
+    """Blender resets a hook when it gets another object, and its vertices jump back."""
+    inverse = struct.matrix_inverse.copy() if isinstance(struct, HookModifier) else None
+    yield
+    if inverse is not None:
+        struct.matrix_inverse = inverse
 
 
 def within(struct: Any) -> Iterator[Reference]:

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 import bpy
-from bpy.types import ID, Scene
+from bpy.types import ID, Object, Scene
 
 from ...tools.names import quote, quote_all
 from ..core import refs
@@ -59,9 +61,19 @@ def restore(edit: Edit, path: Path, name: str) -> Scene:
     show(edit, scene, old_scene)
     # A restore point may know the scene by an earlier name.
     new |= {key: scene for key, block in old.items() if block == old_scene}
+    # An object that only other scenes have now may be the user's later work, under a name that was free.
+    namesakes = [
+        block
+        for key, block in old.items()
+        if block in wanted_elsewhere and block not in own and _is_another(block, new.get(key))
+    ]
+    theirs = uses.reach(namesakes, own) - own
     shared: dict[ID, str] = {}
-    painted = []
+    painted, beside = [], {}
     for key, block in old.items():
+        if block in theirs and key in new and key[0] not in _KEPT:
+            beside[key] = block
+            continue
         kind, goes = key[0], key in new or (block in own and block not in wanted_elsewhere)
         # Unsaved pixels are in no .blend, and so not in the recovery copy.
         is_painted = goes and kind == "images" and getattr(block, "is_dirty", False)
@@ -78,13 +90,36 @@ def restore(edit: Edit, path: Path, name: str) -> Scene:
                 _take_over(edit, block, new[key])
                 shared[block] = key[1]
             edit.journal.remove_on_commit(block)
+    for key, block in beside.items():
+        _keep_beside(edit, block, key)
     if painted:
         edit.note(f"These images keep their unsaved painting, which no copy holds: {quote_all(painted)}.")
-    for other in bpy.data.scenes:
-        is_other = other != scene and not has_freed_name(other)
-        if is_other and (names := sorted(shared[each] for each in uses.within(other) & shared.keys())):
-            edit.note(f"What the scene {quote(other.name)} shares went back too: {quote_all(names, 4)}.")
+    _note_shared(edit, uses, shared)
     return edit.scene
+
+
+def _note_shared(edit: Edit, uses: "_Uses", shared: dict[ID, str]) -> None:
+    for other in bpy.data.scenes:
+        is_other = other != edit.scene and not has_freed_name(other)
+        if is_other and (names := sorted({shared[each] for each in uses.within(other) & shared.keys()})):
+            edit.note(f"What the scene {quote(other.name)} shares went back too: {quote_all(names, 4)}.")
+
+
+def _is_another(block: Any, saved: Any) -> bool:
+    if not isinstance(saved, Object):
+        return False
+    if (block.type, block.matrix_basis) != (saved.type, saved.matrix_basis):
+        return True
+    return bool(block.type == "MESH" and block.data.unit_test_compare(mesh=saved.data) != "Same")
+
+
+def _keep_beside(edit: Edit, block: ID, key: _Key) -> None:
+    """Under a numbered name, once all the others have theirs back."""
+    kind, stem = key[0], key[1].encode()[:59].decode(errors="ignore")
+    names = (f"{stem}.{number:03}" for number in count(1))
+    edit.journal.set(block, "name", next(name for name in names if name not in getattr(bpy.data, kind)))
+    if kind == "objects":
+        edit.note(f"Another scene has its own {quote(key[1])}, which stays, as {quote(block.name)}.")
 
 
 def _local(kinds: Iterable[str]) -> dict[_Key, ID]:

@@ -67,17 +67,13 @@ class Use(NamedTuple):
         return f"{what} on {quote(owner.name)}"
 
     def point_at(self, edit: Edit, target: Object | None) -> None:
-        reference = self.reference
-        # Blender resets a hook when it gets another object.
-        is_hook = isinstance(reference.struct, bpy.types.HookModifier)
-        inverse = reference.struct.matrix_inverse.copy() if is_hook else None
-        if reference.is_custom:
+        struct, name = self.reference.struct, self.reference.name
+        if self.reference.is_custom:
             edit.journal.checkpoint(self.owner)
-            reference.point_at(target)
+            self.reference.point_at(target)
         else:
-            edit.journal.set(reference.struct, reference.name, target, self.owner)
-        if is_hook:
-            reference.struct.matrix_inverse = inverse
+            with references.keeping_hook(struct):
+                edit.journal.set(struct, name, target, self.owner)
         if target:
             edit.relations.pointers_changed()
 

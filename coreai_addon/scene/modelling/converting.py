@@ -95,8 +95,9 @@ def _copy_settings(old: Any, new: Any) -> None:
     for name in (*_PLACE, *(prop.identifier for prop in switches if not prop.is_readonly)):
         if name != "parent_type" or old.parent:
             setattr(new, name, getattr(old, name))
-    succession.copy_look(old, new)
+    # In this order, since Blender 4 keeps the settings of Cycles among the custom properties.
     succession.copy_custom(old, new, old.keys())
+    succession.copy_look(old, new)
 
 
 def _copy_motion(old: Any, new: Any) -> None:

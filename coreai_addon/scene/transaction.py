@@ -20,7 +20,7 @@ from ..tools.actions import ActionTool
 from .actions.toolset import ACTION_TOOLS
 from .checking import auto_check, overview, summary
 from .components import sync
-from .core import authorship, refs
+from .core import authorship, overrides, refs
 from .core.approval import Approver, Question, is_approved
 from .core.edit import Edit, as_tool_error, outcome
 from .core.journal import Journal, Savepoint
@@ -200,11 +200,14 @@ class Transaction:
 def _perform(work: Work, edit: Edit, reads: bool) -> Steps[Any]:
     with nullcontext() if reads else edit.journal.keeping_unkeyed_values(edit.scene):
         edit.remember_ends()
+        touches = len(edit.touched)
         value = yield from outcome(work(edit))
         if not reads:
             ranges.follow_timeline(edit)
         if edit.touched.unsettled:
             yield from sync.settle(edit)
+        for obj in filter(refs.alive, edit.touched.since(touches)):
+            overrides.note_unsaved(edit.note, obj)
         for finish in edit.afterwards:
             yield from finish()
     return value

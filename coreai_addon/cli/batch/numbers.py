@@ -8,7 +8,7 @@ from ...agent.errors import UsageError
 
 # A column's cells, from top to bottom.
 Column = Sequence[str]
-_DECIMAL_COMMA = re.compile(r"[+-]?\d+(,\d+)?")
+_DECIMAL_COMMA = re.compile(r"[+-]?(\d+(,\d+)?|[1-9]\d{0,2}(\.\d{3})+,\d+)")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
 
@@ -17,7 +17,7 @@ def with_points(column: Column) -> Column:
     cells = list(filter(None, column))
     is_decimal = any("," in cell and not _THOUSANDS.fullmatch(cell) for cell in cells)
     if is_decimal and all(map(_DECIMAL_COMMA.fullmatch, cells)):
-        return [cell.replace(",", ".") for cell in column]
+        return [cell.replace(".", "").replace(",", ".") for cell in column]
     return column
 
 

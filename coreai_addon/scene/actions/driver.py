@@ -161,6 +161,7 @@ def _drive(arguments: Drive, edit: Edit, node: Node) -> bool:
     if fcurves.animated_paths(holder).get(number.path) == "keyframes":
         edit.note(f"{number.name} of {quote(obj.name)} has keyframes, which the driver overrides.")
     drivers.write(number, drivers.capped(edit, obj, number, text), variables)
+    edit.relations.pointers_changed()
     edit.afterwards.append(partial(_require_value, edit, refs.Ref(number.block), number.path))
     return before != list(map(drivers.describe, drivers.curves(number)))
 

@@ -1,5 +1,6 @@
 """Library overrides. At a save or an undo step, Blender lists what differs from the library's own values."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,25 @@ def require_local(item: Any, otherwise: str = "Switch it off instead") -> None:
         raise ToolError(
             f"{quote(item.name)} on {quote(item.id_data.name)} comes from a library file, and would be "
             f"back as it was once this file is reopened. {otherwise}, or ask the user to make it local."
+        )
+
+
+def note_unsaved(note: Callable[[str], None], obj: Any) -> None:
+    """Name what an object has now that Blender takes from its library again when the file is reopened."""
+    if not (original := obj.override_library and obj.override_library.reference):
+        return
+    lost = ["its rigid body"] * bool(obj.rigid_body and not original.rigid_body)
+    lost += [
+        f"the removal of {quote(each.name)}"
+        for each in original.constraints
+        if each.name not in obj.constraints
+    ]
+    added = (key for key, _ in obj.items() if key not in original and key not in obj.bl_rna.properties)
+    lost += ["its component settings" if key.startswith("coreai_") else quote(key) for key in added]
+    if lost:
+        note(
+            f"{quote(obj.name)} is a library override. Unless the user makes it local, "
+            f"this is lost when the file is reopened: {', '.join(dict.fromkeys(lost))}."
         )
 
 

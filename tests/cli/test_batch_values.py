@@ -96,6 +96,7 @@ def test_a_row_of_totals_or_units_starts_nothing(read, rows, message):
         ("1 auto 2", "1 auto 2"),
         ("0,4 2 1,250", "0.4 2 1.250"),
         ("1,250 7", "1,250 7"),
+        ("0,4 1.200,25", "0.4 1200.25"),
         ("1,2 1,2,3", "1,2 1,2,3"),
     ],
 )

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from coreai_addon.agent.errors import UsageError
 from coreai_addon.agent.settings import Settings
-from coreai_addon.cli.batch import numbers
 from coreai_addon.cli.batch.jobs import file_stem, read_jobs
 
 
@@ -82,8 +81,3 @@ def test_no_name_leaves_the_folder(name):
     assert not set(stem) & set("\\:\0")
     assert stem.partition(".")[0].upper() not in ("", "NUL", "CON")
     assert len(stem.encode()) < 200
-
-
-def test_points_between_thousands_go_with_decimal_commas():
-    assert numbers.with_points(["0,4", "1.200,25", "", "3"]) == ["0.4", "1200.25", "", "3"]
-    assert numbers.with_points(["0,4", "1.200"]) == ["0,4", "1.200"]

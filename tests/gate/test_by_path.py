@@ -133,3 +133,17 @@ def test_a_write_that_changes_nothing_or_that_keys_override_says_so(start_up):
     assert "Nothing changed" in put("data.energy", 5)
     bpy.data.objects["Light"].keyframe_insert("location")
     assert "has keyframes on location" in put("location.z", 2)
+
+
+@pytest.mark.parametrize(
+    ("blocks", "made_with", "name"),
+    [
+        ("collections", (), "hide_render"),
+        ("images", (4, 4), "use_fake_user"),
+        ("worlds", (), "use_fake_user"),
+    ],
+)
+def test_a_write_to_a_block_whether_or_not_its_kind_can_be_animated(tools, blocks, made_with, name):
+    block = getattr(bpy.data, blocks).new("Own", *made_with)
+    put(f'bpy.data.{blocks}["Own"].{name}', True)
+    assert getattr(block, name) is True

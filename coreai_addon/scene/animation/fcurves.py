@@ -18,7 +18,7 @@ def at_path(action: Any, slot: Any, path: str, parts: int) -> list[Any]:
 
 def animated_paths(block: Any) -> dict[str, str]:
     """Each animated RNA path of `block`, with what animates it."""
-    animation = block.animation_data
+    animation = getattr(block, "animation_data", None)  # A collection or an image can have none.
     if animation is None:
         return {}
     paths = {curve.data_path: "keyframes" for curve in playing_curves(animation) if not curve.mute}

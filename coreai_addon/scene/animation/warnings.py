@@ -23,9 +23,8 @@ def note_animated(view: SceneView, obj: bpy.types.Object, *properties: str) -> N
 
 def note_keyed(view: SceneView, obj: bpy.types.Object, what: str, struct: Any, attribute: str) -> None:
     """For a property of one of the object's components."""
-    if struct.id_data.animation_data and (
-        cause := animated_paths(struct.id_data).get(struct.path_from_id(attribute))
-    ):
+    paths = animated_paths(struct.id_data)
+    if paths and (cause := paths.get(struct.path_from_id(attribute))):
         view.note(f"{quote(obj.name)} has {cause} on {what}, which override this edit when they next play.")
 
 

@@ -208,4 +208,4 @@ def is_animated(block: Any, path: str) -> bool:
     """Keys or a driver would set such a property back."""
     if path.startswith("node_tree."):
         block, path = block.node_tree, path.removeprefix("node_tree.")
-    return hasattr(block, "animation_data") and path in fcurves.animated_paths(block)
+    return path in fcurves.animated_paths(block)

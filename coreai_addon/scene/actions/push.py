@@ -54,6 +54,7 @@ class Force(Push):
     "apply_force",
     group="physics",
     common=True,
+    rare=("at",),
     hint="targetName, fx,fy,fz: impulse",
     lua={"apply_force": _POSITIONAL},
     sample={"targetName": "Chair", "fx": 3},

@@ -161,6 +161,21 @@ def test_samples_lie_evenly_on_the_users_curve_in_the_world(tools, add):
         assert abs(point.normalized().dot(read["points"][number]["direction"])) < 0.05
 
 
+def test_samples_follow_hooks_and_shape_keys_and_name_the_modifiers_that_they_do_not(tools):
+    bpy.ops.curve.primitive_bezier_curve_add()
+    obj = bpy.context.object
+    obj.shape_key_add()
+    key, hook = obj.shape_key_add(), obj.modifiers.new("Hook", "HOOK")
+    key.data[0].co.y, key.value, hook.object = 3, 1, tools.spawn("Grip", "empty", z=0)
+    hook.vertex_indices_set([3, 4, 5])
+    hook.object.location.z = 2
+    read = tools.examine("sample_curve", obj.name, count=2)
+    assert [row["position"] for row in read["points"]] == [[-1, 3, 0], [1, 0, 2]]
+    assert "modifiers" not in str(read)
+    obj.modifiers.new("Twist", "SIMPLE_DEFORM")
+    assert "without the modifiers" in str(tools.examine("sample_curve", obj.name))
+
+
 def test_samples_at_a_spacing_in_a_script(tools):
     tools.world("curve", "Path", points=SQUARE, curved=False)
     code = """local found = coreai_scene_sample_curve{name = 'Path', spacing = 6}

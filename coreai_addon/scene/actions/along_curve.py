@@ -11,7 +11,7 @@ from pydantic import Field
 from ...agent.errors import ToolError
 from ...agent.jsondata import JsonObject
 from ...tools.arguments import Coordinate, Name
-from ...tools.names import quote
+from ...tools.names import quote, quote_all
 from ...tools.paging import Paged, page
 from ..background.trial import FACES_AN_INSTANCE
 from ..core import name_index
@@ -60,6 +60,8 @@ def sample_curve(arguments: SampleCurve, edit: Edit) -> JsonObject:
     arguments.require_one_measure()
     obj, space = splines.require_curve(edit.find(arguments.name)), edit.space
     path = splines.path(edit, obj, arguments.spline)
+    if ignored := splines.surface_modifiers(obj):
+        edit.note(f"These places are without the modifiers {quote_all(ignored)}, which act on its surface.")
     metres, closed = splines.length(path) / space.metre, obj.data.splines[arguments.spline].use_cyclic_u
     if arguments.spacing:
         _require_few(steps := metres / arguments.spacing, metres)

@@ -1,8 +1,9 @@
 """Draws Blender's own splines through points, and finds places along them."""
 
 import math
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import dropwhile, groupby
 from typing import Any
 
 import bpy
@@ -70,17 +71,20 @@ def _rounded(points: Sequence[Vector], closed: bool, radius: float) -> list[Vect
 
 
 def path(view: SceneView, obj: Any, number: int) -> Any:
-    """A spline, before modifiers, as world points close together. A closed one ends at its start."""
+    """A spline as world points close together. A closed one ends at its start.
+
+    Shape keys, hooks and other modifiers that move its control points count.
+    """
     if obj.mode == "EDIT":
         obj.update_from_editmode()
     if not 0 <= number < len(obj.data.splines):
         raise ToolError(f"{quote(obj.name)} has {len(obj.data.splines)} splines, which count from 0.")
-    source = obj.data.splines[number]
-    if source.point_count_u < 2:
+    if obj.data.splines[number].point_count_u < 2:
         raise ToolError(f"That spline of {quote(obj.name)} is a single point.")
-    points = _pieces(source)
-    if source.use_cyclic_u:
-        first = np.array((source.bezier_points or source.points)[0].co[:3])
+    with _deformed(view, obj) as curve:
+        source = curve.splines[number]
+        points, first = _pieces(source), np.array((source.bezier_points or source.points)[0].co[:3])
+    if obj.data.splines[number].use_cyclic_u:
         points = np.roll(points, -np.linalg.norm(points - first, axis=1).argmin(), axis=0)
         points = np.vstack((points, points[:1]))
     points = points[np.append(True, np.diff(points, axis=0).any(axis=1))]
@@ -89,6 +93,30 @@ def path(view: SceneView, obj: Any, number: int) -> Any:
     if not length(points):
         raise ToolError(f"That spline of {quote(obj.name)} has no length.")
     return points
+
+
+@contextmanager
+def _deformed(view: SceneView, obj: Any) -> Iterator[Any]:
+    if not (obj.modifiers or obj.data.shape_keys):
+        yield obj.data
+        return
+    view.view_layer.update()
+    graph = view.view_layer.depsgraph
+    shown = obj.evaluated_get(graph)
+    try:
+        yield shown.to_curve(graph, apply_modifiers=True)
+    finally:
+        shown.to_curve_clear()
+
+
+def surface_modifiers(obj: Any) -> list[str]:
+    """Those that work on the line or the mesh that is made from the control points."""
+    shown = (each for each in obj.modifiers if each.show_viewport)
+    return [each.name for each in dropwhile(_moves_control_points, shown)]
+
+
+def _moves_control_points(modifier: Any) -> bool:
+    return modifier.use_apply_on_spline or modifier.type in ("HOOK", "SOFT_BODY", "MESH_DEFORM")
 
 
 def _pieces(source: Any) -> Any:

@@ -163,3 +163,10 @@ def test_join_says_which_instances_of_its_parts_collection_change(tools):
     forest = tools.spawn("Forest", "empty")
     forest.instance_type, forest.instance_collection = "COLLECTION", bpy.data.collections["Tree"]
     assert 'change too: "Forest"' in tools.world("join", tools.spawn("Rock").name, targetNames=["Trunk"])
+
+
+def test_a_bevel_in_metres_is_no_change_with_time(tools):
+    tools.spawn("Brick", z=2, scaleX=2)
+    tools.world("modifier", "Brick", kind="bevel")
+    assert any(each.type == "NODES" for each in bpy.data.objects["Brick"].modifiers)
+    assert "has now" not in str(tools.component("add", "Brick", componentType="rigidbody"))

@@ -5,6 +5,7 @@ on reading even its bounds. So a new body of a mesh that may change is on a stan
 only a result that is the same at every frame is used.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 from ...tools.names import quote
@@ -12,6 +13,7 @@ from ..animation import fcurves
 from ..core.edit import Edit
 from ..core.relations import object_pointers
 from ..core.view import SceneView
+from ..modelling import true_scale
 
 _RESHAPING = ("ARRAY", "MIRROR", "SOLIDIFY", "SCREW")
 _STATIC = (*_RESHAPING, "BEVEL", "SUBSURF", "WEIGHTED_NORMAL", "TRIANGULATE", "WELD", "EDGE_SPLIT")
@@ -38,7 +40,7 @@ def note_approximation(view: SceneView, obj: Any, holder: Any) -> None:
         return
     note_instances(view, obj)
     is_altered = obj.data.shape_keys or any(each.type in _MOVING_THE_SURFACE for each in obj.modifiers)
-    if holder != obj and not is_static(obj):
+    if holder != obj and not is_static(obj, [each for each in obj.modifiers if not true_scale.role(each)]):
         view.note(f"{quote(obj.name)} collides by the shape that it has now, however that changes with time.")
     elif holder == obj and is_altered and holder.rigid_body.mesh_source == "BASE":
         view.note(
@@ -47,12 +49,14 @@ def note_approximation(view: SceneView, obj: Any, holder: Any) -> None:
         )
 
 
-def is_static(obj: Any) -> bool:
+def is_static(obj: Any, modifiers: Iterable[Any] | None = None) -> bool:
+    """modifiers: those that count. By default, all."""
     if obj.data.shape_keys or obj.data.animation_data:
         return False
     if any(path.startswith("modifiers") for path in fcurves.animated_paths(obj)):
         return False
-    return all(each.type in _STATIC and not any(object_pointers(each)) for each in obj.modifiers)
+    counted = obj.modifiers if modifiers is None else modifiers
+    return all(each.type in _STATIC and not any(object_pointers(each)) for each in counted)
 
 
 def _may_instance(modifier: Any) -> bool:

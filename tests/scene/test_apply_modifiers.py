@@ -176,10 +176,20 @@ def test_meshes_that_were_shared_get_one_note_between_them(tools, scene):
 
 def test_a_lattice_at_rest_is_not_called_incomplete(tools, scene):
     cube()
-    assert "empty: object." in tools.world("modifier", "Box", kind="lattice")
+    assert '"Box Lattice" is at rest' in tools.world("modifier", "Box", kind="lattice")
     scene.collection.objects.link(bpy.data.objects.new("Cage", bpy.data.lattices.new("Cage")))
     said = tools.world("modifier", "Box", kind="lattice", reference="Cage")
     assert ("empty" in said, '"Cage" is at rest' in said) == (False, True)
+    assert "empty: object." in tools.world("modifier", "Box", kind="armature")
+
+
+def test_inspect_gives_a_lattices_shape_keys_and_a_hooks_points(tools, scene):
+    cube().modifiers.new("Hook", "HOOK").vertex_indices_set([1, 5])
+    assert tools.examine("inspect", "Box")["modifierSettings"]["Hook"]["vertex_indices"] == [1, 5]
+    scene.collection.objects.link(cage := bpy.data.objects.new("Cage", bpy.data.lattices.new("Cage")))
+    cage.shape_key_add()
+    cage.shape_key_add(name="Bulge").value = 0.5
+    assert tools.examine("inspect", "Cage")["shapeKeys"] == {"Bulge": 0.5}
 
 
 def test_a_script_is_told_once_of_the_modifiers_that_serve_its_own(tools):

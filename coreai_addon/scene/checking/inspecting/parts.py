@@ -52,6 +52,7 @@ def settings(view: SceneView, struct: Any, everything: bool = False) -> JsonObje
     # A limit that is switched on counts, even at its default of 0.
     limits = [name.removeprefix("use_") for name in found if name.startswith(("use_min_", "use_max_"))]
     found |= {name: 0 for name in limits if name not in found and getattr(struct, name, None) == 0}
+    found |= some("vertex_indices", list(getattr(struct, "vertex_indices", ())))
     if getattr(struct, "node_group", None):
         found["inputs"] = controls.read(view, struct)
     return found
@@ -103,15 +104,15 @@ def data(view: SceneView, obj: Any) -> JsonObject:
     held = obj.data
     match obj.type:
         case "MESH":
-            keys = held.shape_keys.key_blocks[1:] if held.shape_keys else []
-            shapes = {key.name: rounded([key.value])[0] for key in keys[: 3 * MOST_LISTED]}
             groups = some("vertexGroups", obj.vertex_groups.keys())
-            return {"uvMaps": held.uv_layers.keys()} | present({"shapeKeys": shapes}) | groups
+            return {"uvMaps": held.uv_layers.keys()} | _shape_keys(held) | groups
+        case "LATTICE":
+            return {"points": [held.points_u, held.points_v, held.points_w]} | _shape_keys(held)
         case "CURVE":
             # In Edit Mode the splines are those that are being edited.
             rows = [_spline(view, obj, each) for each in held.splines[:_MOST_SPLINES]]
             rest = present({"moreSplines": len(held.splines) - len(rows)})
-            return {"curve": values(view, held, _OF_A_CURVE), "splines": rows} | rest
+            return {"curve": values(view, held, _OF_A_CURVE), "splines": rows} | rest | _shape_keys(held)
         case "FONT":
             text = values(view, held, _OF_A_TEXT) | {"body": held.body[:1000], "font": held.font.name}
             return {"text": text}
@@ -124,6 +125,11 @@ def data(view: SceneView, obj: Any) -> JsonObject:
                 "camera": lens | {"dof": values(view, held.dof, focus if held.dof.use_dof else focus[:1])}
             }
     return present({"instanceOf": obj.instance_collection and obj.instance_collection.name})
+
+
+def _shape_keys(held: Any) -> JsonObject:
+    keys = held.shape_keys.key_blocks[1:] if held.shape_keys else []
+    return present({"shapeKeys": {key.name: rounded([key.value])[0] for key in keys[: 3 * MOST_LISTED]}})
 
 
 def _spline(view: SceneView, obj: Any, spline: Any) -> JsonObject:

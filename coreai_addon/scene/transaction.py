@@ -29,6 +29,7 @@ from .physics import ranges
 from .single_tools import camera_snapshot, execute_lua, game_config, get_inventory
 
 Work = Callable[[Edit], Any]
+_NO_CHANGE = "Nothing changed"
 
 
 class Transaction:
@@ -134,13 +135,15 @@ class Transaction:
         action, arguments = tool.resolve(given)
         if read_only and not action.reads:
             raise ToolError(f"This role may look at the scene but not change it, so it cannot {action.name}.")
-        result = self._run(partial(action.handler, arguments), cancel, action.reads)
+        is_edit = not (action.reads or action.writes_file)
+        steps = self._call(partial(action.handler, arguments), action.reads, is_edit)
+        result = main_thread.run(steps, cancel)
         return replace(result, measured=action.measures)
 
     def _run(self, work: Work, cancel: Cancel | None, reads: bool) -> Result:
         return main_thread.run(self._call(work, reads), cancel)
 
-    def _call(self, work: Work, reads: bool) -> Steps[Result]:
+    def _call(self, work: Work, reads: bool, should_change: bool = False) -> Steps[Result]:
         """One call, all or nothing."""
         edit = self._begin()
         if not reads:
@@ -160,7 +163,10 @@ class Transaction:
             raise as_tool_error(error) from error
         finally:
             self._editing = False
-        self._changed = self._changed or self._journal.changed_since(start)
+        changed = self._journal.changed_since(start)
+        self._changed |= changed
+        if should_change and not changed and _NO_CHANGE not in str((value, *edit.notes)):
+            edit.note(f"{_NO_CHANGE}: it was so already.")
         self._wrote |= not (reads or (isinstance(value, Result) and value.read_only))
         if edit.not_restored:
             edit.note(f"A command that failed could not be wholly taken back: {_some(edit.not_restored)}.")

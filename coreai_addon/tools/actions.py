@@ -59,6 +59,10 @@ class Action(Generic[C]):
     works_unlinked: Callable[[Any, C], bool] | None
     merge: Callable[[LuaCall, LuaCall], bool] | None
 
+    @property
+    def writes_file(self) -> bool:
+        return "overwrite" in self.arguments.model_fields
+
     def parse(self, given: JsonObject) -> Arguments:
         try:
             return parse(self.arguments, given)

@@ -1,4 +1,21 @@
-"""An edit of a modifier or a curve that does not show, or will not last, says so."""
+"""An edit that changes nothing, does not show or will not last says so."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("action", "fields"),
+    [
+        ("unwrap", {"method": "box"}),
+        ("set_color", {"color": "red"}),
+        ("change", {"x": 2}),
+        ("move_to_collection", {"collection": "Props"}),
+        ("smooth", {}),
+    ],
+)
+def test_a_repeated_edit_says_once_that_nothing_changed(tools, action, fields):
+    tools.spawn("Box")
+    assert [tools.world(action, "Box", **fields).count("Nothing changed") for _ in range(2)] == [0, 1]
 
 
 def test_a_cutter_that_misses_is_named(tools):

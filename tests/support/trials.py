@@ -20,9 +20,7 @@ from support.oracle import assert_unchanged
 
 ACTIONS = {(tool.name, name): action for tool in ACTION_TOOLS for name, action in tool.actions.items()}
 # Writing a file takes another process, and leaves this one's scene alone.
-_QUICK = [
-    key for key, action in ACTIONS.items() if action.lua and "overwrite" not in action.arguments.model_fields
-]
+_QUICK = [key for key, action in ACTIONS.items() if action.lua and not action.writes_file]
 # Each Stop would cost a start of the background Blender.
 _SOONER = {"cloth": {"live": True, "seconds": 0, "resolution": 4, "wind": [3, 0, 0]}}
 # Pairs of the production scene's objects, for a sample's "Chair" and "Table".

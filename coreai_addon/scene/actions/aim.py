@@ -139,6 +139,7 @@ def fit(arguments: Frame, edit: Edit) -> Steps[str]:
     points = framing.with_room(points, edit.space.metre)
     yield None
     camera, is_new = _camera(edit, arguments.camera)
+    _look_ahead(edit, camera)
     carrier = _carrier(edit, camera)
     direction = arguments.direction or ("corner" if is_new else None)
     if direction:
@@ -165,8 +166,15 @@ def _eye(view: SceneView, obj: Object) -> Object | None:
 
 
 def aim(edit: Edit, carrier: Object, eye: Object, rotation: Quaternion) -> None:
+    _look_ahead(edit, eye)
     now, held = (transforms.world_rotation(edit, obj) for obj in (eye, carrier))
     orient(edit, carrier, rotation @ now.inverted() @ held)
+
+
+def _look_ahead(edit: Edit, eye: Object) -> None:
+    if eye.scale.z < 0:
+        edit.journal.set(edit.touch(eye), "scale", [abs(part) for part in eye.scale])
+        edit.note(f"The negative scale of {quote(eye.name)} made it look backwards, so it is now positive.")
 
 
 def _camera(edit: Edit, name: str | None) -> tuple[Object, bool]:

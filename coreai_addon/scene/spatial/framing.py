@@ -51,9 +51,9 @@ class View:
 
     def project(self, matrix: Matrix, points: Array) -> Array:
         """Across and up the picture from 0 to 1, and the distance in front of a camera at `matrix`."""
-        position, rotation, _ = matrix.decompose()
-        # As one list, since NumPy would multiply a list of lists one by one.
-        local = (points - np.array(position)).reshape(-1, 3) @ np.array(rotation.to_matrix())
+        # As one list, since NumPy would multiply a list of lists one by one. The axes may be mirrored.
+        axes = np.array(matrix.to_3x3().normalized())
+        local = (points - np.array(matrix.translation)).reshape(-1, 3) @ axes
         local = local.reshape(np.shape(points))
         depth = -local[..., 2:]
         flat = local[..., :2] if self.orthographic else local[..., :2] / np.maximum(depth, 1e-9)

@@ -3,7 +3,7 @@
 import bpy
 import pytest
 
-from support.audits import clean_shot, findings, mend, obj, problems
+from support.audits import brightness, clean_shot, findings, mend, obj, problems
 
 
 @pytest.fixture
@@ -61,3 +61,24 @@ def test_mending_a_black_lamp_adds_no_sun(tools, shot):
     obj("Lamp").data.color = (0, 0, 0)
     mend(tools, findings(tools))
     assert (problems(tools), len(bpy.data.lights)) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "in_scene", "as_target"), [("MASK", 1, 1), ("BOOLEAN", 0, 1), ("SUBSURF", 0, 0)]
+)
+def test_a_modifier_that_removes_faces_in_renders_alone_is_named(tools, shot, kind, in_scene, as_target):
+    obj("Cube").modifiers.new("Late", kind).show_viewport = False
+    found = [problems(tools, *targets).count("modifier_differs") for targets in ((), ("Cube",))]
+    assert found == [in_scene, as_target]
+
+
+@pytest.mark.parametrize(("scale", "wanted"), [((-1, 1, 1), []), ((1, 1, -1), ["out_of_view"])])
+def test_a_mirrored_camera_is_named_and_judged_by_what_it_renders(tools, shot, scale, wanted):
+    shot.camera.scale = scale
+    assert [each for each in problems(tools) if each != "dark"] == [*wanted, "negative_scale"]
+
+
+def test_framing_turns_a_camera_round_that_its_scale_turned_away(tools, shot, tmp_path):
+    shot.camera.scale = (-1, -1, -1)
+    mend(tools, findings(tools))
+    assert (problems(tools), brightness(tmp_path) > 0.1) == ([], True)

@@ -8,6 +8,7 @@ import numpy as np
 from ....agent.jsondata import JsonObject
 from ....tools.names import quote
 from ...animation import fcurves
+from ...objects import transforms
 from ...objects.hierarchy import ancestors, topmost
 from ...spatial import framing
 from ...spatial.shapes import Array
@@ -15,7 +16,7 @@ from ..findings import is_clear
 from .findings import Audit, Finding, Problem, is_editable, setting
 from .rays import GRID, Eye, Hit
 
-PROBLEMS: tuple[Problem, ...] = ("out_of_view", "covered", "blurred")
+PROBLEMS: tuple[Problem, ...] = ("out_of_view", "covered", "blurred", "negative_scale")
 # Blender tries each ray against every object.
 _MOST_RAYS = 12
 _MOST_LOOKED_AT = 20
@@ -25,6 +26,9 @@ _BLUR = 0.006
 
 def find(audit: Audit) -> Iterator[Finding | None]:
     if eye := Eye.of(audit):
+        if not audit.targets and transforms.world_matrix(audit.view, eye.camera).is_negative:
+            detail = "The camera's scale, or its parent's, mirrors the picture or turns it away."
+            yield Finding("negative_scale", eye.camera.name, detail)
         yield from _of_targets(audit, eye) if audit.targets else _of_the_scene(audit, eye)
 
 

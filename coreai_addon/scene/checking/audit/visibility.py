@@ -24,6 +24,7 @@ _OF_AN_OBJECT = (
     ("is_shadow_catcher", False, "It is a shadow catcher, of which only the shadows on it render."),
 )
 _OF_A_LAYER = {"holdout": "is a holdout", "indirect_only": "shows only in reflections and shadows"}
+_REMOVING, _HEAVY_AND_REMOVING = ("MASK", "BUILD"), ("BOOLEAN", "DECIMATE", "REMESH", "NODES")
 
 
 def find(audit: Audit) -> Iterator[Finding | None]:
@@ -58,12 +59,21 @@ def find(audit: Audit) -> Iterator[Finding | None]:
             said.update(detail for detail, _ in shared)
             causes += shared
         yield from (Finding("not_rendered", obj.name, *cause) for cause in causes)
-        for modifier in obj.modifiers if shown and audit.is_rendered(obj) else ():
-            # The reverse is how heavy modifiers are kept out of the viewport.
-            if modifier.show_viewport and not modifier.show_render:
-                mend = setting(obj, "objects", f"modifiers{key(modifier.name)}.show_render", True)
-                detail = f"The modifier {quote(modifier.name)} is on only in the viewport."
-                yield Finding("modifier_differs", obj.name, detail, mend)
+        if shown and audit.is_rendered(obj):
+            yield from _differing_modifiers(obj, obj in asked)
+
+
+def _differing_modifiers(obj: Any, is_target: bool) -> Iterator[Finding]:
+    # Heavy modifiers are often kept out of the viewport on purpose.
+    removing = _REMOVING + _HEAVY_AND_REMOVING if is_target else _REMOVING
+    for modifier in obj.modifiers:
+        if modifier.show_viewport and not modifier.show_render:
+            mend = setting(obj, "objects", f"modifiers{key(modifier.name)}.show_render", True)
+            detail = f"The modifier {quote(modifier.name)} is on only in the viewport."
+            yield Finding("modifier_differs", obj.name, detail, mend)
+        elif modifier.show_render and not modifier.show_viewport and modifier.type in removing:
+            detail = f"The modifier {quote(modifier.name)} is on only in renders, and may remove faces there."
+            yield Finding("modifier_differs", obj.name, detail)
 
 
 def collection_causes(audit: Audit, obj: Any) -> list[Cause]:

@@ -145,7 +145,7 @@ def fit(arguments: Frame, edit: Edit) -> Steps[str]:
     if direction:
         aim(edit, carrier, camera, framing.seen_from(direction))
     yield None
-    position, rotation, _ = transforms.world_matrix(edit, camera).decompose()
+    position, rotation = framing.pose(transforms.world_matrix(edit, camera))
     wanted, zoom = framing.View.of(camera.data, edit.scene).fit(rotation, points, arguments.margin)
     shift(edit, carrier, wanted - np.array(position))
     yield None

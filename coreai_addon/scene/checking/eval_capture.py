@@ -161,7 +161,7 @@ def _color(material: Any) -> Array:
 
 
 def _pose(obj: Any) -> tuple[Array, Array]:
-    position, rotation, _ = obj.matrix_world.decompose()
+    position, rotation = framing.pose(obj.matrix_world)
     return np.array(position), -np.array(rotation.to_matrix())[:, 2]
 
 

@@ -49,7 +49,7 @@ def first_seen(view: SceneView, camera: Any, towards: Array, within: float = 1e3
     """What the camera's ray through a point meets, so far beyond its near clipping plane."""
     scene: Any = view.scene
     point = Vector(towards.tolist())
-    position, rotation, _ = camera.matrix_world.decompose()
+    position, rotation = framing.pose(camera.matrix_world)
     forward = rotation @ Vector((0, 0, -1))
     depth = (point - position).dot(forward)
     way = forward if camera.data.type == "ORTHO" else (point - position) / max(depth, 1e-9)

@@ -25,6 +25,14 @@ _TOWARDS_VIEWER = {
 _CORNERS = np.array(list(itertools.product((False, True), repeat=3)))
 
 
+def pose(matrix: Matrix) -> tuple[Vector, Quaternion]:
+    """Where a camera or a light is, and how it is turned. It looks along its own -Z, mirrored or not."""
+    axes = matrix.to_3x3().normalized()
+    if axes.is_negative:
+        axes.col[0] = -axes.col[0]
+    return matrix.to_translation(), axes.to_quaternion()
+
+
 def seen_from(direction: Direction) -> Quaternion:
     return Quaternion() if direction == "top" else Vector(_TOWARDS_VIEWER[direction]).to_track_quat("Z", "Y")
 

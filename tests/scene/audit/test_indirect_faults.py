@@ -82,3 +82,10 @@ def test_framing_turns_a_camera_round_that_its_scale_turned_away(tools, shot, tm
     shot.camera.scale = (-1, -1, -1)
     mend(tools, findings(tools))
     assert (problems(tools), brightness(tmp_path) > 0.1) == ([], True)
+
+
+def test_framing_keeps_a_mirror_image(tools, shot, tmp_path):
+    shot.camera.scale.x, obj("Cube").location.z = -1, 9
+    tools.world("frame", "Cube")
+    obj("Lamp").location.z += 8.5
+    assert (shot.camera.scale.x, brightness(tmp_path) > 0.1) == (-1, True)

@@ -55,7 +55,7 @@ class Edits(Transaction):
         undo.push_start(self.name)
         yield None
 
-    def _call(self, work: Callable[[Edit], Any], reads: bool, should_change: bool = False) -> Steps[Result]:
+    def _call(self, work: Callable[[Edit], Any], reads: bool) -> Steps[Result]:
         # An undo that comes before any change takes back the preparations too.
         if not (reads or self.changed or self._prepared_in == refs.epoch):
             self._prepared_in = refs.epoch
@@ -68,7 +68,7 @@ class Edits(Transaction):
             files.extend(str(path) for job in edit.afterwards for path in getattr(job, "files", ()))
             return value
 
-        result = yield from super()._call(noting_files, reads, should_change)
+        result = yield from super()._call(noting_files, reads)
         return replace(result, files=tuple(dict.fromkeys(files)))
 
 

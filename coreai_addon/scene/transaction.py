@@ -49,7 +49,8 @@ class Transaction:
         self._loads = refs.loads
         self._scene: refs.Ref[bpy.types.Scene] | None = None
         self._touched: dict[str, None] = {}
-        self._changed = False
+        # How many calls have changed something.
+        self._changes = 0
         self._editing = False
         self._wrote = False
         self._batching = False
@@ -64,7 +65,7 @@ class Transaction:
     @property
     def changed(self) -> bool:
         """Whether there is anything to revert. A call that is under way counts, if it may edit."""
-        return self._loads == refs.loads and (self._changed or self._editing)
+        return self._loads == refs.loads and (self._changes > 0 or self._editing)
 
     @property
     def needs_undo_step(self) -> bool:
@@ -113,14 +114,14 @@ class Transaction:
         if approve:
             main_thread.run(self._confirm_revert(approve), cancel)
         not_restored = main_thread.run(self._roll_back())
-        self._touched, self._kept, self._changed = {}, None, False
+        self._touched, self._kept, self._changes = {}, None, 0
         return not_restored
 
     def close(self) -> None:
         if self._loads == refs.loads and self._journal.has_garbage:
             main_thread.run(self._journal.commit())
         self._journal.clear()
-        self._changed = False
+        self._changes = 0
 
     def _confirm_revert(self, approve: Approver) -> Steps[None]:
         if losses := (yield from _until_undo(self._journal.users_losses())):
@@ -135,15 +136,17 @@ class Transaction:
         action, arguments = tool.resolve(given)
         if read_only and not action.reads:
             raise ToolError(f"This role may look at the scene but not change it, so it cannot {action.name}.")
-        is_edit = not (action.reads or action.writes_file)
-        steps = self._call(partial(action.handler, arguments), action.reads, is_edit)
-        result = main_thread.run(steps, cancel)
+        changes = self._changes
+        result = self._run(partial(action.handler, arguments), cancel, action.reads)
+        is_idle = self._changes == changes and not (action.reads or action.writes_file)
+        if is_idle and _NO_CHANGE not in str(result.value):
+            result = _with_notes(result, [f"{_NO_CHANGE}: it was so already."])
         return replace(result, measured=action.measures)
 
     def _run(self, work: Work, cancel: Cancel | None, reads: bool) -> Result:
         return main_thread.run(self._call(work, reads), cancel)
 
-    def _call(self, work: Work, reads: bool, should_change: bool = False) -> Steps[Result]:
+    def _call(self, work: Work, reads: bool) -> Steps[Result]:
         """One call, all or nothing."""
         edit = self._begin()
         if not reads:
@@ -163,10 +166,7 @@ class Transaction:
             raise as_tool_error(error) from error
         finally:
             self._editing = False
-        changed = self._journal.changed_since(start)
-        self._changed |= changed
-        if should_change and not changed and _NO_CHANGE not in str((value, *edit.notes)):
-            edit.note(f"{_NO_CHANGE}: it was so already.")
+        self._changes += self._journal.changed_since(start)
         self._wrote |= not (reads or (isinstance(value, Result) and value.read_only))
         if edit.not_restored:
             edit.note(f"A command that failed could not be wholly taken back: {_some(edit.not_restored)}.")
@@ -243,12 +243,14 @@ def _until_undo(steps: Steps[Any]) -> Steps[Any]:
 
 
 def _result(value: Any, edit: Edit, reads: bool) -> Result:
-    result = value if isinstance(value, Result) else Result(value)
+    result = _with_notes(value if isinstance(value, Result) else Result(value), list(edit.notes))
+    return replace(result, touched=tuple(edit.touched.names), read_only=reads or result.read_only)
+
+
+def _with_notes(result: Result, notes: list[str]) -> Result:
     value = result.value
-    if edit.notes and isinstance(value, dict):
-        value = value | {"notes": list(edit.notes)}
-    elif edit.notes and isinstance(value, str) and not result.images:
-        value = " ".join([value, *(f"Note: {note}" for note in edit.notes)])
-    return replace(
-        result, value=value, touched=tuple(edit.touched.names), read_only=reads or result.read_only
-    )
+    if notes and isinstance(value, dict):
+        value = value | {"notes": [*value.get("notes", ()), *notes]}
+    elif notes and isinstance(value, str) and not result.images:
+        value = " ".join([value, *(f"Note: {note}" for note in notes)])
+    return replace(result, value=value)

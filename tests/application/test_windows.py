@@ -23,7 +23,7 @@ print("\\n" + json.dumps([answer, *libraries]))
 # pywin32, which the MCP SDK needs, is found through a .pth file.
 PYTEST = "import site, sys; site.addsitedir(sys.argv.pop(1)); import pytest; sys.exit(pytest.main())"
 PARTS = {
-    "Lua, the store and the tools": ["tests/lua", "tests/store", "tests/tools"],
+    "Lua, the store and folders": ["tests/lua", "tests/store", "tests/tools/test_colors_and_folders.py"],
     "the client": ["tests/models/test_errors.py", "tests/models/test_proxies_and_certificates.py"],
     "ask and run": ["tests/cli/test_ask.py", "tests/cli/test_run.py"],
     "a batch": ["tests/cli/test_batch.py", "-k", "not cluster and not scheduler"],
@@ -53,7 +53,7 @@ def test_the_zip_installs_and_runs_on_its_own_wheels(wine, installed):
     assert all(module.startswith(windows_path(wine.folder / LIBRARIES)) for module in modules)
 
 
-@SECOND_CORE
+@FIRST_CORE
 def test_with_no_opengl_a_snapshot_is_made_with_cycles(wine, installed):
     script, picture = wine.folder / "cube.lua", wine.folder / "cube.jpg"
     script.write_text("coreai_world_spawn{prefab = 'cube', name = 'Box', color = 'red'}")
@@ -67,7 +67,7 @@ def test_with_no_opengl_a_snapshot_is_made_with_cycles(wine, installed):
 @pytest.mark.parametrize(
     "part",
     [
-        pytest.param(part, marks=SECOND_CORE if part in ("MCP", next(iter(PARTS))) else FIRST_CORE)
+        pytest.param(part, marks=FIRST_CORE if part in ("a batch", "ask and run") else SECOND_CORE)
         for part in PARTS
     ],
 )

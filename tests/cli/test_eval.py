@@ -27,7 +27,8 @@ def answered(name, code):
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(task.name, marks=pytest.mark.any_bpy if task.since > 1 else ()) for task in TASKS]
+    "name",
+    [pytest.param(task.name, marks=pytest.mark.any_bpy if n % 5 else ()) for n, task in enumerate(TASKS)],
 )
 def test_a_grader_passes_the_reference_and_fails_nothing_and_a_mistake(name):
     task = BY_NAME[name]

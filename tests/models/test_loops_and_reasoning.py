@@ -92,6 +92,7 @@ def test_endless_calls_run_once_each(server, smith, made, cycle, form):
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
+@pytest.mark.any_bpy
 def test_a_loop_of_calls_is_cut_in_every_format(server, smith, made, provider):
     server.add(Say(calls=[call("make", kind="cube")] * 40, end="stall"), "Built.")
     assert (smith(provider).ask("Go").text, made) == ("Built.", ["cube"])

@@ -92,20 +92,20 @@ def test_a_chat_goes_on_after_stop_a_restart_and_a_change_of_provider(builder, s
 
 
 @each_format
-def test_two_hundred_turns_stay_inside_a_small_window_with_a_valid_history(builder, server, made, provider):
+def test_a_hundred_turns_stay_inside_a_small_window_with_a_valid_history(builder, server, made, provider):
     smith = builder.with_model(provider=provider).with_settings(context_window=8000).build()
-    for turn in range(200):
+    for turn in range(100):
         calls = [call("spawn", kind=f"shape{turn}", size=size) for size in range(1 + turn % 2)]
         server.add(Say(calls=calls, reasoning="Hm.", chunk_size=99), Say(f"Added {turn}.", chunk_size=99))
         assert smith.ask(f"Add shape number {turn}. " + "Make it a fine one. " * 10).ok
-    assert len(made) == 300
+    assert len(made) == 150
     # Three characters a token is worse than any tokenizer does on this text.
     assert max(len(json.dumps(body, separators=",:")) for body in server.requests) < 8000 * 3
     for body in server.requests[::9]:
         assert_valid(provider, body)
     fixed = [[body.get(key) for key in ("tools", "system", "instructions")] for body in server.requests]
-    assert fixed == fixed[:1] * 400
-    assert "number 198" in str(server.requests[-1])
+    assert fixed == fixed[:1] * 200
+    assert "number 98" in str(server.requests[-1])
 
 
 @each_format

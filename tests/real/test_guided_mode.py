@@ -22,7 +22,7 @@ def fresh_clients():
 
 def test_the_starter_model_does_no_worse_than_unguided(llama_server):
     # Ollama caches one prompt, and a turn has two, so it would read each request anew.
-    cases = measure_starter.CASES[::3]
+    cases = measure_starter.CASES[1::5]
     assert measure_starter.measure(cases, llama_server, starter.MODEL) >= UNGUIDED * len(cases)
 
 

@@ -180,7 +180,13 @@ def test_a_row_faces_its_path_and_leaves_a_gap_for_another(tools, hills):
         assert abs(x - 100) > 3
 
 
-@pytest.mark.parametrize(("kind", "seed"), [(kind, seed) for seed, kind in enumerate(places.PLACES)])
+@pytest.mark.parametrize(
+    ("seed", "kind"),
+    [
+        pytest.param(n, kind, marks=pytest.mark.any_bpy if n % 4 else ())
+        for n, kind in enumerate(places.PLACES)
+    ],
+)
 def test_a_landscape_is_grounded_and_its_view_has_no_edge(tools, scene, kind, seed):
     tools.world("landscape", "Place", kind=kind, seed=seed, detail="low")
     tools.world("frame")

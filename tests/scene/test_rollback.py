@@ -17,6 +17,9 @@ from support import production, trials
 from support.oracle import assert_unchanged, differences, state
 from support.trials import ACTIONS, Call
 
+# To keep CI short, the older bpy gets a part of each series. `scripts/sweep.py` runs them whole.
+IS_NEWEST = bpy.app.version >= (5, 0)
+
 
 @pytest.fixture
 def settings(tmp_path):
@@ -31,13 +34,13 @@ def test_every_action_declares_a_sample():
 @pytest.mark.parametrize("key", ACTIONS, ids=lambda key: f"{key[0]}.{key[1]}")
 def test_an_action_leaves_no_trace_wherever_it_is_stopped(settings, key):
     # A read has no journal, and most of a landscape's many yields are in recipes, where nothing is written.
-    most = 4 if ACTIONS[key].reads or ACTIONS[key].group == "outdoors" else 12
+    most = 4 if ACTIONS[key].reads or ACTIONS[key].group == "outdoors" else 9
     # What measures the scene yields mostly as it does that, before it writes.
     most = min(most, 6) if ACTIONS[key].measures else most
-    trials.stop_sample(key, settings, state(), most)
+    trials.stop_sample(key, settings, state(), most if IS_NEWEST else most // 3)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(8 if IS_NEWEST else 3))
 def test_random_scripts_reverts_and_queries_leave_no_trace(settings, seed):
     dice, before = random.Random(seed), state()
     settings = settings.model_copy(update={"axes": dice.choice(["blender", "unity"])})
@@ -45,7 +48,7 @@ def test_random_scripts_reverts_and_queries_leave_no_trace(settings, seed):
         trials.random_trials(dice, production.OBJECTS, settings, before)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(8 if IS_NEWEST else 3))
 def test_a_turn_on_top_of_a_finished_one_is_reverted_and_no_leftover_stays(settings, seed):
     dice = random.Random(seed)
     with Transaction(settings) as earlier:

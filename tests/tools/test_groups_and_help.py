@@ -11,6 +11,8 @@ from coreai_addon.scene.actions.toolset import ACTION_TOOLS, GROUPS, world_comma
 from support.scenes import refused
 from support.server import PROVIDERS, ModelServer
 
+pytestmark = pytest.mark.any_bpy
+
 
 def multiply(monkeypatch, times):
     """Declare each action `times` over, each copy with a field of its own."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from functools import cache
 from graphlib import TopologicalSorter
 from typing import Any, NamedTuple
 
@@ -49,21 +50,30 @@ def arrange_in_steps(tree: Any, only: Collection[str] | None = None) -> Steps[No
 
     order = TopologicalSorter({name: [target for target, _ in feeds[name]] for name in nodes})
     order.prepare()
+    places: dict[str, tuple[float, float]] = {}
     while ready := order.get_ready():
         wishes = {name: wish(name) for name in ready if name not in boxes}
         for name, (left, top, _) in sorted(wishes.items(), key=lambda each: (-each[1][1], each[1][2])):
             box = boxes[name] = _below_others(_box(nodes[name], left, top), boxes.values())
-            nodes[name].location = box.left, box.top
+            places[name] = box.left, box.top
             yield None
         order.done(*ready)
+    if len(nodes) == len(tree.nodes):
+        # Blender goes over the whole tree after each single write. Within frames, places would be rounded.
+        flat = [part for name, node in nodes.items() for part in places.get(name) or node.location]
+        tree.nodes.foreach_set("location", flat)
+        return
+    for name, place in places.items():
+        nodes[name].location = place
+        yield None
 
 
 def height(node: Any) -> float:
     """An estimate: Blender knows it only once a window has drawn the node."""
     if node.hide or node.type == "REROUTE":
         return 2 * _ROW
-    known = node.bl_rna.properties
-    rows = min(len(known) - len(node.bl_rna.base.properties), 5) + sum(s.enabled for s in node.outputs)
+    rows, extra = _settings(type(node))
+    rows += sum(socket.enabled for socket in node.outputs)
     for socket in node.inputs:
         if socket.enabled:
             rows += (
@@ -71,8 +81,15 @@ def height(node: Any) -> float:
                 if socket.type in ("VECTOR", "ROTATION") and not (socket.is_linked or socket.hide_value)
                 else 1
             )
-    extra = sum(tall for name, tall in _TALL_PARTS.items() if name in known)
     return float(min(_ROW * (2 + rows) + extra, _TALLEST))
+
+
+@cache
+def _settings(kind: Any) -> tuple[int, int]:
+    """The rows that they take, and the height of the large ones."""
+    known = kind.bl_rna.properties
+    extra = sum(tall for name, tall in _TALL_PARTS.items() if name in known)
+    return min(len(known) - len(kind.bl_rna.base.properties), 5), extra
 
 
 def _place(node: Any) -> tuple[float, float]:

@@ -84,6 +84,7 @@ class _Writer:
         effects.note_degrees(self.view, self.tree, self._listed)
         new = set(self.tree.nodes.keys()) - old
         self.changed |= bool(new)
+        self.tree.nodes.foreach_set("select", [node.select and node.name in old for node in self.tree.nodes])
         if new - self._placed:
             layout.arrange(self.tree, new - self._placed)
 
@@ -191,7 +192,7 @@ class _Writer:
             raise catalog.no_such_type(tree_kind, kind, self.sources.group_names(tree_kind))
         if node.bl_idname == files.FILE_OUTPUT:
             files.start_file_output(node)
-        node.name, node.select = spec.key, False
+        node.name = spec.key
         if node.name != spec.key:
             raise ToolError(f"The name {quote(spec.key)} is too long for a node, or is in use.")
         return node, implied

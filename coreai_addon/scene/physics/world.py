@@ -145,20 +145,30 @@ def _after_undo(blocks: Sequence[Object | Collection | Scene]) -> None:
     scenes = [scene for scene in dict.fromkeys(blocks) if isinstance(scene, Scene) and scene.rigidbody_world]
     outsiders = _outsiders([obj for obj in blocks if isinstance(obj, Object)])
     anywhere: Any = bpy.context.scene
+    collections = [block for block in blocks if isinstance(block, Collection)]
     for scene in scenes or [anywhere]:
+        _hold_joints(scene, collections)
         here = (
             outsiders
             if len(scenes) < 2
             else [obj for obj in outsiders if obj.rigid_body and scene in obj.users_scene]
         )
         bullet.release(scene, here, (), ())
-    for collection in [block for block in blocks if isinstance(block, Collection)]:
+    for collection in collections:
         # What the user has put in there meanwhile keeps it.
         if all(obj.session_uid in refs.ours for obj in collection.objects):
             _remove(collection, scenes)
     for scene in scenes:
         for _ in bullet.restart(scene) if bullet.members(scene) is not None else ():
             pass
+
+
+def _hold_joints(scene: Any, collections: Sequence[Collection]) -> None:
+    """A checkpoint of the world may have taken its new joints away, before Bullet has let go of them."""
+    world = scene.rigidbody_world
+    for collection in collections if world and world.constraints is None else ():
+        if any(obj.rigid_body_constraint and scene in obj.users_scene for obj in collection.objects):
+            world.constraints = collection
 
 
 def _remove(collection: Any, scenes: Sequence[Scene]) -> None:

@@ -9,7 +9,7 @@ import bpy
 from ....agent.errors import ToolError
 from ....tools.names import quote
 from ...background.trial import with_inner_groups
-from ...core import animated, cost
+from ...core import animated, bake, cost
 from ...core.edit import Edit
 from ...core.relations import object_pointers
 from ...nodes.graph import Graph
@@ -134,6 +134,8 @@ def of_modifiers(edit: Edit, obj: Any, names: Collection[str]) -> Iterator[Evalu
 @contextmanager
 def stand_in(edit: Edit, obj: Any, names: Collection[str]) -> Iterator[Evaluation]:
     """On a visible copy with no shape keys."""
+    if obj.rigid_body:
+        bake.watch(edit)  # The copy is a body too.
     copy, mesh = obj.copy(), access.copy_without_keys(obj.data)
     chosen = [obj.modifiers[name] for name in names]
     follows = any(map(_follows_scene, chosen))

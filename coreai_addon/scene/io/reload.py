@@ -42,6 +42,9 @@ def restore(edit: Edit, path: Path, name: str) -> Scene:
     edit.leave_edit_mode(old_scene.objects)
     uses = _Uses()
     own, wanted_elsewhere = uses.within(old_scene), uses.outside(old_scene)
+    # What is shared is remapped in every scene, and view layers then forget that it was hidden or selected.
+    for obj in (block for block in own & wanted_elsewhere if isinstance(block, Object)):
+        edit.journal.keep_layer_state(obj)
     kinds = [kind for kind in refs.kinds() if kind not in _NOT_RESTORED]
     on_disk = {kind: set(names) for kind, names in appending.contents(path, kinds).items()}
     old = {

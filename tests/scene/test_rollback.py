@@ -268,3 +268,46 @@ def test_an_override_follows_its_library_again_after_a_revert(settings, tmp_path
     assert "rotation_euler" not in [
         prop.rna_path for prop in bpy.data.objects["Statue"].override_library.properties
     ]
+
+
+@pytest.mark.parametrize(
+    "calls",
+    [
+        # The world's checkpoint takes its joints away before Bullet has let go of them.
+        [
+            ("fade", "Sword", {"start": 2, "end": 40}),
+            ("water", "Pond", {"kind": "pond", "width": 4}),
+            ("throw", "Ghost", {"reference": "Badge"}),
+        ],
+        # Another scene has the lamp, and through it the fence, which is hidden in a second view layer.
+        [("constraint", "Lamp", {"kind": "track_to", "reference": "Fence"}), ("reload_scene", None, {})],
+        # Blender makes a path of the curve.
+        [("constraint", "Sign", {"kind": "clamp_to", "reference": "Rope"})],
+    ],
+    ids=lambda calls: calls[-1][0],
+)
+def test_what_blender_changes_on_the_side_is_reverted(settings, calls):
+    calls = [
+        Call("world_command", action, fields | ({"targetName": name} if name else {}))
+        for action, name, fields in calls
+    ]
+    assert trials.revert_after(calls, settings, state()) == len(calls)
+
+
+def test_a_bake_comes_back_after_a_body_was_copied_to_be_evaluated(settings):
+    calls = [
+        Call("world_command", "decimate", {"targetName": "Crate", "ratio": 0.5}),
+        Call("component_command", "add", {"targetName": "Lamp", "componentType": "meshcollider"}),
+    ]
+    trials.fail_script(calls, settings, state(), random.Random(0))
+    assert bpy.context.scene.rigidbody_world.point_cache.is_baked
+
+
+@pytest.mark.parametrize("kind", ["CLAMP_TO", "FOLLOW_PATH"])
+def test_a_curve_is_no_path_again_after_a_script_had_made_it_a_target(settings, kind):
+    before, code = state(), f'bpy.data.objects.Sign.constraints.new("{kind}").target = bpy.data.objects.Rope'
+    with Transaction(settings) as transaction:
+        transaction.tools()["execute_lua"].run({"code": code}, Cancel())
+        assert bpy.data.objects["Rope"].data.use_path
+        transaction.revert()
+    assert_unchanged(before)

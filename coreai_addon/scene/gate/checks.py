@@ -234,6 +234,13 @@ def _material(gate: Gate, handle: Handle, struct: Any, material: Any) -> Any:
     return material
 
 
+def _path_target(gate: Gate, handle: Handle, constraint: Any, target: Any) -> Any:
+    """Blender makes a path of the curve."""
+    if target and target.type == "CURVE" and not target.data.library:
+        gate.edit.journal.set(target.data, "use_path", True)
+    return target
+
+
 def _layer_flags(gate: Gate, handle: Handle, struct: Any, value: Any) -> Any:
     """Hiding or excluding objects makes Blender forget that they were selected."""
     collection = getattr(struct, "collection", struct)
@@ -334,6 +341,7 @@ _BEFORE: dict[str, Check] = {
     "Node.node_tree": _own_group,
     "Modifier.node_group": _own_group,
     "CollectionLightLinking.link_state": members.keep_light_linking,
+    **{f"{kind}Constraint.target": _path_target for kind in ("ClampTo", "FollowPath", "SplineIK")},
     "ViewLayer.name": _layer_name,
     "LayerCollection.exclude": _layer_flags,
     **{

@@ -133,13 +133,13 @@ def point_at(edit: Edit, constraint: Any, target: Any, bone: str | None) -> None
         dependencies.require_no_loop([Node(target)], Node(target))
     if (holder.target, getattr(holder, "subtarget", "")) == (target, name):
         return
+    if target.type == "CURVE" and kind in _TARGET_TYPES:
+        _make_path(edit, target)  # First, or Blender does it unseen.
     holder.target = target
     if hasattr(holder, "subtarget"):
         holder.subtarget = name
     if kind == "CHILD_OF":
         constraint.set_inverse_pending = True
-    if target.type == "CURVE" and kind in _TARGET_TYPES:
-        _make_path(edit, target)
     edit.relations.pointers_changed()
 
 

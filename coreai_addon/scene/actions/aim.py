@@ -173,7 +173,7 @@ def aim(edit: Edit, carrier: Object, eye: Object, rotation: Quaternion) -> None:
 
 def _look_ahead(edit: Edit, eye: Object) -> None:
     if eye.scale.z < 0:
-        edit.journal.set(edit.touch(eye), "scale", [abs(part) for part in eye.scale])
+        edit.journal.set(edit.touch(eye), "scale", [abs(part) for part in eye.scale[:]])
         edit.note(f"The negative scale of {quote(eye.name)} made it look backwards, so it is now positive.")
 
 

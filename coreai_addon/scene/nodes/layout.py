@@ -72,7 +72,7 @@ def height(node: Any) -> float:
     """An estimate: Blender knows it only once a window has drawn the node."""
     if node.hide or node.type == "REROUTE":
         return 2 * _ROW
-    rows, extra = _settings(type(node))
+    rows, extra = _settings(node.__class__)
     rows += sum(socket.enabled for socket in node.outputs)
     for socket in node.inputs:
         if socket.enabled:

@@ -136,12 +136,12 @@ class Transaction:
         action, arguments = tool.resolve(given)
         if read_only and not action.reads:
             raise ToolError(f"This role may look at the scene but not change it, so it cannot {action.name}.")
-        changes = self._changes
-        result = self._run(partial(action.handler, arguments), cancel, action.reads)
-        is_idle = self._changes == changes and not (action.reads or action.writes_file)
-        if is_idle and _NO_CHANGE not in str(result.value):
-            result = _with_notes(result, [f"{_NO_CHANGE}: it was so already."])
-        return replace(result, measured=action.measures)
+
+        def work(edit: Edit) -> Any:
+            edit.means_to_change = action.edits
+            return action.handler(arguments, edit)
+
+        return replace(self._run(work, cancel, action.reads), measured=action.measures)
 
     def _run(self, work: Work, cancel: Cancel | None, reads: bool) -> Result:
         return main_thread.run(self._call(work, reads), cancel)
@@ -168,6 +168,8 @@ class Transaction:
             self._editing = False
         self._changes += self._journal.changed_since(start)
         self._wrote |= not (reads or (isinstance(value, Result) and value.read_only))
+        if edit.means_to_change and not self._journal.had_effect_since(start):
+            _note_no_change(edit, value)
         if edit.not_restored:
             edit.note(f"A command that failed could not be wholly taken back: {_some(edit.not_restored)}.")
         self._scene = refs.Ref(edit.scene)
@@ -217,6 +219,12 @@ def _perform(work: Work, edit: Edit, reads: bool) -> Steps[Any]:
         for finish in edit.afterwards:
             yield from finish()
     return value
+
+
+def _note_no_change(edit: Edit, value: Any) -> None:
+    """Unless the action has said so itself, with a reason."""
+    if not any(_NO_CHANGE in str(said) for said in (value, *edit.notes)):
+        edit.note(f"{_NO_CHANGE}: the scene is as it was before this call.")
 
 
 def _with_leftovers(error: Exception, not_restored: list[str]) -> CoreAIError:

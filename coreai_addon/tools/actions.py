@@ -63,6 +63,11 @@ class Action(Generic[C]):
     def writes_file(self) -> bool:
         return "overwrite" in self.arguments.model_fields
 
+    @property
+    def edits(self) -> bool:
+        """Whether it is there to change the scene."""
+        return not (self.reads or self.writes_file)
+
     def parse(self, given: JsonObject) -> Arguments:
         try:
             return parse(self.arguments, given)

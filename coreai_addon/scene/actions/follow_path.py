@@ -13,10 +13,12 @@ from ...tools.arguments import Name
 from ...tools.names import quote
 from ..animation import keyframes, warnings
 from ..animation.keyframes import Channel, Interpolation
-from ..core import names_in_use, timeline
+from ..core import authorship, names_in_use, timeline
 from ..core.edit import Edit
 from ..core.timeline import Frame
-from ..objects import matrices, transforms
+from ..modelling import splines
+from ..objects import matrices, transforms, uses
+from ..objects.delete import delete
 from ..rigging import constraints
 from .arguments import Targeted
 from .keyframe import extend_timeline, note_simulated
@@ -63,6 +65,12 @@ def follow_path(arguments: FollowPath, edit: Edit) -> Steps[str]:
     if constraints.find(obj, "FOLLOW_PATH", None):
         yield from edit.approve("Replace the path of", [obj])
     edit.touch(obj)
+    old = constraints.find(obj, "FOLLOW_PATH", None)
+    if old and not arguments.reference and _has_own_curve(edit, old):
+        earlier, old.target = old.target, None
+        edit.relations.pointers_changed()
+        yield from delete(edit, [earlier])
+        edit.touch(obj)
     curve: Any = (
         edit.find(arguments.reference, "reference") if arguments.reference else _curve(arguments, edit)
     )
@@ -130,6 +138,19 @@ def _put_on_path(edit: Edit, obj: Object, turn: bool) -> None:
     transforms.set_basis(edit, obj, outer.inverted_safe() @ world)
     warnings.note_animated(edit, obj, "location", "rotation")
     note_simulated(edit, obj)
+
+
+def _has_own_curve(edit: Edit, follow: Any) -> bool:
+    """Whether its curve was made for it here, has not been worked on since, and serves nothing else."""
+    curve, owner = follow.target, follow.id_data
+    return bool(
+        curve
+        and curve.name.startswith(names_in_use.helper_stem(owner.name, "Path"))
+        and not (
+            authorship.is_users_work(curve) or splines.has_surface(curve) or edit.relations.children(curve)
+        )
+        and [use.reference.struct for use in uses.of(edit, [curve])] == [follow]
+    )
 
 
 def _curve(arguments: FollowPath, edit: Edit) -> Object:

@@ -105,7 +105,7 @@ def open_for_writing(edit: Edit, home: Home, patch: Patch) -> Home:
     _switch_on(edit, home)
     if patch.replace or patch.remove:
         selected = {node.name: node.select for node in home.outer_tree.nodes}
-        edit.journal.on_undo_last(home.owner, partial(_select, selected))
+        edit.journal.on_undo_last(home.owner, partial(_select, selected), tidies=True)
     if patch.replace and home.tree == home.block and not home.is_scene_compositor:
         _drop_sockets(home, patch)
     if patch.inputs and home.is_scene_compositor:

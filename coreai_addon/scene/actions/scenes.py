@@ -41,7 +41,8 @@ def load_scene(arguments: LoadScene, edit: Edit) -> str:
             scene = _bring(edit, arguments.scene)
         except ToolError as error:
             raise ToolError(unknown("scene", arguments.scene, scenes, str(error))) from None
-    reload.show(edit, scene, instead_of=edit.scene)
+    if scene != edit.scene:
+        reload.show(edit, scene, instead_of=edit.scene)
     backups.remember_if_unsaved(scene)
     return f"Loaded the scene {quote(scene.name)}."
 

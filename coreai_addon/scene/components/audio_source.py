@@ -81,9 +81,14 @@ def _own(edit: Edit, holder: Any) -> Any:
 def _put(edit: Edit, holder: Object, attribute: str, value: Any) -> None:
     data = _own(edit, holder)
     # Blender does not notice by itself that a speaker has changed.
-    edit.journal.on_undo(data, lambda found: found.update_tag())
+    edit.journal.on_undo_together(data, _tag)
     edit.journal.set(data, attribute, value)
     data.update_tag()
+
+
+def _tag(speakers: list[Any]) -> None:
+    for data in speakers:
+        data.update_tag()
 
 
 def _start(view: SceneView, holder: Object) -> float | None:

@@ -56,6 +56,8 @@ class Edit(SceneView):
         # What a rollback in this call could not put back.
         self.not_restored: list[str] = []
         self.budget = Budget(self.settings)
+        # Whether the call set out to change the scene, and so is to say if it has not.
+        self.means_to_change = False
         # Run when the call, or the whole script, has succeeded.
         self.afterwards: list[Callable[[], Steps[None]]] = []
 

@@ -26,6 +26,8 @@ def write(section: str, value: Json, journal: Journal | None = None) -> None:
     document = _document()
     old = document.pop(section, None)
     text = holder()
+    if text is not None and old == value:
+        return
     if text is None:
         # The sidebar may come to keep the file's id in it, and then it stays.
         with journal.not_tracking() if journal else nullcontext():

@@ -13,7 +13,7 @@ from bpy.types import ID, Collection, Object, Scene, bpy_struct
 from ...agent.steps import Steps, uninterrupted
 from ...tools import main_thread
 from ...tools.names import quote
-from . import animated, authorship, purge, refs, rollback
+from . import animated, authorship, effect, purge, refs, rollback
 from .checkpoints.checkpoint import VALUES, Checkpoint, parts_of
 from .checkpoints.fields import COMPOSITOR, UNREAD, plan_of
 from .layer_state import LayerReader
@@ -166,13 +166,21 @@ class Journal:
             self._stretch.undos.append((Ref(block), undo))
 
     def on_undo_together(self, block: B, undo: Callable[[list[B]], object]) -> None:
-        """Like `on_undo`, for what is slow by the call: `undo` is called once, last, with all its blocks."""
+        """Like `on_undo`, for what is slow by the call: `undo` is called once, last, with all its blocks.
+
+        It only tidies up after the others, and is no sign that the call had an effect.
+        """
         if not self.is_fresh(block):
             self._stretch.together.append((Ref(block), undo))
 
-    def on_undo_last(self, block: B, undo: Callable[[B], Steps[list[str]]]) -> None:
-        """Like `on_undo`, once all else is as it was. `undo` gives what it could not put back."""
+    def on_undo_last(self, block: B, undo: Callable[[B], Steps[list[str]]], tidies: bool = False) -> None:
+        """Like `on_undo`, once all else is as it was. `undo` gives what it could not put back.
+
+        One that only `tidies` up after other undos is no sign that the call had an effect.
+        """
         self._stretch.last.append((Ref(block), undo))
+        if tidies:
+            self._stretch.tidying.add(undo)
 
     def on_commit(self, block: B, finish: Callable[[B], object]) -> None:
         """For what could not be taken back: call `finish` with `block` when the edits become final."""
@@ -219,6 +227,11 @@ class Journal:
         self.seal()
         stretches = self._stretches[savepoint.stretches :]
         return any(stretch.has_changes for stretch in stretches) or any(self.made_since(savepoint))
+
+    def had_effect_since(self, savepoint: Savepoint) -> bool:
+        """Whether a user could tell. There may be something to take back all the same."""
+        self.seal()
+        return effect.has_effect(self._stretches[savepoint.stretches :], self.made_since(savepoint))
 
     def recorded_since(self, savepoint: Savepoint) -> bool:
         """Whether a rollback has anything to do, if only to return to a mode or forget some garbage."""

@@ -31,8 +31,12 @@ def unused(view: SceneView, name: str) -> str:
 
 
 def for_helper(view: SceneView, owner: str, word: str) -> str:
-    """An unused name such as "Flag Wind". A long owner's name is cut, so that the word and a number fit."""
-    return unused(view, f"{owner.encode()[: 54 - len(word)].decode(errors='ignore')} {word}")
+    return unused(view, helper_stem(owner, word))
+
+
+def helper_stem(owner: str, word: str) -> str:
+    """A name such as "Flag Wind". A long owner's name is cut, so that the word and a number fit."""
+    return f"{owner.encode()[: 54 - len(word)].decode(errors='ignore')} {word}"
 
 
 class _Names:

@@ -32,6 +32,8 @@ class Stretch:
     undos: list[tuple[Ref[Any], Callable[[Any], object]]] = field(default_factory=list)
     together: list[tuple[Ref[Any], Callable[[list[Any]], object]]] = field(default_factory=list)
     last: list[tuple[Ref[Any], Callable[[Any], Steps[list[str]]]]] = field(default_factory=list)
+    # Those of `last` that take back no edit, and only bring Blender up to date.
+    tidying: set[Callable[..., object]] = field(default_factory=set)
     # How we left what Blender goes on to change by itself. A change to these is not taken for the user's.
     kept: animated.Values = field(default_factory=dict)
     overrides: dict[Ref[ID], Override] = field(default_factory=dict)
@@ -74,7 +76,7 @@ def roll_back(stretches: list[Stretch], made: list[Ref[ID]]) -> Steps[list[str]]
     for done, stretch in enumerate(reversed(stretches)):
         yield f"{PROGRESS}: {done:,} of {len(stretches):,}" if len(stretches) > 1 else PROGRESS
         yield from _undo(stretch, unfinished)
-    for holder, order in _earliest(stretch.orders for stretch in stretches).items():
+    for holder, order in earliest(stretch.orders for stretch in stretches).items():
         holder.restore_order(order)
         yield None
     groups: defaultdict[Callable[..., object], dict[Ref[ID], None]] = defaultdict(dict)
@@ -90,7 +92,7 @@ def roll_back(stretches: list[Stretch], made: list[Ref[ID]]) -> Steps[list[str]]
     faults += yield from _restore_names(stretches)
     for point, target in unfinished.values():
         point.restore(target)
-    layer_state.restore(_earliest(stretch.layers for stretch in stretches))
+    layer_state.restore(earliest(stretch.layers for stretch in stretches))
     for ref, finish in dict.fromkeys(entry for stretch in reversed(stretches) for entry in stretch.last):
         if block := ref.get():
             faults += yield from finish(block)
@@ -134,7 +136,7 @@ def _undo(stretch: Stretch, unfinished: Unfinished) -> Steps[None]:
 
 
 def _restore_overrides(stretches: list[Stretch]) -> None:
-    for ref, override in _earliest(stretch.overrides for stretch in stretches).items():
+    for ref, override in earliest(stretch.overrides for stretch in stretches).items():
         if block := ref.get():
             override.restore(block)
 
@@ -158,7 +160,7 @@ def _restore_names(stretches: list[Stretch]) -> Steps[list[str]]:
 def _purged(stretches: list[Stretch], made: set[Ref[ID]]) -> list[str]:
     """What we deleted, and the user has since purged as unused."""
     deleted = {ref for stretch in stretches for ref, if_unused in stretch.garbage if not if_unused} - made
-    names = _earliest(stretch.names for stretch in stretches)
+    names = earliest(stretch.names for stretch in stretches)
     return [
         f"{quote(old)}, which was purged"
         for ref, (old, _) in names.items()
@@ -166,7 +168,7 @@ def _purged(stretches: list[Stretch], made: set[Ref[ID]]) -> list[str]:
     ]
 
 
-def _earliest(records: Iterator[dict[Any, Any]]) -> dict[Any, Any]:
+def earliest(records: Iterator[dict[Any, Any]]) -> dict[Any, Any]:
     earliest: dict[Any, Any] = {}
     for record in reversed(list(records)):
         earliest |= record

@@ -44,7 +44,7 @@ def get(edit: Edit, path: str) -> Json:
 def put(edit: Edit, path: str, value: Json) -> Steps[str]:
     gate, steps = Gate(edit, reading.follow), _steps(path)
     *above, last = steps
-    owner, start = gate.follow(Namespace.BPY, above), edit.journal.now()
+    owner = gate.follow(Namespace.BPY, above)
     if isinstance(owner, values.SEQUENCES):
         # One axis of a vector, which is written whole.
         whole = list(owner[:])
@@ -61,8 +61,7 @@ def put(edit: Edit, path: str, value: Json) -> Steps[str]:
     with suppress(ToolError):  # It was a name in the path, or a custom property that is gone.
         now = _plain(reading.read(gate, owner, last) if isinstance(owner, Handle) else _parsed(value))
     yield from gate.finish()
-    same = "" if edit.journal.changed_since(start) else " Nothing changed."
-    return f"{path.strip()} is {jsondata.dumps(now)[:300]}.{same}"
+    return f"{path.strip()} is {jsondata.dumps(now)[:300]}."
 
 
 def describe(edit: Edit, path: str) -> JsonObject:

@@ -210,7 +210,9 @@ class Gate:
             parts = wanted & plan_of(block).fields.keys()
             self.edit.journal.checkpoint(block, VALUES, *sorted(parts))
         if isinstance(block, bpy.types.Scene) and block.frame_current < 0:
-            self.edit.journal.on_undo_last(block, partial(_back_to_negative, block.frame_current))
+            self.edit.journal.on_undo_last(
+                block, partial(_back_to_negative, block.frame_current), tidies=True
+            )
         if is_shape and (seconds := time.perf_counter() - started) > _SLOW_CHECKPOINT_SECONDS:
             self.busy_until = started + seconds * _WORK_PER_CHECKPOINT
 

@@ -195,7 +195,7 @@ def refresh(edit: Edit) -> Steps[None]:
     yield from unbake(edit)
     edit.journal.on_undo_together(edit.scene, _after_undo)
     if bullet.joint_holders(edit.scene):
-        edit.journal.on_undo_last(edit.scene, _restart_again)
+        edit.journal.on_undo_last(edit.scene, _restart_again, tidies=True)
     yield from bullet.restart(edit.scene)
 
 

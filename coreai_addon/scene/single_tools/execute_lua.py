@@ -103,6 +103,7 @@ class _Host:
         action = self.actions[name]
         parsed = _arguments(action, name, arguments)
         self.only_read &= action.reads
+        self.edit.means_to_change |= action.edits
         self.access.gate.is_behind |= not action.reads
         unlinked, noted = action.works_unlinked, len(self.edit.notes)
         self.edit.holding_back = not catchable and unlinked is not None and unlinked(parsed, self.edit)
@@ -128,6 +129,7 @@ class _Host:
             yield from self.edit.show_held()
             writes = access.writes(request)
             self.only_read &= not writes
+            self.edit.means_to_change |= writes
             steps = access.perform(request)
             is_guarded = catchable and writes and access.needs_savepoint(request)
             return (yield from self.edit.all_or_nothing(steps) if is_guarded else steps)

@@ -7,6 +7,7 @@ import pytest
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import ToolError
 from coreai_addon.scene.transaction import Transaction
+from support import rigs
 from support.approvals import questions_of
 
 LIFT = [{"op": "move", "z": 1}]
@@ -109,3 +110,21 @@ def test_reverting_brings_a_destroyed_mesh_back_into_the_mode(tools, pair):
 def test_the_result_says_when_the_mode_cannot_come_back(tools, pair):
     assert "Object Mode" in tools.world("destroy", pair[0].name)
     assert bpy.context.mode == "OBJECT"
+
+
+def test_faces_are_selected_for_the_user_and_a_revert_brings_their_selection_back(tools):
+    box = tools.spawn("Box")
+    rigs.enter(box, "EDIT")
+    bpy.ops.mesh.select_all(action="SELECT")
+    with Transaction(tools.settings) as transaction:
+        transaction.tools()["world_command"].run({"action": "select", "select": {"side": "top"}}, Cancel())
+        assert (box.mode, box.data.total_face_sel, box.data.total_vert_sel) == ("EDIT", 1, 4)
+        assert transaction.revert() == []
+    assert (box.mode, box.data.total_face_sel) == ("EDIT", 6)
+
+
+def test_a_step_counts_the_kind_that_it_changes(tools):
+    tools.spawn("Box")
+    steps = [{"op": "material", "color": "pink"}]
+    result = tools.world("edit_mesh", "Box", select={"type": "vertices", "side": "top"}, steps=steps)
+    assert result["steps"] == ["material: 1 face"]

@@ -56,6 +56,8 @@ def enter(obj, mode, bones=()):
     if obj.type == "ARMATURE" and mode == "EDIT":
         for bone in obj.data.edit_bones:
             bone.select = bone.select_head = bone.select_tail = bone.name in bones
+            if bone.select and bone.use_connect:
+                bone.parent.select_tail = True
     elif obj.type == "ARMATURE":
         for bone in obj.pose.bones:
             (bone if hasattr(bone, "select") else bone.bone).select = bone.name in bones

@@ -18,7 +18,9 @@ _OPERATORS = {
     r"object\.delete": ("destroy",),
     r"object\.mode_set|armature\.|object\.armature_add": ("armature", "edit_mesh", "pose"),
     r"object\.parent_": ("change", "bind"),
-    r"object\.select_": ("select",),
+    r"(object|pose)\.select_": ("select",),
+    r"pose\.": ("pose", "constraint"),
+    r"curve\.": ("edit_points", "curve"),
     r"object\.shade_": ("smooth",),
     r"transform\.": ("change", "edit_mesh"),
     r"uv\.": ("unwrap",),
@@ -58,6 +60,11 @@ RECIPES = {
         "local control = bpy.context.object; control['Blink'] = 0.0; "
         "control.id_properties_ui('Blink').update{min = 0, max = 1}; "
         "control.keyframe_insert('[\"Blink\"]', {frame = 20})"
+    ),
+    r"bone.?(collection|colou?r|group|layer)|armature\.collection_": (
+        "local group = bpy.context.object.data.collections.new('Tail'); "
+        "for _, bone in ipairs(bpy.context.selected_pose_bones) do "
+        "group.assign(bone); bone.bone.color.palette = 'THEME01' end"
     ),
     r"shadow.?catch": (
         "bpy.context.object.is_shadow_catcher = true; bpy.context.scene.render.film_transparent = true"

@@ -15,7 +15,7 @@ from ..core.checkpoints import checkpoint
 from ..core.edit import Edit
 from ..modelling.editing import access
 from ..objects import transforms
-from ..rigging import bones, ik, skeleton
+from ..rigging import bones, ik, skeleton, splitting
 from ..rigging.bones import MEANING
 from ..rigging.skeleton import Bone, Builder
 from .arguments import Names
@@ -36,6 +36,8 @@ class Armature(Arguments):
     )
     mirror: bool = Field(default=False, description="Also make the .R of each .L bone, across X.")
     remove: Names = Field(default=[], description=f"Bones to delete. {MEANING}")
+    split: Names = Field(default=[], description="Bones to cut into a chain, which shares out their weights.")
+    pieces: int = Field(default=2, ge=2, le=32, description="How many split makes of each.")
 
 
 @world_command.action(
@@ -54,29 +56,35 @@ class Armature(Arguments):
     },
 )
 def armature(arguments: Armature, edit: Edit) -> Steps[str]:
-    """Make a skeleton to rig a character or a machine, or add, change and remove an armature's bones.
+    """Make a skeleton to rig a character or a machine, or add, change, split and remove an armature's bones.
 
     Then bind meshes to it, and pose it. Of a bone that exists, only the given fields change.
     """
-    if not (arguments.bones or arguments.remove):
+    if not (arguments.bones or arguments.remove or arguments.split):
         raise ToolError('Give bones, like [{"name": "Spine", "head": [0, 0, 1], "tail": [0, 0, 1.5]}].')
     if stray := next((bone for bone in arguments.bones if bone.pole and not bone.ik), None):
         raise ToolError(f"The bone {quote(stray.name)} has a pole, which needs ik too.")
-    is_new = not (arguments.remove or name_index.find(edit.scene, arguments.name))
+    is_new = not (arguments.remove or arguments.split or name_index.find(edit.scene, arguments.name))
     rig = _new(arguments.name, edit) if is_new else _existing(arguments.name, edit)
     removed = list(dict.fromkeys(name for given in arguments.remove for name in bones.names(rig, given)))
-    if removed or _changed(arguments, rig):
+    cut = list(dict.fromkeys(name for given in arguments.split for name in bones.names(rig, given)))
+    if len(cut) * arguments.pieces > _MOST_BONES or set(cut) & set(removed):
+        raise ToolError(f"split makes at most {_MOST_BONES:,} bones, and none of one that is removed.")
+    if removed or cut or _changed(arguments, rig):
         verb = f"Remove the bones {quote_all(removed, 3)} of" if removed else "Change bones of"
         yield from edit.approve(verb, [rig])
     with access.object_mode(edit, [rig] if rig.mode == "EDIT" else []):
         edit.touch(rig)
         before = _state(rig)
         chains = _build(arguments, edit, rig, removed, is_new)
+        pieces = splitting.split(edit, rig, cut, arguments.pieces) if cut else []
         if _state(rig) == before:
             return f"Nothing changed: the bones of {quote(rig.name)} were like that already."
         _note_stranded(edit, rig, removed)
     controls = [chain.control for chain in chains]
     posing = f" Pose a limb by moving its IK control: {quote_all(controls)}." if controls else ""
+    if pieces:
+        edit.note(f"The pieces are {quote_all(pieces, 24)}. rename, with bone, gives them other names.")
     return (
         f"{quote(rig.name)} has {len(rig.data.bones)} bones: {quote_all(rig.data.bones.keys(), 24)}.{posing}"
     )
@@ -118,7 +126,7 @@ def _build(arguments: Armature, edit: Edit, rig: Any, removed: list[str], is_new
         rig.location = (*edit.space.point_in(first.parts).to_tuple()[:2], 0)
     if refs.is_shared(rig.data):
         edit.journal.set(rig, "data", rig.data.copy())
-    if removed:
+    if removed or arguments.split:
         edit.journal.on_undo_together(rig, partial(_select, bones.selection(rig)))
     edit.journal.checkpoint(rig.data)
     world = transforms.world_matrix(edit, rig)
@@ -137,7 +145,7 @@ def _build(arguments: Armature, edit: Edit, rig: Any, removed: list[str], is_new
 
 
 def _select(selection: bones.Selection, rigs: list[Any]) -> None:
-    """A checkpoint brings a removed bone back without its selection."""
+    """A checkpoint brings a bone back without its selection."""
     for rig in rigs:
         bones.select(rig, selection)
 

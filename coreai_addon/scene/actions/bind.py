@@ -122,6 +122,13 @@ def _skin(arguments: Bind, edit: Edit, obj: Any, rig: Any, found: weights.Weight
     old = skin.modifier_of(obj)
     names, was_bound = set(rig.data.bones.keys()), old and old.object == rig
     before = was_bound and skin.read(obj, names)
+    if before and arguments.bone and arguments.select:
+        kept = {name for shares in found for name in shares}
+        if lost := sorted({name for vertex in chosen for name in before[vertex]} - kept):
+            edit.note(
+                f"Those vertices no longer follow {quote_all(lost)}. Name those bones too if they are to. "
+                "armature's split cuts a bone and keeps its neighbours' weights."
+            )
     edit.own_data(edit.touch(obj))
     skin.write(obj, {vertex: found[vertex] for vertex in chosen}, names)
     skin.deform_by(edit, obj, rig)

@@ -1,27 +1,33 @@
 """Names, collections and the selection."""
 
+from bpy.types import Object
 from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Name
-from ...tools.names import quote, quote_all
+from ...tools.names import quote
 from ..core import name_index
 from ..core.edit import Edit
 from ..core.names_in_use import is_taken
+from ..modelling.editing import access
 from ..objects import collections, helper_objects
+from ..rigging import bones, renaming
 from .arguments import Targeted, Targets
 from .toolset import world_command
 
 
 class Rename(Targeted):
     new_name: Name = Field(description="A name that is not in use.")
+    bone: Name | None = Field(default=None, description="Rename this bone of the target instead.")
 
 
 @world_command.action("rename", group="organise", sample={"targetName": "Chair", "newName": "Stool"})
-def rename(arguments: Rename, edit: Edit) -> str:
-    """Give an object another name."""
+def rename(arguments: Rename, edit: Edit) -> Steps[str]:
+    """Give an object or a bone another name. A bone's weights, keyframes and constraints follow it."""
     obj, name = edit.find(arguments.name), arguments.new_name
+    if arguments.bone:
+        return (yield from _rename_bone(edit, bones.armature_of(edit, obj), arguments.bone, name))
     if name != obj.name and is_taken(edit, name):
         # Asked first, since some versions of Blender would rename the other object.
         edit.require_name(obj, name)
@@ -30,6 +36,13 @@ def rename(arguments: Rename, edit: Edit) -> str:
     del edit.touched.names[arguments.name]
     name_index.add(edit.scene, edit.touch(obj))
     return f"{quote(arguments.name)} is now {quote(name)}."
+
+
+def _rename_bone(edit: Edit, rig: Object, bone: str, name: str) -> Steps[str]:
+    yield from edit.approve("Rename bones of", [rig])
+    with access.object_mode(edit, [rig] if rig.mode == "EDIT" else []):
+        renaming.rename_bone(edit, edit.touch(rig), old := bones.one(rig, bone).name, name)
+    return f"The bone {quote(old)} is now {quote(name)}."
 
 
 class MoveToCollection(Targets):
@@ -62,28 +75,3 @@ def move_to_collection(arguments: MoveToCollection, edit: Edit) -> Steps[str]:
                 edit.unlink(obj, holder)
         yield None
     return f"The collection {quote(wanted.name)} holds {len(wanted.objects):,} objects."
-
-
-@world_command.action(
-    "select", group="organise", hint="targetNames", lua={"select": ("names",)}, sample={"targetName": "Chair"}
-)
-def select(arguments: Targets, edit: Edit) -> str:
-    """Select these objects and no others. The first becomes the active one. With no targets, deselect all."""
-    objects, layer = arguments.found(edit), edit.view_layer
-    layer.update()
-    if barred := [obj.name for obj in objects if obj.hide_select or not obj.visible_get(view_layer=layer)]:
-        raise ToolError(
-            f"{quote_all(barred)} cannot be selected while hidden or locked. Use set_active first."
-        )
-    active = layer.objects.active
-    edit.leave_edit_mode([active] if active else [], for_good=True)
-    wanted = set(objects)
-    changing = wanted.symmetric_difference(layer.objects.selected)
-    first = objects[0] if objects else None
-    for obj in changing | {active, first} if first != active else changing:
-        if obj:
-            edit.journal.keep_layer_state(obj, changing=True)
-    for obj in changing:
-        obj.select_set(obj in wanted, view_layer=layer)
-    layer.objects.active = first
-    return f"Selected {quote_all([obj.name for obj in objects]) or 'nothing'}."

@@ -53,6 +53,8 @@ class BonePose(Arguments):
         default=2, ge=1, le=255, description="How many bones reach bends, where there is no IK."
     )
     reset: bool = Field(default=False, description="Back to rest first. With no bone: all of them.")
+    add: bool = Field(default=False, description="Angles, offsets and scale go on top of its present pose.")
+    mirror: bool = Field(default=False, description="Give its pose, mirrored, to the bone on the other side.")
 
     @property
     def offset(self) -> tuple[float | None, float | None, float | None]:
@@ -64,7 +66,13 @@ class BonePose(Arguments):
 
     @property
     def moves(self) -> bool:
-        return bool(self.model_fields_set & BonePose.model_fields.keys() - {"bone", "chain", "reset"})
+        return bool(
+            self.model_fields_set & BonePose.model_fields.keys() - {"bone", "chain", "reset", "add", "mirror"}
+        )
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self.moves or self.reset or self.mirror)
 
 
 class Pose(BonePose, Targeted):
@@ -89,6 +97,7 @@ def pose(arguments: Pose, edit: Edit) -> Steps[str]:
 
     The axes are the world's as the character stands at rest, and turn with it: facing -Y, fx -40 swings a
     hanging leg forwards. A bone's first key also keys its present pose at the scene's first frame.
+    In Pose Mode, the bones are by default the user's selection. A frame alone keys them as they are.
     """
     rig, frame = bones.armature_of(edit, edit.find(arguments.name)), arguments.frame
     if arguments.animation and frame is None:
@@ -102,17 +111,20 @@ def pose(arguments: Pose, edit: Edit) -> Steps[str]:
         if arguments.animation:
             _open_clip(edit, rig, arguments.animation)
         changed: dict[Any, bool] = {}
-        for given, bone in steps:
-            for channel, value in _values(arguments, edit, given, bone):
-                is_same = channel.holds(value, frame)
-                changed[channel.struct] = changed.get(channel.struct, False) or not is_same
-                _note_baked(edit, channel, frame)
-                keyframes.put(edit, channel, value, frame, arguments.interpolation)
+        for channel, value in _all_values(arguments, edit, steps):
+            is_same = channel.holds(value, frame)
+            changed[channel.struct] = changed.get(channel.struct, False) or not is_same
+            _note_baked(edit, channel, frame)
+            keyframes.put(edit, channel, value, frame, arguments.interpolation)
         names = quote_all([bone.name for bone in changed], 6)
         if not any(changed.values()):
             return f"Nothing changed: {names} had that pose already."
         _note_overrides(arguments, edit, rig, [bone for bone, is_changed in changed.items() if is_changed])
-        ending = _outcome(arguments, edit, rig, steps)
+        ending = _outcome(
+            arguments, edit, rig, [(given, each) for given, bone in steps for each in _posed_by(given, bone)]
+        )
+    if rig.mode == "EDIT":
+        edit.note("Edit Mode shows the armature at rest. The pose is seen once the user leaves it.")
     if frame is None:
         return f"Posed {names}.{ending}"
     extend_timeline(edit, frame)
@@ -120,17 +132,22 @@ def pose(arguments: Pose, edit: Edit) -> Steps[str]:
 
 
 def _steps(arguments: Pose, rig: Any) -> list[tuple[BonePose, Any]]:
-    listed: list[BonePose] = [arguments] if arguments.moves or arguments.reset or arguments.bone else []
+    listed: list[BonePose] = (
+        [arguments] if not arguments.is_idle or arguments.bone or not arguments.bones else []
+    )
     listed += arguments.bones
-    if not listed or not all(given.moves or given.reset for given in listed):
-        raise ToolError("Say how to pose each bone: fx, fy, fz, x, y, z, scale, aim, look, reach or reset.")
+    if arguments.frame is None and any(given.is_idle for given in listed):
+        raise ToolError(
+            "Say how to pose each bone: fx, fy, fz, x, y, z, scale, aim, look, reach, mirror or reset."
+        )
     steps = []
     for given in listed:
         if (given.angles != NOTHING) + bool(given.aim) + bool(given.look) + bool(given.reach) > 1:
             raise ToolError("Give a bone only one of: angles, aim, look and reach.")
-        if not given.bone and given.moves and rig.mode != "POSE":
+        is_all = given.reset and not (given.moves or given.mirror)
+        if not (given.bone or is_all or rig.mode == "POSE"):
             raise ToolError(f"Name a bone. {quote(rig.name)} has {quote_all(rig.pose.bones.keys(), 24)}.")
-        name = given.bone or (bones.SELECTED if given.moves else "*")
+        name = given.bone or ("*" if is_all else bones.SELECTED)
         steps += [(given, bone) for bone in bones.matching(rig, name)]
     return steps
 
@@ -142,8 +159,9 @@ def _replaces_keys(arguments: Pose, rig: Any) -> bool:
         return False
     channels = (
         channel
-        for _, bone in _steps(arguments, rig)
-        for channel in (Channel(bone, "location"), posing.rotation_channel(bone), Channel(bone, "scale"))
+        for given, bone in _steps(arguments, rig)
+        for posed in _posed_by(given, bone)
+        for channel in posing.channels(posed)
     )
     curves = (curve for channel in channels for curve in channel.curves_in(clip.action, clip.slot))
     return any(keyframes.key_at(curve, arguments.frame) for curve in curves)
@@ -168,31 +186,66 @@ def _open_clip(edit: Edit, rig: Any, name: str) -> None:
         nla.play(edit, clip, math.ceil(clip.action.frame_range[0]), loop=False)
 
 
+def _all_values(arguments: Pose, edit: Edit, steps: list[tuple[BonePose, Any]]) -> Iterator[Value]:
+    for given, bone in steps:
+        yield from _values(arguments, edit, given, bone)
+    # All are read before any is set, so that two sides which are both named swap their poses.
+    mirrored = [
+        (twin := _opposite(bone), posing.mirrored(bone, twin, _present(arguments, edit, bone)))
+        for given, bone in steps
+        if given.mirror
+    ]
+    for twin, (location, turn, scale) in mirrored:
+        yield Channel(twin, "location"), list(location[:])
+        yield _turned(arguments, twin, turn)
+        yield Channel(twin, "scale"), list(scale[:])
+
+
+def _posed_by(given: BonePose, bone: Any) -> list[Any]:
+    if not given.mirror:
+        return [bone]
+    return [_opposite(bone), *([bone] if given.moves or given.reset else [])]
+
+
+def _opposite(bone: Any) -> Any:
+    return bone.id_data.pose.bones[bones.opposite(bone.id_data, bone.name)]
+
+
+def _present(arguments: Pose, edit: Edit, bone: Any) -> posing.Basis:
+    """At the current frame it is what the user sees, keyed or not."""
+    frame = arguments.frame
+    return posing.basis(bone, None if frame == edit.scene.frame_current else frame)
+
+
 def _values(arguments: Pose, edit: Edit, given: BonePose, bone: Any) -> Iterator[Value]:
     """What to set, one at a time: each is set before the next is worked out."""
     space = edit.space
+    if given.is_idle:
+        yield from [(channel, channel.value) for channel in posing.channels(bone)]
+    start = _present(arguments, edit, bone) if given.add and not given.reset else posing.REST
     if given.reset:
         yield Channel(bone, "location"), [0, 0, 0]
         yield Channel(bone, "scale"), [1, 1, 1]
         yield _turned(arguments, bone, Quaternion())
     if given.scale is not None:
-        yield Channel(bone, "scale"), [given.scale] * 3
+        yield Channel(bone, "scale"), list((start.scale * given.scale)[:])
     if given.offset != NOTHING:
         if bone.bone.use_connect:
             raise ToolError(f"{quote(bone.name)} is joined to its parent's tail. Turn it, or use reach.")
         own = Vector([part or 0 for part in given.offset]) * space.metre
         offset = own if arguments.local else posing.own_offset(edit, bone, space.point_in(given.offset))
-        yield Channel(bone, "location"), list(offset[:])
+        yield Channel(bone, "location"), list((start.location + offset)[:])
     if given.angles != NOTHING:
         angles = [math.radians(angle or 0) for angle in given.angles]
         if arguments.frame is not None and max(map(abs, angles)) > math.pi:
             edit.note("A bone takes the shortest way between two keys. Key a long turn in steps below 180.")
         if arguments.local:
-            turn = Euler(
-                angles, bone.rotation_mode if len(bone.rotation_mode) == 3 else "XYZ"
-            ).to_quaternion()
+            turn = (
+                start.turn
+                @ Euler(angles, bone.rotation_mode if len(bone.rotation_mode) == 3 else "XYZ").to_quaternion()
+            )
         else:
-            turn = posing.own_turn(edit, bone, space.rotation_in(given.angles).to_quaternion())
+            turn = posing.own_turn(edit, bone, space.rotation_in(given.angles).to_quaternion()) @ start.turn
         yield _turned(arguments, bone, turn)
     if goal := given.aim or given.look or given.reach:
         with _at_frame(edit, arguments.frame):
@@ -278,7 +331,7 @@ def _outcome(arguments: Pose, edit: Edit, rig: Any, steps: list[tuple[BonePose, 
     with _at_frame(edit, arguments.frame):
         world, solvers = transforms.world_matrix(edit, rig), ik.solvers(rig)
         tails = {bone.name: world @ bone.matrix @ tips.of(bone) for _, bone in steps}
-        for goal, bone in ((given.reach, bone) for given, bone in steps if given.reach):
+        for goal, bone in ((given.reach, bone) for given, bone in steps if given.reach and not given.mirror):
             control = _control(bone)
             ends = [
                 rig.pose.bones[name]

@@ -84,6 +84,8 @@ def shape_key(arguments: ShapeKey, edit: Edit) -> Steps[str]:
     what = f"shape key {quote(name)} of {mention(meshes)}"
     if not (moved or any(changed)):
         return f"Nothing changed: the {what} was like that already."
+    if any(mesh.mode == "EDIT" for mesh in meshes):
+        edit.note("Edit Mode shows only the active shape key. The mix is seen once the user leaves it.")
     value = _keys(meshes[0])[name].value if arguments.value is None else arguments.value
     shape = f" moves {moved:,} vertices, and" if moved else ""
     when = "" if arguments.frame is None else f" at frame {arguments.frame}"

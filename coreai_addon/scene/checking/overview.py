@@ -15,11 +15,12 @@ from bpy.types import Material, Object
 from ...agent.overview import Overview, Support, Thing
 from ...agent.steps import PlainSteps, Steps, empty_in_steps, map_in_steps
 from ...tools.colors import html
-from ...tools.names import quote_all
+from ...tools.names import quote, quote_all
 from ..core.refs import alive
 from ..core.space import rounded
 from ..core.view import SceneView
 from ..objects import bounds, helper_objects
+from ..rigging import bones, vertices
 from ..shading import appearance
 from ..spatial import contact, ground, placement, resting, shapes
 from ..spatial.scene_index import SceneIndex
@@ -207,12 +208,13 @@ def _mode(active: Any) -> str:
         )
         return f"{mode}, with {counts} selected."
     if active.type == "ARMATURE":
-        bones = data.edit_bones if active.mode == "EDIT" else active.pose.bones
-        # Blender 5 keeps a pose's selection on the pose bone, and earlier versions on the bone.
-        names = [bone.name for bone in bones if (bone if hasattr(bone, "select") else bone.bone).select]
-        return (
-            f"{mode}, with the bones {quote_all(names)} selected."
-            if names
-            else f"{mode}, with no bone selected."
-        )
+        names = bones.selected(active)
+        if not names:
+            return f"{mode}, with no bone selected."
+        last = (data.edit_bones if active.mode == "EDIT" else data.bones).active
+        which = f" {quote(last.name)} is active." if last and len(names) > 1 else ""
+        return f"{mode}, with the bones {quote_all(names)} selected.{which}"
+    if active.mode == "EDIT" and active.type in ("CURVE", "LATTICE"):
+        flags = list(map(vertices.is_selected, vertices.control_points(active)))
+        return f"{mode}, with {sum(flags):,} of {len(flags):,} points selected, for edit_points."
     return f"{mode}."

@@ -21,6 +21,16 @@ def return_to(obj: Object | None, mode: str) -> None:
     layer: Any = bpy.context.view_layer
     if obj and obj == layer.objects.active and obj.mode == "OBJECT":
         _set_mode(mode)
+        if obj.mode == "EDIT" and obj.type == "ARMATURE":
+            _release_ends(obj.data)
+
+
+def _release_ends(armature: Any) -> None:
+    """In Blender 5, a bone that was deselected outside Edit Mode comes back with both its ends selected."""
+    for bone in armature.edit_bones:
+        if bone.select_head and bone.select_tail and not bone.select:
+            bone.select_head = False
+            bone.select_tail = any(child.select and child.use_connect for child in bone.children)
 
 
 def return_together(active: Object, mode: str, others: Collection[Object | None]) -> bool:

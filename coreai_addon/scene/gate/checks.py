@@ -11,7 +11,7 @@ from ...tools import folders
 from ...tools.names import quote
 from ..background.trial import FACES_AN_INSTANCE
 from ..core import cost, name_index, node_bakes, rna
-from . import members, policy, preconditions
+from . import geometry, members, policy, preconditions
 from .actions import play
 from .guard import Gate
 from .handles import Handle
@@ -123,9 +123,9 @@ def _anything_but(closed: str) -> Check:
     return check
 
 
-def _own(what: str) -> Check:
+def _own(what: str, *otherwise: str) -> Check:
     def check(gate: Gate, handle: Handle, struct: Any, value: Any) -> Any:
-        gate.require_own(handle, what)
+        gate.require_own(handle, what, *otherwise)
         return value
 
     return check
@@ -324,7 +324,10 @@ _BEFORE: dict[str, Check] = {
     "MeshVertex.co": _under_shape_keys,
     "ShaderNodeTexSky.sky_type": _sky,
     "Node.select": _selected,
-    **{f"Mesh{kind}.select": _own("Selecting") for kind in ("Vertex", "Edge", "Polygon")},
+    **{
+        f"Mesh{kind}.select": _own("Selecting", geometry.HOW_TO_SELECT)
+        for kind in ("Vertex", "Edge", "Polygon")
+    },
     "ParticleSystem.settings": _particle_settings,
     "ParticleSystem.use_hair_dynamics": _hair_dynamics,
     "MeshUVLoopLayer.name": _geometry_layer,

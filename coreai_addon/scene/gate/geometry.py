@@ -10,6 +10,8 @@ from .handles import GEOMETRY, Handle
 
 _FEWEST_CORNERS = 3
 
+HOW_TO_SELECT = "Use coreai_world_select(name, {select = {type = 'faces', indices = {0, 1}}})."
+
 
 def from_pydata(
     gate: Gate, handle: Handle, vertices: Any, edges: Any, faces: Any, shade_flat: Any = True
@@ -60,7 +62,7 @@ def foreach_set(gate: Gate, handle: Handle, attr: Any, seq: Any) -> Steps[None]:
     if not policy.is_writable(items[0], prop):
         raise ToolError(f"{type(items[0]).__name__}.{attr} may be read, but is closed to writing.")
     if attr == "select":
-        gate.require_own(handle, "Selecting")
+        gate.require_own(handle, "Selecting", HOW_TO_SELECT)
     count = len(items) * max(prop.array_length, 1)
     if not isinstance(seq, list) or len(seq) != count:
         raise ToolError(f"foreach_set takes a flat list of {count:,} values for {attr}.")

@@ -102,6 +102,8 @@ class Gate:
         self._has_reshaped = self._has_retimed = self._shows_edits = False
         # The mode that the user is to be put back in.
         self._mode: tuple[Ref[Object], str] | None = None
+        # What `bpy.context.mode` was then, and the session_uid of each object that was in it.
+        self._left: tuple[str, set[int]] = "", set()
 
     def made_here(self, block: Any) -> bool:
         return bool(block.session_uid > self._start)
@@ -168,18 +170,27 @@ class Gate:
             self.leave_mode()
 
     def show_edits(self) -> None:
-        """Before a mesh in Edit Mode is read, which shows nothing of what the user has done there."""
+        """Before data in Edit Mode is read, which shows nothing of what the user has done there."""
         if not self._shows_edits:
             self._shows_edits = True
             for obj in self.edit.view_layer.objects:
                 if obj.mode == "EDIT":
                     obj.update_from_editmode()
 
+    @property
+    def users_mode(self) -> str:
+        """As `bpy.context.mode` has it, also while a write has left that mode for the moment."""
+        return self._left[0] if self._mode else str(bpy.context.mode)
+
+    def is_in_a_mode(self, obj: Object) -> bool:
+        return obj.session_uid in self._left[1] if self._mode else obj.mode != "OBJECT"
+
     def leave_mode(self) -> None:
         """Edit Mode has a copy of the data, which it would write over ours. `settle` goes back into it."""
         if (active := self.edit.view_layer.objects.active) and active.mode != "OBJECT":
             self.edit.journal.keep_mode(active)
-            self._mode = Ref(active), active.mode
+            sharing = {obj.session_uid for obj in self.edit.view_layer.objects if obj.mode != "OBJECT"}
+            self._mode, self._left = (Ref(active), active.mode), (bpy.context.mode, sharing)
             modes.leave_edit_mode([active])
 
     @contextmanager

@@ -23,6 +23,7 @@ _HOMES = {
     "VertexGroup": ["vertex_groups *"],
     "PoseBone": ["pose bones *"],
     "Bone": ["bones *"],
+    "BoneCollection": ["collections_all *"],
     "ShapeKey": ["key_blocks *"],
     "Spline": ["splines *"],
     "Attribute": ["attributes *"],
@@ -44,7 +45,7 @@ _HOMES = {
     "CollisionSettings": ["collision"],
 }
 # Items that stay at one address while they exist, and those that only their names tell apart.
-_BY_NAME = {"Attribute", "MeshUVLoopLayer"}
+_BY_NAME = {"Attribute", "MeshUVLoopLayer", "Bone"}
 _BY_ADDRESS = {*_HOMES, "NodeSocket", "DriverVariable", "FModifier", "TimelineMarker", "LayerCollection"}
 _RECAST = ("LIGHT", "LIGHT_PROBE", "TEXTURE")
 # The step from an object to what the scene's evaluation makes of it, which may only be read.
@@ -78,6 +79,8 @@ class Handle:
             self.route += (step,)
         self.is_kept: bool = parent.is_kept if parent else True
         self.is_removed = False
+        # Edit Mode has its own copy of a curve, so the splines move in memory whenever it begins or ends.
+        self.is_being_edited: bool = parent.is_being_edited if parent else False
         # Whether it is a vertex, a face or the like, of which there may be very many.
         is_placed = isinstance(step, Item) and step.by == "place"
         self.is_element = is_placed and self.part in (*GEOMETRY, "shape_keys") and "drivers" not in self.route
@@ -162,7 +165,9 @@ class Handle:
         families = policy.lineage(type(item))
         if not _BY_NAME.isdisjoint(families):
             step = Item("name", item.name, type(item))
-        elif family := next((name for name in families if name in _BY_ADDRESS), None):
+        elif (family := next((name for name in families if name in _BY_ADDRESS), None)) and not (
+            family == "Spline" and self.is_being_edited
+        ):
             step = Item("address", item.as_pointer(), getattr(bpy.types, family))
         else:
             step = Item("place", len(items), type(item), place)
@@ -176,6 +181,11 @@ class Handle:
             del self.parent.children[self.step]
             self.step = self.step._replace(mark=name)
             self.parent.children[self.step] = self
+
+    def rename_item(self, items: str, old: str, new: str) -> None:
+        inner = self.children[items].children if items in self.children else {}
+        for child in [child for step, child in inner.items() if getattr(step, "mark", None) == old]:
+            child.renamed(new)
 
     def drop_removed(self, resized: bool = False) -> None:
         """End the handles of what has gone from within this, before another item can take its address."""
@@ -216,6 +226,7 @@ class Handles:
             return self.of_block(owner).attribute(owner, name)
         if block.session_uid not in self._blocks:
             self._blocks[block.session_uid] = Handle(Ref(block))
+            self._blocks[block.session_uid].is_being_edited = getattr(block, "is_editmode", False)
         return self._blocks[block.session_uid]
 
     def at_home(self, struct: Any, near: Handle | None) -> Handle | None:

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import bpy_prop_collection
 
-from . import actions, animating, blocks, files, geometry, members, policy, preconditions, wrapped
+from . import actions, animating, blocks, bones, files, geometry, members, policy, preconditions, wrapped
 from .guard import Gate
 from .handles import Handle
 
@@ -102,6 +102,11 @@ METHODS: dict[str, dict[str, Method]] = {
     "Linesets": {"new": _EDITS, "remove": _OWN_ITEM},
     **{family: {"add": _EDITS} for family in ("AOVs", "Lightgroups")},
     "PoseBone": {"id_properties_ui": Method(wrapped.custom_settings)},
+    "BoneCollections": {"new": _EDITS, "remove": _OWN_ITEM},
+    "BoneCollection": {
+        "assign": Method(partial(bones.assign, True)),
+        "unassign": Method(partial(bones.assign, False)),
+    },
     "ViewLayer": {"update": Method(wrapped.update, reads=True)},
     "TimelineMarkers": {"new": _EDITS, **dict.fromkeys(("remove", "clear"), _removes("markers"))},
     "CollectionObjects": {"link": Method(members.link_object), "unlink": Method(members.unlink_object)},

@@ -47,7 +47,7 @@ WRITABLE = words(
     "Lightgroup ObjectLightLinking SceneDisplay ConstraintTargetBone AssetMetaData CurveProfile "
     "CyclesCurveRenderSettings SceneCompositorEffect NodeItem Strip StripTransform StripCrop Sequence "
     "SequenceTransform SequenceCrop RigidBodyConstraint FreestyleSettings FreestyleLineSet "
-    "FreestyleLineStyle"
+    "FreestyleLineStyle BoneCollection BoneColor ThemeBoneColorSet"
 )
 _ATTRIBUTE_VALUES = {
     **dict.fromkeys(("FloatAttributeValue", "IntAttributeValue", "BoolAttributeValue"), "value"),
@@ -121,7 +121,8 @@ READ_ONLY = _members(
     FCurve="array_index group",
     NodeTreeInterfaceItem="socket_type",
     Action="id_root",
-    Bone="use_connect hide hide_select",
+    Bone="use_connect hide hide_select select_head select_tail",
+    BoneCollection="parent child_number",
     # It is for fluids, whose caches are files.
     FieldSettings="source_object",
     TextCurve="active_textbox",
@@ -140,6 +141,7 @@ READ_ONLY = _members(
 TEXT = _members(
     ID="name",
     Object="parent_bone lightgroup",
+    **dict.fromkeys(("Bone", "PoseBone", "BoneCollection"), "name"),
     World="lightgroup",
     RenderSettings="stamp_note_text",
     AssetMetaData="author copyright description license",

@@ -14,7 +14,7 @@ from ...tools.names import fold, nearest, quote, quote_all, unknown
 from ..core import name_index
 from ..core.journal import has_freed_name
 from ..core.refs import Ref
-from . import actions, custom, methods, policy, values, versions
+from . import actions, bones, custom, methods, policy, values, versions
 from .guard import Gate
 from .handles import EVALUATED, GEOMETRY, Handle
 from .paths import Step
@@ -30,6 +30,9 @@ class Namespace(Enum):
 # What reading a method's name gives.
 METHOD = object()
 _WORKED_OUT = ("matrix_world", "matrix_local", "dimensions", "bound_box", "matrix", "head", "tail")
+# Their items are listed elsewhere too, and that is where a checkpoint holds them.
+_VIEWS = ("color_attributes", "collections")
+_HELD_BY_EDIT_MODE = (*GEOMETRY, "bones", "pose")
 _NAMESPACES: dict[Namespace, dict[str, Callable[[Gate], Any]]] = {
     Namespace.BPY: {
         "data": lambda _: Namespace.DATA,
@@ -44,7 +47,15 @@ _NAMESPACES: dict[Namespace, dict[str, Callable[[Gate], Any]]] = {
         "collection": lambda gate: gate.edit.view_layer.active_layer_collection.collection,  # type: ignore[union-attr]
         "object": lambda gate: gate.edit.view_layer.objects.active,
         "active_object": lambda gate: gate.edit.view_layer.objects.active,
-        "mode": lambda _: bpy.context.mode,
+        "mode": lambda gate: gate.users_mode,
+        "edit_object": lambda gate: (
+            gate.edit.view_layer.objects.active if "EDIT" in gate.users_mode else None
+        ),
+        "active_bone": partial(bones.active, posed=False),
+        "active_pose_bone": partial(bones.active, posed=True),
+        "selected_pose_bones": bones.selected,
+        "selected_pose_bones_from_active_object": partial(bones.selected, of_active=True),
+        **dict.fromkeys(("selected_bones", "selected_editable_bones"), bones.refuse_edit_bones),
         "visible_objects": lambda gate: [obj for obj in gate.edit.view_layer.objects if obj.visible_get()],
         "selected_objects": lambda gate: list(gate.edit.view_layer.objects.selected),
     },
@@ -72,8 +83,10 @@ EXTRAS: dict[str, dict[str, Callable[[Gate, Any], Any]]] = {
     "MeshEdge": _python("key"),
     **dict.fromkeys(
         ("Bone", "PoseBone"),
-        _python("children", "children_recursive", "parent_recursive", "x_axis", "y_axis", "z_axis", "vector"),
+        _python("children", "children_recursive", "parent_recursive", "x_axis", "y_axis", "z_axis", "vector")
+        | {"select": bones.is_selected},
     ),
+    "Armature": {"edit_bones": bones.refuse_edit_bones},
     "Action": {"fcurves": actions.all_curves},
     "Mesh": _python("edge_keys"),
     "Image": {"pixels": _no_pixels},
@@ -205,7 +218,11 @@ def _inputs_like(node: Any, name: str) -> list[str]:
 def _property(gate: Gate, handle: Handle, struct: Any, name: str) -> Any:
     if name == "field" and struct.field is None and gate.is_own(handle):
         versions.give_field(gate, struct)
-    if name in GEOMETRY and handle.parent is None and struct.is_editmode:
+    if (
+        handle.parent is None
+        and name in _HELD_BY_EDIT_MODE
+        and getattr(getattr(struct, "data", struct), "is_editmode", False)
+    ):
         gate.show_edits()
     if name == "show_viewport" and isinstance(struct, Modifier) and gate.weight.trial.holds(struct):
         return True
@@ -232,7 +249,7 @@ def _item(gate: Gate, handle: Handle, items: Any, item: Any, place: int) -> Any:
     if item is None or isinstance(item, ID):
         return exported(gate, item, handle)
     policy.require_open(item)
-    is_view = handle.part != EVALUATED and (not handle.is_kept or handle.step == "color_attributes")
+    is_view = handle.part != EVALUATED and (not handle.is_kept or handle.step in _VIEWS)
     return (is_view and gate.handles.at_home(item, handle)) or handle.item(items, item, place)
 
 

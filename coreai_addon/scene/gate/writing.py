@@ -11,12 +11,34 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.names import quote
 from ..core import rna
-from . import actions, checks, custom, drivers, files, members, policy, reading, values, versions, weight
+from . import (
+    actions,
+    bones,
+    checks,
+    custom,
+    drivers,
+    files,
+    members,
+    policy,
+    reading,
+    values,
+    versions,
+    weight,
+)
 from .guard import Gate
 from .handles import Handle
 from .paths import Step
 
-_WITH_ACTIVE = ("nodes", "modifiers", "constraints", "vertex_groups", "uv_layers", "bones", "nla_tracks")
+_WITH_ACTIVE = (
+    "nodes",
+    "modifiers",
+    "constraints",
+    "vertex_groups",
+    "uv_layers",
+    "bones",
+    "nla_tracks",
+    "collections",
+)
 
 
 def write(gate: Gate, handle: Any, step: Step, value: Any, is_float: bool = False) -> Steps[None]:
@@ -32,6 +54,8 @@ def write(gate: Gate, handle: Any, step: Step, value: Any, is_float: bool = Fals
         yield from _write_to_list(gate, handle, key, value)
     elif isinstance(key, int):
         raise ToolError(f"{handle} is one {type(struct).__name__}, not a list.")
+    elif key in bones.WRITTEN_HERE and isinstance(struct, bpy.types.Bone | bpy.types.PoseBone):
+        yield from bones.write(gate, handle, key, value)
     elif key in (known := policy.properties(type(struct))):
         yield from _write_known(gate, handle, struct, known[key], step, value)
     elif key == "pixels" and isinstance(struct, bpy.types.Image):

@@ -1,13 +1,18 @@
 """Finding the armature and the bones that a call means."""
 
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import partial
 from itertools import product
 from typing import Any
 
+import bpy
 from bpy.types import Object
 
 from ...agent.errors import ToolError
 from ...tools.names import choose, quote, quote_all
+from ..core import modes
+from ..core.edit import Edit
 from ..core.view import SceneView
 
 # In place of a bone's name, unless a bone is called so.
@@ -42,7 +47,7 @@ def names(rig: Any, name: str) -> list[str]:
         return [name]
     known = present.keys()
     if name.casefold() == SELECTED:
-        found = [each for each in known if _is_selected(rig, each)]
+        found = selected(rig)
         nothing = f"The user has no bone of {quote(rig.name)} selected. Ask them to, or name one."
     elif set(name) & {"*", "?"}:
         found = [each for each in known if fnmatchcase(each.casefold(), name.casefold())]
@@ -75,15 +80,47 @@ def limb(bone: Any) -> list[Any]:
     return line[::-1]
 
 
-def selection(rig: Any) -> Selection:
+def opposite(rig: Any, name: str) -> str:
+    """By its name, or else by its place across the armature's X. One in the middle is its own."""
+    known = rig.data.bones
+    if (flipped := bpy.utils.flip_name(name)) != name and flipped in known:
+        return flipped
+    bone = known[name]
+    ends = [end.reflect((1, 0, 0)) for end in (bone.head_local, bone.tail_local)]
+    gaps = {
+        each.name: (each.head_local - ends[0]).length + (each.tail_local - ends[1]).length for each in known
+    }
+    if gaps[nearest := min(gaps, key=gaps.__getitem__)] > bone.length / 4:
+        raise ToolError(f"The bone {quote(name)} has no opposite, by its name or by its place across X.")
+    return str(nearest)
+
+
+def selected(rig: Any) -> list[str]:
+    """Those that the user sees selected."""
+    present = rig.data.edit_bones if rig.mode == "EDIT" else rig.data.bones
+    return [bone.name for bone in present if _is_selected(rig, bone)]
+
+
+def selection(rig: Any, some: Iterable[str] | None = None) -> Selection:
     """Outside Edit Mode."""
-    return {bone.name: [getattr(*flag) for flag in _selection_flags(bone)] for bone in rig.pose.bones}
+    posed = rig.pose.bones if some is None else map(rig.pose.bones.get, some)
+    return {bone.name: [getattr(*flag) for flag in _selection_flags(bone)] for bone in posed}
 
 
 def select(rig: Any, kept: Selection) -> None:
-    for bone in (bone for bone in rig.pose.bones if bone.name in kept):
+    if rig.mode == "EDIT":
+        modes.leave_edit_mode([rig])
+    for bone in filter(None, map(rig.pose.bones.get, kept)):
         for flag, value in zip(_selection_flags(bone), kept[bone.name], strict=True):
             setattr(*flag, value)
+
+
+def set_selected(edit: Edit, rig: Any, some: Iterable[str], is_selected: bool) -> None:
+    """Outside Edit Mode. No checkpoint holds a selection."""
+    before = {name: flags for name, flags in selection(rig, some).items() if flags[0] != is_selected}
+    if before:
+        edit.journal.on_undo(rig, partial(select, kept=before))
+        select(rig, {name: [is_selected] * len(flags) for name, flags in before.items()})
 
 
 def _selection_flags(bone: Any) -> list[tuple[Any, str]]:
@@ -91,12 +128,8 @@ def _selection_flags(bone: Any) -> list[tuple[Any, str]]:
     return [flag for flag in flags if hasattr(*flag)]
 
 
-def _is_selected(rig: Any, name: str) -> bool:
-    if rig.mode == "EDIT":
-        bone = rig.data.edit_bones[name]
-        return bool(bone.select and not bone.hide)
-    bone, posed = rig.data.bones[name], rig.pose.bones[name]
-    # Blender 5 keeps these with the pose.
-    holder = posed if hasattr(posed, "select") else bone
+def _is_selected(rig: Any, bone: Any) -> bool:
+    # Outside Edit Mode, Blender 5 keeps these with the pose.
+    holder = bone if hasattr(bone, "select") else rig.pose.bones[bone.name]
     is_shown = not bone.collections or any(each.is_visible_effectively for each in bone.collections)
     return bool(holder.select and is_shown and not holder.hide)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from mathutils import Euler, Matrix, Quaternion, Vector
 
@@ -13,6 +13,43 @@ from . import tips
 
 _ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 _PASSES = 200
+_FLIP = Matrix.Diagonal((-1, 1, 1))
+
+
+class Basis(NamedTuple):
+    """A bone's pose, on its own axes."""
+
+    location: Vector
+    turn: Quaternion
+    scale: Vector
+
+
+REST = Basis(Vector().freeze(), Quaternion().freeze(), Vector((1, 1, 1)).freeze())
+
+
+def channels(bone: Any) -> tuple[Channel, Channel, Channel]:
+    return Channel(bone, "location"), rotation_channel(bone), Channel(bone, "scale")
+
+
+def basis(bone: Any, frame: int | None) -> Basis:
+    """As its keyframes have it at `frame`, or without one as it is now."""
+    location, turn, scale = (each.value if frame is None else each.value_at(frame) for each in channels(bone))
+    if bone.rotation_mode == "QUATERNION":
+        turn = Quaternion(turn).normalized()
+    elif bone.rotation_mode == "AXIS_ANGLE":
+        turn = Quaternion(turn[1:], turn[0])
+    else:
+        turn = Euler(turn, bone.rotation_mode).to_quaternion()
+    return Basis(Vector(location), turn, Vector(scale))
+
+
+def mirrored(bone: Any, twin: Any, pose: Basis) -> Basis:
+    """What makes `twin` the mirror image of `bone` in that pose, whatever the roll of each."""
+    across = twin.bone.matrix_local.to_3x3().inverted() @ _FLIP @ bone.bone.matrix_local.to_3x3()
+    back = across.inverted()
+    sizes = across @ Matrix.Diagonal(pose.scale) @ back
+    turn = (across @ pose.turn.to_matrix() @ back).to_quaternion()
+    return Basis(across @ pose.location, turn, Vector([sizes[axis][axis] for axis in range(3)]))
 
 
 def rotation_channel(bone: Any) -> Channel:

@@ -110,7 +110,7 @@ class Builder:
             twin.head, twin.tail = (_FLIP @ (end - middle) + middle for end in (source.head, source.tail))
             twin.roll, twin.use_deform = -source.roll, source.use_deform
             twin.parent = source.parent and self._named.get(_opposite(source.parent.name), source.parent)
-            twin.use_connect = source.use_connect and _meet(twin.parent.tail, twin.head)
+            twin.use_connect = source.use_connect and meet(twin.parent.tail, twin.head)
             pole = bone.pole and self._outward(_FLIP @ (self.point(bone.pole) - middle) + middle)
             made.append(bone.model_copy(update={"name": name, "pole": pole}))
         return made
@@ -141,7 +141,7 @@ class Builder:
             bone.use_deform = given.deform
         if is_new:
             # The child of a root that only carries the rig must be free to move.
-            bone.use_connect = bool(parent and parent.use_deform and _meet(parent.tail, bone.head))
+            bone.use_connect = bool(parent and parent.use_deform and meet(parent.tail, bone.head))
         if given.roll is not None:
             bone.roll = math.radians(given.roll)
         if given.hinge:
@@ -175,5 +175,5 @@ def _opposite(name: str) -> str:
     return bpy.utils.flip_name(name)
 
 
-def _meet(a: Vector, b: Vector) -> bool:
+def meet(a: Vector, b: Vector) -> bool:
     return (a - b).length <= 1e-5 * (1 + a.length)

@@ -1,10 +1,13 @@
-"""A mesh's vertices by description, for weights, shape keys and pins."""
+"""A mesh's vertices, or the points of a curve or a lattice, by description."""
 
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Object
 
+from ...agent.errors import ToolError
+from ...tools.names import quote
 from ..core.view import SceneView
 from ..modelling.editing import selection, working
 from ..modelling.editing.selection import Selection
@@ -13,8 +16,8 @@ from ..objects import transforms
 
 def chosen(view: SceneView, obj: Object, wanted: Selection) -> list[int]:
     """Their indices. Unlike in edit_mesh, the conditions are of vertices unless they say otherwise."""
-    if obj.type == "LATTICE":
-        return _of_lattice(view, obj, wanted)
+    if obj.type != "MESH":
+        return _of_points(view, obj, wanted)
     if wanted.kind is None and not (wanted.facing or wanted.selected):
         wanted = wanted.model_copy(update={"type": "vertices"})
     with working.opened(view, obj) as mesh:
@@ -22,13 +25,41 @@ def chosen(view: SceneView, obj: Object, wanted: Selection) -> list[int]:
         return [vertex.index for vertex in selection.select(mesh, wanted).to("vertices")]
 
 
-def _of_lattice(view: SceneView, obj: Any, wanted: Selection) -> list[int]:
+def point_lists(obj: Any) -> list[tuple[Any, tuple[str, ...]]]:
+    """Each list of points, with the names of a point's positions: its own, and then its handles'."""
+    if obj.type == "LATTICE":
+        return [(obj.data.points, ("co_deform",))]
+    return [
+        (spline.bezier_points, ("co", "handle_left", "handle_right"))
+        if spline.bezier_points
+        else (spline.points, ("co",))
+        for spline in obj.data.splines
+    ]
+
+
+def control_points(obj: Any) -> list[Any]:
+    return [point for points, _ in point_lists(obj) for point in points]
+
+
+def positions(obj: Any) -> Any:
+    return np.array([getattr(point, names[0])[:3] for points, names in point_lists(obj) for point in points])
+
+
+def is_selected(point: Any) -> bool:
+    flag = getattr(point, "select_control_point" if hasattr(point, "handle_left") else "select")
+    return bool(flag and not getattr(point, "hide", False))
+
+
+def _of_points(view: SceneView, obj: Any, wanted: Selection) -> list[int]:
     """They are chosen from a mesh of its points."""
     mesh = bpy.data.meshes.new(obj.name)
     stand_in = bpy.data.objects.new(obj.name, mesh)
     try:
-        mesh.from_pydata([point.co_deform for point in obj.data.points], [], [])
+        mesh.from_pydata(positions(obj).tolist(), [], [])
+        mesh.vertices.foreach_set("select", list(map(is_selected, control_points(obj))))
         stand_in.matrix_basis = transforms.world_matrix(view, obj)
         return chosen(view, stand_in, wanted)
+    except ToolError as error:
+        raise ToolError(str(error).replace(quote(stand_in.name), quote(obj.name))) from None
     finally:
         bpy.data.batch_remove([stand_in, mesh])

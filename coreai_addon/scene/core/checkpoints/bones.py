@@ -39,6 +39,16 @@ class Rest:
             (collection.assign if collection.name in wanted["collections"] else collection.unassign)(bone)
 
 
+class ActiveCollection:
+    """The bone collections themselves are read from `collections_all`."""
+
+    def read(self, armature: Any) -> str:
+        return str(armature.collections.active_name)
+
+    def write(self, armature: Any, wanted: str, now: str) -> None:
+        armature.collections.active = armature.collections_all.get(wanted)
+
+
 class _Bones(Kind):
     def is_renamed(self, old: State, new: State) -> bool:
         return bool(old[REST]["ends"] == new[REST]["ends"])

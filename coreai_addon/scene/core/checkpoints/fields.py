@@ -37,7 +37,7 @@ _SKIPPED = {
     "ParticleSettings": "active_instanceweight active_texture",
     "PoseBone": "matrix matrix_basis bone parent child bbone_custom_handle_start bbone_custom_handle_end "
     "motion_path",
-    "Armature": "edit_bones collections",
+    "Armature": "edit_bones",
     "Bone": "parent children collections select_head select_tail",
     "BoneCollection": "bones children child_number",
     "AnimData": "action_suitable_slots action_slot_handle action_tweak_storage",
@@ -76,6 +76,7 @@ _SPECIAL: dict[str, dict[str, Field]] = {
     "Text": {"lines": special.Lines()},
     "NodeTree": {"links": special.Links()},
     "FCurve": {"group": special.Group()},
+    "Armature": {"collections": bones.ActiveCollection()},
     "Bone": {bones.REST: bones.Rest()},
 }
 # Other add-ons hang their own settings on these.

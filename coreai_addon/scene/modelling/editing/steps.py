@@ -5,6 +5,7 @@ from typing import Any
 from ....agent.errors import ToolError
 from ...core.edit import Edit
 from . import marking, moving, reducing, selection, shaping
+from .description import Kind
 from .selection import Chosen, Selection
 from .step import Step
 from .working import WorkingMesh
@@ -28,6 +29,11 @@ FIELDS: dict[str, tuple[str, ...]] = {
     "vertex_group": ("name", "amount"),
 }
 MOVING = ("move", "rotate", "scale", "relax")
+# Whatever is chosen, these change one kind of element.
+_WORKS_ON: dict[str, Kind] = {
+    **dict.fromkeys(("material", "flip", "shade_smooth", "inset"), "faces"),
+    **dict.fromkeys(("seam", "sharp", "crease"), "edges"),
+}
 _WHY_IDLE = {
     "inset": "a closed surface has no border to inset from; use individual",
     "bevel": "only edges where two faces meet at an angle can be bevelled",
@@ -49,7 +55,8 @@ def run(edit: Edit, mesh: WorkingMesh, steps: list[Step], first: Selection) -> t
                 chosen = selection.select(mesh, step.select or first, chosen)
             elif not chosen.items:
                 raise ToolError("The step before left nothing selected. Give this one a select.")
-            line = f"{step.op}: {chosen}"
+            kind = _WORKS_ON.get(step.op, chosen.kind)
+            line = f"{step.op}: {Chosen(kind, chosen.to(kind))}"
             chosen, worked = _perform(edit, mesh, chosen, step)
         except ToolError as error:
             raise ToolError(f"Step {number} ({step.op}): {error}") from None

@@ -1,0 +1,87 @@
+"""Cutting a bone into a chain. Its weights are shared out, and what it carried goes to the last piece."""
+
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix, Vector
+
+from ...tools.names import quote_all
+from ..core.edit import Edit
+from ..modelling.editing import access, arrays
+from ..objects import transforms
+from . import bones, skeleton, skin, tips
+
+
+def split(edit: Edit, rig: Any, names: list[str], count: int) -> list[str]:
+    """Gives the pieces' names. A bone's first piece keeps its name, and so its keyframes and constraints."""
+    tips_at_rest, selected = tips.at_rest(rig), set(bones.selected(rig))
+    ends = {name: (bone.head_local.copy(), bone.tail_local.copy()) for name, bone in rig.data.bones.items()}
+    selection = bones.selection(rig)
+    with skeleton.editing(rig.data) as edit_bones:
+        chains = [
+            _cut(edit_bones, edit_bones[name], tips_at_rest[name] - ends[name][0], count) for name in names
+        ]
+    bones.select(rig, selection)
+    skinned = [obj for obj in edit.scene.objects if obj.type == "MESH" and obj.find_armature() == rig]
+    for name, pieces in zip(names, chains, strict=True):
+        bones.set_selected(edit, rig, pieces[1:], name in selected)
+        _hand_on_children(edit, rig, name, rig.data.bones[pieces[-1]], ends[name][1])
+        for sharers in access.by_mesh([obj for obj in skinned if name in obj.vertex_groups]):
+            access.own_mesh(edit, sharers)
+            _share_weights(edit, sharers[0], rig, pieces, ends[name][0], tips_at_rest[name])
+    if constrained := [name for name in names if rig.pose.bones[name].constraints]:
+        edit.note(
+            f"The constraints of {quote_all(constrained)} stay on the first piece. IK belongs on the last."
+        )
+    return [name for pieces in chains for name in pieces]
+
+
+def _hand_on_children(edit: Edit, rig: Any, name: str, last: Any, old_tail: Vector) -> None:
+    """An object hangs from its bone's tail."""
+    gap = Matrix.Translation(last.matrix_local.to_3x3().inverted() @ (old_tail - last.tail_local))
+    for child in edit.relations.children(rig):
+        if child.parent_type == "BONE" and child.parent_bone == name:
+            inverse = gap @ child.matrix_parent_inverse
+            edit.touch(child).parent_bone = last.name
+            child.matrix_parent_inverse = inverse
+
+
+def _cut(edit_bones: Any, bone: Any, run: Vector, count: int) -> list[str]:
+    """The joints lie along `run`, which in an imported rig is not the way that the bone points."""
+    children = [(child, child.use_connect) for child in bone.children]
+    for child, _ in children:
+        child.use_connect = False
+    step, chain = (bone.tail - bone.head) / count, [bone]
+    bone.tail = bone.head + step
+    for number in range(1, count):
+        piece = edit_bones.new(bone.name)
+        piece.head = bone.head + run * number / count
+        piece.tail, piece.roll, piece.parent = piece.head + step, bone.roll, chain[-1]
+        piece.use_deform, piece.use_connect = bone.use_deform, skeleton.meet(chain[-1].tail, piece.head)
+        for collection in bone.collections:
+            collection.assign(piece)
+        chain.append(piece)
+    for child, was_connected in children:
+        child.parent = chain[-1]
+        child.use_connect = was_connected and skeleton.meet(chain[-1].tail, child.head)
+    return [each.name for each in chain]
+
+
+def _share_weights(edit: Edit, obj: Any, rig: Any, pieces: list[str], head: Vector, tip: Vector) -> None:
+    """Each vertex's weight goes to the two pieces whose middles are nearest along the bone."""
+    inward = np.array(transforms.world_matrix(edit, rig).inverted_safe() @ transforms.world_matrix(edit, obj))
+    points, run = (
+        arrays.vectors(obj.data.vertices, "co") @ inward[:3, :3].T + inward[:3, 3],
+        np.array(tip - head),
+    )
+    places = np.clip((points - np.array(head)) @ run / (run @ run) * len(pieces) - 0.5, 0, len(pieces) - 1)
+    shared = {
+        vertex: {
+            name: own[pieces[0]] * share
+            for number, name in enumerate(pieces)
+            if (share := 1 - abs(places[vertex] - number)) > 0
+        }
+        for vertex, own in enumerate(skin.read(obj, pieces[:1]))
+        if own
+    }
+    skin.write(obj, shared, pieces)

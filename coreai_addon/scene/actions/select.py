@@ -39,8 +39,8 @@ def select(arguments: Select, edit: Edit) -> str:
     objects = arguments.found(edit)
     if not (arguments.bone or arguments.select):
         return _objects(edit, objects)
-    obj, *others = objects or [edit.view_layer.objects.active]
-    if obj is None or others or (arguments.bone and arguments.select):
+    obj = objects[0] if objects else edit.view_layer.objects.active
+    if obj is None or objects[1:] or (arguments.bone and arguments.select):
         raise ToolError("Name one target, and give either bone or select.")
     if arguments.select:
         return _elements(edit, access.require_mesh(obj), arguments.select)
@@ -91,7 +91,7 @@ def _elements(edit: Edit, obj: Any, wanted: Selection) -> str:
             edit.journal.on_undo(obj.data, partial(_flag, before))
             _flag(flags, obj.data)
     by = {"vertices": 0, "edges": 1, "faces": 2}[chosen.kind]
-    if not any(edit.scene.tool_settings.mesh_select_mode[: by + 1]):  # type: ignore[union-attr]
+    if not any(edit.scene.tool_settings.mesh_select_mode[: by + 1]):
         edit.note(
             f"In the user's select mode, loose {chosen.kind} do not stay selected. Ask them to change it."
         )

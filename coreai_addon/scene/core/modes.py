@@ -21,7 +21,7 @@ def return_to(obj: Object | None, mode: str) -> None:
     layer: Any = bpy.context.view_layer
     if obj and obj == layer.objects.active and obj.mode == "OBJECT":
         _set_mode(mode)
-        if obj.mode == "EDIT" and obj.type == "ARMATURE":
+        if mode == "EDIT" and obj.type == "ARMATURE":
             _release_ends(obj.data)
 
 

@@ -1,7 +1,5 @@
 """The user is asked before a script loses their work, and stays in their mode."""
 
-from concurrent.futures import Future
-
 import bpy
 import pytest
 
@@ -12,6 +10,7 @@ from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import ToolError
 from coreai_addon.agent.settings import Settings
 from coreai_addon.scene.transaction import Transaction
+from support.approvals import answering
 from support.scenes import assert_unchanged, state
 
 LOSSES = {
@@ -44,12 +43,7 @@ def cube(start_up):
 
 
 def run(code, questions, answer):
-    def approve(question):
-        questions.append(question.text)
-        (future := Future()).set_result(answer)
-        return future
-
-    with Transaction(Settings(), approve=approve) as transaction:
+    with Transaction(Settings(), answering(answer, questions)) as transaction:
         transaction.tools()["execute_lua"].run({"code": f"cube = bpy.data.objects.Cube; {code}"}, Cancel())
 
 

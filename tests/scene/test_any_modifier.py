@@ -8,7 +8,8 @@ from coreai_addon.agent.errors import ToolError
 from coreai_addon.scene.modelling import modifiers
 from coreai_addon.scene.modelling.modifier_kinds import TYPES
 from coreai_addon.scene.transaction import Transaction
-from support.artists_meshes import cube, declining, edit_mode
+from support.approvals import answering
+from support.artists_meshes import cube, edit_mode
 from support.components import Turn, reverted
 from support.meshes import evaluated, volume
 from support.scenes import near, refused, size
@@ -127,7 +128,7 @@ def test_removal_asks_about_the_users_modifier_and_spares_what_could_not_come_ba
     obj, questions = cube(), []
     obj.modifiers.new("Mine", "BEVEL")
     with (
-        Transaction(tools.settings, approve=declining(questions)) as transaction,
+        Transaction(tools.settings, approve=answering(False, questions)) as transaction,
         pytest.raises(ToolError, match="said no"),
     ):
         modify(Turn(transaction), "bevel", remove=True)

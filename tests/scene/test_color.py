@@ -1,9 +1,8 @@
-from concurrent.futures import Future
-
 import bpy
 import pytest
 
 from coreai_addon.scene.transaction import Transaction
+from support.approvals import answering
 from support.components import Turn, reverted
 from support.furniture import block
 from support.scenes import near, refused
@@ -111,8 +110,6 @@ def test_a_replaced_material_stays_in_the_file_unless_it_is_ours(tools):
 def test_replacing_the_users_material_needs_their_consent(tools):
     artists_material(block("Box"))
     block("Bare")
-    no = Future()
-    no.set_result(False)
-    with Transaction(tools.settings, approve=lambda question: no) as transaction:
+    with Transaction(tools.settings, answering(False)) as transaction:
         Turn(transaction).world("set_material", "Bare", material="gold")
         refused("Replace the material of", Turn(transaction).world, "set_material", "Box", material="gold")

@@ -14,7 +14,7 @@ from mathutils import Vector
 
 from coreai_addon.agent.errors import ToolError
 from coreai_addon.scene.transaction import Transaction
-from support.artists_meshes import declining
+from support.approvals import answering
 from support.components import Turn, reverted
 from support.scenes import Tools, near, refused, reopen
 
@@ -71,7 +71,7 @@ def test_changing_a_curve_asks_about_the_users_points_and_can_be_taken_back(tool
     bpy.ops.curve.primitive_bezier_circle_add(enter_editmode=True)
     obj, questions = bpy.context.object, []
     with (
-        Transaction(tools.settings, approve=declining(questions)) as transaction,
+        Transaction(tools.settings, approve=answering(False, questions)) as transaction,
         pytest.raises(ToolError, match="said no"),
     ):
         Turn(transaction).world("curve", obj.name, points=SQUARE)
@@ -233,7 +233,7 @@ def test_the_links_of_a_chain_are_centred_and_roll(tools):
 def test_replacing_the_users_words_asks_first(tools):
     bpy.ops.object.text_add()
     obj, questions = bpy.context.object, []
-    with Transaction(tools.settings, approve=declining(questions)) as transaction:
+    with Transaction(tools.settings, approve=answering(False, questions)) as transaction:
         Turn(transaction).world("text", obj.name, depth=0.1)
         with pytest.raises(ToolError, match="said no"):
             Turn(transaction).world("text", obj.name, text="Other")

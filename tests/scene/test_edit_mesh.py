@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from coreai_addon.agent.errors import ToolError
 from coreai_addon.scene.modelling.editing.step import Operation
 from coreai_addon.scene.transaction import Transaction
-from support.artists_meshes import assert_still_dressed, ball, cube, declining, dressed, edit_mode
+from support.approvals import answering
+from support.artists_meshes import assert_still_dressed, ball, cube, dressed, edit_mode
 from support.components import Turn, reverted
 from support.meshes import volume
 from support.scenes import Tools, near, refused, size
@@ -270,7 +271,7 @@ def test_in_edit_mode_a_move_goes_to_the_shape_key_that_the_user_is_editing(tool
 
 def test_the_user_is_asked_about_their_own_mesh_only(tools):
     obj, questions = cube(), []
-    with Transaction(tools.settings, approve=declining(questions)) as transaction:
+    with Transaction(tools.settings, approve=answering(False, questions)) as transaction:
         turn = Turn(transaction)
         turn.spawn("Ours")
         for _ in range(2):

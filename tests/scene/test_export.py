@@ -1,5 +1,4 @@
 import re
-from concurrent.futures import Future
 
 import assimp_py
 import bpy
@@ -11,6 +10,7 @@ import trimesh
 
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.scene.transaction import Transaction
+from support.approvals import answering
 from support.oracle import assert_unchanged
 from support.scenes import Tools, near, refused, state
 
@@ -116,9 +116,7 @@ def test_a_picture_goes_with_the_model(tools, folder):
 def test_nothing_is_overwritten_unasked(tools, folder, shelf, existing):
     (folder / existing).write_text("precious")
     refused("exists already", tools.world, "export", file="shelf.obj")
-    answer = Future()
-    answer.set_result(False)
-    with Transaction(tools.settings, approve=lambda question: answer) as transaction:
+    with Transaction(tools.settings, answering(False)) as transaction:
         call = {"action": "export", "file": "shelf.obj", "overwrite": True}
         refused("said no", transaction.tools()["world_command"].run, call, Cancel())
     assert [path.read_text() for path in folder.iterdir()] == ["precious"]

@@ -1,13 +1,12 @@
 """Building an item again in place."""
 
-from concurrent.futures import Future
-
 import bpy
 import pytest
 
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.scene.transaction import Transaction
 from support import trials
+from support.approvals import answering
 from support.kit import parts
 from support.scenes import near, position, refused, reopen, size, state
 
@@ -77,13 +76,7 @@ def test_resize_rebuilds_where_proportions_change_and_else_scales(tools):
 def test_the_user_is_asked_before_their_edits_to_the_mesh_are_lost(tools):
     tools.spawn("Bench", "bench").data.vertices[0].co.x += 0.1
     asked = []
-
-    def say_no(question):
-        asked.append(question.text)
-        (answer := Future()).set_result(False)
-        return answer
-
-    with Transaction(tools.settings, say_no) as transaction:
+    with Transaction(tools.settings, answering(False, asked)) as transaction:
         call = {"action": "rebuild", "targetName": "Bench", "width": 2}
         refused("said no", transaction.tools()["world_command"].run, call, Cancel())
     assert asked == ['Rebuild "Bench", and lose the edits to its mesh?']

@@ -11,11 +11,11 @@ from mathutils import Matrix, Vector, geometry
 from coreai_addon.agent.errors import ToolError
 from coreai_addon.scene.actions import mesh_cleanup
 from coreai_addon.scene.transaction import Transaction
+from support.approvals import answering
 from support.artists_meshes import (
     assert_still_dressed,
     ball,
     cube,
-    declining,
     dressed,
     edit_mode,
     mesh_object,
@@ -296,7 +296,7 @@ def test_custom_normals_turn_with_an_applied_rotation(tools):
 def test_each_asks_before_it_changes_the_users_mesh(tools, action):
     cube().modifiers.new("Bevel", "BEVEL")
     questions, fields = [], {"ratio": 0.5} if action == "decimate" else {}
-    with Transaction(tools.settings, approve=declining(questions)) as transaction:
+    with Transaction(tools.settings, approve=answering(False, questions)) as transaction:
         with pytest.raises(ToolError, match="said no"):
             Turn(transaction).world(action, "Box", **fields)
         assert not transaction.changed

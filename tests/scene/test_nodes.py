@@ -1,13 +1,13 @@
 """Writing and patching shader graphs."""
 
 import math
-from concurrent.futures import Future
 
 import bpy
 import PIL.Image
 import pytest
 
 from coreai_addon.scene.transaction import Transaction
+from support.approvals import answering
 from support.components import Turn, reverted
 from support.graphs import RUST, assert_apart, assert_tidy, feeds, node
 from support.scenes import Tools, near, refused
@@ -183,13 +183,8 @@ def test_a_wrong_target_gets_its_cause(tools, tree):
 
 
 def test_replacing_asks_only_for_the_users_graph(tools, tree):
-    def approver(question):
-        asked.append(question.text)
-        (answer := Future()).set_result(False)
-        return answer
-
     asked, glow = [], [node("glow", "Emission")]
-    with Transaction(tools.settings, approver) as transaction:
+    with Transaction(tools.settings, answering(False, asked)) as transaction:
         turn = Turn(transaction)
         refused("said no", turn.world, "nodes", material="Rust", replace=True, nodes=glow)
         refused("said no", turn.world, "nodes", material="Rust", remove=["noise"])

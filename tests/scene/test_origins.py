@@ -6,7 +6,8 @@ import pytest
 from mathutils import Matrix
 
 from coreai_addon.scene.transaction import Transaction
-from support.artists_meshes import cube, declining
+from support.approvals import answering
+from support.artists_meshes import cube
 from support.audits import findings
 from support.components import Turn, reverted
 from support.scenes import Tools, refused
@@ -206,7 +207,7 @@ def test_a_kit_item_is_rebuilt_in_place_after_its_origin_and_axes_changed(tools)
     tools.world("apply_transform", "Lamp")
     tools.world("set_origin", "Lamp", x=3)
     questions = []
-    with Transaction(tools.settings, approve=declining(questions)) as transaction:
+    with Transaction(tools.settings, approve=answering(False, questions)) as transaction:
         Turn(transaction).world("rebuild", "Lamp", height=1.2)
     tools.world("rebuild", "Twin", height=1.2)
     assert (drawn("Lamp"), questions) == (unmoved(drawn("Twin")), [])

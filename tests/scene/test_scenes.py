@@ -102,14 +102,18 @@ def test_reload_in_a_script_waits_for_its_success(tools, default_scene):
     assert outline() == before
 
 
-def test_a_reload_can_be_reverted(tools, default_scene):
-    bpy.data.scenes.new("Other").collection.objects.link(bpy.data.objects["Cube"])
-    wreck(tools)
+def assert_a_reload_is_reverted():
     before = state()
     transaction = Transaction(Settings())
     transaction.tools()["world_command"].run({"action": "reload_scene"}, Cancel())
     transaction.revert()
     assert state() == before
+
+
+def test_a_reload_can_be_reverted(tools, default_scene):
+    bpy.data.scenes.new("Other").collection.objects.link(bpy.data.objects["Cube"])
+    wreck(tools)
+    assert_a_reload_is_reverted()
 
 
 def test_reload_keeps_the_names_of_overrides_shape_keys_and_scripts(tools, tmp_path):
@@ -207,11 +211,7 @@ def test_a_reload_among_scenes_that_point_at_each_other_can_be_reverted(tools, s
     point_at(scene, furnished("Other", "Moved"), "set")
     point_at(furnished("Film"), scene, "strip")
     reopen(tmp_path)
-    before = state()
-    transaction = Transaction(Settings())
-    transaction.tools()["world_command"].run({"action": "reload_scene"}, Cancel())
-    transaction.revert()
-    assert state() == before
+    assert_a_reload_is_reverted()
 
 
 def test_reload_names_what_went_back_in_another_scene_too(tools):

@@ -1,4 +1,4 @@
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import bpy
 import pytest
@@ -10,6 +10,7 @@ from coreai_addon.agent.settings import Settings
 from coreai_addon.scene.core.refs import Ref
 from coreai_addon.scene.transaction import Transaction
 from coreai_addon.tools import main_thread
+from support.approvals import answering
 from support.oracle import assert_unchanged
 from support.scenes import near, position, state
 
@@ -98,14 +99,7 @@ def test_a_turn_never_edits_a_file_that_was_opened_later(tools):
 
 def test_only_the_users_objects_need_approval(artists_scene):
     questions = []
-
-    def decline(question):
-        questions.append(question.text)
-        answer = Future()
-        answer.set_result(False)
-        return answer
-
-    with Transaction(Settings(), approve=decline) as transaction:
+    with Transaction(Settings(), answering(False, questions)) as transaction:
         world(transaction, "spawn", "Ours", prefabKey="cube")
         world(transaction, "destroy", "Ours")
         with pytest.raises(ToolError, match="said no"):

@@ -1,4 +1,4 @@
-"""Runs a call as the sidebar does, with a user who allows everything."""
+"""A user who answers the sidebar's questions."""
 
 from concurrent.futures import Future
 
@@ -7,16 +7,21 @@ from coreai_addon.agent.settings import Settings
 from coreai_addon.scene.transaction import Transaction
 
 
+def answering(answer, questions=None):
+    """An approver who always gives this answer, and adds each question's text to `questions`."""
+
+    def approve(question):
+        if questions is not None:
+            questions.append(question.text)
+        (future := Future()).set_result(answer)
+        return future
+
+    return approve
+
+
 def questions_of(action, target, **fields):
-    """What the user is asked."""
+    """What a user who allows everything is asked."""
     asked = []
-
-    def allow(question):
-        asked.append(question.text)
-        answer = Future()
-        answer.set_result(True)
-        return answer
-
-    with Transaction(Settings(), allow) as transaction:
+    with Transaction(Settings(), answering(True, asked)) as transaction:
         transaction.tools()["world_command"].run({"action": action, "targetName": target, **fields}, Cancel())
     return asked

@@ -1,7 +1,5 @@
 """Meshes as a user has them, made with plain bpy."""
 
-from concurrent.futures import Future
-
 import bpy
 
 # isort: split
@@ -73,15 +71,3 @@ def edit_mode(obj, chosen=lambda face: False):
     for face in bmesh.from_edit_mesh(obj.data).faces:
         face.select_set(bool(chosen(face)))
     return obj
-
-
-def declining(questions):
-    """An approver who says no, and keeps the questions."""
-
-    def decline(question):
-        questions.append(question.text)
-        answer = Future()
-        answer.set_result(False)
-        return answer
-
-    return decline

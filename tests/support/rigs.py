@@ -8,7 +8,7 @@ from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import ToolError
 from coreai_addon.scene.core import refs
 from coreai_addon.scene.transaction import Transaction
-from support.artists_meshes import declining
+from support.approvals import answering
 from support.meshes import evaluated
 from support.oracle import assert_unchanged, state
 
@@ -81,7 +81,7 @@ def question_for(tools, action, target, **fields):
     asked, before = [], state()
 
     with (
-        Transaction(tools.settings, declining(asked)) as transaction,
+        Transaction(tools.settings, answering(False, asked)) as transaction,
         pytest.raises(ToolError, match="said no"),
     ):
         transaction.tools()["world_command"].run({"action": action, "targetName": target, **fields}, Cancel())

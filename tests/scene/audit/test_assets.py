@@ -1,7 +1,5 @@
 """What a pipeline would send back: meshes, scales, files, budgets and clutter."""
 
-from concurrent.futures import Future
-
 import bpy
 
 # isort: split
@@ -15,6 +13,7 @@ from coreai_addon.scene.checking.audit import geometry
 from coreai_addon.scene.transaction import Transaction
 from coreai_addon.tools import main_thread
 from support import production, trials
+from support.approvals import answering
 from support.audits import clean_shot, findings, mend, problems, read_only
 from support.oracle import assert_unchanged, state
 from support.scenes import Tools, near, refused, size
@@ -212,8 +211,7 @@ def test_tidying_is_taken_back_wherever_it_is_stopped(tools, cluttered, action):
 
 
 def test_purging_asks_first(tools, cluttered):
-    (answer := Future()).set_result(False)
-    with Transaction(tools.settings, lambda question: answer) as transaction:
+    with Transaction(tools.settings, answering(False)) as transaction:
         purge = transaction.tools()["world_command"].run
         refused("said no.*mesh: 1", purge, {"action": "purge_unused"}, Cancel())
 

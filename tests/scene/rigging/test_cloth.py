@@ -7,7 +7,7 @@ from coreai_addon.agent.errors import Cancelled
 from coreai_addon.scene import background
 from coreai_addon.scene.core.edit import Edit
 from coreai_addon.scene.core.journal import Journal
-from coreai_addon.scene.spatial.shapes import Reader
+from coreai_addon.scene.spatial.reader import Reader
 from coreai_addon.scene.transaction import Transaction
 from coreai_addon.tools import progress
 from support import rigs

@@ -8,7 +8,7 @@ from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import ToolError
 from coreai_addon.scene.transaction import Transaction
 from support import rigs
-from support.artists_meshes import declining
+from support.approvals import answering
 from support.scenes import Tools, near, position, refused
 
 
@@ -164,7 +164,7 @@ def test_changing_the_user_s_constraint_asks_and_adding_one_does_not(tools):
     question = rigs.question_for(tools, "constraint", "Rig", **other)
     assert question == 'Change the IK constraint of the bone "Shin.L" in "Rig"?'
     assert "Change bones" in rigs.question_for(tools, "armature", "Rig", bones=[{"name": "Shin.L", "ik": 1}])
-    with Transaction(tools.settings, declining(asked := [])) as transaction:
+    with Transaction(tools.settings, answering(False, asked := [])) as transaction:
         call = {"action": "constraint", "targetName": "Rig", **other, "kind": "damped_track"}
         transaction.tools()["world_command"].run(call, Cancel())
     assert asked == []

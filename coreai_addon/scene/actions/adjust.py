@@ -18,8 +18,9 @@ from ..kit import items
 from ..objects import transforms
 from ..spatial import resting
 from ..spatial.move import set_hovers, shift
+from ..spatial.reader import Reader
 from ..spatial.scene_index import SceneIndex
-from ..spatial.shapes import UP, Array, Reader, Shape, box_around
+from ..spatial.shapes import UP, Array, Shape, box_around
 from .arguments import Targets
 from .build import Length, size_text
 from .copies import carry

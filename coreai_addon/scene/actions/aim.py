@@ -21,7 +21,8 @@ from ..outdoors import stored, views
 from ..render.render import configure
 from ..spatial import framing
 from ..spatial.move import orient, shift
-from ..spatial.shapes import Array, Reader
+from ..spatial.reader import Reader
+from ..spatial.shapes import Array
 from ..spatial.viewpoint import Viewpoint
 from . import surroundings
 from .arguments import Targeted, Targets
@@ -139,11 +140,12 @@ def fit(arguments: Frame, edit: Edit) -> Steps[str]:
     points = framing.with_room(points, edit.space.metre)
     yield None
     camera, is_new = _camera(edit, arguments.camera)
-    _look_ahead(edit, camera)
     carrier = _carrier(edit, camera)
     direction = arguments.direction or ("corner" if is_new else None)
     if direction:
         aim(edit, carrier, camera, framing.seen_from(direction))
+    else:
+        _look_ahead(edit, camera)
     yield None
     position, rotation = framing.pose(transforms.world_matrix(edit, camera))
     wanted, zoom = framing.View.of(camera.data, edit.scene).fit(rotation, points, arguments.margin)

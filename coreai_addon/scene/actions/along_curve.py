@@ -21,7 +21,7 @@ from ..modelling import along_curve as copies
 from ..modelling import splines
 from ..nodes import rows
 from ..objects import collections
-from ..spatial.shapes import Reader
+from ..spatial.reader import Reader
 from .arguments import Targeted
 from .toolset import scene_tool, world_command
 
@@ -162,8 +162,7 @@ def _count(arguments: AlongCurve, edit: Edit, source: Object, path: Any) -> int:
         raise ToolError(f"{quote(source.name)} has no width along X. Turn it, or give a spacing and no span.")
     spacing = arguments.spacing * edit.space.metre if arguments.spacing else width
     total = metres = 0.0
-    for number, spline in enumerate(path.data.splines[:] or [None]):
-        points = splines.path(edit, path, number)
+    for points, spline in zip(splines.paths(edit, path), path.data.splines, strict=True):
         metres += splines.length(points) / edit.space.metre
         if arguments.count:
             total += arguments.count

@@ -19,8 +19,9 @@ from ..modelling import splines
 from ..objects import transforms
 from ..outdoors import footing, lines, stored
 from ..spatial import contact, ground
+from ..spatial.reader import Reader
 from ..spatial.scene_index import SceneIndex
-from ..spatial.shapes import UP, Array, Reader, Shape
+from ..spatial.shapes import UP, Array, Shape
 from .arguments import named
 from .copies import carry
 from .item_values import ItemValues

@@ -20,7 +20,7 @@ from ..objects import hierarchy, matrices, transforms
 from ..rigging import bones, dependencies, skin, tips, vertices, weights
 from ..rigging.dependencies import Node
 from ..spatial import contact
-from ..spatial.shapes import Reader, is_scenery
+from ..spatial.reader import Reader, is_scenery
 from .arguments import Targeted, Targets, families, mention
 from .keyframe import note_simulated
 from .toolset import world_command

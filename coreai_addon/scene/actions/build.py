@@ -23,8 +23,9 @@ from ..objects import transforms
 from ..rooms import placing
 from ..spatial import ground
 from ..spatial.move import set_hovers, shift
+from ..spatial.reader import Reader
 from ..spatial.scene_index import SceneIndex
-from ..spatial.shapes import Array, Reader, box_around
+from ..spatial.shapes import Array, box_around
 from .place import Place, Relation, arrange, place, turns
 from .spawn import Spawn, make
 from .toolset import world_command

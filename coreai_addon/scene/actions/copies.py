@@ -26,8 +26,9 @@ from ..outdoors.footing import Footing
 from ..spatial import contact
 from ..spatial import scatter as scattering
 from ..spatial.move import orient, shift
+from ..spatial.reader import Reader
 from ..spatial.scene_index import SceneIndex
-from ..spatial.shapes import Array, Reader, Shape
+from ..spatial.shapes import Array, Shape
 from .arguments import Posed, Targeted, Targets, named
 from .change import apply_pose
 from .spawn import Spawn, make

@@ -27,8 +27,8 @@ from ..kit import items
 from ..modelling import modifiers
 from ..objects import helper_objects, transforms
 from ..shading import description
+from ..spatial.reader import Reader
 from ..spatial.scene_index import SceneIndex
-from ..spatial.shapes import Reader
 from .arguments import Targets
 from .component import present
 from .toolset import scene_tool

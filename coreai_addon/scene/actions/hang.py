@@ -12,7 +12,8 @@ from ...tools.names import quote
 from ..core.edit import Edit
 from ..objects import transforms
 from ..spatial.move import shift
-from ..spatial.shapes import UP, Array, Reader, Shape
+from ..spatial.reader import Reader
+from ..spatial.shapes import UP, Array, Shape
 from .adjust import turned_in_place
 from .copies import carry
 from .rearrange import Paired

@@ -24,7 +24,7 @@ from ..kit import shifted
 from ..modelling import splines
 from ..modelling.editing import access, arrays, dependents, origins, shifts
 from ..objects import hierarchy, transforms
-from ..spatial.shapes import Reader
+from ..spatial.reader import Reader
 from .arguments import mention
 from .edit_mesh import one_or_more
 from .mesh_cleanup import Meshes, members
@@ -119,7 +119,7 @@ def _anchor(edit: Edit, obj: Any, to: str) -> Vector:
     if to == "cursor":
         return edit.scene.cursor.location.copy()
     if obj.type == "CURVE" and obj.data.splines and not splines.has_surface(obj):
-        points = np.vstack([splines.path(edit, obj, number) for number in range(len(obj.data.splines))])
+        points = np.vstack(splines.paths(edit, obj))
     elif obj.type != "MESH":
         points = Reader(edit).whole(obj).points
     elif obj.data.vertices:

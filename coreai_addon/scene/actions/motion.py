@@ -20,8 +20,9 @@ from ..core.timeline import Frame
 from ..objects import transforms
 from ..physics import ranges
 from ..spatial import resting
+from ..spatial.reader import Reader
 from ..spatial.scene_index import SceneIndex
-from ..spatial.shapes import UP, Array, Reader
+from ..spatial.shapes import UP, Array
 from . import aim
 from .adjust import DIRECTIONS, Axis, Direction, turning
 from .arguments import Targeted

@@ -19,8 +19,9 @@ from ..objects.hierarchy import is_within, topmost
 from ..rooms import listed, placing
 from ..spatial import contact, placement, shapes
 from ..spatial.move import raised_or_lowered, set_hovers, shift
+from ..spatial.reader import Reader
 from ..spatial.scene_index import SceneIndex
-from ..spatial.shapes import UP, Array, Reader, Shape
+from ..spatial.shapes import UP, Array, Shape
 from .arguments import Targeted, Targets, matching
 from .toolset import world_command
 

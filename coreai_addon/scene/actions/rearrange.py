@@ -16,8 +16,9 @@ from ..objects import transforms
 from ..objects.hierarchy import ancestors
 from ..spatial import contact, ground, placement, resting
 from ..spatial.move import set_hovers, shift
+from ..spatial.reader import Reader
 from ..spatial.scene_index import SceneIndex
-from ..spatial.shapes import UP, Array, Reader, Shape
+from ..spatial.shapes import UP, Array, Shape
 from .adjust import names, scale_in_place, turned_in_place
 from .arguments import Targeted, Targets
 from .build import size_text

@@ -18,7 +18,7 @@ from ..modelling import bevel, primitives
 from ..objects import transforms
 from ..outdoors import footing
 from ..shading import presets
-from ..spatial.shapes import Reader
+from ..spatial.reader import Reader
 from . import api_help, new_object
 from .color import color_object
 from .item_values import ItemValues

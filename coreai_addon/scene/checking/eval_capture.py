@@ -13,8 +13,9 @@ from ..core.journal import Journal
 from ..core.view import SceneView
 from ..objects.hierarchy import ancestors
 from ..shading import materials
-from ..spatial import framing, shapes
-from ..spatial.shapes import Array, Reader, Shape
+from ..spatial import framing
+from ..spatial.reader import Reader, is_scenery, is_shown
+from ..spatial.shapes import Array, Shape
 from . import eval_details
 from .eval_details import Makeup, Output
 
@@ -87,8 +88,8 @@ def record(frames: Sequence[int], rendered: bool = False, whole: bool = False) -
     for frame in range(1, max(frames) + 1):
         scene.frame_set(frame)
         if frame in frames:
-            shown = [obj for obj in edit.view_layer.objects if shapes.is_shown(edit, obj)]
-            reader, scenery = Reader(edit), filter(shapes.is_scenery, shown)
+            shown = [obj for obj in edit.view_layer.objects if is_shown(edit, obj)]
+            reader, scenery = Reader(edit), filter(is_scenery, shown)
             camera = _camera(scene.camera, scene) if scene.camera and scene.camera.type == "CAMERA" else None
             stills[frame] = FrameCapture(
                 whole_objects()
@@ -108,11 +109,11 @@ def whole_objects() -> list[Piece]:
     assert bpy.context.scene is not None
     view = SceneView(bpy.context.scene, Settings())
     view.view_layer.update()
-    reader, shown = Reader(view), (obj for obj in view.view_layer.objects if shapes.is_shown(view, obj))
+    reader, shown = Reader(view), (obj for obj in view.view_layer.objects if is_shown(view, obj))
     return [
         Piece(tuple(link.name for link in (obj, *ancestors(obj))), (), shape, *_look(obj.active_material))
         for obj in shown
-        if shapes.is_scenery(obj) and (shape := reader.own(obj))
+        if is_scenery(obj) and (shape := reader.own(obj))
     ]
 
 

@@ -20,9 +20,11 @@ from ..core.refs import alive
 from ..core.space import rounded
 from ..core.view import SceneView
 from ..objects import bounds, helper_objects
+from ..objects.bounds import may_have_instances
 from ..rigging import bones, vertices
 from ..shading import appearance
-from ..spatial import contact, ground, placement, resting, shapes
+from ..spatial import contact, ground, placement, resting
+from ..spatial.reader import SURFACES
 from ..spatial.scene_index import SceneIndex
 
 SHOWN = 12
@@ -52,7 +54,7 @@ def overview(view: SceneView, request: str = "") -> Steps[Overview]:
         yield None
         if alive(obj) and not helper_objects.is_helper(obj):
             types[obj.type.lower()] += 1
-            if obj.type in shapes.SURFACES or obj.instance_type == "COLLECTION":
+            if obj.type in SURFACES or obj.instance_type == "COLLECTION":
                 solid.add(resting.whole_thing(obj))
             if obj.parent is None:
                 position = obj.matrix_world.translation
@@ -194,7 +196,7 @@ def _faces(objects: Iterable[Any]) -> Iterator[int]:
     for obj in objects:
         if obj.type == "MESH":
             yield len(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.polygons)
-        elif shapes.may_have_instances(obj) or obj.type in shapes.SURFACES:
+        elif may_have_instances(obj) or obj.type in SURFACES:
             yield _MOST_FACES // 10
 
 

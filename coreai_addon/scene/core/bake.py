@@ -48,6 +48,13 @@ def watch(view: SceneView) -> None:
         _record(view)
 
 
+def copy_of(view: SceneView, obj: Any) -> Any:
+    """A copy of an object. That of a body is a body too, and so a change to the bake's members."""
+    if obj.rigid_body:
+        watch(view)
+    return obj.copy()
+
+
 def read(view: SceneView) -> Steps[None]:
     """Keep all its frames. Call it before a body leaves: a bake knows its bodies by their order alone."""
     scene: Any = view.scene

@@ -127,9 +127,7 @@ class Edit(SceneView):
     ) -> Object:
         """A copy that shares its data with `source`. Unless `exact`, a name in use gets a number."""
         self.budget.spend_copy(source)
-        if source.rigid_body:
-            bake.watch(self)
-        obj = source.copy()
+        obj: Object = bake.copy_of(self, source)
         obj.name = name
         if exact:
             self.require_name(obj, name)

@@ -11,6 +11,7 @@ from ...tools import folders
 from ...tools.names import quote
 from ..background.trial import FACES_AN_INSTANCE
 from ..core import cost, name_index, node_bakes, rna
+from ..rigging import constraints
 from . import geometry, members, policy, preconditions
 from .actions import play
 from .guard import Gate
@@ -237,7 +238,7 @@ def _material(gate: Gate, handle: Handle, struct: Any, material: Any) -> Any:
 def _path_target(gate: Gate, handle: Handle, constraint: Any, target: Any) -> Any:
     """Blender makes a path of the curve."""
     if target and target.type == "CURVE" and not target.data.library:
-        gate.edit.journal.set(target.data, "use_path", True)
+        constraints.make_path(gate.edit, target)
     return target
 
 

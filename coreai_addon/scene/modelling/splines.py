@@ -75,24 +75,37 @@ def path(view: SceneView, obj: Any, number: int) -> Any:
 
     Shape keys, hooks and other modifiers that move its control points count.
     """
+    return paths(view, obj, [number])[0]
+
+
+def paths(view: SceneView, obj: Any, numbers: Sequence[int] = ()) -> list[Any]:
+    """Like `path`, for several splines, or by default all, from one evaluation."""
     if obj.mode == "EDIT":
         obj.update_from_editmode()
-    if not 0 <= number < len(obj.data.splines):
-        raise ToolError(f"{quote(obj.name)} has {len(obj.data.splines)} splines, which count from 0.")
-    if obj.data.splines[number].point_count_u < 2:
-        raise ToolError(f"That spline of {quote(obj.name)} is a single point.")
+    own = obj.data.splines[:]
+    numbers = numbers or range(max(len(own), 1))
+    for number in numbers:
+        if not 0 <= number < len(own):
+            raise ToolError(f"{quote(obj.name)} has {len(own)} splines, which count from 0.")
+        if own[number].point_count_u < 2:
+            raise ToolError(f"That spline of {quote(obj.name)} is a single point.")
     with _deformed(view, obj) as curve:
-        source = curve.splines[number]
-        points, first = _pieces(source), np.array((source.bezier_points or source.points)[0].co[:3])
-    if obj.data.splines[number].use_cyclic_u:
+        shown = curve.splines[:]
+        lines = [_line(shown[number]) for number in numbers]
+    world = np.array(transforms.world_matrix(view, obj))
+    lines = [points @ world[:3, :3].T + world[:3, 3] for points in lines]
+    if not all(map(length, lines)):
+        raise ToolError(f"That spline of {quote(obj.name)} has no length.")
+    return lines
+
+
+def _line(spline: Any) -> Any:
+    points = _pieces(spline)
+    if spline.use_cyclic_u:
+        first = np.array((spline.bezier_points or spline.points)[0].co[:3])
         points = np.roll(points, -np.linalg.norm(points - first, axis=1).argmin(), axis=0)
         points = np.vstack((points, points[:1]))
-    points = points[np.append(True, np.diff(points, axis=0).any(axis=1))]
-    world = np.array(transforms.world_matrix(view, obj))
-    points = points @ world[:3, :3].T + world[:3, 3]
-    if not length(points):
-        raise ToolError(f"That spline of {quote(obj.name)} has no length.")
-    return points
+    return points[np.append(True, np.diff(points, axis=0).any(axis=1))]
 
 
 @contextmanager

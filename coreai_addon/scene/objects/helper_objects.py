@@ -90,9 +90,7 @@ def _new(edit: Edit, owner: str, its_role: str, source: ID | None, collection: C
     edit.budget.spend_objects(1)
     name = f"{owner.encode()[:_LONGEST_OWNER_NAME].decode(errors='ignore')}.{its_role}"
     if isinstance(source, Object):
-        if source.rigid_body:
-            bake.watch(edit)
-        helper = source.copy()
+        helper: Object = bake.copy_of(edit, source)
         helper.name = name
     else:
         helper = bpy.data.objects.new(name, source)

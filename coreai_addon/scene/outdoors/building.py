@@ -24,7 +24,8 @@ from ..kit.meshes import is_as_made, mesh_for
 from ..kit.recipe import Recipe
 from ..kit.values import settle
 from ..shading import presets
-from ..spatial.shapes import BACKDROP, Array
+from ..spatial.reader import BACKDROP
+from ..spatial.shapes import Array
 from . import instances, meshes, paths, stored
 from .land import Land
 from .noise import over

@@ -17,7 +17,7 @@ from ..core.view import SceneView
 from ..modelling import modifiers
 from ..modelling.editing import arrays, working
 from ..objects import bounds, transforms
-from ..spatial.shapes import SURFACES, is_scenery, is_shown
+from ..spatial.reader import SURFACES, is_scenery, is_shown
 
 Fabric = Literal["cotton", "silk", "denim", "leather", "rubber"]
 

@@ -14,7 +14,8 @@ from ...tools.names import quote, quote_all
 from ..core.edit import Edit
 from ..modelling.editing import arrays
 from ..objects import transforms
-from ..spatial.shapes import Reader, Shape
+from ..spatial.reader import Reader
+from ..spatial.shapes import Shape
 from . import clearing, cloth, wind
 
 _FPS = 24

@@ -12,7 +12,7 @@ from ..core.view import SceneView
 from ..nodes.graph import socket
 from ..shading import appearance
 from ..shading.appearance import Appearance
-from ..spatial.shapes import is_backdrop
+from ..spatial.reader import is_backdrop
 from .render import configure
 
 BACKGROUND = (0.035, 0.05, 0.08)

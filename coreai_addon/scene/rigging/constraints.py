@@ -134,7 +134,7 @@ def point_at(edit: Edit, constraint: Any, target: Any, bone: str | None) -> None
     if (holder.target, getattr(holder, "subtarget", "")) == (target, name):
         return
     if target.type == "CURVE" and kind in _TARGET_TYPES:
-        _make_path(edit, target)  # First, or Blender does it unseen.
+        make_path(edit, target)  # First, or Blender does it unseen.
     holder.target = target
     if hasattr(holder, "subtarget"):
         holder.subtarget = name
@@ -143,7 +143,7 @@ def point_at(edit: Edit, constraint: Any, target: Any, bone: str | None) -> None
     edit.relations.pointers_changed()
 
 
-def _make_path(edit: Edit, curve: Any) -> None:
+def make_path(edit: Edit, curve: Any) -> None:
     if not curve.data.use_path:
         edit.touch(curve)
         edit.journal.set(curve.data, "use_path", True)

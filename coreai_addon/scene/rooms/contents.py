@@ -17,8 +17,9 @@ from ..kit.blueprint import Top
 from ..kit.recipe import Recipe
 from ..objects import room_parts, transforms
 from ..spatial import long_arrays, resting
+from ..spatial.reader import Reader
 from ..spatial.scene_index import SceneIndex
-from ..spatial.shapes import Array, Reader, Shape, merge
+from ..spatial.shapes import Array, Shape, merge
 from .boxes import Box
 from .plan import WALL_GAP, Plan
 from .room import Room

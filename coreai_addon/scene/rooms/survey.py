@@ -17,6 +17,7 @@ from ..core.view import SceneView
 from ..kit import items
 from ..objects import room_parts, transforms
 from ..spatial import contact, shapes
+from ..spatial.reader import SURFACES, Reader, is_scenery
 from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array, Shape
 from . import outline, regions
@@ -38,7 +39,7 @@ def find(view: SceneView, obj: Object | None = None) -> Object | None:
     rooms = room_parts.rooms(view)
     if obj is None:
         return rooms[0] if len(rooms) == 1 else None
-    point = shapes.Reader(view).whole(obj).center
+    point = Reader(view).whole(obj).center
     return next((room for room in rooms if room_parts.holds(view, room, point)), None)
 
 
@@ -76,9 +77,7 @@ def _no_room(name: str, cause: str) -> ToolError:
 
 def _is_part(index: SceneIndex, obj: Object) -> bool:
     """A ceiling or a wall that the user has hidden in order to see in is still there."""
-    return (obj.type in shapes.SURFACES and shapes.is_scenery(obj) and not obj.hide_render) or index.is_solid(
-        obj
-    )
+    return (obj.type in SURFACES and is_scenery(obj) and not obj.hide_render) or index.is_solid(obj)
 
 
 def _corners(shape: Shape) -> Array:

@@ -9,9 +9,11 @@ from bpy.types import Object
 from ...agent.steps import PlainSteps, Steps, at_once, empty_in_steps
 from ..core import refs
 from ..core.view import SceneView
+from ..objects.bounds import may_have_instances
 from . import long_arrays, shapes
 from .box_index import Boxes
-from .shapes import Array, Reader, Shape
+from .reader import SURFACES, Reader, is_backdrop, is_scenery, is_shown
+from .shapes import Array, Shape
 
 # An index of this many takes 3 ms.
 _MANY_OBJECTS = 1000
@@ -58,7 +60,7 @@ class SceneIndex(Reader):
             world = np.ascontiguousarray(world.transpose(1, 0, 2))
             self.low[rows], self.high[rows] = world.min(axis=0), world.max(axis=0)
             for number, obj in enumerate(objects[rows], rows.start):
-                if refs.alive(obj) and shapes.may_have_instances(obj):
+                if refs.alive(obj) and may_have_instances(obj):
                     yield from self._measure(number)
                     yield None
 
@@ -67,7 +69,7 @@ class SceneIndex(Reader):
         obj = self.objects[number]
         if (
             refs.alive(obj)
-            and not shapes.is_backdrop(obj)
+            and not is_backdrop(obj)
             and obj in self._instances
             and (shape := (yield from self.own_in_steps(obj)))
         ):
@@ -97,8 +99,8 @@ class SceneIndex(Reader):
     def is_solid(self, obj: Object) -> bool:
         """Whether it is a visible part of the scene that may have faces."""
         if obj not in self._solid:
-            kind = refs.alive(obj) and (obj.type in shapes.SURFACES or shapes.may_have_instances(obj))
-            self._solid[obj] = kind and shapes.is_scenery(obj) and shapes.is_shown(self._view, obj)
+            kind = refs.alive(obj) and (obj.type in SURFACES or may_have_instances(obj))
+            self._solid[obj] = kind and is_scenery(obj) and is_shown(self._view, obj)
         return self._solid[obj]
 
     def numbers(self, low: Array, high: Array) -> Array:

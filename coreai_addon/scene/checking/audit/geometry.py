@@ -23,9 +23,9 @@ from ...core.users import Users
 from ...modelling.editing import arrays, origins, repair
 from ...modelling.editing.topology import Topology
 from ...objects import transforms
+from ...objects.bounds import may_have_instances
 from ...objects.hierarchy import Nearest
 from ...shading import appearance
-from ...spatial import shapes
 from .findings import Audit, Finding, Problem, is_editable
 
 _OF_SURFACES: tuple[Problem, ...] = ("flipped_faces", "doubled_geometry", "loose_geometry", "open_mesh")
@@ -287,9 +287,7 @@ def _over_budget(audit: Audit) -> Iterator[Finding | None]:
     counts: Counter[Any] = Counter()
     reshaped = set()
     for obj in (obj for obj in audit.objects if obj in targets or audit.is_rendered(obj)):
-        if obj.type == "MESH" and not (
-            obj.modifiers or obj.data.is_editmode or shapes.may_have_instances(obj)
-        ):
+        if obj.type == "MESH" and not (obj.modifiers or obj.data.is_editmode or may_have_instances(obj)):
             counts[thing(obj)] += len(obj.data.loops) - 2 * len(obj.data.polygons)
         elif audit.index.is_solid(obj) and (shape := (yield from audit.index.own_in_steps(obj))):
             counts[thing(obj)] += len(shape.triangles)

@@ -134,9 +134,7 @@ def of_modifiers(edit: Edit, obj: Any, names: Collection[str]) -> Iterator[Evalu
 @contextmanager
 def stand_in(edit: Edit, obj: Any, names: Collection[str]) -> Iterator[Evaluation]:
     """On a visible copy with no shape keys."""
-    if obj.rigid_body:
-        bake.watch(edit)  # The copy is a body too.
-    copy, mesh = obj.copy(), access.copy_without_keys(obj.data)
+    copy, mesh = bake.copy_of(edit, obj), access.copy_without_keys(obj.data)
     chosen = [obj.modifiers[name] for name in names]
     follows = any(map(_follows_scene, chosen))
     is_apart = not follows or _would_take_part(obj) or _is_simplified(edit, chosen)

@@ -128,3 +128,10 @@ def test_a_step_counts_the_kind_that_it_changes(tools):
     steps = [{"op": "material", "color": "pink"}]
     result = tools.world("edit_mesh", "Box", select={"type": "vertices", "side": "top"}, steps=steps)
     assert result["steps"] == ["material: 1 face"]
+
+
+@pytest.mark.parametrize(("corners", "count"), [(3, 0), (4, 16), (5, 2)])
+def test_faces_are_chosen_by_their_corners(tools, corners, count):
+    bpy.ops.mesh.primitive_cylinder_add(vertices=16)
+    result = tools.examine("read_mesh", "Cylinder", select={"corners": corners, "invert": True})
+    assert result["total"] == 18 - count

@@ -92,3 +92,15 @@ def test_bad_calls_name_their_cause_and_the_user_is_asked(tools, scene):
     assert "Change the shape of" in rigs.question_for(tools, "edit_points", "Vine", swell=2)
     vine.shape_key_add()
     refused("shape keys", tools.world, "edit_points", "Vine", move=[0, 0, 1])
+
+
+def test_the_selection_is_edited_in_each_curve_and_automatic_handles_follow(tools, scene):
+    first, second = drawn(scene, "POLY"), drawn(scene, "BEZIER")
+    for point in points_of(second):
+        point.handle_left_type = point.handle_right_type = "AUTO"
+    bpy.context.view_layer.update()
+    second.select_set(True)
+    rigs.enter(first, "EDIT")
+    assert tools.world("edit_points", move=[0, 0, 1]).startswith("Changed 4 points of 2 objects")
+    assert (*heights(first), *heights(second)) == near(0, 1, 1, 0, 0, 1, 1, 0)
+    assert (second.mode, points_of(second)[0].handle_right.z > 0.05) == ("EDIT", True)

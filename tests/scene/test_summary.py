@@ -114,3 +114,10 @@ def test_a_colour_is_the_one_that_renders_and_a_textured_thing_has_none(tools):
     texture.image = bpy.data.images.new("Glaze", 2, 2)
     material.node_tree.links.new(texture.outputs[0], base)
     assert "color" not in rows()["Urn"]
+
+
+def test_it_tells_the_group_that_is_being_painted(scene):
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.context.object.vertex_groups.new(name="Jaw")
+    bpy.ops.object.mode_set(mode="WEIGHT_PAINT")
+    assert 'Weight Paint Mode, on the vertex group "Jaw".' in summary()

@@ -49,6 +49,8 @@ def build(folder):
     objects["Sword"].modifiers.new("Fur", "PARTICLE_SYSTEM").particle_system.settings.count = 5
     # It starts late, since what an unbaked simulation shows depends on the frames that were visited.
     objects["Badge"].modifiers.new("Cloth", "CLOTH").point_cache.frame_start = 100
+    groups = objects["Rig"].data.collections
+    groups.new("Fingers", parent=groups.new("Arms")).assign(objects["Rig"].data.bones[0])
     scene.collection.objects.link(bpy.data.objects.new("Cage", bpy.data.lattices.new("Cage")))
     # Blender cannot take these away again: see "Taking back" in docs/bpy.md.
     for obj in (obj for obj in objects if obj.type in ("MESH", "CURVE", "FONT") and not obj.library):
@@ -215,6 +217,8 @@ class Walk:
             pool = [block for name in sorted(policy.DATA) for block in getattr(bpy.data, name)]
         elif kind is bpy.types.ShapeKey and getattr(getattr(items, "data", None), "shape_keys", None):
             pool = items.data.shape_keys.key_blocks
+        elif kind is bpy.types.Bone and isinstance(items, bpy.types.BoneCollection):
+            pool = items.id_data.bones
         elif isinstance(items, bpy.types.NodeTreeInterface):
             pool = items.items_tree
         elif isinstance(items, bpy.types.bpy_prop_collection) and len(items):
@@ -257,6 +261,8 @@ class Walk:
             )
         if key in ("new_id", "datablock") or (key == "object" and self.thing(at).step == "meshes"):
             return self.pointer(type(value) if key == "new_id" else bpy.types.Object, at)
+        if key == "bone":
+            return self.pointer(bpy.types.Bone, at)
         if key in ("item", "object", "child"):
             return self.pointer(getattr(bpy.types, self.thing(at).prop.fixed_type.identifier), at)
         return self.dice.choice(

@@ -75,19 +75,28 @@ def armature(arguments: Armature, edit: Edit) -> Steps[str]:
         yield from edit.approve(verb, [rig])
     with access.object_mode(edit, [rig] if rig.mode == "EDIT" else []):
         edit.touch(rig)
-        before = _state(rig)
+        before, earlier = _state(rig), set(rig.data.bones.keys())
         chains = _build(arguments, edit, rig, removed, is_new)
-        pieces = splitting.split(edit, rig, cut, arguments.pieces) if cut else []
+        if cut:
+            splitting.split(edit, rig, cut, arguments.pieces)
         if _state(rig) == before:
             return f"Nothing changed: the bones of {quote(rig.name)} were like that already."
         _note_stranded(edit, rig, removed)
-    controls = [chain.control for chain in chains]
-    posing = f" Pose a limb by moving its IK control: {quote_all(controls)}." if controls else ""
-    if pieces:
-        edit.note(f"The pieces are {quote_all(pieces, 24)}. rename, with bone, gives them other names.")
-    return (
-        f"{quote(rig.name)} has {len(rig.data.bones)} bones: {quote_all(rig.data.bones.keys(), 24)}.{posing}"
+    added = [name for name in rig.data.bones.keys() if name not in earlier]  # noqa: SIM118
+    listed = (
+        f": {quote_all(added, 24)}" if is_new else f", of which {quote_all(added, 24)} are new" * bool(added)
     )
+    advice = " rename, with bone, gives the pieces other names." * bool(cut)
+    return f"{quote(rig.name)} has {len(rig.data.bones)} bones{listed}.{_how_to_pose(rig, chains)}{advice}"
+
+
+def _how_to_pose(rig: Any, chains: list[ik.Chain]) -> str:
+    if not chains:
+        return ""
+    said = f" Pose a limb by moving its IK control: {quote_all([chain.control for chain in chains])}."
+    if any(rig.data.bones[chain.tip].children for chain in chains):
+        said += " A hand or a foot swings with its limb, unless it has a copy_rotation of that control."
+    return said
 
 
 def _new(name: str, edit: Edit) -> Any:

@@ -24,8 +24,9 @@ from .toolset import scene_tool, world_command
 SELECT = (
     "All that is given must hold, in world metres. type: faces|edges|vertices. facing, or side for the "
     "outermost: one or a list of up|down|left|right|front|back|+x|-x|... min, max, near: {x,y,z}. For edges: "
-    "along (an axis), angle (the least bend), boundary. within: degrees. selected: the user's selection. "
-    "previous: among what the last step left. linked: with all that is connected."
+    "along (an axis), angle (the least bend), boundary. within: degrees. corners: 3, 4, or 5 for n-gons. "
+    "selected: the user's selection. previous: among what the last step left. "
+    "linked: with all that is connected."
 )
 _LISTED = 30
 _FEW_FACES = 500

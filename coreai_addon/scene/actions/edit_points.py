@@ -17,7 +17,10 @@ from ..modelling.editing.selection import Selection
 from ..objects import transforms
 from ..objects.transforms import NOTHING
 from ..rigging import vertices
+from .arguments import mention
 from .toolset import world_command
+
+_KINDS = ("CURVE", "LATTICE")
 
 
 class EditPoints(Arguments):
@@ -45,33 +48,52 @@ class EditPoints(Arguments):
 )
 def edit_points(arguments: EditPoints, edit: Edit) -> Steps[str]:
     """Move, thicken or twist chosen points of a curve, or move those of a lattice. Handles go along."""
-    obj = _target(arguments, edit)
-    yield from edit.approve("Change the shape of", [obj])
-    is_editing = obj.mode == "EDIT"
-    with access.object_mode(edit, [edit.touch(obj)]):
-        if obj.data.shape_keys:
-            raise ToolError(
-                f"{quote(obj.name)} has shape keys, which would hide the change. Edit those instead."
-            )
-        chosen = vertices.chosen(edit, obj, arguments.select or Selection(selected=is_editing))
-        # In Edit Mode the user sees linked duplicates change together.
-        edit.journal.checkpoint(obj.data if is_editing else edit.own_data(obj))
-        _displace(arguments, edit, obj, chosen)
-        points = vertices.control_points(obj)
-        for point in (points[place] for place in chosen if obj.type == "CURVE"):
-            point.radius *= 1 if arguments.swell is None else arguments.swell
-            point.tilt += math.radians(arguments.tilt or 0)
-            # Only an assignment makes Blender work out the automatic handles again.
-            point.co = point.co
-        obj.data.update_tag()
-    return f"Changed {len(chosen):,} of the {len(points):,} points of {quote(obj.name)}."
+    objects = _targets(arguments, edit)
+    for obj in objects:
+        _require_fitting(arguments, edit, obj)
+    yield from edit.approve("Change the shape of", objects)
+    is_editing = objects[0].mode == "EDIT"
+    wanted = arguments.select or Selection(selected=is_editing)
+    with access.object_mode(edit, list(map(edit.touch, objects))):
+        counts = [_change(arguments, edit, obj, wanted, is_editing) for obj in objects]
+    return f"Changed {sum(counts):,} points of {mention(objects)}."
 
 
-def _target(arguments: EditPoints, edit: Edit) -> Any:
-    obj: Any = edit.find(arguments.name) if arguments.name else edit.view_layer.objects.active
-    if not (arguments.name or (obj and obj.mode == "EDIT")):
+def _change(arguments: EditPoints, edit: Edit, obj: Any, wanted: Selection, is_editing: bool) -> int:
+    chosen = vertices.chosen(edit, obj, wanted)
+    # In Edit Mode the user sees linked duplicates change together.
+    edit.journal.checkpoint(obj.data if is_editing else edit.own_data(obj))
+    _displace(arguments, edit, obj, chosen)
+    points = vertices.control_points(obj)
+    for point in (points[place] for place in chosen if obj.type == "CURVE"):
+        point.radius *= 1 if arguments.swell is None else arguments.swell
+        point.tilt += math.radians(arguments.tilt or 0)
+    # Only an assignment makes Blender work out a spline's automatic handles again.
+    for spline, _ in vertices.point_lists(obj) if obj.type == "CURVE" else ():
+        spline[0].co = spline[0].co
+    obj.data.update_tag()
+    return len(chosen)
+
+
+def _targets(arguments: EditPoints, edit: Edit) -> list[Any]:
+    """The user's selection may lie in several objects, and need not be in the active one."""
+    if arguments.name:
+        return [edit.find(arguments.name)]
+    objects = edit.view_layer.objects
+    if not (active := objects.active) or active.mode != "EDIT":
         raise ToolError("Name the curve or the lattice in targetName: none is in Edit Mode.")
-    if obj.type not in ("CURVE", "LATTICE"):
+    if active.type not in _KINDS or (arguments.select and not arguments.select.selected):
+        return [active]
+    editing = [
+        sharers[0] for sharers in access.by_mesh([obj for obj in (active, *objects) if obj.mode == "EDIT"])
+    ]
+    return [obj for obj in editing if any(map(vertices.is_selected, vertices.control_points(obj)))] or [
+        active
+    ]
+
+
+def _require_fitting(arguments: EditPoints, edit: Edit, obj: Any) -> None:
+    if obj.type not in _KINDS:
         raise ToolError(f"{quote(obj.name)} is no curve or lattice. edit_mesh changes a mesh.")
     shapes_curve = arguments.swell is not None or arguments.tilt is not None
     if not (arguments.move or arguments.stretch or shapes_curve):
@@ -80,7 +102,8 @@ def _target(arguments: EditPoints, edit: Edit) -> Any:
         raise ToolError("swell and tilt are for a curve. A lattice's points only move.")
     if obj.type == "CURVE" and obj.data.dimensions == "2D" and (arguments.move or arguments.tilt):
         edit.note("It is a 2D curve, so its points stay in its own plane, untwisted.")
-    return obj
+    if obj.data.shape_keys:
+        raise ToolError(f"{quote(obj.name)} has shape keys, which would hide the change. Edit those instead.")
 
 
 def _displace(arguments: EditPoints, edit: Edit, obj: Any, chosen: list[int]) -> None:

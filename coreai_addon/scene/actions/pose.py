@@ -97,7 +97,7 @@ def pose(arguments: Pose, edit: Edit) -> Steps[str]:
 
     The axes are the world's as the character stands at rest, and turn with it: facing -Y, fx -40 swings a
     hanging leg forwards. A bone's first key also keys its present pose at the scene's first frame.
-    In Pose Mode, the bones are by default the user's selection. A frame alone keys them as they are.
+    In Pose Mode, bone is by default the user's selection. A frame alone keys bones as they are, only there.
     """
     rig, frame = bones.armature_of(edit, edit.find(arguments.name)), arguments.frame
     if arguments.animation and frame is None:
@@ -115,7 +115,7 @@ def pose(arguments: Pose, edit: Edit) -> Steps[str]:
             is_same = channel.holds(value, frame)
             changed[channel.struct] = changed.get(channel.struct, False) or not is_same
             _note_baked(edit, channel, frame)
-            keyframes.put(edit, channel, value, frame, arguments.interpolation)
+            _put(arguments, edit, channel, value)
         names = quote_all([bone.name for bone in changed], 6)
         if not any(changed.values()):
             return f"Nothing changed: {names} had that pose already."
@@ -129,6 +129,20 @@ def pose(arguments: Pose, edit: Edit) -> Steps[str]:
         return f"Posed {names}.{ending}"
     extend_timeline(edit, frame)
     return f"Keyed {names} at frame {frame} of {quote(rig.animation_data.action.name)}.{ending}"
+
+
+def _put(arguments: Pose, edit: Edit, channel: Channel, value: list[float]) -> None:
+    frame, first = arguments.frame, edit.scene.frame_start
+    if frame is not None and not channel.curves and frame > first:
+        if arguments.is_idle and not arguments.bones:
+            keyframes.insert(edit, channel, frame, keyframes.INTERPOLATIONS[arguments.interpolation])
+            return
+        if not edit.in_script:
+            edit.note(
+                f"A first key also keys the earlier pose at frame {first}, to make a motion. "
+                "For one key alone, pose with no frame, and then give only a frame."
+            )
+    keyframes.put(edit, channel, value, frame, arguments.interpolation)
 
 
 def _steps(arguments: Pose, rig: Any) -> list[tuple[BonePose, Any]]:

@@ -209,6 +209,8 @@ def _mode(active: Any) -> str:
             f"{data.total_face_sel:,} faces, {data.total_edge_sel:,} edges, {data.total_vert_sel:,} vertices"
         )
         return f"{mode}, with {counts} selected."
+    if active.mode == "WEIGHT_PAINT" and (group := active.vertex_groups.active):
+        return f"{mode}, on the vertex group {quote(group.name)}."
     if active.type == "ARMATURE":
         names = bones.selected(active)
         if not names:

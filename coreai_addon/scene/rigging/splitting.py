@@ -12,28 +12,47 @@ from ..objects import transforms
 from . import bones, skeleton, skin, tips
 
 
-def split(edit: Edit, rig: Any, names: list[str], count: int) -> list[str]:
-    """Gives the pieces' names. A bone's first piece keeps its name, and so its keyframes and constraints."""
-    tips_at_rest, selected = tips.at_rest(rig), set(bones.selected(rig))
-    ends = {name: (bone.head_local.copy(), bone.tail_local.copy()) for name, bone in rig.data.bones.items()}
-    selection = bones.selection(rig)
-    with skeleton.editing(rig.data) as edit_bones:
-        chains = [
-            _cut(edit_bones, edit_bones[name], tips_at_rest[name] - ends[name][0], count) for name in names
-        ]
-    bones.select(rig, selection)
+def split(edit: Edit, rig: Any, names: list[str], count: int) -> None:
+    """A bone's first piece keeps its name, and so its keyframes and constraints."""
     skinned = [obj for obj in edit.scene.objects if obj.type == "MESH" and obj.find_armature() == rig]
+    selected, selection, runs = (
+        set(bones.selected(rig)),
+        bones.selection(rig),
+        _runs(edit, rig, names, skinned),
+    )
+    ends = {name: (bone.head_local.copy(), bone.tail_local.copy()) for name, bone in rig.data.bones.items()}
+    with skeleton.editing(rig.data) as edit_bones:
+        chains = [_cut(edit_bones, edit_bones[name], runs[name], count) for name in names]
+    bones.select(rig, selection)
+    idle: list[str] = []
     for name, pieces in zip(names, chains, strict=True):
         bones.set_selected(edit, rig, pieces[1:], name in selected)
         _hand_on_children(edit, rig, name, rig.data.bones[pieces[-1]], ends[name][1])
+        used: set[str] = set()
         for sharers in access.by_mesh([obj for obj in skinned if name in obj.vertex_groups]):
             access.own_mesh(edit, sharers)
-            _share_weights(edit, sharers[0], rig, pieces, ends[name][0], tips_at_rest[name])
+            used |= _share_weights(edit, sharers[0], rig, pieces, ends[name][0], runs[name])
+        idle += [piece for piece in pieces if used and piece not in used]
+    if idle:
+        edit.note(f"These pieces got no vertices: {quote_all(idle)}. A mesh bends only where it has some.")
     if constrained := [name for name in names if rig.pose.bones[name].constraints]:
         edit.note(
             f"The constraints of {quote_all(constrained)} stay on the first piece. IK belongs on the last."
         )
-    return [name for pieces in chains for name in pieces]
+
+
+def _runs(edit: Edit, rig: Any, names: list[str], skinned: list[Any]) -> dict[str, Vector]:
+    """From each bone's head to where its limb ends."""
+    ends, is_imported = tips.at_rest(rig), tips.point_across(rig)
+    runs = {name: ends[name] - rig.data.bones[name].head_local for name in names}
+    # The last bone of an imported limb has no length of its own, so it reaches as far as its skin does.
+    for bone in (bone for bone in map(rig.data.bones.get, names) if is_imported and not bone.children):
+        reaches = (
+            _along(edit, obj, rig, bone.head_local, runs[bone.name])[list(_weights(obj, bone.name))]
+            for obj in skinned
+        )
+        runs[bone.name] *= max([1, *(float(reach.max(initial=0)) for reach in reaches)])
+    return runs
 
 
 def _hand_on_children(edit: Edit, rig: Any, name: str, last: Any, old_tail: Vector) -> None:
@@ -67,21 +86,27 @@ def _cut(edit_bones: Any, bone: Any, run: Vector, count: int) -> list[str]:
     return [each.name for each in chain]
 
 
-def _share_weights(edit: Edit, obj: Any, rig: Any, pieces: list[str], head: Vector, tip: Vector) -> None:
-    """Each vertex's weight goes to the two pieces whose middles are nearest along the bone."""
-    inward = np.array(transforms.world_matrix(edit, rig).inverted_safe() @ transforms.world_matrix(edit, obj))
-    points, run = (
-        arrays.vectors(obj.data.vertices, "co") @ inward[:3, :3].T + inward[:3, 3],
-        np.array(tip - head),
-    )
-    places = np.clip((points - np.array(head)) @ run / (run @ run) * len(pieces) - 0.5, 0, len(pieces) - 1)
+def _share_weights(edit: Edit, obj: Any, rig: Any, pieces: list[str], head: Vector, run: Vector) -> set[str]:
+    """Each vertex's weight goes to the two pieces whose middles are nearest. Gives those that got any."""
+    places = np.clip(_along(edit, obj, rig, head, run) * len(pieces) - 0.5, 0, len(pieces) - 1)
     shared = {
         vertex: {
-            name: own[pieces[0]] * share
+            name: weight * share
             for number, name in enumerate(pieces)
             if (share := 1 - abs(places[vertex] - number)) > 0
         }
-        for vertex, own in enumerate(skin.read(obj, pieces[:1]))
-        if own
+        for vertex, weight in _weights(obj, pieces[0]).items()
     }
     skin.write(obj, shared, pieces)
+    return {name for shares in shared.values() for name in shares}
+
+
+def _weights(obj: Any, name: str) -> dict[int, float]:
+    return {vertex: own[name] for vertex, own in enumerate(skin.read(obj, [name])) if own.get(name)}
+
+
+def _along(edit: Edit, obj: Any, rig: Any, head: Vector, run: Vector) -> Any:
+    """For each vertex, how far along `run` it lies, from 0 at the head to 1 at the end."""
+    inward = np.array(transforms.world_matrix(edit, rig).inverted_safe() @ transforms.world_matrix(edit, obj))
+    points = arrays.vectors(obj.data.vertices, "co") @ inward[:3, :3].T + inward[:3, 3]
+    return (points - np.array(head)) @ np.array(run) / run.length_squared

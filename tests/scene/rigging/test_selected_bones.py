@@ -171,6 +171,20 @@ def test_a_split_bone_shares_out_its_weights_and_nothing_moves(tools, scene, arm
         bpy.ops.object.mode_set(mode=mode)
 
 
+def test_the_last_bone_of_an_imported_limb_is_split_along_all_its_skin(tools, scene):
+    """Such bones point across their limb."""
+    joints = [
+        {"name": f"J{n}", "parent": f"J{n - 1}" if n else "none", "head": [0, 0, z], "tail": [0.1, 0, z]}
+        for n, z in enumerate((0, 0.2, 0.4, 0.6, 0.8))
+    ]
+    rig, limb = rigs.rig(tools, joints), rigs.limb(tools)
+    tools.world("bind", "Limb", reference="Rig", bone="J4")
+    assert "no vertices" not in tools.world("armature", "Rig", split="J4", pieces=3)
+    assert [bone.head_local.z for bone in rig.data.bones[4:]] == near(0.8, 1.2, 1.6)
+    assert limb.vertex_groups.keys() == ["J4", "J4.001", "J4.002"]
+    assert "got no vertices" in tools.world("armature", "Rig", split="J4.001", pieces=12)
+
+
 def test_weighting_some_vertices_names_the_bones_that_they_lose(tools, arm):
     said = tools.world("bind", "Limb", reference="Rig", bone="Lower", select={"min": {"z": 0.7}})
     assert 'no longer follow "Upper"' in said
@@ -190,7 +204,10 @@ def test_a_pose_is_added_to_the_one_that_the_user_sees(tools, arm, rotation_mode
 def test_a_frame_alone_keys_the_selected_bones_as_they_are(tools, scene, arm):
     rigs.enter(arm, "POSE", ["Lower"])
     arm.pose.bones["Lower"].rotation_quaternion = Quaternion((1, 0, 0), math.pi / 2)
-    assert tools.world("pose", "Rig", frame=1).startswith('Keyed "Lower" at frame 1')
+    assert tools.world("pose", "Rig", frame=9).startswith('Keyed "Lower" at frame 9')
+    assert [
+        key.co.x for key in posing.rotation_channel(arm.pose.bones["Lower"]).curves[0].keyframe_points
+    ] == [9]
     arm.pose.bones["Lower"].rotation_quaternion = Quaternion()
     scene.frame_set(2)
     assert (rigs.tail(arm, "Lower"), arm.mode) == (near(0, -1, 1), "POSE")

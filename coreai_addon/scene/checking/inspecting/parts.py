@@ -80,6 +80,7 @@ def bone(view: SceneView, rig: Any, name: str, in_full: bool = False) -> JsonObj
         return found
     found |= {"connected": rest.use_connect, "deforms": rest.use_deform}
     found |= some("children", [child.name for child in rest.children])
+    found |= some("collections", [each.name for each in rest.collections])
     found |= present({"constraintSettings": {each.name: settings(view, each) for each in held}})
     if posed:
         own, prefix = posed.matrix_basis, f"{posed.path_from_id()}."

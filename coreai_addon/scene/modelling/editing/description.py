@@ -48,6 +48,7 @@ class Selection(Arguments):
     near: Point | None = Field(default=None, description="The one nearest to this point.")
     angle: float | None = Field(default=None, ge=0, le=180, description="Edges that bend at least so much.")
     boundary: bool = Field(default=False, description="Edges around holes and open borders.")
+    corners: int | None = Field(default=None, ge=3, le=5, description="Faces: 3, 4, or 5 for all n-gons.")
     material: Name | None = None
     vertex_group: Name | None = None
     indices: list[int] | None = Field(default=None, description="As read_mesh gives them.")

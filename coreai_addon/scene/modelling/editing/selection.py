@@ -188,6 +188,9 @@ def _conditions(
         yield "indices", lambda items: _numbered(mesh, kind, items, wanted.indices or [])
     if wanted.material:
         yield "material", lambda items: _among(items, _with_material(mesh, wanted.material or "").to(kind))
+    if wanted.corners:
+        faces = [face for face in mesh.bm.faces if min(len(face.verts), 5) == wanted.corners]
+        yield "corners", lambda items: _among(items, Chosen("faces", faces).to(kind))
     if wanted.vertex_group:
         yield "vertexGroup", lambda items: _among(items, _in_group(mesh, wanted.vertex_group or "").to(kind))
     if wanted.facing:

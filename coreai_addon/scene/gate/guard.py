@@ -39,6 +39,8 @@ def require_animatable(path: str) -> None:
     # These would get round the trial: there is no modifier to switch off, or it would come on by itself.
     if name == "show_viewport" or name in _RESOLUTIONS:
         raise ToolError(f"A script may not animate {name}, which governs how much geometry is made.")
+    if name in ("matrix", "matrix_basis"):
+        raise ToolError(f"Blender works {name} out. Animate location, a rotation and scale instead.")
     if name in _CHECKED_SWITCHES:
         raise ToolError(f"A script may not animate {name}, which is checked whenever it is set.")
 

@@ -47,3 +47,8 @@ def _rename(old: str, new: str, armature: Any) -> None:
         modes.leave_edit_mode(bpy.data.objects)
     if bone := armature.bones.get(old):
         bone.name = new
+    # Blender 5 would go on evaluating a driver's old path, and then switch the driver off.
+    renamed = [armature, *(obj for obj in bpy.data.objects if obj.data == armature)]
+    users: Any = bpy.data.user_map(subset=renamed)  # type: ignore[call-arg]
+    for user in {block for blocks in users.values() for block in blocks}:
+        user.update_tag()

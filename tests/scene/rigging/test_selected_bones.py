@@ -246,3 +246,20 @@ def test_both_sides_swap_their_poses_and_a_bone_with_no_opposite_is_named(tools)
 def test_a_pose_in_edit_mode_says_that_it_is_not_seen(tools, arm):
     rigs.enter(arm, "EDIT", ["Lower"])
     assert "once the user leaves" in tools.world("pose", "Rig", bone="selected", fx=20)
+
+
+def test_a_driver_that_reads_a_renamed_bone_goes_on_working(tools, scene, arm):
+    limb = scene.objects["Limb"]
+    limb.shape_key_add()
+    driver = limb.shape_key_add(name="Bulge").driver_add("value").driver
+    driver.type, target = "SUM", driver.variables.new().targets[0]
+    target.id, target.data_path = arm, 'pose.bones["Lower"].scale[0]'
+    scene.frame_set(2)
+    tools.world("rename", "Rig", bone="Lower", newName="Forearm")
+    tools.world("pose", "Rig", bone="Forearm", scale=0.25)
+    scene.frame_set(3)
+    assert (driver.is_valid, limb.data.shape_keys.key_blocks["Bulge"].value) == (True, 0.25)
+
+
+def test_a_bones_matrix_takes_no_keyframes(tools, arm):
+    refused("Animate location", tools.lua, "bpy.data.objects.Rig.pose.bones.Lower.keyframe_insert('matrix')")

@@ -10,7 +10,7 @@ from ...agent.steps import Steps
 from ...tools.names import quote, quote_all
 from ..animation import keyframes
 from . import custom, paths, policy, values
-from .guard import Gate, require_animatable
+from .guard import DRIVER, Gate, require_animatable
 from .handles import Handle
 
 _LAST_FRAME = 1_000_000
@@ -66,7 +66,7 @@ def keyframe_delete(
 def driver_add(gate: Gate, handle: Handle, path: Any, index: Any = -1) -> Steps[Any]:
     handle, path = yield from _channel(gate, handle, path, index)
     holder = handle.get().id_data
-    with gate.changing(handle, whole=True):
+    with gate.changing(handle, DRIVER, whole=True):
         keep_animated(gate, handle.block, holder, path)
         keyframes.animation_of(gate.edit, holder, handle.block)
         return holder.driver_add(path, index)

@@ -29,7 +29,9 @@ _CHECKED_SWITCHES = (
     *("use_auto_texspace", "use_freestyle", "use_hair_dynamics"),
     *("use_animated_influence", "use_animated_time"),
 )
-_TIMING = ("frame_current", "frame_subframe", "frame_map_old", "frame_map_new")
+# In place of a property's name, for a change that adds a driver.
+DRIVER = "<driver>"
+_TIMING = ("frame_current", "frame_subframe", "frame_map_old", "frame_map_new", DRIVER)
 _SLOW_CHECKPOINT_SECONDS = 0.003
 _WORK_PER_CHECKPOINT = 6
 

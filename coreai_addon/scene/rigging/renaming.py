@@ -1,5 +1,6 @@
 """Renaming a bone. Blender renames its vertex groups and keyframes with it, and all that points at it."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -47,8 +48,19 @@ def _rename(old: str, new: str, armature: Any) -> None:
         modes.leave_edit_mode(bpy.data.objects)
     if bone := armature.bones.get(old):
         bone.name = new
-    # Blender 5 would go on evaluating a driver's old path, and then switch the driver off.
     renamed = [armature, *(obj for obj in bpy.data.objects if obj.data == armature)]
     users: Any = bpy.data.user_map(subset=renamed)  # type: ignore[call-arg]
-    for user in {block for blocks in users.values() for block in blocks}:
+    before, after = (f'bones["{bpy.utils.escape_identifier(name)}"]' for name in (old, new))
+    for user in {block for blocks in users.values() for block in blocks if not block.library}:
+        # Blender 4.2 overlooks some drivers, and Blender 5 would go on evaluating their old paths.
+        for target in _driver_targets(user):
+            if target.id in renamed and before in target.data_path:
+                target.data_path = target.data_path.replace(before, after)
         user.update_tag()
+
+
+def _driver_targets(block: Any) -> Iterator[Any]:
+    for holder in (block, getattr(block, "node_tree", None)):
+        for curve in getattr(getattr(holder, "animation_data", None), "drivers", ()):
+            for variable in curve.driver.variables:
+                yield from variable.targets

@@ -258,7 +258,7 @@ def test_a_driver_that_reads_a_renamed_bone_goes_on_working(tools, scene, arm):
     tools.world("rename", "Rig", bone="Lower", newName="Forearm")
     tools.world("pose", "Rig", bone="Forearm", scale=0.25)
     scene.frame_set(3)
-    assert (driver.is_valid, limb.data.shape_keys.key_blocks["Bulge"].value) == (True, 0.25)
+    assert (driver.is_valid, limb.data.shape_keys.key_blocks["Bulge"].value) == (True, pytest.approx(0.25))
 
 
 def test_a_bones_matrix_takes_no_keyframes(tools, arm):

@@ -315,9 +315,10 @@ def test_a_curve_is_no_path_again_after_a_script_had_made_it_a_target(settings, 
 
 def test_an_unkeyed_pose_comes_back_after_a_script_drove_one_of_its_numbers(settings):
     before = state()
-    code = "bpy.data.objects.Rig.pose.bones.Spine.driver_add('rotation_quaternion', 0)"
+    code = "local bone = bpy.data.objects.Rig.pose.bones.Spine\n"
+    code += "bone.driver_add('rotation_quaternion', 0).driver.expression = '0.5'"
     with Transaction(settings) as transaction:
         transaction.tools()["execute_lua"].run({"code": code}, Cancel())
-        bpy.context.view_layer.update()
+        bpy.context.scene.frame_set(production.FRAME)
         assert transaction.revert() == []
     assert_unchanged(before)

@@ -92,10 +92,17 @@ def restore(first: UnkeyedValues, last: UnkeyedValues, before_rollback: Values) 
     scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
     keyed, left = read(first.before), before_rollback if last.after is None else last.after
     same_frame = scene.frame_current == first.frame
-    # As text, since a curve may have given a NaN, which equals nothing.
     users = {
-        key: value
-        for key, value in before_rollback.items()
-        if value not in (known := (left.get(key), keyed.get(key))) and repr(value) not in map(repr, known)
+        key: value for key, value in before_rollback.items() if _is_new(value, left.get(key), keyed.get(key))
     }
     write(first.before | users if same_frame else before_rollback)
+
+
+def _is_new(value: Any, *known: Any) -> bool:
+    """Number by number, since a driver may govern one number of a vector and keyframes the others."""
+    if isinstance(value, tuple) and all(
+        isinstance(each, tuple) and len(each) == len(value) for each in known
+    ):
+        return any(map(_is_new, value, *known))
+    # As text, since a curve may have given a NaN, which equals nothing.
+    return value not in known and repr(value) not in map(repr, known)

@@ -21,7 +21,7 @@ from ..core.view import SceneView
 from ..spatial import framing
 from ..spatial.scene_index import SceneIndex
 from ..spatial.shapes import Array
-from . import cutaway, labels, omissions, solid, stand_ins, wires
+from . import cutaway, labels, omissions, skeletons, solid, stand_ins, wires
 from . import image as images
 from . import render as rendering
 from .viewport import Viewpoint
@@ -80,11 +80,20 @@ class _Shoot:
         self._scene: Any = view.scene
         self._target = view.find(shot.target) if shot.target else None
         self._camera = None if shot.viewpoint else through_camera(view, self._target, shot.direction)
+        self._rig = (
+            self._target if self._target and self._target.type == "ARMATURE" and self._shows_bones() else None
+        )
         self._is_cut_away = False
         self._columns, self._rows = (2, 2) if shot.direction == "four" else grid(len(shot.frames) or 1)
 
+    def _shows_bones(self) -> bool:
+        """On request, or where nothing else of the armature would be seen."""
+        assert self._target is not None
+        family = self._view.relations.family(self._target)
+        return self._shot.labels or not any(obj.type in omissions.DRAWN for obj in family)
+
     def run(self) -> str:
-        text = self._take()
+        text = self._take() + " Bones are drawn as lines, with a dot at the head." * bool(self._rig)
         cut = " Rooms are cut open towards the camera. A render shows their walls and ceilings."
         return text + cut if self._is_cut_away else text
 
@@ -142,6 +151,9 @@ class _Shoot:
 
     def _outline(self, index: SceneIndex, targets: list[Object]) -> Array:
         points = at_once(framing.subject_points(index, targets, with_ground=True))
+        if self._rig and targets:
+            self._view.view_layer.update()
+            points = np.vstack((points, *skeletons.ends(self._rig)))
         return framing.with_room(points, self._view.space.metre)
 
     @cached_property
@@ -161,6 +173,8 @@ class _Shoot:
             pixels = images.load(draft)
             if self._shot.look == "lit":
                 omissions.note_black(self._view, pixels)
+            if self._rig:
+                skeletons.draw(self._view, self._rig, self._scene.camera, pixels)
             if self._shot.labels and has_room:
                 labels.draw(self._view, SceneIndex(self._view), self._scene.camera, self._target, pixels)
         return pixels

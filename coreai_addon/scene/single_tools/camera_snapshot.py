@@ -53,7 +53,7 @@ def take(arguments: Snapshot, edit: Edit) -> Steps[Result]:
 
 TOOL = SingleTool(
     "camera_snapshot",
-    "See the scene as a picture. All fields are optional. labels shows names.",
+    "See the scene as a picture. All fields are optional. labels shows names, and a rig's bones.",
     Snapshot,
     take,
     reads=True,

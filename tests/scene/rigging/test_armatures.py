@@ -1,4 +1,5 @@
 import bpy
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -272,3 +273,20 @@ def test_a_machine_s_arm_turns_only_about_its_hinges(tools, hinge):
 def test_a_removed_bone_comes_back_selected_as_it_was(tools, selected):
     rigs.enter(rigs.rig(tools), "POSE", selected)
     rigs.taken_back(tools, "armature", "Rig", remove="Lower")
+
+
+def test_a_snapshot_of_an_armature_draws_its_bones_as_they_are_posed(tools):
+    def spread_of_bones(**fields):
+        red, green, blue = np.array(tools.snapshot(targetName="Rig", direction="front", **fields), int).T
+        spots = np.argwhere((green - red > 100) & (blue - red > 100))
+        return np.ptp(spots, axis=0) if len(spots) else None
+
+    rigs.rig(tools)
+    across, up = spread_of_bones()
+    assert up > 5 * across
+    rigs.limb(tools)
+    tools.world("bind", "Limb", reference="Rig")
+    tools.world("pose", "Rig", bone="Upper", fy=90)
+    assert spread_of_bones() is None
+    across, up = spread_of_bones(labels=True, width=320)
+    assert across > 5 * up

@@ -104,3 +104,19 @@ def test_the_selection_is_edited_in_each_curve_and_automatic_handles_follow(tool
     assert tools.world("edit_points", move=[0, 0, 1]).startswith("Changed 4 points of 2 objects")
     assert (*heights(first), *heights(second)) == near(0, 1, 1, 0, 0, 1, 1, 0)
     assert (second.mode, points_of(second)[0].handle_right.z > 0.05) == ("EDIT", True)
+
+
+def test_linked_takes_the_whole_spline_but_for_what_is_hidden_and_keys_are_named(tools, scene):
+    vine = drawn(scene, "BEZIER")
+    points_of(vine)[3].hide = True
+    points_of(vine)[0].keyframe_insert("co")
+    rigs.enter(vine, "EDIT")
+    said = tools.world("edit_points", select={"indices": [1], "linked": True}, move=[1, 0, 0])
+    assert (said.startswith("Changed 3 points"), "has keyframes on" in said) == (True, True)
+
+
+def test_a_lattices_points_are_chosen_by_their_group(tools, scene):
+    scene.collection.objects.link(cage := bpy.data.objects.new("Cage", bpy.data.lattices.new("Cage")))
+    cage.vertex_groups.new(name="Corner").add([7], 1, "REPLACE")
+    tools.world("edit_points", "Cage", select={"vertexGroup": "Corner"}, move=[0, 0, 1])
+    assert [point.co_deform.z > 1 for point in cage.data.points] == [False] * 7 + [True]

@@ -1,5 +1,7 @@
 """A small rig, and ways to look at what rigging does."""
 
+from contextlib import contextmanager
+
 import bpy
 import numpy as np
 import pytest
@@ -7,11 +9,13 @@ import pytest
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.errors import ToolError
 from coreai_addon.scene.core import refs
+from coreai_addon.scene.rigging.bones import selected
 from coreai_addon.scene.transaction import Transaction
 from support.approvals import answering
 from support.meshes import evaluated
 from support.oracle import assert_unchanged, state
 
+MODES = pytest.mark.parametrize("mode", ["POSE", "EDIT"])
 ARM = [
     {"name": "Upper", "head": [0, 0, 0], "tail": [0, 0, 1]},
     {"name": "Lower", "parent": "Upper", "tail": [0, 0, 2]},
@@ -87,3 +91,17 @@ def question_for(tools, action, target, **fields):
         transaction.tools()["world_command"].run({"action": action, "targetName": target, **fields}, Cancel())
     assert_unchanged(before)
     return asked[0]
+
+
+@contextmanager
+def reverted(tools, rig, code):
+    """Runs a script, gives its report, and then checks that Revert brings back the file and the selection."""
+    mode, chosen = rig.mode, selected(rig)
+    rig.update_from_editmode()
+    before = state()
+    with Transaction(tools.settings) as transaction:
+        yield transaction.tools()["execute_lua"].run({"code": code}, Cancel()).value
+        assert rig.mode == mode
+        assert transaction.revert() == []
+    assert (rig.mode, selected(rig)) == (mode, chosen)
+    assert_unchanged(before)

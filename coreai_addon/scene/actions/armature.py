@@ -74,6 +74,8 @@ def armature(arguments: Armature, edit: Edit) -> Steps[str]:
         verb = f"Remove the bones {quote_all(removed, 3)} of" if removed else "Change bones of"
         yield from edit.approve(verb, [rig])
     with access.object_mode(edit, [rig] if rig.mode == "EDIT" else []):
+        if removed or cut:
+            _keep_selection(edit, rig)
         edit.touch(rig)
         before, earlier = _state(rig), set(rig.data.bones.keys())
         chains = _build(arguments, edit, rig, removed, is_new)
@@ -110,6 +112,8 @@ def _existing(name: str, edit: Edit) -> Any:
         raise ToolError(
             f"{quote(name)} is no armature. Give the armature a name of its own, then bind this to it."
         )
+    if obj.data.override_library:
+        raise ToolError(f"The bones of {quote(name)} come from a library file. The user can make them local.")
     return obj
 
 
@@ -135,8 +139,6 @@ def _build(arguments: Armature, edit: Edit, rig: Any, removed: list[str], is_new
         rig.location = (*edit.space.point_in(first.parts).to_tuple()[:2], 0)
     if refs.is_shared(rig.data):
         edit.journal.set(rig, "data", rig.data.copy())
-    if removed or arguments.split:
-        edit.journal.on_undo_together(rig, partial(_select, bones.selection(rig)))
     edit.journal.checkpoint(rig.data)
     world = transforms.world_matrix(edit, rig)
     with skeleton.editing(rig.data) as edit_bones:
@@ -153,10 +155,11 @@ def _build(arguments: Armature, edit: Edit, rig: Any, removed: list[str], is_new
     return chains
 
 
-def _select(selection: bones.Selection, rigs: list[Any]) -> None:
-    """A checkpoint brings a bone back without its selection."""
-    for rig in rigs:
-        bones.select(rig, selection)
+def _keep_selection(edit: Edit, rig: Any) -> None:
+    """A checkpoint brings a bone back without its selection, so this is sealed off to come back after it."""
+    edit.journal.seal()
+    edit.journal.on_undo(rig, partial(bones.select, kept=bones.selection(rig)))
+    edit.journal.seal()
 
 
 def _note_stranded(edit: Edit, rig: Any, removed: list[str]) -> None:

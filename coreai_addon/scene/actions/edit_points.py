@@ -10,6 +10,7 @@ from ...agent.errors import ToolError
 from ...agent.steps import Steps
 from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.names import quote
+from ..animation.warnings import noting_overrides
 from ..core.edit import Edit
 from ..core.space import Point
 from ..modelling.editing import access, arrays
@@ -60,19 +61,28 @@ def edit_points(arguments: EditPoints, edit: Edit) -> Steps[str]:
 
 
 def _change(arguments: EditPoints, edit: Edit, obj: Any, wanted: Selection, is_editing: bool) -> int:
-    chosen = vertices.chosen(edit, obj, wanted)
+    chosen, points = vertices.chosen(edit, obj, wanted), vertices.control_points(obj)
+    if is_editing and not (
+        chosen := [place for place in chosen if not getattr(points[place], "hide", False)]
+    ):
+        raise ToolError("The user has hidden all the points that fit. Ask them to reveal those.")
     # In Edit Mode the user sees linked duplicates change together.
     edit.journal.checkpoint(obj.data if is_editing else edit.own_data(obj))
+    with noting_overrides(edit, obj, obj.data):
+        _shape(arguments, edit, obj, chosen)
+    return len(chosen)
+
+
+def _shape(arguments: EditPoints, edit: Edit, obj: Any, chosen: list[int]) -> None:
     _displace(arguments, edit, obj, chosen)
     points = vertices.control_points(obj)
     for point in (points[place] for place in chosen if obj.type == "CURVE"):
         point.radius *= 1 if arguments.swell is None else arguments.swell
-        point.tilt += math.radians(arguments.tilt or 0)
+        point.tilt += math.radians(arguments.tilt or 0) * (obj.data.dimensions == "3D")
     # Only an assignment makes Blender work out a spline's automatic handles again.
     for spline, _ in vertices.point_lists(obj) if obj.type == "CURVE" else ():
         spline[0].co = spline[0].co
     obj.data.update_tag()
-    return len(chosen)
 
 
 def _targets(arguments: EditPoints, edit: Edit) -> list[Any]:

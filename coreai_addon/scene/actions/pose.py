@@ -1,88 +1,36 @@
 """Posing bones, and keying poses."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Annotated, Any
+from itertools import chain
+from typing import Any
 
 import bpy
-from mathutils import Euler, Quaternion, Vector
-from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
-from ...tools.arguments import Arguments, Coordinate, Name
 from ...tools.names import fold, quote, quote_all
 from ..animation import clip_names, keyframes, nla
-from ..animation.keyframes import Channel, Interpolation
+from ..animation.keyframes import Channel
 from ..components import sync
-from ..core import timeline
 from ..core.edit import Edit
-from ..core.space import Point, rounded
-from ..core.timeline import Frame
+from ..core.space import rounded
 from ..modelling.editing import access
 from ..objects import transforms
 from ..objects.transforms import NOTHING
 from ..rigging import bones, ik, overrides, posing, tips
-from .arguments import Targeted
 from .keyframe import extend_timeline
+from .pose_values import (
+    BonePose,
+    Pose,
+    Step,
+    all_values,
+    at_frame,
+    control_of,
+    earlier_poses,
+    posed_by,
+    unchanged_values,
+)
 from .toolset import world_command
-
-Value = tuple[Channel, list[float]]
-
-
-class BonePose(Arguments):
-    bone: Name | None = Field(default=None, description=bones.MEANING)
-    rx: Coordinate | None = Field(
-        default=None,
-        alias="fx",
-        description="Degrees from its rest pose, about the character's axes. Those left out are 0.",
-    )
-    ry: Coordinate | None = Field(default=None, alias="fy")
-    rz: Coordinate | None = Field(default=None, alias="fz")
-    x: Coordinate | None = Field(default=None, description="Metres from where it rests, in the same axes.")
-    y: Coordinate | None = None
-    z: Coordinate | None = None
-    scale: Annotated[float, Field(ge=0, le=1000)] | None = None
-    aim: Point | None = Field(default=None, description="Or point the bone at [x, y, z] in the world.")
-    look: Point | None = Field(default=None, description="Or turn a head or an eye to face [x, y, z].")
-    reach: Point | None = Field(
-        default=None, description="Or bend the limb until the bone's tail is at [x, y, z] in the world."
-    )
-    chain: int = Field(
-        default=2, ge=1, le=255, description="How many bones reach bends, where there is no IK."
-    )
-    reset: bool = Field(default=False, description="Back to rest first. With no bone: all of them.")
-    add: bool = Field(default=False, description="Angles, offsets and scale go on top of its present pose.")
-    mirror: bool = Field(default=False, description="Give its pose, mirrored, to the bone on the other side.")
-
-    @property
-    def offset(self) -> tuple[float | None, float | None, float | None]:
-        return self.x, self.y, self.z
-
-    @property
-    def angles(self) -> tuple[float | None, float | None, float | None]:
-        return self.rx, self.ry, self.rz
-
-    @property
-    def moves(self) -> bool:
-        return bool(
-            self.model_fields_set & BonePose.model_fields.keys() - {"bone", "chain", "reset", "add", "mirror"}
-        )
-
-    @property
-    def is_idle(self) -> bool:
-        return not (self.moves or self.reset or self.mirror)
-
-
-class Pose(BonePose, Targeted):
-    bones: list[BonePose] = Field(default=[], max_length=1000, description="Several, with the fields above.")
-    local: bool = Field(default=False, description="Use each bone's own axes, as Blender's fields do.")
-    frame: Frame | None = Field(default=None, description="Key the pose at this frame.")
-    animation: Name | None = Field(
-        default=None, alias="animationName", description="The clip that the keys go into, made if need be."
-    )
-    interpolation: Interpolation = Field(default="smooth", description="From this key to the next.")
 
 
 @world_command.action(
@@ -108,11 +56,12 @@ def pose(arguments: Pose, edit: Edit) -> Steps[str]:
         yield from sync.before_frame_change(edit)
     with access.object_mode(edit, [rig] if rig.mode == "EDIT" else []):
         steps = _steps(arguments, edit.touch(rig))
+        kept, earlier = unchanged_values(steps), earlier_poses(arguments, edit, steps)
         if arguments.animation:
             _open_clip(edit, rig, arguments.animation)
         changed: dict[Any, bool] = {}
-        for channel, value in _all_values(arguments, edit, steps):
-            is_same = channel.holds(value, frame)
+        for channel, value in chain(kept, all_values(arguments, edit, steps, earlier)):
+            is_same = channel.holds(value, frame, arguments.interpolation)
             changed[channel.struct] = changed.get(channel.struct, False) or not is_same
             _note_baked(edit, channel, frame)
             _put(arguments, edit, channel, value)
@@ -121,7 +70,7 @@ def pose(arguments: Pose, edit: Edit) -> Steps[str]:
             return f"Nothing changed: {names} had that pose already."
         _note_overrides(arguments, edit, rig, [bone for bone, is_changed in changed.items() if is_changed])
         ending = _outcome(
-            arguments, edit, rig, [(given, each) for given, bone in steps for each in _posed_by(given, bone)]
+            arguments, edit, rig, [(given, each) for given, bone in steps for each in posed_by(given, bone)]
         )
     if rig.mode == "EDIT":
         edit.note("Edit Mode shows the armature at rest. The pose is seen once the user leaves it.")
@@ -135,6 +84,7 @@ def _put(arguments: Pose, edit: Edit, channel: Channel, value: list[float]) -> N
     frame, first = arguments.frame, edit.scene.frame_start
     if frame is not None and not channel.curves and frame > first:
         if arguments.is_idle and not arguments.bones:
+            channel.set(edit, value)
             keyframes.insert(edit, channel, frame, keyframes.INTERPOLATIONS[arguments.interpolation])
             return
         if not edit.in_script:
@@ -145,7 +95,7 @@ def _put(arguments: Pose, edit: Edit, channel: Channel, value: list[float]) -> N
     keyframes.put(edit, channel, value, frame, arguments.interpolation)
 
 
-def _steps(arguments: Pose, rig: Any) -> list[tuple[BonePose, Any]]:
+def _steps(arguments: Pose, rig: Any) -> list[Step]:
     listed: list[BonePose] = (
         [arguments] if not arguments.is_idle or arguments.bone or not arguments.bones else []
     )
@@ -174,7 +124,7 @@ def _replaces_keys(arguments: Pose, rig: Any) -> bool:
     channels = (
         channel
         for given, bone in _steps(arguments, rig)
-        for posed in _posed_by(given, bone)
+        for posed in posed_by(given, bone)
         for channel in posing.channels(posed)
     )
     curves = (curve for channel in channels for curve in channel.curves_in(clip.action, clip.slot))
@@ -198,114 +148,6 @@ def _open_clip(edit: Edit, rig: Any, name: str) -> None:
     clip = _clip(rig, name) or nla.Clip(name, rig, bpy.data.actions.new(name), None)
     if not (rig.animation_data and rig.animation_data.action == clip.action):
         nla.play(edit, clip, math.ceil(clip.action.frame_range[0]), loop=False)
-
-
-def _all_values(arguments: Pose, edit: Edit, steps: list[tuple[BonePose, Any]]) -> Iterator[Value]:
-    for given, bone in steps:
-        yield from _values(arguments, edit, given, bone)
-    # All are read before any is set, so that two sides which are both named swap their poses.
-    mirrored = [
-        (twin := _opposite(bone), posing.mirrored(bone, twin, _present(arguments, edit, bone)))
-        for given, bone in steps
-        if given.mirror
-    ]
-    for twin, (location, turn, scale) in mirrored:
-        yield Channel(twin, "location"), list(location[:])
-        yield _turned(arguments, twin, turn)
-        yield Channel(twin, "scale"), list(scale[:])
-
-
-def _posed_by(given: BonePose, bone: Any) -> list[Any]:
-    if not given.mirror:
-        return [bone]
-    return [_opposite(bone), *([bone] if given.moves or given.reset else [])]
-
-
-def _opposite(bone: Any) -> Any:
-    return bone.id_data.pose.bones[bones.opposite(bone.id_data, bone.name)]
-
-
-def _present(arguments: Pose, edit: Edit, bone: Any) -> posing.Basis:
-    """At the current frame it is what the user sees, keyed or not."""
-    frame = arguments.frame
-    return posing.basis(bone, None if frame == edit.scene.frame_current else frame)
-
-
-def _values(arguments: Pose, edit: Edit, given: BonePose, bone: Any) -> Iterator[Value]:
-    """What to set, one at a time: each is set before the next is worked out."""
-    space = edit.space
-    if given.is_idle:
-        yield from [(channel, channel.value) for channel in posing.channels(bone)]
-    start = _present(arguments, edit, bone) if given.add and not given.reset else posing.REST
-    if given.reset:
-        yield Channel(bone, "location"), [0, 0, 0]
-        yield Channel(bone, "scale"), [1, 1, 1]
-        yield _turned(arguments, bone, Quaternion())
-    if given.scale is not None:
-        yield Channel(bone, "scale"), list((start.scale * given.scale)[:])
-    if given.offset != NOTHING:
-        if bone.bone.use_connect:
-            raise ToolError(f"{quote(bone.name)} is joined to its parent's tail. Turn it, or use reach.")
-        own = Vector([part or 0 for part in given.offset]) * space.metre
-        offset = own if arguments.local else posing.own_offset(edit, bone, space.point_in(given.offset))
-        yield Channel(bone, "location"), list((start.location + offset)[:])
-    if given.angles != NOTHING:
-        angles = [math.radians(angle or 0) for angle in given.angles]
-        if arguments.frame is not None and max(map(abs, angles)) > math.pi:
-            edit.note("A bone takes the shortest way between two keys. Key a long turn in steps below 180.")
-        if arguments.local:
-            turn = (
-                start.turn
-                @ Euler(angles, bone.rotation_mode if len(bone.rotation_mode) == 3 else "XYZ").to_quaternion()
-            )
-        else:
-            turn = posing.own_turn(edit, bone, space.rotation_in(given.angles).to_quaternion()) @ start.turn
-        yield _turned(arguments, bone, turn)
-    if goal := given.aim or given.look or given.reach:
-        with _at_frame(edit, arguments.frame):
-            values = _towards(arguments, edit, given, bone, goal)
-        yield from values
-
-
-def _towards(arguments: Pose, edit: Edit, given: BonePose, bone: Any, goal: Point) -> list[Value]:
-    point = edit.space.point_in(goal.parts, transforms.world_matrix(edit, bone.id_data) @ bone.tail)
-    if given.aim:
-        return [_turned(arguments, bone, posing.aiming(edit, bone, point))]
-    if given.look:
-        return [_turned(arguments, bone, posing.looking(edit, bone, point))]
-    if control := _control(bone):
-        return [(Channel(control, "location"), list(posing.location_at(edit, control, point)[:]))]
-    line = bones.chain(bone, given.chain)
-    return [_turned(arguments, *pair) for pair in zip(line, posing.reaching(edit, line, point), strict=True)]
-
-
-def _turned(arguments: Pose, bone: Any, turn: Quaternion) -> Value:
-    channel = posing.rotation_channel(bone)
-    near = channel.value if arguments.frame is None else channel.value_at(arguments.frame)
-    return channel, posing.rotation_value(bone, turn, near)
-
-
-def _control(bone: Any) -> Any:
-    """The bone to move so that `bone` reaches a point, if IK does the bending."""
-    rig, solvers = bone.id_data, ik.solvers(bone.id_data)
-    if any((each.target, each.subtarget) == (rig, bone.name) for each in solvers.values()):
-        return bone
-    if not (solver := solvers.get(bone.name) or (bone.parent and solvers.get(bone.parent.name))):
-        return None
-    if solver.target != rig or solver.subtarget not in rig.pose.bones:
-        raise ToolError(f"IK makes {quote(bone.name)} follow {quote(solver.target.name)}. Move that.")
-    return rig.pose.bones[solver.subtarget]
-
-
-@contextmanager
-def _at_frame(edit: Edit, frame: int | None) -> Iterator[None]:
-    if frame in (None, edit.scene.frame_current):
-        edit.view_layer.update()
-        yield
-        return
-    with timeline.keeping_frame(edit.scene):
-        edit.scene.frame_set(frame)
-        yield
 
 
 def _note_baked(edit: Edit, channel: Channel, frame: int | None) -> None:
@@ -338,15 +180,15 @@ def _note_overrides(arguments: Pose, edit: Edit, rig: Any, posed: list[Any]) -> 
         )
 
 
-def _outcome(arguments: Pose, edit: Edit, rig: Any, steps: list[tuple[BonePose, Any]]) -> str:
+def _outcome(arguments: Pose, edit: Edit, rig: Any, steps: list[Step]) -> str:
     """Where a few bones end up. A script is not told, and so saves the scene's update."""
     if edit.in_script or len(steps) > 8:
         return ""
-    with _at_frame(edit, arguments.frame):
+    with at_frame(edit, arguments.frame):
         world, solvers = transforms.world_matrix(edit, rig), ik.solvers(rig)
         tails = {bone.name: world @ bone.matrix @ tips.of(bone) for _, bone in steps}
         for goal, bone in ((given.reach, bone) for given, bone in steps if given.reach and not given.mirror):
-            control = _control(bone)
+            control = control_of(bone)
             ends = [
                 rig.pose.bones[name]
                 for name, each in solvers.items()

@@ -69,7 +69,11 @@ def _objects(edit: Edit, objects: list[Object]) -> str:
 
 
 def _bones(edit: Edit, rig: Any, pattern: str) -> str:
-    names = bones.names(rig, pattern)
+    found = bones.names(rig, pattern)
+    if not (names := [name for name in found if bones.can_be_selected(rig, name)]):
+        raise ToolError(
+            f"{quote_all(found)} cannot be selected while hidden or locked. Ask the user to reveal it."
+        )
     with access.object_mode(edit, [rig] if rig.mode == "EDIT" else []):
         bones.set_selected(edit, rig, set(rig.data.bones.keys()) - set(names), False)
         bones.set_selected(edit, rig, names, True)

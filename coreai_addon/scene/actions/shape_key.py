@@ -177,7 +177,7 @@ def _set(arguments: ShapeKey, edit: Edit, obj: Any, name: str) -> bool:
     # Blender would clamp it to its slider.
     edit.journal.set(key, "slider_min", min(key.slider_min, value))
     edit.journal.set(key, "slider_max", max(key.slider_max, value))
-    is_same = channel.holds(value, frame)
+    is_same = channel.holds(value, frame, arguments.interpolation)
     keyframes.put(edit, channel, value, frame, arguments.interpolation)
     if frame is None:
         warnings.note_keyed(edit, obj, f"the shape key {quote(name)}", key, "value")

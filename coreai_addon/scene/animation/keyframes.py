@@ -46,10 +46,12 @@ class Channel:
         """Give it the value that its keyframes have at `frame`."""
         self.set(edit, self.value_at(frame))
 
-    def holds(self, value: Any, frame: int | None) -> bool:
-        """Whether it has a key of that value at `frame`, or with no frame has that value now."""
-        if frame is not None and not any(key_at(curve, frame) for curve in self.curves):
-            return False
+    def holds(self, value: Any, frame: int | None, interpolation: Interpolation) -> bool:
+        """Whether it has such a key at `frame`, or with no frame has that value now."""
+        if frame is not None:
+            keys = [key_at(curve, frame) for curve in self.curves]
+            if not (keys and all(key and key.interpolation == INTERPOLATIONS[interpolation] for key in keys)):
+                return False
         return np.allclose(self.value if frame is None else self.value_at(frame), value, atol=1e-6)
 
     def value_at(self, frame: float) -> Any:

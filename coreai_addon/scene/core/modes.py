@@ -22,7 +22,8 @@ def return_to(obj: Object | None, mode: str) -> None:
     if obj and obj == layer.objects.active and obj.mode == "OBJECT":
         _set_mode(mode)
         if mode == "EDIT" and obj.type == "ARMATURE":
-            _release_ends(obj.data)
+            for rig in (each for each in layer.objects if each.mode == "EDIT"):
+                _release_ends(rig.data)
 
 
 def _release_ends(armature: Any) -> None:

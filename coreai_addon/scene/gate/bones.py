@@ -42,6 +42,13 @@ def active(gate: Gate, posed: bool) -> Any:
     return rig.pose.bones[bone.name] if bone and posed else bone
 
 
+def members(gate: Gate, collection: Any) -> list[Any]:
+    """In Edit Mode, where Blender lists none."""
+    gate.show_edits()
+    armature = collection.id_data
+    return [armature.bones[bone.name] for bone in armature.edit_bones if collection.name in bone.collections]
+
+
 def is_selected(gate: Gate, bone: Any) -> bool:
     """Blender 4 keeps that on the bone, and Blender 5 on the pose bone."""
     return any(bones.selection(_rig(gate, bone), [bone.name])[bone.name][:1])

@@ -224,6 +224,8 @@ def _property(gate: Gate, handle: Handle, struct: Any, name: str) -> Any:
         and getattr(getattr(struct, "data", struct), "is_editmode", False)
     ):
         gate.show_edits()
+    if name == "bones" and isinstance(struct, bpy.types.BoneCollection) and struct.id_data.is_editmode:
+        return exported(gate, bones.members(gate, struct), handle)
     if name == "show_viewport" and isinstance(struct, Modifier) and gate.weight.trial.holds(struct):
         return True
     if gate.is_behind and name in _WORKED_OUT:

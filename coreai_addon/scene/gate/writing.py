@@ -128,6 +128,9 @@ def _write_property(gate: Gate, handle: Handle, struct: Any, prop: Any, given: A
             actions.choose_slot(struct)
         if not (isinstance(value, values.SEQUENCES) or around in gate.expressions):
             _compare(gate, handle, name, value, getattr(struct, name))
+    if name == "name" and isinstance(struct, bpy.types.BoneCollection):
+        # They are known by their names alone, and another may take the old one.
+        gate.edit.journal.seal()
     if name == "link" or (name == "type" and handle.parent is None):
         # Only now does a slot show its other material, or a light the properties of its new type.
         gate.edit.journal.seal()

@@ -128,8 +128,20 @@ def _selection_flags(bone: Any) -> list[tuple[Any, str]]:
     return [flag for flag in flags if hasattr(*flag)]
 
 
+def can_be_selected(rig: Any, name: str) -> bool:
+    bone = (rig.data.edit_bones if rig.mode == "EDIT" else rig.data.bones)[name]
+    return _is_shown(rig, bone) and not bone.hide_select
+
+
 def _is_selected(rig: Any, bone: Any) -> bool:
-    # Outside Edit Mode, Blender 5 keeps these with the pose.
-    holder = bone if hasattr(bone, "select") else rig.pose.bones[bone.name]
-    is_shown = not bone.collections or any(each.is_visible_effectively for each in bone.collections)
-    return bool(holder.select and is_shown and not holder.hide)
+    return bool(_holder(rig, bone).select and _is_shown(rig, bone))
+
+
+def _is_shown(rig: Any, bone: Any) -> bool:
+    is_listed = not bone.collections or any(each.is_visible_effectively for each in bone.collections)
+    return is_listed and not _holder(rig, bone).hide
+
+
+def _holder(rig: Any, bone: Any) -> Any:
+    """Outside Edit Mode, Blender 5 keeps what is selected and hidden with the pose."""
+    return bone if hasattr(bone, "select") else rig.pose.bones[bone.name]

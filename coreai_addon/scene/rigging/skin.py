@@ -1,11 +1,12 @@
 """A mesh's vertex groups, and the modifier by which an armature moves it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import bpy
 
+from ...tools.names import quote
 from ..core.edit import Edit
 
 # These look better on the bent mesh than bent along with it.
@@ -54,9 +55,24 @@ def deform_by(edit: Edit, obj: Any, rig: Any) -> None:
             obj.modifiers.move(place, len(stack))
         modifier = obj.modifiers[name]
     modifier.object, modifier.use_vertex_groups = rig, True
-    if any(each.type == "MIRROR" for each in obj.modifiers):
-        # The mirrored half gets the opposite bone's weights only if that has a group.
-        for name in set(map(bpy.utils.flip_name, obj.vertex_groups.keys())) - set(obj.vertex_groups.keys()):
-            if name in rig.data.bones:
-                obj.vertex_groups.new(name=name)
+    add_opposite_groups(obj, rig)
     edit.relations.pointers_changed()
+
+
+def add_opposite_groups(obj: Any, rig: Any) -> None:
+    """The half that a Mirror modifier makes gets the opposite bone's weights only if that has a group."""
+    present = set(obj.vertex_groups.keys()) if _is_mirrored(obj) else set()
+    for name in sorted(set(map(bpy.utils.flip_name, present)) - present):
+        if name in rig.data.bones:
+            obj.vertex_groups.new(name=name)
+
+
+def note_one_sided(edit: Edit, meshes: Iterable[Any], changed: Collection[str]) -> None:
+    """Before bones are split or renamed."""
+    if any(bpy.utils.flip_name(name) not in changed for name in changed):
+        for obj in filter(_is_mirrored, meshes):
+            edit.note(f"{quote(obj.name)} has a Mirror modifier, so the opposite bone needs the same change.")
+
+
+def _is_mirrored(obj: Any) -> bool:
+    return any(each.type == "MIRROR" for each in obj.modifiers)

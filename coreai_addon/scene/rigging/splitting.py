@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from bpy.types import Object
 from mathutils import Matrix, Vector
 
 from ...tools.names import quote_all
@@ -11,10 +12,51 @@ from ..modelling.editing import access, arrays
 from ..objects import transforms
 from . import bones, skeleton, skin, tips
 
+_INHERITED = ("use_deform", "bbone_segments", "bbone_x", "bbone_z", "envelope_distance", "tail_radius")
+
 
 def split(edit: Edit, rig: Any, names: list[str], count: int) -> None:
     """A bone's first piece keeps its name, and so its keyframes and constraints."""
     skinned = [obj for obj in edit.scene.objects if obj.type == "MESH" and obj.find_armature() == rig]
+    skin.note_one_sided(edit, skinned, names)
+    _note_what_stays(edit, rig, names, skinned)
+    with access.object_mode(edit, [obj for obj in skinned if obj.mode == "EDIT"]):
+        edit.journal.checkpoint(edit.touch(rig).data)
+        _lengthen_ik(rig, names, count)
+        _split(edit, rig, names, count, skinned)
+
+
+def _note_what_stays(edit: Edit, rig: Any, names: list[str], skinned: list[Any]) -> None:
+    owners = [*rig.pose.bones, *(user for user in edit.relations.users(rig) if isinstance(user, Object))]
+    staying = [name for name in names if rig.pose.bones[name].constraints]
+    staying += [
+        owner.name
+        for owner in owners
+        for each in owner.constraints
+        if getattr(each, "head_tail", 0) and each.target == rig and each.subtarget in names
+    ]
+    staying += [
+        f"{obj.name}: {each.name}"
+        for obj in skinned
+        for each in obj.modifiers
+        if getattr(each, "vertex_group", "") in names
+    ]
+    if staying:
+        edit.note(
+            "Constraints and modifiers that name a bone now mean its first piece alone. "
+            f"Look at those of {quote_all(list(dict.fromkeys(staying)))}."
+        )
+
+
+def _lengthen_ik(rig: Any, names: list[str], count: int) -> None:
+    """A chain goes on reaching as far up its limb. One that ends on a split bone is left as it is."""
+    for bone in rig.pose.bones:
+        for solver in (each for each in bone.constraints if each.type in ("IK", "SPLINE_IK")):
+            above = bones.chain(bone, solver.chain_count)[:-1] if solver.chain_count else []
+            solver.chain_count += (count - 1) * sum(each.name in names for each in above)
+
+
+def _split(edit: Edit, rig: Any, names: list[str], count: int, skinned: list[Any]) -> None:
     selected, selection, runs = (
         set(bones.selected(rig)),
         bones.selection(rig),
@@ -32,13 +74,10 @@ def split(edit: Edit, rig: Any, names: list[str], count: int) -> None:
         for sharers in access.by_mesh([obj for obj in skinned if name in obj.vertex_groups]):
             access.own_mesh(edit, sharers)
             used |= _share_weights(edit, sharers[0], rig, pieces, ends[name][0], runs[name])
+            skin.add_opposite_groups(sharers[0], rig)
         idle += [piece for piece in pieces if used and piece not in used]
     if idle:
         edit.note(f"These pieces got no vertices: {quote_all(idle)}. A mesh bends only where it has some.")
-    if constrained := [name for name in names if rig.pose.bones[name].constraints]:
-        edit.note(
-            f"The constraints of {quote_all(constrained)} stay on the first piece. IK belongs on the last."
-        )
 
 
 def _runs(edit: Edit, rig: Any, names: list[str], skinned: list[Any]) -> dict[str, Vector]:
@@ -76,7 +115,9 @@ def _cut(edit_bones: Any, bone: Any, run: Vector, count: int) -> list[str]:
         piece = edit_bones.new(bone.name)
         piece.head = bone.head + run * number / count
         piece.tail, piece.roll, piece.parent = piece.head + step, bone.roll, chain[-1]
-        piece.use_deform, piece.use_connect = bone.use_deform, skeleton.meet(chain[-1].tail, piece.head)
+        piece.use_connect = skeleton.meet(chain[-1].tail, piece.head)
+        for setting in _INHERITED:
+            setattr(piece, setting, getattr(bone, setting))
         for collection in bone.collections:
             collection.assign(piece)
         chain.append(piece)

@@ -1,5 +1,6 @@
 """A mesh's vertices, or the points of a curve or a lattice, by description."""
 
+from itertools import accumulate
 from typing import Any
 
 import bpy
@@ -50,13 +51,25 @@ def is_selected(point: Any) -> bool:
     return bool(flag and not getattr(point, "hide", False))
 
 
+def _neighbours(obj: Any) -> list[tuple[int, int]]:
+    """Each point is joined to the next in its list."""
+    ends = set(accumulate(len(points) for points, _ in point_lists(obj)))
+    return [(place - 1, place) for place in range(1, max(ends, default=0)) if place not in ends]
+
+
 def _of_points(view: SceneView, obj: Any, wanted: Selection) -> list[int]:
     """They are chosen from a mesh of its points."""
     mesh = bpy.data.meshes.new(obj.name)
     stand_in = bpy.data.objects.new(obj.name, mesh)
     try:
-        mesh.from_pydata(positions(obj).tolist(), [], [])
-        mesh.vertices.foreach_set("select", list(map(is_selected, control_points(obj))))
+        points = control_points(obj)
+        mesh.from_pydata(positions(obj).tolist(), _neighbours(obj), [])
+        mesh.vertices.foreach_set("select", list(map(is_selected, points)))
+        mesh.edges.foreach_set("select", [False] * len(mesh.edges))
+        groups = [stand_in.vertex_groups.new(name=group.name) for group in obj.vertex_groups]
+        for place, point in enumerate(points if groups else ()):
+            for member in (each for each in point.groups if each.group < len(groups)):
+                groups[member.group].add([place], member.weight, "REPLACE")
         stand_in.matrix_basis = transforms.world_matrix(view, obj)
         return chosen(view, stand_in, wanted)
     except ToolError as error:

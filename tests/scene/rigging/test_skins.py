@@ -135,8 +135,9 @@ def test_a_shape_key_is_made_in_world_metres_keyed_and_removed(tools, scene):
         assert "shape key" in rigs.question_for(tools, "shape_key", "Box", **fields)
         rigs.taken_back(tools, "shape_key", "Box", **fields)
     rigs.taken_back(tools, "shape_key", "Box", shapeKey="Tall", value=2, frame=11)
-    tools.world("shape_key", "Box", shapeKey="tall", value=2, frame=11, interpolation="linear")
-    assert "Nothing changed" in tools.world("shape_key", "Box", shapeKey="Tall", value=2, frame=11)
+    keyed = {"value": 2, "frame": 11, "interpolation": "linear"}
+    tools.world("shape_key", "Box", shapeKey="tall", **keyed)
+    assert "Nothing changed" in tools.world("shape_key", "Box", shapeKey="Tall", **keyed)
     for frame, top in ((1, 1), (6, 2), (11, 3)):
         scene.frame_set(frame)
         assert (points(box)[:, 2].min(), points(box)[:, 2].max()) == near(-1, top)

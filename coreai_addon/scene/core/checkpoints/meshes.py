@@ -50,7 +50,7 @@ class Geometry:
         for name in sorted(mesh.attributes.keys()):
             if name in _TOPOLOGY + _OPTIONAL or not name.startswith("."):
                 numbers = _read(mesh.attributes[name]).numbers
-                if name not in _OPTIONAL or numbers.any():
+                if numbers.any() if name in _OPTIONAL else name not in _TOPOLOGY or numbers.size:
                     digest = structure if name in _TOPOLOGY else values
                     digest.update(name.encode())
                     digest.update(numbers)

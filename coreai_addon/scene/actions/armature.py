@@ -108,7 +108,8 @@ def _new(name: str, edit: Edit) -> Any:
 
 
 def _existing(name: str, edit: Edit) -> Any:
-    if (obj := edit.find(name)).type != "ARMATURE":
+    obj: Any = edit.find(name)
+    if obj.type != "ARMATURE":
         raise ToolError(
             f"{quote(name)} is no armature. Give the armature a name of its own, then bind this to it."
         )

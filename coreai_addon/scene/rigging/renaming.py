@@ -60,7 +60,8 @@ def _require_local(rig: Any, skinned: list[Any]) -> None:
 
 def _actions_to_follow(edit: Edit, rig: Any, old: str, new: str) -> list[Ref[Any]]:
     """Those that key the bone. One that nothing plays counts if no other armature has such a bone."""
-    rigs: list[Any] = [obj for obj in bpy.data.objects if obj.type == "ARMATURE" and old in obj.data.bones]
+    objects: Any = bpy.data.objects
+    rigs = [obj for obj in objects if obj.type == "ARMATURE" and old in obj.data.bones]
     own = {action for obj in rigs if obj.data == rig.data for action in _played(obj)}
     others = {action for obj in rigs if obj.data != rig.data for action in _played(obj)}
     keying = [action for action in bpy.data.actions if _keys(action, old)]

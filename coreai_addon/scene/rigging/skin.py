@@ -71,7 +71,7 @@ def note_one_sided(edit: Edit, meshes: Iterable[Any], changed: Collection[str]) 
     """Before bones are split or renamed."""
     if any(bpy.utils.flip_name(name) not in changed for name in changed):
         for obj in filter(_is_mirrored, meshes):
-            edit.note(f"{quote(obj.name)} has a Mirror modifier, so the opposite bone needs the same change.")
+            edit.note(f"{quote(obj.name)} has a Mirror modifier, so the opposite bone needs to match.")
 
 
 def _is_mirrored(obj: Any) -> bool:

@@ -27,7 +27,10 @@ def split(edit: Edit, rig: Any, names: list[str], count: int) -> None:
 
 
 def _note_what_stays(edit: Edit, rig: Any, names: list[str], skinned: list[Any]) -> None:
-    owners = [*rig.pose.bones, *(user for user in edit.relations.users(rig) if isinstance(user, Object))]
+    owners: list[Any] = [
+        *rig.pose.bones,
+        *(user for user in edit.relations.users(rig) if isinstance(user, Object)),
+    ]
     staying = [name for name in names if rig.pose.bones[name].constraints]
     staying += [
         owner.name

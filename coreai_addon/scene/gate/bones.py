@@ -12,14 +12,11 @@ from .handles import Handle
 from .values import require, text
 
 WRITTEN_HERE = ("name", "select")
+EDIT_BONES = ("edit_bones", "selected_bones", "selected_editable_bones")
 IN_EDIT_MODE = (
     "Edit bones are closed. Read bpy.context.selected_pose_bones, in Edit Mode too, and their "
     "bone.head_local and bone.tail_local. coreai_world_armature adds, moves, splits and removes bones."
 )
-
-
-def refuse_edit_bones(*_: Any) -> None:
-    raise ToolError(IN_EDIT_MODE)
 
 
 def selected(gate: Gate, of_active: bool = False) -> list[Any]:

@@ -55,7 +55,6 @@ _NAMESPACES: dict[Namespace, dict[str, Callable[[Gate], Any]]] = {
         "active_pose_bone": partial(bones.active, posed=True),
         "selected_pose_bones": bones.selected,
         "selected_pose_bones_from_active_object": partial(bones.selected, of_active=True),
-        **dict.fromkeys(("selected_bones", "selected_editable_bones"), bones.refuse_edit_bones),
         "visible_objects": lambda gate: [obj for obj in gate.edit.view_layer.objects if obj.visible_get()],
         "selected_objects": lambda gate: list(gate.edit.view_layer.objects.selected),
     },
@@ -86,7 +85,6 @@ EXTRAS: dict[str, dict[str, Callable[[Gate, Any], Any]]] = {
         _python("children", "children_recursive", "parent_recursive", "x_axis", "y_axis", "z_axis", "vector")
         | {"select": bones.is_selected},
     ),
-    "Armature": {"edit_bones": bones.refuse_edit_bones},
     "Action": {"fcurves": actions.all_curves},
     "Mesh": _python("edge_keys"),
     "Image": {"pixels": _no_pixels},
@@ -191,6 +189,8 @@ def by_name(gate: Gate, handle: Handle, items: Any, name: str) -> Any:
 
 def no_such_member(handle: Handle, struct: Any, name: str) -> ToolError:
     kind, known = type(struct), policy.properties(type(struct))
+    if name in bones.EDIT_BONES:
+        return ToolError(bones.IN_EDIT_MODE)
     if name in struct.bl_rna.properties or name in struct.bl_rna.functions or name in dir(kind):
         return ToolError(f"{kind.__name__}.{name} is closed to scripts.")
     extras = [extra for family in policy.lineage(kind) for extra in EXTRAS.get(family, ())]
@@ -284,6 +284,8 @@ def _in_namespace(gate: Gate, space: Namespace, name: str) -> Any:
         return gate.handles.lists[name]
     if getter := _NAMESPACES.get(space, {}).get(name):
         return exported(gate, getter(gate), None)
+    if name in bones.EDIT_BONES:
+        raise ToolError(bones.IN_EDIT_MODE)
     raise ToolError(unknown(f"open member of {space.value} named", name, members(space)))
 
 

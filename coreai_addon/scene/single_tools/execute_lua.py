@@ -103,7 +103,6 @@ class _Host:
         action = self.actions[name]
         parsed = _arguments(action, name, arguments)
         self.only_read &= action.reads
-        self.edit.means_to_change |= action.edits
         self.access.gate.is_behind |= not action.reads
         unlinked, noted = action.works_unlinked, len(self.edit.notes)
         self.edit.holding_back = not catchable and unlinked is not None and unlinked(parsed, self.edit)
@@ -116,6 +115,7 @@ class _Host:
             raise
         except Exception as error:
             raise as_tool_error(error) from error
+        self.edit.means_to_change |= action.edits
         # All notes come after the script's report, where "it" could be any call's target.
         for note in list(self.edit.notes)[noted:]:
             del self.edit.notes[note]
@@ -129,14 +129,15 @@ class _Host:
             yield from self.edit.show_held()
             writes = access.writes(request)
             self.only_read &= not writes
-            self.edit.means_to_change |= writes
             steps = access.perform(request)
             is_guarded = catchable and writes and access.needs_savepoint(request)
-            return (yield from self.edit.all_or_nothing(steps) if is_guarded else steps)
+            answer: Json = yield from self.edit.all_or_nothing(steps) if is_guarded else steps
         except Cancelled:
             raise
         except Exception as error:
             raise as_tool_error(error) from error
+        self.edit.means_to_change |= writes
+        return answer
 
 
 def _handle(action: Action[Edit], arguments: Arguments, edit: Edit) -> Steps[Json]:

@@ -131,7 +131,7 @@ def test_a_bridge_with_a_count_is_a_handle_with_no_twist(tools):
         step("bridge", count=12),
         step("vertex_group", name="Handle"),
     )
-    assert result["steps"][-1] == "vertex_group: 52 faces"
+    assert result["steps"][-1] == "vertex_group: 56 vertices"
     assert tools.examine("read_mesh", "Box")["openEdges"] == 0
     # A half ring of radius 0.45, whose section is 0.08 by 0.98.
     assert volume(obj) - 1 == pytest.approx(math.pi * 0.45 * 0.08 * 0.98, rel=0.03)

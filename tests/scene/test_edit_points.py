@@ -120,3 +120,12 @@ def test_a_lattices_points_are_chosen_by_their_group(tools, scene):
     cage.vertex_groups.new(name="Corner").add([7], 1, "REPLACE")
     tools.world("edit_points", "Cage", select={"vertexGroup": "Corner"}, move=[0, 0, 1])
     assert [point.co_deform.z > 1 for point in cage.data.points] == [False] * 7 + [True]
+
+
+def test_points_and_shape_keys_are_stretched_about_a_point_in_the_world(tools, scene):
+    vine, box = drawn(scene, "POLY"), tools.spawn("Box", x=5)
+    vine.location.x = 5
+    tools.world("edit_points", "Vine", stretch=[2, 1, 1], about=[5, 0, 0])
+    assert [point.co.x for point in points_of(vine)] == near(0, 2, 4, 6)
+    tools.world("shape_key", "Box", shapeKey="Long", stretch=[3, 1, 1], about=[4.5, 0, 0])
+    assert {point.co.x for point in box.data.shape_keys.key_blocks["Long"].data} == {-0.5, 2.5}

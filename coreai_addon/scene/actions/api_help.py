@@ -66,6 +66,10 @@ RECIPES = {
         "for _, bone in ipairs(bpy.context.selected_pose_bones) do "
         "group.assign(bone); bone.bone.color.palette = 'THEME01' end"
     ),
+    r"(delete|remove|clear).{0,12}\bkey(frame)?s?\b|keyframe_delete": (
+        "local owner = bpy.context.object; owner.keyframe_insert('location', {frame = 12}); "
+        "owner.keyframe_delete('location', {frame = 12}) -- A pose bone has the same methods."
+    ),
     r"shadow.?catch": (
         "bpy.context.object.is_shadow_catcher = true; bpy.context.scene.render.film_transparent = true"
     ),

@@ -8,23 +8,22 @@ from pydantic import Field
 
 from ...agent.errors import ToolError
 from ...agent.steps import Steps
-from ...tools.arguments import Arguments, Coordinate, Name
+from ...tools.arguments import Coordinate, Name
 from ...tools.names import quote
 from ..animation.warnings import noting_overrides
 from ..core.edit import Edit
-from ..core.space import Point
 from ..modelling.editing import access, arrays
 from ..modelling.editing.selection import Selection
 from ..objects import transforms
-from ..objects.transforms import NOTHING
 from ..rigging import vertices
 from .arguments import mention
+from .displacement import Displaced
 from .toolset import world_command
 
 _KINDS = ("CURVE", "LATTICE")
 
 
-class EditPoints(Arguments):
+class EditPoints(Displaced):
     name: Name | None = Field(
         default=None, alias="targetName", description="By default, what is in Edit Mode."
     )
@@ -32,8 +31,6 @@ class EditPoints(Arguments):
         default=None,
         description="Chosen as vertices are in edit_mesh. Default: all, or in Edit Mode the user's.",
     )
-    move: Point | None = Field(default=None, description="By [x, y, z] metres, in the world.")
-    stretch: Point | None = Field(default=None, description="Scale them by [x, y, z] about their middle.")
     swell: float | None = Field(
         default=None, ge=0, le=1000, description="Multiplies a curve's thickness there."
     )
@@ -117,19 +114,16 @@ def _require_fitting(arguments: EditPoints, edit: Edit, obj: Any) -> None:
 
 
 def _displace(arguments: EditPoints, edit: Edit, obj: Any, chosen: list[int]) -> None:
-    world = np.array(transforms.world_matrix(edit, obj))[:3, :3]
-    places = vertices.positions(obj)[chosen] @ world.T
-    middle = (places.min(axis=0) + places.max(axis=0)) / 2
-    factors = np.array(edit.space.scale_in(arguments.stretch.parts if arguments.stretch else NOTHING))
-    offset = np.array(edit.space.point_in(arguments.move.parts if arguments.move else NOTHING))
-    inward = np.linalg.pinv(world).T
+    matrix = np.array(transforms.world_matrix(edit, obj))
+    world, origin = matrix[:3, :3], matrix[:3, 3]
+    places, inward = vertices.positions(obj) @ world.T + origin, np.linalg.pinv(world).T
     if obj.type == "CURVE" and obj.data.dimensions == "2D":
         inward[:, 2] = 0
-    is_chosen, first = np.isin(np.arange(len(vertices.positions(obj))), chosen), 0
+    is_chosen, first = np.isin(np.arange(len(places)), chosen), 0
     for points, names in vertices.point_lists(obj):
         for name in names:
             values = arrays.vectors(points, name, len(getattr(points[0], name)))
-            change = ((values[:, :3] @ world.T - middle) * (factors - 1) + offset) @ inward
+            change = arguments.offsets(edit.space, values[:, :3] @ world.T + origin, places[chosen]) @ inward
             values[:, :3] += change * is_chosen[first : first + len(points), None]
             points.foreach_set(name, values.astype(np.float32).ravel())
         first += len(points)

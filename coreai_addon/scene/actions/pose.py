@@ -83,7 +83,9 @@ def pose(arguments: Pose, edit: Edit) -> Steps[str]:
 def _put(arguments: Pose, edit: Edit, channel: Channel, value: list[float]) -> None:
     frame, first = arguments.frame, edit.scene.frame_start
     if frame is not None and not channel.curves and frame > first:
-        if arguments.is_idle and not arguments.bones:
+        # One who is posing by hand, and asks for a key where they are, means that key alone.
+        is_at_work = channel.struct.id_data.mode == "POSE" and frame == edit.scene.frame_current
+        if is_at_work or (arguments.is_idle and not arguments.bones):
             channel.set(edit, value)
             keyframes.insert(edit, channel, frame, keyframes.INTERPOLATIONS[arguments.interpolation])
             return
@@ -199,4 +201,4 @@ def _outcome(arguments: Pose, edit: Edit, rig: Any, steps: list[Step]) -> str:
             if gap > 0.01:
                 edit.note(f"The limb of {quote(bone.name)} falls {gap:.2f} m short of that point.")
     places = (f"{quote(name)} {rounded(edit.space.point_out(tail), 3)}" for name, tail in tails.items())
-    return f" Tails in the world: {', '.join(places)}."
+    return f" {'Joints ahead' if tips.point_across(rig) else 'Tails'} in the world: {', '.join(places)}."

@@ -14,19 +14,18 @@ from ..animation import keyframes, warnings
 from ..animation.keyframes import Channel, Interpolation
 from ..core import refs
 from ..core.edit import Edit
-from ..core.space import Point
 from ..core.timeline import Frame
 from ..modelling.editing import access, arrays
 from ..modelling.editing.selection import Selection
 from ..objects import transforms
-from ..objects.transforms import NOTHING
 from ..rigging import vertices
 from .arguments import Targeted, mention
+from .displacement import Displaced
 from .keyframe import extend_timeline
 from .toolset import world_command
 
 
-class ShapeKey(Targeted):
+class ShapeKey(Displaced, Targeted):
     key: Name = Field(alias="shapeKey", description="Its name.")
     value: float | None = Field(default=None, ge=-10, le=10, description="0 is off, and 1 the whole shape.")
     frame: Frame | None = Field(default=None, description="Key the value at this frame.")
@@ -34,8 +33,6 @@ class ShapeKey(Targeted):
     select: Selection | None = Field(
         default=None, description="The vertices to shape, chosen as in edit_mesh. Default: all."
     )
-    move: Point | None = Field(default=None, description="Move them by [x, y, z] metres, in the world.")
-    stretch: Point | None = Field(default=None, description="Scale them by [x, y, z] about their middle.")
     falloff: Coordinate = Field(default=0, ge=0, description="Metres around them that go along, fading.")
     reference: Name | None = Field(default=None, description="Or take the shape of this edited copy.")
     remove: bool = Field(default=False, description="Delete the shape key.")
@@ -74,6 +71,7 @@ def shape_key(arguments: ShapeKey, edit: Edit) -> Steps[str]:
     if arguments.remove or (arguments.shapes and name in _keys(obj)):
         verb = "Remove" if arguments.remove else "Change"
         yield from edit.approve(f"{verb} the shape key {quote(name)} of", meshes)
+    further = " further" * (name in _keys(obj))
     with access.object_mode(edit, meshes):
         if arguments.remove:
             for mesh in meshes:
@@ -87,7 +85,7 @@ def shape_key(arguments: ShapeKey, edit: Edit) -> Steps[str]:
     if any(mesh.mode == "EDIT" for mesh in meshes):
         edit.note("Edit Mode shows only the active shape key. The mix is seen once the user leaves it.")
     value = _keys(meshes[0])[name].value if arguments.value is None else arguments.value
-    shape = f" moves {moved:,} vertices, and" if moved else ""
+    shape = f" moves {moved:,} vertices{further}, and" if moved else ""
     when = "" if arguments.frame is None else f" at frame {arguments.frame}"
     return f"The {what}{shape} is at {value:g}{when}."
 
@@ -125,13 +123,11 @@ def _shape(arguments: ShapeKey, edit: Edit, obj: Any) -> int:
         raise ToolError(f"The name {quote(arguments.key)} is too long: keep it within 63 bytes.")
     if is_new:
         key.value = 0
-    world = np.array(transforms.world_matrix(edit, obj))[:3, :3]
-    before = arrays.vectors(key.data, "co")
-    points = (_shape_of(edit, arguments.reference, obj) if arguments.reference else before) @ world.T
-    middle = (points[chosen].min(axis=0) + points[chosen].max(axis=0)) / 2
-    factors = edit.space.scale_in(arguments.stretch.parts if arguments.stretch else NOTHING)
-    offset = edit.space.point_in(arguments.move.parts if arguments.move else NOTHING)
-    wanted = (middle + (points - middle) * np.array(factors) + np.array(offset)) @ np.linalg.pinv(world).T
+    matrix = np.array(transforms.world_matrix(edit, obj))
+    world, before = matrix[:3, :3], arrays.vectors(key.data, "co")
+    shape = _shape_of(edit, arguments.reference, obj) if arguments.reference else before
+    points = shape @ world.T + matrix[:3, 3]
+    wanted = shape + arguments.offsets(edit.space, points, points[chosen]) @ np.linalg.pinv(world).T
     shares = _shares(before @ world.T, chosen, arguments.falloff * edit.space.metre)
     change = (wanted - before) * shares[:, None]
     moved = int((np.abs(change).max(axis=1) > 1e-6 * np.abs(before).max()).sum())

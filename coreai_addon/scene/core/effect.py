@@ -64,6 +64,7 @@ class _Comparison:
             and self._has_same_values()
             and self._has_same_names()
             and self._has_same_places()
+            and gone <= self._successors.keys()
             and self._new.keys() - self._deleted <= {*self._successors.values()}
         )
 

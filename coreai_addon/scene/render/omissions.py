@@ -32,7 +32,12 @@ def note_left_out(view: SceneView, bare: Sequence[Object], materials: Collection
     # The sky comes first, since it colours the whole picture.
     shaders = filter(None, (view.scene.world, *(each for each in materials if each.name not in blank)))
     missing = [name for shader in shaders for name in appearance.missing_images(shader)]
+    edited: list[Any] = [obj for obj in [layer.objects.active] if obj and obj.mode == "EDIT"]
     for text, names in (
+        (
+            "In Edit Mode, and so shown with no pose and no mix of shape keys: {}.",
+            [obj.name for obj in edited if obj.pose or getattr(obj.data, "shape_keys", None)],
+        ),
         ("A render leaves out curves and edges that have no thickness: {}.", [obj.name for obj in bare]),
         ("Materials with no shader, which render black: {}.", blank),
         ("In the viewport, but hidden from renders: {}.", left_out),

@@ -12,8 +12,9 @@ _COLOR = (0.1, 1.0, 0.9)
 
 
 def ends(rig: Any) -> Array:
-    """The head and the tail of each bone as it is posed, in the world."""
-    points = [rig.matrix_world @ end for bone in rig.pose.bones for end in (bone.head, bone.tail)]
+    """The head and the tail of each bone as it is posed or being edited, in the world."""
+    shown = rig.data.edit_bones if rig.mode == "EDIT" else rig.pose.bones
+    points = [rig.matrix_world @ end for bone in shown for end in (bone.head, bone.tail)]
     return np.array(points).reshape(-1, 2, 3)
 
 

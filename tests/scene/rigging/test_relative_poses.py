@@ -8,7 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from mathutils import Euler, Quaternion, Vector
 
+from coreai_addon.agent.cancel import Cancel
+from coreai_addon.scene.render import skeletons
 from coreai_addon.scene.rigging import posing
+from coreai_addon.scene.transaction import Transaction
 from support import rigs
 from support.scenes import near, refused
 
@@ -101,3 +104,22 @@ def test_a_limb_under_ik_is_mirrored_by_its_control(tools):
     rig = rigs.rig(tools, rigs.LEGS, mirror=True)
     tools.world("pose", "Rig", bone="Shin.L", reach=[0.3, -0.2, 0.3], mirror=True)
     assert rigs.tail(rig, "Shin.R") == near(-0.3, -0.2, 0.3, within=0.01)
+
+
+@pytest.mark.parametrize(("mode", "frames"), [("POSE", [20]), ("OBJECT", [1, 20])])
+def test_in_pose_mode_a_key_at_the_current_frame_comes_alone(tools, scene, arm, mode, frames):
+    scene.frame_set(20)
+    rigs.enter(arm, mode, ["Lower"])
+    tools.world("pose", "Rig", bone="selected", fx=20, add=True, frame=20)
+    assert [
+        key.co.x for key in posing.rotation_channel(arm.pose.bones["Lower"]).curves[0].keyframe_points
+    ] == frames
+
+
+def test_a_snapshot_in_edit_mode_draws_the_bones_at_rest_and_says_why(tools, arm):
+    tools.world("pose", "Rig", bone="Lower", fx=90)
+    rigs.enter(arm, "EDIT")
+    with Transaction(tools.settings) as transaction:
+        said = transaction.tools()["camera_snapshot"].run({"targetName": "Rig", "width": 64}, Cancel()).text
+    assert "In Edit Mode, and so shown with no pose" in said
+    assert tuple(skeletons.ends(arm)[1, 1]) == near(0, 0, 2)

@@ -33,6 +33,7 @@ MOVING = ("move", "rotate", "scale", "relax")
 _WORKS_ON: dict[str, Kind] = {
     **dict.fromkeys(("material", "flip", "shade_smooth", "inset"), "faces"),
     **dict.fromkeys(("seam", "sharp", "crease"), "edges"),
+    "vertex_group": "vertices",
 }
 _WHY_IDLE = {
     "inset": "a closed surface has no border to inset from; use individual",

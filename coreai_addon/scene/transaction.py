@@ -25,10 +25,13 @@ from .core.approval import Approver, Question, is_approved
 from .core.edit import Edit, as_tool_error, outcome
 from .core.journal import Journal, Savepoint
 from .io import backups
+from .modelling.editing import access
 from .physics import ranges
 from .single_tools import camera_snapshot, execute_lua, game_config, get_inventory
 
 Work = Callable[[Edit], Any]
+# The groups of actions that a user who has selected part of an object might expect to reach just that.
+_OF_WHOLE_OBJECTS = ("transform", "material")
 _NO_CHANGE = "Nothing changed"
 
 
@@ -137,9 +140,12 @@ class Transaction:
         if read_only and not action.reads:
             raise ToolError(f"This role may look at the scene but not change it, so it cannot {action.name}.")
 
-        def work(edit: Edit) -> Any:
+        def work(edit: Edit) -> Steps[Any]:
             edit.means_to_change = action.edits
-            return action.handler(arguments, edit)
+            value = yield from outcome(action.handler(arguments, edit))
+            if action.group in _OF_WHOLE_OBJECTS:
+                access.note_whole_object(edit)
+            return value
 
         return replace(self._run(work, cancel, action.reads), measured=action.measures)
 

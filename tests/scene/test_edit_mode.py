@@ -135,3 +135,18 @@ def test_faces_are_chosen_by_their_corners(tools, corners, count):
     bpy.ops.mesh.primitive_cylinder_add(vertices=16)
     result = tools.examine("read_mesh", "Cylinder", select={"corners": corners, "invert": True})
     assert result["total"] == 18 - count
+
+
+def test_a_shape_key_takes_the_users_selection(tools):
+    rigs.enter(box := tools.spawn("Box"), "EDIT")
+    tools.world("select", select={"side": "top"})
+    assert "moves 4 vertices" in tools.world("shape_key", "Box", shapeKey="Tall", move=[0, 0, 1])
+    assert box.mode == "EDIT"
+
+
+@pytest.mark.parametrize(("action", "fields"), [("set_color", {"color": "red"}), ("move_by", {"x": 1})])
+def test_an_edit_of_the_whole_object_names_the_action_for_the_selection(tools, action, fields):
+    tools.spawn("Other")
+    rigs.enter(tools.spawn("Box"), "EDIT")
+    assert "edit_mesh works on what the user has selected" in tools.world(action, "Box", **fields)
+    assert "edit_mesh" not in tools.world(action, "Other", **fields)

@@ -45,7 +45,8 @@ def pose(arguments: Pose, edit: Edit) -> Steps[str]:
 
     The axes are the world's as the character stands at rest, and turn with it: facing -Y, fx -40 swings a
     hanging leg forwards. A bone's first key also keys its present pose at the scene's first frame.
-    In Pose Mode, bone is by default the user's selection. A frame alone keys bones as they are, only there.
+    In Pose Mode, bone is by default the user's selection. A frame alone keys bones as they are.
+    That, or the current frame in Pose Mode, makes just the one key.
     """
     rig, frame = bones.armature_of(edit, edit.find(arguments.name)), arguments.frame
     if arguments.animation and frame is None:
@@ -201,4 +202,5 @@ def _outcome(arguments: Pose, edit: Edit, rig: Any, steps: list[Step]) -> str:
             if gap > 0.01:
                 edit.note(f"The limb of {quote(bone.name)} falls {gap:.2f} m short of that point.")
     places = (f"{quote(name)} {rounded(edit.space.point_out(tail), 3)}" for name, tail in tails.items())
-    return f" {'Joints ahead' if tips.point_across(rig) else 'Tails'} in the world: {', '.join(places)}."
+    what = "Ends, at the next joint or just past the last," if tips.point_across(rig) else "Tails"
+    return f" {what} in the world: {', '.join(places)}."

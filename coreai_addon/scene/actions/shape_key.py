@@ -31,7 +31,8 @@ class ShapeKey(Displaced, Targeted):
     frame: Frame | None = Field(default=None, description="Key the value at this frame.")
     interpolation: Interpolation = "smooth"
     select: Selection | None = Field(
-        default=None, description="The vertices to shape, chosen as in edit_mesh. Default: all."
+        default=None,
+        description="The vertices to shape, as in edit_mesh. Default: all, or in Edit Mode the user's.",
     )
     falloff: Coordinate = Field(default=0, ge=0, description="Metres around them that go along, fading.")
     reference: Name | None = Field(default=None, description="Or take the shape of this edited copy.")
@@ -72,12 +73,13 @@ def shape_key(arguments: ShapeKey, edit: Edit) -> Steps[str]:
         verb = "Remove" if arguments.remove else "Change"
         yield from edit.approve(f"{verb} the shape key {quote(name)} of", meshes)
     further = " further" * (name in _keys(obj))
+    wanted = arguments.select or Selection(selected=obj.mode == "EDIT" and not arguments.reference)
     with access.object_mode(edit, meshes):
         if arguments.remove:
             for mesh in meshes:
                 _remove(edit, mesh, name)
             return f"Removed the shape key {quote(name)} of {mention(meshes)}."
-        moved = _shape(arguments, edit, obj) if arguments.shapes else 0
+        moved = _shape(arguments, edit, obj, wanted) if arguments.shapes else 0
         changed = [_set(arguments, edit, mesh, name) for mesh in meshes]
     what = f"shape key {quote(name)} of {mention(meshes)}"
     if not (moved or any(changed)):
@@ -109,10 +111,10 @@ def _remove(edit: Edit, obj: Any, name: str) -> None:
     obj.shape_key_remove(_keys(obj)[name])
 
 
-def _shape(arguments: ShapeKey, edit: Edit, obj: Any) -> int:
+def _shape(arguments: ShapeKey, edit: Edit, obj: Any, chosen_by: Selection) -> int:
     """Gives how many vertices this call moves."""
     mesh = edit.own_data(edit.touch(obj))
-    chosen = vertices.chosen(edit, obj, arguments.select or Selection())
+    chosen = vertices.chosen(edit, obj, chosen_by)
     if mesh.shape_keys is None:
         obj.shape_key_add(name="Basis" if arguments.key != "Basis" else "Rest")
     if arguments.key == mesh.shape_keys.reference_key.name:

@@ -39,6 +39,7 @@ def test_the_last_bone_of_an_imported_limb_is_split_along_all_its_skin(tools, sc
     ]
     rig, limb = rigs.rig(tools, joints), rigs.limb(tools)
     tools.world("bind", "Limb", reference="Rig", bone="J4")
+    assert tools.examine("inspect", "Rig", bone="J1")["runsTo"] == near(0, 0, 0.4)
     assert "no vertices" not in tools.world("armature", "Rig", split="J4", pieces=3)
     assert [bone.head_local.z for bone in rig.data.bones[4:]] == near(0.8, 1.2, 1.6)
     assert limb.vertex_groups.keys() == ["J4", "J4.001", "J4.002"]

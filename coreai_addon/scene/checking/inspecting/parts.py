@@ -11,6 +11,7 @@ from ...core.space import rounded
 from ...core.view import SceneView
 from ...nodes import controls
 from ...objects import transforms
+from ...rigging import tips
 
 MOST_LISTED = 20
 _MOST_SPLINES = 5
@@ -80,6 +81,8 @@ def bone(view: SceneView, rig: Any, name: str, in_full: bool = False) -> JsonObj
         return found
     found |= {"connected": rest.use_connect, "deforms": rest.use_deform}
     found |= some("children", [child.name for child in rest.children])
+    if not is_edited and tips.point_across(rig):
+        found["runsTo"] = view.space.point_out(world @ posed.matrix @ tips.of(posed))
     found |= some("collections", [each.name for each in rest.collections])
     found |= present({"constraintSettings": {each.name: settings(view, each) for each in held}})
     if posed:

@@ -15,6 +15,14 @@ from ...core.edit import Edit
 
 # These hold on to vertices by their numbers.
 _BOUND = ("HOOK", "SURFACE_DEFORM", "MESH_DEFORM", "LAPLACIANDEFORM", "MESH_CACHE", "PARTICLE_SYSTEM")
+# By an object's type and mode, the action that reaches the user's selection.
+_WITHIN = {
+    ("MESH", "EDIT"): "edit_mesh",
+    ("CURVE", "EDIT"): "edit_points",
+    ("LATTICE", "EDIT"): "edit_points",
+    ("ARMATURE", "EDIT"): "armature",
+    ("ARMATURE", "POSE"): "pose",
+}
 
 
 def require_mesh(obj: Object) -> Object:
@@ -39,6 +47,15 @@ def object_mode(edit: Edit, objects: Sequence[Object]) -> Iterator[None]:
     # A mesh in Edit Mode does not show what it holds.
     edit.journal.seal()
     modes.return_to(active, mode)
+
+
+def note_whole_object(edit: Edit) -> None:
+    """After a change to objects as wholes, of which the user may be working within one."""
+    active: Any = bpy.context.view_layer and bpy.context.view_layer.objects.active
+    if active and active.name in edit.touched.names and (action := _WITHIN.get((active.type, active.mode))):
+        edit.note(
+            f"That was all of {quote(active.name)}. {action} works on what the user has selected in it."
+        )
 
 
 def by_mesh(objects: Sequence[Object]) -> list[list[Object]]:

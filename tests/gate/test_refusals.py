@@ -203,3 +203,19 @@ def test_an_output_does_not_take_a_copy_of_the_scenes_colour_curves(lua, start_u
     start_up.view_settings.use_curve_mapping = True
     refused("colour curves", lua, "bpy.context.scene.render.image_settings.color_management = 'OVERRIDE'")
     assert start_up.render.image_settings.view_settings.curve_mapping is None
+
+
+@pytest.mark.parametrize(
+    "change", ["poly_order = 100", "poly_order = 4; wave.coefficients = {0, 0, 0, 0, 1e12}"]
+)
+def test_a_curve_modifier_may_not_run_out_of_numbers(lua, change):
+    refused(
+        "too large to be a number",
+        lua,
+        f"""
+        local cube = bpy.data.objects.Cube
+        cube.keyframe_insert('location')
+        local wave = cube.animation_data.action.fcurves[0].modifiers.new('GENERATOR')
+        wave.{change}
+        """,
+    )

@@ -1,5 +1,6 @@
 """Actions and their curves. A curve may animate only what `keyframe_insert` may."""
 
+from itertools import product
 from typing import Any
 
 import bpy
@@ -117,3 +118,15 @@ def _players(gate: Gate, action: Any) -> list[tuple[Any, Any]]:
                 if any(player.action == action for player in (animation, *strips)):
                     found.append((user.user if isinstance(user, bpy.types.Key) else user, holder))
     return found
+
+
+def require_bounded(gate: Gate, modifier: Handle) -> None:
+    """Blender's exact boolean ends the process on a transform that is no number."""
+    scene = gate.edit.scene
+    curves = (found for outer in modifier.outward() if isinstance(found := outer.get(), bpy.types.FCurve))
+    for curve, frame in product(curves, (scene.frame_start, scene.frame_current, scene.frame_end)):
+        if not values.is_number(curve.evaluate(frame)):
+            raise ToolError(
+                f"With that, the curve's value at frame {frame} is too large to be a number. "
+                "Use a lower order, or smaller coefficients."
+            )

@@ -124,6 +124,8 @@ def _write_property(gate: Gate, handle: Handle, struct: Any, prop: Any, given: A
         if name == "name":
             gate.listed.clear()
             handle.renamed(struct.name)
+        if isinstance(struct, bpy.types.FModifier):
+            actions.require_bounded(gate, handle)
         if name == "action":
             actions.choose_slot(struct)
         if not (isinstance(value, values.SEQUENCES) or around in gate.expressions):

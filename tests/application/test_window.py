@@ -139,6 +139,35 @@ def test_a_turn_outlives_its_area_and_edit_mode(window, server):
     window.open_tab()
 
 
+def test_a_turn_in_pose_mode_works_on_the_selected_bone_and_is_reverted(window, server):
+    code = """
+        coreai_world_armature{name = 'Armature', split = 'selected'}
+        bpy.context.selected_pose_bones[1].name = 'Tip'
+        coreai_world_pose('Armature', {fx = 45, add = true})
+        report(bpy.context.mode)
+    """
+    server.add(call("execute_lua", code=code), "Done.")
+    window("""
+        with inside():
+            bpy.ops.object.armature_add(location=(0, 0, 1), radius=3)
+            bpy.ops.object.mode_set(mode='POSE')
+            bpy.ops.pose.select_all(action='SELECT')
+    """)
+    posed = """
+        with inside():
+            chosen = [(bone.name, round(bone.tail.y, 2)) for bone in bpy.context.selected_pose_bones]
+        bpy.context.mode, chosen
+    """
+    window(f"{IMPORT}; heard = []; coreai.ask_in_background('Curl it', heard.append)")
+    window.click("Allow All in This Turn")
+    assert window.until("[[call.ok for call in reply.calls] for reply in heard]") == [[True]]
+    window.until_idle()
+    assert window(posed) == ["POSE", [["Bone", -1.06], ["Tip", -2.56]]]
+    window.click("revert_turn")
+    window.until("not session().work and len(bpy.data.armatures[0].bones) == 1")
+    assert window(posed) == ["POSE", [["Bone", 0]]]
+
+
 @pytest.mark.parametrize(
     ("enter", "work"),
     [

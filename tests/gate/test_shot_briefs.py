@@ -8,6 +8,7 @@ import PIL.Image
 
 from coreai_addon.agent.cancel import Cancel
 from coreai_addon.agent.settings import Settings
+from coreai_addon.scene.core import animated
 from coreai_addon.scene.transaction import Transaction
 from support.scenes import Tools, near, position, refused
 
@@ -288,10 +289,10 @@ def test_an_actions_range_follows_its_keys_again_once_it_is_taken_back(brief):
 def test_a_curve_that_gave_no_number_is_taken_back(brief):
     bpy.data.objects["Cube"].keyframe_insert("scale", index=0, frame=1)
     bpy.context.scene.frame_set(9)
-    with brief("""
-        local curve = bpy.data.objects.Cube.animation_data.action.fcurves[0]
-        curve.modifiers.new('GENERATOR').poly_order = 100
-    """):
+    animation = bpy.data.objects["Cube"].animation_data
+    (curve,) = animated.playing_curves(animation)
+    curve.mute, curve.modifiers.new("GENERATOR").poly_order = True, 100
+    with brief("bpy.data.objects.Cube.animation_data.action.fcurves[0].mute = false"):
         assert math.isnan(bpy.data.objects["Cube"].scale.x)
 
 

@@ -19,6 +19,8 @@ from coreai_addon.models.connect import connect
 from support.exchange import HELLO, Clockless, anywhere, hear, refusing_address, talking
 from support.server import PROVIDERS, Fail, ModelServer, Raw, Say, Stall, call, sse
 
+pytestmark = pytest.mark.any_bpy
+
 each_format = pytest.mark.parametrize("provider", PROVIDERS)
 KEY = "sk-secret-0123456789"
 

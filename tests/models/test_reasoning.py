@@ -12,6 +12,8 @@ from support.playback import CONE, CUBE, FOREIGN, chunk, fragment, listing, refu
 from support.request_checks import assert_valid
 from support.server import PROVIDERS, Fail, Say, call, sse
 
+pytestmark = pytest.mark.any_bpy
+
 
 def thinking(*types):
     kinds = {kind: {"supported": kind in types} for kind in ("adaptive", "enabled", "disabled")}

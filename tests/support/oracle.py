@@ -3,9 +3,11 @@
 Two dumps are equal when the files are, as far as Python can tell. Long lists are hashed.
 """
 
+import gc
 import hashlib
 import math
 import warnings
+from contextlib import contextmanager
 
 import bpy
 import numpy
@@ -46,6 +48,14 @@ _UNORDERED = {
     "FCurve": lambda curve: (curve.data_path, curve.array_index),
     "Attribute": lambda attribute: attribute.name,
 }
+_ODD = {
+    "ffmpeg_preset",
+    "linear_colorspace_settings",
+    "texspace_location",
+    "texspace_size",
+    "field",
+    "collision",
+}
 _USED_BY_NODES = ("actions", "images", "node_groups")
 _BULK_TYPES = {"FLOAT": numpy.float32, "INT": numpy.int32, "BOOLEAN": bool}
 _LONG = 16
@@ -59,7 +69,7 @@ def state():
     for layer in (layer for scene in bpy.data.scenes for layer in scene.view_layers):
         layer.objects.keys()  # Brings the layer up to date, without evaluating a scene that is not shown.
     found = {}
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning), _without_collecting():
         for kind in bpy.data.bl_rna.properties:
             if kind.type == "COLLECTION" and kind.identifier not in _INTERFACE:
                 for block in getattr(bpy.data, kind.identifier):
@@ -78,6 +88,16 @@ def state():
         for name in ("dimensions", "bound_box"):
             found.pop(("objects", obj.name_full, name), None)
     return found | _beside_rna()
+
+
+@contextmanager
+def _without_collecting():
+    """A dump is many small tuples and no cycle, and Python would keep going over them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _beside_rna():
@@ -124,28 +144,18 @@ class _Walk:
             self.found[path] = self.seen[identity]
             return
         self.seen[identity] = path
-        self.found[path] = type(struct).__name__
+        found = self.found
+        found[path] = type(struct).__name__
         for name, prop in _plan(struct):
-            # Unset and without meaning, until an output format needs it.
-            unused = name == "linear_colorspace_settings" and not struct.has_linear_colorspace
-            # Blender makes both when either is first needed, and never frees them.
-            if name in ("field", "collision") and isinstance(struct, bpy.types.Object) and struct.field:
-                unused = struct.field.type == "NONE" and not (struct.collision and struct.collision.use)
-            # An automatic texture space is worked out again whenever its data is evaluated.
-            if name in ("texspace_location", "texspace_size") and struct.use_auto_texspace:
-                continue
-            value = None if unused else getattr(struct, name, None)
-            if name == "ffmpeg_preset":
-                # In a scene that was added, it is unset until a video is chosen. Nothing can unset it again.
-                value = value or "GOOD"
+            value = _odd_value(struct, name) if name in _ODD else getattr(struct, name, None)
             if prop == "POINTER":
                 self.pointer(value, (*path, name))
             elif prop == "COLLECTION":
                 self.collection(value, (*path, name))
+            elif prop == "ARRAY" and value is not None:
+                found[path + (name,)] = _array(value)  # noqa: RUF005 - it is quicker
             else:
-                self.found[*path, name] = (
-                    _array(value) if prop == "ARRAY" else "nan" if value != value else value
-                )
+                found[path + (name,)] = value if value == value else "nan"  # noqa: RUF005
         if isinstance(struct, bpy.types.ID | bpy.types.Bone | bpy.types.PoseBone | bpy.types.NodesModifier):
             self.custom(struct, path)
 
@@ -214,6 +224,23 @@ class _Walk:
                     self.found[*path, "custom", key, "ui"] = repr(struct.id_properties_ui(key).as_dict())
 
 
+def _odd_value(struct, name):
+    if name == "ffmpeg_preset":
+        # In a scene that was added, it is unset until a video is chosen. Nothing can unset it again.
+        return struct.ffmpeg_preset or "GOOD"
+    if name == "linear_colorspace_settings":
+        # Unset and without meaning, until an output format needs it.
+        unused = not struct.has_linear_colorspace
+    elif name.startswith("texspace"):
+        # An automatic texture space is worked out again whenever its data is evaluated.
+        unused = struct.use_auto_texspace
+    else:
+        # Blender makes both when either is first needed, and never frees them.
+        is_plain = isinstance(struct, bpy.types.Object) and struct.field and struct.field.type == "NONE"
+        unused = is_plain and not (struct.collision and struct.collision.use)
+    return None if unused else getattr(struct, name, None)
+
+
 def _lineage(struct):
     return [cls.__name__ for cls in type(struct).__mro__]
 
@@ -241,8 +268,15 @@ def _array(value):
             numbers := numpy.empty(len(value), numpy.float32 if isinstance(value[0], float) else numpy.int32)
         )
         return _hash(numbers)
+    # Nearly all are flat, and a slice of those is read at once.
+    if (
+        (items := tuple(value[:]) if len(value) else ())
+        and type(items[0]) in (float, int, bool)
+        and sum(items) == sum(items)
+    ):
+        return items
     return tuple(
-        _array(item) if hasattr(item, "__len__") else "nan" if item != item else item for item in value
+        _array(item) if hasattr(item, "__len__") else "nan" if item != item else item for item in items
     )
 
 

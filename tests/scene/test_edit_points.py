@@ -129,3 +129,10 @@ def test_points_and_shape_keys_are_stretched_about_a_point_in_the_world(tools, s
     assert [point.co.x for point in points_of(vine)] == near(0, 2, 4, 6)
     tools.world("shape_key", "Box", shapeKey="Long", stretch=[3, 1, 1], about=[4.5, 0, 0])
     assert {point.co.x for point in box.data.shape_keys.key_blocks["Long"].data} == {-0.5, 2.5}
+
+
+def test_a_curve_that_another_object_shares_is_copied_first(tools, scene):
+    vine = drawn(scene, "POLY")
+    scene.collection.objects.link(twin := bpy.data.objects.new("Twin", vine.data))
+    tools.world("edit_points", "Vine", swell=2)
+    assert [points_of(obj)[0].radius for obj in (vine, twin)] == [2, 1]

@@ -75,7 +75,8 @@ def armature(arguments: Armature, edit: Edit) -> Steps[str]:
         yield from edit.approve(verb, [rig])
     with access.object_mode(edit, [rig] if rig.mode == "EDIT" else []):
         if removed or cut:
-            _keep_selection(edit, rig)
+            # A checkpoint brings a bone back without its selection.
+            edit.journal.on_undo_in_order(rig, partial(bones.select, kept=bones.selection(rig)))
         edit.touch(rig)
         before, earlier = _state(rig), set(rig.data.bones.keys())
         chains = _build(arguments, edit, rig, removed, is_new)
@@ -121,7 +122,7 @@ def _existing(name: str, edit: Edit) -> Any:
 def _changed(arguments: Armature, rig: Any) -> bool:
     """Whether a bone that exists may be moved, or lose its IK. Giving one IK loses nothing."""
     solved = ik.solvers(rig) if rig.pose else {}
-    known = rig.data.edit_bones if rig.mode == "EDIT" else rig.data.bones
+    known = bones.at_rest(rig)
     return any(
         (bone.name in known and bone.model_fields_set - {"name", "ik", "pole"})
         or (bone.ik and bone.name in solved)
@@ -154,13 +155,6 @@ def _build(arguments: Armature, edit: Edit, rig: Any, removed: list[str], is_new
     for chain in chains:
         ik.constrain(edit, rig, chain)
     return chains
-
-
-def _keep_selection(edit: Edit, rig: Any) -> None:
-    """A checkpoint brings a bone back without its selection, so this is sealed off to come back after it."""
-    edit.journal.seal()
-    edit.journal.on_undo(rig, partial(bones.select, kept=bones.selection(rig)))
-    edit.journal.seal()
 
 
 def _note_stranded(edit: Edit, rig: Any, removed: list[str]) -> None:

@@ -58,28 +58,28 @@ def edit_points(arguments: EditPoints, edit: Edit) -> Steps[str]:
 
 
 def _change(arguments: EditPoints, edit: Edit, obj: Any, wanted: Selection, is_editing: bool) -> int:
+    # In Edit Mode the user sees linked duplicates change together.
+    edit.journal.checkpoint(obj.data if is_editing else edit.own_data(obj))
     chosen, points = vertices.chosen(edit, obj, wanted), vertices.control_points(obj)
     if is_editing and not (
         chosen := [place for place in chosen if not getattr(points[place], "hide", False)]
     ):
         raise ToolError("The user has hidden all the points that fit. Ask them to reveal those.")
-    # In Edit Mode the user sees linked duplicates change together.
-    edit.journal.checkpoint(obj.data if is_editing else edit.own_data(obj))
     with noting_overrides(edit, obj, obj.data):
-        _shape(arguments, edit, obj, chosen)
+        _displace(arguments, edit, obj, chosen)
+        if obj.type == "CURVE":
+            _shape_curve(arguments, obj, [points[place] for place in chosen])
+        obj.data.update_tag()
     return len(chosen)
 
 
-def _shape(arguments: EditPoints, edit: Edit, obj: Any, chosen: list[int]) -> None:
-    _displace(arguments, edit, obj, chosen)
-    points = vertices.control_points(obj)
-    for point in (points[place] for place in chosen if obj.type == "CURVE"):
+def _shape_curve(arguments: EditPoints, obj: Any, points: list[Any]) -> None:
+    for point in points:
         point.radius *= 1 if arguments.swell is None else arguments.swell
         point.tilt += math.radians(arguments.tilt or 0) * (obj.data.dimensions == "3D")
     # Only an assignment makes Blender work out a spline's automatic handles again.
-    for spline, _ in vertices.point_lists(obj) if obj.type == "CURVE" else ():
+    for spline, _ in vertices.point_lists(obj):
         spline[0].co = spline[0].co
-    obj.data.update_tag()
 
 
 def _targets(arguments: EditPoints, edit: Edit) -> list[Any]:
@@ -120,10 +120,11 @@ def _displace(arguments: EditPoints, edit: Edit, obj: Any, chosen: list[int]) ->
     if obj.type == "CURVE" and obj.data.dimensions == "2D":
         inward[:, 2] = 0
     is_chosen, first = np.isin(np.arange(len(places)), chosen), 0
+    box = np.array([places[chosen].min(axis=0), places[chosen].max(axis=0)])
     for points, names in vertices.point_lists(obj):
         for name in names:
             values = arrays.vectors(points, name, len(getattr(points[0], name)))
-            change = arguments.offsets(edit.space, values[:, :3] @ world.T + origin, places[chosen]) @ inward
+            change = arguments.offsets(edit.space, values[:, :3] @ world.T + origin, box) @ inward
             values[:, :3] += change * is_chosen[first : first + len(points), None]
             points.foreach_set(name, values.astype(np.float32).ravel())
         first += len(points)

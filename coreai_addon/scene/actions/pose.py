@@ -12,6 +12,7 @@ from ...tools.names import fold, quote, quote_all
 from ..animation import clip_names, keyframes, nla
 from ..animation.keyframes import Channel
 from ..components import sync
+from ..core import animated
 from ..core.edit import Edit
 from ..core.space import rounded
 from ..modelling.editing import access
@@ -70,9 +71,7 @@ def pose(arguments: Pose, edit: Edit) -> Steps[str]:
         if not any(changed.values()):
             return f"Nothing changed: {names} had that pose already."
         _note_overrides(arguments, edit, rig, [bone for bone, is_changed in changed.items() if is_changed])
-        ending = _outcome(
-            arguments, edit, rig, [(given, each) for given, bone in steps for each in posed_by(given, bone)]
-        )
+        ending = _outcome(arguments, edit, rig, posed_by(steps))
     if rig.mode == "EDIT":
         edit.note("Edit Mode shows the armature at rest. The pose is seen once the user leaves it.")
     if frame is None:
@@ -125,10 +124,7 @@ def _replaces_keys(arguments: Pose, rig: Any) -> bool:
     if (clip := _clip(rig, arguments.animation)) is None:
         return False
     channels = (
-        channel
-        for given, bone in _steps(arguments, rig)
-        for posed in posed_by(given, bone)
-        for channel in posing.channels(posed)
+        channel for _, posed in posed_by(_steps(arguments, rig)) for channel in posing.channels(posed)
     )
     curves = (curve for channel in channels for curve in channel.curves_in(clip.action, clip.slot))
     return any(keyframes.key_at(curve, arguments.frame) for curve in curves)
@@ -138,9 +134,9 @@ def _clip(rig: Any, name: str | None) -> nla.Clip | None:
     """Its clip of that name, or without one its active action."""
     if (animation := rig.animation_data) is None:
         return None
-    strips = [strip for track in animation.nla_tracks for strip in track.strips] if name else []
+    players = animated.players(animation) if name else [animation]
     shown = clip_names.of(rig)
-    for player in (each for each in (animation, *strips) if each.action):
+    for player in (each for each in players if each.action):
         if not name or fold(name) in (fold(player.action.name), fold(shown[player.action])):
             return nla.Clip(player.action.name, rig, player.action, keyframes.slot_of(player))
     return None

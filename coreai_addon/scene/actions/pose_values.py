@@ -84,7 +84,7 @@ Step = tuple[BonePose, Any]
 
 def earlier_poses(arguments: Pose, edit: Edit, steps: list[Step]) -> dict[str, posing.Basis]:
     """Of the bones that start from theirs. At the current frame it is what the user sees, keyed or not."""
-    wanted = [each for given, bone in steps if given.add or given.mirror for each in _with_controls(bone)]
+    wanted = [*(bone for given, bone in steps if given.add), *(bone for _, bone in _mirrored(steps))]
     is_now = not wanted or arguments.frame in (None, edit.scene.frame_current)
     with nullcontext() if is_now else at_frame(edit, arguments.frame):
         return {bone.name: posing.basis(bone, None) for bone in wanted}
@@ -107,9 +107,7 @@ def all_values(
     # All are read before any is set, so that two sides which are both named swap their poses.
     sources = {
         bone: posing.basis(bone, arguments.frame) if bone.name in posed else earlier[bone.name]
-        for given, named in steps
-        if given.mirror
-        for bone in _with_controls(named)
+        for _, bone in _mirrored(steps)
     }
     for bone, basis in sources.items():
         twin = _opposite(bone)
@@ -122,18 +120,26 @@ def _whole(arguments: Pose, bone: Any, basis: posing.Basis) -> Iterator[Value]:
     yield Channel(bone, "scale"), list(basis.scale[:])
 
 
-def _with_controls(bone: Any) -> list[Any]:
-    """Where IK bends it, its pose is that of the control and the pole."""
+def _mirrored(steps: list[Step]) -> list[Step]:
+    """The bones to mirror. Where IK bends one, its pose is that of the control and the pole too."""
+    if not (named := [(given, bone) for given, bone in steps if given.mirror]):
+        return []
+    solvers = ik.solvers(named[0][1].id_data)
+    return [(given, each) for given, bone in named for each in _with_controls(bone, solvers.get(bone.name))]
+
+
+def _with_controls(bone: Any, solver: Any) -> list[Any]:
     rig = bone.id_data
-    solver = ik.solvers(rig).get(bone.name)
     ends = ((solver.target, solver.subtarget), (solver.pole_target, solver.pole_subtarget)) if solver else ()
     return [bone, *(rig.pose.bones[name] for obj, name in ends if obj == rig and name in rig.pose.bones)]
 
 
-def posed_by(given: BonePose, bone: Any) -> list[Any]:
-    if not given.mirror:
-        return [bone]
-    return [*map(_opposite, _with_controls(bone)), *([bone] if given.moves or given.reset else [])]
+def posed_by(steps: list[Step]) -> list[Step]:
+    """With the bones that change in place of those that are named."""
+    opposites = [(given, _opposite(bone)) for given, bone in _mirrored(steps)]
+    return opposites + [
+        (given, bone) for given, bone in steps if given.moves or given.reset or not given.mirror
+    ]
 
 
 def _opposite(bone: Any) -> Any:

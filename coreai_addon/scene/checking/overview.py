@@ -215,7 +215,7 @@ def _mode(active: Any) -> str:
         names = bones.selected(active)
         if not names:
             return f"{mode}, with no bone selected."
-        last = (data.edit_bones if active.mode == "EDIT" else data.bones).active
+        last = bones.at_rest(active).active
         which = f" {quote(last.name)} is active." if last and len(names) > 1 else ""
         return f"{mode}, with the bones {quote_all(names)} selected.{which}"
     if active.mode == "EDIT" and active.type in ("CURVE", "LATTICE"):

@@ -25,11 +25,15 @@ def curves(action: Any, slot: Any) -> Iterator[bpy.types.FCurve]:
                 yield from bag.fcurves
 
 
+def players(animation: Any, muted_too: bool = True) -> list[Any]:
+    """What may hold an action: the animation data itself, and then its NLA strips."""
+    tracks = (track for track in animation.nla_tracks if muted_too or not track.mute)
+    return [animation, *(strip for track in tracks for strip in track.strips)]
+
+
 def playing_curves(animation: Any, muted_too: bool = False) -> Iterator[bpy.types.FCurve]:
     """Those of the active action, and of the NLA tracks that are not muted."""
-    tracks = (track for track in animation.nla_tracks if muted_too or not track.mute)
-    strips = (strip for track in tracks for strip in track.strips)
-    for player in (animation, *strips):
+    for player in players(animation, muted_too):
         yield from curves(player.action, getattr(player, "action_slot", None))
 
 

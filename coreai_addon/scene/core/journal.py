@@ -165,6 +165,15 @@ class Journal:
         if not self.is_fresh(block):
             self._stretch.undos.append((Ref(block), undo))
 
+    def on_undo_in_order(self, block: B, undo: Callable[[B], object]) -> None:
+        """Like `on_undo`, at just this point: after all later edits are taken back, and before earlier ones.
+
+        It ends the open checkpoints.
+        """
+        self.seal()
+        self.on_undo(block, undo)
+        self.seal()
+
     def on_undo_together(self, block: B, undo: Callable[[list[B]], object]) -> None:
         """Like `on_undo`, for what is slow by the call: `undo` is called once, last, with all its blocks.
 

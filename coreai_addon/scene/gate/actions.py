@@ -113,10 +113,9 @@ def _players(gate: Gate, action: Any) -> list[tuple[Any, Any]]:
     found = []
     for user in bpy.data.user_map(subset=[action])[action] if action.users else ():  # type: ignore[call-arg]
         for holder in (user, getattr(user, "node_tree", None)):
-            if animation := getattr(holder, "animation_data", None):
-                strips = [strip for track in animation.nla_tracks for strip in track.strips]
-                if any(player.action == action for player in (animation, *strips)):
-                    found.append((user.user if isinstance(user, bpy.types.Key) else user, holder))
+            animation = getattr(holder, "animation_data", None)
+            if animation and any(player.action == action for player in animated.players(animation)):
+                found.append((user.user if isinstance(user, bpy.types.Key) else user, holder))
     return found
 
 

@@ -36,13 +36,18 @@ def armature_of(view: SceneView, obj: Object) -> Any:
     raise ToolError(f"{quote(obj.name)} is no armature. {advice}")
 
 
+def at_rest(rig: Any) -> Any:
+    """Its list of bones. In Edit Mode only the edit bones are up to date."""
+    return rig.data.edit_bones if rig.mode == "EDIT" else rig.data.bones
+
+
 def matching(rig: Any, name: str) -> list[Any]:
     """The pose bones that `name` means, parents first."""
     return [rig.pose.bones[found] for found in names(rig, name)]
 
 
 def names(rig: Any, name: str) -> list[str]:
-    present = rig.data.edit_bones if rig.mode == "EDIT" else rig.data.bones
+    present = at_rest(rig)
     if name in present:
         return [name]
     known = present.keys()
@@ -97,8 +102,7 @@ def opposite(rig: Any, name: str) -> str:
 
 def selected(rig: Any) -> list[str]:
     """Those that the user sees selected."""
-    present = rig.data.edit_bones if rig.mode == "EDIT" else rig.data.bones
-    return [bone.name for bone in present if _is_selected(rig, bone)]
+    return [bone.name for bone in at_rest(rig) if _is_selected(rig, bone)]
 
 
 def selection(rig: Any, some: Iterable[str] | None = None) -> Selection:
@@ -129,7 +133,7 @@ def _selection_flags(bone: Any) -> list[tuple[Any, str]]:
 
 
 def can_be_selected(rig: Any, name: str) -> bool:
-    bone = (rig.data.edit_bones if rig.mode == "EDIT" else rig.data.bones)[name]
+    bone = at_rest(rig)[name]
     return _is_shown(rig, bone) and not bone.hide_select
 
 

@@ -10,10 +10,10 @@ from ..animation.keyframes import Channel
 from ..core.view import SceneView
 from ..objects import transforms
 from . import tips
+from .skeleton import FLIP
 
 _ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 _PASSES = 200
-_FLIP = Matrix.Diagonal((-1, 1, 1))
 
 
 class Basis(NamedTuple):
@@ -45,7 +45,7 @@ def basis(bone: Any, frame: int | None) -> Basis:
 
 def mirrored(bone: Any, twin: Any, pose: Basis) -> Basis:
     """What makes `twin` the mirror image of `bone` in that pose, whatever the roll of each."""
-    across = twin.bone.matrix_local.to_3x3().inverted() @ _FLIP @ bone.bone.matrix_local.to_3x3()
+    across = twin.bone.matrix_local.to_3x3().inverted() @ FLIP @ bone.bone.matrix_local.to_3x3()
     back = across.inverted()
     sizes = across @ Matrix.Diagonal(pose.scale) @ back
     turn = (across @ pose.turn.to_matrix() @ back).to_quaternion()

@@ -25,11 +25,9 @@ def rename_bone(edit: Edit, rig: Any, old: str, new: str) -> None:
     _require_local(rig, skinned)
     actions = _actions_to_follow(edit, rig, old, new)
     skin.note_one_sided(edit, skinned, [old])
-    # No checkpoint holds all that follows the name, so a rollback renames it back, at just this point.
-    edit.journal.seal()
-    edit.journal.on_undo(rig.data, partial(_rename, new, old, actions))
+    # No checkpoint holds all that follows the name, so a rollback renames it back.
+    edit.journal.on_undo_in_order(rig.data, partial(_rename, new, old, actions))
     _rename(old, new, actions, rig.data)
-    edit.journal.seal()
 
 
 def _skinned(rig: Any, group: str) -> list[Any]:
@@ -85,8 +83,7 @@ def _actions_to_follow(edit: Edit, rig: Any, old: str, new: str) -> list[Ref[Any
 
 def _played(obj: Any) -> Iterator[Any]:
     if animation := obj.animation_data:
-        strips = (strip for track in animation.nla_tracks for strip in track.strips)
-        yield from (each.action for each in (animation, *strips) if each.action)
+        yield from (each.action for each in animated.players(animation) if each.action)
 
 
 def _step(bone: str) -> str:

@@ -22,7 +22,7 @@ from ..core.space import Point, Space
 _SHORTEST = 1e-5
 # The cosine of about 2 degrees.
 _PARALLEL = 0.9994
-_FLIP = Matrix.Diagonal((-1, 1, 1))
+FLIP = Matrix.Diagonal((-1, 1, 1))
 
 
 class Bone(Arguments):
@@ -107,11 +107,11 @@ class Builder:
             middle = Vector((trunk.head.x if trunk else 0, 0, 0))
             twin = self._named.get(name) or self.new(name)
             twin.use_connect = False
-            twin.head, twin.tail = (_FLIP @ (end - middle) + middle for end in (source.head, source.tail))
+            twin.head, twin.tail = (FLIP @ (end - middle) + middle for end in (source.head, source.tail))
             twin.roll, twin.use_deform = -source.roll, source.use_deform
             twin.parent = source.parent and self._named.get(_opposite(source.parent.name), source.parent)
             twin.use_connect = source.use_connect and meet(twin.parent.tail, twin.head)
-            pole = bone.pole and self._outward(_FLIP @ (self.point(bone.pole) - middle) + middle)
+            pole = bone.pole and self._outward(FLIP @ (self.point(bone.pole) - middle) + middle)
             made.append(bone.model_copy(update={"name": name, "pole": pole}))
         return made
 

@@ -12,6 +12,7 @@ from ...core.view import SceneView
 from ...nodes import controls
 from ...objects import transforms
 from ...rigging import tips
+from ...rigging.bones import at_rest
 
 MOST_LISTED = 20
 _MOST_SPLINES = 5
@@ -60,13 +61,13 @@ def settings(view: SceneView, struct: Any, everything: bool = False) -> JsonObje
 
 
 def bone_names(rig: Any) -> list[str]:
-    return list((rig.data.edit_bones if rig.mode == "EDIT" else rig.data.bones).keys())
+    return list(at_rest(rig).keys())
 
 
 def bone(view: SceneView, rig: Any, name: str, in_full: bool = False) -> JsonObject:
     """Where it is in the world: as it is posed, or in Edit Mode as it is being edited."""
     is_edited, world = rig.mode == "EDIT", transforms.world_matrix(view, rig)
-    rest, posed = (rig.data.edit_bones if is_edited else rig.data.bones)[name], rig.pose.bones.get(name)
+    rest, posed = at_rest(rig)[name], rig.pose.bones.get(name)
     placed = rest if is_edited else posed
     found: JsonObject = {
         "name": name,

@@ -50,7 +50,10 @@ class Geometry:
         for name in sorted(mesh.attributes.keys()):
             if name in _TOPOLOGY + _OPTIONAL or not name.startswith("."):
                 numbers = _read(mesh.attributes[name]).numbers
-                if numbers.any() if name in _OPTIONAL else name not in _TOPOLOGY or numbers.size:
+                is_blank = (name in _OPTIONAL and not numbers.any()) or (
+                    name in _TOPOLOGY and not numbers.size
+                )
+                if not is_blank:
                     digest = structure if name in _TOPOLOGY else values
                     digest.update(name.encode())
                     digest.update(numbers)
